@@ -1,0 +1,1 @@
+//! The record of a claim, and questions over many records.

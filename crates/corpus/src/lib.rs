@@ -1,0 +1,1 @@
+//! Hash-pinned corpora: manifests, splits and fetching.

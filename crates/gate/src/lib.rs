@@ -1,0 +1,1 @@
+//! The four gates of a benchmark claim, as a pure function.

@@ -1,0 +1,1 @@
+//! An append-only, content-addressed JSONL ledger.

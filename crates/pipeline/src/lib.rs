@@ -1,0 +1,1 @@
+//! A five-layer repair engine for Rholang.

@@ -1,0 +1,1 @@
+//! Importers and scorers for each kind of benchmark.
