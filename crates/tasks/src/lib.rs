@@ -1,1 +1,3 @@
 //! Importers and scorers for each kind of benchmark.
+
+pub mod text;

@@ -1,0 +1,101 @@
+//! A folder of text files, each named for its id.
+
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::fs::read_text;
+use rayon::prelude::*;
+
+use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+
+/// The endings that mark a file as one side's. Where there are none, any text file will do.
+const TRUTH_ENDINGS: &[&str] = &[".gt.txt", ".expected", ".ref.txt", ".ref"];
+const PREDICTION_ENDINGS: &[&str] = &[".hyp.txt", ".pred.txt", ".hyp"];
+const PLAIN_ENDINGS: &[&str] = &[".txt", ".lab"];
+
+/// LibriSpeech keeps each chapter's text in one file of Kaldi's form.
+const CHAPTER_ENDING: &str = ".trans.txt";
+
+pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
+    let files = files_in(folder)?;
+    let chapters: Vec<_> = files
+        .iter()
+        .filter(|(name, _)| name.ends_with(CHAPTER_ENDING))
+        .collect();
+    let parts: Vec<(&str, Vec<Entry>)> = if chapters.is_empty() {
+        let read = choose(&files, side)
+            .into_par_iter()
+            .map(|(id, (name, path))| {
+                let text = read_text(path).map_err(KeyedError::read(path))?;
+                let entry = Entry::new(id, text.trim_end_matches(['\r', '\n']), 1);
+                Ok((name.as_str(), vec![entry]))
+            });
+        read.collect::<Result<_, KeyedError>>()?
+    } else {
+        let read = chapters
+            .iter()
+            .map(|(name, path)| Ok((name.as_str(), Keyed::read(path, side)?.entries)));
+        read.collect::<Result<_, KeyedError>>()?
+    };
+    let sources: Vec<&str> = parts
+        .iter()
+        .flat_map(|(name, entries)| entries.iter().map(|_| *name))
+        .collect();
+    let entries = parts.into_iter().flat_map(|(_, entries)| entries).collect();
+    let keyed = Keyed {
+        entries,
+        warnings: Vec::new(),
+    };
+    keyed.check_distinct(folder, |index| shown(sources[index]))?;
+    Ok(keyed)
+}
+
+/// The files that hold the text of `side`, each with its id.
+fn choose(files: &[(String, PathBuf)], side: Side) -> Vec<(&str, &(String, PathBuf))> {
+    let (own, other) = match side {
+        Side::Truth => (TRUTH_ENDINGS, PREDICTION_ENDINGS),
+        Side::Predictions => (PREDICTION_ENDINGS, TRUTH_ENDINGS),
+    };
+    let named = |endings: &[&str], but_not: &[&str]| -> Vec<_> {
+        let wanted = files
+            .iter()
+            .filter(|(name, _)| stem(name, but_not).is_none());
+        wanted
+            .filter_map(|file| Some((stem(&file.0, endings)?, file)))
+            .collect()
+    };
+    let choices = [(own, &[][..]), (PLAIN_ENDINGS, other), (other, &[])];
+    let mut found = choices
+        .into_iter()
+        .map(|(endings, but_not)| named(endings, but_not));
+    found.find(|files| !files.is_empty()).unwrap_or_default()
+}
+
+fn stem<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
+    endings.iter().find_map(|ending| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        end.eq_ignore_ascii_case(ending).then_some(stem)
+    })
+}
+
+/// Every file under `folder` that is not hidden, with its name from there, in order.
+fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>, KeyedError> {
+    let visible = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(visible)
+    {
+        let entry = entry.map_err(|error| KeyedError::read(folder)(error.into()))?;
+        if let (true, Ok(name)) = (
+            entry.file_type().is_file(),
+            entry.path().strip_prefix(folder),
+        ) {
+            files.push((name.to_string_lossy().into_owned(), entry.into_path()));
+        }
+    }
+    Ok(files)
+}

@@ -1,0 +1,164 @@
+//! Telling the forms of keyed text apart, and reading those that are not tables.
+
+use std::path::Path;
+
+use serde_json::{Map, Value};
+
+use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use super::table;
+
+/// Names of the field or column that holds the id, best first.
+pub(super) const ID_NAMES: &[&str] = &[
+    "id",
+    "utt_id",
+    "uttid",
+    "utterance_id",
+    "utterance",
+    "utt",
+    "clip_id",
+    "clip",
+    "key",
+    "audio_filepath",
+    "path",
+    "file_name",
+    "filename",
+    "file",
+    "audio",
+    "wav",
+    "image_id",
+    "image",
+    "name",
+];
+const TEXT_NAMES: &[&str] = &["text", "sentence", "transcript", "transcription"];
+const TRUTH_NAMES: &[&str] = &["reference", "ref", "truth", "ground_truth", "gt", "label"];
+const PREDICTION_NAMES: &[&str] = &["pred_text", "prediction", "pred", "hypothesis", "hyp"];
+
+/// A lone line with more words than this, and no sign of an id, is a whole transcript.
+const LONGEST_UTTERANCE: usize = 100;
+
+/// Names of the field or column that holds the text of `side`, best first.
+pub(super) fn text_names(side: Side) -> impl Iterator<Item = &'static str> {
+    let own = match side {
+        Side::Truth => TRUTH_NAMES,
+        Side::Predictions => PREDICTION_NAMES,
+    };
+    own.iter().chain(TEXT_NAMES).copied()
+}
+
+/// A line that is not blank.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub(super) number: usize,
+    pub(super) text: &'a str,
+}
+
+pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedError> {
+    let lines = lines_of(text);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let is_json = |line: &Line| line.text.trim_start().starts_with("{\"");
+    let entries =
+        if extension == "jsonl" || extension == "json" || lines.first().is_some_and(is_json) {
+            each(path, &lines, |line| json_entry(line, side))?
+        } else if extension == "trn" {
+            each(path, &lines, trn_entry)?
+        } else if let Some(keyed) = table::parse(path, text, &lines, side)? {
+            return Ok(keyed);
+        } else if let Ok(entries) = each(path, &lines, trn_entry) {
+            entries
+        } else if let Some(keyed) = whole_transcript(path, &lines) {
+            return Ok(keyed);
+        } else {
+            lines.iter().map(kaldi_entry).collect()
+        };
+    Ok(Keyed {
+        entries,
+        warnings: Vec::new(),
+    })
+}
+
+/// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
+fn lines_of(text: &str) -> Vec<Line<'_>> {
+    let end = if text.contains('\n') { '\n' } else { '\r' };
+    let is_empty = |text: &str| text.chars().all(|c| c.is_whitespace() || c == '\u{1a}');
+    text.split(end)
+        .zip(1..)
+        // Files joined with `cat` keep their byte-order marks.
+        .map(|(text, number)| Line {
+            number,
+            text: text.trim_start_matches('\u{feff}').trim_end_matches('\r'),
+        })
+        .filter(|line| !is_empty(line.text) && !line.text.starts_with(";;"))
+        .skip_while(|line| line.text.starts_with("# "))
+        .collect()
+}
+
+fn each(
+    path: &Path,
+    lines: &[Line],
+    entry: impl Fn(&Line) -> Result<Entry, String>,
+) -> Result<Vec<Entry>, KeyedError> {
+    let placed = |line| entry(line).map_err(|problem| KeyedError::line(path, line.number, problem));
+    lines.iter().map(placed).collect()
+}
+
+fn kaldi_entry(line: &Line) -> Entry {
+    let whole = line.text.trim();
+    let (id, text) = whole.split_once(char::is_whitespace).unwrap_or((whole, ""));
+    Entry::new(id, text.trim_start(), line.number)
+}
+
+fn trn_entry(line: &Line) -> Result<Entry, String> {
+    let parts = line
+        .text
+        .trim_end()
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('));
+    // Sphinx writes a score after the id.
+    let id_of = |inner| match str::rsplit_once(inner, ' ') {
+        Some((id, score)) if score.parse::<i64>().is_ok_and(|score| score < 0) => id,
+        _ => inner,
+    };
+    match parts {
+        Some((text, id)) if !id.trim().is_empty() => {
+            Ok(Entry::new(id_of(id), text.trim(), line.number))
+        }
+        _ => Err(format!(
+            "`{}` has no id; end the line with `(id)`",
+            shown(line.text)
+        )),
+    }
+}
+
+fn json_entry(line: &Line, side: Side) -> Result<Entry, String> {
+    let object: Map<String, Value> = serde_json::from_str(line.text).map_err(|error| {
+        let column = error.column();
+        format!("not a JSON object (column {column}); write one {{\"id\": ..., \"text\": ...}} on each line")
+    })?;
+    let id = match ID_NAMES.iter().find_map(|&name| object.get(name)) {
+        Some(Value::String(id)) if !id.trim().is_empty() => id.clone(),
+        Some(Value::Number(id)) => id.to_string(),
+        _ => return Err("no id; give the object an \"id\" that is a string".into()),
+    };
+    match text_names(side).find_map(|name| object.get(name)) {
+        Some(Value::String(text)) => Ok(Entry::new(&id, text, line.number)),
+        Some(Value::Null) if side == Side::Predictions => Ok(Entry::new(&id, "", line.number)),
+        _ => Err("no text; give the object a \"text\" that is a string".into()),
+    }
+}
+
+/// A file that is one long transcript, whose first word Kaldi's form would take for an id.
+fn whole_transcript(path: &Path, lines: &[Line]) -> Option<Keyed> {
+    let [line] = lines else { return None };
+    let mut words = line.text.split_whitespace();
+    let id_like = |c: char| c.is_numeric() || matches!(c, '_' | '-' | '/');
+    if words.next()?.contains(id_like) || words.count() <= LONGEST_UTTERANCE {
+        return None;
+    }
+    Some(Keyed {
+        entries: vec![Entry::new("transcript", line.text, line.number)],
+        warnings: vec![format!(
+            "{} has no ids, and is read as one transcript",
+            path.display()
+        )],
+    })
+}

@@ -1,0 +1,153 @@
+//! Pairing truths with predictions by id.
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::keyed::{Keyed, shown};
+
+const MEDIA_ENDINGS: &[&str] = &[
+    "wav", "flac", "mp3", "ogg", "oga", "opus", "m4a", "sph", "png", "jpg", "jpeg", "tif", "tiff",
+    "bmp", "gif", "webp", "pgm", "pbm", "ppm", "txt",
+];
+
+/// A truth and the prediction with its id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Pair<'a> {
+    /// The truth's id.
+    pub id: &'a str,
+    /// The right text.
+    pub truth: &'a str,
+    /// The predicted text, which is empty if there was none.
+    pub prediction: &'a str,
+}
+
+/// Every truth, paired, and the ids that stand on one side only.
+#[derive(Debug, Clone, Default)]
+pub struct Matched<'a> {
+    /// One pair for each truth, in the truth's order.
+    pub pairs: Vec<Pair<'a>>,
+    /// Truths with no prediction.
+    pub missing: Vec<&'a str>,
+    /// Predictions with no truth.
+    pub extra: Vec<&'a str>,
+}
+
+impl Matched<'_> {
+    /// Tells the user of missing and extra ids.
+    pub fn warnings(&self) -> Vec<String> {
+        let tell = |ids: &[&str], what: &str| {
+            let first: Vec<String> = ids.iter().take(5).map(|id| shown(id)).collect();
+            let more = if ids.len() > first.len() { ", …" } else { "" };
+            (!ids.is_empty()).then(|| format!("{} {what}: {}{more}", ids.len(), first.join(", ")))
+        };
+        let missing = tell(
+            &self.missing,
+            "missing from the predictions, scored as empty",
+        );
+        missing
+            .into_iter()
+            .chain(tell(
+                &self.extra,
+                "predicted but not in the truth, left out",
+            ))
+            .collect()
+    }
+}
+
+/// Pairs entries by id. An id that is a media file's path also matches that path without its
+/// ending, or its bare name, where only one entry on each side could be meant.
+pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
+    let ids = |keyed: &'a Keyed| {
+        keyed
+            .entries
+            .iter()
+            .map(|entry| entry.id.as_str())
+            .collect::<Vec<_>>()
+    };
+    let (wanted, given) = (ids(truth), ids(predictions));
+    let mut links = Links {
+        partner: vec![None; wanted.len()],
+        taken: vec![false; given.len()],
+    };
+    if wanted == given {
+        links = Links {
+            partner: (0..given.len()).map(Some).collect(),
+            taken: vec![true; given.len()],
+        };
+    }
+    links.join(&wanted, &given, |id| id);
+    links.join(&wanted, &given, |id| media_stem(id).unwrap_or(id));
+    links.join(&wanted, &given, |id| {
+        media_stem(id)
+            .and_then(|stem| stem.rsplit('/').next())
+            .unwrap_or(id)
+    });
+
+    let mut matched = Matched::default();
+    for (entry, partner) in truth.entries.iter().zip(links.partner) {
+        if partner.is_none() {
+            matched.missing.push(&entry.id);
+        }
+        let prediction = partner.map_or("", |index| &predictions.entries[index].text);
+        matched.pairs.push(Pair {
+            id: &entry.id,
+            truth: &entry.text,
+            prediction,
+        });
+    }
+    matched.extra = given
+        .into_iter()
+        .zip(links.taken)
+        .filter(|&(_, taken)| !taken)
+        .map(|(id, _)| id)
+        .collect();
+    matched
+}
+
+struct Links {
+    /// For each truth, its prediction.
+    partner: Vec<Option<usize>>,
+    /// For each prediction, whether a truth has it.
+    taken: Vec<bool>,
+}
+
+impl Links {
+    /// Links the free entries whose `key` stands exactly once on each side.
+    fn join(&mut self, wanted: &[&str], given: &[&str], key: fn(&str) -> &str) {
+        let free = self.taken.iter().filter(|&&taken| !taken).count();
+        if free == 0 {
+            return;
+        }
+        let mut places: HashMap<&str, [(usize, usize); 2]> = HashMap::with_capacity(free);
+        for (index, id) in given
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !self.taken[index])
+        {
+            let [_, place] = places.entry(key(id)).or_default();
+            *place = (place.0 + 1, index);
+        }
+        for (index, id) in wanted
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| self.partner[index].is_none())
+        {
+            if let Some([place, _]) = places.get_mut(key(id)) {
+                *place = (place.0 + 1, index);
+            }
+        }
+        for place in places.into_values() {
+            if let [(1, truth), (1, prediction)] = place {
+                self.partner[truth] = Some(prediction);
+                self.taken[prediction] = true;
+            }
+        }
+    }
+}
+
+fn media_stem(id: &str) -> Option<&str> {
+    let (stem, ending) = id.rsplit_once('.')?;
+    MEDIA_ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+        .then_some(stem)
+}

@@ -1,0 +1,25 @@
+//! Comparing transcripts: edit-distance alignment, and files of text keyed by id.
+//!
+//! ```
+//! use benchclaim_tasks::text::count_words;
+//!
+//! let counts = count_words("the cat sat", "the hat sat down");
+//! assert_eq!((counts.substitutions, counts.insertions), (1, 1));
+//! assert_eq!(counts.rate(), 2.0 / 3.0);
+//! ```
+
+mod align;
+mod bits;
+mod counts;
+mod folder;
+mod forms;
+mod keyed;
+mod matching;
+mod table;
+mod view;
+
+pub use align::{Edit, align, count, count_chars, count_words, distance};
+pub use counts::Counts;
+pub use keyed::{Entry, Keyed, KeyedError, Side};
+pub use matching::{Matched, Pair, match_ids};
+pub use view::aligned_view;

@@ -1,0 +1,229 @@
+//! Keyed text in columns: `id<TAB>text`, and what spreadsheets make of it.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::forms::{ID_NAMES, Line, text_names};
+use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+
+/// How far down a header is looked for.
+const MAX_TITLE_ROWS: usize = 10;
+const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
+
+/// Where a table's entries are.
+struct Layout {
+    separator: char,
+    /// The last line that is not data.
+    skip: usize,
+    id: usize,
+    text: usize,
+    columns: usize,
+}
+
+/// Reads `lines` as a table, or gives `None` if they are not one.
+pub(super) fn parse(
+    path: &Path,
+    source: &str,
+    lines: &[Line],
+    side: Side,
+) -> Result<Option<Keyed>, KeyedError> {
+    let Some(layout) = header(lines, side).or_else(|| bare(path, lines)) else {
+        return Ok(None);
+    };
+    let (above, rows) = lines.split_at(lines.partition_point(|line| line.number <= layout.skip));
+    let entries = if matches!(layout.separator, ',' | ';') {
+        quoted_rows(path, source, &layout)?
+    } else {
+        let row = |line: &Line| {
+            layout
+                .plain_row(line)
+                .map_err(|problem| KeyedError::line(path, line.number, problem))
+        };
+        rows.iter().map(row).collect::<Result<_, _>>()?
+    };
+    let titles = above.iter().filter(|line| line.number < layout.skip);
+    let warnings = titles
+        .map(|line| {
+            format!(
+                "{}, line {}: `{}` is taken for a title",
+                path.display(),
+                line.number,
+                shown(line.text)
+            )
+        })
+        .collect();
+    Ok(Some(Keyed { entries, warnings }))
+}
+
+/// The layout that a header row gives.
+fn header(lines: &[Line], side: Side) -> Option<Layout> {
+    let layout = |line: &Line, separator: char| {
+        let cells = line.text.trim_end_matches(separator).split(separator);
+        let names: Vec<String> = cells
+            .map(|cell| {
+                cell.trim()
+                    .trim_matches('"')
+                    .to_lowercase()
+                    .replace(' ', "_")
+            })
+            .collect();
+        let column = |name: &str| names.iter().position(|cell| cell == name);
+        Some(Layout {
+            separator,
+            skip: line.number,
+            id: ID_NAMES.iter().copied().find_map(column)?,
+            text: text_names(side).find_map(column)?,
+            columns: names.len(),
+        })
+    };
+    let mut top = lines.iter().take(MAX_TITLE_ROWS);
+    top.find_map(|line| {
+        SEPARATORS
+            .iter()
+            .find_map(|&separator| layout(line, separator))
+    })
+}
+
+/// The layout of two columns with no header. Lines above the first blank one may be a title.
+fn bare(path: &Path, lines: &[Line]) -> Option<Layout> {
+    let is_csv = path
+        .extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+    let sample = &lines[..lines.len().min(1000)];
+    let separates = |&separator: &char| {
+        // Elsewhere than in a CSV file, commas and the like count only straight after an id.
+        let splits = |line: &&Line| {
+            line.text.split_once(separator).is_some_and(|(id, text)| {
+                separator == '\t' || is_csv || !(id.contains(' ') || text.starts_with(' '))
+            })
+        };
+        let with_text = sample
+            .iter()
+            .filter(|line| line.text.contains([' ', separator]))
+            .count();
+        with_text > 0 && sample.iter().filter(splits).count() * 2 > with_text
+    };
+    let first_place = |&separator: &char| {
+        let places = sample
+            .iter()
+            .map(|line| line.text.find(separator).unwrap_or(line.text.len()));
+        (separator != '\t', places.sum::<usize>())
+    };
+    let separator = SEPARATORS
+        .into_iter()
+        .filter(separates)
+        .min_by_key(first_place)?;
+    let first_row = lines
+        .iter()
+        .position(|line| line.text.contains(separator))?;
+    let skip = match lines[..=first_row] {
+        [.., title, row] if title.number + 1 < row.number && title.text.contains(' ') => {
+            row.number - 1
+        }
+        _ => 0,
+    };
+    Some(Layout {
+        separator,
+        skip,
+        id: 0,
+        text: 1,
+        columns: 2,
+    })
+}
+
+impl Layout {
+    /// A row in which quotes are text. The last column takes the rest of the line.
+    fn plain_row(&self, line: &Line) -> Result<Entry, String> {
+        let (mut id, mut text, mut cells) = ("", "", 0);
+        for (column, cell) in line.text.splitn(self.columns, self.separator).enumerate() {
+            if column == self.id {
+                id = cell.trim();
+            } else if column == self.text {
+                text = cell.trim_end_matches('\t');
+            }
+            cells += 1;
+        }
+        if id.is_empty() || (cells == 1 && id.contains(' ')) {
+            return Err(self.bad_row(line.text));
+        }
+        // Text may begin and end with quotes of its own, so only sure signs of quoting count.
+        let quoted = id.starts_with('"') || text.contains("\"\"");
+        let text = if quoted { unquote(text) } else { text.into() };
+        Ok(Entry::new(&unquote(id), text, line.number))
+    }
+
+    fn bad_row(&self, row: &str) -> String {
+        let separator = if self.separator == '\t' {
+            "<TAB>".into()
+        } else {
+            self.separator.to_string()
+        };
+        format!(
+            "`{}` is not `id{separator}text` like the other lines; mend or delete it",
+            shown(row)
+        )
+    }
+}
+
+fn unquote(cell: &str) -> Cow<'_, str> {
+    match cell
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inner) if !inner.replace("\"\"", "").contains('"') => {
+            inner.replace("\"\"", "\"").into()
+        }
+        _ => cell.into(),
+    }
+}
+
+/// Rows of CSV, whose cells may be quoted and may span lines.
+fn quoted_rows(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, KeyedError> {
+    let end = if source.contains('\n') { '\n' } else { '\r' };
+    let start: usize = source
+        .split_inclusive(end)
+        .take(layout.skip)
+        .map(str::len)
+        .sum();
+    let body = &source.as_bytes()[start..];
+    let mut reader = csv::ReaderBuilder::new();
+    reader
+        .has_headers(false)
+        .flexible(true)
+        .delimiter(layout.separator as u8);
+    let mut entries = Vec::new();
+    for record in reader.from_reader(body).records() {
+        let record = record.map_err(|error| KeyedError::read(path)(error.into()))?;
+        let (lines, offset) = record
+            .position()
+            .map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
+        let ends = body
+            .iter()
+            .skip(offset)
+            .take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        let line = layout.skip + lines + ends.filter(|&&byte| byte == b'\n').count();
+        let mut cells: Vec<&str> = record.iter().collect();
+        while cells.last().is_some_and(|cell| cell.trim().is_empty()) {
+            cells.pop();
+        }
+        if cells.is_empty() {
+            continue;
+        }
+        let joined = |cells: &[&str]| cells.join(layout.separator.encode_utf8(&mut [0; 4]));
+        let id = cells.get(layout.id).copied().unwrap_or_default();
+        let last = layout.text + 1 == layout.columns;
+        if id.trim().is_empty()
+            || (record.len() == 1 && id.contains(' '))
+            || (cells.len() > layout.columns && !last)
+        {
+            return Err(KeyedError::line(
+                path,
+                line,
+                layout.bad_row(&joined(&cells)),
+            ));
+        }
+        let text = cells.get(layout.text..if last { cells.len() } else { layout.text + 1 });
+        entries.push(Entry::new(id, joined(text.unwrap_or_default()), line));
+    }
+    Ok(entries)
+}

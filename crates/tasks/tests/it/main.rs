@@ -1,0 +1,4 @@
+//! Tests of the tasks through their public interfaces.
+#![allow(clippy::unwrap_used)]
+
+mod text;
