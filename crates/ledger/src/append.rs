@@ -1,0 +1,155 @@
+//! Adding lines: locked, synced, and all or nothing.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+
+use serde_json::{Map, Value};
+
+use crate::file::{self, Locked, Snapshot};
+use crate::index::Index;
+use crate::{Id, Kind, Ledger, LedgerError, Line, MAX_LINE_BYTES, Signer};
+
+/// The right to append, with what the file holds.
+pub(crate) struct Appender<'a> {
+    ledger: &'a Ledger,
+    locked: Locked,
+    snapshot: Snapshot,
+    index: Index,
+}
+
+impl Ledger {
+    /// Appends a line that follows the present heads, and returns once it is on disk.
+    pub fn append(&self, kind: Kind, fields: Map<String, Value>) -> Result<Line, LedgerError> {
+        let appender = self.appender();
+        let heads = match &appender {
+            Ok(appender) => appender.heads(),
+            Err(_) => self.heads().unwrap_or_default(),
+        };
+        let line = Line::seal(kind, &heads, fields).map_err(LedgerError::Unwritable)?;
+        self.commit(appender, &line)?;
+        Ok(line)
+    }
+
+    /// Like [`append`](Self::append), and signs the line if given a signer.
+    ///
+    /// A record is worth more than its signature, so if signing fails the line is still appended,
+    /// and [`LedgerError::Unsigned`] says so.
+    pub fn append_with(
+        &self,
+        kind: Kind,
+        fields: Map<String, Value>,
+        sign: Option<&Signer>,
+    ) -> Result<Line, LedgerError> {
+        let Some(signer) = sign else {
+            return self.append(kind, fields);
+        };
+        // Signing may wait for a passphrase, so other writers are not kept out meanwhile.
+        let heads = self.heads().unwrap_or_default();
+        let mut line = Line::seal(kind, &heads, fields).map_err(LedgerError::Unwritable)?;
+        let signed = signer.sign_line(&mut line);
+        self.append_line(&line)?;
+        match signed {
+            Ok(()) => Ok(line),
+            Err(cause) => Err(LedgerError::Unsigned {
+                cause,
+                line: Box::new(line),
+            }),
+        }
+    }
+
+    /// Appends a line as it is, whatever its parents.
+    pub fn append_line(&self, line: &Line) -> Result<(), LedgerError> {
+        self.commit(self.appender(), line)
+    }
+
+    fn commit(&self, appender: io::Result<Appender>, line: &Line) -> Result<(), LedgerError> {
+        let written = appender.and_then(|appender| appender.write(std::slice::from_ref(line)));
+        written.map_err(|cause| LedgerError::Unsaved {
+            path: self.path().to_owned(),
+            cause,
+            line: Box::new(line.clone()),
+        })
+    }
+
+    pub(crate) fn appender(&self) -> io::Result<Appender<'_>> {
+        fs::create_dir_all(self.folder())?;
+        loop {
+            let locked = Locked::open(self.path())?;
+            let metadata = locked.0.metadata()?;
+            if !metadata.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            match Snapshot::of(&locked.0)? {
+                // UTF-8 after UTF-16 would spoil both, so the file is converted first.
+                Snapshot::InMemory(utf8) if utf8.len() as u64 != metadata.len() => {
+                    self.replace(&utf8)?;
+                }
+                snapshot => {
+                    let index = self.index(&snapshot)?;
+                    return Ok(Appender {
+                        ledger: self,
+                        locked,
+                        snapshot,
+                        index,
+                    });
+                }
+            }
+        }
+    }
+}
+
+impl Appender<'_> {
+    pub(crate) fn heads(&self) -> Vec<Id> {
+        self.index.heads()
+    }
+
+    pub(crate) fn write(mut self, lines: &[Line]) -> io::Result<()> {
+        let end = self.snapshot.len();
+        let last = self.snapshot.bytes(end.saturating_sub(1)..end)?;
+        // A torn last line must not swallow the next one.
+        let mut text = String::from(if matches!(last[..], [] | [b'\n']) {
+            ""
+        } else {
+            "\n"
+        });
+        for line in lines {
+            let start = text.len();
+            text += &line.to_string();
+            if text.len() - start > MAX_LINE_BYTES {
+                let limit = MAX_LINE_BYTES >> 20;
+                return Err(io::Error::other(format!(
+                    "the line is longer than {limit} MiB"
+                )));
+            }
+            self.index.lines += 1;
+            let span = end + start as u64..end + text.len() as u64;
+            self.index
+                .push(line.id(), self.index.lines, span, Some(line.parents()));
+            text.push('\n');
+        }
+        let file = &self.locked.0;
+        if let Err(error) = write_at(file, end, text.as_bytes()) {
+            let _ = file.set_len(end).and_then(|()| file.sync_data());
+            return Err(error);
+        }
+        if end == 0 {
+            file::sync_folder(self.ledger.folder());
+        }
+        if let Ok(metadata) = file.metadata() {
+            self.ledger.save_index(&self.index, file::stamp(&metadata));
+        }
+        Ok(())
+    }
+}
+
+fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    // One write only: after a short one, at a file-size limit, the next would kill the process
+    // before it could undo the first.
+    let written = file.write(bytes)?;
+    if written < bytes.len() {
+        let reason = "only part of the line fitted (is the disk full, or a size limit reached?)";
+        return Err(io::Error::new(io::ErrorKind::WriteZero, reason));
+    }
+    file.sync_data()
+}

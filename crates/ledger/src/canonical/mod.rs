@@ -1,0 +1,41 @@
+//! The canonical form of JSON (RFC 8785), over which ids are taken.
+//!
+//! Input that two JSON readers could take for two different values is refused: repeated keys, and
+//! integers that a double cannot hold.
+
+mod tree;
+mod writer;
+
+use serde::de::DeserializeSeed;
+use serde_json::Value;
+
+pub(crate) use tree::value_of;
+pub(crate) use writer::Writer;
+
+/// How deeply arrays and objects may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// The largest integer that a line may hold.
+pub const MAX_INTEGER: u64 = 1 << 53;
+
+/// JSON that has no canonical form.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct CanonicalError(#[from] serde_json::Error);
+
+/// The canonical form of `value`.
+pub fn to_string(value: &Value) -> Result<String, CanonicalError> {
+    let mut writer = Writer::default();
+    (&mut writer).deserialize(value)?;
+    Ok(writer.finish())
+}
+
+/// Reads JSON that has a canonical form.
+pub fn parse(text: &str) -> Result<Value, CanonicalError> {
+    let mut writer = Writer::with_capacity(text.len());
+    let mut json = serde_json::Deserializer::from_str(text);
+    (&mut writer).deserialize(&mut json)?;
+    json.end()?;
+    writer.check_literals(text)?;
+    Ok(value_of(&writer.finish()))
+}

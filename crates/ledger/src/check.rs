@@ -1,0 +1,149 @@
+//! Reading a whole ledger. Nothing here trusts a cache.
+
+use std::collections::{HashMap, HashSet};
+use std::io;
+
+use crate::file::Snapshot;
+use crate::graph::{self, Node};
+use crate::{Id, Ledger, LedgerError, Line, Problem};
+
+/// All that a ledger holds.
+#[derive(Debug, Default)]
+pub struct Contents {
+    /// Each intact line once, with its number in the file, parents before children.
+    pub lines: Vec<(usize, Line)>,
+    /// Unreadable, altered and missing lines, in file order. Signatures are not checked.
+    pub problems: Vec<Problem>,
+}
+
+/// What [`Ledger::check`] found.
+#[derive(Debug)]
+pub struct Checked<T> {
+    /// How many different intact lines there are.
+    pub lines: usize,
+    /// The lines that no other line follows.
+    pub heads: Vec<Id>,
+    /// Every fault, in file order.
+    pub problems: Vec<Problem>,
+    /// What the caller's function returned, with the line's number and id, parents before children.
+    pub found: Vec<(usize, Id, T)>,
+}
+
+/// What is kept of an intact line while the rest are read.
+struct Seen<T> {
+    number: usize,
+    id: Id,
+    parents: Box<[Id]>,
+    found: Option<Box<T>>,
+}
+
+impl Ledger {
+    /// Reads every line into memory. A missing file is an empty ledger.
+    pub fn read(&self) -> Result<Contents, LedgerError> {
+        Contents::of(&self.snapshot()?).map_err(LedgerError::io(self.path()))
+    }
+
+    /// Checks ids, ancestry and signatures, and calls `each` on every intact line.
+    ///
+    /// Lines are streamed to all cores, and only their ancestry is kept.
+    pub fn check<T: Send>(
+        &self,
+        each: impl Fn(usize, &Line) -> Option<T> + Sync,
+    ) -> Result<Checked<T>, LedgerError> {
+        check(&self.snapshot()?, each).map_err(LedgerError::io(self.path()))
+    }
+}
+
+impl Contents {
+    /// Reads a ledger that is not a file, such as an old version out of git.
+    pub fn parse(bytes: Vec<u8>) -> Self {
+        // Reading from memory cannot fail.
+        Self::of(&Snapshot::of_bytes(bytes)).unwrap_or_default()
+    }
+
+    pub(crate) fn of(snapshot: &Snapshot) -> io::Result<Self> {
+        let mut lines: Vec<(usize, Line)> = Vec::new();
+        let mut problems = Vec::new();
+        let mut places: HashMap<Id, usize> = HashMap::new();
+        snapshot.records()?.scan(
+            |record| record.parse().map(|line| (record.number, line)),
+            |parsed| match parsed {
+                Ok((number, line)) => match *places.entry(line.id()).or_insert(lines.len()) {
+                    first if first < lines.len() => lines[first].1.add_sigs(line.sigs()),
+                    _ => lines.push((number, line)),
+                },
+                Err(problem) => problems.push(problem),
+            },
+        )?;
+        let nodes: Vec<Node> = lines
+            .iter()
+            .map(|(_, line)| (line.id(), line.parents()))
+            .collect();
+        let order = trace(&nodes, |at| lines[at].0, &mut problems);
+        let mut lines: Vec<_> = lines.into_iter().map(Some).collect();
+        let lines = order.iter().filter_map(|&at| lines[at].take()).collect();
+        Ok(Self { lines, problems })
+    }
+}
+
+fn check<T: Send>(
+    snapshot: &Snapshot,
+    each: impl Fn(usize, &Line) -> Option<T> + Sync,
+) -> io::Result<Checked<T>> {
+    let (mut seen, mut problems) = (Vec::new(), Vec::new());
+    snapshot.records()?.scan(
+        |record| {
+            let (number, line) = (record.number, record.parse()?);
+            let found = each(number, &line).map(Box::new);
+            Ok(Seen {
+                number,
+                id: line.id(),
+                parents: line.parents().into(),
+                found,
+            })
+        },
+        |result| match result {
+            Ok(line) => seen.push(line),
+            Err(problem) => problems.push(problem),
+        },
+    )?;
+    let nodes: Vec<Node> = seen.iter().map(|line| (line.id, &*line.parents)).collect();
+    let order = trace(&nodes, |at| seen[at].number, &mut problems);
+    let heads = graph::heads(&nodes);
+    let found = order.iter().filter_map(|&at| {
+        let line = &mut seen[at];
+        Some((line.number, line.id, *line.found.take()?))
+    });
+    Ok(Checked {
+        lines: order.len(),
+        heads,
+        problems,
+        found: found.collect(),
+    })
+}
+
+/// Orders `nodes` by ancestry, and adds a problem for each parent that is gone.
+fn trace(
+    nodes: &[Node],
+    number: impl Fn(usize) -> usize,
+    problems: &mut Vec<Problem>,
+) -> Vec<usize> {
+    let order = graph::order(nodes);
+    let mut accounted: HashSet<Id> = nodes.iter().map(|(id, _)| *id).collect();
+    accounted.extend(problems.iter().filter_map(|problem| match problem {
+        Problem::Altered { stated, .. } => Some(*stated),
+        _ => None,
+    }));
+    for &at in &order {
+        for &parent in nodes[at].1 {
+            if accounted.insert(parent) {
+                problems.push(Problem::MissingParent {
+                    number: number(at),
+                    parent,
+                });
+            }
+        }
+    }
+    problems.sort_by_key(Problem::number);
+    order
+}

@@ -1,0 +1,59 @@
+//! Why the ledger could not do what was asked.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::{Id, Line, LineError, Problem, SignError};
+
+/// A failure to read or write a ledger.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages describe the fields")]
+pub enum LedgerError {
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    /// The fields cannot be made into a line.
+    #[error("the record cannot be written: {0}")]
+    Unwritable(LineError),
+    /// An append failed, and the file is as it was.
+    #[error("cannot append to {}: {cause}. The file is unchanged. To keep the record, add this line to it:\n{line}", path.display())]
+    Unsaved {
+        path: PathBuf,
+        cause: io::Error,
+        line: Box<Line>,
+    },
+    /// The line was appended, but without the signature that was asked for.
+    #[error("{id} was recorded, but not signed: {cause}. Sign it with `bench ledger attest {id} --sign KEY`", id = line.id().short())]
+    Unsigned { cause: SignError, line: Box<Line> },
+    /// What was to be looked up is not the start of an id.
+    #[error("{prefix:?} is neither a file nor the start of an id; `bench log` lists the ids")]
+    BadPrefix { prefix: String },
+    /// No id starts so.
+    #[error("{} has no line whose id starts with {prefix}; `bench log` lists the ids", path.display())]
+    NotFound { path: PathBuf, prefix: String },
+    /// Several ids start so.
+    #[error("{} ids start with {prefix}, such as {}; give more digits", ids.len(), some_of(ids))]
+    Ambiguous { prefix: String, ids: Vec<Id> },
+    /// A line that is needed is damaged.
+    #[error("{}: {problem}", path.display())]
+    Damaged { path: PathBuf, problem: Problem },
+}
+
+impl LedgerError {
+    /// Whether a file is not what its hash says, as against a job that could not be done.
+    pub fn is_integrity(&self) -> bool {
+        matches!(self, Self::Damaged { .. })
+    }
+
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        move |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}
+
+fn some_of(ids: &[Id]) -> String {
+    let shown: Vec<String> = ids.iter().take(2).map(Id::short).collect();
+    shown.join(" and ")
+}

@@ -1,0 +1,170 @@
+//! The ledger file as readers and writers hold it.
+//!
+//! The lock is on the file itself, so that it holds whatever name the file is reached by.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use benchclaim_types::text;
+
+use crate::records::Records;
+
+/// Changes whenever a file is written or replaced.
+pub(crate) type Stamp = [u64; 4];
+
+pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
+    let modified = metadata.modified().ok();
+    let modified = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let (inode, changed) = inode_and_change_time(metadata);
+    [
+        metadata.len(),
+        modified.unwrap_or_default().as_nanos() as u64,
+        inode,
+        changed,
+    ]
+}
+
+#[cfg(unix)]
+fn inode_and_change_time(metadata: &Metadata) -> (u64, u64) {
+    use std::os::unix::fs::MetadataExt;
+    let changed = (metadata.ctime() as u64) << 30 | metadata.ctime_nsec() as u64;
+    (metadata.ino(), changed)
+}
+
+#[cfg(not(unix))]
+fn inode_and_change_time(_: &Metadata) -> (u64, u64) {
+    (0, 0)
+}
+
+/// Whether `path` still names `file`, which may have been replaced or removed while we waited.
+pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    let inode = |metadata: &Metadata| inode_and_change_time(metadata).0;
+    match fs::metadata(path) {
+        Ok(named) => Ok(inode(&named) == inode(&file.metadata()?)),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+/// Makes the names in `folder` survive a power cut, where the system can.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// A file that no other writer holds.
+pub(crate) struct Locked(pub File);
+
+impl Locked {
+    /// Waits for the lock on `path`, making the file if need be.
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        loop {
+            let mut options = OpenOptions::new();
+            let file = options.read(true).write(true).create(true).open(path)?;
+            file.lock()?;
+            if is_at(&file, path)? {
+                return Ok(Self(file));
+            }
+        }
+    }
+}
+
+impl Drop for Locked {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that was forked meanwhile has a copy.
+        let _ = self.0.unlock();
+    }
+}
+
+/// A ledger's text as UTF-8, as it stood at one moment between appends.
+pub(crate) enum Snapshot {
+    OnDisk(File, Stamp),
+    /// A file that is missing, is UTF-16, or is a pipe.
+    InMemory(Vec<u8>),
+}
+
+impl Snapshot {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        let file = match File::open(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Ok(Self::InMemory(Vec::new()));
+            }
+            other => other?,
+        };
+        // A file system without locks has no writers either.
+        let _ = file.lock_shared();
+        let snapshot = Self::of(&file);
+        // On Windows a writer's lock would make our reads fail, so writers wait for us.
+        if cfg!(unix) {
+            let _ = file.unlock();
+        }
+        snapshot
+    }
+
+    /// The text of a file on which the caller holds a lock.
+    pub(crate) fn of(mut file: &File) -> io::Result<Self> {
+        let metadata = file.metadata()?;
+        let mut bytes = Vec::new();
+        if metadata.is_file() {
+            file.rewind()?;
+        }
+        file.take(2).read_to_end(&mut bytes)?;
+        let utf16 = matches!(
+            bytes[..],
+            [0xff, 0xfe] | [0xfe, 0xff] | [1..=127, 0] | [0, 1..=127]
+        );
+        if metadata.is_file() && !utf16 {
+            return Ok(Self::OnDisk(file.try_clone()?, stamp(&metadata)));
+        }
+        file.read_to_end(&mut bytes)?;
+        Ok(Self::of_bytes(bytes))
+    }
+
+    /// Text that does not decode is kept as it is, so that its good lines are still read.
+    pub(crate) fn of_bytes(bytes: Vec<u8>) -> Self {
+        // UTF-8 after a torn first line can pass for UTF-16, but then it holds no closing brace.
+        let decoded = text::decode(&bytes).ok();
+        let decoded = decoded.filter(|text| text.contains('}') || text.trim().is_empty());
+        let decoded = decoded.map(|text| text.into_owned().into_bytes());
+        Self::InMemory(decoded.unwrap_or(bytes))
+    }
+
+    pub(crate) fn len(&self) -> u64 {
+        match self {
+            Self::OnDisk(_, [len, ..]) => *len,
+            Self::InMemory(bytes) => bytes.len() as u64,
+        }
+    }
+
+    pub(crate) fn reader(&self, span: Range<u64>) -> io::Result<Box<dyn BufRead + Send + '_>> {
+        let len = span.end.saturating_sub(span.start);
+        Ok(match self {
+            Self::OnDisk(file, _) => {
+                let mut file: &File = file;
+                file.seek(SeekFrom::Start(span.start))?;
+                Box::new(BufReader::with_capacity(
+                    len.min(1 << 18) as usize,
+                    file.take(len),
+                ))
+            }
+            Self::InMemory(bytes) => Box::new(
+                bytes
+                    .get(span.start as usize..)
+                    .unwrap_or_default()
+                    .take(len),
+            ),
+        })
+    }
+
+    pub(crate) fn records(&self) -> io::Result<Records<Box<dyn BufRead + Send + '_>>> {
+        self.reader(0..self.len()).map(Records::new)
+    }
+
+    pub(crate) fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.reader(span)?.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,215 @@
+//! Where each line lies and what it follows, so that an append or a look-up need not read them all.
+//!
+//! The saved index carries the stamp of the file that it describes. Our own appends keep it up to
+//! date, and any other change to the file makes it stale.
+
+use std::io;
+use std::ops::Range;
+
+use benchclaim_types::{Digest, text};
+
+use crate::cache::{Fields, WORTHWHILE_BYTES};
+use crate::file::{Snapshot, Stamp};
+use crate::graph::{self, Node};
+use crate::id::Prefix;
+use crate::records::Record;
+use crate::{Id, Ledger, LedgerError, Line, Problem};
+
+const CACHE_NAME: &str = "index-1";
+
+pub(crate) struct Entry {
+    pub id: Id,
+    pub number: usize,
+    pub span: Range<u64>,
+    /// False if the body does not match the id.
+    pub intact: bool,
+    parents: Range<usize>,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    /// The file's stamp when it was last read in full. Since then, entries have only been added.
+    pub origin: Stamp,
+    pub entries: Vec<Entry>,
+    /// How many lines the file has, blank and unreadable ones included.
+    pub lines: usize,
+    parents: Vec<Id>,
+}
+
+impl Index {
+    fn build(snapshot: &Snapshot) -> io::Result<Self> {
+        let mut index = Self::default();
+        let mut records = snapshot.records()?;
+        records.scan(
+            |record| {
+                let (id, parents) = match record.parse() {
+                    Ok(line) => (line.id(), Some(line.parents().to_vec())),
+                    Err(Problem::Altered { stated, .. }) => (stated, None),
+                    Err(_) => return None,
+                };
+                Some((id, record.number, record.span.clone(), parents))
+            },
+            |found| {
+                if let Some((id, number, span, parents)) = found {
+                    index.push(id, number, span, parents.as_deref());
+                }
+            },
+        )?;
+        index.lines = records.lines();
+        Ok(index)
+    }
+
+    /// Adds an entry. An altered line has no `parents` that can be believed.
+    pub(crate) fn push(&mut self, id: Id, number: usize, span: Range<u64>, parents: Option<&[Id]>) {
+        let (start, intact) = (self.parents.len(), parents.is_some());
+        self.parents.extend(parents.unwrap_or_default());
+        let parents = start..self.parents.len();
+        self.entries.push(Entry {
+            id,
+            number,
+            span,
+            intact,
+            parents,
+        });
+    }
+
+    pub(crate) fn intact(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.intact)
+    }
+
+    /// A node for each of [`intact`](Self::intact).
+    pub(crate) fn nodes(&self) -> Vec<Node<'_>> {
+        let node = |entry: &Entry| (entry.id, &self.parents[entry.parents.clone()]);
+        self.intact().map(node).collect()
+    }
+
+    pub(crate) fn heads(&self) -> Vec<Id> {
+        graph::heads(&self.nodes())
+    }
+
+    fn encode(&self, stamp: Stamp) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.entries.len() * 104);
+        let header = stamp
+            .into_iter()
+            .chain(self.origin)
+            .chain([self.lines as u64]);
+        bytes.extend(header.flat_map(u64::to_le_bytes));
+        for Entry {
+            id,
+            number,
+            span,
+            intact,
+            parents,
+        } in &self.entries
+        {
+            bytes.extend_from_slice(&id.0.0);
+            for field in [*number as u64, span.start, span.end, parents.len() as u64] {
+                bytes.extend_from_slice(&field.to_le_bytes());
+            }
+            bytes.push(u8::from(*intact));
+            for parent in &self.parents[parents.clone()] {
+                bytes.extend_from_slice(&parent.0.0);
+            }
+        }
+        bytes
+    }
+
+    fn decode(bytes: &[u8], stamp: Stamp) -> Option<Self> {
+        let mut fields = Fields(bytes);
+        if !stamp.iter().all(|part| fields.number() == Some(*part)) {
+            return None;
+        }
+        let mut index = Self::default();
+        for part in &mut index.origin {
+            *part = fields.number()?;
+        }
+        index.lines = fields.number()? as usize;
+        let mut parents = Vec::new();
+        while let Some(id) = fields.array() {
+            let (number, span) = (fields.number()?, fields.number()?..fields.number()?);
+            let (count, intact) = (fields.number()?, fields.array()? == [1]);
+            parents.clear();
+            for _ in 0..count {
+                parents.push(Id(Digest(fields.array()?)));
+            }
+            index.push(
+                Id(Digest(id)),
+                number as usize,
+                span,
+                intact.then_some(&parents),
+            );
+        }
+        Some(index)
+    }
+}
+
+impl Entry {
+    pub(crate) fn record(&self, snapshot: &Snapshot) -> io::Result<Record> {
+        let (number, span) = (self.number, self.span.clone());
+        Ok(Record {
+            number,
+            bytes: snapshot.bytes(span.clone())?,
+            span,
+        })
+    }
+}
+
+impl Ledger {
+    pub(crate) fn index(&self, snapshot: &Snapshot) -> io::Result<Index> {
+        let Snapshot::OnDisk(_, stamp) = *snapshot else {
+            return Index::build(snapshot);
+        };
+        let saved = self.load_cache(CACHE_NAME);
+        if let Some(index) = saved.and_then(|bytes| Index::decode(&bytes, stamp)) {
+            return Ok(index);
+        }
+        let index = Index {
+            origin: stamp,
+            ..Index::build(snapshot)?
+        };
+        self.save_index(&index, stamp);
+        Ok(index)
+    }
+
+    pub(crate) fn save_index(&self, index: &Index, stamp: Stamp) {
+        if stamp[0] >= WORTHWHILE_BYTES {
+            self.save_cache(CACHE_NAME, &index.encode(stamp));
+        }
+    }
+
+    /// The lines that no other line follows, sorted.
+    pub fn heads(&self) -> Result<Vec<Id>, LedgerError> {
+        let index = self.index(&self.snapshot()?);
+        Ok(index.map_err(LedgerError::io(self.path()))?.heads())
+    }
+
+    /// The one line whose id starts with `prefix`, with the signatures of all its copies.
+    pub fn find(&self, prefix: &str) -> Result<Line, LedgerError> {
+        let (path, failed) = (self.path().to_owned(), LedgerError::io(self.path()));
+        let (wanted, prefix) = (Prefix::parse(prefix), text::head(prefix.trim(), 80));
+        let Some(wanted) = wanted else {
+            return Err(LedgerError::BadPrefix { prefix });
+        };
+        let snapshot = self.snapshot()?;
+        let mut copies = self.index(&snapshot).map_err(&failed)?.entries;
+        copies.retain(|entry| wanted.matches(&entry.id));
+        let mut ids: Vec<Id> = copies.iter().map(|entry| entry.id).collect();
+        ids.sort();
+        ids.dedup();
+        if ids.len() > 1 {
+            return Err(LedgerError::Ambiguous { prefix, ids });
+        }
+        let mut found: Option<Line> = None;
+        for entry in copies {
+            match (
+                entry.record(&snapshot).map_err(&failed)?.parse(),
+                &mut found,
+            ) {
+                (Err(problem), _) => return Err(LedgerError::Damaged { path, problem }),
+                (Ok(copy), Some(line)) => line.add_sigs(copy.sigs()),
+                (Ok(line), None) => found = Some(line).filter(|line| line.id() == entry.id),
+            }
+        }
+        found.ok_or(LedgerError::NotFound { path, prefix })
+    }
+}

@@ -1,0 +1,84 @@
+//! A ledger file and the folders that lie beside it.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::fs::{folder_of, write_atomic};
+
+use crate::file::Snapshot;
+use crate::{LedgerError, Store};
+
+/// A ledger file, which need not exist yet. Any number of processes may use it at once.
+#[derive(Clone, Debug)]
+pub struct Ledger {
+    path: PathBuf,
+}
+
+impl Ledger {
+    /// The ledger at `path`. Nothing is read or made.
+    pub fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The folder that holds the file.
+    pub fn folder(&self) -> &Path {
+        folder_of(&self.path)
+    }
+
+    /// `.bench` beside the file: journals, caches and outputs, none of which belong in git.
+    pub fn state_dir(&self) -> PathBuf {
+        self.folder().join(".bench")
+    }
+
+    /// Makes [`state_dir`](Self::state_dir), hidden from git, and returns it.
+    pub fn ensure_state_dir(&self) -> Result<PathBuf, LedgerError> {
+        let folder = self.state_dir();
+        make_ignored(&folder).map_err(LedgerError::io(&folder))?;
+        Ok(folder)
+    }
+
+    /// `evidence` beside the file: what lines refer to by hash, meant to be committed.
+    pub fn evidence(&self) -> Store {
+        Store::at(self.folder().join("evidence"))
+    }
+
+    /// Tools' outputs, in the state folder. They are not synced to disk.
+    pub fn outputs(&self) -> Store {
+        Store::scratch(self.state_dir(), "outputs")
+    }
+
+    /// This file's own folder for `topic`, since several ledgers may share the state folder.
+    pub(crate) fn own_dir(&self, topic: &str) -> PathBuf {
+        let name = self.path.file_name().unwrap_or(OsStr::new("ledger"));
+        self.state_dir().join(topic).join(name)
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Snapshot, LedgerError> {
+        Snapshot::open(&self.path).map_err(LedgerError::io(&self.path))
+    }
+
+    /// Replaces the file in one step, through any symbolic link. The caller holds the lock.
+    pub(crate) fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+        let target = fs::canonicalize(&self.path)?;
+        write_atomic(&target, bytes)?;
+        crate::file::sync_folder(folder_of(&target));
+        Ok(())
+    }
+}
+
+/// Makes a folder that git ignores.
+pub(crate) fn make_ignored(folder: &Path) -> io::Result<()> {
+    let ignore = folder.join(".gitignore");
+    if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+        fs::create_dir_all(folder)?;
+        fs::write(ignore, "*\n")?;
+    }
+    Ok(())
+}

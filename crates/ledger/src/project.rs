@@ -1,0 +1,126 @@
+//! A few values from every line, without reading every line each time.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use benchclaim_types::Digest;
+use rayon::prelude::*;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::cache::WORTHWHILE_BYTES;
+use crate::canonical::value_of;
+use crate::file::Snapshot;
+use crate::index::{Entry, Index};
+use crate::records::Record;
+use crate::{Id, Ledger, LedgerError, graph};
+
+/// Some values from one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Row {
+    /// The line's id.
+    pub id: Id,
+    /// Its number in the file.
+    pub number: usize,
+    /// A value for each pointer, which is null where the body has none.
+    pub values: Vec<Value>,
+}
+
+impl Ledger {
+    /// The values at some JSON pointers into the body, for each intact line in ancestry order.
+    ///
+    /// The answer is cached for each list of pointers, so ask for small values.
+    pub fn project(&self, pointers: &[&str]) -> Result<Vec<Row>, LedgerError> {
+        let failed = LedgerError::io(self.path());
+        let snapshot = self.snapshot()?;
+        let index = self.index(&snapshot).map_err(&failed)?;
+        let table = self.table(&snapshot, &index, pointers).map_err(&failed)?;
+        let texts: Vec<&str> = table.lines().skip(1).collect();
+        let entries: Vec<&Entry> = index.intact().collect();
+        let row = |at: usize| {
+            let mut values: Vec<Value> = texts.get(at)?.split('\t').map(value_of).collect();
+            values.resize(pointers.len(), Value::Null);
+            Some(Row {
+                id: entries[at].id,
+                number: entries[at].number,
+                values,
+            })
+        };
+        let order = graph::order(&index.nodes());
+        Ok(if snapshot.len() < WORTHWHILE_BYTES {
+            order.into_iter().filter_map(row).collect()
+        } else {
+            order.into_par_iter().filter_map(row).collect()
+        })
+    }
+
+    /// A heading that ties the table to `index`, then the tab-separated values of each intact entry.
+    fn table(&self, snapshot: &Snapshot, index: &Index, pointers: &[&str]) -> io::Result<String> {
+        let name = format!("rows-1-{}", Digest::of(format!("{pointers:?}")).short());
+        let heading = format!("{:?} {pointers:?}\n", index.origin);
+        let cached = matches!(snapshot, Snapshot::OnDisk(..)) && snapshot.len() >= WORTHWHILE_BYTES;
+        let saved = cached.then(|| self.load_cache(&name)).flatten();
+        let saved = saved.and_then(|bytes| String::from_utf8(bytes).ok());
+        let mut table = saved
+            .filter(|table| table.starts_with(&heading))
+            .unwrap_or(heading);
+        let done = memchr::memchr_iter(b'\n', table.as_bytes()).count() - 1;
+        let missing: Vec<&Entry> = index.intact().skip(done).collect();
+        let paths: Vec<Vec<String>> = pointers.iter().map(|pointer| steps(pointer)).collect();
+        for batch in missing.chunks(512) {
+            let records = batch.iter().map(|entry| entry.record(snapshot));
+            let records: Vec<Record> = records.collect::<io::Result<_>>()?;
+            let row = |record| cells(record, &paths);
+            if records.len() < 64 {
+                table.extend(records.iter().map(row));
+            } else {
+                table.par_extend(records.par_iter().map(row));
+            }
+        }
+        if cached && !missing.is_empty() {
+            self.save_cache(&name, table.as_bytes());
+        }
+        Ok(table)
+    }
+}
+
+fn steps(pointer: &str) -> Vec<String> {
+    let unescape = |step: &str| step.replace("~1", "/").replace("~0", "~");
+    pointer.split('/').skip(1).map(unescape).collect()
+}
+
+/// One line of the table. Canonical JSON holds no tab and no line end.
+fn cells(record: &Record, paths: &[Vec<String>]) -> String {
+    let line = record.parse();
+    let mut cells = vec!["null"; paths.len()];
+    if let Ok(line) = &line {
+        let wanted = paths.iter().map(Vec::as_slice).enumerate().collect();
+        pick(line.body_text(), wanted, &mut cells);
+    }
+    cells.join("\t") + "\n"
+}
+
+/// Fills each wanted cell with the text at its path below `json`, splitting each level only once.
+fn pick<'a>(json: &'a str, wanted: Vec<(usize, &[String])>, cells: &mut [&'a str]) {
+    let mut below: BTreeMap<&str, Vec<(usize, &[String])>> = BTreeMap::new();
+    for (cell, path) in wanted {
+        match path.split_first() {
+            Some((step, rest)) => below.entry(step).or_default().push((cell, rest)),
+            None => cells[cell] = json,
+        }
+    }
+    if below.is_empty() {
+        return;
+    }
+    let children: BTreeMap<String, &RawValue> = if json.starts_with('[') {
+        let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
+        (0_usize..).map(|at| at.to_string()).zip(items).collect()
+    } else {
+        serde_json::from_str(json).unwrap_or_default()
+    };
+    for (step, wanted) in below {
+        if let Some(child) = children.get(step) {
+            pick(child.get(), wanted, cells);
+        }
+    }
+}
