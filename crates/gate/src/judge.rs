@@ -1,0 +1,351 @@
+//! The rules.
+
+use benchclaim_types::{Bytes, Nanos};
+
+use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
+use crate::{
+    Budget, Check, Duel, Evidence, Gate, GateOutcome, Gates, Outcome, Policy, Reason, Role,
+    ScenarioVerdict, SpeedPolicy, ToolEvidence, Verdict,
+};
+
+/// Decides a claim.
+///
+/// It holds only if all four gates pass, in every scenario, in a whole run with no caveat.
+pub fn judge(policy: &Policy, evidence: &Evidence) -> Verdict {
+    let scenarios: Vec<ScenarioVerdict> = (evidence.scenarios.iter())
+        .map(|part| ScenarioVerdict {
+            name: part.name.clone(),
+            gates: gates(policy.of_scenario(&part.name), evidence, &part.tools),
+        })
+        .collect();
+    let gates = if scenarios.is_empty() {
+        gates(policy, evidence, &evidence.tools)
+    } else {
+        worst_of(&scenarios)
+    };
+    let outcome = match worst(gates.each().map(|(_, gate)| gate.outcome)) {
+        Fail => Outcome::Fail,
+        _ if evidence.interrupted => Outcome::Interrupted,
+        Pass if evidence.caveats.is_empty() => Outcome::Pass,
+        _ => Outcome::Undecided,
+    };
+    Verdict {
+        outcome,
+        gates,
+        scenarios,
+    }
+}
+
+/// Whether the sequential test may stop: one rival has failed the engine, or all are passed.
+///
+/// `rivals` gives each rival's bound and rounds. Plain best-of-N never stops early.
+pub fn speed_is_settled(
+    policy: &SpeedPolicy,
+    engine: &[Nanos],
+    rivals: &[(f64, &[Nanos])],
+) -> bool {
+    let outcomes = rivals.iter().map(|(bound, theirs)| {
+        Duel::decide(policy, *bound, engine, theirs).map_or(Skipped, |(outcome, _)| outcome)
+    });
+    policy.confidence > 0.0 && matches!(worst(outcomes), Pass | Fail)
+}
+
+/// The worst of some outcomes. Of none, that is "skipped".
+fn worst(outcomes: impl IntoIterator<Item = GateOutcome>) -> GateOutcome {
+    outcomes.into_iter().max().unwrap_or(Skipped)
+}
+
+fn worst_of(scenarios: &[ScenarioVerdict]) -> Gates {
+    let summary = |pick: fn(&Gates) -> &Gate| Gate {
+        outcome: worst(scenarios.iter().map(|part| pick(&part.gates).outcome)),
+        checks: Vec::new(),
+    };
+    Gates {
+        correctness: summary(|gates| &gates.correctness),
+        quality: summary(|gates| &gates.quality),
+        speed: summary(|gates| &gates.speed),
+        footprint: summary(|gates| &gates.footprint),
+    }
+}
+
+fn check(outcome: GateOutcome, reason: Reason) -> Check {
+    Check { outcome, reason }
+}
+
+fn gate(mut checks: Vec<Check>) -> Gate {
+    if checks.is_empty() {
+        checks.push(check(Skipped, Reason::NothingToCompare));
+    }
+    checks.dedup();
+    Gate {
+        outcome: worst(checks.iter().map(|check| check.outcome)),
+        checks,
+    }
+}
+
+fn skipped(reason: Reason) -> Gate {
+    gate(vec![check(Skipped, reason)])
+}
+
+fn gates(policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates {
+    let Some(engine) = tools.iter().find(|tool| tool.role == Role::Engine) else {
+        let none = || skipped(Reason::NoEngine);
+        return Gates {
+            correctness: none(),
+            quality: none(),
+            speed: none(),
+            footprint: none(),
+        };
+    };
+    let rivals = tools.iter().filter(|tool| tool.is_rival()).collect();
+    let contest = Contest {
+        policy,
+        evidence,
+        engine,
+        rivals,
+    };
+    // The time and memory of a wrong answer say nothing, but how wrong it is can still be told.
+    let faulty = engine.clips.faulty() > 0;
+    let unscored = evidence.metric.value(&engine.metrics).is_none();
+    let unless = |skip: bool, gate: Gate| {
+        if skip {
+            skipped(Reason::EngineFaulty)
+        } else {
+            gate
+        }
+    };
+    Gates {
+        correctness: contest.correctness(),
+        quality: unless(faulty && unscored, contest.quality()),
+        speed: unless(faulty, contest.speed()),
+        footprint: unless(faulty, contest.footprint()),
+    }
+}
+
+fn budget(budget: Budget, value: Option<f64>, limit: Option<f64>) -> Option<Check> {
+    let limit = limit?;
+    let outcome = value.map_or(Skipped, |value| {
+        GateOutcome::of(if budget == Budget::Floor {
+            value >= limit
+        } else {
+            value <= limit
+        })
+    });
+    Some(check(
+        outcome,
+        Reason::Budget {
+            budget,
+            value,
+            limit,
+        },
+    ))
+}
+
+/// The figure of both tools, or the check that says whose is lacking.
+fn both<'a, T>(
+    engine: &'a ToolEvidence,
+    rival: &'a ToolEvidence,
+    figure: impl Fn(&'a ToolEvidence) -> Option<T>,
+) -> Result<(T, T), Check> {
+    let of = |tool: &'a ToolEvidence| {
+        figure(tool).ok_or_else(|| {
+            check(
+                Skipped,
+                Reason::NotMeasured {
+                    tool: tool.name.clone(),
+                },
+            )
+        })
+    };
+    Ok((of(engine)?, of(rival)?))
+}
+
+/// An engine and the references that it must meet.
+struct Contest<'a> {
+    policy: &'a Policy,
+    evidence: &'a Evidence,
+    engine: &'a ToolEvidence,
+    rivals: Vec<&'a ToolEvidence>,
+}
+
+impl Contest<'_> {
+    fn correctness(&self) -> Gate {
+        let (total, counts) = (self.evidence.clips, self.engine.clips);
+        let outcome = match counts.faulty() {
+            0 if total > 0 && counts.good == total && counts.unchecked == 0 => Pass,
+            0 => Skipped,
+            _ => Fail,
+        };
+        gate(vec![check(outcome, Reason::Clips { total, counts })])
+    }
+
+    /// One check for each rival, then the budgets. One broken rival skips every comparison.
+    fn compare(
+        &self,
+        against: impl Fn(&ToolEvidence) -> Result<Check, Check>,
+        budgets: impl IntoIterator<Item = Option<Check>>,
+    ) -> Gate {
+        let broken = |rival: &&ToolEvidence| {
+            let reference = rival.name.clone();
+            match rival.clips.faulty() {
+                _ if rival.missing => Some(Reason::ReferenceMissing { reference }),
+                0 => None,
+                faulty => Some(Reason::ReferenceFaulty { reference, faulty }),
+            }
+        };
+        let mut checks: Vec<Check> = self
+            .rivals
+            .iter()
+            .filter_map(broken)
+            .map(|reason| check(Skipped, reason))
+            .collect();
+        if checks.is_empty() {
+            checks.extend(
+                self.rivals
+                    .iter()
+                    .map(|rival| against(rival).unwrap_or_else(|c| c)),
+            );
+        }
+        checks.extend(budgets.into_iter().flatten());
+        gate(checks)
+    }
+
+    fn quality(&self) -> Gate {
+        let policy = &self.policy.quality;
+        let value = self.evidence.metric.value(&self.engine.metrics);
+        let budgets = [
+            budget(Budget::Floor, value, policy.floor),
+            budget(Budget::Ceiling, value, policy.ceiling),
+        ];
+        self.compare(|rival| self.loss_against(rival), budgets)
+    }
+
+    fn loss_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
+        let (policy, metric) = (&self.policy.quality, &self.evidence.metric);
+        let loss = |tool: &ToolEvidence| {
+            let value = metric
+                .value(&tool.metrics)
+                .filter(|_| tool.clips.unchecked == 0)?;
+            Some(metric.loss(value)).filter(|loss| loss.is_finite())
+        };
+        let (engine, theirs) = both(self.engine, rival, loss)?;
+        let allowed = policy.allowed_loss(theirs);
+        let reference = rival.name.clone();
+        let (outcome, excess) = match policy.confidence.filter(|&level| level > 0.0) {
+            None => (GateOutcome::of(engine <= allowed), None),
+            Some(level) => match rival.paired.map(|paired| paired.excess) {
+                Some(excess) if excess.level == level && self.evidence.groups > 1 => {
+                    let outcome = match engine <= allowed {
+                        true if excess.high <= 0.0 => Pass,
+                        false if excess.low > 0.0 => Fail,
+                        _ => Inconclusive,
+                    };
+                    (outcome, Some(excess))
+                }
+                _ => return Ok(check(Inconclusive, Reason::NoInterval { reference })),
+            },
+        };
+        Ok(check(
+            outcome,
+            Reason::Loss {
+                reference,
+                engine,
+                theirs,
+                allowed,
+                excess,
+            },
+        ))
+    }
+
+    fn speed(&self) -> Gate {
+        let policy = &self.policy.speed;
+        let number = |time: Option<Nanos>| time.map(|time| time.0 as f64);
+        let latency = self.engine.timing.latency;
+        let budgets = [
+            budget(
+                Budget::P50,
+                number(latency.map(|l| l.p50_ns)),
+                number(policy.p50),
+            ),
+            budget(
+                Budget::P99,
+                number(latency.map(|l| l.p99_ns)),
+                number(policy.p99),
+            ),
+        ];
+        self.compare(|rival| self.rounds_against(rival), budgets)
+    }
+
+    fn rounds_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
+        let policy = &self.policy.speed;
+        let (engine, theirs) = both(self.engine, rival, |tool| {
+            Some(&tool.rounds_ns).filter(|r| !r.is_empty())
+        })?;
+        let reference = rival.name.clone();
+        Ok(
+            match Duel::decide(policy, policy.bound(rival.standing), engine, theirs) {
+                Some((outcome, duel)) => check(outcome, Reason::Rounds { reference, duel }),
+                None => check(Skipped, Reason::NotMeasured { tool: reference }),
+            },
+        )
+    }
+
+    fn footprint(&self) -> Gate {
+        let (policy, engine) = (&self.policy.footprint, self.engine);
+        let number = |size: Option<Bytes>| size.map(|size| size.0 as f64);
+        let budgets = [
+            budget(
+                Budget::Memory,
+                number(engine.peak_bytes),
+                number(policy.max_memory),
+            ),
+            budget(
+                Budget::Program,
+                number(engine.program_bytes),
+                number(policy.max_program),
+            ),
+            budget(
+                Budget::Spend,
+                engine.spend.as_ref().map(|s| s.amount),
+                policy.max_spend,
+            ),
+        ];
+        self.compare(|rival| self.footprint_against(rival), budgets)
+    }
+
+    fn footprint_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
+        let policy = &self.policy.footprint;
+        let bound = policy.bound(rival.standing);
+        let reference = rival.name.clone();
+        match (&self.engine.spend, &rival.spend) {
+            (Some(own), Some(other)) if own.unit == other.unit => {
+                let (engine, theirs, unit) = (own.amount, other.amount, own.unit.clone());
+                let allowed = bound * theirs;
+                let reason = Reason::Spend {
+                    reference,
+                    unit,
+                    engine,
+                    theirs,
+                    allowed,
+                };
+                Ok(check(GateOutcome::of(engine <= allowed), reason))
+            }
+            (None, None) => {
+                let (engine, theirs) = both(self.engine, rival, |tool| tool.peak_bytes)?;
+                let (own, other) = both(self.engine, rival, |tool| tool.memory_method.as_ref())?;
+                if own != other {
+                    return Ok(check(Skipped, Reason::MethodsDiffer { reference }));
+                }
+                let allowed = Bytes((bound * theirs.0 as f64) as u64).max(theirs + policy.slack);
+                let reason = Reason::Memory {
+                    reference,
+                    engine,
+                    theirs,
+                    allowed,
+                };
+                Ok(check(GateOutcome::of(engine <= allowed), reason))
+            }
+            _ => Ok(check(Skipped, Reason::MethodsDiffer { reference })),
+        }
+    }
+}

@@ -1,0 +1,183 @@
+//! The bounds that a claim must meet.
+
+use std::collections::BTreeMap;
+
+use benchclaim_types::{Bytes, Nanos};
+use serde::{Deserialize, Serialize};
+
+use crate::Standing;
+
+/// The version of the rules that [`judge`](crate::judge) applies.
+pub const RULE: u32 = 1;
+
+/// The bounds of all gates. Correctness has none.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Policy {
+    /// The version of the rules that these bounds belong to.
+    pub rule: u32,
+    /// Bounds on the task's metric.
+    pub quality: QualityPolicy,
+    /// Bounds on time, and how many rounds may decide it.
+    pub speed: SpeedPolicy,
+    /// Bounds on memory and size.
+    pub footprint: FootprintPolicy,
+    /// Whole policies for the scenarios that have their own.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub scenarios: BTreeMap<String, Policy>,
+}
+
+/// Bounds on the task's metric.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct QualityPolicy {
+    /// The engine's loss may be this multiple of a reference's...
+    pub max_ratio: f64,
+    /// ...or this much above it.
+    pub slack: f64,
+    /// If set, the whole bootstrap interval at this level must be within the bound.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confidence: Option<f64>,
+    /// The least value of the metric itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub floor: Option<f64>,
+    /// The greatest value of the metric itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ceiling: Option<f64>,
+}
+
+/// Which time of a round is gated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    /// Elapsed time from end to end, a served tool's loading included.
+    Wall,
+    /// User and system time of the whole process tree.
+    Cpu,
+    /// Elapsed time less a served tool's loading.
+    Warm,
+}
+
+/// Bounds on time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SpeedPolicy {
+    /// A round is won if the engine takes less than this multiple of the reference's time.
+    pub max_ratio: f64,
+    /// The same, against an earlier build of the engine.
+    pub baseline_ratio: f64,
+    /// The gated clock.
+    pub clock: Clock,
+    /// The level of the sign test; 0 is plain best-of-N.
+    pub confidence: f64,
+    /// Rounds stop here, decided or not.
+    pub max_rounds: u32,
+    /// Rounds stop when they have taken this long.
+    #[serde(rename = "budget_ns")]
+    pub budget: Nanos,
+    /// If set, exactly this many rounds are run, and judged once at the end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rounds: Option<u32>,
+    /// The greatest median time for one clip.
+    #[serde(rename = "p50_ns", default, skip_serializing_if = "Option::is_none")]
+    pub p50: Option<Nanos>,
+    /// The greatest 99th percentile of the time for one clip.
+    #[serde(rename = "p99_ns", default, skip_serializing_if = "Option::is_none")]
+    pub p99: Option<Nanos>,
+}
+
+/// Bounds on memory and size.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FootprintPolicy {
+    /// The engine's peak may be this multiple of a reference's...
+    pub max_ratio: f64,
+    /// The same, against an earlier build of the engine.
+    pub baseline_ratio: f64,
+    /// ...or this much above it.
+    #[serde(rename = "slack_bytes")]
+    pub slack: Bytes,
+    /// The greatest peak memory.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_memory: Option<Bytes>,
+    /// The greatest size of the program and its declared files.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_program: Option<Bytes>,
+    /// The most tokens or cost, for a tool whose footprint is what it spends.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_spend: Option<f64>,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            rule: RULE,
+            quality: QualityPolicy {
+                max_ratio: 1.05,
+                slack: 0.0025,
+                confidence: None,
+                floor: None,
+                ceiling: None,
+            },
+            speed: SpeedPolicy {
+                max_ratio: 1.0,
+                baseline_ratio: 1.1,
+                clock: Clock::Wall,
+                confidence: 0.99,
+                max_rounds: 80,
+                budget: Nanos::secs(30 * 60),
+                rounds: None,
+                p50: None,
+                p99: None,
+            },
+            footprint: FootprintPolicy {
+                max_ratio: 1.0,
+                baseline_ratio: 1.1,
+                slack: Bytes::mib(1),
+                max_memory: None,
+                max_program: None,
+                max_spend: None,
+            },
+            scenarios: BTreeMap::new(),
+        }
+    }
+}
+
+impl Policy {
+    /// The policy that judges `scenario`.
+    pub fn of_scenario(&self, scenario: &str) -> &Self {
+        self.scenarios.get(scenario).unwrap_or(self)
+    }
+}
+
+impl QualityPolicy {
+    /// The greatest loss that passes against a reference with the loss `reference`.
+    pub fn allowed_loss(&self, reference: f64) -> f64 {
+        (self.max_ratio * reference).max(reference + self.slack)
+    }
+
+    /// The level at which intervals are recorded.
+    pub fn interval_level(&self) -> f64 {
+        self.confidence.filter(|&level| level > 0.0).unwrap_or(0.95)
+    }
+}
+
+impl SpeedPolicy {
+    /// The bound against a reference of this standing.
+    pub fn bound(&self, standing: Standing) -> f64 {
+        match standing {
+            Standing::Baseline => self.baseline_ratio,
+            _ => self.max_ratio,
+        }
+    }
+}
+
+impl FootprintPolicy {
+    /// The bound against a reference of this standing.
+    pub fn bound(&self, standing: Standing) -> f64 {
+        match standing {
+            Standing::Baseline => self.baseline_ratio,
+            _ => self.max_ratio,
+        }
+    }
+}

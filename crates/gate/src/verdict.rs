@@ -1,0 +1,225 @@
+//! What the gates decided, and why. Reasons are data; prose is made from them elsewhere.
+
+use std::fmt;
+
+use benchclaim_types::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::{ClipCounts, Duel, Interval};
+
+/// The outcome of a whole claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// All four gates passed on the holdout: the claim holds.
+    Pass,
+    /// A gate failed.
+    Fail,
+    /// No gate failed, and yet the claim does not hold.
+    Undecided,
+    /// The run was stopped before any gate had failed.
+    Interrupted,
+}
+
+/// The outcome of one gate or check, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GateOutcome {
+    /// Measured, and within the bound.
+    Pass,
+    /// Measured, and too close to tell.
+    Inconclusive,
+    /// Not measured, or compared with nothing.
+    Skipped,
+    /// Measured, and outside the bound.
+    Fail,
+}
+
+impl GateOutcome {
+    pub(crate) fn of(within_bound: bool) -> Self {
+        if within_bound { Self::Pass } else { Self::Fail }
+    }
+}
+
+/// The name of a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GateName {
+    /// Well-formed, stable output that passes the task's check.
+    Correctness,
+    /// The task's metric.
+    Quality,
+    /// Time.
+    Speed,
+    /// Memory, size or spending.
+    Footprint,
+}
+
+macro_rules! display_as {
+    ($name:ty: $($variant:ident => $word:literal),*) => {
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self { $(Self::$variant => $word),* })
+            }
+        }
+    };
+}
+display_as!(Outcome: Pass => "pass", Fail => "fail", Undecided => "undecided", Interrupted => "interrupted");
+display_as!(GateOutcome: Pass => "pass", Inconclusive => "inconclusive", Skipped => "skipped", Fail => "fail");
+display_as!(GateName: Correctness => "correctness", Quality => "quality", Speed => "speed", Footprint => "footprint");
+
+/// An absolute bound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Budget {
+    /// The least value of the metric.
+    Floor,
+    /// The greatest value of the metric.
+    Ceiling,
+    /// The median time for a clip, in nanoseconds.
+    P50,
+    /// The 99th percentile of the time for a clip, in nanoseconds.
+    P99,
+    /// Peak memory, in bytes.
+    Memory,
+    /// The program and its files, in bytes.
+    Program,
+    /// Tokens or cost.
+    Spend,
+}
+
+/// What one check looked at. `reference` is always a tool's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "check", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's sentence covers its fields")]
+pub enum Reason {
+    /// The run had no engine.
+    NoEngine,
+    /// How the engine's `total` clips ended.
+    Clips { total: u64, counts: ClipCounts },
+    /// The engine failed correctness, so its figures are compared with nothing.
+    EngineFaulty,
+    /// The gate has neither a like-for-like reference nor a budget.
+    NothingToCompare,
+    /// A like-for-like reference was not found.
+    ReferenceMissing { reference: String },
+    /// A like-for-like reference got `faulty` clips wrong.
+    ReferenceFaulty { reference: String, faulty: u64 },
+    /// The figure that this gate needs was not measured for `tool`.
+    NotMeasured { tool: String },
+    /// The footprints were measured by different methods, or in different units.
+    MethodsDiffer { reference: String },
+    /// The engine's loss, the reference's, the greatest that passes, and the interval of the
+    /// engine's excess over that if the policy asks for confidence.
+    Loss {
+        reference: String,
+        engine: f64,
+        theirs: f64,
+        allowed: f64,
+        excess: Option<Interval>,
+    },
+    /// The policy asks for confidence, and there is no interval at that level over two groups or more.
+    NoInterval { reference: String },
+    /// The paired rounds.
+    Rounds { reference: String, duel: Duel },
+    /// The engine's peak memory, the reference's, and the greatest that passes.
+    Memory {
+        reference: String,
+        engine: Bytes,
+        theirs: Bytes,
+        allowed: Bytes,
+    },
+    /// The engine's spending in `unit`, the reference's, and the most that passes.
+    Spend {
+        reference: String,
+        unit: String,
+        engine: f64,
+        theirs: f64,
+        allowed: f64,
+    },
+    /// The engine's `value`, if it was measured, and the `limit` of a budget.
+    Budget {
+        budget: Budget,
+        value: Option<f64>,
+        limit: f64,
+    },
+}
+
+/// One comparison within a gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Check {
+    /// How it came out.
+    pub outcome: GateOutcome,
+    /// What it looked at.
+    #[serde(flatten)]
+    pub reason: Reason,
+}
+
+/// One gate.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gate {
+    /// The worst outcome of its checks, or over the scenarios.
+    pub outcome: GateOutcome,
+    /// Its checks. Empty in the summary of a run with scenarios.
+    pub checks: Vec<Check>,
+}
+
+/// The four gates.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gates {
+    /// Well-formed, stable output that passes the task's check.
+    pub correctness: Gate,
+    /// The task's metric.
+    pub quality: Gate,
+    /// Time.
+    pub speed: Gate,
+    /// Memory, size or spending.
+    pub footprint: Gate,
+}
+
+impl Gates {
+    /// Each gate with its name, in the usual order.
+    pub fn each(&self) -> [(GateName, &Gate); 4] {
+        [
+            (GateName::Correctness, &self.correctness),
+            (GateName::Quality, &self.quality),
+            (GateName::Speed, &self.speed),
+            (GateName::Footprint, &self.footprint),
+        ]
+    }
+}
+
+/// The gates of one scenario.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ScenarioVerdict {
+    /// The scenario.
+    pub name: String,
+    /// Its gates.
+    pub gates: Gates,
+}
+
+/// What [`judge`](crate::judge) decided.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Whether the claim holds.
+    pub outcome: Outcome,
+    /// The gates; with scenarios, the worst outcome of each.
+    pub gates: Gates,
+    /// The gates of each scenario.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scenarios: Vec<ScenarioVerdict>,
+}
+
+impl Verdict {
+    /// The gates of each scenario with its name, or of the whole run with none.
+    pub fn parts(&self) -> Vec<(Option<&str>, &Gates)> {
+        if self.scenarios.is_empty() {
+            return vec![(None, &self.gates)];
+        }
+        self.scenarios
+            .iter()
+            .map(|part| (Some(part.name.as_str()), &part.gates))
+            .collect()
+    }
+}

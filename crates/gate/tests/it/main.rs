@@ -1,0 +1,32 @@
+//! The gates, through the public interface.
+
+mod properties;
+mod rules;
+mod speed;
+
+use benchclaim_gate::{Evidence, Metric, Role, Standing, ToolEvidence};
+use benchclaim_types::{Bytes, Nanos};
+
+/// A tool that is right on all ten clips.
+fn tool(name: &str, error: f64, rounds_ms: &[u64], peak_mib: u64) -> ToolEvidence {
+    let mut tool = match name {
+        "ours" => ToolEvidence::new(name, Role::Engine, Standing::Engine),
+        _ => ToolEvidence::new(name, Role::Reference, Standing::Rival),
+    };
+    tool.clips.good = 10;
+    tool.metrics.insert("error".into(), Some(error));
+    tool.rounds_ns = rounds_ms.iter().map(|&ms| Nanos::millis(ms)).collect();
+    tool.peak_bytes = Some(Bytes::mib(peak_mib));
+    tool.memory_method = Some("pss".into());
+    tool
+}
+
+/// Evidence that holds under the default policy.
+fn winning() -> Evidence {
+    let mut evidence = Evidence::new(Metric::lower("error"), 10);
+    evidence.tools = vec![
+        tool("ours", 0.1, &[50; 9], 10),
+        tool("theirs", 0.1, &[100; 9], 20),
+    ];
+    evidence
+}
