@@ -1,1 +1,55 @@
 //! Hash-pinned corpora: manifests, splits and fetching.
+//!
+//! A [`Manifest`] pins every input and truth by SHA-256 and says which clips are held out. A
+//! [`Corpus`] is a manifest with the folder that holds its files. Bytes leave a corpus only through
+//! calls that check their hash, so nothing is ever measured on data that has drifted.
+//!
+//! ```
+//! use benchclaim_corpus::{Corpus, PinOptions, Split, import};
+//!
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("sum.txt"), "1 + 1")?;
+//! std::fs::write(folder.path().join("sum.gt.txt"), "2")?;
+//!
+//! let manifest = import::plain_folder(folder.path(), |_| true)?.pin(&PinOptions {
+//!     name: "sums".into(),
+//!     task: "output".into(),
+//!     holdout: 1.0,
+//!     license: None,
+//!     manifest_path: folder.path().join("sums.toml"),
+//! })?;
+//! let corpus = Corpus::new(manifest, folder.path().to_owned());
+//! assert_eq!(corpus.read(&corpus.clips(Split::Holdout)[0].input)?, b"1 + 1");
+//!
+//! std::fs::write(folder.path().join("sum.gt.txt"), "3")?;
+//! assert!(corpus.verify().is_err());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod clip;
+mod corpus;
+mod drift;
+mod error;
+pub mod import;
+pub mod limits;
+mod manifest;
+mod paths;
+mod progress;
+mod root;
+mod source;
+mod verify;
+
+pub use clip::{BadSplit, Blob, Clip, Split};
+pub use corpus::{Corpus, Warning};
+pub use drift::{Change, Drift, Drifted};
+pub use error::{CorpusError, ImportProblem, Problem};
+pub use import::{Content, Draft, DraftClip, PinExtras, PinOptions};
+pub use manifest::Manifest;
+pub use progress::{OnProgress, Progress, Stage};
+pub use source::{Generator, Origin, Source};
+
+/// Free-form values that only a task understands.
+pub type Map = serde_json::Map<String, serde_json::Value>;
+
+/// The licence that import records when it is told none.
+pub const NO_LICENSE: &str = "NOASSERTION";

@@ -1,0 +1,125 @@
+//! Clips and the bytes that they pin.
+
+use std::fmt;
+use std::str::FromStr;
+
+use benchclaim_types::{Digest, text};
+use serde::{Deserialize, Serialize};
+
+use crate::Map;
+
+/// The side of a corpus that a clip is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Split {
+    /// Clips that claims are judged on.
+    Holdout,
+    /// Clips for tuning.
+    Train,
+}
+
+/// Text that names no split.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:?} is not a split; write \"holdout\" or \"train\"")]
+pub struct BadSplit(String);
+
+impl Split {
+    /// The side that a group falls on when the share `holdout` of all groups is held out.
+    ///
+    /// It depends on nothing else, so adding clips moves none.
+    pub fn of_group(group: &str, holdout: f64) -> Self {
+        let [a, b, c, d, ..] = Digest::of(group).0;
+        let place = f64::from(u32::from_be_bytes([a, b, c, d])) / (f64::from(u32::MAX) + 1.0);
+        if place < holdout {
+            Self::Holdout
+        } else {
+            Self::Train
+        }
+    }
+
+    /// The name used in manifests.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Holdout => "holdout",
+            Self::Train => "train",
+        }
+    }
+}
+
+impl fmt::Display for Split {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Split {
+    type Err = BadSplit;
+
+    fn from_str(name: &str) -> Result<Self, BadSplit> {
+        [Self::Holdout, Self::Train]
+            .into_iter()
+            .find(|split| split.as_str().eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| BadSplit(text::head(name, 40)))
+    }
+}
+
+/// Pinned bytes: a file, a stretch of a file, or a folder.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Blob {
+    /// Relative to the corpus's root, with `/` between folders, and after a folder's name.
+    pub path: String,
+    /// The hash of the bytes. A folder's is over its sorted relative paths and file hashes.
+    pub sha256: Digest,
+    /// The offset and length of a clip that is packed in a larger file.
+    pub range: Option<(u64, u64)>,
+}
+
+impl Blob {
+    /// Stands for the hash of a truth whose manifest gives none.
+    pub(crate) const UNPINNED: Digest = Digest([0; 32]);
+
+    /// Whether the hash is known. Only a truth's may not be.
+    pub fn is_pinned(&self) -> bool {
+        self.sha256 != Self::UNPINNED
+    }
+
+    /// Whether this is a whole folder.
+    pub fn is_folder(&self) -> bool {
+        self.path.ends_with('/')
+    }
+}
+
+/// One input, and what a tool should make of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Clip {
+    /// Unique in the corpus.
+    pub id: String,
+    /// What the tool is given.
+    pub input: Blob,
+    /// What the scorer is given.
+    pub truth: Option<Blob>,
+    /// The key by which the task finds this clip in a file that many clips share.
+    pub part: Option<String>,
+    /// Its side of the corpus.
+    pub split: Split,
+    /// Clips that are not independent share a group. By default it is the id.
+    pub group: String,
+    /// Results are also given per class.
+    pub class: Option<String>,
+    /// The terms under which the clip may be used, ideally an SPDX expression.
+    pub license: Option<String>,
+    /// Whatever else the task needs to know.
+    pub meta: Map,
+}
+
+impl Clip {
+    /// The input, then the truth if there is one.
+    pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        std::iter::once(&self.input).chain(&self.truth)
+    }
+
+    /// Two clips with the same content are the same question.
+    pub(crate) fn content(&self) -> (&Digest, Option<&str>) {
+        (&self.input.sha256, self.part.as_deref())
+    }
+}

@@ -1,0 +1,147 @@
+//! Files that are not what their manifest pins.
+
+use std::fmt;
+use std::io;
+use std::path::PathBuf;
+
+use benchclaim_types::Digest;
+use benchclaim_types::text::printable;
+use serde::Serialize;
+
+use crate::error::shown;
+
+/// Every file of a corpus that differs from its manifest.
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+pub struct Drift {
+    /// The corpus's name.
+    pub corpus: String,
+    /// The manifest, if it came from a file.
+    #[serde(skip)]
+    pub manifest: Option<PathBuf>,
+    /// The folder in which the files were looked for.
+    #[serde(skip)]
+    pub root: PathBuf,
+    /// Sorted by path.
+    pub files: Vec<Drifted>,
+}
+
+/// One file that differs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Drifted {
+    /// Relative to the root.
+    pub path: String,
+    /// How it differs.
+    #[serde(flatten)]
+    pub change: Change,
+}
+
+/// How a file differs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "change", rename_all = "snake_case")]
+pub enum Change {
+    /// It is not there.
+    Missing,
+    /// It has other bytes.
+    Edited {
+        /// The manifest's hash.
+        pinned: Digest,
+        /// The hash on disk.
+        found: Digest,
+    },
+    /// Some clips that are packed in it have other bytes.
+    Packed {
+        /// How many.
+        clips: usize,
+    },
+    /// It would match, with its line ends converted.
+    LineEnds,
+    /// Git LFS has left a pointer in its place.
+    LfsPointer,
+    /// A symbolic link takes it outside the root.
+    Escapes,
+    /// It cannot be read.
+    Unreadable {
+        /// What the system said.
+        reason: String,
+    },
+}
+
+impl From<io::Error> for Change {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Unreadable {
+                reason: error.to_string(),
+            },
+        }
+    }
+}
+
+impl Drift {
+    /// False if the only faults are links out of the root, which are mistakes and not drift.
+    pub fn is_integrity(&self) -> bool {
+        self.files.iter().any(|file| file.change != Change::Escapes)
+    }
+
+    fn remedy(&self, file: &Drifted) -> String {
+        let manifest = self
+            .manifest
+            .as_deref()
+            .map_or_else(|| "MANIFEST".to_owned(), shown);
+        match file.change {
+            Change::Missing if file.path.contains(char::is_control) => {
+                "In \"double quotes\" a backslash starts an escape such as \\t: write paths with /.".to_owned()
+            }
+            Change::Missing => format!(
+                "Get missing files with `bench corpus fetch {manifest}` (add `--mirror DIR` if you have a copy), or correct the manifest's `root`."
+            ),
+            Change::Edited { .. } | Change::Packed { .. } => format!(
+                "Restore changed files. If the change is meant, `bench corpus pin --update {manifest}` makes a new version of the corpus."
+            ),
+            Change::LineEnds => "Git converts line ends when core.autocrlf or a text attribute is set. To stop it, put the line `* -text` in a .gitattributes file in the corpus's root, then delete these files and check them out again.".to_owned(),
+            Change::LfsPointer => "Run `git lfs pull` to replace pointers with their files.".to_owned(),
+            Change::Escapes => "Put a copy in place of each link (`cp -L`), or set `root` to a folder that holds both ends.".to_owned(),
+            Change::Unreadable { .. } => "Make each path a regular file that you may read.".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Drift {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.files.len();
+        let differ = if count == 1 {
+            "file differs"
+        } else {
+            "files differ"
+        };
+        let (corpus, root) = (printable(&self.corpus), shown(&self.root));
+        write!(
+            f,
+            "corpus {corpus} has drifted: {count} {differ} from the manifest, in {root}"
+        )?;
+        let mut remedies = std::collections::BTreeSet::new();
+        for file in &self.files {
+            write!(f, "\n  {}: {}", printable(&file.path), file.change)?;
+            remedies.insert(self.remedy(file));
+        }
+        remedies
+            .iter()
+            .try_for_each(|remedy| write!(f, "\n{remedy}"))
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => f.write_str("missing"),
+            Self::Edited { pinned, found } => {
+                write!(f, "changed (pinned {pinned:.12}, found {found:.12})")
+            }
+            Self::Packed { clips } => write!(f, "changed in {clips} of its packed clips"),
+            Self::LineEnds => f.write_str("only its line ends have changed (CRLF and LF)"),
+            Self::LfsPointer => f.write_str("a Git LFS pointer, not the file"),
+            Self::Escapes => f.write_str("leaves the corpus by a symbolic link"),
+            Self::Unreadable { reason } => write!(f, "cannot be read: {}", printable(reason)),
+        }
+    }
+}

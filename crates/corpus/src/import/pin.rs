@@ -1,0 +1,235 @@
+//! Hashes a draft's files and packs its texts.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::{Digest, fs};
+use rayon::prelude::*;
+
+use super::{Content, Draft, DraftClip, PinExtras, PinOptions, splits};
+use crate::progress::Counter;
+use crate::root::{Entry, Reader, Root};
+use crate::{
+    Blob, Change, Clip, CorpusError, ImportProblem, Manifest, NO_LICENSE, OnProgress, Problem,
+    Split, Stage, limits, paths,
+};
+
+impl Draft {
+    /// Hashes every file, in parallel, and splits the clips. The manifest is not written.
+    ///
+    /// Clips with equal inputs land on the same side, so that import never makes a leak.
+    pub fn pin(self, options: &PinOptions) -> Result<Manifest, CorpusError> {
+        self.pin_with(options, PinExtras::default())
+    }
+
+    /// As [`Draft::pin`], with more choices.
+    pub fn pin_with(
+        mut self,
+        options: &PinOptions,
+        extras: PinExtras<'_>,
+    ) -> Result<Manifest, CorpusError> {
+        self.check(options)?;
+        self.clips.sort_by(|a, b| a.id.cmp(&b.id));
+        let files = hash_files(&self, extras.progress)?;
+        let pack = Pack::of(&self, &options.name);
+        let usual_root = if files.is_empty() {
+            fs::folder_of(&options.manifest_path)
+        } else {
+            &self.root
+        };
+        let root = extras.root.unwrap_or(usual_root).to_owned();
+        let fixed: Vec<_> = self.clips.iter().map(|clip| clip.split).collect();
+        let blob = |content: &Content| match content {
+            Content::File(path) => files[path.as_os_str()].clone(),
+            Content::Text(bytes) => pack.blob(bytes),
+        };
+        let mut clips: Vec<_> = self
+            .clips
+            .iter()
+            .map(|clip| clip.pinned(blob, options))
+            .collect();
+        splits::assign(&mut clips, &fixed, options.holdout, extras.previous);
+        if fixed.contains(&None) && clips.iter().all(|clip| clip.split == Split::Train) {
+            let groups: BTreeSet<_> = clips.iter().map(|clip| &clip.group).collect();
+            return Err(CorpusError::import(
+                &self.root,
+                ImportProblem::EmptyHoldout(groups.len()),
+            ));
+        }
+        let manifest = Manifest {
+            name: options.name.clone(),
+            version: 1,
+            task: options.task.clone(),
+            root: paths::root_entry(&root, &options.manifest_path)?,
+            options: self.options,
+            gate: None,
+            clips,
+            sources: self.sources,
+        };
+        manifest.check(&self.root)?;
+        pack.save(&root)?;
+        Ok(manifest)
+    }
+
+    fn check(&self, options: &PinOptions) -> Result<(), CorpusError> {
+        if !(options.holdout > 0.0 && options.holdout <= 1.0) {
+            return Err(CorpusError::import(
+                &self.root,
+                ImportProblem::Share(options.holdout),
+            ));
+        }
+        if self.clips.is_empty() {
+            return Err(CorpusError::import(&self.root, ImportProblem::NoInputs));
+        }
+        let blank_id = self.clips.iter().any(|clip| clip.id.is_empty());
+        match [("name", options.name.trim().is_empty()), ("id", blank_id)]
+            .into_iter()
+            .find(|(_, blank)| *blank)
+        {
+            Some((key, _)) => Err(CorpusError::manifest(
+                &self.root,
+                None,
+                Problem::Missing(key),
+            )),
+            None => Ok(()),
+        }
+    }
+
+    fn contents(&self) -> impl Iterator<Item = &Content> {
+        self.clips
+            .iter()
+            .flat_map(|clip| std::iter::once(&clip.input).chain(&clip.truth))
+    }
+}
+
+impl DraftClip {
+    /// The clip, but for its split and perhaps its group.
+    fn pinned(&self, blob: impl Fn(&Content) -> Blob, options: &PinOptions) -> Clip {
+        Clip {
+            id: self.id.clone(),
+            input: blob(&self.input),
+            truth: self.truth.as_ref().map(blob),
+            part: self.part.clone(),
+            split: Split::Holdout,
+            group: self.group.clone().unwrap_or_default(),
+            class: self.class.clone().filter(|class| !class.is_empty()),
+            license: Some(options.license.as_deref().unwrap_or(NO_LICENSE).to_owned()),
+            meta: self.meta.clone(),
+        }
+    }
+}
+
+/// A blob for each file that the draft names.
+fn hash_files(
+    draft: &Draft,
+    progress: Option<OnProgress<'_>>,
+) -> Result<HashMap<std::ffi::OsString, Blob>, CorpusError> {
+    let files = draft.contents().filter_map(|content| match content {
+        Content::File(path) => Some(path.as_os_str()),
+        Content::Text(_) => None,
+    });
+    let files: BTreeSet<_> = files.collect();
+    let root = Root {
+        path: Path::new(".").join(&draft.root),
+    };
+    let counter = Counter::new(Stage::Hashing, "", files.len(), progress);
+    let hash = |reader: &mut Reader<'_>, file: &std::ffi::OsStr| {
+        let blob = hash_file(reader, &draft.root, Path::new(file))?;
+        counter.tick();
+        Ok((file.to_owned(), blob))
+    };
+    files
+        .into_par_iter()
+        .map_init(|| root.reader(), hash)
+        .collect()
+}
+
+fn hash_file(reader: &mut Reader<'_>, root: &Path, file: &Path) -> Result<Blob, CorpusError> {
+    let outside = || CorpusError::import(file, ImportProblem::Outside);
+    let relative = match file.strip_prefix(root) {
+        Ok(relative) => relative.to_owned(),
+        Err(_) if file.is_relative() && root.join(file).exists() => file.to_owned(),
+        Err(_) => paths::real(file)?
+            .strip_prefix(paths::real(&reader.root.path)?)
+            .map(PathBuf::from)
+            .map_err(|_| outside())?,
+    };
+    let mut path = paths::clean(&paths::spell(&relative, file)?).map_err(|_| outside())?;
+    let failed = |change: Change| match change {
+        Change::Escapes => outside(),
+        other => CorpusError::io(file)(std::io::Error::other(other.to_string())),
+    };
+    if path.is_empty() {
+        return Err(outside());
+    }
+    let sha256 = match reader.open(&path).map_err(failed)? {
+        Entry::File { file: opened, size } => reader
+            .pump(std::io::Read::take(opened, size), std::io::sink())
+            .map_err(CorpusError::io(file))?,
+        Entry::Folder(folder) => {
+            path.push('/');
+            reader.hash_folder(&folder).map_err(failed)?
+        }
+    };
+    Ok(Blob {
+        path,
+        sha256,
+        range: None,
+    })
+}
+
+/// A draft's texts, each once and followed by a line end.
+struct Pack {
+    /// Holds part of the hash, so that a new pack never overwrites one that an older version needs.
+    path: String,
+    bytes: Vec<u8>,
+    offsets: HashMap<Digest, u64>,
+}
+
+impl Pack {
+    fn of(draft: &Draft, name: &str) -> Self {
+        let (mut bytes, mut offsets) = (Vec::new(), HashMap::new());
+        for content in draft.contents() {
+            let Content::Text(text) = content else {
+                continue;
+            };
+            offsets.entry(Digest::of(text)).or_insert_with(|| {
+                let offset = bytes.len() as u64;
+                bytes.extend_from_slice(text);
+                bytes.push(b'\n');
+                offset
+            });
+        }
+        let name = name.replace(|c: char| !c.is_alphanumeric(), "-");
+        Self {
+            path: format!("{name}-{:.8}.pack", Digest::of(&bytes)),
+            bytes,
+            offsets,
+        }
+    }
+
+    fn blob(&self, text: &[u8]) -> Blob {
+        let sha256 = Digest::of(text);
+        Blob {
+            path: self.path.clone(),
+            sha256,
+            range: Some((self.offsets[&sha256], text.len() as u64)),
+        }
+    }
+
+    fn save(&self, root: &Path) -> Result<(), CorpusError> {
+        let path = root.join(&self.path);
+        if self.bytes.len() as u64 > limits::PACK.0 {
+            let problem = Problem::TooLarge {
+                what: "the packed file",
+                limit: limits::PACK,
+                remedy: "split the corpus",
+            };
+            return Err(CorpusError::manifest(&path, None, problem));
+        }
+        if self.bytes.is_empty() {
+            return Ok(());
+        }
+        fs::write_atomic(&path, &self.bytes).map_err(CorpusError::io(&path))
+    }
+}

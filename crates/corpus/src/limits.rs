@@ -1,0 +1,18 @@
+//! Bounds on what a manifest may ask for, far above real use.
+
+use benchclaim_types::Bytes;
+
+/// Clips in one manifest.
+pub const CLIPS: usize = 1_000_000;
+
+/// The size of a manifest.
+pub const MANIFEST: Bytes = Bytes::mib(512);
+
+/// TOML that must be parsed in one piece: a clip, or all that is outside `[[clips]]` tables.
+pub const PIECE: Bytes = Bytes::mib(8);
+
+/// The bytes in a path.
+pub const PATH: usize = 4096;
+
+/// A file that packs many clips, and so any clip in it.
+pub const PACK: Bytes = Bytes::mib(1024);

@@ -1,0 +1,199 @@
+//! From text to a checked manifest, with every fault placed by line.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+use serde::de::DeserializeOwned;
+
+use super::raw::{Document, LoneClip, RawClip, json_map};
+use super::scan::{self, Piece, Pieces};
+use super::{Manifest, rules};
+use crate::{Clip, CorpusError, Problem, limits};
+
+/// A manifest, and the line of each clip.
+type Placed = (Manifest, Vec<usize>);
+
+/// A problem, and its line.
+type Fault = (Option<usize>, Problem);
+
+/// Below this many clips, starting threads costs more than it saves.
+const FEW: usize = 1000;
+
+pub(super) fn parse(text: &str, origin: &Path) -> Result<Placed, CorpusError> {
+    let text = text.trim_start_matches('\u{feff}');
+    let (mut manifest, mut lines) =
+        read(text).map_err(|(line, problem)| CorpusError::manifest(origin, line, problem))?;
+    if !manifest.clips.is_sorted_by(|a, b| a.id <= b.id) {
+        let mut placed: Vec<(Clip, usize)> = manifest.clips.into_iter().zip(lines).collect();
+        placed.sort_unstable_by(|a, b| (&a.0.id, a.1).cmp(&(&b.0.id, b.1)));
+        (manifest.clips, lines) = placed.into_iter().unzip();
+    }
+    rules::check(&manifest.clips, &lines, origin)?;
+    Ok((manifest, lines))
+}
+
+fn read(text: &str) -> Result<Placed, Fault> {
+    let pieces = scan::cut(text, limits::CLIPS).ok_or((None, Problem::TooManyClips))?;
+    match in_pieces(&pieces) {
+        // The fault may be the cuts' doing, so the whole text has the last word if it is small.
+        Err(_) if text.len() as u64 <= limits::PIECE.0 => whole(Piece { text, line: 1 }),
+        result => result,
+    }
+}
+
+fn in_pieces(pieces: &Pieces<'_>) -> Result<Placed, Fault> {
+    let mut rest = String::new();
+    let mut line = 1;
+    for piece in &pieces.rest {
+        from_toml::<toml::Table>(*piece)?;
+        // Blank lines stand in for the clips, so that line numbers stay true.
+        rest.extend(std::iter::repeat_n('\n', piece.line.saturating_sub(line)));
+        rest.push_str(piece.text);
+        line = piece.line_at(piece.text.len());
+    }
+    let rest = Piece {
+        text: &rest,
+        line: 1,
+    };
+    if pieces.clips.is_empty() {
+        return whole(rest);
+    }
+    let document: Document = from_toml(rest)?;
+    if document.clips.is_some() {
+        let message = "the clips are written in more than one way".to_owned();
+        return Err((
+            None,
+            Problem::Toml {
+                message,
+                remedy: "begin each with the line [[clips]]",
+            },
+        ));
+    }
+    let clips = lone_clips(&pieces.clips)?;
+    Ok((
+        finish(document, rest, clips)?,
+        pieces.clips.iter().map(|piece| piece.line).collect(),
+    ))
+}
+
+fn lone_clips(pieces: &[Piece<'_>]) -> Result<Vec<Clip>, Fault> {
+    if pieces.len() < FEW {
+        return pieces.iter().map(lone_clip).collect();
+    }
+    // Collecting `Option`s keeps the length known, so threads write straight into one vector.
+    let clips: Vec<Option<Clip>> = pieces
+        .par_iter()
+        .map(|piece| lone_clip(piece).ok())
+        .collect();
+    let read_again = |(clip, piece): (Option<Clip>, _)| clip.map_or_else(|| lone_clip(piece), Ok);
+    clips.into_iter().zip(pieces).map(read_again).collect()
+}
+
+fn lone_clip(piece: &Piece<'_>) -> Result<Clip, Fault> {
+    match scan::plain_clip(piece.text) {
+        Some(raw) => checked(raw, piece),
+        None => {
+            let LoneClip { clips: [raw] } = from_toml(*piece)?;
+            checked(raw, piece)
+        }
+    }
+}
+
+fn checked(raw: RawClip<'_>, piece: &Piece<'_>) -> Result<Clip, Fault> {
+    raw.check().map_err(|(key, problem)| match problem {
+        Problem::Missing(_) => (Some(piece.line), problem),
+        _ => (Some(piece.line_of(key)), problem),
+    })
+}
+
+fn whole(all: Piece<'_>) -> Result<Placed, Fault> {
+    let mut document: Document = from_toml(all)?;
+    let (mut clips, mut lines) = (Vec::new(), Vec::new());
+    let mut from_clip = all;
+    for raw in document.clips.take().unwrap_or_default() {
+        let skip = raw
+            .span()
+            .start
+            .saturating_sub(all.text.len() - from_clip.text.len());
+        from_clip = Piece {
+            line: from_clip.line_at(skip),
+            text: from_clip.text.get(skip..).unwrap_or_default(),
+        };
+        clips.push(checked(raw.into_inner(), &from_clip)?);
+        lines.push(from_clip.line);
+    }
+    Ok((finish(document, all, clips)?, lines))
+}
+
+fn finish(document: Document, piece: Piece<'_>, clips: Vec<Clip>) -> Result<Manifest, Fault> {
+    for (key, value) in [("name", &document.name), ("task", &document.task)] {
+        if value.trim().is_empty() {
+            return Err((Some(piece.line_of(key)), Problem::Missing(key)));
+        }
+    }
+    let at =
+        |span: std::ops::Range<usize>| move |problem| (Some(piece.line_at(span.start)), problem);
+    let options = document.options.map(|table| {
+        let placed = at(table.span());
+        json_map(table.into_inner(), "options").map_err(placed)
+    });
+    let sources = document.source.into_iter().map(|raw| {
+        let placed = at(raw.span());
+        raw.into_inner().check().map_err(placed)
+    });
+    Ok(Manifest {
+        name: document.name,
+        version: document.version.unwrap_or(1),
+        task: document.task,
+        root: document.root,
+        options: options.transpose()?.unwrap_or_default(),
+        gate: document.gate,
+        clips,
+        sources: sources.collect::<Result<_, _>>()?,
+    })
+}
+
+fn from_toml<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Fault> {
+    if piece.text.len() as u64 > limits::PIECE.0 {
+        let remedy = "begin each clip with the line [[clips]], and keep long values in files";
+        return Err((
+            Some(piece.line),
+            Problem::TooLarge {
+                what: "this table",
+                limit: limits::PIECE,
+                remedy,
+            },
+        ));
+    }
+    toml::from_str(piece.text).map_err(|error| {
+        let message = benchclaim_types::text::head(error.message().trim(), 400);
+        let remedy = remedy_for(&message);
+        (
+            error.span().map(|span| piece.line_at(span.start)),
+            Problem::Toml { message, remedy },
+        )
+    })
+}
+
+fn remedy_for(message: &str) -> &'static str {
+    [
+        ("unknown field", "correct the key or remove it"),
+        ("missing field", "add it above the first table"),
+        (
+            "duplicate key",
+            "keep one, or begin a new clip with [[clips]]",
+        ),
+        (
+            "escape",
+            "write paths with /, or in 'single quotes' to keep backslashes",
+        ),
+        (
+            "unicode",
+            "write paths with /, or in 'single quotes' to keep backslashes",
+        ),
+        ("invalid type", "correct the value"),
+    ]
+    .into_iter()
+    .find(|(sign, _)| message.contains(sign))
+    .map_or("correct the TOML there", |(_, remedy)| remedy)
+}

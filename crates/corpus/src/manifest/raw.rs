@@ -1,0 +1,168 @@
+//! A manifest's tables as written, before their values are checked.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::Value;
+use toml::Spanned;
+
+use crate::source::RawSource;
+use crate::{Blob, Clip, Map, Problem, limits, paths};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Document {
+    pub name: String,
+    pub version: Option<u32>,
+    pub task: String,
+    pub root: Option<String>,
+    pub options: Option<Spanned<toml::Table>>,
+    pub gate: Option<toml::Table>,
+    #[serde(default)]
+    pub source: Vec<Spanned<RawSource>>,
+    pub clips: Option<Vec<Spanned<RawClip<'static>>>>,
+}
+
+/// One `[[clips]]` table, read as a document of its own.
+#[derive(Deserialize)]
+pub(super) struct LoneClip {
+    pub clips: [RawClip<'static>; 1],
+}
+
+type Text<'a> = Option<Cow<'a, str>>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RawClip<'a> {
+    pub id: Text<'a>,
+    pub path: Text<'a>,
+    pub sha256: Text<'a>,
+    pub offset: Option<u64>,
+    pub length: Option<u64>,
+    pub ground_truth: Text<'a>,
+    pub ground_truth_sha256: Text<'a>,
+    pub ground_truth_offset: Option<u64>,
+    pub ground_truth_length: Option<u64>,
+    pub part: Text<'a>,
+    pub split: Text<'a>,
+    pub group: Text<'a>,
+    pub class: Text<'a>,
+    pub license: Text<'a>,
+    pub meta: Option<toml::Table>,
+}
+
+/// A problem, and the key of the clip that has it.
+pub(super) type Keyed = (&'static str, Problem);
+
+/// The keys that describe a blob: path, hash, offset and length.
+pub(super) type BlobKeys = [&'static str; 4];
+pub(super) const INPUT: BlobKeys = ["path", "sha256", "offset", "length"];
+pub(super) const TRUTH: BlobKeys = [
+    "ground_truth",
+    "ground_truth_sha256",
+    "ground_truth_offset",
+    "ground_truth_length",
+];
+
+impl RawClip<'_> {
+    pub(super) fn check(self) -> Result<Clip, Keyed> {
+        let missing = |key| (key, Problem::Missing(key));
+        let id = filled(self.id).ok_or_else(|| missing("id"))?;
+        let input = blob(INPUT, self.path, self.sha256, (self.offset, self.length))?;
+        let input = input.ok_or_else(|| missing("path"))?;
+        if !input.is_pinned() {
+            return Err(missing("sha256"));
+        }
+        let range = (self.ground_truth_offset, self.ground_truth_length);
+        let split = self.split.ok_or_else(|| missing("split"))?;
+        Ok(Clip {
+            input,
+            truth: blob(TRUTH, self.ground_truth, self.ground_truth_sha256, range)?,
+            part: self.part.map(Cow::into_owned),
+            split: split
+                .parse()
+                .map_err(|error| ("split", Problem::Split(error)))?,
+            group: filled(self.group).unwrap_or_else(|| id.clone()),
+            class: filled(self.class),
+            license: filled(self.license),
+            meta: json_map(self.meta.unwrap_or_default(), "meta")
+                .map_err(|problem| ("meta", problem))?,
+            id,
+        })
+    }
+}
+
+fn filled(text: Text<'_>) -> Option<String> {
+    text.filter(|text| !text.is_empty()).map(Cow::into_owned)
+}
+
+fn blob(
+    [path_key, hash_key, offset_key, length_key]: BlobKeys,
+    path: Text<'_>,
+    hash: Text<'_>,
+    range: (Option<u64>, Option<u64>),
+) -> Result<Option<Blob>, Keyed> {
+    let needs = |key, other| Err((key, Problem::Needs(key, other)));
+    let range = match range {
+        (None, None) => None,
+        (Some(_), None) => return needs(offset_key, length_key),
+        (None, Some(_)) => return needs(length_key, offset_key),
+        (Some(offset), Some(length)) if offset.saturating_add(length) > limits::PACK.0 => {
+            let remedy = "keep large clips in files of their own";
+            return Err((
+                length_key,
+                Problem::TooLarge {
+                    what: "the packed file",
+                    limit: limits::PACK,
+                    remedy,
+                },
+            ));
+        }
+        (Some(offset), Some(length)) => Some((offset, length)),
+    };
+    let written = match (path, &hash, range) {
+        (Some(path), ..) => path,
+        (None, None, None) => return Ok(None),
+        (None, ..) => return Err((path_key, Problem::Missing(path_key))),
+    };
+    let path = paths::clean(&written).map_err(|problem| (path_key, problem))?;
+    if path.is_empty() || (range.is_some() && path.ends_with('/')) {
+        return Err((path_key, Problem::BadPath(written.into_owned())));
+    }
+    let sha256 = match hash {
+        Some(hash) => hash
+            .parse()
+            .map_err(|error| (hash_key, Problem::Digest(error)))?,
+        None => Blob::UNPINNED,
+    };
+    Ok(Some(Blob {
+        path,
+        sha256,
+        range,
+    }))
+}
+
+/// A TOML table as JSON, with dates as text. `key` names the table in errors.
+pub(crate) fn json_map(table: toml::Table, key: &'static str) -> Result<Map, Problem> {
+    table
+        .into_iter()
+        .map(|(name, value)| Ok((name, json(value, key)?)))
+        .collect()
+}
+
+fn json(value: toml::Value, key: &'static str) -> Result<Value, Problem> {
+    use toml::Value as Toml;
+    Ok(match value {
+        Toml::String(text) => text.into(),
+        Toml::Integer(number) => number.into(),
+        Toml::Float(number) if number.is_finite() => number.into(),
+        Toml::Float(_) => return Err(Problem::NotJson(key)),
+        Toml::Boolean(flag) => flag.into(),
+        Toml::Datetime(date) => date.to_string().into(),
+        Toml::Array(items) => items
+            .into_iter()
+            .map(|item| json(item, key))
+            .collect::<Result<_, _>>()?,
+        Toml::Table(table) => json_map(table, key)?.into(),
+    })
+}

@@ -1,0 +1,162 @@
+//! Cuts a manifest into pieces, and reads the plainest of them without a TOML parser.
+//!
+//! Parsing a whole document takes tens of times its size in memory. So each `[[clips]]` table is
+//! read alone. Cuts are made by line, and one may fall inside a multi-line string or array; but then
+//! the piece before it is not valid TOML, which tells the caller not to trust the cuts.
+
+use std::borrow::Cow;
+
+use super::raw::RawClip;
+
+/// A stretch of a manifest.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub text: &'a str,
+    /// The line of the manifest on which it starts.
+    pub line: usize,
+}
+
+impl Piece<'_> {
+    pub(super) fn line_at(&self, offset: usize) -> usize {
+        self.line - 1 + benchclaim_types::text::line_at(self.text.as_bytes(), offset)
+    }
+
+    /// The line that sets `key`, or else the first.
+    pub(super) fn line_of(&self, key: &str) -> usize {
+        let sets = |line: &str| {
+            line.split_once('=')
+                .is_some_and(|(name, _)| name.trim() == key)
+        };
+        self.line + self.text.lines().position(sets).unwrap_or(0)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pieces<'a> {
+    /// Each `[[clips]]` table, with its subtables.
+    pub clips: Vec<Piece<'a>>,
+    /// All that lies before, between and after them.
+    pub rest: Vec<Piece<'a>>,
+}
+
+/// Cuts `text`, giving up once there are more than `limit` clips.
+pub(super) fn cut(text: &str, limit: usize) -> Option<Pieces<'_>> {
+    let mut pieces = Pieces::default();
+    let (mut start, mut line, mut in_clip) = (0, 1, false);
+    let mut close = |end: usize, in_clip: bool| {
+        let piece = Piece {
+            text: &text[start..end],
+            line,
+        };
+        line += memchr::memchr_iter(b'\n', piece.text.as_bytes()).count();
+        start = end;
+        if in_clip {
+            &mut pieces.clips
+        } else {
+            &mut pieces.rest
+        }
+        .push(piece);
+        (pieces.clips.len() <= limit).then_some(())
+    };
+    for at in memchr::memchr_iter(b'[', text.as_bytes()) {
+        let before = text[..at].trim_end_matches(BLANK);
+        if !before.is_empty() && !before.ends_with('\n') {
+            continue;
+        }
+        let header = &text[at..];
+        let opens_clip = header.starts_with(HEADER);
+        if opens_clip || (in_clip && !header.trim_start_matches('[').starts_with("clips.")) {
+            close(at, in_clip)?;
+            in_clip = opens_clip;
+        }
+    }
+    close(text.len(), in_clip)?;
+    Some(pieces)
+}
+
+const HEADER: &str = "[[clips]]";
+const BLANK: [char; 2] = [' ', '\t'];
+
+/// Reads a clip whose every line is blank, a comment, `key = "text"` with no escape, or `key = 123`.
+///
+/// Anything else, faults included, is `None` and left to the TOML parser.
+pub(super) fn plain_clip(text: &str) -> Option<RawClip<'_>> {
+    // Folded without a branch, so that it is vectorised.
+    let odd = |byte: u8| {
+        (byte < b' ') & !matches!(byte, b'\n' | b'\r' | b'\t') | (byte == b'\\') | (byte == 0x7f)
+    };
+    if text.bytes().fold(false, |found, byte| found | odd(byte)) {
+        return None;
+    }
+    if memchr::memchr_iter(b'\r', text.as_bytes())
+        .any(|at| text.as_bytes().get(at + 1) != Some(&b'\n'))
+    {
+        return None;
+    }
+    let mut clip = RawClip::default();
+    let mut rest = end_of_line(text.strip_prefix(HEADER)?)?;
+    while !rest.is_empty() {
+        rest = rest.trim_start_matches(BLANK);
+        let key_length = rest
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            .count();
+        if key_length > 0 {
+            let (key, after) = rest.split_at(key_length);
+            let value = after
+                .trim_start_matches(BLANK)
+                .strip_prefix('=')?
+                .trim_start_matches(BLANK);
+            rest = match value.strip_prefix('"') {
+                Some(quoted) => set_text(&mut clip, key, quoted)?,
+                None => set_number(&mut clip, key, value)?,
+            };
+        }
+        rest = end_of_line(rest)?;
+    }
+    Some(clip)
+}
+
+/// Skips blanks, a comment and the line's end.
+fn end_of_line(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(BLANK);
+    match text.as_bytes().first() {
+        None => Some(text),
+        Some(b'\n') => Some(&text[1..]),
+        Some(b'#' | b'\r') => Some(text.split_once('\n').map_or("", |(_, rest)| rest)),
+        Some(_) => None,
+    }
+}
+
+fn set_text<'a>(clip: &mut RawClip<'a>, key: &str, quoted: &'a str) -> Option<&'a str> {
+    let slot = match key {
+        "id" => &mut clip.id,
+        "path" => &mut clip.path,
+        "sha256" => &mut clip.sha256,
+        "ground_truth" => &mut clip.ground_truth,
+        "ground_truth_sha256" => &mut clip.ground_truth_sha256,
+        "part" => &mut clip.part,
+        "split" => &mut clip.split,
+        "group" => &mut clip.group,
+        "class" => &mut clip.class,
+        "license" => &mut clip.license,
+        _ => return None,
+    };
+    let (value, rest) = quoted.split_at(memchr::memchr2(b'"', b'\n', quoted.as_bytes())?);
+    slot.replace(Cow::Borrowed(value))
+        .is_none()
+        .then_some(rest.strip_prefix('"')?)
+}
+
+fn set_number<'a>(clip: &mut RawClip<'a>, key: &str, value: &'a str) -> Option<&'a str> {
+    let slot = match key {
+        "offset" => &mut clip.offset,
+        "length" => &mut clip.length,
+        "ground_truth_offset" => &mut clip.ground_truth_offset,
+        "ground_truth_length" => &mut clip.ground_truth_length,
+        _ => return None,
+    };
+    let (digits, rest) = value.split_at(value.bytes().take_while(u8::is_ascii_digit).count());
+    let leading_zero = digits.len() > 1 && digits.starts_with('0');
+    (!leading_zero && slot.replace(digits.parse().ok()?).is_none()).then_some(rest)
+}

@@ -1,0 +1,67 @@
+//! What a long job tells its caller.
+
+/// The kind of work under way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Hashing the corpus's files. Counts files.
+    Hashing,
+    /// Looking through a mirror. Counts files.
+    Searching,
+    /// Downloading. Counts bytes.
+    Downloading,
+    /// Taking files out of an archive or a commit. Counts files.
+    Unpacking,
+    /// Waiting for git or a generator. Counts nothing.
+    Waiting,
+}
+
+/// How far a stage has come.
+#[derive(Clone, Copy, Debug)]
+pub struct Progress<'a> {
+    /// The kind of work, which gives the unit.
+    pub stage: Stage,
+    /// The URL or folder being worked on. It may come from a stranger.
+    pub subject: &'a str,
+    /// Units done.
+    pub done: u64,
+    /// Units in all, where known.
+    pub total: Option<u64>,
+}
+
+/// Called often, and from several threads.
+pub type OnProgress<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
+
+/// Counts finished files on behalf of many threads.
+pub(crate) struct Counter<'a> {
+    start: Progress<'a>,
+    done: std::sync::atomic::AtomicU64,
+    report: Option<OnProgress<'a>>,
+}
+
+impl<'a> Counter<'a> {
+    pub(crate) fn new(
+        stage: Stage,
+        subject: &'a str,
+        total: usize,
+        report: Option<OnProgress<'a>>,
+    ) -> Self {
+        let start = Progress {
+            stage,
+            subject,
+            done: 0,
+            total: Some(total as u64),
+        };
+        Self {
+            start,
+            done: 0.into(),
+            report,
+        }
+    }
+
+    pub(crate) fn tick(&self) {
+        if let Some(report) = self.report {
+            let done = 1 + self.done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            report(Progress { done, ..self.start });
+        }
+    }
+}

@@ -1,0 +1,252 @@
+//! The folder of a corpus, and the only way to its files: no path gets out of it.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::{Digest, Hasher};
+
+use crate::{Change, paths};
+
+#[derive(Debug)]
+pub(crate) struct Root {
+    pub path: PathBuf,
+}
+
+/// What a path names.
+pub(crate) enum Entry {
+    File { file: File, size: u64 },
+    Folder(PathBuf),
+}
+
+/// A file in a folder that is pinned as a whole.
+pub(crate) struct Member {
+    /// Relative to that folder, with accents composed.
+    pub name: String,
+    pub path: PathBuf,
+}
+
+impl Root {
+    /// Where `relative` is, even if the disk spells its accents another way.
+    pub(crate) fn locate(&self, relative: &str) -> PathBuf {
+        let relative = relative.trim_end_matches('/');
+        let direct = self.path.join(relative);
+        if relative.is_ascii() || direct.exists() {
+            return direct;
+        }
+        relative
+            .split('/')
+            .fold(self.path.clone(), |folder, name| respelled(&folder, name))
+    }
+
+    /// `path` with its links resolved, if that is inside the root.
+    pub(crate) fn confine(&self, path: &Path) -> Result<PathBuf, Change> {
+        let real = path.canonicalize()?;
+        if real.starts_with(self.path.canonicalize()?) {
+            Ok(real)
+        } else {
+            Err(Change::Escapes)
+        }
+    }
+
+    /// The files under `folder`, sorted by name. Git's own folder is left out.
+    pub(crate) fn members(&self, folder: &Path) -> Result<Vec<Member>, Change> {
+        let mut members = Vec::new();
+        let walk = walkdir::WalkDir::new(folder)
+            .follow_links(true)
+            .min_depth(1);
+        for entry in walk
+            .into_iter()
+            .filter_entry(|entry| entry.file_name() != ".git")
+        {
+            let entry = entry.map_err(io::Error::from)?;
+            if entry.path_is_symlink() {
+                self.confine(entry.path())?;
+            }
+            if entry.file_type().is_file() {
+                let relative = entry
+                    .path()
+                    .strip_prefix(folder)
+                    .map_err(io::Error::other)?;
+                let name = paths::spell(relative, entry.path()).map_err(io::Error::other)?;
+                members.push(Member {
+                    name: paths::composed(&name),
+                    path: entry.into_path(),
+                });
+            }
+        }
+        members.sort_by(|a, b| a.name.cmp(&b.name));
+        Ok(members)
+    }
+
+    /// A reader for one thread.
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        Reader {
+            root: self,
+            handle: beneath::handle(&self.path),
+            buffer: Vec::new(),
+        }
+    }
+}
+
+fn respelled(folder: &Path, name: &str) -> PathBuf {
+    use unicode_normalization::UnicodeNormalization;
+    let wanted = paths::composed(name);
+    let usual = [name, &wanted, &name.nfd().collect::<String>()].map(|name| folder.join(name));
+    let listed = || {
+        let mut entries = fs::read_dir(folder).ok()?.flatten();
+        let same = |entry: &fs::DirEntry| {
+            entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| paths::composed(name) == wanted)
+        };
+        entries.find(same).map(|entry| entry.path())
+    };
+    usual
+        .into_iter()
+        .find(|path| path.exists())
+        .or_else(listed)
+        .unwrap_or_else(|| folder.join(name))
+}
+
+/// The hash of a folder: that of one line `HASH  NAME\0` for each file, after a header.
+pub(crate) fn folder_digest<'a>(files: impl IntoIterator<Item = (&'a str, Digest)>) -> Digest {
+    let mut hasher = Hasher::default();
+    hasher.update("bench folder 1\0");
+    for (name, hash) in files {
+        hasher.update(format!("{hash}  {name}\0"));
+    }
+    hasher.finish()
+}
+
+/// Opens and hashes files under a root, keeping what can be reused between them.
+pub(crate) struct Reader<'a> {
+    pub root: &'a Root,
+    handle: Option<File>,
+    buffer: Vec<u8>,
+}
+
+/// Small enough to stay in a core's cache between the copy and the hash.
+const BUFFER: u64 = 128 * 1024;
+
+impl Reader<'_> {
+    pub(crate) fn open(&self, relative: &str) -> Result<Entry, Change> {
+        if let Some(file) = self
+            .handle
+            .as_ref()
+            .and_then(|root| beneath::open(root, relative))
+        {
+            let facts = file.metadata()?;
+            if facts.is_file() {
+                return Ok(Entry::File {
+                    file,
+                    size: facts.len(),
+                });
+            }
+        }
+        let path = self.root.confine(&self.root.locate(relative))?;
+        let facts = fs::metadata(&path)?;
+        if facts.is_dir() {
+            Ok(Entry::Folder(path))
+        } else if facts.is_file() {
+            Ok(Entry::File {
+                file: File::open(path)?,
+                size: facts.len(),
+            })
+        } else {
+            Err(io::Error::other("not a regular file").into())
+        }
+    }
+
+    /// Opens a file, or the stretch of it that `range` gives. The limit is what is there to read.
+    pub(crate) fn open_range(
+        &self,
+        relative: &str,
+        range: Option<(u64, u64)>,
+    ) -> Result<io::Take<File>, Change> {
+        let Entry::File { mut file, size } = self.open(relative)? else {
+            return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
+        };
+        let (offset, length) = range.unwrap_or((0, size));
+        if offset > 0 {
+            file.seek(SeekFrom::Start(offset))?;
+        }
+        Ok(file.take(length.min(size.saturating_sub(offset))))
+    }
+
+    /// The hash of a file or a folder.
+    pub(crate) fn hash(&mut self, relative: &str) -> Result<Digest, Change> {
+        match self.open(relative)? {
+            Entry::File { file, size } => Ok(self.pump(file.take(size), io::sink())?),
+            Entry::Folder(folder) => self.hash_folder(&folder),
+        }
+    }
+
+    pub(crate) fn hash_folder(&self, folder: &Path) -> Result<Digest, Change> {
+        let members = self.root.members(folder)?;
+        let hashed = members
+            .iter()
+            .map(|member| Ok((member.name.as_str(), Digest::of_file(&member.path)?.0)));
+        Ok(folder_digest(hashed.collect::<io::Result<Vec<_>>>()?))
+    }
+
+    /// Copies `from` to `to`, and gives the hash of what passed.
+    pub(crate) fn pump(
+        &mut self,
+        mut from: io::Take<impl Read>,
+        mut to: impl io::Write,
+    ) -> io::Result<Digest> {
+        let wanted = from.limit().clamp(1, BUFFER) as usize;
+        if self.buffer.len() < wanted {
+            self.buffer.resize(wanted, 0);
+        }
+        let mut hasher = Hasher::default();
+        loop {
+            match from.read(&mut self.buffer) {
+                Ok(0) => return Ok(hasher.finish()),
+                Ok(count) => {
+                    hasher.update(&self.buffer[..count]);
+                    to.write_all(&self.buffer[..count])?;
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+/// Linux opens a file and proves it inside the root in one call. Any refusal takes the slow way.
+#[cfg(target_os = "linux")]
+mod beneath {
+    use rustix::fs::{Mode, OFlags, ResolveFlags};
+    use std::fs::File;
+
+    pub(super) fn handle(root: &std::path::Path) -> Option<File> {
+        let flags = OFlags::PATH | OFlags::DIRECTORY | OFlags::CLOEXEC;
+        rustix::fs::open(root, flags, Mode::empty())
+            .ok()
+            .map(File::from)
+    }
+
+    pub(super) fn open(root: &File, relative: &str) -> Option<File> {
+        // Without NONBLOCK, opening a named pipe would hang.
+        let flags = OFlags::RDONLY | OFlags::CLOEXEC | OFlags::NONBLOCK;
+        rustix::fs::openat2(root, relative, flags, Mode::empty(), ResolveFlags::BENEATH)
+            .ok()
+            .map(File::from)
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod beneath {
+    use std::fs::File;
+
+    pub(super) fn handle(_: &std::path::Path) -> Option<File> {
+        None
+    }
+
+    pub(super) fn open(_: &File, _: &str) -> Option<File> {
+        None
+    }
+}

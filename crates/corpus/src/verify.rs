@@ -1,0 +1,162 @@
+//! Compares files with their hashes, and works out how one that differs has changed.
+
+use std::io::Read;
+
+use benchclaim_types::Digest;
+use rayon::prelude::*;
+
+use crate::progress::Counter;
+use crate::root::{Entry, Reader, Root, folder_digest};
+use crate::{Blob, Change, Clip, Drifted, OnProgress, Stage, limits};
+
+/// Files above this size are not searched for the cause of a change.
+const DIAGNOSED: u64 = 64 << 20;
+
+/// Each blob of `clips` once, sorted by path.
+pub(crate) fn distinct(clips: &[Clip]) -> Vec<&Blob> {
+    let mut blobs: Vec<&Blob> = clips.iter().flat_map(Clip::blobs).collect();
+    blobs.sort_by(|a, b| (&a.path, a.range, &a.sha256).cmp(&(&b.path, b.range, &b.sha256)));
+    blobs.dedup();
+    blobs
+}
+
+/// Sorted blobs, file by file. No slice is empty.
+pub(crate) fn by_file<'a, 'b>(blobs: &'a [&'b Blob]) -> Vec<&'a [&'b Blob]> {
+    blobs.chunk_by(|a, b| a.path == b.path).collect()
+}
+
+/// Every file that differs from what `clips` pin.
+pub(crate) fn drifted(
+    root: &Root,
+    clips: &[Clip],
+    progress: Option<OnProgress<'_>>,
+) -> Vec<Drifted> {
+    let blobs = distinct(clips);
+    let files = by_file(&blobs);
+    let counter = Counter::new(Stage::Hashing, "", files.len(), progress);
+    let check_one = |reader: &mut Reader<'_>, blobs: &&[&Blob]| {
+        let path = &blobs.first()?.path;
+        let result = check(reader, path, blobs);
+        counter.tick();
+        result.err().map(|change| Drifted {
+            path: path.clone(),
+            change,
+        })
+    };
+    // Short runs, so that no thread is left alone with several large files.
+    let run = (files.len() / 256).max(1);
+    files
+        .par_iter()
+        .with_max_len(run)
+        .map_init(|| root.reader(), check_one)
+        .flatten_iter()
+        .collect()
+}
+
+/// Checks the file or folder at `path` against all the blobs that it holds.
+pub(crate) fn check(reader: &mut Reader<'_>, path: &str, blobs: &[&Blob]) -> Result<(), Change> {
+    let change = if blobs.iter().any(|blob| blob.range.is_some()) {
+        let clips = mismatches(&read_up_to(reader, path, limits::PACK.0)?, blobs);
+        (clips > 0).then_some(Change::Packed { clips })
+    } else {
+        let found = reader.hash(path)?;
+        let differs = blobs
+            .iter()
+            .find(|blob| blob.is_pinned() && blob.sha256 != found);
+        differs.map(|blob| Change::Edited {
+            pinned: blob.sha256,
+            found,
+        })
+    };
+    change.map_or(Ok(()), |change| {
+        Err(cause(reader, path, blobs).unwrap_or(change))
+    })
+}
+
+fn read_up_to(reader: &Reader<'_>, path: &str, limit: u64) -> Result<Vec<u8>, Change> {
+    let mut file = reader.open_range(path, Some((0, limit)))?;
+    let mut bytes = Vec::with_capacity(file.limit() as usize);
+    file.read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The stretch of `bytes` that `range` names, if it is all there.
+pub(crate) fn stretch(bytes: &[u8], range: Option<(u64, u64)>) -> Option<&[u8]> {
+    let Some((offset, length)) = range else {
+        return Some(bytes);
+    };
+    bytes
+        .get(usize::try_from(offset).ok()?..)?
+        .get(..usize::try_from(length).ok()?)
+}
+
+fn mismatches(bytes: &[u8], blobs: &[&Blob]) -> usize {
+    let differs = |blob: &Blob| {
+        stretch(bytes, blob.range)
+            .is_none_or(|clip| blob.is_pinned() && Digest::of(clip) != blob.sha256)
+    };
+    blobs.iter().filter(|blob| differs(blob)).count()
+}
+
+/// Whether git is to blame for a file that differs.
+fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
+    let conversions = [to_lf, to_crlf];
+    let converted = match reader.open(path).ok()? {
+        Entry::File { size, .. } if size > DIAGNOSED => false,
+        Entry::File { .. } => {
+            let bytes = read_up_to(reader, path, DIAGNOSED).ok()?;
+            if bytes.starts_with(b"version https://git-lfs.github.com/spec/") {
+                return Some(Change::LfsPointer);
+            }
+            conversions
+                .iter()
+                .any(|convert| mismatches(&convert(&bytes), blobs) == 0)
+        }
+        Entry::Folder(folder) => conversions.into_iter().any(|convert| {
+            converted_folder(reader.root, &folder, convert)
+                .is_some_and(|hash| blobs.iter().all(|blob| blob.sha256 == hash))
+        }),
+    };
+    converted.then_some(Change::LineEnds)
+}
+
+/// The hash that a folder would have with its text files converted.
+fn converted_folder(
+    root: &Root,
+    folder: &std::path::Path,
+    convert: fn(&[u8]) -> Vec<u8>,
+) -> Option<Digest> {
+    let members = root.members(folder).ok()?;
+    let hashed = members.iter().map(|member| {
+        let small = member.path.metadata().ok()?.len() <= DIAGNOSED;
+        let bytes = small.then(|| std::fs::read(&member.path).ok())??;
+        let hash = if bytes.contains(&0) {
+            Digest::of(bytes)
+        } else {
+            Digest::of(convert(&bytes))
+        };
+        Some((member.name.as_str(), hash))
+    });
+    Some(folder_digest(hashed.collect::<Option<Vec<_>>>()?))
+}
+
+fn to_lf(bytes: &[u8]) -> Vec<u8> {
+    with_line_ends(bytes, b"\n")
+}
+
+fn to_crlf(bytes: &[u8]) -> Vec<u8> {
+    with_line_ends(bytes, b"\r\n")
+}
+
+fn with_line_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
+    let mut converted = Vec::with_capacity(bytes.len());
+    let mut start = 0;
+    for at in memchr::memchr_iter(b'\n', bytes) {
+        let line = &bytes[start..at];
+        converted.extend_from_slice(line.strip_suffix(b"\r").unwrap_or(line));
+        converted.extend_from_slice(end);
+        start = at + 1;
+    }
+    converted.extend_from_slice(&bytes[start..]);
+    converted
+}
