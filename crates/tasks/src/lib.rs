@@ -1,3 +1,26 @@
 //! Importers and scorers for each kind of benchmark.
+//!
+//! A task is one module and one line in the [registry](TASKS). It turns each clip's output into a
+//! [`Tally`]. Tallies merge, so a class, a shard and a bootstrap sample are all the same operation.
+//! A task never judges, and never times anything.
+//!
+//! ```
+//! let codec = benchclaim_tasks::find("codec")?.build(&Default::default())?;
+//! assert_eq!(codec.metric().name, "ratio");
+//! # Ok::<(), benchclaim_tasks::TaskError>(())
+//! ```
 
+mod codec;
+mod error;
+mod output;
+mod pool;
+mod registry;
+mod task;
 pub mod text;
+
+pub use error::TaskError;
+pub use pool::{AnyScorer, Pool};
+pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};
+pub use task::{
+    Case, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Tally, Task,
+};

@@ -1,0 +1,176 @@
+//! The task `output`: a command's output must equal the truth, or else a reference's.
+
+use benchclaim_gate::{Metric, Metrics};
+use benchclaim_types::text;
+use serde::{Deserialize, Serialize};
+
+use crate::registry::{import_any_files, metrics, parse_options, share};
+use crate::{Case, Entry, Flaw, ScoreError, Scored, Scorer, Tally, Task};
+
+pub(crate) const ENTRY: Entry = Entry {
+    name: "output",
+    build: |options| Ok(Box::new(parse_options::<OutputTask>(options)?)),
+    import: import_any_files,
+    score: None,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct OutputTask {
+    #[serde(default)]
+    compare: Compare,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Compare {
+    /// Line ends and outer space are ignored, where the truth is text at all.
+    #[default]
+    Text,
+    Bytes,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Matches {
+    clips: u64,
+    mismatches: u64,
+}
+
+impl Tally for Matches {
+    fn merge(&mut self, other: &Self) {
+        self.clips = self.clips.saturating_add(other.clips);
+        self.mismatches = self.mismatches.saturating_add(other.mismatches);
+    }
+}
+
+/// Where an output first departs from what was expected.
+enum Difference {
+    Byte { offset: usize, expected: usize, got: usize },
+    Line { number: usize, expected: Option<String>, got: Option<String> },
+    NotText,
+}
+
+impl Difference {
+    fn find(compare: Compare, expected: &[u8], got: &[u8]) -> Option<Self> {
+        // Binary data can happen to decode as UTF-16, so there a truth needs its byte-order mark.
+        let unmarked_binary = expected.contains(&0) && !matches!(expected, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+        match text::decode(expected) {
+            _ if expected == got => None,
+            Ok(expected) if compare == Compare::Text && !unmarked_binary => match str::from_utf8(got) {
+                Ok(got) => Self::in_lines(&expected, got.trim_start_matches('\u{feff}')),
+                Err(_) => Some(Self::NotText),
+            },
+            _ => Some(Self::Byte {
+                offset: expected.iter().zip(got).take_while(|(a, b)| a == b).count(),
+                expected: expected.len(),
+                got: got.len(),
+            }),
+        }
+    }
+
+    fn in_lines(expected: &str, got: &str) -> Option<Self> {
+        fn lines(text: &str) -> impl Iterator<Item = &str> {
+            text.trim().lines().flat_map(|line| line.split('\r'))
+        }
+        let (mut expected, mut got) = (lines(expected), lines(got));
+        (1..)
+            .map(|number| (number, expected.next(), got.next()))
+            .take_while(|(_, expected, got)| expected.is_some() || got.is_some())
+            .find(|(_, expected, got)| expected != got)
+            .map(|(number, expected, got)| Self::Line {
+                number,
+                expected: expected.map(|line| text::head(line, 200)),
+                got: got.map(|line| text::head(line, 200)),
+            })
+    }
+
+    fn flaw(&self) -> Flaw {
+        match self {
+            Self::NotText => Flaw::malformed("the output is not valid UTF-8"),
+            Self::Line { number: 1, got: None, .. } | Self::Byte { got: 0, .. } => {
+                Flaw::mismatch("the output is empty")
+            }
+            Self::Line { number, .. } => Flaw::mismatch(format!("the output differs at line {number}")),
+            Self::Byte { offset, expected, got } => Flaw::mismatch(format!(
+                "the output differs at byte {offset}, and has {got} bytes where {expected} were expected"
+            )),
+        }
+    }
+}
+
+impl OutputTask {
+    fn difference(&self, case: &Case<'_>) -> Result<Option<Difference>, ScoreError> {
+        let expected = match (&case.clip.truth, case.peer) {
+            (Some(truth), _) if truth.sha256 == case.output.sha256 => return Ok(None),
+            (None, Some(peer)) if peer.sha256 == case.output.sha256 => return Ok(None),
+            (Some(truth), _) => case.corpus.read(truth)?,
+            (None, Some(peer)) => peer.bytes()?,
+            (None, None) => {
+                return Err(Flaw::unchecked("the clip has no truth, and no reference answered it").into());
+            }
+        };
+        Ok(Difference::find(self.compare, &expected, &case.output.bytes()?))
+    }
+}
+
+impl Task for OutputTask {
+    fn metric(&self) -> Metric {
+        Metric::lower("mismatch_rate")
+    }
+
+    fn truth_from_reference(&self) -> bool {
+        true
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        Ok(self.difference(case)?.map(|difference| match difference {
+            Difference::Line { number, expected, got } => {
+                let [expected, got] = [expected, got].map(|line| line.unwrap_or("(the end)".into()));
+                format!("line {number}\nexpected: {expected}\ngot:      {got}")
+            }
+            other => other.flaw().detail,
+        }))
+    }
+}
+
+impl Scorer for OutputTask {
+    type Tally = Matches;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Matches>, ScoreError> {
+        let flaw = self.difference(case)?.map(|difference| difference.flaw());
+        Ok(Scored { tally: Matches { clips: 1, mismatches: flaw.is_some().into() }, flaw })
+    }
+
+    fn metrics(&self, tally: &Matches) -> Metrics {
+        metrics([
+            ("mismatch_rate", share(tally.mismatches, tally.clips)),
+            ("mismatches", Some(tally.mismatches as f64)),
+            ("clips", Some(tally.clips as f64)),
+        ])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn detail(compare: Compare, expected: &[u8], got: &[u8]) -> Option<String> {
+        Difference::find(compare, expected, got).map(|difference| difference.flaw().detail)
+    }
+
+    #[test]
+    fn text_ignores_line_ends_and_outer_space_only() {
+        assert_eq!(detail(Compare::Text, b"\xef\xbb\xbfa\r\nb\r\n", b"\n a\nb"), None);
+        assert_eq!(detail(Compare::Text, b"\xff\xfea\0\n\0", b"a"), None);
+        assert_eq!(detail(Compare::Text, b"a\nb", b"a\n b").unwrap(), "the output differs at line 2");
+        assert_eq!(detail(Compare::Text, b"a", b"").unwrap(), "the output is empty");
+        assert!(detail(Compare::Text, b"a", b"a\xff").unwrap().contains("UTF-8"));
+    }
+
+    #[test]
+    fn bytes_and_binary_truths_must_be_equal() {
+        assert!(detail(Compare::Bytes, b"a\n", b"a").unwrap().contains("byte 1"));
+        assert!(detail(Compare::Text, b"\xff\n", b"\xff").is_some());
+        assert!(detail(Compare::Text, b"a\0", b"a").is_some());
+    }
+}

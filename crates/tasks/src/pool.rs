@@ -1,0 +1,92 @@
+//! Scorers with their tally type hidden, so that one run loop serves every task.
+
+use std::collections::BTreeMap;
+
+use benchclaim_gate::{Metric, Metrics, Spend, Timing};
+use serde_json::value::{RawValue, to_raw_value};
+
+use crate::{Case, Resampler, ScoreError, Scored, Scorer, Tally, TaskError};
+
+/// Any [`Scorer`], with tallies as JSON.
+pub trait AnyScorer: Send + Sync {
+    /// Scores one output.
+    fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError>;
+
+    /// Reads the tallies of some clips. A clip that was scored over several rounds has several.
+    fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError>;
+}
+
+/// One tool's tallies, a clip each. Clips are named by index, and may be named twice.
+pub trait Pool: Sync {
+    /// The figures of some clips together.
+    fn metrics(&self, clips: &[usize]) -> Metrics;
+    /// The task's rates over all clips.
+    fn rates(&self, timing: &Timing) -> BTreeMap<String, f64>;
+    /// The footprint over all clips, where that is not memory.
+    fn spend(&self) -> Option<Spend>;
+    /// The task's notes on all clips.
+    fn notes(&self) -> Vec<String>;
+    /// A function for `metric` alone, to call many times.
+    fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
+}
+
+fn bad_tally(error: serde_json::Error) -> TaskError {
+    TaskError::input("a tally", format_args!("{error}; it does not belong to this task"))
+}
+
+impl<S: Scorer> AnyScorer for S {
+    fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError> {
+        let Scored { tally, flaw } = self.score(case)?;
+        Ok(Scored { tally: to_raw_value(&tally).map_err(bad_tally)?, flaw })
+    }
+
+    fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError> {
+        let merged = |tallies: &Vec<&RawValue>| {
+            tallies.iter().try_fold(S::Tally::default(), |mut sum, raw| {
+                sum.merge(&serde_json::from_str(raw.get()).map_err(bad_tally)?);
+                Ok(sum)
+            })
+        };
+        let clips = clips.iter().map(merged).collect::<Result<_, TaskError>>()?;
+        Ok(Box::new(Tallies { scorer: self, clips }))
+    }
+}
+
+struct Tallies<'a, S: Scorer> {
+    scorer: &'a S,
+    clips: Vec<S::Tally>,
+}
+
+fn sum<'a, T: Tally>(tallies: impl IntoIterator<Item = &'a T>) -> T {
+    let mut sum = T::default();
+    tallies.into_iter().for_each(|tally| sum.merge(tally));
+    sum
+}
+
+impl<S: Scorer> Pool for Tallies<'_, S> {
+    fn metrics(&self, clips: &[usize]) -> Metrics {
+        let tally = sum(clips.iter().filter_map(|&clip| self.clips.get(clip)));
+        let mut metrics = self.scorer.metrics(&tally);
+        metrics.values_mut().for_each(|value| *value = value.filter(|x| x.is_finite()));
+        metrics
+    }
+
+    fn rates(&self, timing: &Timing) -> BTreeMap<String, f64> {
+        let mut rates = self.scorer.rates(&sum(&self.clips), timing);
+        rates.retain(|_, rate| rate.is_finite());
+        rates
+    }
+
+    fn spend(&self) -> Option<Spend> {
+        self.scorer.spend(&sum(&self.clips))
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.scorer.notes(&sum(&self.clips))
+    }
+
+    fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a> {
+        (self.scorer.resampler(&self.clips))
+            .unwrap_or_else(|| Box::new(|clips| metric.value(&self.metrics(clips))))
+    }
+}
