@@ -42,14 +42,21 @@ impl Scorer for Codec {
     type Tally = Sizes;
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Sizes>, ScoreError> {
-        let decoded = case.derived.ok_or_else(|| Flaw::unchecked("the output was not decoded"))?;
+        let decoded = case
+            .derived
+            .ok_or_else(|| Flaw::unchecked("the output was not decoded"))?;
         if decoded.sha256 != case.clip.input.sha256 {
             // The size of an output that does not decode is no figure of quality.
             let (got, expected) = (decoded.size.0, case.input_size.0);
-            let detail = format!("the round trip gave {got} bytes that differ from the input's {expected}");
+            let detail =
+                format!("the round trip gave {got} bytes that differ from the input's {expected}");
             return Err(Flaw::mismatch(detail).into());
         }
-        Ok(Sizes { bytes_in: case.input_size.0, bytes_out: case.output.size.0 }.into())
+        Ok(Sizes {
+            bytes_in: case.input_size.0,
+            bytes_out: case.output.size.0,
+        }
+        .into())
     }
 
     fn metrics(&self, tally: &Sizes) -> Metrics {

@@ -45,7 +45,10 @@ pub enum TaskError {
 impl TaskError {
     /// Bad input at `place`. `problem` says what is wrong and what to do.
     pub(crate) fn input(place: impl Display, problem: impl Display) -> Self {
-        Self::Input { place: place.to_string(), problem: problem.to_string() }
+        Self::Input {
+            place: place.to_string(),
+            problem: problem.to_string(),
+        }
     }
 
     /// Bad input in one clip.
@@ -55,6 +58,9 @@ impl TaskError {
 
     /// For `map_err` on a read of `path`.
     pub(crate) fn reading(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |source| Self::Read { path: path.to_owned(), source }
+        move |source| Self::Read {
+            path: path.to_owned(),
+            source,
+        }
     }
 }

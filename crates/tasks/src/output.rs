@@ -45,21 +45,32 @@ impl Tally for Matches {
 
 /// Where an output first departs from what was expected.
 enum Difference {
-    Byte { offset: usize, expected: usize, got: usize },
-    Line { number: usize, expected: Option<String>, got: Option<String> },
+    Byte {
+        offset: usize,
+        expected: usize,
+        got: usize,
+    },
+    Line {
+        number: usize,
+        expected: Option<String>,
+        got: Option<String>,
+    },
     NotText,
 }
 
 impl Difference {
     fn find(compare: Compare, expected: &[u8], got: &[u8]) -> Option<Self> {
         // Binary data can happen to decode as UTF-16, so there a truth needs its byte-order mark.
-        let unmarked_binary = expected.contains(&0) && !matches!(expected, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
+        let unmarked_binary =
+            expected.contains(&0) && !matches!(expected, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
         match text::decode(expected) {
             _ if expected == got => None,
-            Ok(expected) if compare == Compare::Text && !unmarked_binary => match str::from_utf8(got) {
-                Ok(got) => Self::in_lines(&expected, got.trim_start_matches('\u{feff}')),
-                Err(_) => Some(Self::NotText),
-            },
+            Ok(expected) if compare == Compare::Text && !unmarked_binary => {
+                match str::from_utf8(got) {
+                    Ok(got) => Self::in_lines(&expected, got.trim_start_matches('\u{feff}')),
+                    Err(_) => Some(Self::NotText),
+                }
+            }
             _ => Some(Self::Byte {
                 offset: expected.iter().zip(got).take_while(|(a, b)| a == b).count(),
                 expected: expected.len(),
@@ -87,11 +98,20 @@ impl Difference {
     fn flaw(&self) -> Flaw {
         match self {
             Self::NotText => Flaw::malformed("the output is not valid UTF-8"),
-            Self::Line { number: 1, got: None, .. } | Self::Byte { got: 0, .. } => {
-                Flaw::mismatch("the output is empty")
+            Self::Line {
+                number: 1,
+                got: None,
+                ..
             }
-            Self::Line { number, .. } => Flaw::mismatch(format!("the output differs at line {number}")),
-            Self::Byte { offset, expected, got } => Flaw::mismatch(format!(
+            | Self::Byte { got: 0, .. } => Flaw::mismatch("the output is empty"),
+            Self::Line { number, .. } => {
+                Flaw::mismatch(format!("the output differs at line {number}"))
+            }
+            Self::Byte {
+                offset,
+                expected,
+                got,
+            } => Flaw::mismatch(format!(
                 "the output differs at byte {offset}, and has {got} bytes where {expected} were expected"
             )),
         }
@@ -106,10 +126,16 @@ impl OutputTask {
             (Some(truth), _) => case.corpus.read(truth)?,
             (None, Some(peer)) => peer.bytes()?,
             (None, None) => {
-                return Err(Flaw::unchecked("the clip has no truth, and no reference answered it").into());
+                return Err(
+                    Flaw::unchecked("the clip has no truth, and no reference answered it").into(),
+                );
             }
         };
-        Ok(Difference::find(self.compare, &expected, &case.output.bytes()?))
+        Ok(Difference::find(
+            self.compare,
+            &expected,
+            &case.output.bytes()?,
+        ))
     }
 }
 
@@ -124,8 +150,13 @@ impl Task for OutputTask {
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
         Ok(self.difference(case)?.map(|difference| match difference {
-            Difference::Line { number, expected, got } => {
-                let [expected, got] = [expected, got].map(|line| line.unwrap_or("(the end)".into()));
+            Difference::Line {
+                number,
+                expected,
+                got,
+            } => {
+                let [expected, got] =
+                    [expected, got].map(|line| line.unwrap_or("(the end)".into()));
                 format!("line {number}\nexpected: {expected}\ngot:      {got}")
             }
             other => other.flaw().detail,
@@ -138,7 +169,13 @@ impl Scorer for OutputTask {
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Matches>, ScoreError> {
         let flaw = self.difference(case)?.map(|difference| difference.flaw());
-        Ok(Scored { tally: Matches { clips: 1, mismatches: flaw.is_some().into() }, flaw })
+        Ok(Scored {
+            tally: Matches {
+                clips: 1,
+                mismatches: flaw.is_some().into(),
+            },
+            flaw,
+        })
     }
 
     fn metrics(&self, tally: &Matches) -> Metrics {
@@ -160,16 +197,33 @@ mod tests {
 
     #[test]
     fn text_ignores_line_ends_and_outer_space_only() {
-        assert_eq!(detail(Compare::Text, b"\xef\xbb\xbfa\r\nb\r\n", b"\n a\nb"), None);
+        assert_eq!(
+            detail(Compare::Text, b"\xef\xbb\xbfa\r\nb\r\n", b"\n a\nb"),
+            None
+        );
         assert_eq!(detail(Compare::Text, b"\xff\xfea\0\n\0", b"a"), None);
-        assert_eq!(detail(Compare::Text, b"a\nb", b"a\n b").unwrap(), "the output differs at line 2");
-        assert_eq!(detail(Compare::Text, b"a", b"").unwrap(), "the output is empty");
-        assert!(detail(Compare::Text, b"a", b"a\xff").unwrap().contains("UTF-8"));
+        assert_eq!(
+            detail(Compare::Text, b"a\nb", b"a\n b").unwrap(),
+            "the output differs at line 2"
+        );
+        assert_eq!(
+            detail(Compare::Text, b"a", b"").unwrap(),
+            "the output is empty"
+        );
+        assert!(
+            detail(Compare::Text, b"a", b"a\xff")
+                .unwrap()
+                .contains("UTF-8")
+        );
     }
 
     #[test]
     fn bytes_and_binary_truths_must_be_equal() {
-        assert!(detail(Compare::Bytes, b"a\n", b"a").unwrap().contains("byte 1"));
+        assert!(
+            detail(Compare::Bytes, b"a\n", b"a")
+                .unwrap()
+                .contains("byte 1")
+        );
         assert!(detail(Compare::Text, b"\xff\n", b"\xff").is_some());
         assert!(detail(Compare::Text, b"a\0", b"a").is_some());
     }

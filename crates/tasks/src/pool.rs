@@ -31,24 +31,35 @@ pub trait Pool: Sync {
 }
 
 fn bad_tally(error: serde_json::Error) -> TaskError {
-    TaskError::input("a tally", format_args!("{error}; it does not belong to this task"))
+    TaskError::input(
+        "a tally",
+        format_args!("{error}; it does not belong to this task"),
+    )
 }
 
 impl<S: Scorer> AnyScorer for S {
     fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError> {
         let Scored { tally, flaw } = self.score(case)?;
-        Ok(Scored { tally: to_raw_value(&tally).map_err(bad_tally)?, flaw })
+        Ok(Scored {
+            tally: to_raw_value(&tally).map_err(bad_tally)?,
+            flaw,
+        })
     }
 
     fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError> {
         let merged = |tallies: &Vec<&RawValue>| {
-            tallies.iter().try_fold(S::Tally::default(), |mut sum, raw| {
-                sum.merge(&serde_json::from_str(raw.get()).map_err(bad_tally)?);
-                Ok(sum)
-            })
+            tallies
+                .iter()
+                .try_fold(S::Tally::default(), |mut sum, raw| {
+                    sum.merge(&serde_json::from_str(raw.get()).map_err(bad_tally)?);
+                    Ok(sum)
+                })
         };
         let clips = clips.iter().map(merged).collect::<Result<_, TaskError>>()?;
-        Ok(Box::new(Tallies { scorer: self, clips }))
+        Ok(Box::new(Tallies {
+            scorer: self,
+            clips,
+        }))
     }
 }
 
@@ -67,7 +78,9 @@ impl<S: Scorer> Pool for Tallies<'_, S> {
     fn metrics(&self, clips: &[usize]) -> Metrics {
         let tally = sum(clips.iter().filter_map(|&clip| self.clips.get(clip)));
         let mut metrics = self.scorer.metrics(&tally);
-        metrics.values_mut().for_each(|value| *value = value.filter(|x| x.is_finite()));
+        metrics
+            .values_mut()
+            .for_each(|value| *value = value.filter(|x| x.is_finite()));
         metrics
     }
 

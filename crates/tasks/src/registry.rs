@@ -77,16 +77,24 @@ impl Entry {
     /// Scores predictions against truth.
     pub fn score(&self, request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         let problem = "this task is scored only in a run; use `bench claim`";
-        self.score.ok_or_else(|| TaskError::input(self.name, problem))?(request)
+        self.score
+            .ok_or_else(|| TaskError::input(self.name, problem))?(request)
     }
 }
 
 /// The task called `name`.
 pub fn find(name: &str) -> Result<&'static Entry, TaskError> {
-    TASKS.iter().find(|entry| entry.name == name).ok_or_else(|| TaskError::Unknown {
-        name: name.to_owned(),
-        known: TASKS.iter().map(|entry| entry.name).collect::<Vec<_>>().join(", "),
-    })
+    TASKS
+        .iter()
+        .find(|entry| entry.name == name)
+        .ok_or_else(|| TaskError::Unknown {
+            name: name.to_owned(),
+            known: TASKS
+                .iter()
+                .map(|entry| entry.name)
+                .collect::<Vec<_>>()
+                .join(", "),
+        })
 }
 
 /// Reads options into a task's own type, which should deny unknown fields.
@@ -113,5 +121,8 @@ pub(crate) fn share(part: u64, whole: u64) -> Option<f64> {
 
 /// Metrics from names and values.
 pub(crate) fn metrics<const N: usize>(figures: [(&str, Option<f64>); N]) -> Metrics {
-    figures.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    figures
+        .into_iter()
+        .map(|(name, value)| (name.to_owned(), value))
+        .collect()
 }

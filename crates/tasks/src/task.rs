@@ -142,7 +142,9 @@ impl Output {
     /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw.
     pub fn text(&self) -> Result<String, ScoreError> {
         match String::from_utf8(self.bytes()?) {
-            Ok(text) => Ok(text.strip_prefix('\u{feff}').map_or_else(|| text.clone(), Into::into)),
+            Ok(text) => Ok(text
+                .strip_prefix('\u{feff}')
+                .map_or_else(|| text.clone(), Into::into)),
             Err(error) => {
                 let line = text::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
                 Err(Flaw::malformed(format!("line {line} of the output is not valid UTF-8")).into())
@@ -172,7 +174,8 @@ impl Case<'_> {
     /// The clip's truth, as text in any encoding that people save.
     pub fn truth_text(&self) -> Result<String, TaskError> {
         let Some(truth) = &self.clip.truth else {
-            let problem = "it has no truth; add ground_truth, or put NAME.gt.txt beside it and import again";
+            let problem =
+                "it has no truth; add ground_truth, or put NAME.gt.txt beside it and import again";
             return Err(TaskError::clip(&self.clip.id, problem));
         };
         let bytes = self.corpus.read(truth)?;
@@ -193,17 +196,26 @@ pub struct Flaw {
 impl Flaw {
     /// The output is not in the task's format.
     pub fn malformed(detail: impl Into<String>) -> Self {
-        Self { fault: Fault::Malformed, detail: detail.into() }
+        Self {
+            fault: Fault::Malformed,
+            detail: detail.into(),
+        }
     }
 
     /// The output fails the task's own check.
     pub fn mismatch(detail: impl Into<String>) -> Self {
-        Self { fault: Fault::Mismatch, detail: detail.into() }
+        Self {
+            fault: Fault::Mismatch,
+            detail: detail.into(),
+        }
     }
 
     /// The output could not be checked, through no fault of the tool.
     pub fn unchecked(detail: impl Into<String>) -> Self {
-        Self { fault: Fault::Unchecked, detail: detail.into() }
+        Self {
+            fault: Fault::Unchecked,
+            detail: detail.into(),
+        }
     }
 }
 

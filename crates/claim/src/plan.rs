@@ -1,0 +1,119 @@
+//! All that is needed to run a claim again.
+
+use benchclaim_gate::{Caveat, Policy, Role};
+use benchclaim_types::Digest;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Helper, HelperKind, Tool};
+
+/// What is run, on what, and how it is judged.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// The data.
+    pub corpus: CorpusPlan,
+    /// The engine first, if there is one, and then the references.
+    pub tools: Vec<Tool>,
+    /// The tools that take part in scoring.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub helpers: Vec<Helper>,
+    /// The bounds, and the version of the rules.
+    pub policy: Policy,
+    /// Where the project's files come from, if it is in git.
+    pub source: Option<Source>,
+    /// The program that measured.
+    pub harness: Harness,
+    /// The seeds.
+    pub seeds: Seeds,
+    /// How many bootstrap samples are drawn.
+    pub resamples: u32,
+    /// How many untimed passes come before the rounds. Memory is taken in these.
+    pub warmups: u32,
+    /// What the tools ran inside.
+    pub conditions: Conditions,
+}
+
+/// The data of a claim.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CorpusPlan {
+    /// The manifest's name.
+    pub name: String,
+    /// The manifest's version.
+    pub version: u32,
+    /// The task.
+    pub task: String,
+    /// The digest of all in the manifest that can change a result.
+    pub digest: Digest,
+    /// The manifest's path from the project's folder, unless it lies outside the repository.
+    pub manifest: Option<String>,
+    /// `holdout` or `train`.
+    pub split: String,
+    /// The task's options as they were used: the manifest's, and over them the command line's.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub options: Map<String, Value>,
+    /// The ids of the clips that were run, if not all of the split's were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub only: Option<Vec<String>>,
+}
+
+/// The git state of the project.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Source {
+    /// The remote, less any credentials. A local path is left out.
+    pub repository: Option<String>,
+    /// The commit that was checked out.
+    pub commit: String,
+    /// Whether the files that the claim used differ from that commit's.
+    pub dirty: bool,
+    /// The folder of `bench.toml` within the repository; empty for its top.
+    pub folder: String,
+    /// A digest of the commit's files, less the ledger and its evidence.
+    pub tree: Digest,
+}
+
+/// The build of `bench` that measured.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Harness {
+    /// Its version.
+    pub version: String,
+}
+
+/// The seeds of a run, each below 2^53.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Seeds {
+    /// For the order of the tools in each round.
+    pub order: u64,
+    /// For the bootstrap samples.
+    pub bootstrap: u64,
+}
+
+/// What the tools ran inside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Conditions {
+    /// The method of confinement, or `None` if the tools ran unconfined.
+    pub confined: Option<String>,
+}
+
+impl Plan {
+    /// The engine, unless this is a baseline.
+    pub fn engine(&self) -> Option<&Tool> {
+        self.tools.iter().find(|tool| tool.role == Role::Engine)
+    }
+
+    /// The helper of one kind.
+    pub fn helper(&self, kind: HelperKind) -> Option<&Helper> {
+        self.helpers.iter().find(|helper| helper.kind == kind)
+    }
+
+    /// Why a run of this plan cannot hold, whatever it measures.
+    pub fn caveats(&self) -> Vec<Caveat> {
+        let reasons = [
+            (self.corpus.split != "holdout", Caveat::Train),
+            (self.corpus.only.is_some(), Caveat::Subset),
+        ];
+        reasons
+            .into_iter()
+            .filter_map(|(applies, caveat)| applies.then_some(caveat))
+            .collect()
+    }
+}

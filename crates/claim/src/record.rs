@@ -1,0 +1,112 @@
+//! The body of a `claim` or `replay` line.
+
+use benchclaim_gate::{Evidence, RULE, Verdict};
+use benchclaim_ledger::{BlobRef, FORMAT, Kind, Line};
+use chrono::{DateTime, Utc};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{Attempt, Plan, Unjudged};
+
+/// What is known of the machine, by key. No verdict depends on it.
+pub type Machine = Map<String, Value>;
+
+/// One run and its verdict.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// What was run.
+    pub plan: Plan,
+    /// Where.
+    pub machine: Machine,
+    /// When it began.
+    pub started: DateTime<Utc>,
+    /// When it ended, unless it was killed.
+    pub finished: Option<DateTime<Utc>>,
+    /// What was measured.
+    pub evidence: Evidence,
+    /// The evidence that is too large for a line.
+    pub files: Files,
+    /// What the gates decided.
+    pub verdict: Verdict,
+    /// Which attempt this was in the writer's ledger. Unset for a baseline or a replay.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub attempt: Option<Attempt>,
+}
+
+/// Files in the evidence store. None holds an input or a truth.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Files {
+    /// The corpus manifest.
+    pub manifest: Option<BlobRef>,
+    /// Each tool's tally, digest and time for each clip.
+    pub clips: Option<BlobRef>,
+    /// What setup commands printed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<BlobRef>,
+    /// Tools' outputs, where the user asked for them as evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outputs: Option<BlobRef>,
+}
+
+impl Files {
+    /// Each file that is named, with what it holds.
+    pub fn each(&self) -> impl Iterator<Item = (&'static str, BlobRef)> {
+        let named = [
+            ("manifest", self.manifest),
+            ("clips", self.clips),
+            ("log", self.log),
+            ("outputs", self.outputs),
+        ];
+        named
+            .into_iter()
+            .filter_map(|(name, blob)| Some((name, blob?)))
+    }
+}
+
+/// Why a line could not be read as a [`Record`].
+#[derive(Debug, thiserror::Error)]
+pub enum RecordError {
+    /// It is a line of another kind.
+    #[error("it is a line of kind {0:?}, which records no run")]
+    NotARun(Kind),
+    /// It comes from a later release.
+    #[error("it is intact, but {0}")]
+    Unjudged(Unjudged),
+    /// It lacks a part of a record.
+    #[error("it is not a whole record: {0}")]
+    Malformed(#[from] serde_json::Error),
+}
+
+impl Record {
+    /// Reads the record in `line`. The verdict is taken as written; [`rejudge`](crate::rejudge) checks it.
+    pub fn of(line: &Line) -> Result<Self, RecordError> {
+        if line.version() != Some(FORMAT) {
+            return Err(RecordError::Unjudged(Unjudged::Format(line.version())));
+        }
+        match line.kind() {
+            Some(Kind::Claim | Kind::Replay) => {}
+            Some(kind) => return Err(RecordError::NotARun(kind)),
+            None => return Err(RecordError::Unjudged(Unjudged::Kind)),
+        }
+        let record = serde_json::from_str::<Self>(line.body_text());
+        // Other rules may have another shape, so their version is looked for even if reading failed.
+        let rule = match &record {
+            Ok(record) => Some(record.plan.policy.rule.into()),
+            Err(_) => line
+                .body()
+                .pointer("/plan/policy/rule")
+                .and_then(Value::as_u64),
+        };
+        match rule {
+            Some(rule) if rule != u64::from(RULE) => {
+                Err(RecordError::Unjudged(Unjudged::Rule(rule)))
+            }
+            _ => Ok(record?),
+        }
+    }
+
+    /// The fields of this record's line.
+    pub fn fields(&self) -> Result<Map<String, Value>, serde_json::Error> {
+        serde_json::from_value(serde_json::to_value(self)?)
+    }
+}

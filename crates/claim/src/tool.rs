@@ -1,0 +1,149 @@
+//! A tool as a plan holds it: how to run it, and what its files hashed to.
+
+use std::collections::BTreeMap;
+
+use benchclaim_gate::{Role, Standing};
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// How a tool is given its clips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Drive {
+    /// A process for each clip.
+    Command,
+    /// One process that answers a request for each clip.
+    Serve,
+    /// One process that is given a list of all clips.
+    Batch,
+}
+
+/// All that decides how a tool runs.
+///
+/// In its texts `{home}` stands for the user's home folder and `{project}` for the folder of
+/// `bench.toml`, so that neither is published.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spec {
+    /// Its name, which may be any text.
+    pub name: String,
+    /// How it is given its clips.
+    pub drive: Drive,
+    /// Its program and arguments.
+    pub command: Vec<String>,
+    /// What turns its output back into the input.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decode_command: Option<Vec<String>>,
+    /// What prints its version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version_command: Option<Vec<String>>,
+    /// The commands that build it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub setup: Vec<Vec<String>>,
+    /// Its scripts and models, each with the hash that `bench.toml` demands of it, if any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub files: BTreeMap<String, Option<Digest>>,
+    /// Variables beside the fixed ones.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
+    /// Variables that are passed on, and recorded by name only.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub secrets: Vec<String>,
+    /// Tools with the same `config` are like for like.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub config: Option<String>,
+    /// The time allowed for one clip.
+    pub timeout_ns: Nanos,
+    /// The time allowed for a served tool to get ready.
+    pub load_timeout_ns: Nanos,
+    /// The most that it may write for one clip.
+    pub max_output: Bytes,
+    /// Whether it may be missing.
+    pub optional: bool,
+    /// Whether it must give the same output in every round.
+    pub deterministic: bool,
+    /// What only its task understands.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub settings: Map<String, Value>,
+}
+
+impl Spec {
+    /// The standing of this reference: a rival if it has the engine's `config`, and else context.
+    pub fn standing_beside(&self, engine: Option<&Self>) -> Standing {
+        match engine {
+            Some(engine) if engine.config == self.config => Standing::Rival,
+            _ => Standing::Context,
+        }
+    }
+}
+
+/// One file or folder, as it was when the claim was made.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FilePin {
+    /// Its name as `bench.toml` gives it.
+    pub path: String,
+    /// Its digest.
+    pub sha256: Digest,
+    /// Its size.
+    pub size: Bytes,
+}
+
+/// What a tool was made of.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pins {
+    /// The first line that its `version_command` printed.
+    pub version: Option<String>,
+    /// The programs that its commands start, and the scripts that they are given.
+    pub programs: Vec<FilePin>,
+    /// Its declared files.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<FilePin>,
+}
+
+impl Pins {
+    /// The size of the programs and files together.
+    pub fn size(&self) -> Bytes {
+        let sizes: BTreeMap<_, _> = self
+            .programs
+            .iter()
+            .chain(&self.files)
+            .map(|pin| (pin.sha256, pin.size))
+            .collect();
+        sizes.into_values().sum()
+    }
+}
+
+/// A tool that is measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tool {
+    /// Its side.
+    pub role: Role,
+    /// How it bears on the verdict.
+    pub standing: Standing,
+    /// How it runs.
+    #[serde(flatten)]
+    pub spec: Spec,
+    /// What it was made of, or `None` if its program was not found.
+    pub pins: Option<Pins>,
+}
+
+/// What a helper is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum HelperKind {
+    /// It turns every tool's outputs into what is scored, as a recogniser does for speech.
+    Judge,
+}
+
+/// A tool that takes part in scoring. It is pinned like any other, and not measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Helper {
+    /// What it is for.
+    pub kind: HelperKind,
+    /// How it runs.
+    #[serde(flatten)]
+    pub spec: Spec,
+    /// What it was made of.
+    pub pins: Option<Pins>,
+}
