@@ -1,0 +1,51 @@
+//! macOS, Windows and the rest: no launcher, so no CPU time, memory, pinning or confinement.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::{ExecError, Executor, Host, Job, LocalOptions, Observation, Portable, Session};
+
+/// Does nothing: only Linux has a launcher.
+pub fn launcher_entry() {}
+
+/// Runs jobs on this machine, as [`Portable`] does.
+pub struct Local(Portable);
+
+impl Local {
+    /// Fails if `options` asks for pinning.
+    pub fn start(_launcher_program: &Path, options: LocalOptions) -> Result<Self, ExecError> {
+        match options.cpuset {
+            Some(_) => Err(ExecError::Unsupported("pinning to processors")),
+            None => Ok(Self(Portable)),
+        }
+    }
+}
+
+impl Executor for Local {
+    fn run(&mut self, job: &Job) -> Result<Observation, ExecError> {
+        self.0.run(job)
+    }
+
+    fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
+        self.0.serve(job)
+    }
+
+    fn machine(&mut self) -> Result<Host, ExecError> {
+        self.0.machine()
+    }
+}
+
+pub(crate) fn runnable(path: PathBuf) -> Option<PathBuf> {
+    let mut suffixed = path.clone().into_os_string();
+    suffixed.push(env::consts::EXE_SUFFIX);
+    [suffixed.into(), path]
+        .into_iter()
+        .find(|path: &PathBuf| path.is_file())
+}
+
+/// The temporary folder of macOS and of Windows already belongs to one user.
+pub(crate) fn private_folder(temp: &Path) -> io::Result<PathBuf> {
+    let folder = temp.join("bench");
+    fs::create_dir_all(&folder)?;
+    Ok(folder)
+}

@@ -1,0 +1,187 @@
+//! The harness's end of the pipes to one launcher.
+
+use std::io::{self, BufReader, Read};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+
+use benchclaim_types::Nanos;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use serde::Serialize;
+
+use super::wire::{self, Reply, Request, Setup};
+use crate::{Answer, End, ExecError, Executor, Host, Job, Observation, Session, interrupt};
+
+pub(super) struct Link {
+    process: Child,
+    /// `None` once closed, which tells the launcher to end its job and exit.
+    requests: Option<ChildStdin>,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Link {
+    /// Runs `command`, which must lead to a launcher, and waits until that is ready.
+    pub fn open(command: &mut Command, setup: &Setup) -> Result<Self, ExecError> {
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut process = command.spawn().map_err(|cause| ExecError::Start {
+            program: command.get_program().into(),
+            cause,
+        })?;
+        let replies = process
+            .stdout
+            .take()
+            .ok_or_else(|| ExecError::Lost("no pipe".to_owned()))?;
+        let mut link = Self {
+            requests: process.stdin.take(),
+            replies: BufReader::new(replies),
+            process,
+        };
+        match link.call(setup)? {
+            Reply::Ready => Ok(link),
+            Reply::Refused(why) => Err(ExecError::Refused(why)),
+            other => Err(unexpected(&other)),
+        }
+    }
+
+    fn tell(&mut self, message: &impl Serialize) -> Result<(), ExecError> {
+        let sent = match &mut self.requests {
+            Some(pipe) => wire::send(pipe, message),
+            None => Err(io::ErrorKind::BrokenPipe.into()),
+        };
+        sent.map_err(|error| self.lost(&error))
+    }
+
+    fn call(&mut self, message: &impl Serialize) -> Result<Reply, ExecError> {
+        self.tell(message)?;
+        let patience = Timespec::try_from(interrupt::PATIENCE).ok();
+        while self.replies.buffer().is_empty() {
+            if interrupt::requested() {
+                self.tell(&Request::Stop)?;
+                break;
+            }
+            let mut replies = [PollFd::new(self.replies.get_ref(), PollFlags::IN)];
+            if let Ok(1..) = poll(&mut replies, patience.as_ref()) {
+                break;
+            }
+        }
+        wire::receive(&mut self.replies).map_err(|error| self.lost(&error))
+    }
+
+    fn answer(&mut self, request: &Request) -> Result<Answer, ExecError> {
+        match self.call(request)? {
+            Reply::Answer(answer) => Ok(answer),
+            other => Err(unexpected(&other)),
+        }
+    }
+
+    fn observe(&mut self, request: &Request) -> Result<Observation, ExecError> {
+        match self.answer(request)? {
+            Answer::Ended(seen) => Ok(seen),
+            line => Err(unexpected(&Reply::Answer(line))),
+        }
+    }
+
+    /// Gives up on the launcher, and says what is known of why.
+    fn lost(&mut self, error: &io::Error) -> ExecError {
+        self.requests = None;
+        if !matches!(
+            error.kind(),
+            io::ErrorKind::BrokenPipe | io::ErrorKind::UnexpectedEof
+        ) {
+            let _ = self.process.kill();
+        }
+        let mut said = Vec::new();
+        if let Some(stderr) = self.process.stderr.take() {
+            let _ = stderr.take(2048).read_to_end(&mut said);
+        }
+        ExecError::Lost(
+            match (String::from_utf8_lossy(&said).trim(), self.process.wait()) {
+                ("", Ok(status)) => status.to_string(),
+                ("", Err(_)) => error.to_string(),
+                (said, _) => said.to_owned(),
+            },
+        )
+    }
+}
+
+fn unexpected(reply: &Reply) -> ExecError {
+    ExecError::Lost(format!("it replied {reply:?}"))
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.requests = None;
+        // Reading on lets a launcher that is in the middle of a reply get to its exit.
+        let _ = io::copy(&mut self.replies, &mut io::sink());
+        let _ = self.process.wait();
+    }
+}
+
+impl Executor for Link {
+    fn run(&mut self, job: &Job) -> Result<Observation, ExecError> {
+        if interrupt::requested() {
+            return Ok(Observation::never_ran(End::Interrupted));
+        }
+        self.observe(&Request::Run(job.into()))
+    }
+
+    fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
+        self.tell(&Request::Serve(job.into()))?;
+        Ok(Box::new(Remote {
+            link: self,
+            ended: None,
+        }))
+    }
+
+    fn machine(&mut self) -> Result<Host, ExecError> {
+        match self.call(&Request::Machine)? {
+            Reply::Machine(host) => Ok(host),
+            other => Err(unexpected(&other)),
+        }
+    }
+}
+
+/// A session that the launcher holds. It lasts until the launcher has reported the tool's end.
+struct Remote<'a> {
+    link: &'a mut Link,
+    ended: Option<Observation>,
+}
+
+impl Remote<'_> {
+    fn finish(&mut self, at_once: bool) -> Result<Observation, ExecError> {
+        if let Some(seen) = &self.ended {
+            return Ok(seen.clone());
+        }
+        if at_once {
+            self.link.tell(&Request::Stop)?;
+        }
+        let seen = self.link.observe(&Request::Close)?;
+        Ok(self.ended.insert(seen).clone())
+    }
+}
+
+impl Session for Remote<'_> {
+    fn ask(&mut self, request: Option<&str>, timeout: Nanos) -> Result<Answer, ExecError> {
+        if self.ended.is_some() || interrupt::requested() {
+            return self.finish(true).map(Answer::Ended);
+        }
+        let line = request.map(str::to_owned);
+        let answer = self.link.answer(&Request::Ask { line, timeout })?;
+        if let Answer::Ended(seen) = &answer {
+            self.ended = Some(seen.clone());
+        }
+        Ok(answer)
+    }
+
+    fn close(mut self: Box<Self>) -> Result<Observation, ExecError> {
+        self.finish(false)
+    }
+}
+
+impl Drop for Remote<'_> {
+    fn drop(&mut self) {
+        // If the launcher is lost, the next job says so.
+        let _ = self.finish(true);
+    }
+}

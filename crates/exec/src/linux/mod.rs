@@ -1,0 +1,21 @@
+//! Everything that only Linux can do.
+//!
+//! The harness's side is [`local`] over a [`link`]; [`wire`] is what passes between them and the
+//! [`launcher`], which does the rest.
+
+mod cgroup;
+mod files;
+mod launcher;
+mod link;
+mod local;
+mod machine;
+mod meter;
+mod running;
+mod streams;
+mod sys;
+mod tree;
+mod wire;
+
+pub(crate) use files::{private_folder, runnable};
+pub use launcher::launcher_entry;
+pub use local::Local;

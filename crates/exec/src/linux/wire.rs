@@ -1,0 +1,105 @@
+//! The messages between harness and launcher, each a length and a `postcard` body.
+//!
+//! Both ends are the same build, so the format has no version and promises nothing.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::path::{self, Path};
+
+use benchclaim_types::{Bytes, Nanos};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::executor::LONGEST_LINE;
+use crate::{Answer, CpuSet, Host, Job};
+
+/// The first argument that makes a program the launcher.
+pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
+
+/// The first message: the conditions for all of this launcher's jobs.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Setup {
+    pub cpuset: Option<CpuSet>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) enum Request {
+    Machine,
+    Run(Spec),
+    /// Has no reply of its own: a failure to start is the reply to the next `Ask` or `Close`.
+    Serve(Spec),
+    Ask {
+        line: Option<String>,
+        timeout: Nanos,
+    },
+    Close,
+    /// Ends the job, if there is one. Has no reply of its own.
+    Stop,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) enum Reply {
+    Ready,
+    Refused(String),
+    Machine(Host),
+    Answer(Answer),
+}
+
+/// A [`Job`] with absolute paths, held as `OsString` because serde wants a `PathBuf` to be UTF-8.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Spec {
+    pub argv: Vec<OsString>,
+    pub cwd: OsString,
+    pub env: Vec<(OsString, OsString)>,
+    pub stdin: Option<OsString>,
+    pub stdout: Option<OsString>,
+    pub outputs: Vec<OsString>,
+    pub timeout: Nanos,
+    pub max_output: Bytes,
+    pub watch_memory: bool,
+}
+
+pub(super) fn absolute(path: impl AsRef<Path>) -> OsString {
+    let path = path.as_ref();
+    path::absolute(path)
+        .unwrap_or_else(|_| path.to_owned())
+        .into_os_string()
+}
+
+impl From<&Job> for Spec {
+    fn from(job: &Job) -> Self {
+        Self {
+            argv: job.argv.clone(),
+            cwd: absolute(&job.cwd),
+            env: job.env.clone(),
+            stdin: job.stdin.as_ref().map(absolute),
+            stdout: job.stdout.as_ref().map(absolute),
+            outputs: job.outputs.iter().map(absolute).collect(),
+            timeout: job.timeout,
+            max_output: job.max_output,
+            watch_memory: job.watch_memory,
+        }
+    }
+}
+
+/// Sends a message in one write.
+pub(super) fn send(to: &mut impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut frame = Vec::with_capacity(512);
+    frame.extend([0; 4]);
+    let mut frame = postcard::to_extend(message, frame).map_err(io::Error::other)?;
+    let length = u32::try_from(frame.len() - 4).map_err(io::Error::other)?;
+    frame[..4].copy_from_slice(&length.to_le_bytes());
+    to.write_all(&frame)
+}
+
+pub(super) fn receive<T: DeserializeOwned>(from: &mut impl Read) -> io::Result<T> {
+    let mut length = [0; 4];
+    from.read_exact(&mut length)?;
+    let length = u32::from_le_bytes(length);
+    if u64::from(length) > 2 * LONGEST_LINE {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let mut body = vec![0; length as usize];
+    from.read_exact(&mut body)?;
+    postcard::from_bytes(&body).map_err(io::Error::other)
+}
