@@ -1,6 +1,6 @@
 //! Adding lines: locked, synced, and all or nothing.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
 use serde_json::{Map, Value};
@@ -72,17 +72,16 @@ impl Ledger {
     }
 
     pub(crate) fn appender(&self) -> io::Result<Appender<'_>> {
-        fs::create_dir_all(self.folder())?;
         loop {
             let locked = Locked::open(self.path())?;
             let metadata = locked.0.metadata()?;
-            if !metadata.is_file() {
-                return Err(io::Error::other("it is not a regular file"));
-            }
             match Snapshot::of(&locked.0)? {
                 // UTF-8 after UTF-16 would spoil both, so the file is converted first.
                 Snapshot::InMemory(utf8) if utf8.len() as u64 != metadata.len() => {
                     self.replace(&utf8)?;
+                }
+                Snapshot::InMemory(raw) if memchr::memmem::find(&raw, b"\"\0").is_some() => {
+                    return Err(io::Error::other("it is damaged UTF-16; save it as UTF-8"));
                 }
                 snapshot => {
                     let index = self.index(&snapshot)?;

@@ -1,11 +1,11 @@
 //! Reading a whole ledger. Nothing here trusts a cache.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
 
 use crate::file::Snapshot;
 use crate::graph::{self, Node};
-use crate::{Id, Ledger, LedgerError, Line, Problem};
+use crate::{Fingerprint, Id, Ledger, LedgerError, Line, Problem};
 
 /// All that a ledger holds.
 #[derive(Debug, Default)]
@@ -23,6 +23,10 @@ pub struct Checked<T> {
     pub lines: usize,
     /// The lines that no other line follows.
     pub heads: Vec<Id>,
+    /// Every intact line, parents before children.
+    pub ids: Vec<Id>,
+    /// Each line with each key that signed it, over all copies of the line.
+    pub signatures: BTreeSet<(Id, Fingerprint)>,
     /// Every fault, in file order.
     pub problems: Vec<Problem>,
     /// What the caller's function returned, with the line's number and id, parents before children.
@@ -90,36 +94,48 @@ fn check<T: Send>(
     snapshot: &Snapshot,
     each: impl Fn(usize, &Line) -> Option<T> + Sync,
 ) -> io::Result<Checked<T>> {
-    let (mut seen, mut problems) = (Vec::new(), Vec::new());
+    let (mut seen, mut problems, mut signatures) = (Vec::new(), Vec::new(), BTreeSet::new());
     snapshot.records()?.scan(
         |record| {
             let (number, line) = (record.number, record.parse()?);
             let found = each(number, &line).map(Box::new);
-            Ok(Seen {
-                number,
-                id: line.id(),
-                parents: line.parents().into(),
-                found,
-            })
+            let seen = Seen { number, id: line.id(), parents: line.parents().into(), found };
+            Ok((seen, line.authenticate(number)))
         },
         |result| match result {
-            Ok(line) => seen.push(line),
+            Ok((line, signers)) => {
+                match signers {
+                    Ok(signers) => signatures.extend(signers.into_iter().map(|key| (line.id, key))),
+                    Err(problem) => problems.push(problem),
+                }
+                seen.push(line);
+            }
             Err(problem) => problems.push(problem),
         },
     )?;
     let nodes: Vec<Node> = seen.iter().map(|line| (line.id, &*line.parents)).collect();
     let order = trace(&nodes, |at| seen[at].number, &mut problems);
     let heads = graph::heads(&nodes);
+    let ids = order.iter().map(|&at| seen[at].id).collect();
     let found = order.iter().filter_map(|&at| {
         let line = &mut seen[at];
         Some((line.number, line.id, *line.found.take()?))
     });
-    Ok(Checked {
-        lines: order.len(),
-        heads,
-        problems,
-        found: found.collect(),
-    })
+    Ok(Checked { lines: order.len(), heads, ids, signatures, problems, found: found.collect() })
+}
+
+impl Line {
+    /// Checks what the id does not: the signatures, and any line that this one wraps.
+    ///
+    /// Returns the keys that signed it. `number` is the line number for the problem to give.
+    pub fn authenticate(&self, number: usize) -> Result<Vec<Fingerprint>, Problem> {
+        if let Some(wrapped) = self.wrapped() {
+            let bad = |reason: String| Problem::BadImport { number, reason };
+            let wrapped = wrapped.map_err(|error| bad(error.to_string()))?;
+            wrapped.signers().map_err(|error| bad(error.to_string()))?;
+        }
+        self.signers().map_err(|error| Problem::BadSignature { number, reason: error.to_string() })
+    }
 }
 
 /// Orders `nodes` by ancestry, and adds a problem for each parent that is gone.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::{Id, Line, LineError, Problem, SignError};
+use crate::{Id, Line, LineError, Problem, SignError, StoreError};
 
 /// A failure to read or write a ledger.
 #[derive(Debug, thiserror::Error)]
@@ -34,6 +34,15 @@ pub enum LedgerError {
     /// Several ids start so.
     #[error("{} ids start with {prefix}, such as {}; give more digits", ids.len(), some_of(ids))]
     Ambiguous { prefix: String, ids: Vec<Id> },
+    /// A file that was to be merged holds something else.
+    #[error("{} holds no ledger lines; for another tool's records use `bench ledger import --from`", path.display())]
+    NotALedger { path: PathBuf },
+    /// Signing failed, and nothing was written.
+    #[error(transparent)]
+    Sign(#[from] SignError),
+    /// Evidence could not be copied.
+    #[error(transparent)]
+    Store(#[from] StoreError),
     /// A line that is needed is damaged.
     #[error("{}: {problem}", path.display())]
     Damaged { path: PathBuf, problem: Problem },
@@ -42,7 +51,7 @@ pub enum LedgerError {
 impl LedgerError {
     /// Whether a file is not what its hash says, as against a job that could not be done.
     pub fn is_integrity(&self) -> bool {
-        matches!(self, Self::Damaged { .. })
+        matches!(self, Self::Damaged { .. } | Self::Store(StoreError::Corrupt { .. }))
     }
 
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {

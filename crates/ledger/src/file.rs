@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
+use benchclaim_types::fs::folder_of;
 use benchclaim_types::text;
 
 use crate::records::Records;
@@ -60,9 +61,13 @@ pub(crate) struct Locked(pub File);
 impl Locked {
     /// Waits for the lock on `path`, making the file if need be.
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        fs::create_dir_all(folder_of(path))?;
         loop {
             let mut options = OpenOptions::new();
             let file = options.read(true).write(true).create(true).open(path)?;
+            if !file.metadata()?.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
             file.lock()?;
             if is_at(&file, path)? {
                 return Ok(Self(file));

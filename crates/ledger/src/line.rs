@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::Id;
+use crate::{BadSignature, Fingerprint, Id, LINE_NAMESPACE, verify_signature};
 use crate::canonical::{self, Writer};
 
 /// The format that this version writes, as `body.v`.
@@ -125,16 +125,16 @@ impl Line {
     }
 
     /// Makes an unsigned line of `fields`, to which it adds `v`, `kind` and `parents`.
-    pub fn seal(
-        kind: Kind,
-        parents: &[Id],
-        mut fields: Map<String, Value>,
-    ) -> Result<Self, LineError> {
+    pub fn seal(kind: Kind, parents: &[Id], fields: Map<String, Value>) -> Result<Self, LineError> {
+        Self::seal_as(&kind.to_string(), parents, fields)
+    }
+
+    pub(crate) fn seal_as(kind: &str, parents: &[Id], mut fields: Map<String, Value>) -> Result<Self, LineError> {
         let mut parents: Vec<String> = parents.iter().map(Id::to_string).collect();
         parents.sort();
         parents.dedup();
         fields.insert("v".into(), FORMAT.into());
-        fields.insert("kind".into(), kind.to_string().into());
+        fields.insert("kind".into(), kind.into());
         fields.insert("parents".into(), parents.into());
         let body_text = canonical::to_string(&fields.into()).map_err(LineError::unreadable)?;
         Self::assemble(Id(Digest::of(&body_text)), body_text, Vec::new())
@@ -212,6 +212,20 @@ impl Line {
         self.sigs.extend_from_slice(sigs);
         self.sigs.sort();
         self.sigs.dedup();
+    }
+
+    /// The keys that signed the line, provided that every signature verifies.
+    pub fn signers(&self) -> Result<Vec<Fingerprint>, BadSignature> {
+        let verify = |sig: &String| verify_signature(sig, LINE_NAMESPACE, self.id.to_string().as_bytes());
+        self.sigs.iter().map(verify).collect()
+    }
+
+    /// The line that a retraction or an attestation is about.
+    pub fn target(&self) -> Option<Id> {
+        if !matches!(self.kind, Some(Kind::Retract | Kind::Attest)) {
+            return None;
+        }
+        self.body().get("target")?.as_str()?.parse().ok()
     }
 
     /// The whole line as a tree.

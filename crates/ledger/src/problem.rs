@@ -35,6 +35,9 @@ pub enum Problem {
     /// A signature that does not verify.
     #[error("line {number} has a bad signature: {reason}")]
     BadSignature { number: usize, reason: String },
+    /// An import whose wrapped line is not intact.
+    #[error("line {number} imports a line that does not verify: {reason}")]
+    BadImport { number: usize, reason: String },
 }
 
 impl Problem {
@@ -46,7 +49,7 @@ impl Problem {
             | Self::ConflictMarker { number }
             | Self::Altered { number, .. }
             | Self::MissingParent { number, .. }
-            | Self::BadSignature { number, .. } => number,
+            | Self::BadSignature { number, .. } | Self::BadImport { number, .. } => number,
         }
     }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_types::{Bytes, Digest};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tempfile::NamedTempFile;
 
 use crate::file::sync_folder;
@@ -134,6 +135,22 @@ impl Store {
             }
         }
         Err(StoreError::Corrupt { path })
+    }
+
+    /// Copies from `other` each file that `body` refers to and that this store lacks.
+    ///
+    /// Files that `other` lacks too are passed over. Returns how many were copied.
+    pub fn copy_referenced(&self, body: &Value, other: &Store) -> Result<usize, StoreError> {
+        let blob = body.is_object().then(|| BlobRef::deserialize(body).ok()).flatten();
+        if let Some(blob) = blob.filter(|blob| !self.contains(&blob.sha256)) {
+            return match other.get(&blob) {
+                Err(StoreError::Missing { .. }) => Ok(0),
+                bytes => self.put(&bytes?).map(|_| 1),
+            };
+        }
+        let members = body.as_object().into_iter().flat_map(|members| members.values());
+        let below = members.chain(body.as_array().into_iter().flatten());
+        below.map(|value| self.copy_referenced(value, other)).sum()
     }
 
     fn temporary(&self) -> io::Result<NamedTempFile> {

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use benchclaim_types::text;
 
-use super::LINE_NAMESPACE;
+use super::{Fingerprint, LINE_NAMESPACE, verify_signature};
 use crate::Line;
 
 /// A failure to sign.
@@ -33,6 +33,11 @@ impl Signer {
         Self { key: key.into() }
     }
 
+    /// Signs a trial message, so that a key that cannot sign is found out before a long job.
+    pub fn probe(&self) -> Result<Fingerprint, SignError> {
+        Ok(self.sign("bench-probe", b"probe")?.1)
+    }
+
     /// The key file.
     pub fn key(&self) -> &Path {
         &self.key
@@ -40,13 +45,13 @@ impl Signer {
 
     /// Adds a signature of the line's id.
     pub fn sign_line(&self, line: &mut Line) -> Result<(), SignError> {
-        let signature = self.sign(LINE_NAMESPACE, line.id().to_string().as_bytes())?;
+        let (signature, _) = self.sign(LINE_NAMESPACE, line.id().to_string().as_bytes())?;
         line.add_sigs(&[signature]);
         Ok(())
     }
 
-    /// The armoured signature of `message`.
-    pub fn sign(&self, namespace: &str, message: &[u8]) -> Result<String, SignError> {
+    /// The armoured signature of `message`, and the key that made it.
+    pub(crate) fn sign(&self, namespace: &str, message: &[u8]) -> Result<(String, Fingerprint), SignError> {
         let mut child = Command::new("ssh-keygen")
             .args(["-q", "-Y", "sign", "-n", namespace, "-f"])
             .arg(&self.key)
@@ -62,7 +67,12 @@ impl Signer {
             let said = String::from_utf8_lossy(&output.stderr);
             return Err(self.refused(said.trim().lines().last().unwrap_or("ssh-keygen failed")));
         }
-        Ok(String::from_utf8_lossy(&output.stdout).replace('\r', ""))
+        let signature = String::from_utf8_lossy(&output.stdout).replace('\r', "");
+        // A signature that we could not check would spoil the ledger for good.
+        match verify_signature(&signature, namespace, message) {
+            Ok(key) => Ok((signature, key)),
+            Err(error) => Err(self.refused(&error.to_string())),
+        }
     }
 
     fn refused(&self, reason: &str) -> SignError {
