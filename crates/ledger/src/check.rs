@@ -99,7 +99,12 @@ fn check<T: Send>(
         |record| {
             let (number, line) = (record.number, record.parse()?);
             let found = each(number, &line).map(Box::new);
-            let seen = Seen { number, id: line.id(), parents: line.parents().into(), found };
+            let seen = Seen {
+                number,
+                id: line.id(),
+                parents: line.parents().into(),
+                found,
+            };
             Ok((seen, line.authenticate(number)))
         },
         |result| match result {
@@ -121,7 +126,14 @@ fn check<T: Send>(
         let line = &mut seen[at];
         Some((line.number, line.id, *line.found.take()?))
     });
-    Ok(Checked { lines: order.len(), heads, ids, signatures, problems, found: found.collect() })
+    Ok(Checked {
+        lines: order.len(),
+        heads,
+        ids,
+        signatures,
+        problems,
+        found: found.collect(),
+    })
 }
 
 impl Line {
@@ -134,7 +146,10 @@ impl Line {
             let wrapped = wrapped.map_err(|error| bad(error.to_string()))?;
             wrapped.signers().map_err(|error| bad(error.to_string()))?;
         }
-        self.signers().map_err(|error| Problem::BadSignature { number, reason: error.to_string() })
+        self.signers().map_err(|error| Problem::BadSignature {
+            number,
+            reason: error.to_string(),
+        })
     }
 }
 

@@ -51,11 +51,17 @@ pub enum CheckpointError {
 impl Checkpoint {
     /// Every line and signature of a ledger, even one whose ancestry is broken.
     pub fn of_all<T>(checked: &Checked<T>) -> Self {
-        Self { ids: checked.ids.clone(), signatures: checked.signatures.clone() }
+        Self {
+            ids: checked.ids.clone(),
+            signatures: checked.signatures.clone(),
+        }
     }
 
     /// The heads and signatures of an intact ledger, as an unsigned line to be kept elsewhere.
-    pub fn seal<T>(checked: &Checked<T>, mut fields: Map<String, Value>) -> Result<Line, LineError> {
+    pub fn seal<T>(
+        checked: &Checked<T>,
+        mut fields: Map<String, Value>,
+    ) -> Result<Line, LineError> {
         let mut signed: BTreeMap<Id, Vec<Fingerprint>> = BTreeMap::new();
         for (id, key) in &checked.signatures {
             signed.entry(*id).or_default().push(*key);
@@ -72,7 +78,13 @@ impl Checkpoint {
         let known = line.version() == Some(FORMAT) && line.body()["kind"] == KIND;
         let signatures = signatures(&line.body()["signed"]).filter(|_| known);
         let signatures = signatures.ok_or(CheckpointError::WrongKind)?;
-        Ok((Self { ids: line.parents().to_vec(), signatures }, signers))
+        Ok((
+            Self {
+                ids: line.parents().to_vec(),
+                signatures,
+            },
+            signers,
+        ))
     }
 
     /// What `now` lacks. The ancestors of a sealed checkpoint's heads are left to `now.problems`.

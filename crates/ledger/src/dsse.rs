@@ -15,14 +15,19 @@ const PREDICATE_TYPE: &str = "urn:benchclaim:line:v1";
 /// An envelope whose statement says `line` of `subjects`, which are in-toto resource descriptors.
 ///
 /// The predicate is the whole line, so its id and its own signatures can still be checked.
-pub fn envelope(line: &Line, subjects: &[Value], sign: Option<&Signer>) -> Result<Value, SignError> {
+pub fn envelope(
+    line: &Line,
+    subjects: &[Value],
+    sign: Option<&Signer>,
+) -> Result<Value, SignError> {
     let payload = format!(
         r#"{{"_type":"{STATEMENT_TYPE}","predicate":{line},"predicateType":"{PREDICATE_TYPE}","subject":{}}}"#,
         Value::from(subjects)
     );
     let mut signatures = Vec::new();
     if let Some(signer) = sign {
-        let (signature, key) = signer.sign(NAMESPACE, signed_text(PAYLOAD_TYPE, &payload).as_bytes())?;
+        let (signature, key) =
+            signer.sign(NAMESPACE, signed_text(PAYLOAD_TYPE, &payload).as_bytes())?;
         signatures.push(json!({ "keyid": key, "sig": BASE64_STANDARD.encode(signature) }));
     }
     Ok(json!({

@@ -51,7 +51,10 @@ pub enum LedgerError {
 impl LedgerError {
     /// Whether a file is not what its hash says, as against a job that could not be done.
     pub fn is_integrity(&self) -> bool {
-        matches!(self, Self::Damaged { .. } | Self::Store(StoreError::Corrupt { .. }))
+        matches!(
+            self,
+            Self::Damaged { .. } | Self::Store(StoreError::Corrupt { .. })
+        )
     }
 
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {

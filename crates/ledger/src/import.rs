@@ -34,8 +34,15 @@ impl Foreign {
 
     fn wrap(from: &str, key: &str, value: Value, canonical: &str) -> Self {
         let digest = Digest::of(canonical).to_string();
-        let fields = [("from", from.into()), ("digest", digest.as_str().into()), (key, value)];
-        let fields = fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect();
+        let fields = [
+            ("from", from.into()),
+            ("digest", digest.as_str().into()),
+            (key, value),
+        ];
+        let fields = fields
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect();
         Self { digest, fields }
     }
 
@@ -48,14 +55,21 @@ impl Foreign {
 
 impl Ledger {
     /// Appends an import line for each record that has none yet, all or nothing, and returns them.
-    pub fn import(&self, records: Vec<Foreign>, sign: Option<&Signer>) -> Result<Vec<Line>, LedgerError> {
+    pub fn import(
+        &self,
+        records: Vec<Foreign>,
+        sign: Option<&Signer>,
+    ) -> Result<Vec<Line>, LedgerError> {
         let rows = self.project(&["/kind", "/digest"])?;
         let imports = rows.iter().filter(|row| row.values[0] == "import");
-        let mut known: HashSet<String> = imports.filter_map(|row| Some(row.values[1].as_str()?.to_owned())).collect();
+        let mut known: HashSet<String> = imports
+            .filter_map(|row| Some(row.values[1].as_str()?.to_owned()))
+            .collect();
         let (mut parents, mut lines) = (self.heads()?, Vec::new());
         for Foreign { digest, fields } in records {
             if known.insert(digest) {
-                let mut line = Line::seal(Kind::Import, &parents, fields).map_err(LedgerError::Unwritable)?;
+                let mut line =
+                    Line::seal(Kind::Import, &parents, fields).map_err(LedgerError::Unwritable)?;
                 sign.map_or(Ok(()), |signer| signer.sign_line(&mut line))?;
                 parents = vec![line.id()];
                 lines.push(line);

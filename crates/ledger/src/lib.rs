@@ -44,15 +44,18 @@ mod store;
 
 pub use check::{Checked, Contents};
 pub use checkpoint::{Checkpoint, CheckpointError, Loss};
-pub use merge::Merged;
-pub use repair::Repaired;
-pub use import::Foreign;
 pub use error::LedgerError;
 pub use id::Id;
+pub use import::Foreign;
 pub use journal::Journal;
 pub use ledger::Ledger;
 pub use line::{FORMAT, Kind, Line, LineError, MAX_LINE_BYTES};
+pub use merge::Merged;
 pub use problem::Problem;
 pub use project::Row;
-pub use ssh::{AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, verify_signature, LINE_NAMESPACE, SignError, Signer};
+pub use repair::Repaired;
+pub use ssh::{
+    AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, LINE_NAMESPACE, SignError,
+    Signer, verify_signature,
+};
 pub use store::{BlobRef, Store, StoreError};

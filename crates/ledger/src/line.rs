@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
-use crate::{BadSignature, Fingerprint, Id, LINE_NAMESPACE, verify_signature};
 use crate::canonical::{self, Writer};
+use crate::{BadSignature, Fingerprint, Id, LINE_NAMESPACE, verify_signature};
 
 /// The format that this version writes, as `body.v`.
 pub const FORMAT: u64 = 1;
@@ -129,7 +129,11 @@ impl Line {
         Self::seal_as(&kind.to_string(), parents, fields)
     }
 
-    pub(crate) fn seal_as(kind: &str, parents: &[Id], mut fields: Map<String, Value>) -> Result<Self, LineError> {
+    pub(crate) fn seal_as(
+        kind: &str,
+        parents: &[Id],
+        mut fields: Map<String, Value>,
+    ) -> Result<Self, LineError> {
         let mut parents: Vec<String> = parents.iter().map(Id::to_string).collect();
         parents.sort();
         parents.dedup();
@@ -216,7 +220,8 @@ impl Line {
 
     /// The keys that signed the line, provided that every signature verifies.
     pub fn signers(&self) -> Result<Vec<Fingerprint>, BadSignature> {
-        let verify = |sig: &String| verify_signature(sig, LINE_NAMESPACE, self.id.to_string().as_bytes());
+        let verify =
+            |sig: &String| verify_signature(sig, LINE_NAMESPACE, self.id.to_string().as_bytes());
         self.sigs.iter().map(verify).collect()
     }
 

@@ -62,7 +62,9 @@ impl Ledger {
             }
         }
         union.report.lines = union.places.len();
-        text(union.kept).and_then(|text| self.replace(&text)).map_err(&failed)?;
+        text(union.kept)
+            .and_then(|text| self.replace(&text))
+            .map_err(&failed)?;
         Ok(union.report)
     }
 
@@ -82,12 +84,15 @@ impl Union {
         let mut parsed = Vec::new();
         let scanned = snapshot.records().and_then(|mut records| {
             let parse = |record: &Record| {
-                record.parse().map_err(|problem| (problem, record.bytes.clone()))
+                record
+                    .parse()
+                    .map_err(|problem| (problem, record.bytes.clone()))
             };
             records.scan(parse, |result| parsed.push(result))
         });
         scanned.map_err(LedgerError::io(&path))?;
-        let foreign = |result: &Result<_, _>| matches!(result, Err((Problem::Unreadable { .. }, _)));
+        let foreign =
+            |result: &Result<_, _>| matches!(result, Err((Problem::Unreadable { .. }, _)));
         if !parsed.is_empty() && parsed.iter().all(foreign) {
             return Err(LedgerError::NotALedger { path });
         }

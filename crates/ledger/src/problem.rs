@@ -49,7 +49,8 @@ impl Problem {
             | Self::ConflictMarker { number }
             | Self::Altered { number, .. }
             | Self::MissingParent { number, .. }
-            | Self::BadSignature { number, .. } | Self::BadImport { number, .. } => number,
+            | Self::BadSignature { number, .. }
+            | Self::BadImport { number, .. } => number,
         }
     }
 

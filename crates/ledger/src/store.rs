@@ -141,14 +141,20 @@ impl Store {
     ///
     /// Files that `other` lacks too are passed over. Returns how many were copied.
     pub fn copy_referenced(&self, body: &Value, other: &Store) -> Result<usize, StoreError> {
-        let blob = body.is_object().then(|| BlobRef::deserialize(body).ok()).flatten();
+        let blob = body
+            .is_object()
+            .then(|| BlobRef::deserialize(body).ok())
+            .flatten();
         if let Some(blob) = blob.filter(|blob| !self.contains(&blob.sha256)) {
             return match other.get(&blob) {
                 Err(StoreError::Missing { .. }) => Ok(0),
                 bytes => self.put(&bytes?).map(|_| 1),
             };
         }
-        let members = body.as_object().into_iter().flat_map(|members| members.values());
+        let members = body
+            .as_object()
+            .into_iter()
+            .flat_map(|members| members.values());
         let below = members.chain(body.as_array().into_iter().flatten());
         below.map(|value| self.copy_referenced(value, other)).sum()
     }

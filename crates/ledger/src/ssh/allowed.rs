@@ -19,7 +19,11 @@ pub enum AllowedSignersError {
     Io { path: PathBuf, cause: io::Error },
     /// One of its lines is wrong.
     #[error("{}, line {number}: {reason}; write a name, then the contents of a .pub file", path.display())]
-    Malformed { path: PathBuf, number: usize, reason: String },
+    Malformed {
+        path: PathBuf,
+        number: usize,
+        reason: String,
+    },
 }
 
 /// The keys that may sign lines, each with the name of its holder.
@@ -33,11 +37,23 @@ impl AllowedSigners {
     ///
     /// A bare public key is taken too, and is named by its comment.
     pub fn read(path: &Path, now: DateTime<Utc>) -> Result<Self, AllowedSignersError> {
-        let text = fs::read_text(path).map_err(|cause| AllowedSignersError::Io { path: path.to_owned(), cause })?;
+        let text = fs::read_text(path).map_err(|cause| AllowedSignersError::Io {
+            path: path.to_owned(),
+            cause,
+        })?;
         let mut keys = Vec::new();
-        for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).map(str::trim).zip(1..) {
+        for (line, number) in text
+            .replace("\r\n", "\n")
+            .split(['\n', '\r'])
+            .map(str::trim)
+            .zip(1..)
+        {
             if !line.is_empty() && !line.starts_with('#') {
-                let malformed = |reason| AllowedSignersError::Malformed { path: path.to_owned(), number, reason };
+                let malformed = |reason| AllowedSignersError::Malformed {
+                    path: path.to_owned(),
+                    number,
+                    reason,
+                };
                 keys.extend(entry(line, now).map_err(malformed)?);
             }
         }
@@ -59,7 +75,8 @@ fn entry(line: &str, now: DateTime<Utc>) -> Result<Option<(Fingerprint, String)>
     let (at, key) = found.ok_or("there is no public key")?;
     if at == 2 {
         let options = split_unquoted(words[1], |c| c == ',');
-        let verdicts: Result<Vec<bool>, _> = options.iter().map(|option| admits(option, now)).collect();
+        let verdicts: Result<Vec<bool>, _> =
+            options.iter().map(|option| admits(option, now)).collect();
         if verdicts?.contains(&false) {
             return Ok(None);
         }
@@ -106,7 +123,11 @@ fn split_unquoted(text: &str, separates: fn(char) -> bool) -> Vec<&str> {
 
 /// Whether some pattern matches `name`, and none that is negated with `!` does.
 fn in_pattern_list(list: &str, name: &str) -> bool {
-    let denies = |pattern: &str| pattern.strip_prefix('!').is_some_and(|rest| matches(rest, name));
+    let denies = |pattern: &str| {
+        pattern
+            .strip_prefix('!')
+            .is_some_and(|rest| matches(rest, name))
+    };
     list.split(',').any(|pattern| matches(pattern, name)) && !list.split(',').any(denies)
 }
 

@@ -51,7 +51,11 @@ impl Signer {
     }
 
     /// The armoured signature of `message`, and the key that made it.
-    pub(crate) fn sign(&self, namespace: &str, message: &[u8]) -> Result<(String, Fingerprint), SignError> {
+    pub(crate) fn sign(
+        &self,
+        namespace: &str,
+        message: &[u8],
+    ) -> Result<(String, Fingerprint), SignError> {
         let mut child = Command::new("ssh-keygen")
             .args(["-q", "-Y", "sign", "-n", namespace, "-f"])
             .arg(&self.key)

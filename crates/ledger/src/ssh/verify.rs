@@ -20,7 +20,9 @@ impl Fingerprint {
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let bytes = BASE64_STANDARD_NO_PAD.decode(text.strip_prefix("SHA256:")?).ok()?;
+        let bytes = BASE64_STANDARD_NO_PAD
+            .decode(text.strip_prefix("SHA256:")?)
+            .ok()?;
         Some(Self(Digest(bytes.try_into().ok()?)))
     }
 }
@@ -62,7 +64,11 @@ pub enum BadSignature {
 type Checked<T> = Result<T, BadSignature>;
 
 /// Checks an armoured signature of `message`, and returns the key that made it.
-pub fn verify_signature(armoured: &str, namespace: &str, message: &[u8]) -> Result<Fingerprint, BadSignature> {
+pub fn verify_signature(
+    armoured: &str,
+    namespace: &str,
+    message: &[u8],
+) -> Result<Fingerprint, BadSignature> {
     let blob = unarmour(armoured).ok_or(BadSignature::Malformed)?;
     let mut blob = Wire(&blob);
     if blob.take(MAGIC.len())? != MAGIC || blob.take(4)? != 1_u32.to_be_bytes() {
@@ -71,7 +77,10 @@ pub fn verify_signature(armoured: &str, namespace: &str, message: &[u8]) -> Resu
     let [key, found, _reserved, hash, signature] = blob.strings()?;
     blob.end()?;
     if found != namespace.as_bytes() {
-        return Err(BadSignature::Namespace { found: shown(found), expected: namespace.to_owned() });
+        return Err(BadSignature::Namespace {
+            found: shown(found),
+            expected: namespace.to_owned(),
+        });
     }
     let algorithm = match hash {
         b"sha256" => &ring::digest::SHA256,
@@ -79,7 +88,12 @@ pub fn verify_signature(armoured: &str, namespace: &str, message: &[u8]) -> Resu
         other => return Err(BadSignature::Unsupported(shown(other))),
     };
     let mut signed = MAGIC.to_vec();
-    for field in [found, b"", hash, ring::digest::digest(algorithm, message).as_ref()] {
+    for field in [
+        found,
+        b"",
+        hash,
+        ring::digest::digest(algorithm, message).as_ref(),
+    ] {
         signed.extend((field.len() as u32).to_be_bytes());
         signed.extend(field);
     }
@@ -93,14 +107,18 @@ pub fn verify_signature(armoured: &str, namespace: &str, message: &[u8]) -> Resu
 fn unarmour(text: &str) -> Option<Vec<u8>> {
     let text = text.trim().strip_prefix("-----BEGIN SSH SIGNATURE-----")?;
     let text = text.strip_suffix("-----END SSH SIGNATURE-----")?;
-    BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>()).ok()
+    BASE64_STANDARD
+        .decode(text.split_ascii_whitespace().collect::<String>())
+        .ok()
 }
 
 fn holds(mut key: Wire, mut signature: Wire, mut signed: Vec<u8>) -> Checked<bool> {
     let [kind] = key.strings()?;
     let [algorithm, value] = signature.strings()?;
     let (curve, point) = match kind {
-        b"ssh-rsa" => return rsa(key, algorithm, value, &signed).and_then(|ok| signature.end().map(|()| ok)),
+        b"ssh-rsa" => {
+            return rsa(key, algorithm, value, &signed).and_then(|ok| signature.end().map(|()| ok));
+        }
         b"ssh-ed25519" | b"sk-ssh-ed25519@openssh.com" => (None, key.strings::<1>()?[0]),
         b"ecdsa-sha2-nistp256"
         | b"ecdsa-sha2-nistp384"
@@ -117,14 +135,21 @@ fn holds(mut key: Wire, mut signature: Wire, mut signed: Vec<u8>) -> Checked<boo
     if kind.starts_with(b"sk-") {
         // A hardware key signs its application, a flag byte and a counter too (`PROTOCOL.u2f`).
         let [application] = key.strings()?;
-        signed = [&Digest::of(application).0, signature.take(5)?, &Digest::of(&signed).0].concat();
+        signed = [
+            &Digest::of(application).0,
+            signature.take(5)?,
+            &Digest::of(&signed).0,
+        ]
+        .concat();
     }
     key.end()?;
     signature.end()?;
     match curve {
         _ if algorithm != kind => Err(BadSignature::Malformed),
         Some(curve) => ecdsa(curve, point, Wire(value), &signed),
-        None => Ok(UnparsedPublicKey::new(&algorithms::ED25519, point).verify(&signed, value).is_ok()),
+        None => Ok(UnparsedPublicKey::new(&algorithms::ED25519, point)
+            .verify(&signed, value)
+            .is_ok()),
     }
 }
 
@@ -138,7 +163,9 @@ fn rsa(mut key: Wire, algorithm: &[u8], value: &[u8], signed: &[u8]) -> Checked<
         other => return Err(BadSignature::Unsupported(shown(other))),
     };
     let value = padded(value, n.len())?;
-    Ok(RsaPublicKeyComponents { n, e }.verify(parameters, signed, &value).is_ok())
+    Ok(RsaPublicKeyComponents { n, e }
+        .verify(parameters, signed, &value)
+        .is_ok())
 }
 
 fn ecdsa(curve: &[u8], point: &[u8], mut value: Wire, signed: &[u8]) -> Checked<bool> {
@@ -155,7 +182,9 @@ fn ecdsa(curve: &[u8], point: &[u8], mut value: Wire, signed: &[u8]) -> Checked<
         }
         _ => return Err(BadSignature::Malformed),
     };
-    Ok(UnparsedPublicKey::new(algorithm, point).verify(signed, &fixed(width)?).is_ok())
+    Ok(UnparsedPublicKey::new(algorithm, point)
+        .verify(signed, &fixed(width)?)
+        .is_ok())
 }
 
 fn without_leading_zeros(number: &[u8]) -> &[u8] {
@@ -164,7 +193,9 @@ fn without_leading_zeros(number: &[u8]) -> &[u8] {
 
 fn padded(number: &[u8], width: usize) -> Checked<Vec<u8>> {
     let number = without_leading_zeros(number);
-    let zeros = width.checked_sub(number.len()).ok_or(BadSignature::Malformed)?;
+    let zeros = width
+        .checked_sub(number.len())
+        .ok_or(BadSignature::Malformed)?;
     Ok([&vec![0; zeros], number].concat())
 }
 
@@ -183,13 +214,19 @@ impl<'a> Wire<'a> {
     pub(super) fn strings<const N: usize>(&mut self) -> Checked<[&'a [u8]; N]> {
         let mut strings = [&[][..]; N];
         for string in &mut strings {
-            let length = self.take(4)?.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte));
+            let length = self
+                .take(4)?
+                .iter()
+                .fold(0, |sum, &byte| sum << 8 | usize::from(byte));
             *string = self.take(length)?;
         }
         Ok(strings)
     }
 
     fn end(&self) -> Checked<()> {
-        self.0.is_empty().then_some(()).ok_or(BadSignature::Malformed)
+        self.0
+            .is_empty()
+            .then_some(())
+            .ok_or(BadSignature::Malformed)
     }
 }

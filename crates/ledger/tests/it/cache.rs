@@ -8,7 +8,14 @@ use serde_json::{Value, json};
 
 use crate::{Scratch, chain, text_of};
 
-const POINTERS: [&str; 6] = ["/note/n", "/note/a~1b/1", "/note/a~1b", "/absent/x", "/kind/0", "/note/n"];
+const POINTERS: [&str; 6] = [
+    "/note/n",
+    "/note/a~1b/1",
+    "/note/a~1b",
+    "/absent/x",
+    "/kind/0",
+    "/note/n",
+];
 
 /// Enough to be worth a cache.
 fn many() -> Vec<Line> {
@@ -17,16 +24,26 @@ fn many() -> Vec<Line> {
 
 fn cache_files(scratch: &Scratch) -> Vec<PathBuf> {
     let folder = scratch.ledger.state_dir().join("cache/ledger.jsonl");
-    fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+    fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect()
 }
 
 fn assert_agrees_with_a_full_read(scratch: &Scratch) {
     let lines = scratch.ledger.read().unwrap().lines;
     let row = |(number, line): &(usize, Line)| {
         let value = |pointer| line.body().pointer(pointer).cloned().unwrap_or(Value::Null);
-        Row { id: line.id(), number: *number, values: POINTERS.map(value).into() }
+        Row {
+            id: line.id(),
+            number: *number,
+            values: POINTERS.map(value).into(),
+        }
     };
-    assert_eq!(scratch.ledger.project(&POINTERS).unwrap(), lines.iter().map(row).collect::<Vec<_>>());
+    assert_eq!(
+        scratch.ledger.project(&POINTERS).unwrap(),
+        lines.iter().map(row).collect::<Vec<_>>()
+    );
     assert_eq!(scratch.ledger.heads().unwrap(), scratch.check().heads);
     let (_, last) = lines.last().unwrap();
     assert_eq!(&scratch.ledger.find(&last.id().short()).unwrap(), last);

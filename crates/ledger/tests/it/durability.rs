@@ -29,8 +29,14 @@ fn writer(test: &str, ledger: &Ledger, shell_setup: &str) -> Child {
 fn append_100_despite_kills(ledger: &Ledger, seed: u64) -> Vec<Id> {
     let (mut rng, mut acknowledged) = (Rng::new(seed), Vec::new());
     while acknowledged.len() < 100 {
-        let mut child = writer("eight_writers_killed_at_random_lose_no_acknowledged_line", ledger, "");
-        let said = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+        let mut child = writer(
+            "eight_writers_killed_at_random_lose_no_acknowledged_line",
+            ledger,
+            "",
+        );
+        let said = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .map(Result::unwrap);
         let mut said = said.filter_map(|line| line.parse::<Id>().ok());
         let wanted = 1 + rng.below(30);
         let heard: Vec<Id> = said.by_ref().take(wanted).collect();
@@ -49,7 +55,13 @@ fn eight_writers_killed_at_random_lose_no_acknowledged_line() {
     if let Some(path) = env::var_os(WRITER) {
         for n in 0..100 {
             let note = json!({ "pid": std::process::id(), "n": n, "pad": "p".repeat(n * 50) });
-            println!("\n{}", Ledger::at(&path).append(Kind::Claim, fields(note)).unwrap().id());
+            println!(
+                "\n{}",
+                Ledger::at(&path)
+                    .append(Kind::Claim, fields(note))
+                    .unwrap()
+                    .id()
+            );
         }
         return;
     }
@@ -63,12 +75,20 @@ fn eight_writers_killed_at_random_lose_no_acknowledged_line() {
             ledger.merge(&[]).unwrap();
             thread::sleep(Duration::from_millis(50));
         }
-        writers.into_iter().flat_map(|writer| writer.join().unwrap()).collect()
+        writers
+            .into_iter()
+            .flat_map(|writer| writer.join().unwrap())
+            .collect()
     });
     let checked = scratch.check();
     let present: HashSet<&Id> = checked.ids.iter().collect();
     assert!(acknowledged.len() >= 800 && acknowledged.iter().all(|id| present.contains(id)));
-    assert!(checked.problems.iter().all(|problem| matches!(problem, Problem::Torn { .. })));
+    assert!(
+        checked
+            .problems
+            .iter()
+            .all(|problem| matches!(problem, Problem::Torn { .. }))
+    );
     assert_eq!(checked.heads.len(), 1, "two writers saw the same heads");
 }
 
@@ -80,7 +100,11 @@ fn a_write_cut_at_any_byte_loses_no_earlier_line_and_spoils_no_later_one() {
     for cut in 1..last.len() {
         let torn = &last.as_bytes()[..cut];
         fs::write(scratch.ledger.path(), [before.as_bytes(), torn].concat()).unwrap();
-        assert_eq!(scratch.check().problems, [Problem::Torn { number: 3 }], "cut at {cut}");
+        assert_eq!(
+            scratch.check().problems,
+            [Problem::Torn { number: 3 }],
+            "cut at {cut}"
+        );
 
         let next = scratch.add("next");
         let whole = [&lines[..2], &[next]].concat();
@@ -98,7 +122,10 @@ fn zeros_left_by_a_power_cut_are_a_torn_line() {
         let scratch = Scratch::holding(format!("{start}\0\0\0\0\0"));
         let line = scratch.add("next");
         let checked = scratch.check();
-        assert_eq!((checked.problems, checked.ids), (vec![Problem::Torn { number: 1 }], vec![line.id()]));
+        assert_eq!(
+            (checked.problems, checked.ids),
+            (vec![Problem::Torn { number: 1 }], vec![line.id()])
+        );
     }
 }
 
@@ -124,12 +151,17 @@ fn an_append_that_does_not_fit_leaves_the_file_as_it_was_and_gives_the_line() {
     let scratch = Scratch::of(&chain([1]));
     let before = scratch.bytes();
     let test = "an_append_that_does_not_fit_leaves_the_file_as_it_was_and_gives_the_line";
-    let output = writer(test, &scratch.ledger, "ulimit -f 2;").wait_with_output().unwrap();
+    let output = writer(test, &scratch.ledger, "ulimit -f 2;")
+        .wait_with_output()
+        .unwrap();
     assert!(output.status.success());
     assert_eq!(scratch.bytes(), before);
 
     let said = String::from_utf8(output.stdout).unwrap();
-    let unsaved = said.lines().find_map(|line| Line::parse(line).ok()).unwrap();
+    let unsaved = said
+        .lines()
+        .find_map(|line| Line::parse(line).ok())
+        .unwrap();
     scratch.ledger.append_line(&unsaved).unwrap();
     assert_eq!(scratch.check().heads, [unsaved.id()]);
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use benchclaim_ledger::{Checkpoint, CheckpointError, Foreign, Id, Kind, LedgerError, Line, Loss, Problem};
+use benchclaim_ledger::{
+    Checkpoint, CheckpointError, Foreign, Id, Kind, LedgerError, Line, Loss, Problem,
+};
 use benchclaim_types::Rng;
 use serde_json::{Map, json};
 
@@ -12,7 +14,9 @@ use crate::{Scratch, chain, fields, ids, text_of};
 fn tangle(rng: &mut Rng, count: usize) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for n in 0..count {
-        let parents: Vec<Id> = (0..rng.below(4).min(n)).map(|_| lines[rng.below(n)].id()).collect();
+        let parents: Vec<Id> = (0..rng.below(4).min(n))
+            .map(|_| lines[rng.below(n)].id())
+            .collect();
         lines.push(Line::seal(Kind::Claim, &parents, fields(json!({ "n": n }))).unwrap());
     }
     lines
@@ -50,7 +54,9 @@ fn the_removal_of_any_one_line_is_caught() {
         if whole.heads.contains(&id) {
             assert_eq!(checkpoint.losses(&now), [Loss::Line { id }]);
         } else {
-            assert!(matches!(now.problems[..], [Problem::MissingParent { parent, .. }] if parent == id));
+            assert!(
+                matches!(now.problems[..], [Problem::MissingParent { parent, .. }] if parent == id)
+            );
         }
     }
 }
@@ -64,7 +70,10 @@ fn an_ordinary_line_is_no_checkpoint() {
 #[test]
 fn an_altered_line_is_one_problem_not_two() {
     let scratch = Scratch::holding(text_of(&chain(["fail", "b"])).replace("fail", "pass"));
-    assert!(matches!(scratch.check().problems[..], [Problem::Altered { number: 1, .. }]));
+    assert!(matches!(
+        scratch.check().problems[..],
+        [Problem::Altered { number: 1, .. }]
+    ));
 }
 
 #[test]
@@ -76,9 +85,18 @@ fn a_merge_is_the_union_of_lines_signatures_and_evidence() {
     let blob = theirs.ledger.evidence().put(b"tallies").unwrap();
     let with_evidence = theirs.add(json!([{ "file": blob }]));
 
-    let merged = ours.ledger.merge(std::slice::from_ref(&theirs.ledger)).unwrap();
-    assert_eq!((merged.lines, merged.added), (4, vec![yours[1].id(), with_evidence.id()]));
-    assert_eq!(ours.ledger.find(&mine[0].id().short()).unwrap().sigs(), ["a", "b"]);
+    let merged = ours
+        .ledger
+        .merge(std::slice::from_ref(&theirs.ledger))
+        .unwrap();
+    assert_eq!(
+        (merged.lines, merged.added),
+        (4, vec![yours[1].id(), with_evidence.id()])
+    );
+    assert_eq!(
+        ours.ledger.find(&mine[0].id().short()).unwrap().sigs(),
+        ["a", "b"]
+    );
     assert_eq!(ours.ledger.evidence().get(&blob).unwrap(), b"tallies");
     let heads: HashSet<Id> = ours.add("next").parents().iter().copied().collect();
     assert_eq!(heads, HashSet::from([mine[1].id(), with_evidence.id()]));
@@ -91,17 +109,26 @@ fn a_merge_takes_out_conflict_markers_and_keeps_damaged_lines() {
     let scratch = Scratch::holding(format!(
         "{base}\r\n<<<<<<< HEAD\r\n{a}\r\n||||||| base\r\n=======\r\n{b}\r\n{{\"bo\r\n>>>>>>> other\r\n"
     ));
-    assert_eq!(scratch.check().problems[0], Problem::ConflictMarker { number: 2 });
+    assert_eq!(
+        scratch.check().problems[0],
+        Problem::ConflictMarker { number: 2 }
+    );
     let merged = scratch.ledger.merge(&[]).unwrap();
     assert_eq!((merged.markers, merged.damaged.len()), (4, 1));
-    assert_eq!(scratch.bytes(), format!("{base}\n{a}\n{b}\n{{\"bo\n").as_bytes());
+    assert_eq!(
+        scratch.bytes(),
+        format!("{base}\n{a}\n{b}\n{{\"bo\n").as_bytes()
+    );
 }
 
 #[test]
 fn a_file_that_is_no_ledger_is_not_merged() {
     let lines = chain([1]);
     let (ours, other) = (Scratch::of(&lines), Scratch::holding("{\"schema\":2}\n"));
-    assert!(matches!(ours.ledger.merge(&[other.ledger]), Err(LedgerError::NotALedger { .. })));
+    assert!(matches!(
+        ours.ledger.merge(&[other.ledger]),
+        Err(LedgerError::NotALedger { .. })
+    ));
     assert_eq!(ours.bytes(), text_of(&lines).as_bytes());
 }
 
@@ -122,7 +149,14 @@ fn an_import_needs_none_of_its_ancestors_and_is_made_once() {
 fn a_fresh_wrapper_does_not_hide_an_edit_of_what_it_wraps() {
     let mut edited = chain(["fail"])[0].to_value();
     edited["body"]["note"] = json!("pass");
-    let wrapper = Line::seal(Kind::Import, &[], fields(json!({ "from": "bench", "line": edited })));
+    let wrapper = Line::seal(
+        Kind::Import,
+        &[],
+        fields(json!({ "from": "bench", "line": edited })),
+    );
     let problems = Scratch::of(&[wrapper.unwrap()]).check().problems;
-    assert!(matches!(problems[..], [Problem::BadImport { number: 1, .. }]));
+    assert!(matches!(
+        problems[..],
+        [Problem::BadImport { number: 1, .. }]
+    ));
 }

@@ -16,13 +16,19 @@ fn the_id_is_the_hash_of_the_canonical_body() {
     let line = Line::seal(Kind::Claim, &[], fields(json!({ "z": 1.0, "a": "é" }))).unwrap();
     let body = r#"{"a":"é","kind":"claim","parents":[],"v":1,"z":1}"#;
     let id = Digest::of(body);
-    assert_eq!(line.to_string(), format!(r#"{{"body":{body},"id":"sha256:{id}","sigs":[]}}"#));
+    assert_eq!(
+        line.to_string(),
+        format!(r#"{{"body":{body},"id":"sha256:{id}","sigs":[]}}"#)
+    );
 }
 
 #[test]
 fn an_unknown_version_or_kind_is_intact() {
     let line = Line::parse(&with_id(json!({ "v": 2, "kind": "wager", "parents": {} }))).unwrap();
-    assert_eq!((line.version(), line.kind(), line.parents()), (Some(2), None, &[][..]));
+    assert_eq!(
+        (line.version(), line.kind(), line.parents()),
+        (Some(2), None, &[][..])
+    );
 }
 
 #[test]
@@ -39,21 +45,34 @@ fn text_that_is_no_line_is_unreadable() {
         with_id(json!({ "v": 1, "kind": "claim" })),
         " ".repeat(MAX_LINE_BYTES) + &good,
     ] {
-        assert!(matches!(Line::parse(&text), Err(LineError::Unreadable(_))), "{text:.200}");
+        assert!(
+            matches!(Line::parse(&text), Err(LineError::Unreadable(_))),
+            "{text:.200}"
+        );
     }
 }
 
 /// The pointer to every value that holds no other.
 fn leaves(value: &Value, at: String) -> Vec<String> {
     let below: Vec<(String, &Value)> = match value {
-        Value::Object(members) => members.iter().map(|(key, v)| (key.replace('~', "~0").replace('/', "~1"), v)).collect(),
-        Value::Array(items) => items.iter().enumerate().map(|(i, v)| (i.to_string(), v)).collect(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(key, v)| (key.replace('~', "~0").replace('/', "~1"), v))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .map(|(i, v)| (i.to_string(), v))
+            .collect(),
         _ => Vec::new(),
     };
     if below.is_empty() {
         return vec![at];
     }
-    below.into_iter().flat_map(|(step, v)| leaves(v, format!("{at}/{step}"))).collect()
+    below
+        .into_iter()
+        .flat_map(|(step, v)| leaves(v, format!("{at}/{step}")))
+        .collect()
 }
 
 proptest! {

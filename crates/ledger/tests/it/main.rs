@@ -1,5 +1,8 @@
 //! The ledger, through its public interface.
-#![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
+#![allow(
+    clippy::unwrap_used,
+    reason = "a helper that fails should fail its test"
+)]
 
 mod cache;
 mod canonical;
@@ -39,7 +42,9 @@ impl Scratch {
     }
 
     fn add(&self, note: impl Into<Value>) -> Line {
-        self.ledger.append(Kind::Claim, fields(json!({ "note": note.into() }))).unwrap()
+        self.ledger
+            .append(Kind::Claim, fields(json!({ "note": note.into() })))
+            .unwrap()
     }
 
     fn bytes(&self) -> Vec<u8> {
@@ -56,7 +61,14 @@ fn chain(notes: impl IntoIterator<Item = impl Into<Value>>) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for note in notes {
         let parents: Vec<Id> = lines.last().map(Line::id).into_iter().collect();
-        lines.push(Line::seal(Kind::Claim, &parents, fields(json!({ "note": note.into() }))).unwrap());
+        lines.push(
+            Line::seal(
+                Kind::Claim,
+                &parents,
+                fields(json!({ "note": note.into() })),
+            )
+            .unwrap(),
+        );
     }
     lines
 }
