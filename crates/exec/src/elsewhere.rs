@@ -8,6 +8,11 @@ use crate::{ExecError, Executor, Host, Job, LocalOptions, Observation, Portable,
 /// Does nothing: only Linux has a launcher.
 pub fn launcher_entry() {}
 
+/// Always an error: only Linux can confine jobs.
+pub fn confinement() -> Result<&'static str, crate::Unavailable> {
+    Err(crate::Unavailable::not_linux())
+}
+
 /// Runs jobs on this machine, as [`Portable`] does.
 pub struct Local(Portable);
 

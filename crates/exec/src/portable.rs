@@ -45,7 +45,7 @@ impl Executor for Portable {
 
 fn refuse_sandbox(job: &Job) -> Result<(), Unavailable> {
     match job.sandbox {
-        Some(_) => Err(Unavailable("confinement needs Linux".to_owned())),
+        Some(_) => Err(Unavailable::not_linux()),
         None => Ok(()),
     }
 }

@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 /// deepest decides; for one path `hide` beats `write`, which beats `read`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Sandbox {
-    /// Files and folders to show read-only. [`Job::cwd`](crate::Job::cwd) must be in one of these
-    /// or of `write`. One that does not exist is left out.
+    /// Files and folders to show read-only. A job's `cwd` and `stdin` must be in one of these or
+    /// of `write`. One that does not exist is left out.
     pub read: Vec<PathBuf>,
-    /// Files and folders to show writable. They must exist.
+    /// Files and folders to show writable. They must exist. A job's `stdout` must be in one.
     pub write: Vec<PathBuf>,
     /// Files and folders that cannot be read although a folder around them can.
     pub hide: Vec<PathBuf>,
@@ -38,3 +38,9 @@ pub struct Limits {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("tools cannot be confined here: {0}")]
 pub struct Unavailable(pub(crate) String);
+
+impl Unavailable {
+    pub(crate) fn not_linux() -> Self {
+        Self("it needs Linux".to_owned())
+    }
+}

@@ -12,6 +12,7 @@ use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit, 
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
 use super::cgroup::OomKills;
+use super::confine::Cell;
 use super::running::{Event, Running, Surroundings};
 use super::tree::Tree;
 use super::wire::{self, HIDDEN_ARGUMENT, Reply, Request, Setup, Spec};
@@ -38,7 +39,7 @@ fn launch() -> io::Result<std::convert::Infallible> {
     let mut requests = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let mut replies = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let setup = wire::receive(&mut requests)?;
-    let mut around = match prepare(&setup, requests) {
+    let mut around = match prepare(setup, requests) {
         Ok(around) => around,
         Err(error) => {
             wire::send(&mut replies, &Reply::Refused(error.to_string()))?;
@@ -61,13 +62,14 @@ fn launch() -> io::Result<std::convert::Infallible> {
     }
 }
 
-fn prepare(setup: &Setup, requests: BufReader<File>) -> io::Result<Surroundings> {
+fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> {
     if let Some(cpus) = &setup.cpuset {
         machine::pin(cpus)?;
     }
     // Kernels before 5.11 cannot do this, and jobs then inherit what a shell's would.
     let _ = sys::seal_descriptors();
     let oom_kills = OomKills::open();
+    let cell = setup.sandbox.as_ref().map(Cell::enter).transpose()?;
     set_child_subreaper(Some(getpid()))?;
     // A crash must not leave a core file in the user's project.
     setrlimit(
@@ -88,6 +90,7 @@ fn prepare(setup: &Setup, requests: BufReader<File>) -> io::Result<Surroundings>
         child_ended,
         tree: Tree::new(),
         oom_kills,
+        cell,
     })
 }
 

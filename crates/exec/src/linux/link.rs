@@ -44,6 +44,11 @@ impl Link {
         }
     }
 
+    /// Tells the launcher to end its job and exit, without waiting for that.
+    pub fn hang_up(&mut self) {
+        self.requests = None;
+    }
+
     fn tell(&mut self, message: &impl Serialize) -> Result<(), ExecError> {
         let sent = match &mut self.requests {
             Some(pipe) => wire::send(pipe, message),
@@ -84,7 +89,7 @@ impl Link {
 
     /// Gives up on the launcher, and says what is known of why.
     fn lost(&mut self, error: &io::Error) -> ExecError {
-        self.requests = None;
+        self.hang_up();
         if !matches!(
             error.kind(),
             io::ErrorKind::BrokenPipe | io::ErrorKind::UnexpectedEof
@@ -111,7 +116,7 @@ fn unexpected(reply: &Reply) -> ExecError {
 
 impl Drop for Link {
     fn drop(&mut self) {
-        self.requests = None;
+        self.hang_up();
         // Reading on lets a launcher that is in the middle of a reply get to its exit.
         let _ = io::copy(&mut self.replies, &mut io::sink());
         let _ = self.process.wait();

@@ -4,6 +4,7 @@
 //! [`launcher`], which does the rest.
 
 mod cgroup;
+mod confine;
 mod files;
 mod launcher;
 mod link;
@@ -18,4 +19,4 @@ mod wire;
 
 pub(crate) use files::{private_folder, runnable};
 pub use launcher::launcher_entry;
-pub use local::Local;
+pub use local::{Local, confinement};

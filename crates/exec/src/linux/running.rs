@@ -16,6 +16,7 @@ use rustix::process::{Resource, getrlimit, setrlimit};
 use signal_hook::consts::{SIGKILL, SIGXFSZ};
 
 use super::cgroup::OomKills;
+use super::confine::Cell;
 use super::meter::Meter;
 use super::streams::{self, Capture, Dialogue};
 use super::sys;
@@ -39,6 +40,7 @@ pub(super) struct Surroundings {
     pub child_ended: UnixStream,
     pub tree: Tree,
     pub oom_kills: OomKills,
+    pub cell: Option<Cell>,
 }
 
 /// Why a wait is over.
@@ -305,7 +307,12 @@ impl<'a> Running<'a> {
         if Instant::now() < self.next_check {
             return None;
         }
-        let broken = self.files_flooded().then_some(End::Flooded);
+        let broken = self.files_flooded().then_some(End::Flooded).or_else(|| {
+            self.around
+                .cell
+                .as_ref()?
+                .broken_limit(&mut self.around.tree)
+        });
         self.next_check = Instant::now() + CHECK_EVERY;
         broken
     }
@@ -337,6 +344,7 @@ impl<'a> Running<'a> {
             self.watch_leftovers()?;
         }
         self.end_tree();
+        self.around.cell.iter().try_for_each(Cell::sweep)?;
         self.dialogue = None;
         self.read_stdout();
         self.stderr.drain(|_| ());
@@ -384,6 +392,14 @@ impl<'a> Running<'a> {
         let by = |signal| end == End::Signalled(signal) || end == End::Exited(128 + signal);
         match end {
             End::Interrupted => end,
+            _ if self
+                .around
+                .cell
+                .as_ref()
+                .is_some_and(|cell| cell.is_over_memory(self.max_rss)) =>
+            {
+                End::OutOfMemory
+            }
             _ if by(SIGXFSZ) || self.streams_flooded() || self.files_flooded() => End::Flooded,
             _ if !end.is_success()
                 && (by(SIGKILL) || self.around.oom_kills.are_all_ours())

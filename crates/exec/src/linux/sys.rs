@@ -1,8 +1,13 @@
 //! The system calls that have no safe wrapper. This is the workspace's only `unsafe` code.
 #![allow(unsafe_code)]
 
+use std::ffi::CString;
 use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixDatagram;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use benchclaim_types::{Bytes, Nanos};
@@ -58,6 +63,66 @@ pub(super) fn seal_descriptors() -> io::Result<()> {
             3,
             u32::MAX,
             libc::CLOSE_RANGE_CLOEXEC,
+        )
+    })
+}
+
+/// Moves this process into new namespaces, and its later children into a new process namespace.
+pub(super) fn unshare_all() -> io::Result<()> {
+    let kinds = libc::CLONE_NEWUSER
+        | libc::CLONE_NEWNS
+        | libc::CLONE_NEWPID
+        | libc::CLONE_NEWNET
+        | libc::CLONE_NEWIPC
+        | libc::CLONE_NEWUTS;
+    // SAFETY: none of these flags touches memory or the descriptor table.
+    check(unsafe { libc::unshare(kinds) })
+}
+
+/// The child's id in the parent, and 0 in the child. Call it only after [`unshare_all`].
+pub(super) fn fork() -> io::Result<i32> {
+    // SAFETY: the kernel refuses `unshare_all` to a process with threads and lets it start none
+    // afterwards, so the child inherits no held lock.
+    let pid = unsafe { libc::fork() };
+    check(pid).map(|()| pid)
+}
+
+/// Makes the mount at `path` read-only, and if `deep` every mount under it.
+pub(super) fn make_read_only(path: &Path, deep: bool) -> io::Result<()> {
+    let path = CString::new(path.as_os_str().as_bytes())?;
+    let change = libc::mount_attr {
+        attr_set: libc::MOUNT_ATTR_RDONLY,
+        attr_clr: 0,
+        propagation: 0,
+        userns_fd: 0,
+    };
+    let flags = if deep { libc::AT_RECURSIVE } else { 0 };
+    // SAFETY: the path and the structure outlive the call, and the size is the structure's.
+    check(unsafe {
+        libc::syscall(
+            libc::SYS_mount_setattr,
+            libc::AT_FDCWD,
+            path.as_ptr(),
+            flags,
+            &raw const change,
+            size_of_val(&change),
+        )
+    })
+}
+
+/// Brings up this network namespace's own loopback interface.
+pub(super) fn raise_loopback() -> io::Result<()> {
+    let socket = UnixDatagram::unbound()?;
+    // SAFETY: `ifreq` is plain data, for which zero is valid.
+    let mut request: libc::ifreq = unsafe { std::mem::zeroed() };
+    request.ifr_name[..2].copy_from_slice(&b"lo".map(|byte| byte as libc::c_char));
+    request.ifr_ifru.ifru_flags = libc::IFF_UP as libc::c_short;
+    // SAFETY: this request reads one `ifreq`, whose name is terminated.
+    check(unsafe {
+        libc::ioctl(
+            socket.as_raw_fd(),
+            libc::SIOCSIFFLAGS as _,
+            &raw const request,
         )
     })
 }

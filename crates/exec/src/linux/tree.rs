@@ -18,6 +18,7 @@ pub(super) struct Process {
     started: u64,
     /// Running, or waiting for a processor or a disk.
     pub busy: bool,
+    pub threads: u64,
     pub rss: Bytes,
 }
 
@@ -41,6 +42,7 @@ impl Process {
             busy: matches!(field(3)?, "R" | "D"),
             parent: field(4)?.parse().ok()?,
             group: field(5)?.parse().ok()?,
+            threads: field(20)?.parse().ok()?,
             started: field(22)?.parse().ok()?,
             rss: Bytes(pages.saturating_mul(rustix::param::page_size() as u64)),
         })
@@ -117,6 +119,11 @@ impl Tree {
 
     /// Sends SIGKILL to every descendant. One that forks meanwhile needs another call.
     pub fn kill(&mut self) {
+        if self.root == 1 {
+            // Group 1 means every process in this namespace but the sender.
+            let _ = kill_process_group(Pid::INIT, Signal::KILL);
+            return;
+        }
         for member in self.members() {
             // A group dies in one step, which a fork loop cannot outrun. The launcher leads its
             // session, so any other group with a descendant in it has only descendants in it.

@@ -10,6 +10,7 @@ use benchclaim_types::{Bytes, Nanos};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::confine::Blueprint;
 use crate::executor::LONGEST_LINE;
 use crate::{Answer, CpuSet, Host, Job};
 
@@ -20,6 +21,7 @@ pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Setup {
     pub cpuset: Option<CpuSet>,
+    pub sandbox: Option<Blueprint>,
 }
 
 #[derive(Serialize, Deserialize)]
