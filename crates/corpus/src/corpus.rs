@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -11,9 +11,10 @@ use benchclaim_types::{Bytes, Digest};
 use rayon::prelude::*;
 
 use crate::error::shown;
-use crate::root::{Entry, Reader, Root, folder_digest};
+use crate::root::{Entry, Reader, Root};
 use crate::{
-    Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, verify,
+    Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, copy,
+    verify,
 };
 
 /// A manifest, and the folder that holds its files.
@@ -25,7 +26,7 @@ pub struct Corpus {
     /// The line of each clip in `origin`.
     lines: Vec<usize>,
     /// How many truths the manifest gave no hash for.
-    unpinned: usize,
+    pub(crate) unpinned: usize,
     digest: OnceLock<Digest>,
 }
 
@@ -196,18 +197,18 @@ impl Corpus {
     pub fn copy_to(&self, blob: &Blob, dest: &Path) -> Result<Bytes, CorpusError> {
         let mut reader = self.root.reader();
         let (found, size) = match reader.open_range(&blob.path, blob.range) {
-            Ok(file) => copy_file(&mut reader, file, dest),
+            Ok(file) => copy::file(&mut reader, file, dest),
             Err(change) => match reader.open(&blob.path) {
                 Ok(Entry::Folder(folder)) if blob.range.is_none() => {
                     let members = self.root.members(&folder).map_err(self.changed(blob))?;
-                    copy_folder(&mut reader, &members, dest)
+                    copy::folder(&mut reader, &members, dest)
                 }
                 _ => return Err(self.changed(blob)(change)),
             },
         }
         .map_err(CorpusError::io(dest))?;
         self.expect(blob, found)
-            .inspect_err(|_| drop(remove(dest)))?;
+            .inspect_err(|_| drop(copy::remove(dest)))?;
         Ok(Bytes(size))
     }
 
@@ -307,52 +308,4 @@ pub(crate) fn hash_now(reader: &mut Reader<'_>, blob: &Blob) -> Result<Digest, C
         return Err(Change::Packed { clips: 1 });
     }
     Ok(reader.pump(stretch, io::sink())?)
-}
-
-fn remove(path: &Path) -> io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(facts) if facts.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
-}
-
-fn copy_file(
-    reader: &mut Reader<'_>,
-    from: io::Take<File>,
-    dest: &Path,
-) -> io::Result<(Digest, u64)> {
-    // Always a new file: a tool may have left a link here, which must not be written through.
-    let to = File::create_new(dest).or_else(|_| {
-        remove(dest)?;
-        fs::create_dir_all(benchclaim_types::fs::folder_of(dest))?;
-        File::create_new(dest)
-    })?;
-    let size = from.limit();
-    Ok((reader.pump(from, to)?, size))
-}
-
-pub(crate) fn copy_folder(
-    reader: &mut Reader<'_>,
-    members: &[crate::root::Member],
-    dest: &Path,
-) -> io::Result<(Digest, u64)> {
-    remove(dest)?;
-    fs::create_dir_all(dest)?;
-    let (mut hashes, mut total) = (Vec::new(), 0);
-    for member in members {
-        let (from, to) = (File::open(&member.path)?, dest.join(&member.name));
-        let facts = from.metadata()?;
-        let (hash, size) = copy_file(reader, from.take(facts.len()), &to)?;
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::PermissionsExt;
-            if facts.permissions().mode() & 0o100 != 0 {
-                fs::set_permissions(&to, fs::Permissions::from_mode(0o755))?;
-            }
-        }
-        hashes.push((member.name.as_str(), hash));
-        total += size;
-    }
-    Ok((folder_digest(hashes), total))
 }

@@ -83,7 +83,7 @@ impl Drift {
         self.files.iter().any(|file| file.change != Change::Escapes)
     }
 
-    fn remedy(&self, file: &Drifted) -> String {
+    pub(crate) fn remedy(&self, file: &Drifted) -> String {
         let manifest = self
             .manifest
             .as_deref()

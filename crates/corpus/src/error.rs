@@ -41,6 +41,9 @@ pub enum CorpusError {
     /// Files are not what the manifest pins.
     #[error(transparent)]
     Drift(#[from] Drift),
+    /// A fetch left files missing or wrong.
+    #[error(transparent)]
+    Fetch(Box<crate::Unfetched>),
 }
 
 impl CorpusError {
@@ -48,6 +51,7 @@ impl CorpusError {
     pub fn is_integrity(&self) -> bool {
         match self {
             Self::Drift(drift) => drift.is_integrity(),
+            Self::Fetch(unfetched) => unfetched.is_integrity(),
             _ => false,
         }
     }
@@ -178,4 +182,8 @@ pub enum ImportProblem {
         "none of its {0} groups falls in the holdout; use --holdout 1 to hold out all, or add clips"
     )]
     EmptyHoldout(usize),
+    #[error(
+        "clips that are packed in it have changed, so their places are no longer known; restore it, or import again"
+    )]
+    PackEdited,
 }

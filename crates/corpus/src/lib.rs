@@ -27,14 +27,18 @@
 //! ```
 
 mod clip;
+mod copy;
 mod corpus;
 mod drift;
 mod error;
+mod fetch;
 pub mod import;
 pub mod limits;
+mod lint;
 mod manifest;
 mod paths;
 mod progress;
+mod repin;
 mod root;
 mod source;
 mod verify;
@@ -43,9 +47,12 @@ pub use clip::{BadSplit, Blob, Clip, Split};
 pub use corpus::{Corpus, Warning};
 pub use drift::{Change, Drift, Drifted};
 pub use error::{CorpusError, ImportProblem, Problem};
+pub use fetch::{Failure, FetchOptions, Fetched, PlannedFetch, Reason, Unfetched, default_cache};
 pub use import::{Content, Draft, DraftClip, PinExtras, PinOptions};
+pub use lint::{Finding, Rule};
 pub use manifest::Manifest;
 pub use progress::{OnProgress, Progress, Stage};
+pub use repin::Repinned;
 pub use source::{Generator, Origin, Source};
 
 /// Free-form values that only a task understands.

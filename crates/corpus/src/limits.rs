@@ -16,3 +16,14 @@ pub const PATH: usize = 4096;
 
 /// A file that packs many clips, and so any clip in it.
 pub const PACK: Bytes = Bytes::mib(1024);
+
+/// One download.
+pub const DOWNLOAD: Bytes = Bytes::mib(256 * 1024);
+
+/// Entries in an archive.
+pub const ENTRIES: u64 = 5_000_000;
+
+/// What may be unpacked from an archive of the given size: 1 GiB, and 200 times its size.
+pub fn unpacked(archive: Bytes) -> Bytes {
+    Bytes(archive.0.saturating_mul(200).saturating_add(1 << 30))
+}

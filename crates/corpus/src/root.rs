@@ -49,34 +49,9 @@ impl Root {
         }
     }
 
-    /// The files under `folder`, sorted by name. Git's own folder is left out.
+    /// The files under `folder`, none of which may be a link out of the root.
     pub(crate) fn members(&self, folder: &Path) -> Result<Vec<Member>, Change> {
-        let mut members = Vec::new();
-        let walk = walkdir::WalkDir::new(folder)
-            .follow_links(true)
-            .min_depth(1);
-        for entry in walk
-            .into_iter()
-            .filter_entry(|entry| entry.file_name() != ".git")
-        {
-            let entry = entry.map_err(io::Error::from)?;
-            if entry.path_is_symlink() {
-                self.confine(entry.path())?;
-            }
-            if entry.file_type().is_file() {
-                let relative = entry
-                    .path()
-                    .strip_prefix(folder)
-                    .map_err(io::Error::other)?;
-                let name = paths::spell(relative, entry.path()).map_err(io::Error::other)?;
-                members.push(Member {
-                    name: paths::composed(&name),
-                    path: entry.into_path(),
-                });
-            }
-        }
-        members.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(members)
+        members(folder, |link| self.confine(link).map(drop))
     }
 
     /// A reader for one thread.
@@ -87,6 +62,39 @@ impl Root {
             buffer: Vec::new(),
         }
     }
+}
+
+/// The files under `folder`, sorted by name. Git's own folder is left out.
+pub(crate) fn members<E: From<io::Error>>(
+    folder: &Path,
+    check_link: impl Fn(&Path) -> Result<(), E>,
+) -> Result<Vec<Member>, E> {
+    let mut members = Vec::new();
+    let walk = walkdir::WalkDir::new(folder)
+        .follow_links(true)
+        .min_depth(1);
+    for entry in walk
+        .into_iter()
+        .filter_entry(|entry| entry.file_name() != ".git")
+    {
+        let entry = entry.map_err(io::Error::from)?;
+        if entry.path_is_symlink() {
+            check_link(entry.path())?;
+        }
+        if entry.file_type().is_file() {
+            let relative = entry
+                .path()
+                .strip_prefix(folder)
+                .map_err(io::Error::other)?;
+            let name = paths::spell(relative, entry.path()).map_err(io::Error::other)?;
+            members.push(Member {
+                name: paths::composed(&name),
+                path: entry.into_path(),
+            });
+        }
+    }
+    members.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(members)
 }
 
 fn respelled(folder: &Path, name: &str) -> PathBuf {

@@ -22,7 +22,7 @@ pub struct Source {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Origin {
-    /// One file, or a base to which each file's path is added.
+    /// One file or, if it ends in `/`, a base to which each file's path is added.
     Url {
         /// An HTTP or HTTPS address.
         url: String,

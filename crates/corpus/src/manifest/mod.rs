@@ -82,7 +82,7 @@ impl Manifest {
     }
 }
 
-fn read_bounded(path: &Path) -> Result<Vec<u8>, CorpusError> {
+pub(crate) fn read_bounded(path: &Path) -> Result<Vec<u8>, CorpusError> {
     let refuse = |problem| CorpusError::manifest(path, None, problem);
     let file = File::open(path).map_err(|error| match error.kind() {
         ErrorKind::NotFound => refuse(Problem::NotFound),

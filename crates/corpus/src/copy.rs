@@ -1,0 +1,79 @@
+//! Writable copies of files and folders, hashed on the way.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use benchclaim_types::Digest;
+
+use crate::root::{self, Member, Reader, Root, folder_digest};
+
+/// Removes a file, link or folder, if there is one.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(facts) if facts.is_dir() => fs::remove_dir_all(path),
+        Ok(_) => fs::remove_file(path),
+        Err(_) => Ok(()),
+    }
+}
+
+/// Copies a file, and gives its hash and size.
+pub(crate) fn file(
+    reader: &mut Reader<'_>,
+    from: io::Take<File>,
+    dest: &Path,
+) -> io::Result<(Digest, u64)> {
+    // Always a new file: a tool may have left a link here, which must not be written through.
+    let to = File::create_new(dest).or_else(|_| {
+        remove(dest)?;
+        fs::create_dir_all(benchclaim_types::fs::folder_of(dest))?;
+        File::create_new(dest)
+    })?;
+    let size = from.limit();
+    Ok((reader.pump(from, to)?, size))
+}
+
+/// Copies the files of a folder, and gives its hash and size.
+pub(crate) fn folder(
+    reader: &mut Reader<'_>,
+    members: &[Member],
+    dest: &Path,
+) -> io::Result<(Digest, u64)> {
+    remove(dest)?;
+    fs::create_dir_all(dest)?;
+    let (mut hashes, mut total) = (Vec::new(), 0);
+    for member in members {
+        let (from, to) = (File::open(&member.path)?, dest.join(&member.name));
+        let facts = from.metadata()?;
+        let (hash, size) = file(reader, from.take(facts.len()), &to)?;
+        #[cfg(unix)]
+        pass_on_executable(std::os::unix::fs::MetadataExt::mode(&facts), &to)?;
+        hashes.push((member.name.as_str(), hash));
+        total += size;
+    }
+    Ok((folder_digest(hashes), total))
+}
+
+/// Makes `copy` executable if the Unix `mode` of its original was.
+pub(crate) fn pass_on_executable(mode: u32, copy: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    if mode & 0o100 != 0 {
+        return fs::set_permissions(copy, std::os::unix::fs::PermissionsExt::from_mode(0o755));
+    }
+    let _ = (mode, copy);
+    Ok(())
+}
+
+/// Copies a folder that is in no corpus, following its links.
+pub(crate) fn tree(from: &Path, dest: &Path) -> io::Result<()> {
+    let members = root::members(from, |_| io::Result::Ok(()))?;
+    folder(
+        &mut Root {
+            path: from.to_owned(),
+        }
+        .reader(),
+        &members,
+        dest,
+    )
+    .map(drop)
+}

@@ -1,0 +1,108 @@
+//! Why a fetch fell short.
+
+use std::collections::BTreeSet;
+use std::{fmt, io};
+
+use benchclaim_types::text::printable;
+use benchclaim_types::{Bytes, Digest};
+
+use crate::error::shown;
+use crate::{Change, Drift};
+
+/// The files that a fetch could not put right.
+#[derive(Debug, thiserror::Error)]
+pub struct Unfetched {
+    /// What is still missing or wrong.
+    pub drift: Drift,
+    /// What went wrong on the way.
+    pub failures: Vec<Failure>,
+}
+
+/// A source or mirror that did not deliver.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {}", printable(place), printable(&reason.to_string()))]
+pub struct Failure {
+    /// The source or mirror.
+    pub place: String,
+    /// Why not.
+    pub reason: Reason,
+}
+
+/// Why a source or mirror did not deliver.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Reason {
+    #[error("its {0:?} has another hash than the manifest pins, and was not kept")]
+    WrongHash(String),
+    #[error("the archive has the hash {found}, not {pinned}, and was not kept")]
+    WrongArchive { pinned: Digest, found: Digest },
+    #[error("it holds no {0:?}; check the source's `member` and `path`")]
+    Absent(String),
+    #[error("it needs the network, and this fetch is offline")]
+    Offline,
+    #[error("the server answered {0}; check the URL")]
+    Status(u16),
+    #[error("{0}; fetch again to resume")]
+    Network(String),
+    #[error("git failed: {0}")]
+    Git(String),
+    #[error("it cannot be read as tar, tar.gz or zip: {0}")]
+    Archive(String),
+    #[error("it is over the limit of {0}; get it by hand and give its folder to --mirror")]
+    TooLarge(Bytes),
+    #[error(
+        "it has more than {} entries; unpack it by hand and give the folder to --mirror",
+        crate::limits::ENTRIES
+    )]
+    TooManyEntries,
+    #[error("this program cannot run it: {0}")]
+    Generator(String),
+    #[error("{0}")]
+    Io(#[from] io::Error),
+}
+
+impl Unfetched {
+    /// Whether any bytes had another hash, as opposed to being out of reach.
+    pub fn is_integrity(&self) -> bool {
+        let wrong = |failure: &Failure| {
+            matches!(
+                failure.reason,
+                Reason::WrongHash(_) | Reason::WrongArchive { .. }
+            )
+        };
+        self.failures.iter().any(wrong)
+            || self
+                .drift
+                .files
+                .iter()
+                .any(|file| !matches!(file.change, Change::Missing | Change::Escapes))
+    }
+}
+
+impl fmt::Display for Unfetched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { drift, failures } = self;
+        write!(
+            f,
+            "corpus {} is not complete, in {}",
+            printable(&drift.corpus),
+            shown(&drift.root)
+        )?;
+        let mut remedies = BTreeSet::new();
+        for file in &drift.files {
+            write!(f, "\n  {}: {}", printable(&file.path), file.change)?;
+            remedies.insert(match file.change {
+                Change::Missing => "Give `--mirror DIR` a folder that holds the missing files under any names, or name a [[source]] for them in the manifest.".to_owned(),
+                Change::Edited { .. } | Change::Packed { .. } => "Fetch never overwrites: move changed files away, then fetch again.".to_owned(),
+                _ => drift.remedy(file),
+            });
+        }
+        failures
+            .iter()
+            .try_for_each(|failure| write!(f, "\n{failure}"))?;
+        remedies
+            .iter()
+            .try_for_each(|remedy| write!(f, "\n{remedy}"))
+    }
+}

@@ -1,0 +1,293 @@
+//! Gets the files that a corpus lacks.
+//!
+//! The cache, a mirror, an unpacked archive and a generator's output are all just folders to look
+//! in. Whatever is found is copied aside, checked, and only then moved into the corpus.
+
+mod archive;
+mod cache;
+mod failure;
+mod git;
+mod http;
+mod search;
+mod sources;
+mod want;
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::{Change, Corpus, CorpusError, Drifted, Generator, OnProgress, Source, verify};
+use cache::Cache;
+use want::{Shelf, Want};
+
+pub use cache::default_cache;
+pub use failure::{Failure, Reason, Unfetched};
+
+/// Where a fetch may look.
+#[derive(Clone, Default)]
+pub struct FetchOptions<'a> {
+    /// Folders in which to find files by hash, before any source is tried.
+    pub mirrors: Vec<PathBuf>,
+    /// Keeps downloads by hash, and unfinished ones for resuming. See [`default_cache`].
+    pub cache: Option<PathBuf>,
+    /// Asked in turn to run a generator source.
+    pub generators: Vec<&'a dyn Generator>,
+    /// Told how the work goes.
+    pub progress: Option<OnProgress<'a>>,
+    /// Forbids the network. Mirrors, the cache, generators and local repositories still serve.
+    pub offline: bool,
+}
+
+/// Where the files of a complete corpus came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Fetched {
+    /// Were there already.
+    pub present: usize,
+    /// Came from the cache.
+    pub cached: usize,
+    /// Came from mirrors.
+    pub mirrored: usize,
+    /// Came from the manifest's sources.
+    pub sourced: usize,
+}
+
+/// A source that a fetch may use.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct PlannedFetch {
+    /// The source.
+    pub source: Source,
+    /// How many missing files it supplies.
+    pub files: usize,
+}
+
+impl fmt::Display for PlannedFetch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({} missing)", self.source.origin, self.files)
+    }
+}
+
+impl Corpus {
+    /// The sources that [`Corpus::fetch`] would use if neither cache nor mirror helped.
+    pub fn planned_fetches(&self) -> Vec<PlannedFetch> {
+        let blobs = verify::distinct(&self.manifest().clips);
+        let mut missing = Want::all(&blobs);
+        missing.retain(|want| !self.root.locate(want.path).exists());
+        let plan = |source: &Source| PlannedFetch {
+            files: missing
+                .iter()
+                .filter(|want| want.below(&source.path).is_some())
+                .count(),
+            source: source.clone(),
+        };
+        self.manifest()
+            .sources
+            .iter()
+            .map(plan)
+            .filter(|planned| planned.files > 0)
+            .collect()
+    }
+
+    /// Gets missing files from the cache, mirrors and sources, in that order.
+    ///
+    /// On success every file is there with its pinned hash. Nothing with another hash is kept, and a
+    /// file that is there already is never overwritten: if it differs, it is reported.
+    pub fn fetch(&self, options: &FetchOptions<'_>) -> Result<Fetched, CorpusError> {
+        for mirror in &options.mirrors {
+            std::fs::read_dir(mirror).map_err(CorpusError::io(mirror))?;
+        }
+        let before = verify::drifted(&self.root, &self.manifest().clips, options.progress);
+        let blobs = verify::distinct(&self.manifest().clips);
+        let mut wants = Want::all(&blobs);
+        let present = wants.len() - before.len();
+        let change = |want: &Want<'_>| {
+            let index = before
+                .binary_search_by(|file| file.path.as_str().cmp(want.path))
+                .ok()?;
+            Some(&before[index].change)
+        };
+        wants.retain(|want| change(want).is_some());
+        let missing: Vec<_> = wants
+            .iter()
+            .copied()
+            .filter(|want| change(want) == Some(&Change::Missing))
+            .collect();
+        let (fetched, failures) = if missing.is_empty() {
+            Default::default()
+        } else {
+            Fetch::new(self, options, missing)?.run()?
+        };
+        let mut reader = self.root.reader();
+        let still_wrong = |want: &Want<'_>| {
+            let change = verify::check(&mut reader, want.path, want.blobs).err()?;
+            Some(Drifted {
+                path: want.path.to_owned(),
+                change,
+            })
+        };
+        let files: Vec<_> = wants.iter().filter_map(still_wrong).collect();
+        if files.is_empty() {
+            return Ok(Fetched { present, ..fetched });
+        }
+        Err(CorpusError::Fetch(Box::new(Unfetched {
+            drift: self.drift(files),
+            failures,
+        })))
+    }
+}
+
+/// One fetch under way.
+struct Fetch<'a> {
+    corpus: &'a Corpus,
+    options: &'a FetchOptions<'a>,
+    shelf: Shelf<'a>,
+    cache: Cache,
+    /// What is still missing.
+    wants: Vec<Want<'a>>,
+    failures: Vec<Failure>,
+}
+
+impl<'a> Fetch<'a> {
+    fn new(
+        corpus: &'a Corpus,
+        options: &'a FetchOptions<'a>,
+        mut wants: Vec<Want<'a>>,
+    ) -> Result<Self, CorpusError> {
+        // A file in a missing folder comes with that folder, which sorts just before it.
+        wants.dedup_by(|next, kept| kept.is_folder() && next.path.starts_with(kept.path));
+        let shelf = Shelf::new(&corpus.root)?;
+        let cache = Cache::open(options.cache.as_deref(), shelf.scratch());
+        Ok(Self {
+            corpus,
+            options,
+            shelf,
+            cache,
+            wants,
+            failures: Vec::new(),
+        })
+    }
+
+    fn run(mut self) -> Result<(Fetched, Vec<Failure>), CorpusError> {
+        let cached = self.counting(Self::take_cached)?;
+        let mirrored =
+            self.counting(|fetch| {
+                fetch.options.mirrors.iter().try_for_each(|mirror| {
+                    fetch.take_from(mirror, "", &format!("mirror {mirror:?}"))
+                })
+            })?;
+        let from_sources = self.wants.clone();
+        let sourced = self.counting(|fetch| {
+            fetch
+                .corpus
+                .manifest()
+                .sources
+                .iter()
+                .try_for_each(|source| fetch.take_sourced(source))
+        })?;
+        for want in from_sources.iter().filter(|want| want.is_pinned()) {
+            self.cache
+                .keep(want.key(), &self.corpus.root.locate(want.path));
+        }
+        Ok((
+            Fetched {
+                present: 0,
+                cached,
+                mirrored,
+                sourced,
+            },
+            self.failures,
+        ))
+    }
+
+    /// Runs a step, and counts the files that it got.
+    fn counting(
+        &mut self,
+        step: impl FnOnce(&mut Self) -> Result<(), CorpusError>,
+    ) -> Result<usize, CorpusError> {
+        let before = self.wants.len();
+        step(self)?;
+        Ok(before - self.wants.len())
+    }
+
+    /// Calls `get` for each missing file, and strikes off those for which it answers true.
+    fn strike_off(
+        &mut self,
+        mut get: impl FnMut(&mut Self, Want<'a>) -> Result<bool, CorpusError>,
+    ) -> Result<(), CorpusError> {
+        for want in std::mem::take(&mut self.wants) {
+            if !get(self, want)? {
+                self.wants.push(want);
+            }
+        }
+        Ok(())
+    }
+
+    fn take_cached(&mut self) -> Result<(), CorpusError> {
+        self.strike_off(|fetch, want| {
+            let entry = fetch.cache.entry(want.key());
+            let taken = entry.exists() && fetch.shelf.offer(want, &entry)?;
+            if !taken {
+                fetch.cache.forget(want.key());
+            }
+            Ok(taken)
+        })
+    }
+
+    /// Looks in `folder`, which stands for the path `under` of the corpus: by name, then by hash.
+    fn take_from(
+        &mut self,
+        folder: &std::path::Path,
+        under: &str,
+        place: &str,
+    ) -> Result<(), CorpusError> {
+        let wrong = self.take_by_name(folder, under)?;
+        for thorough in [false, true] {
+            if self.wants.iter().any(|want| want.is_pinned()) {
+                let index = search::Index::of(folder, &self.wants, thorough, self.options.progress);
+                self.strike_off(|fetch, want| index.supply(want, &fetch.shelf))?;
+            }
+        }
+        for want in self
+            .wants
+            .iter()
+            .filter(|want| wrong.binary_search(&want.path).is_ok())
+        {
+            self.failures.push(Failure {
+                place: place.to_owned(),
+                reason: Reason::WrongHash(want.path.to_owned()),
+            });
+        }
+        Ok(())
+    }
+
+    /// Takes files that have the expected name, and lists those that had other bytes.
+    fn take_by_name(
+        &mut self,
+        folder: &std::path::Path,
+        under: &str,
+    ) -> Result<Vec<&'a str>, CorpusError> {
+        let tree = crate::root::Root {
+            path: folder.to_owned(),
+        };
+        let mut wrong = Vec::new();
+        self.strike_off(|fetch, want| {
+            let named = want.below(under).map(|rest| {
+                if rest.is_empty() {
+                    folder.to_owned()
+                } else {
+                    tree.locate(rest)
+                }
+            });
+            // With no hash to vouch for a file, a link must not bring it from elsewhere.
+            let usable =
+                |path: &PathBuf| path.exists() && (want.is_pinned() || tree.confine(path).is_ok());
+            let Some(candidate) = named.filter(usable) else {
+                return Ok(false);
+            };
+            let taken = fetch.shelf.offer(want, &candidate)?;
+            wrong.extend((!taken).then_some(want.path));
+            Ok(taken)
+        })?;
+        Ok(wrong)
+    }
+}

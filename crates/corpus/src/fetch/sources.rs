@@ -1,0 +1,267 @@
+//! Turns each kind of source into files to look at.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use benchclaim_types::Digest;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::http::Client;
+use super::want::{Want, below};
+use super::{Failure, Fetch, Reason, archive, git};
+use crate::{CorpusError, Map, Origin, Progress, Source, Stage, paths};
+
+/// The characters of a path that a URL cannot carry as they are.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
+
+/// A source's failure lets the next source be tried. Trouble with the corpus's own folder ends all.
+#[derive(Debug, thiserror::Error)]
+enum Stop {
+    #[error(transparent)]
+    Source(#[from] Reason),
+    #[error(transparent)]
+    Fetch(#[from] CorpusError),
+}
+
+impl Fetch<'_> {
+    pub(super) fn take_sourced(&mut self, source: &Source) -> Result<(), CorpusError> {
+        // While a source is at work, only the files that it supplies are wanted.
+        let (covered, mut others): (Vec<_>, Vec<_>) = self
+            .wants
+            .iter()
+            .partition(|want| want.below(&source.path).is_some());
+        if covered.is_empty() {
+            return Ok(());
+        }
+        self.wants = covered;
+        let known = self.failures.len();
+        let reason = match self.try_source(source) {
+            Err(Stop::Fetch(error)) => return Err(error),
+            Err(Stop::Source(reason)) => Some(reason),
+            Ok(()) => self
+                .wants
+                .first()
+                .filter(|_| self.failures.len() == known)
+                .map(|want| Reason::Absent(want.path.to_owned())),
+        };
+        self.failures.extend(reason.map(|reason| Failure {
+            place: source.origin.to_string(),
+            reason,
+        }));
+        self.wants.append(&mut others);
+        self.wants.sort_by_key(|want| want.path);
+        Ok(())
+    }
+
+    fn try_source(&mut self, source: &Source) -> Result<(), Stop> {
+        let work = tempfile::tempdir_in(self.shelf.scratch()).map_err(Reason::from)?;
+        let work = work.path();
+        match &source.origin {
+            Origin::Url { url } if url.ends_with('/') => self.download_each(url, &source.path),
+            Origin::Url { url } => self.download_one(url),
+            Origin::Archive {
+                url,
+                sha256,
+                member,
+            } => self.download_archive(url, *sha256, member, source, work),
+            Origin::Git {
+                url,
+                commit,
+                member,
+            } => {
+                self.waiting_for(url);
+                let base = self
+                    .corpus
+                    .manifest_path()
+                    .map_or(self.corpus.root(), benchclaim_types::fs::folder_of);
+                let commit = git::Commit {
+                    url,
+                    id: commit,
+                    base,
+                    offline: self.options.offline,
+                };
+                self.unpack(&commit.export(member, work)?, member, source, work)
+            }
+            Origin::Generator { name, seed, params } => {
+                self.waiting_for(name);
+                self.generate(name, *seed, params, work)?;
+                Ok(self.take_from(work, &source.path, &source.origin.to_string())?)
+            }
+        }
+    }
+
+    fn waiting_for(&self, subject: &str) {
+        if let Some(report) = self.options.progress {
+            report(Progress {
+                stage: Stage::Waiting,
+                subject,
+                done: 0,
+                total: None,
+            });
+        }
+    }
+
+    fn generate(&self, name: &str, seed: u64, params: &Map, folder: &Path) -> Result<(), Reason> {
+        let mut refusals = Vec::new();
+        for generator in &self.options.generators {
+            match generator.generate(name, seed, params, folder) {
+                Ok(()) => return Ok(()),
+                Err(refusal) => refusals.push(refusal.to_string()),
+            }
+        }
+        Err(Reason::Generator(if refusals.is_empty() {
+            "it has no generators".to_owned()
+        } else {
+            refusals.join("; ")
+        }))
+    }
+
+    fn download_each(&mut self, base: &str, under: &str) -> Result<(), Stop> {
+        let client = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?;
+        let mut unreachable = false;
+        Ok(self.strike_off(|fetch, want| {
+            if unreachable || want.is_folder() {
+                return Ok(false);
+            }
+            let rest = want
+                .below(under)
+                .filter(|rest| !rest.is_empty())
+                .unwrap_or(want.name());
+            let url = format!("{base}{}", utf8_percent_encode(rest, ESCAPED));
+            let taken = fetch.download(&client, &url, want)?;
+            unreachable = !taken
+                && matches!(
+                    fetch.failures.last(),
+                    Some(Failure {
+                        reason: Reason::Network(_),
+                        ..
+                    })
+                );
+            Ok(taken)
+        })?)
+    }
+
+    fn download(
+        &mut self,
+        client: &Client<'_>,
+        url: &str,
+        want: Want<'_>,
+    ) -> Result<bool, CorpusError> {
+        let reason = match client.get(url, want.whole()) {
+            Ok(download) if self.shelf.offer(want, download.path())? => return Ok(true),
+            Ok(_) => Reason::WrongHash(want.path.to_owned()),
+            Err(reason) => reason,
+        };
+        self.failures.push(Failure {
+            place: format!("download {url:?}"),
+            reason,
+        });
+        Ok(false)
+    }
+
+    /// Downloads one file, which is whichever of the wanted files has its hash.
+    fn download_one(&mut self, url: &str) -> Result<(), Stop> {
+        let only = self
+            .wants
+            .first()
+            .copied()
+            .filter(|_| self.wants.len() == 1);
+        let client = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?;
+        let download = client.get(url, only.and_then(Want::whole))?;
+        let before = self.wants.len();
+        self.strike_off(|fetch, want| {
+            let may_be = want
+                .whole()
+                .map_or(want.is_pinned() || only.is_some(), |hash| {
+                    hash == download.hash
+                });
+            Ok(may_be && fetch.shelf.offer(want, download.path())?)
+        })?;
+        match self.wants.first() {
+            Some(want) if self.wants.len() == before => {
+                Err(Reason::WrongHash(want.path.to_owned()).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn download_archive(
+        &mut self,
+        url: &str,
+        pinned: Option<Digest>,
+        member: &str,
+        source: &Source,
+        work: &Path,
+    ) -> Result<(), Stop> {
+        let is_cached = |hash: &Digest| {
+            Digest::of_file(&self.cache.entry(*hash)).is_ok_and(|(found, _)| found == *hash)
+        };
+        if let Some(hash) = pinned.filter(is_cached) {
+            return self.unpack(&self.cache.entry(hash), member, source, work);
+        }
+        let download = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?
+            .get(url, pinned)?;
+        let file = match pinned {
+            Some(pinned) if pinned != download.hash => {
+                return Err(Reason::WrongArchive {
+                    pinned,
+                    found: download.hash,
+                }
+                .into());
+            }
+            Some(hash) => self.cache.adopt(hash, download.path()),
+            None => download.path().to_owned(),
+        };
+        self.unpack(&file, member, source, work)
+    }
+
+    /// Unpacks the entries that have wanted names. If that is not enough, unpacks all of `member`.
+    fn unpack(
+        &mut self,
+        file: &Path,
+        member: &str,
+        source: &Source,
+        work: &Path,
+    ) -> Result<(), Stop> {
+        let member = paths::composed(member);
+        let place = source.origin.to_string();
+        let names: HashSet<String> = self
+            .wants
+            .iter()
+            .filter_map(|want| want.below(&source.path))
+            .map(paths::composed)
+            .collect();
+        let is_wanted = |rest: &str| {
+            let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
+            names.contains(rest)
+                || names.contains("")
+                || folders.any(|folder| names.contains(folder))
+        };
+        for all in [false, true] {
+            let tree = work.join(if all { "all" } else { "named" });
+            let choose = |name: &str| {
+                let rest = below(name, &member).filter(|rest| all || is_wanted(rest))?;
+                Some(if rest.is_empty() {
+                    tree.clone()
+                } else {
+                    tree.join(rest)
+                })
+            };
+            archive::unpack(file, &choose, &place, self.options.progress)?;
+            if all {
+                self.take_from(&tree, &source.path, &place)?;
+            } else {
+                self.take_by_name(&tree, &source.path)?;
+            }
+            if self.wants.is_empty() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Missing files, and the one door by which they enter a corpus.
+
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::fs::folder_of;
+use benchclaim_types::{Digest, Hasher};
+use tempfile::TempDir;
+
+use crate::copy::{self, remove};
+use crate::root::Root;
+use crate::{Blob, CorpusError, Problem, paths, verify};
+
+/// A file or folder of the corpus, with all that is pinned in it.
+#[derive(Clone, Copy)]
+pub(super) struct Want<'a> {
+    pub path: &'a str,
+    pub blobs: &'a [&'a Blob],
+}
+
+impl<'a> Want<'a> {
+    pub(super) fn all(sorted: &'a [&'a Blob]) -> Vec<Self> {
+        let want = |blobs: &'a [&'a Blob]| {
+            Some(Self {
+                path: &blobs.first()?.path,
+                blobs,
+            })
+        };
+        verify::by_file(sorted)
+            .into_iter()
+            .filter_map(want)
+            .collect()
+    }
+
+    pub(super) fn is_folder(self) -> bool {
+        self.path.ends_with('/')
+    }
+
+    pub(super) fn is_pinned(self) -> bool {
+        self.blobs.iter().any(|blob| blob.is_pinned())
+    }
+
+    /// The hash of the whole, which a pack lacks.
+    pub(super) fn whole(self) -> Option<Digest> {
+        self.blobs
+            .iter()
+            .find(|blob| blob.range.is_none() && blob.is_pinned())
+            .map(|blob| blob.sha256)
+    }
+
+    /// Its name in the cache.
+    pub(super) fn key(self) -> Digest {
+        self.whole().unwrap_or_else(|| {
+            let mut hasher = Hasher::default();
+            for blob in self.blobs {
+                let (offset, length) = blob.range.unwrap_or_default();
+                hasher.update(format!("{offset} {length} {}\n", blob.sha256));
+            }
+            hasher.finish()
+        })
+    }
+
+    /// The last part of its path.
+    pub(super) fn name(self) -> &'a str {
+        self.path
+            .trim_end_matches('/')
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+    }
+
+    /// The rest of its path, if it is `folder` or lies in it.
+    pub(super) fn below(self, folder: &str) -> Option<&'a str> {
+        below(self.path.trim_end_matches('/'), folder)
+    }
+}
+
+/// The rest of `path`, if it is `folder` or lies in it. An empty `folder` holds everything.
+pub(super) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(folder)?;
+    if folder.is_empty() || rest.is_empty() {
+        Some(rest)
+    } else {
+        rest.strip_prefix('/')
+    }
+}
+
+/// Puts files in a corpus. Its scratch folder is inside the root, so that the last step is a rename.
+pub(super) struct Shelf<'a> {
+    root: &'a Root,
+    scratch: TempDir,
+}
+
+const CANDIDATE: &str = "candidate";
+
+impl<'a> Shelf<'a> {
+    pub(super) fn new(root: &'a Root) -> Result<Self, CorpusError> {
+        let scratch = fs::create_dir_all(&root.path)
+            .and_then(|()| {
+                tempfile::Builder::new()
+                    .prefix(".fetch-")
+                    .tempdir_in(&root.path)
+            })
+            .map_err(CorpusError::io(&root.path))?;
+        Ok(Self { root, scratch })
+    }
+
+    pub(super) fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    /// Takes a copy of the file or folder `from` if it has the pinned bytes, and says whether it did.
+    pub(super) fn offer(&self, want: Want<'_>, from: &Path) -> Result<bool, CorpusError> {
+        if from.is_dir() {
+            return self.offer_made(want, |to| copy::tree(from, to));
+        }
+        let Some(mut file) = from.is_file().then(|| File::open(from).ok()).flatten() else {
+            return Ok(false);
+        };
+        self.offer_made(want, |to| {
+            io::copy(&mut file, &mut File::create(to)?).map(drop)
+        })
+    }
+
+    /// As [`Shelf::offer`], for a candidate that `make` writes.
+    pub(super) fn offer_made(
+        &self,
+        want: Want<'_>,
+        make: impl FnOnce(&Path) -> io::Result<()>,
+    ) -> Result<bool, CorpusError> {
+        let candidate = self.scratch().join(CANDIDATE);
+        let failed = |error| CorpusError::io(&self.root.path.join(want.path))(error);
+        remove(&candidate)
+            .and_then(|()| make(&candidate))
+            .map_err(failed)?;
+        let aside = Root {
+            path: self.scratch().to_owned(),
+        };
+        if verify::check(&mut aside.reader(), CANDIDATE, want.blobs).is_err() {
+            return Ok(false);
+        }
+        let dest = self.destination(want)?;
+        fs::create_dir_all(folder_of(&dest))
+            .and_then(|()| fs::rename(&candidate, &dest))
+            .map_err(failed)?;
+        Ok(true)
+    }
+
+    /// Where `want` belongs, provided that links lead neither out of the root nor into git's folder.
+    fn destination(&self, want: Want<'_>) -> Result<PathBuf, CorpusError> {
+        let dest = paths::real(&self.root.locate(want.path))?;
+        let inside = dest.strip_prefix(paths::real(&self.root.path)?);
+        if !inside.is_ok_and(|inside| inside.iter().all(|part| part != ".git")) {
+            return Err(CorpusError::manifest(
+                &self.root.path,
+                None,
+                Problem::LinkEscapes(want.path.to_owned()),
+            ));
+        }
+        if dest.is_symlink() {
+            return Err(CorpusError::io(&dest)(io::Error::other(
+                "a broken symbolic link is in the way",
+            )));
+        }
+        Ok(dest)
+    }
+}
