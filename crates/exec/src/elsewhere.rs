@@ -40,6 +40,51 @@ impl Executor for Local {
     }
 }
 
+/// Cannot be made: the program that is mounted into a container must be built for Linux.
+pub enum Container {}
+
+impl Container {
+    /// Always fails.
+    pub fn start(_launcher_program: &Path, _: crate::ContainerOptions) -> Result<Self, ExecError> {
+        Err(ExecError::Unsupported("running tools in a container"))
+    }
+
+    /// The image in use.
+    pub fn image(&self) -> &crate::Image {
+        match *self {}
+    }
+
+    /// The image's `PATH`.
+    pub fn path(&self) -> &str {
+        match *self {}
+    }
+
+    /// Finds and hashes a program in the image.
+    pub fn find_program(
+        &mut self,
+        _: &str,
+        _: &Path,
+        _: &std::ffi::OsStr,
+        _: Option<&std::sync::Arc<crate::Sandbox>>,
+    ) -> Result<Option<crate::Program>, ExecError> {
+        match *self {}
+    }
+}
+
+impl Executor for Container {
+    fn run(&mut self, _: &Job) -> Result<Observation, ExecError> {
+        match *self {}
+    }
+
+    fn serve(&mut self, _: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
+        match *self {}
+    }
+
+    fn machine(&mut self) -> Result<Host, ExecError> {
+        match *self {}
+    }
+}
+
 pub(crate) fn runnable(path: PathBuf) -> Option<PathBuf> {
     let mut suffixed = path.clone().into_os_string();
     suffixed.push(env::consts::EXE_SUFFIX);

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::Unavailable;
+use crate::{ContainerError, Unavailable};
 
 /// The executor could not do its job. A tool's own failures are observations, not errors.
 #[derive(Debug, thiserror::Error)]
@@ -26,6 +26,9 @@ pub enum ExecError {
     /// A job has a sandbox, and there is no way to give it one.
     #[error(transparent)]
     Unconfined(#[from] Unavailable),
+    /// A container cannot be had.
+    #[error(transparent)]
+    Container(#[from] ContainerError),
     /// This executor lacks a feature.
     #[error("{0} is not supported here")]
     Unsupported(&'static str),

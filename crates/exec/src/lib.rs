@@ -20,6 +20,7 @@
 //! assert_eq!(best_of_three(&mut fake, &job), Some(Nanos::millis(7)));
 //! ```
 
+mod container;
 mod cpuset;
 mod error;
 mod executor;
@@ -37,6 +38,7 @@ mod tail;
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod platform;
 
+pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
 pub use cpuset::{BadCpuSet, CpuSet};
 pub use error::ExecError;
 pub use executor::{Answer, Executor, LocalOptions, Session};
@@ -45,6 +47,6 @@ pub use host::Host;
 pub use install::install_roots;
 pub use job::{End, Job, Memory, Observation};
 pub use paths::{find_program, own_scratch_root};
-pub use platform::{Local, confinement, launcher_entry};
+pub use platform::{Container, Local, confinement, launcher_entry};
 pub use portable::Portable;
 pub use sandbox::{Limits, Sandbox, Unavailable};

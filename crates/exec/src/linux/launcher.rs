@@ -4,11 +4,16 @@ use std::fs::File;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 use std::{env, process};
 
-use rustix::process::{Resource, Rlimit, getpid, set_child_subreaper, setrlimit, setsid};
+use benchclaim_types::Digest;
+use rustix::process::{
+    self as proc, DumpableBehavior, Resource, Rlimit, getpid, set_child_subreaper, setrlimit,
+    setsid,
+};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
 use super::cgroup::OomKills;
@@ -18,7 +23,7 @@ use super::tree::Tree;
 use super::wire::{self, HIDDEN_ARGUMENT, Reply, Request, Setup, Spec};
 use super::{machine, sys};
 use crate::executor::CLOSING_TIME;
-use crate::{Answer, End, Observation};
+use crate::{Answer, End, Observation, Program, find_program};
 
 /// Becomes the launcher, and never returns, if this process was started as one.
 ///
@@ -48,18 +53,25 @@ fn launch() -> io::Result<std::convert::Infallible> {
     };
     wire::send(&mut replies, &Reply::Ready)?;
     loop {
-        let seen = match wire::receive(&mut around.requests)? {
-            Request::Run(spec) => run(&mut around, spec)?,
-            Request::Serve(spec) => serve(&mut around, spec, &mut replies)?,
-            Request::Machine => {
-                wire::send(&mut replies, &Reply::Machine(machine::describe()))?;
-                continue;
+        let reply = match wire::receive(&mut around.requests)? {
+            Request::Run(spec) => Reply::Answer(Answer::Ended(run(&mut around, spec)?)),
+            Request::Serve(spec) => {
+                Reply::Answer(Answer::Ended(serve(&mut around, spec, &mut replies)?))
+            }
+            Request::Machine => Reply::Machine(machine::describe()),
+            Request::Find { name, cwd, path } => {
+                Reply::Found(find_program(&name, cwd.as_ref(), &path).and_then(identify))
             }
             Request::Stop => continue,
             Request::Ask { .. } | Request::Close => return Err(io::ErrorKind::InvalidData.into()),
         };
-        wire::send(&mut replies, &Reply::Answer(Answer::Ended(seen)))?;
+        wire::send(&mut replies, &reply)?;
     }
+}
+
+fn identify(path: PathBuf) -> Option<Program> {
+    let (digest, size) = Digest::of_file(&path).ok()?;
+    Some(Program { path, digest, size })
 }
 
 fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> {
@@ -71,6 +83,13 @@ fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> 
     let oom_kills = OomKills::open();
     let cell = setup.sandbox.as_ref().map(Cell::enter).transpose()?;
     set_child_subreaper(Some(getpid()))?;
+    if getpid().is_init() {
+        // A confined job must not reach these pipes through `/proc`.
+        proc::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    }
+    if setup.guest {
+        proc::umask(rustix::fs::Mode::empty());
+    }
     // A crash must not leave a core file in the user's project.
     setrlimit(
         Resource::Core,

@@ -1,6 +1,8 @@
 //! The harness's end of the pipes to one launcher.
 
+use std::ffi::OsStr;
 use std::io::{self, BufReader, Read};
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use benchclaim_types::Nanos;
@@ -8,7 +10,9 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
 use super::wire::{self, Reply, Request, Setup};
-use crate::{Answer, End, ExecError, Executor, Host, Job, Observation, Session, interrupt};
+use crate::{
+    Answer, End, ExecError, Executor, Host, Job, Observation, Program, Session, interrupt,
+};
 
 pub(super) struct Link {
     process: Child,
@@ -47,6 +51,19 @@ impl Link {
     /// Tells the launcher to end its job and exit, without waiting for that.
     pub fn hang_up(&mut self) {
         self.requests = None;
+    }
+
+    pub fn find_program(
+        &mut self,
+        name: &str,
+        cwd: &Path,
+        path: &OsStr,
+    ) -> Result<Option<Program>, ExecError> {
+        let (name, cwd, path) = (name.to_owned(), wire::absolute(cwd), path.to_owned());
+        match self.call(&Request::Find { name, cwd, path })? {
+            Reply::Found(program) => Ok(program),
+            other => Err(unexpected(&other)),
+        }
     }
 
     fn tell(&mut self, message: &impl Serialize) -> Result<(), ExecError> {
@@ -102,6 +119,10 @@ impl Link {
         }
         ExecError::Lost(
             match (String::from_utf8_lossy(&said).trim(), self.process.wait()) {
+                // This is how a container engine reports SIGKILL.
+                (_, Ok(status)) if status.code() == Some(137) => {
+                    "it was killed, most likely for want of memory".to_owned()
+                }
                 ("", Ok(status)) => status.to_string(),
                 ("", Err(_)) => error.to_string(),
                 (said, _) => said.to_owned(),

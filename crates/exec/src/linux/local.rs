@@ -1,22 +1,19 @@
 //! Jobs on this machine.
 
-use std::os::unix::fs::MetadataExt;
+use std::env;
 use std::os::unix::process::CommandExt;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Arc, LazyLock};
-use std::{env, fs};
+use std::sync::LazyLock;
 
 use super::confine::layout::Layout;
 use super::confine::{self, Blueprint};
 use super::link::Link;
+use super::pool::{Pool, check_stdout};
 use super::wire::{HIDDEN_ARGUMENT, Setup};
 use crate::{
     ExecError, Executor, Host, Job, LocalOptions, Observation, Sandbox, Session, Unavailable,
 };
-
-/// How many sandboxes are kept ready for more jobs.
-const MOST_KEPT: usize = 16;
 
 /// The name of the way in which jobs with a [`Sandbox`] are confined, if they can be.
 ///
@@ -38,17 +35,7 @@ pub struct Local {
     program: PathBuf,
     options: LocalOptions,
     plain: Link,
-    /// A launcher inside each recent sandbox, the latest last.
-    confined: Vec<Confined>,
-    /// A launcher that was told to exit. Namespaces are slow to take down, so it is not waited for yet.
-    leaving: Option<Link>,
-}
-
-struct Confined {
-    sandbox: Arc<Sandbox>,
-    /// What the sandbox's paths led to. A mount keeps showing a folder that has been replaced.
-    identities: Vec<Option<(u64, u64)>>,
-    link: Link,
+    confined: Pool,
 }
 
 impl Local {
@@ -59,57 +46,17 @@ impl Local {
             plain: open(launcher_program, &options, None)?,
             program: launcher_program.to_owned(),
             options,
-            confined: Vec::new(),
-            leaving: None,
+            confined: Pool::default(),
         })
     }
 
     fn link(&mut self, job: &Job) -> Result<&mut Link, ExecError> {
-        let Some(sandbox) = &job.sandbox else {
-            return Ok(&mut self.plain);
-        };
-        let identity = |path| {
-            fs::metadata(path)
-                .ok()
-                .map(|found| (found.dev(), found.ino()))
-        };
-        let identities: Vec<_> = sandbox
-            .read
-            .iter()
-            .chain(&sandbox.write)
-            .map(identity)
-            .collect();
-        let found = self
-            .confined
-            .iter()
-            .position(|kept| kept.sandbox == *sandbox);
-        let oldest = (self.confined.len() == MOST_KEPT).then_some(0);
-        let entry = match found.or(oldest).map(|index| self.confined.remove(index)) {
-            Some(kept) if found.is_some() && kept.identities == identities => kept,
-            unfit => {
-                if let Some(mut unfit) = unfit {
-                    unfit.link.hang_up();
-                    self.leaving = Some(unfit.link);
-                }
-                let link = open_confined(&self.program, &self.options, sandbox)?;
-                Confined {
-                    sandbox: Arc::clone(sandbox),
-                    identities,
-                    link,
-                }
-            }
-        };
-        let index = self.confined.len();
-        self.confined.push(entry);
-        Ok(&mut self.confined[index].link)
-    }
-}
-
-impl Drop for Local {
-    fn drop(&mut self) {
-        self.confined
-            .iter_mut()
-            .for_each(|kept| kept.link.hang_up());
+        match &job.sandbox {
+            Some(sandbox) => self.confined.link(sandbox, || {
+                open_confined(&self.program, &self.options, sandbox)
+            }),
+            None => Ok(&mut self.plain),
+        }
     }
 }
 
@@ -126,6 +73,7 @@ fn open(
         &Setup {
             cpuset: options.cpuset.clone(),
             sandbox,
+            guest: false,
         },
     )
 }
@@ -148,26 +96,6 @@ fn open_confined(
         Err(ExecError::Refused(why)) => Err(Unavailable(why).into()),
         opened => opened,
     }
-}
-
-/// Standard output is opened inside the sandbox, where a path in the private `/tmp` would be lost.
-fn check_stdout(job: &Job) -> Result<(), ExecError> {
-    let (Some(sandbox), Some(stdout)) = (&job.sandbox, &job.stdout) else {
-        return Ok(());
-    };
-    let file = path::absolute(stdout).unwrap_or_default();
-    if sandbox
-        .write
-        .iter()
-        .flat_map(path::absolute)
-        .any(|folder| file.starts_with(folder))
-    {
-        return Ok(());
-    }
-    Err(ExecError::Refused(format!(
-        "{} is outside the folders that its confined job may write",
-        stdout.display()
-    )))
 }
 
 impl Executor for Local {

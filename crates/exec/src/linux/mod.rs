@@ -5,18 +5,21 @@
 
 mod cgroup;
 mod confine;
+mod container;
 mod files;
 mod launcher;
 mod link;
 mod local;
 mod machine;
 mod meter;
+mod pool;
 mod running;
 mod streams;
 mod sys;
 mod tree;
 mod wire;
 
+pub use container::Container;
 pub(crate) use files::{private_folder, runnable};
 pub use launcher::launcher_entry;
 pub use local::{Local, confinement};

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::confine::Blueprint;
 use crate::executor::LONGEST_LINE;
-use crate::{Answer, CpuSet, Host, Job};
+use crate::{Answer, CpuSet, Host, Job, Program};
 
 /// The first argument that makes a program the launcher.
 pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
@@ -22,11 +22,18 @@ pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
 pub(super) struct Setup {
     pub cpuset: Option<CpuSet>,
     pub sandbox: Option<Blueprint>,
+    /// The launcher runs as another user than the harness, which must be able to remove its files.
+    pub guest: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     Machine,
+    Find {
+        name: String,
+        cwd: OsString,
+        path: OsString,
+    },
     Run(Spec),
     /// Has no reply of its own: a failure to start is the reply to the next `Ask` or `Close`.
     Serve(Spec),
@@ -44,6 +51,7 @@ pub(super) enum Reply {
     Ready,
     Refused(String),
     Machine(Host),
+    Found(Option<Program>),
     Answer(Answer),
 }
 

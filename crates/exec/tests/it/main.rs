@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod confined;
+mod container;
 mod memory;
 mod running;
 mod serving;

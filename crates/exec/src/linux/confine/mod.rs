@@ -11,7 +11,7 @@ mod mounts;
 use std::path::{Path, PathBuf};
 use std::{fs, io, process};
 
-use rustix::process::{self as proc, DumpableBehavior, Pid, Resource, Rlimit, WaitOptions};
+use rustix::process::{self as proc, Pid, Resource, Rlimit, WaitOptions};
 use rustix::thread::{self, CapabilitiesSecureBits};
 use serde::{Deserialize, Serialize};
 
@@ -196,12 +196,12 @@ fn set_rlimits(limits: &Limits) -> io::Result<()> {
 }
 
 /// The launcher keeps its capabilities in the namespace. No program that it runs gets any, even
-/// as root, and none may look into the launcher.
+/// as root.
 fn withhold_privileges() -> io::Result<()> {
     thread::set_capabilities_secure_bits(
         CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED,
     )?;
     thread::set_no_new_privs(true)?;
-    proc::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+
     filter::apply().map_err(io::Error::other)
 }
