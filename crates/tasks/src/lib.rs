@@ -10,13 +10,25 @@
 //! # Ok::<(), benchclaim_tasks::TaskError>(())
 //! ```
 
+#[cfg(feature = "speech")]
+mod asr;
+#[cfg(feature = "speech")]
+pub mod audio;
 mod codec;
+#[cfg(feature = "speech")]
+mod diarize;
 mod error;
+#[cfg(feature = "speech")]
+pub mod normalize;
 mod output;
 mod pool;
 mod registry;
 mod task;
 pub mod text;
+#[cfg(feature = "speech")]
+mod truths;
+#[cfg(feature = "speech")]
+mod tts;
 
 pub use error::TaskError;
 pub use pool::{AnyScorer, Pool};

@@ -16,6 +16,12 @@ pub const TASKS: &[Entry] = &[
     crate::codec::ENTRY,
     // Programs.
     // Speech.
+    #[cfg(feature = "speech")]
+    crate::asr::ENTRY,
+    #[cfg(feature = "speech")]
+    crate::diarize::ENTRY,
+    #[cfg(feature = "speech")]
+    crate::tts::ENTRY,
     // Vision.
     // Code generation.
 ];

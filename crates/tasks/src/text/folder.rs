@@ -1,7 +1,9 @@
 //! A folder of text files, each named for its id.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
+use benchclaim_corpus::import::files_under;
 use benchclaim_types::fs::read_text;
 use rayon::prelude::*;
 
@@ -45,8 +47,14 @@ pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
         entries,
         warnings: Vec::new(),
     };
-    keyed.check_distinct(folder, |index| shown(sources[index]))?;
-    Ok(keyed)
+    match keyed.repeat() {
+        None => Ok(keyed),
+        Some((first, second)) => Err(keyed.repeated(
+            &folder.join(sources[second]),
+            second,
+            &shown(sources[first]),
+        )),
+    }
 }
 
 /// The files that hold the text of `side`, each with its id.
@@ -79,23 +87,13 @@ fn stem<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
 
 /// Every file under `folder` that is not hidden, with its name from there, in order.
 fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>, KeyedError> {
-    let visible = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    let files =
+        files_under(folder).map_err(|error| KeyedError::read(folder)(io::Error::other(error)))?;
+    let name = |file: &Path| {
+        file.strip_prefix(folder)
+            .unwrap_or(file)
+            .to_string_lossy()
+            .into_owned()
     };
-    let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(visible)
-    {
-        let entry = entry.map_err(|error| KeyedError::read(folder)(error.into()))?;
-        if let (true, Ok(name)) = (
-            entry.file_type().is_file(),
-            entry.path().strip_prefix(folder),
-        ) {
-            files.push((name.to_string_lossy().into_owned(), entry.into_path()));
-        }
-    }
-    Ok(files)
+    Ok(files.into_iter().map(|file| (name(&file), file)).collect())
 }

@@ -77,7 +77,7 @@ pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedE
 }
 
 /// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
-fn lines_of(text: &str) -> Vec<Line<'_>> {
+pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
     let end = if text.contains('\n') { '\n' } else { '\r' };
     let is_empty = |text: &str| text.chars().all(|c| c.is_whitespace() || c == '\u{1a}');
     text.split(end)
@@ -101,7 +101,7 @@ fn each(
     lines.iter().map(placed).collect()
 }
 
-fn kaldi_entry(line: &Line) -> Entry {
+pub(super) fn kaldi_entry(line: &Line) -> Entry {
     let whole = line.text.trim();
     let (id, text) = whole.split_once(char::is_whitespace).unwrap_or((whole, ""));
     Entry::new(id, text.trim_start(), line.number)

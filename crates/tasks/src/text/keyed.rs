@@ -1,5 +1,6 @@
 //! Text keyed by id, from a file in any of the usual forms or from a folder.
 
+use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -32,12 +33,7 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn new(id: &str, text: impl Into<String>, line: usize) -> Self {
-        let id = id.trim();
-        let id = if id.is_ascii() && !id.contains('\\') {
-            id.to_owned()
-        } else {
-            id.nfc().map(|c| if c == '\\' { '/' } else { c }).collect()
-        };
+        let id = canonical_id(id).into_owned();
         Self {
             id,
             text: text.into(),
@@ -76,18 +72,22 @@ pub enum KeyedError {
         /// What is wrong, and how to mend it.
         problem: String,
     },
-    /// An id stands twice.
-    #[error("{}: the id `{id}` is repeated ({first} and {second}); keep one, or rename one", path.display())]
-    Repeated {
-        /// The file or folder.
-        path: PathBuf,
-        /// The id.
-        id: String,
-        /// Where it stands first.
-        first: String,
-        /// Where it stands again.
-        second: String,
-    },
+}
+
+impl From<KeyedError> for crate::TaskError {
+    fn from(error: KeyedError) -> Self {
+        match error {
+            KeyedError::Read { path, cause } => Self::Read {
+                path,
+                source: cause,
+            },
+            KeyedError::Line {
+                path,
+                line,
+                problem,
+            } => Self::input(format_args!("{}, line {line}", path.display()), problem),
+        }
+    }
 }
 
 impl KeyedError {
@@ -122,35 +122,73 @@ impl Keyed {
 
     /// Reads the text of the file at `path`, whose name is a hint to its form.
     pub fn parse(path: &Path, text: &str, side: Side) -> Result<Self, KeyedError> {
-        let keyed = forms::parse(path, text, side)?;
-        keyed.check_distinct(path, |index| format!("line {}", keyed.entries[index].line))?;
-        Ok(keyed)
+        forms::parse(path, text, side)?.distinct(path)
     }
 
-    pub(super) fn check_distinct(
-        &self,
-        path: &Path,
-        place: impl Fn(usize) -> String,
-    ) -> Result<(), KeyedError> {
-        if self.entries.is_sorted_by(|a, b| a.id < b.id) {
-            return Ok(());
+    /// Reads text that is known to be in Kaldi's form.
+    #[cfg(feature = "speech")]
+    pub(crate) fn parse_kaldi(path: &Path, text: &str) -> Result<Self, KeyedError> {
+        let entries = forms::lines_of(text)
+            .iter()
+            .map(forms::kaldi_entry)
+            .collect();
+        Self {
+            entries,
+            warnings: Vec::new(),
         }
-        let mut seen = HashMap::with_capacity(self.entries.len());
-        for (index, entry) in self.entries.iter().enumerate() {
-            if let Some(first) = seen.insert(entry.id.as_str(), index) {
-                return Err(KeyedError::Repeated {
-                    path: path.to_owned(),
-                    id: shown(&entry.id),
-                    first: place(first),
-                    second: place(index),
-                });
+        .distinct(path)
+    }
+
+    /// Reads another column of a table, if its header has one of `names`.
+    #[cfg(feature = "speech")]
+    pub(crate) fn parse_column(
+        path: &Path,
+        text: &str,
+        names: &[&str],
+    ) -> Result<Option<Self>, KeyedError> {
+        super::table::column(path, text, &forms::lines_of(text), names)
+    }
+
+    fn distinct(self, path: &Path) -> Result<Self, KeyedError> {
+        match self.repeat() {
+            None => Ok(self),
+            Some((first, second)) => {
+                Err(self.repeated(path, second, &format!("line {}", self.entries[first].line)))
             }
         }
-        Ok(())
+    }
+
+    /// The places of the first two entries that share an id.
+    pub(super) fn repeat(&self) -> Option<(usize, usize)> {
+        if self.entries.is_sorted_by(|a, b| a.id < b.id) {
+            return None;
+        }
+        let mut seen = HashMap::with_capacity(self.entries.len());
+        let mut entries = self.entries.iter().enumerate();
+        entries.find_map(|(index, entry)| Some((seen.insert(entry.id.as_str(), index)?, index)))
+    }
+
+    /// The error for the entry at `index`, which is in `path`, and whose id also stands at `first`.
+    pub(super) fn repeated(&self, path: &Path, index: usize, first: &str) -> KeyedError {
+        let Entry { id, line, .. } = &self.entries[index];
+        let problem = format!(
+            "the id `{}` is repeated from {first}; keep one, or rename one",
+            shown(id)
+        );
+        KeyedError::line(path, *line, problem)
     }
 }
 
 /// A user's text, made short and safe for a message.
 pub(super) fn shown(text: &str) -> String {
     printable(&head(text, 80)).into_owned()
+}
+
+/// An id in NFC, with `/` between folders.
+pub(crate) fn canonical_id(id: &str) -> Cow<'_, str> {
+    let id = id.trim();
+    if id.is_ascii() && !id.contains('\\') {
+        return id.into();
+    }
+    id.nfc().map(|c| if c == '\\' { '/' } else { c }).collect()
 }

@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::keyed::{Keyed, shown};
+use crate::Scores;
 
 const MEDIA_ENDINGS: &[&str] = &[
     "wav", "flac", "mp3", "ogg", "oga", "opus", "m4a", "sph", "png", "jpg", "jpeg", "tif", "tiff",
@@ -34,23 +35,31 @@ pub struct Matched<'a> {
 impl Matched<'_> {
     /// Tells the user of missing and extra ids.
     pub fn warnings(&self) -> Vec<String> {
-        let tell = |ids: &[&str], what: &str| {
-            let first: Vec<String> = ids.iter().take(5).map(|id| shown(id)).collect();
-            let more = if ids.len() > first.len() { ", …" } else { "" };
-            (!ids.is_empty()).then(|| format!("{} {what}: {}{more}", ids.len(), first.join(", ")))
-        };
-        let missing = tell(
+        let missing = list_ids(
             &self.missing,
             "missing from the predictions, scored as empty",
         );
-        missing
-            .into_iter()
-            .chain(tell(
-                &self.extra,
-                "predicted but not in the truth, left out",
-            ))
-            .collect()
+        let extra = list_ids(&self.extra, "predicted but not in the truth, left out");
+        missing.into_iter().chain(extra).collect()
     }
+
+    /// Adds the warnings to `scores`, and all the ids as `missing` and `extra`.
+    pub fn report(&self, scores: &mut Scores) {
+        scores.warnings.extend(self.warnings());
+        scores
+            .more
+            .insert("missing".into(), self.missing.clone().into());
+        scores
+            .more
+            .insert("extra".into(), self.extra.clone().into());
+    }
+}
+
+/// How many `ids` are `what`, with the first few.
+pub(crate) fn list_ids(ids: &[&str], what: &str) -> Option<String> {
+    let first: Vec<String> = ids.iter().take(5).map(|id| shown(id)).collect();
+    let more = if ids.len() > first.len() { ", …" } else { "" };
+    (!ids.is_empty()).then(|| format!("{} {what}: {}{more}", ids.len(), first.join(", ")))
 }
 
 /// Pairs entries by id. An id that is a media file's path also matches that path without its
@@ -60,30 +69,15 @@ pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
         keyed
             .entries
             .iter()
-            .map(|entry| entry.id.as_str())
+            .map(|entry| &*entry.id)
             .collect::<Vec<_>>()
     };
-    let (wanted, given) = (ids(truth), ids(predictions));
-    let mut links = Links {
-        partner: vec![None; wanted.len()],
-        taken: vec![false; given.len()],
+    let (partners, extra) = link_ids(&ids(truth), &ids(predictions));
+    let mut matched = Matched {
+        extra,
+        ..Matched::default()
     };
-    if wanted == given {
-        links = Links {
-            partner: (0..given.len()).map(Some).collect(),
-            taken: vec![true; given.len()],
-        };
-    }
-    links.join(&wanted, &given, |id| id);
-    links.join(&wanted, &given, |id| media_stem(id).unwrap_or(id));
-    links.join(&wanted, &given, |id| {
-        media_stem(id)
-            .and_then(|stem| stem.rsplit('/').next())
-            .unwrap_or(id)
-    });
-
-    let mut matched = Matched::default();
-    for (entry, partner) in truth.entries.iter().zip(links.partner) {
+    for (entry, partner) in truth.entries.iter().zip(partners) {
         if partner.is_none() {
             matched.missing.push(&entry.id);
         }
@@ -94,13 +88,30 @@ pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
             prediction,
         });
     }
-    matched.extra = given
-        .into_iter()
-        .zip(links.taken)
-        .filter(|&(_, taken)| !taken)
-        .map(|(id, _)| id)
-        .collect();
     matched
+}
+
+/// The place in `given` of each id in `wanted`, and the given ids that are left over.
+pub(crate) fn link_ids<'a>(
+    wanted: &[&str],
+    given: &[&'a str],
+) -> (Vec<Option<usize>>, Vec<&'a str>) {
+    if wanted == given {
+        return ((0..given.len()).map(Some).collect(), Vec::new());
+    }
+    let mut links = Links {
+        partner: vec![None; wanted.len()],
+        taken: vec![false; given.len()],
+    };
+    links.join(wanted, given, |id| id);
+    links.join(wanted, given, without_media_ending);
+    links.join(wanted, given, |id| {
+        media_stem(id)
+            .and_then(|stem| stem.rsplit('/').next())
+            .unwrap_or(id)
+    });
+    let left = given.iter().zip(links.taken).filter(|&(_, taken)| !taken);
+    (links.partner, left.map(|(&id, _)| id).collect())
 }
 
 struct Links {
@@ -142,6 +153,10 @@ impl Links {
             }
         }
     }
+}
+
+pub(crate) fn without_media_ending(id: &str) -> &str {
+    media_stem(id).unwrap_or(id)
 }
 
 fn media_stem(id: &str) -> Option<&str> {

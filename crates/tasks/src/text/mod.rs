@@ -23,3 +23,8 @@ pub use counts::Counts;
 pub use keyed::{Entry, Keyed, KeyedError, Side};
 pub use matching::{Matched, Pair, match_ids};
 pub use view::aligned_view;
+#[cfg(feature = "speech")]
+pub(crate) use {
+    keyed::canonical_id,
+    matching::{link_ids, list_ids, without_media_ending},
+};

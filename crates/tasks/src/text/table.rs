@@ -27,12 +27,30 @@ pub(super) fn parse(
     lines: &[Line],
     side: Side,
 ) -> Result<Option<Keyed>, KeyedError> {
-    let Some(layout) = header(lines, side).or_else(|| bare(path, lines)) else {
-        return Ok(None);
-    };
+    let names: Vec<&str> = text_names(side).collect();
+    let layout = header(lines, &names).or_else(|| bare(path, lines));
+    layout
+        .map(|layout| read(path, source, lines, &layout))
+        .transpose()
+}
+
+/// Reads the first of the columns `names` that the table's header has.
+#[cfg(feature = "speech")]
+pub(super) fn column(
+    path: &Path,
+    source: &str,
+    lines: &[Line],
+    names: &[&str],
+) -> Result<Option<Keyed>, KeyedError> {
+    header(lines, names)
+        .map(|layout| read(path, source, lines, &layout))
+        .transpose()
+}
+
+fn read(path: &Path, source: &str, lines: &[Line], layout: &Layout) -> Result<Keyed, KeyedError> {
     let (above, rows) = lines.split_at(lines.partition_point(|line| line.number <= layout.skip));
     let entries = if matches!(layout.separator, ',' | ';') {
-        quoted_rows(path, source, &layout)?
+        quoted_rows(path, source, layout)?
     } else {
         let row = |line: &Line| {
             layout
@@ -52,11 +70,11 @@ pub(super) fn parse(
             )
         })
         .collect();
-    Ok(Some(Keyed { entries, warnings }))
+    Ok(Keyed { entries, warnings })
 }
 
 /// The layout that a header row gives.
-fn header(lines: &[Line], side: Side) -> Option<Layout> {
+fn header(lines: &[Line], text_names: &[&str]) -> Option<Layout> {
     let layout = |line: &Line, separator: char| {
         let cells = line.text.trim_end_matches(separator).split(separator);
         let names: Vec<String> = cells
@@ -72,7 +90,7 @@ fn header(lines: &[Line], side: Side) -> Option<Layout> {
             separator,
             skip: line.number,
             id: ID_NAMES.iter().copied().find_map(column)?,
-            text: text_names(side).find_map(column)?,
+            text: text_names.iter().copied().find_map(column)?,
             columns: names.len(),
         })
     };
@@ -138,7 +156,8 @@ impl Layout {
         for (column, cell) in line.text.splitn(self.columns, self.separator).enumerate() {
             if column == self.id {
                 id = cell.trim();
-            } else if column == self.text {
+            }
+            if column == self.text {
                 text = cell.trim_end_matches('\t');
             }
             cells += 1;

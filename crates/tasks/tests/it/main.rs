@@ -1,4 +1,6 @@
 //! Tests of the tasks through their public interfaces.
 #![allow(clippy::unwrap_used)]
 
+#[cfg(feature = "speech")]
+mod speech;
 mod text;

@@ -142,12 +142,12 @@ fn bad_lines_are_refused_by_number() {
         (
             "a.tsv",
             "b\tx\n\na\ty\nb\tz\n",
-            "the id `b` is repeated (line 1 and line 4)",
+            "line 4: the id `b` is repeated from line 1",
         ),
         (
             "a.csv",
             "b,x\r\n\r\na,y\r\nb,z\r\n",
-            "the id `b` is repeated (line 1 and line 4)",
+            "line 4: the id `b` is repeated from line 1",
         ),
         (
             "a.tsv",

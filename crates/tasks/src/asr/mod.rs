@@ -1,0 +1,114 @@
+//! The task `asr`: speech in, text out, scored by word and character error rate.
+
+pub(crate) mod errors;
+mod files;
+mod import;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use benchclaim_corpus::{Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics, Timing};
+
+use crate::audio::Recordings;
+use crate::normalize::Mode;
+use crate::registry::parse_options;
+use crate::truths::{SharedTruths, read_text, truth_id, truth_of};
+use crate::{Case, Entry, Input, Resampler, ScoreError, Scored, Scorer, Task, TaskError};
+use errors::{Errors, Settings};
+
+pub(crate) const ENTRY: Entry = Entry {
+    name: "asr",
+    build: |options| {
+        let Settings { normalize } = parse_options(options)?;
+        Ok(Box::new(Asr {
+            mode: normalize,
+            ..Asr::default()
+        }))
+    },
+    import: import::import,
+    score: Some(files::score),
+};
+
+#[derive(Default)]
+struct Asr {
+    mode: Mode,
+    recordings: Recordings,
+    transcripts: SharedTruths<HashMap<String, String>>,
+}
+
+impl Asr {
+    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
+        let Some(id) = truth_id(clip) else {
+            return read_text(corpus, truth_of(clip)?);
+        };
+        let transcripts = self.transcripts.of(corpus, clip, |path, text| {
+            let entries = import::transcripts(Path::new(path), text)?
+                .entries
+                .into_iter();
+            Ok(entries.map(|entry| (entry.id, entry.text)).collect())
+        })?;
+        let absent = || {
+            TaskError::clip(
+                &clip.id,
+                format_args!("its truth file has no entry {id:?}; import the corpus again"),
+            )
+        };
+        transcripts.get(id).cloned().ok_or_else(absent)
+    }
+}
+
+impl Task for Asr {
+    fn metric(&self) -> Metric {
+        Metric::lower("wer")
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        let mut lossy = None;
+        for clip in clips {
+            let truth = self.truth(corpus, clip)?;
+            lossy = lossy.or_else(|| self.mode.warning(&truth));
+        }
+        Ok(lossy
+            .into_iter()
+            .chain(self.recordings.measure(corpus, clips)?)
+            .collect())
+    }
+
+    fn input(&self, corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
+        self.recordings.input(corpus, clip)
+    }
+
+    fn output_extension(&self) -> &'static str {
+        "txt"
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        Ok(errors::view(
+            self.mode,
+            &self.truth(case.corpus, case.clip)?,
+            &case.output.text()?,
+        ))
+    }
+}
+
+impl Scorer for Asr {
+    type Tally = Errors;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
+        let (truth, heard) = (self.truth(case.corpus, case.clip)?, case.output.text()?);
+        Ok(Errors::between(self.mode, &truth, &heard, self.recordings.length(case.clip)).into())
+    }
+
+    fn metrics(&self, tally: &Errors) -> Metrics {
+        tally.metrics()
+    }
+
+    fn rates(&self, tally: &Errors, timing: &Timing) -> BTreeMap<String, f64> {
+        tally.length.real_time_factors(timing)
+    }
+
+    fn resampler<'a>(&'a self, clips: &'a [Errors]) -> Option<Resampler<'a>> {
+        Some(errors::resampler(clips))
+    }
+}

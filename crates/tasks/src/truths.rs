@@ -1,0 +1,60 @@
+//! Truth files that many clips share, such as a chapter's transcripts. Each is parsed once.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use benchclaim_corpus::{Blob, Clip, Corpus};
+use benchclaim_types::{Digest, text};
+
+use crate::TaskError;
+
+/// The key in a clip's `meta` that gives its id in its truth file.
+pub(crate) const TRUTH_ID: &str = "truth_id";
+
+pub(crate) fn truth_id(clip: &Clip) -> Option<&str> {
+    clip.meta
+        .get(TRUTH_ID)
+        .and_then(|id| id.as_str())
+        .or(clip.part.as_deref())
+}
+
+/// A pinned file, as text in any encoding that people save.
+pub(crate) fn read_text(corpus: &Corpus, blob: &Blob) -> Result<String, TaskError> {
+    let bytes = corpus.read(blob)?;
+    Ok(text::decode(&bytes)
+        .map_err(|error| TaskError::input(&blob.path, error))?
+        .into_owned())
+}
+
+pub(crate) fn truth_of(clip: &Clip) -> Result<&Blob, TaskError> {
+    let problem =
+        "it has no truth; put NAME.gt.txt beside it, empty if nobody speaks, and import again";
+    clip.truth
+        .as_ref()
+        .ok_or_else(|| TaskError::clip(&clip.id, problem))
+}
+
+#[derive(Default)]
+pub(crate) struct SharedTruths<T>(Mutex<HashMap<Digest, Arc<T>>>);
+
+impl<T> SharedTruths<T> {
+    /// The clip's truth file, which `parse` reads from its path and text.
+    pub(crate) fn of(
+        &self,
+        corpus: &Corpus,
+        clip: &Clip,
+        parse: impl FnOnce(&str, &str) -> Result<T, TaskError>,
+    ) -> Result<Arc<T>, TaskError> {
+        let truth = truth_of(clip)?;
+        let mut parsed = self
+            .0
+            .lock()
+            .unwrap_or_else(|poisoned| poisoned.into_inner());
+        if let Some(known) = parsed.get(&truth.sha256) {
+            return Ok(Arc::clone(known));
+        }
+        let new = Arc::new(parse(&truth.path, &read_text(corpus, truth)?)?);
+        parsed.insert(truth.sha256, Arc::clone(&new));
+        Ok(new)
+    }
+}
