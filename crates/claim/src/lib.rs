@@ -15,13 +15,16 @@
 //! ```
 
 mod attempts;
+pub mod ffai;
 mod plan;
 mod record;
 mod rejudge;
+mod remark;
 mod tool;
 
 pub use attempts::{Attempt, Attempts};
 pub use plan::{Conditions, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
+pub use remark::{Remark, Remarks, Says};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Spec, Tool};

@@ -5,7 +5,7 @@ use benchclaim_gate::{
 };
 use benchclaim_ledger::Line;
 
-use crate::{Plan, Record, RecordError, Tool};
+use crate::{Plan, Record, RecordError, Remark, Says, Tool};
 
 /// What a line's own evidence says of its verdict.
 #[derive(Debug)]
@@ -74,9 +74,24 @@ pub fn rejudge(line: &Line) -> Judgement {
             Ok(()) => Judgement::Upheld(record.verdict.outcome),
             Err(refutation) => Judgement::Refuted(refutation),
         },
-        Err(RecordError::NotARun(_)) => Judgement::NoVerdict,
+        Err(RecordError::NotARun(_)) => rejudge_remark(line),
         Err(RecordError::Unjudged(why)) => Judgement::Unjudged(why),
         Err(RecordError::Malformed(error)) => Judgement::Refuted(Refutation::Malformed(error)),
+    }
+}
+
+/// An imported line must stand up like one of ours, though its verdict never becomes ours.
+fn rejudge_remark(line: &Line) -> Judgement {
+    match Remark::of(line) {
+        Some(Err(error)) => Judgement::Refuted(Refutation::Malformed(error)),
+        Some(Ok(Remark {
+            says: Says::Import(wrapped),
+            ..
+        })) => match rejudge(&wrapped) {
+            Judgement::Upheld(_) => Judgement::NoVerdict,
+            other => other,
+        },
+        _ => Judgement::NoVerdict,
     }
 }
 
