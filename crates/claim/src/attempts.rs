@@ -52,12 +52,7 @@ impl Attempts {
                 .all(|(column, text)| is(column, text));
             (all && (is(4, &corpus.name) || is(5, &digest))).then(|| is(6, "pass"))
         };
-        let rows = ledger.project(&COLUMNS)?;
-        Ok(Some(Self(
-            rows.iter()
-                .filter_map(|row| Some((row.id, same(&row.values)?)))
-                .collect(),
-        )))
+        Ok(Some(Self(ledger.sift(&COLUMNS, same)?)))
     }
 
     fn held(&self) -> u64 {

@@ -9,6 +9,7 @@ use benchclaim_types::text::{head, printable};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use serde::de::Error as _;
+use serde_json::Value;
 
 use crate::ffai::Audit;
 
@@ -114,25 +115,23 @@ pub struct Remarks {
 impl Remarks {
     /// The retractions and attestations in `ledger`, by way of its cache.
     pub fn in_ledger(ledger: &Ledger) -> Result<Self, LedgerError> {
-        let mut remarks = Self::default();
-        for row in ledger.project(&["/kind", "/target", "/why"])? {
-            let [kind, target, why] = &row.values[..] else {
-                continue;
+        let says = |values: &[Value]| {
+            let [kind, target, why] = values else {
+                return None;
             };
-            let Some(target) = target.as_str().and_then(|id| id.parse().ok()) else {
-                continue;
-            };
-            match (Kind::deserialize(kind), why.as_str()) {
-                (Ok(Kind::Retract), Some(why)) => remarks.add(
-                    row.id,
-                    Says::Retract {
-                        target,
-                        why: why.into(),
-                    },
-                ),
-                (Ok(Kind::Attest), _) => remarks.add(row.id, Says::Attest { target }),
-                _ => {}
+            let target = target.as_str()?.parse().ok()?;
+            match Kind::deserialize(kind).ok()? {
+                Kind::Retract => Some(Says::Retract {
+                    target,
+                    why: why.as_str()?.into(),
+                }),
+                Kind::Attest => Some(Says::Attest { target }),
+                _ => None,
             }
+        };
+        let mut remarks = Self::default();
+        for (id, says) in ledger.sift(&["/kind", "/target", "/why"], says)? {
+            remarks.add(id, says);
         }
         Ok(remarks)
     }

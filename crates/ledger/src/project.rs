@@ -1,6 +1,6 @@
 //! A few values from every line, without reading every line each time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io;
 
 use benchclaim_types::Digest;
@@ -9,7 +9,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::cache::WORTHWHILE_BYTES;
-use crate::canonical::value_of;
+use crate::canonical::{rewrite, value_of};
 use crate::file::Snapshot;
 use crate::index::{Entry, Index};
 use crate::records::Record;
@@ -31,27 +31,58 @@ impl Ledger {
     ///
     /// The answer is cached for each list of pointers, so ask for small values.
     pub fn project(&self, pointers: &[&str]) -> Result<Vec<Row>, LedgerError> {
+        let rows = self.sift_entries(pointers, |values| Some(values.to_vec()))?;
+        Ok(rows
+            .into_iter()
+            .map(|(id, number, values)| Row { id, number, values })
+            .collect())
+    }
+
+    /// What `keep` makes of the values that [`project`](Self::project) would give, where it keeps any.
+    ///
+    /// This is quicker, since `keep` is asked only once about values that many lines share.
+    pub fn sift<T: Clone>(
+        &self,
+        pointers: &[&str],
+        keep: impl Fn(&[Value]) -> Option<T>,
+    ) -> Result<Vec<(Id, T)>, LedgerError> {
+        let rows = self.sift_entries(pointers, keep)?;
+        Ok(rows.into_iter().map(|(id, _, kept)| (id, kept)).collect())
+    }
+
+    fn sift_entries<T: Clone>(
+        &self,
+        pointers: &[&str],
+        keep: impl Fn(&[Value]) -> Option<T>,
+    ) -> Result<Vec<(Id, usize, T)>, LedgerError> {
         let failed = LedgerError::io(self.path());
         let snapshot = self.snapshot()?;
         let index = self.index(&snapshot).map_err(&failed)?;
         let table = self.table(&snapshot, &index, pointers).map_err(&failed)?;
-        let texts: Vec<&str> = table.lines().skip(1).collect();
+        let mut answers: HashMap<&str, Option<T>> = HashMap::new();
+        let answer = |text| {
+            let ask = |text: &&str| {
+                let cells = text.split('\t').take(pointers.len());
+                keep(&cells.map(value_of).collect::<Vec<_>>())
+            };
+            answers.entry(text).or_insert_with_key(ask).clone()
+        };
+        let mut kept: Vec<Option<T>> = table.lines().skip(1).map(answer).collect();
+        if kept.iter().all(Option::is_none) {
+            return Ok(Vec::new());
+        }
         let entries: Vec<&Entry> = index.intact().collect();
         let row = |at: usize| {
-            let mut values: Vec<Value> = texts.get(at)?.split('\t').map(value_of).collect();
-            values.resize(pointers.len(), Value::Null);
-            Some(Row {
-                id: entries[at].id,
-                number: entries[at].number,
-                values,
-            })
+            Some((
+                entries[at].id,
+                entries[at].number,
+                kept.get_mut(at)?.take()?,
+            ))
         };
-        let order = graph::order(&index.nodes());
-        Ok(if snapshot.len() < WORTHWHILE_BYTES {
-            order.into_iter().filter_map(row).collect()
-        } else {
-            order.into_par_iter().filter_map(row).collect()
-        })
+        Ok(graph::order(&index.nodes())
+            .into_iter()
+            .filter_map(row)
+            .collect())
     }
 
     /// A heading that ties the table to `index`, then the tab-separated values of each intact entry.
@@ -84,20 +115,23 @@ impl Ledger {
     }
 }
 
+/// The keys that lead from a line to the value at a pointer into its body.
 fn steps(pointer: &str) -> Vec<String> {
     let unescape = |step: &str| step.replace("~1", "/").replace("~0", "~");
-    pointer.split('/').skip(1).map(unescape).collect()
+    format!("body{pointer}").split('/').map(unescape).collect()
 }
 
-/// One line of the table. Canonical JSON holds no tab and no line end.
+/// One line of the table, from a record that the index found intact.
 fn cells(record: &Record, paths: &[Vec<String>]) -> String {
-    let line = record.parse();
     let mut cells = vec!["null"; paths.len()];
-    if let Ok(line) = &line {
-        let wanted = paths.iter().map(Vec::as_slice).enumerate().collect();
-        pick(line.body_text(), wanted, &mut cells);
-    }
-    cells.join("\t") + "\n"
+    let wanted = paths.iter().map(Vec::as_slice).enumerate().collect();
+    let line = str::from_utf8(&record.bytes).unwrap_or_default();
+    pick(line.trim_start_matches('\u{feff}'), wanted, &mut cells);
+    // Canonical JSON holds no tab and no line end.
+    let cells = cells
+        .into_iter()
+        .map(|cell| rewrite(cell).unwrap_or_default());
+    cells.collect::<Vec<_>>().join("\t") + "\n"
 }
 
 /// Fills each wanted cell with the text at its path below `json`, splitting each level only once.

@@ -32,10 +32,15 @@ pub fn to_string(value: &Value) -> Result<String, CanonicalError> {
 
 /// Reads JSON that has a canonical form.
 pub fn parse(text: &str) -> Result<Value, CanonicalError> {
+    Ok(value_of(&rewrite(text)?))
+}
+
+/// The canonical form of JSON text.
+pub(crate) fn rewrite(text: &str) -> Result<String, CanonicalError> {
     let mut writer = Writer::with_capacity(text.len());
     let mut json = serde_json::Deserializer::from_str(text);
     (&mut writer).deserialize(&mut json)?;
     json.end()?;
     writer.check_literals(text)?;
-    Ok(value_of(&writer.finish()))
+    Ok(writer.finish())
 }

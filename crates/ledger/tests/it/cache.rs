@@ -63,6 +63,10 @@ fn answers_follow_our_appends_and_other_programs_changes() {
         text_of(&lines),
         text_of(&lines).replace(r#""n":50"#, r#""n":51"#),
         text_of(&reversed),
+        lines
+            .iter()
+            .map(|line| format!("\u{feff}{:#}\r\n", line.to_value()))
+            .collect(),
         text_of(&lines[..95]) + "\n\n{\"body\":{",
     ] {
         fs::write(scratch.ledger.path(), text).unwrap();
