@@ -99,3 +99,23 @@ pub(crate) fn private_folder(temp: &Path) -> io::Result<PathBuf> {
     fs::create_dir_all(&folder)?;
     Ok(folder)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_cannot_be_done_is_refused_and_not_pretended() {
+        let pinned = LocalOptions {
+            cpuset: "0".parse().ok(),
+        };
+        assert!(Local::start(Path::new(""), pinned).is_err());
+        assert!(Container::start(Path::new(""), Default::default()).is_err());
+        assert!(confinement().is_err());
+        let host = Local::start(Path::new(""), LocalOptions::default())
+            .unwrap()
+            .machine()
+            .unwrap();
+        assert_eq!((host.os.as_str(), host.memory), (env::consts::OS, None));
+    }
+}

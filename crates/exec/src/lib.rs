@@ -38,6 +38,12 @@ mod tail;
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod platform;
 
+// The other platforms' module is compiled and tested on Linux too.
+#[cfg(test)]
+#[cfg(target_os = "linux")]
+#[allow(dead_code)]
+mod elsewhere;
+
 pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
 pub use cpuset::{BadCpuSet, CpuSet};
 pub use error::ExecError;

@@ -156,7 +156,7 @@ fn converse(mut job: Running<'_>, replies: &mut File) -> io::Result<(Observation
             _ => return Ok((job.finish(End::Interrupted)?, false)),
         };
         if let Some(line) = line {
-            job.write_line(line);
+            job.streams.write_line(line);
         }
         match job.wait(Instant::now().checked_add(timeout.into()), true)? {
             Event::Line(answer) => wire::send(replies, &Reply::Answer(answer))?,

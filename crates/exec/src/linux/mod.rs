@@ -12,6 +12,7 @@ mod link;
 mod local;
 mod machine;
 mod meter;
+mod pipes;
 mod pool;
 mod running;
 mod streams;

@@ -1,28 +1,28 @@
 //! One job in the launcher, from its spawn until its whole tree is gone.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{mem, thread};
 
 use benchclaim_types::{Bytes, Nanos};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Resource, getrlimit, setrlimit};
+
 use signal_hook::consts::{SIGKILL, SIGXFSZ};
 
 use super::cgroup::OomKills;
 use super::confine::Cell;
 use super::meter::Meter;
-use super::streams::{self, Capture, Dialogue};
+use super::streams::{Streams, named};
 use super::sys;
 use super::tree::Tree;
 use super::wire::{self, Request, Spec};
-use crate::executor::LONGEST_LINE;
+
 use crate::portable::end_of;
 use crate::{Answer, End, Observation};
 
@@ -53,7 +53,7 @@ pub(super) enum Event {
 
 pub(super) struct Running<'a> {
     around: &'a mut Surroundings,
-    spec: Spec,
+    pub streams: Streams,
     pid: i32,
     began: Instant,
     /// How and when the first process ended, or was found to have broken a limit.
@@ -62,10 +62,6 @@ pub(super) struct Running<'a> {
     cpu: Nanos,
     max_rss: Bytes,
     oom_kills_before: Option<u64>,
-    stdout_file: Option<File>,
-    stdout: Option<Capture>,
-    stderr: Capture,
-    dialogue: Option<Dialogue>,
     meter: Option<Meter>,
     next_check: Instant,
 }
@@ -77,9 +73,6 @@ impl<'a> Running<'a> {
         mut spec: Spec,
         served: bool,
     ) -> Result<Self, String> {
-        let plain = |error: io::Error| error.to_string();
-        let named =
-            |path: &std::ffi::OsStr, error: io::Error| format!("{}: {error}", path.display());
         let (program, arguments) = spec.argv.split_first().ok_or("the command is empty")?;
         let mut command = Command::new(program);
         command
@@ -88,30 +81,7 @@ impl<'a> Running<'a> {
             .process_group(0);
         command.env_clear().envs(mem::take(&mut spec.env));
 
-        let (mut dialogue, mut stdout, mut stdout_file) = (None, None, None);
-        match &spec.stdin {
-            _ if served => {
-                let (opened, reader) = Dialogue::open().map_err(plain)?;
-                dialogue = Some(opened);
-                command.stdin(reader)
-            }
-            Some(path) => command.stdin(File::open(path).map_err(|error| named(path, error))?),
-            None => {
-                command.stdin(File::open("/dev/null").map_or_else(|_| Stdio::null(), Stdio::from))
-            }
-        };
-        if let Some(path) = spec.stdout.as_ref().filter(|_| !served) {
-            let file = streams::replace(Path::new(path)).map_err(|error| named(path, error))?;
-            command.stdout(file.try_clone().map_err(plain)?);
-            stdout_file = Some(file);
-        } else {
-            let (capture, writer) = Capture::open().map_err(plain)?;
-            command.stdout(writer);
-            stdout = Some(capture);
-        }
-        let (stderr, writer) = Capture::open().map_err(plain)?;
-        command.stderr(writer);
-        spec.max_output = limit_file_size(spec.max_output).map_err(plain)?;
+        let mut streams = Streams::attach(&mut command, &spec, served)?;
         if spec.watch_memory {
             sys::start_small(&mut command);
         }
@@ -128,9 +98,7 @@ impl<'a> Running<'a> {
                 error,
             )
         })?;
-        if let Some(dialogue) = &mut dialogue {
-            dialogue.asked = began;
-        }
+        streams.spawned_at(began);
         Ok(Self {
             pid: child.id().cast_signed(),
             meter: spec.watch_memory.then(|| Meter::new(began)),
@@ -140,34 +108,24 @@ impl<'a> Running<'a> {
             cpu: Nanos(0),
             max_rss: Bytes(0),
             around,
-            spec,
+            streams,
             began,
             oom_kills_before,
-            stdout_file,
-            stdout,
-            stderr,
-            dialogue,
         })
     }
 
-    pub fn write_line(&mut self, line: String) {
-        if let Some(dialogue) = &mut self.dialogue {
-            dialogue.write_line(line);
-        }
-    }
-
-    /// Closes a served tool's input. What it prints from now on is no longer split into lines.
+    /// Tells a served tool that there are no more requests.
     pub fn close_input(&mut self) {
         if let Some(meter) = &mut self.meter {
             meter.sample_at_rest(&mut self.around.tree);
         }
-        self.dialogue = None;
+        self.streams.end_dialogue();
     }
 
     /// Tends the job until it is over, the harness speaks or, if one is wanted, there is a line.
     pub fn wait(&mut self, deadline: Option<Instant>, for_line: bool) -> io::Result<Event> {
         loop {
-            if for_line && let Some(answer) = self.take_answer() {
+            if for_line && let Some(answer) = self.streams.take_answer() {
                 return Ok(Event::Line(answer));
             }
             if let Some((end, _)) = &self.ended {
@@ -188,42 +146,17 @@ impl<'a> Running<'a> {
         wire::receive(&mut self.around.requests)
     }
 
-    fn take_answer(&mut self) -> Option<Answer> {
-        let dialogue = self
-            .dialogue
-            .as_mut()
-            .filter(|dialogue| !too_long(dialogue, &self.spec))?;
-        let (bytes, wall) = dialogue.take_line()?;
-        if let Some(stdout) = &mut self.stdout {
-            mem::take(&mut stdout.recent);
-        }
-        let stderr_tail = mem::take(&mut self.stderr.recent).text();
-        Some(Answer::Line {
-            bytes,
-            wall: wall.into(),
-            stderr_tail,
-        })
-    }
-
     /// Sleeps until something happens and deals with it. True if the harness has spoken or gone.
     fn turn(&mut self, deadline: Option<Instant>) -> io::Result<bool> {
         if !self.around.requests.buffer().is_empty() {
             return Ok(true);
         }
-        let [child_ended, request, stderr, stdout, stdin] = self.sleep(deadline)?;
+        let [child_ended, request, ready @ ..] = self.sleep(deadline)?;
         if child_ended {
             let _ = self.around.child_ended.read(&mut [0; 256]);
             self.reap();
         }
-        if stdout {
-            self.read_stdout();
-        }
-        if stderr {
-            self.stderr.drain(|_| ());
-        }
-        if stdin && let Some(dialogue) = &mut self.dialogue {
-            dialogue.flush();
-        }
+        self.streams.tend(ready);
         if let Some(meter) = self.meter.as_mut().filter(|_| !self.childless) {
             meter.sample_if_due(&mut self.around.tree);
         }
@@ -235,21 +168,10 @@ impl<'a> Running<'a> {
     }
 
     fn sleep(&self, deadline: Option<Instant>) -> io::Result<[bool; 5]> {
-        let dialogue = self.dialogue.as_ref();
-        // While a line waits to be asked for, the pipe holds the tool back.
-        let stdout = self
-            .stdout
-            .as_ref()
-            .filter(|_| !dialogue.is_some_and(Dialogue::has_line));
-        let sources = [
-            Some((self.around.child_ended.as_fd(), PollFlags::IN)),
-            Some((self.around.requests.get_ref().as_fd(), PollFlags::IN)),
-            Some((self.stderr.as_fd(), PollFlags::IN)),
-            stdout.map(|stdout| (stdout.as_fd(), PollFlags::IN)),
-            dialogue
-                .and_then(Dialogue::pending_input)
-                .map(|stdin| (stdin, PollFlags::OUT)),
-        ];
+        let [stderr, stdout, stdin] = self.streams.sources();
+        let child_ended = (self.around.child_ended.as_fd(), PollFlags::IN);
+        let requests = (self.around.requests.get_ref().as_fd(), PollFlags::IN);
+        let sources = [Some(child_ended), Some(requests), stderr, stdout, stdin];
         let unused = (self.around.child_ended.as_fd(), PollFlags::empty());
         let mut polled = sources.map(|source| {
             let (fd, flags) = source.unwrap_or(unused);
@@ -270,16 +192,6 @@ impl<'a> Running<'a> {
         }
     }
 
-    fn read_stdout(&mut self) {
-        if let Some(stdout) = &mut self.stdout {
-            stdout.drain(|bytes| {
-                self.dialogue
-                    .iter_mut()
-                    .for_each(|dialogue| dialogue.push(bytes))
-            });
-        }
-    }
-
     /// Collects every child that has ended.
     fn reap(&mut self) {
         // Taken first, because freeing a process is the parent's work and not the tool's.
@@ -294,47 +206,30 @@ impl<'a> Running<'a> {
             self.max_rss = self.max_rss.max(reaped.max_rss);
             if reaped.pid == self.pid && self.ended.is_none() {
                 self.ended = Some((end_of(reaped.status), now));
-                self.read_stdout();
-                self.dialogue.iter_mut().for_each(Dialogue::end_output);
+                self.streams.end_output();
             }
         };
     }
 
     fn broken_limit(&mut self) -> Option<End> {
-        if self.streams_flooded() {
+        if self.streams.pipes_flooded() {
             return Some(End::Flooded);
         }
         if Instant::now() < self.next_check {
             return None;
         }
-        let broken = self.files_flooded().then_some(End::Flooded).or_else(|| {
-            self.around
-                .cell
-                .as_ref()?
-                .broken_limit(&mut self.around.tree)
-        });
+        let broken = self
+            .streams
+            .files_flooded()
+            .then_some(End::Flooded)
+            .or_else(|| {
+                self.around
+                    .cell
+                    .as_ref()?
+                    .broken_limit(&mut self.around.tree)
+            });
         self.next_check = Instant::now() + CHECK_EVERY;
         broken
-    }
-
-    fn streams_flooded(&self) -> bool {
-        let mut streams = self.stdout.iter().chain([&self.stderr]);
-        streams.any(|stream| stream.recent.total() > self.spec.max_output.0)
-            || self
-                .dialogue
-                .as_ref()
-                .is_some_and(|dialogue| too_long(dialogue, &self.spec))
-    }
-
-    fn files_flooded(&self) -> bool {
-        let outputs = self.spec.outputs.iter().map(fs::metadata);
-        let mut files = self
-            .stdout_file
-            .iter()
-            .map(File::metadata)
-            .chain(outputs)
-            .flatten();
-        files.any(|file| file.is_file() && file.len() > self.spec.max_output.0)
     }
 
     /// Ends the tree and reports. `end` is used unless the job had ended already.
@@ -345,19 +240,13 @@ impl<'a> Running<'a> {
         }
         self.end_tree();
         self.around.cell.iter().try_for_each(Cell::sweep)?;
-        self.dialogue = None;
-        self.read_stdout();
-        self.stderr.drain(|_| ());
+        let [stdout_tail, stderr_tail] = self.streams.tails();
         Ok(Observation {
             end: self.explain(end),
             wall: at.duration_since(self.began).into(),
             cpu: Some(self.cpu),
-            stdout_tail: self
-                .stdout
-                .as_ref()
-                .map(|stdout| stdout.tail.text())
-                .unwrap_or_default(),
-            stderr_tail: self.stderr.tail.text(),
+            stdout_tail,
+            stderr_tail,
             memory: self.meter.take().map(|meter| meter.finish(self.max_rss)),
         })
     }
@@ -400,7 +289,9 @@ impl<'a> Running<'a> {
             {
                 End::OutOfMemory
             }
-            _ if by(SIGXFSZ) || self.streams_flooded() || self.files_flooded() => End::Flooded,
+            _ if by(SIGXFSZ) || self.streams.pipes_flooded() || self.streams.files_flooded() => {
+                End::Flooded
+            }
             _ if !end.is_success()
                 && (by(SIGKILL) || self.around.oom_kills.are_all_ours())
                 && self.around.oom_kills.count() > self.oom_kills_before =>
@@ -416,22 +307,4 @@ impl Drop for Running<'_> {
     fn drop(&mut self) {
         self.end_tree();
     }
-}
-
-fn too_long(dialogue: &Dialogue, spec: &Spec) -> bool {
-    dialogue.longest > spec.max_output.0.min(LONGEST_LINE)
-}
-
-/// Lets children write files of one byte more than `most`, so that a flood can be told from a
-/// perfect fit. Returns `most`, or less if the hard limit demands it.
-fn limit_file_size(most: Bytes) -> io::Result<Bytes> {
-    let mut limit = getrlimit(Resource::Fsize);
-    let allowed = most
-        .0
-        .saturating_add(1)
-        .min(limit.maximum.unwrap_or(i64::MAX.cast_unsigned()));
-    if limit.current.replace(allowed) != Some(allowed) {
-        setrlimit(Resource::Fsize, limit)?;
-    }
-    Ok(Bytes(allowed.saturating_sub(1)))
 }

@@ -219,6 +219,7 @@ fn limits_bind_the_whole_tree_and_are_named() {
         End::Flooded
     );
     assert_eq!(fs::metadata(scene.at("scratch/big")).unwrap().len(), 1001);
+    assert!(!scene.run("grow() { [ $1 = 0 ] && exec sleep 100; grow $(($1 - 1)) & grow $(($1 - 1)); }; grow 10").end.is_success());
     assert_eq!(
         scene.run("cd /proc; set -- [0-9]*; echo $#").stdout_tail,
         "2\n"
