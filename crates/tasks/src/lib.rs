@@ -15,9 +15,14 @@ mod asr;
 #[cfg(feature = "speech")]
 pub mod audio;
 mod codec;
+#[cfg(feature = "codegen")]
+pub mod codegen;
 #[cfg(feature = "speech")]
 mod diarize;
+mod driver;
 mod error;
+#[cfg(feature = "codegen")]
+pub mod model;
 #[cfg(feature = "speech")]
 pub mod normalize;
 mod output;
@@ -30,6 +35,7 @@ mod truths;
 #[cfg(feature = "speech")]
 mod tts;
 
+pub use driver::{Answers, Driver, DriverRequest, Parts};
 pub use error::TaskError;
 pub use pool::{AnyScorer, Pool};
 pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};

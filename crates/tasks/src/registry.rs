@@ -24,6 +24,8 @@ pub const TASKS: &[Entry] = &[
     crate::tts::ENTRY,
     // Vision.
     // Code generation.
+    #[cfg(feature = "codegen")]
+    crate::codegen::ENTRY,
 ];
 
 /// A task's options: the manifest's `[options]`, and over them the command line's.

@@ -9,7 +9,7 @@ use benchclaim_types::{Bytes, Digest, text};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{AnyScorer, TaskError};
+use crate::{AnyScorer, Driver, DriverRequest, TaskError};
 
 /// How a task's clips reach a tool, and what happens to the outputs before they are scored.
 ///
@@ -53,6 +53,17 @@ pub trait Task: AnyScorer {
     /// Whether a reference's output stands in for the truth of a clip that has none.
     fn truth_from_reference(&self) -> bool {
         false
+    }
+
+    /// For a task whose answers are paid for: how many rounds are wanted for their own sake.
+    /// A run has exactly so many, and no warm-up.
+    fn paid_rounds(&self) -> Option<u32> {
+        None
+    }
+
+    /// Starts a tool that is not a program. Called after [`prepare`](Self::prepare).
+    fn driver(&self, _request: &DriverRequest<'_>) -> Result<Box<dyn Driver + '_>, TaskError> {
+        Err(TaskError::input("a tool of this task", "give it a command"))
     }
 
     /// The difference between output and truth, for a person to read. Never stored.

@@ -1,0 +1,157 @@
+//! The problem formats, told apart by their content.
+
+mod ailang;
+mod geno;
+mod python;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use benchclaim_types::{Bytes, text};
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+pub(super) use self::ailang::stays_inside;
+pub(super) use self::python::records;
+use super::problem::Problem;
+use super::value::Comparison;
+
+/// The most that a file of problems or samples may hold, unpacked.
+const MAX_FILE: Bytes = Bytes::mib(512);
+/// The most that one YAML problem may hold.
+const MAX_YAML: Bytes = Bytes::mib(16);
+
+/// A file that cannot be read as problems or samples.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {why}", path.display())]
+pub struct BadFile {
+    /// The file.
+    pub path: PathBuf,
+    /// The place in it, the fault and the remedy.
+    pub why: String,
+}
+
+impl BadFile {
+    pub(super) fn new(path: &Path, why: impl ToString) -> Self {
+        Self {
+            path: path.to_owned(),
+            why: why.to_string(),
+        }
+    }
+}
+
+impl Problem {
+    /// Reads the problems in one file: AILANG's or Geno's YAML, HumanEval or MBPP, gzipped or not.
+    ///
+    /// A failure says where in the file it lies.
+    pub fn parse(bytes: &[u8]) -> Result<Vec<Self>, String> {
+        let text = decode(bytes)?;
+        if text.trim_start().starts_with(['{', '[']) {
+            return python::read(&text);
+        }
+        if text.len() as u64 > MAX_YAML.0 {
+            return Err(format!("a problem may hold {MAX_YAML} at most"));
+        }
+        let keys: BTreeMap<String, IgnoredAny> = yaml(&text)?;
+        let problem = if keys.contains_key("problem") {
+            geno::read(&text)?
+        } else if keys.contains_key("id") {
+            ailang::read(&text)?
+        } else {
+            return Err(
+                "this is no problem: it needs the key `problem` (a function) or `id` (a program)"
+                    .into(),
+            );
+        };
+        Ok(vec![problem])
+    }
+
+    /// Reads a file of problems, or those directly in a folder, each beside its file.
+    pub fn load(path: &Path) -> Result<Vec<(PathBuf, Self)>, BadFile> {
+        let mut problems = Vec::new();
+        for file in files(path)? {
+            let bytes = std::fs::read(&file).map_err(|error| BadFile::new(&file, error))?;
+            let parsed = Self::parse(&bytes).map_err(|why| BadFile::new(&file, why))?;
+            problems.extend(parsed.into_iter().map(|problem| (file.clone(), problem)));
+        }
+        if problems.is_empty() {
+            let why = "no problems here; name a .yaml, .json, .jsonl or .jsonl.gz file, or the folder that holds them";
+            return Err(BadFile::new(path, why));
+        }
+        Ok(problems)
+    }
+}
+
+fn files(path: &Path) -> Result<Vec<PathBuf>, BadFile> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let listed = std::fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut files: Vec<PathBuf> = listed.map_err(|error| BadFile::new(path, error))?;
+    files.retain(|file| {
+        let name = file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let endings = [".yaml", ".yml", ".json", ".jsonl", ".jsonl.gz"];
+        !name.starts_with('.') && endings.iter().any(|ending| name.ends_with(ending))
+    });
+    files.sort();
+    Ok(files)
+}
+
+/// The text of a file that may be gzipped, with plain line ends.
+pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
+    let mut unpacked = Vec::new();
+    let bytes = if bytes.starts_with(&[0x1f, 0x8b]) {
+        flate2::read::MultiGzDecoder::new(bytes)
+            .take(MAX_FILE.0 + 1)
+            .read_to_end(&mut unpacked)
+            .map_err(|error| format!("the gzip data is damaged ({error}); get the file again"))?;
+        &unpacked
+    } else {
+        bytes
+    };
+    if bytes.len() as u64 > MAX_FILE.0 {
+        return Err(format!("it holds more than {MAX_FILE}; split it"));
+    }
+    let text = text::decode(bytes).map_err(|error| error.to_string())?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    serde_norway::from_str(text).map_err(|error| error.to_string())
+}
+
+fn comparison(
+    tolerance: Option<f64>,
+    unordered: bool,
+    checker: Option<String>,
+) -> Result<Comparison, String> {
+    if tolerance.is_some_and(|tolerance| !(0.0..1.0).contains(&tolerance)) {
+        return Err("`tolerance` must be at least 0 and below 1".into());
+    }
+    Ok(Comparison {
+        tolerance,
+        unordered,
+        checker,
+    })
+}
+
+/// A label as the breakdowns compare it.
+fn label(text: Option<String>) -> Option<String> {
+    text.map(|text| text.trim().to_lowercase())
+        .filter(|text| !text.is_empty())
+}
+
+/// Solutions by the lower-case name of their language.
+fn solutions(written: BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let written = written
+        .into_iter()
+        .filter(|(_, code)| !code.trim().is_empty());
+    written
+        .map(|(language, code)| (language.to_lowercase(), code))
+        .collect()
+}

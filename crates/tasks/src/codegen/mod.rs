@@ -1,0 +1,40 @@
+//! The `codegen` task: how well a model writes a language.
+//!
+//! A [`Problem`] becomes a prompt, the reply becomes a program, and the program runs confined
+//! against tests that the model has not seen. Each round of a claim draws one more sample.
+//!
+//! ```
+//! use benchclaim_tasks::codegen::{Language, Problem};
+//!
+//! let yaml = "id: greet\nprompt: Print hello in <LANG>.\nexpected_stdout: hello\n";
+//! let problems = Problem::parse(yaml.as_bytes())?;
+//! let question = problems[0].question(&Language::find("rust", &[])?);
+//! assert!(question.starts_with("Print hello in Rust."));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod confine;
+mod extract;
+mod formats;
+mod grade;
+mod language;
+pub mod lint;
+mod printed;
+mod problem;
+mod prompt;
+mod replies;
+mod sample;
+mod score;
+mod tally;
+mod task;
+pub(crate) mod template;
+mod tool;
+mod types;
+mod value;
+
+pub use self::formats::BadFile;
+pub use self::language::{BadLanguage, Language};
+pub use self::problem::Problem;
+pub use self::tally::pass_at_k;
+pub(crate) use self::task::ENTRY;
+pub use self::tool::Tool;

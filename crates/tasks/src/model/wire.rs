@@ -1,0 +1,132 @@
+//! The request and response bodies of the two APIs.
+
+use serde_json::{Value as Json, json};
+
+use super::{Api, Chat, Model, Stop, Tokens};
+
+/// The parts of a response that both APIs have.
+pub(super) struct Answer {
+    pub text: String,
+    pub stop: Stop,
+    pub tokens: Option<Tokens>,
+    pub served_by: Option<String>,
+}
+
+/// The body that asks `model` for sample number `sample` of `chat`.
+pub(super) fn request(model: &Model, chat: &Chat, sample: u32) -> Json {
+    let roles = ["user", "assistant"].into_iter().cycle();
+    let mut messages: Vec<Json> = roles
+        .zip(&chat.turns)
+        .map(|(role, content)| json!({"role": role, "content": content}))
+        .collect();
+    let mut body = json!({"model": model.id.as_ref().unwrap_or(&model.name)});
+    if let Some(temperature) = model.temperature {
+        body["temperature"] = temperature.into();
+    }
+    if model.api == Api::Anthropic {
+        body["max_tokens"] = model.max_tokens.into();
+        if let Some(system) = &chat.system {
+            body["system"] = system.as_str().into();
+        }
+    } else {
+        // OpenAI's newer models refuse the old name, and other servers may ignore the new one.
+        let is_openai = model.endpoint().starts_with("https://api.openai.com/");
+        let usual = if is_openai {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        };
+        body[model.max_tokens_field.as_deref().unwrap_or(usual)] = model.max_tokens.into();
+        if let Some(seed) = model.seed {
+            body["seed"] = seed.wrapping_add(sample).into();
+        }
+        if let Some(system) = &chat.system {
+            messages.insert(0, json!({"role": "system", "content": system}));
+        }
+    }
+    body["messages"] = messages.into();
+    body
+}
+
+/// The headers of a request, with the key if there is one.
+pub(super) fn headers(api: Api, key: Option<&str>) -> Vec<(&'static str, String)> {
+    let mut headers = vec![("content-type", "application/json".to_owned())];
+    if api == Api::Anthropic {
+        headers.push(("anthropic-version", "2023-06-01".to_owned()));
+        headers.extend(key.map(|key| ("x-api-key", key.to_owned())));
+    } else {
+        headers.extend(key.map(|key| ("authorization", format!("Bearer {key}"))));
+    }
+    headers
+}
+
+/// Reads a successful response. `None` if it is not one of this API.
+pub(super) fn answer(api: Api, body: &str) -> Option<Answer> {
+    let body: Json = serde_json::from_str(body).ok()?;
+    let count = |name: &str| body["usage"][name].as_u64();
+    let (content, reason, input, output) = if api == Api::Anthropic {
+        let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"]
+            .into_iter()
+            .filter_map(count);
+        let input = count("input_tokens").map(|input| cached.fold(input, u64::saturating_add));
+        (
+            body.get("content")?,
+            body["stop_reason"].as_str(),
+            input,
+            count("output_tokens"),
+        )
+    } else {
+        let choice = &body["choices"][0];
+        let message = choice.get("message")?;
+        let refused = message["refusal"]
+            .as_str()
+            .is_some_and(|text| !text.is_empty());
+        let reason = if refused {
+            Some("refusal")
+        } else {
+            choice["finish_reason"].as_str()
+        };
+        (
+            &message["content"],
+            reason,
+            count("prompt_tokens"),
+            count("completion_tokens"),
+        )
+    };
+    let stop = match reason {
+        Some("length" | "max_tokens" | "model_context_window_exceeded") => Stop::CutOff,
+        Some("refusal" | "content_filter") => Stop::Refused,
+        // Gateways report a fault in the middle of a reply this way, under the status 200.
+        Some("error") => return None,
+        _ => Stop::Finished,
+    };
+    Some(Answer {
+        text: text_of(content),
+        stop,
+        tokens: input
+            .zip(output)
+            .map(|(input, output)| Tokens { input, output }),
+        served_by: body["model"].as_str().map(str::to_owned),
+    })
+}
+
+/// Content is a string, or blocks of which some are text.
+fn text_of(content: &Json) -> String {
+    match content {
+        Json::Array(blocks) => {
+            let texts = blocks.iter().filter(|block| block["type"] == "text");
+            texts.filter_map(|block| block["text"].as_str()).collect()
+        }
+        other => other.as_str().unwrap_or_default().to_owned(),
+    }
+}
+
+/// The provider's own words in an error response.
+pub(super) fn complaint(body: &str) -> String {
+    let json: Json = serde_json::from_str(body).unwrap_or_default();
+    json["error"]["message"]
+        .as_str()
+        .unwrap_or(body)
+        .trim()
+        .to_owned()
+}
