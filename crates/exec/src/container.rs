@@ -24,6 +24,8 @@ pub struct ContainerOptions {
     pub memory: Option<Bytes>,
     /// `USER[:GROUP]` in the image, if not the host's own ids.
     pub user: Option<String>,
+    /// Another build of the launcher's program that jobs may run. Both get the host's libraries.
+    pub other_build: Option<PathBuf>,
 }
 
 /// A program that runs containers.

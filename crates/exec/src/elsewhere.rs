@@ -49,6 +49,11 @@ impl Container {
         Err(ExecError::Unsupported("running tools in a container"))
     }
 
+    /// An executor with the same image and options.
+    pub fn another(&self) -> Self {
+        match *self {}
+    }
+
     /// The image in use.
     pub fn image(&self) -> &crate::Image {
         match *self {}

@@ -26,6 +26,10 @@ struct Kept {
 }
 
 impl Pool {
+    pub fn latest(&mut self) -> Option<&mut Link> {
+        self.kept.last_mut().map(|kept| &mut kept.link)
+    }
+
     /// The launcher in `sandbox`, which `open` starts if need be.
     pub fn link(
         &mut self,

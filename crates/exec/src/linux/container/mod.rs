@@ -48,7 +48,7 @@ const ALWAYS: [&str; 14] = [
 /// A job sees the image, and of the host only what its [`Sandbox`] shows. Jobs with equal
 /// sandboxes share a container. The limits are those of the options, not of the sandbox.
 pub struct Container {
-    recipe: Recipe,
+    recipe: Arc<Recipe>,
     pool: Pool,
     /// The sandbox of jobs that have none.
     bare: Arc<Sandbox>,
@@ -62,7 +62,8 @@ struct Recipe {
 }
 
 impl Container {
-    /// Finds the engine and the image, and checks from inside that the limits hold.
+    /// Finds the engine and the image. Each container is started when it is first needed, and its
+    /// limits are then checked from inside.
     ///
     /// `launcher_program` is as for [`Local::start`](crate::Local::start). It is mounted in.
     pub fn start(launcher_program: &Path, options: ContainerOptions) -> Result<Self, ExecError> {
@@ -83,14 +84,20 @@ impl Container {
             runtime,
             user,
         };
-        let mut container = Self {
+        Ok(Self::of(Arc::new(recipe)))
+    }
+
+    /// An executor with the same image and options, and containers of its own.
+    pub fn another(&self) -> Self {
+        Self::of(Arc::clone(&self.recipe))
+    }
+
+    fn of(recipe: Arc<Recipe>) -> Self {
+        Self {
             recipe,
             pool: Pool::default(),
             bare: Arc::default(),
-        };
-        let inside = container.machine()?;
-        check_limits(&container.recipe.options, &inside)?;
-        Ok(container)
+        }
     }
 
     /// The image in use.
@@ -138,7 +145,10 @@ impl Recipe {
             command.args(options.memory.map(|most| format!("--{flag}={}", most.0)));
         }
         command.args(mounts::arguments(engine, &self.runtime, sandbox)?);
-        let mut start = self.runtime.command().into_iter();
+        let mut start = self
+            .runtime
+            .loader()
+            .chain([self.runtime.program.clone().into()]);
         command.arg("--entrypoint").args(start.next());
         command
             .arg(self.image.digest.to_string())
@@ -148,10 +158,12 @@ impl Recipe {
             guest: options.user.is_some(),
             ..Setup::default()
         };
-        Link::open(&mut command, &setup).map_err(|error| match error {
+        let mut link = Link::open(&mut command, &setup).map_err(|error| match error {
             ExecError::Lost(said) => ContainerError::NotStarted(engine, said).into(),
             other => other,
-        })
+        })?;
+        check_limits(options, &link.machine()?)?;
+        Ok(link)
     }
 
     /// The job as it must be put to run in the image.
@@ -163,12 +175,13 @@ impl Recipe {
             .iter()
             .map(|(name, value)| (name.into(), value.into()));
         job.env.splice(..0, inherited);
-        if job
-            .argv
-            .first()
-            .is_some_and(|first| *first == self.runtime.program)
-        {
-            job.argv.splice(..1, self.runtime.command());
+        let mut from_host = self
+            .options
+            .other_build
+            .iter()
+            .chain([&self.runtime.program]);
+        if from_host.any(|program| job.argv.first().is_some_and(|first| first == program)) {
+            job.argv.splice(..0, self.runtime.loader());
         }
         if self.options.user.is_some() {
             open_to_guest(&job);
@@ -238,7 +251,10 @@ impl Executor for Container {
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {
-        self.link(None)?.machine()
+        match self.pool.latest() {
+            Some(link) => link.machine(),
+            None => self.link(None)?.machine(),
+        }
     }
 }
 

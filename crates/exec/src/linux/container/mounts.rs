@@ -52,16 +52,15 @@ impl Runtime {
         Ok(runtime)
     }
 
-    /// The words that start the program in the container.
-    pub fn command(&self) -> Vec<OsString> {
-        let loader = self.loader.iter().flat_map(|loader| {
+    /// The words to put before a program so that it gets these libraries in the container.
+    pub fn loader(&self) -> impl Iterator<Item = OsString> {
+        self.loader.iter().flat_map(|loader| {
             [
                 inside(loader).into(),
                 "--library-path".into(),
                 LIBRARIES.into(),
             ]
-        });
-        loader.chain([self.program.clone().into()]).collect()
+        })
     }
 }
 
