@@ -28,6 +28,8 @@ pub mod normalize;
 mod output;
 mod pool;
 mod registry;
+#[cfg(feature = "repair")]
+pub mod repair;
 mod task;
 pub mod text;
 #[cfg(feature = "speech")]

@@ -15,6 +15,8 @@ pub const TASKS: &[Entry] = &[
     crate::output::ENTRY,
     crate::codec::ENTRY,
     // Programs.
+    #[cfg(feature = "repair")]
+    crate::repair::ENTRY,
     // Speech.
     #[cfg(feature = "speech")]
     crate::asr::ENTRY,

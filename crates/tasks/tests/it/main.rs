@@ -6,3 +6,6 @@ mod model;
 #[cfg(feature = "speech")]
 mod speech;
 mod text;
+
+#[cfg(feature = "repair")]
+mod repair;
