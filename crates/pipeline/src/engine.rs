@@ -1,0 +1,174 @@
+//! One repair, from text to report.
+
+use crate::check::METHODS;
+use crate::present::Presenter;
+use crate::problem::Problem;
+use crate::report::{Correction, Diagnostic, Lines, Refusal, Report};
+use crate::search::{Draft, Finding, Parses, Ranker, Requote, make_parse, requote};
+use crate::stats::Clock;
+use crate::style::Style;
+use crate::syntax::{Kind, Source, Stack, Symbols};
+use crate::{MAX_BYTES, MAX_DEPTH, Settings};
+
+fn read(text: &str) -> (Source<'_>, Symbols<'_>) {
+    let mut symbols = Symbols::default();
+    for method in &METHODS {
+        symbols.intern(Kind::Var, method.name);
+    }
+    (Source::read(text, &mut symbols), symbols)
+}
+
+fn syntax_error(source: &Source) -> Option<Finding> {
+    let token = Stack::first_error(source.tokens.iter().map(|token| token.word.kind))?;
+    let subject = source.tokens[token].word;
+    let problem = if subject.kind == Kind::End {
+        Problem::UnexpectedEnd
+    } else {
+        Problem::UnexpectedToken
+    };
+    Some(Finding {
+        problem,
+        token,
+        subject,
+    })
+}
+
+pub(crate) fn parses(text: &str) -> bool {
+    u32::try_from(text.len()).is_ok() && syntax_error(&read(text).0).is_none()
+}
+
+fn admit(text: &str) -> Result<(Source<'_>, Symbols<'_>), Refusal> {
+    let line = |at: usize| Lines::new(text).span(at..at).line;
+    if text.len() > MAX_BYTES {
+        return Err(Refusal::TooLarge);
+    } else if let Some(at) = text.find('\0') {
+        return Err(Refusal::Binary { line: line(at) });
+    }
+    let (source, symbols) = read(text);
+    let mut depth = 0usize;
+    for token in &source.tokens {
+        depth = depth.saturating_add_signed(
+            token
+                .word
+                .kind
+                .bracket()
+                .map_or(0, |(_, step)| step as isize),
+        );
+        if depth > MAX_DEPTH {
+            return Err(Refusal::TooDeep {
+                line: line(token.start as usize),
+            });
+        }
+    }
+    if source.tokens.len() == 1 {
+        Err(Refusal::Empty)
+    } else {
+        Ok((source, symbols))
+    }
+}
+
+/// What to do with one program.
+pub(crate) struct Job<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) settings: &'a Settings,
+    pub(crate) clock: &'a mut Clock,
+    /// Whether to look for corrections, or only for problems.
+    pub(crate) mend: bool,
+}
+
+impl Job<'_> {
+    pub(crate) fn run(&mut self) -> Result<Report, Refusal> {
+        let (source, mut symbols) = admit(self.text)?;
+        let Some(error) = syntax_error(&source) else {
+            let (diagnostics, corrections) = self.search(&source, &mut symbols, &[], true);
+            return Ok(Report {
+                diagnostics,
+                corrections,
+            });
+        };
+        let diagnostics = self
+            .presenter(&source, &symbols, &[], &[])
+            .diagnostics(&[error]);
+        let mut corrections = Vec::new();
+        if self.mend
+            && let Some((text, requotes)) = requote(&source)
+        {
+            let (source, mut symbols) = read(&text);
+            corrections = self
+                .search(
+                    &source,
+                    &mut symbols,
+                    &requotes,
+                    syntax_error(&source).is_none(),
+                )
+                .1;
+        }
+        if self.mend && corrections.is_empty() {
+            corrections = self.search(&source, &mut symbols, &[], false).1;
+        }
+        Ok(Report {
+            diagnostics,
+            corrections,
+        })
+    }
+
+    fn presenter<'p>(
+        &'p self,
+        source: &'p Source,
+        symbols: &'p Symbols,
+        requotes: &'p [Requote],
+        causes: &'p [Finding],
+    ) -> Presenter<'p> {
+        Presenter {
+            source,
+            symbols,
+            requotes,
+            causes,
+            lines: Lines::new(self.text),
+            last_layer: self.settings.mode.last_layer(),
+        }
+    }
+
+    /// The problems of `source` if it `parses`, and the corrections that are likelier than it.
+    fn search(
+        &mut self,
+        source: &Source,
+        symbols: &mut Symbols,
+        requotes: &[Requote],
+        parses: bool,
+    ) -> (Vec<Diagnostic>, Vec<Correction>) {
+        let style = Style::new(source);
+        let start = if parses {
+            Some(Parses::default())
+        } else {
+            make_parse(source, symbols, &style, self.settings)
+        };
+        let Some(start) = start else {
+            return Default::default();
+        };
+        let (drafts, causes) =
+            Ranker::new(source, &style, symbols, self.settings, self.clock).rank(start, self.mend);
+        let presenter = self.presenter(source, symbols, requotes, &causes);
+        let is_input = |draft: &Draft| draft.patch.changes().is_empty() && requotes.is_empty();
+        let diagnostics = drafts
+            .iter()
+            .find(|draft| is_input(draft))
+            .map(|input| presenter.diagnostics(&input.findings));
+        let mut corrections: Vec<Correction> = Vec::new();
+        let mut seen = Vec::new();
+        for draft in drafts.iter().take_while(|draft| !is_input(draft)) {
+            let mut words = Vec::new();
+            draft.patch.apply(source, |word, _| words.push(word));
+            if !seen.contains(&words)
+                && let Some(correction) = presenter.correction(draft)
+            {
+                corrections.push(correction);
+                seen.push(words);
+            }
+            if corrections.len() == self.settings.top {
+                break;
+            }
+        }
+        (diagnostics.unwrap_or_default(), corrections)
+    }
+}

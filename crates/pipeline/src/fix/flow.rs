@@ -1,0 +1,179 @@
+//! Fixes for bundles, joins, sends and waiting.
+
+use super::Fixer;
+use crate::check::{Fault, Sort, Use};
+use crate::cost::{self, Cost};
+use crate::patch::Change;
+use crate::problem::Problem;
+use crate::spelling::Lexicon;
+use crate::syntax::{Kind, NodeId, Tag, Word};
+
+impl Fixer<'_, '_> {
+    fn use_at(&self, node: NodeId) -> Option<Use> {
+        self.analysis
+            .channels
+            .uses
+            .iter()
+            .find(|used| used.node == node)
+            .copied()
+    }
+
+    /// Proposes other channels for the name `channel`.
+    fn other_channel(&mut self, channel: NodeId, cost: Cost) {
+        let tree = self.tree();
+        if tree.tag(channel) == Tag::NameVar {
+            for (_, word, rank) in self.candidates(tree.first(channel), Sort::Name) {
+                self.replace(tree.first(channel), word, cost + rank);
+            }
+        }
+    }
+
+    pub(super) fn wrong_bundle(&mut self, fault: &Fault) {
+        let Some(bundle) = fault.other else { return };
+        let token = self.tree().first(bundle);
+        let allowed = if fault.problem == Problem::ForbiddenRead {
+            Kind::BundleRead
+        } else {
+            Kind::BundleWrite
+        };
+        self.replace(token, allowed, cost::SLIP);
+        self.replace(token, Kind::Bundle, cost::SLIP + 3.0);
+    }
+
+    pub(super) fn repeated_channel(&mut self, fault: &Fault) {
+        let tree = self.tree();
+        self.other_channel(tree.child(fault.node, 1), cost::CONFUSED);
+        if let Some(twin) = fault.other {
+            self.other_channel(tree.child(twin, 1), cost::CONFUSED + 0.5);
+        }
+        self.replace(tree.first(fault.node) - 1, Kind::Semicolon, cost::REPLACED);
+        self.remove_item(fault.node, cost::STRAY + 8.0);
+    }
+
+    pub(super) fn unfit_send(&mut self, fault: &Fault) {
+        let Some(send) = self.use_at(fault.node) else {
+            return;
+        };
+        let tree = self.tree();
+        let values = tree.children(send.list);
+        self.fit_list(send.list, values.len() + 1);
+        if let Some(fewer) = values.len().checked_sub(1) {
+            self.fit_list(send.list, fewer);
+        }
+        self.other_channel(send.channel, cost::REPLACED + 2.0);
+        let receives = self.analysis.channels.on(send.binder).0;
+        for receive in receives.iter().take(8) {
+            let formals = tree.children(receive.list);
+            if formals.len() == values.len() {
+                values
+                    .iter()
+                    .zip(formals)
+                    .for_each(|(&value, &formal)| self.fit_literal(value, formal));
+            } else if let (&[.., last], true) = (formals, formals.len() == values.len() + 1) {
+                self.remove_item(last, cost::STRAY + 3.0);
+            }
+        }
+    }
+
+    /// Proposes to make a literal in a message agree with the one in a pattern, or the reverse.
+    fn fit_literal(&mut self, value: NodeId, formal: NodeId) {
+        let tree = self.tree();
+        let ([given], [_, wanted]) = (self.words(value), self.words(formal)) else {
+            return;
+        };
+        if !wanted.kind.is_literal() || given == wanted {
+            return;
+        }
+        let slip = Lexicon::new([self.symbols.text(*wanted)])
+            .slips(self.symbols.text(*given), self.distance)
+            .pop();
+        let cost = slip.map_or(cost::REPLACED + 2.0, |slip| slip.1);
+        self.replace(tree.first(value), *wanted, cost);
+        self.replace(tree.end(formal) - 1, *given, cost + 1.0);
+    }
+
+    pub(super) fn never_sent(&mut self, fault: &Fault) {
+        let Some(receive) = self.use_at(fault.node) else {
+            return;
+        };
+        let (tree, analysis) = (self.tree(), self.analysis);
+        let binder = &analysis.scopes.binders[receive.binder];
+        self.other_channel(receive.channel, cost::CONFUSED + 1.0);
+        // A send, or a reply channel in a message, that names the wrong channel.
+        let mentions = (0..tree.len()).filter(|&node| {
+            let parent = tree.parent(node).map(|parent| tree.tag(parent));
+            tree.tag(node) == Tag::NameVar
+                && matches!(parent, Some(Tag::Send | Tag::Eval))
+                && binder.reach.contains(&tree.first(node))
+        });
+        let mut mentions: Vec<_> = mentions
+            .map(|node| (tree.first(node).abs_diff(fault.token), tree.first(node)))
+            .collect();
+        mentions.sort_unstable();
+        for ((_, token), rank) in mentions.into_iter().zip(1u8..12) {
+            self.replace(
+                token,
+                binder.word,
+                cost::CONFUSED + 1.0 + 0.7 * cost::of(1.0 / f32::from(rank)),
+            );
+        }
+    }
+
+    /// Moves a send from behind the receive that waits for it to before that receive.
+    pub(super) fn circular_wait(&mut self, fault: &Fault) {
+        let (tree, Some(send)) = (self.tree(), fault.other) else {
+            return;
+        };
+        let ancestors = std::iter::successors(Some(send), |&node| tree.parent(node));
+        for waiter in ancestors.filter(|&node| tree.tag(node) == Tag::For).take(3) {
+            let words = [self.words(send), &[Kind::Bar.into()]].concat();
+            let at = tree.first(waiter);
+            if tree
+                .parent(send)
+                .is_some_and(|parent| tree.tag(parent) == Tag::Par)
+            {
+                self.remove_item(send, 0.0);
+            } else {
+                self.put(tree.tokens(send), &[Kind::Nil.into()], 2.0);
+            }
+            if let Some(fix) = self.fixes.last_mut() {
+                fix.push(Change::new(at..at, &words, cost::CONFUSED));
+            }
+        }
+    }
+
+    /// Proposes to peek at the cell, or to put back what was taken.
+    pub(super) fn lost_cell(&mut self, fault: &Fault) {
+        let (tree, Some(take), Some(branch)) = (self.tree(), self.use_at(fault.node), fault.other)
+        else {
+            return;
+        };
+        self.replace(tree.operator(take.node), Kind::Peek, cost::CONFUSED + 2.0);
+        let mut send = [
+            self.words(take.channel),
+            &[Kind::Bang.into(), Kind::OpenParen.into()],
+        ]
+        .concat();
+        for (index, &formal) in tree.children(take.list).iter().enumerate() {
+            send.extend((index > 0).then_some(Word::from(Kind::Comma)));
+            match *self.words(formal) {
+                [name] if name.kind == Kind::Var => send.extend([Kind::Star.into(), name]),
+                [_, value] if value.kind == Kind::Var => send.push(value),
+                [_] => send.push(Kind::Nil.into()),
+                _ => return,
+            }
+        }
+        send.push(Kind::CloseParen.into());
+        let branch = if tree.tag(branch) == Tag::Case {
+            tree.body(branch)
+        } else {
+            branch
+        };
+        if tree.tag(branch) == Tag::Block {
+            let bar = [Word::from(Kind::Bar)];
+            let (open, close) = (tree.first(branch) + 1, tree.end(branch) - 1);
+            self.put(open..open, &[&send[..], &bar].concat(), 2.0);
+            self.put(close..close, &[&bar, &send[..]].concat(), 2.5);
+        }
+    }
+}

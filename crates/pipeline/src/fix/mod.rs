@@ -1,0 +1,106 @@
+//! Proposals for mending each fault. They need only be plausible: the ranking tries each one.
+
+mod flow;
+mod names;
+mod values;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::check::{Analysis, Fault};
+use crate::cost::Cost;
+use crate::patch::Change;
+use crate::problem::{Layer, Problem};
+use crate::style::{Style, Vocabulary};
+use crate::syntax::{Kind, NodeId, Symbols, Tree, Word};
+
+/// Changes to make together. Their positions count the tokens of the analysed program.
+pub(crate) type Fix = SmallVec<[Change; 1]>;
+
+pub(crate) struct Fixer<'a, 's> {
+    pub(crate) analysis: &'a Analysis,
+    pub(crate) symbols: &'a mut Symbols<'s>,
+    pub(crate) style: &'a Style<'a>,
+    pub(crate) text: &'a str,
+    pub(crate) vocabulary: &'a OnceCell<Vocabulary>,
+    /// The largest edit distance of a respelling.
+    pub(crate) distance: usize,
+    pub(crate) fixes: Vec<Fix>,
+}
+
+impl<'a> Fixer<'a, '_> {
+    /// Proposes respellings.
+    pub(crate) fn respell(&mut self, fault: &Fault) {
+        match fault.problem {
+            Problem::Unbound => self.respell_variable(fault),
+            Problem::UnknownMethod => self.respell_method(fault),
+            _ => {}
+        }
+        self.fixes
+            .iter_mut()
+            .flatten()
+            .for_each(|change| change.layer = Layer::Spelling);
+    }
+
+    /// Proposes all else.
+    pub(crate) fn rework(&mut self, fault: &Fault) {
+        let first = self.fixes.len();
+        match fault.problem {
+            Problem::Unbound => self.unbound(fault),
+            Problem::Repeated => self.repeated(fault),
+            Problem::NameAsProcess | Problem::ProcessAsName => self.wrong_sort(fault),
+            Problem::WrongOperand => self.wrong_operand(fault),
+            Problem::UnknownMethod | Problem::WrongReceiver | Problem::WrongArity => {
+                self.wrong_call(fault)
+            }
+            Problem::StrayWildcard => self.other_variable(fault.node, 2.0),
+            Problem::StrayConnective => self.stray_connective(fault),
+            Problem::ForbiddenRead | Problem::ForbiddenWrite => self.wrong_bundle(fault),
+            Problem::JoinRepeatsChannel => self.repeated_channel(fault),
+            Problem::UnfitSend => self.unfit_send(fault),
+            Problem::NeverSent => self.never_sent(fault),
+            Problem::CircularWait => self.circular_wait(fault),
+            Problem::LostCell => self.lost_cell(fault),
+            _ => {}
+        }
+        self.fixes[first..]
+            .iter_mut()
+            .flatten()
+            .for_each(|change| change.layer = fault.problem.layer());
+    }
+
+    fn tree(&self) -> &'a Tree {
+        &self.analysis.tree
+    }
+
+    fn words(&self, node: NodeId) -> &'a [Word] {
+        &self.tree().words[self.tree().tokens(node)]
+    }
+
+    fn put(&mut self, tokens: Range<usize>, words: &[Word], cost: Cost) {
+        self.fixes.push([Change::new(tokens, words, cost)].into());
+    }
+
+    fn insert(&mut self, at: usize, kind: Kind, cost: Cost) {
+        self.put(at..at, &[kind.into()], cost);
+    }
+
+    fn replace(&mut self, at: usize, word: impl Into<Word>, cost: Cost) {
+        self.put(at..at + 1, &[word.into()], cost);
+    }
+
+    /// Removes one item of a list, with the separator before it or else the one after.
+    fn remove_item(&mut self, item: NodeId, cost: Cost) {
+        let tree = self.tree();
+        let separates = |at| matches!(tree.kind(at), Kind::Comma | Kind::Ampersand | Kind::Bar);
+        let Range { start, end } = tree.tokens(item);
+        let tokens = if start > 0 && separates(start - 1) {
+            start - 1..end
+        } else {
+            start..end + usize::from(separates(end))
+        };
+        self.put(tokens, &[], cost);
+    }
+}

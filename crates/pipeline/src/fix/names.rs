@@ -1,0 +1,318 @@
+//! Fixes for variables: misspelt, unbound, repeated, or of the wrong sort.
+
+use super::Fixer;
+use crate::check::{BinderId, Fault, Sort, Type};
+use crate::cost::{self, Cost};
+use crate::patch::Change;
+use crate::problem::Problem;
+use crate::spelling::Lexicon;
+use crate::style::{Vocabulary, channel_odds};
+use crate::syntax::{Kind, NodeId, Tag, Word, scan};
+
+/// How many variables in scope are tried in place of a wrong one.
+const CHOICES: usize = 5;
+
+/// Keywords that are whole processes, so that a slip in one still parses.
+const ATOMS: [&str; 9] = [
+    "Nil",
+    "true",
+    "false",
+    "Bool",
+    "Int",
+    "BigInt",
+    "String",
+    "Uri",
+    "ByteArray",
+];
+
+/// What other languages call them.
+const FOREIGN: [(&str, Kind); 4] = [
+    ("null", Kind::Nil),
+    ("None", Kind::Nil),
+    ("undefined", Kind::Nil),
+    ("Null", Kind::Nil),
+];
+
+impl Fixer<'_, '_> {
+    /// How much more `written` looks like a slip than `meant` does.
+    fn odder(&self, written: Word, meant: Word) -> Cost {
+        let vocabulary = self.vocabulary.get_or_init(|| Vocabulary::of(self.text));
+        let own = self.style.occurrences(written) + self.style.occurrences(meant);
+        let oddness = |word| vocabulary.oddness(self.symbols.text(word), own.min(1));
+        0.5 * (oddness(written) - oddness(meant))
+    }
+
+    pub(super) fn respell_variable(&mut self, fault: &Fault) {
+        let (tree, scopes) = (self.tree(), &self.analysis.scopes);
+        let word = tree.words[fault.token];
+        if word == Word::HOLE {
+            return self.other_variable(fault.node, -cost::SLIP);
+        }
+        let written = self.symbols.text(word).to_owned();
+        let names = scopes
+            .visible(fault.token)
+            .map(|(_, binder)| self.symbols.text(binder.word));
+        let slips = Lexicon::new(names.chain(ATOMS))
+            .slips(&written, self.distance)
+            .into_iter();
+        let slips: Vec<_> = slips
+            .map(|(name, cost)| {
+                (
+                    self.symbols.variable(name).unwrap_or(scan(name).0.into()),
+                    cost,
+                )
+            })
+            .collect();
+        for (meant, cost) in slips {
+            let odder = self.odder(word, meant);
+            self.replace(fault.token, meant, cost - odder);
+            let Some((_, binder)) = scopes
+                .visible(fault.token)
+                .find(|(_, binder)| binder.word == meant && binder.uses == 0)
+            else {
+                continue;
+            };
+            let reverse = Lexicon::new([&*written])
+                .slips(self.symbols.text(meant), self.distance)
+                .pop();
+            self.replace(
+                tree.first(binder.node),
+                word,
+                reverse.map_or(cost, |slip| slip.1) + odder + 0.5,
+            );
+        }
+        self.split_variable(fault, &written);
+    }
+
+    /// A name run together with its neighbour, with a keyword or with itself.
+    fn split_variable(&mut self, fault: &Fault, written: &str) {
+        for cut in 1..written.len().min(64) {
+            let Some(right) = self.symbols.variable(&written[cut..]) else {
+                continue;
+            };
+            match self.symbols.variable(&written[..cut]) {
+                Some(left) if left == right => self.replace(fault.token, left, cost::DOUBLED),
+                Some(left) => self.put(
+                    fault.token..fault.token + 1,
+                    &[left, Kind::Comma.into(), right],
+                    cost::SLIP,
+                ),
+                None if &written[..cut] == "not" => self.put(
+                    fault.token..fault.token + 1,
+                    &[Kind::Not.into(), right],
+                    cost::SLIP,
+                ),
+                None => {}
+            }
+        }
+    }
+
+    fn sort_of(&self, node: NodeId) -> Sort {
+        let tree = self.tree();
+        let in_name = tree
+            .parent(node)
+            .is_some_and(|parent| match tree.tag(parent) {
+                Tag::Eval | Tag::Send | Tag::Call | Tag::Bind | Tag::Contract | Tag::Formals => {
+                    true
+                }
+                _ => {
+                    tree.kind(tree.first(node) + 1) == Kind::Star
+                        && tree.tag(node) == Tag::Reference
+                }
+            });
+        if in_name { Sort::Name } else { Sort::Process }
+    }
+
+    /// The likeliest variables of `sort` to stand at `token`: the unused first, then the nearest.
+    pub(super) fn candidates(&self, token: usize, sort: Sort) -> Vec<(BinderId, Word, Cost)> {
+        let here = self.tree().words[token];
+        let binders = self
+            .analysis
+            .scopes
+            .visible(token)
+            .filter(|(_, binder)| binder.sort == sort && binder.word != here);
+        let mut found: Vec<_> = (binders.zip(1u16..200))
+            .map(|((id, binder), rank)| {
+                let (receives, sends) = self.analysis.channels.on(id);
+                let one_sided = receives.is_empty() != sends.is_empty()
+                    && self
+                        .analysis
+                        .channels
+                        .is_private(self.tree(), &self.analysis.scopes, id);
+                (
+                    binder.uses > 0 && !one_sided,
+                    (id, binder.word, 0.7 * cost::of(1.0 / f32::from(rank))),
+                )
+            })
+            .collect();
+        found.sort_by_key(|entry| entry.0);
+        found
+            .into_iter()
+            .map(|entry| entry.1)
+            .take(CHOICES)
+            .collect()
+    }
+
+    /// Proposes other variables for the variable or wildcard `node`.
+    pub(super) fn other_variable(&mut self, node: NodeId, extra: Cost) {
+        let (token, sort) = (self.tree().end(node) - 1, self.sort_of(node));
+        for (_, word, cost) in self.candidates(token, sort) {
+            self.replace(token, word, cost::SLIP + extra + cost);
+        }
+        if sort == Sort::Process
+            && [Word::HOLE, Kind::Wildcard.into()].contains(&self.tree().words[token])
+        {
+            self.replace(token, Kind::Nil, cost::SLIP + extra + 2.0);
+        }
+    }
+
+    pub(super) fn unbound(&mut self, fault: &Fault) {
+        let (tree, scopes) = (self.tree(), &self.analysis.scopes);
+        let word = tree.words[fault.token];
+        if word == Word::HOLE {
+            return;
+        }
+        let written = self.symbols.text(word).to_owned();
+        if let Some(inner) = written
+            .strip_prefix('\'')
+            .and_then(|rest| rest.strip_suffix('\''))
+        {
+            let text = self.symbols.intern(Kind::Text, format!("\"{inner}\""));
+            self.replace(fault.token, text, cost::SLIP - 2.0);
+        }
+        if let Some(&(_, kind)) = FOREIGN.iter().find(|foreign| foreign.0 == written) {
+            self.replace(fault.token, kind, cost::SLIP);
+        }
+        self.other_variable(fault.node, 6.0);
+        let sort = self.sort_of(fault.node);
+        let unused = scopes
+            .visible(fault.token)
+            .filter(|(_, binder)| binder.uses == 0 && binder.sort == sort);
+        for (_, binder) in unused.take(2) {
+            self.replace(tree.first(binder.node), word, cost::SLIP + 8.0);
+        }
+        if sort == Sort::Name {
+            self.declare(fault.node, word);
+        }
+    }
+
+    /// Adds `word` to the `new`s around `node`.
+    fn declare(&mut self, node: NodeId, word: Word) {
+        let tree = self.tree();
+        let ancestors = std::iter::successors(Some(node), |&node| tree.parent(node));
+        for new in ancestors.filter(|&node| tree.tag(node) == Tag::New).take(3) {
+            let at = tree.first(tree.body(new)) - 1;
+            self.put(at..at, &[Kind::Comma.into(), word], cost::SLIP + 5.0);
+        }
+    }
+
+    pub(super) fn repeated(&mut self, fault: &Fault) {
+        let tree = self.tree();
+        let hole = tree.words[fault.token] == Word::HOLE;
+        let Some(binder) = self.analysis.scopes.binder(fault.node) else {
+            return;
+        };
+        let reach = &self.analysis.scopes.binders[binder].reach;
+        let unbound = self
+            .analysis
+            .faults
+            .iter()
+            .filter(|other| other.problem == Problem::Unbound && reach.contains(&other.token));
+        let mut wanted: Vec<Word> = unbound
+            .map(|other| tree.words[other.token])
+            .take(16)
+            .collect();
+        wanted.dedup();
+        let base = if hole { 0.0 } else { cost::CONFUSED };
+        for &word in &wanted {
+            self.replace(fault.token, word, base);
+            if let Some(twin) = fault.other {
+                self.replace(tree.first(twin), word, base + 0.5);
+            }
+        }
+        self.replace(fault.token, Kind::Wildcard, base + 3.0);
+        let item = tree
+            .parent(fault.node)
+            .filter(|&parent| tree.tag(parent) == Tag::Quote)
+            .unwrap_or(fault.node);
+        if !hole {
+            self.remove_item(item, cost::STRAY);
+        }
+    }
+
+    /// The log odds that a binder was meant to be a name, by what it is called and what it is sent.
+    fn name_odds(&self, binder: BinderId) -> Cost {
+        let types = &self.analysis.types;
+        let given = types
+            .values(binder)
+            .map(|(value, _)| match types.node(value) {
+                _ if self.tree().tag(value) == Tag::Eval => 2.0,
+                Type::CHANNEL => 2.0,
+                Type::ANY => -1.0,
+                _ => -3.0,
+            });
+        let called = channel_odds(self.symbols.text(self.analysis.scopes.binders[binder].word));
+        0.7 * called + given.sum::<Cost>().clamp(-3.0, 3.0)
+    }
+
+    /// The change that turns the variable at `token` from a name into a process, or back.
+    fn flip(&self, token: usize, from: Sort, cost: Cost) -> Change {
+        let (present, absent) = if from == Sort::Name {
+            (Kind::Star, Kind::At)
+        } else {
+            (Kind::At, Kind::Star)
+        };
+        if token > 0 && self.tree().kind(token - 1) == present {
+            Change::new(token - 1..token, &[], cost + 2.0)
+        } else {
+            Change::new(token..token, &[absent.into()], cost)
+        }
+    }
+
+    pub(super) fn wrong_sort(&mut self, fault: &Fault) {
+        let (tree, scopes) = (self.tree(), &self.analysis.scopes);
+        let Some(id) = scopes.binder(fault.node) else {
+            return;
+        };
+        let (binder, token) = (&scopes.binders[id], fault.token);
+        let used_as = if binder.sort == Sort::Name {
+            Sort::Process
+        } else {
+            Sort::Name
+        };
+        let declared = tree.tag(binder.node) == Tag::Declaration;
+        let lean = if declared {
+            0.0
+        } else {
+            0.5 * self.name_odds(id) * if used_as == Sort::Name { 1.0 } else { -1.0 }
+        };
+        let mut flips = vec![self.flip(token, used_as, cost::SLIP + lean)];
+        flips.extend(
+            (!declared).then(|| self.flip(tree.first(binder.node), binder.sort, cost::SLIP - lean)),
+        );
+        self.fixes
+            .extend(flips.into_iter().map(|flip| [flip].into()));
+        match (tree.kind(token.wrapping_sub(1)), used_as) {
+            (Kind::At, Sort::Process) => self.replace(token - 1, Kind::Star, cost::CONFUSED),
+            (Kind::Star, Sort::Name) => self.replace(token - 1, Kind::At, cost::CONFUSED),
+            (Kind::Star, Sort::Process) => {
+                self.insert(token - 1, Kind::Comma, cost::SLIP);
+                self.insert(token - 1, Kind::Bar, cost::SLIP);
+                self.insert(token - 1, Kind::Colon, cost::SLIP);
+            }
+            (Kind::Minus | Kind::Tilde | Kind::Not, _) => {
+                self.replace(token - 1, Kind::Star, cost::REPLACED)
+            }
+            _ => {}
+        }
+        if tree.kind(token + 1) == Kind::Star {
+            self.put(
+                token..token + 2,
+                &[Kind::Star.into(), binder.word],
+                cost::SWAPPED,
+            );
+        }
+        self.other_variable(fault.node, 7.0);
+        self.respell_variable(fault);
+    }
+}

@@ -1,0 +1,231 @@
+//! Fixes for operators, literals and method calls.
+
+use super::Fixer;
+use crate::check::{Fault, METHODS, Method, Sort, Type, operands};
+use crate::cost::{self, Cost};
+use crate::problem::Problem;
+use crate::spelling::Lexicon;
+use crate::syntax::{Kind, NodeId, Tag, Word, scan};
+
+/// Operators that are mistaken for one another.
+const SIBLINGS: [(Kind, Kind); 8] = [
+    (Kind::Plus, Kind::PlusPlus),
+    (Kind::Minus, Kind::MinusMinus),
+    (Kind::Percent, Kind::PercentPercent),
+    (Kind::And, Kind::Conjunction),
+    (Kind::Or, Kind::Disjunction),
+    (Kind::Not, Kind::Tilde),
+    (Kind::Not, Kind::Minus),
+    (Kind::Bar, Kind::OrOr),
+];
+
+const OPERATORS: [Kind; 10] = [
+    Kind::Plus,
+    Kind::Minus,
+    Kind::Star,
+    Kind::PlusPlus,
+    Kind::PercentPercent,
+    Kind::Equal,
+    Kind::Less,
+    Kind::Greater,
+    Kind::And,
+    Kind::Or,
+];
+
+/// Methods, and what other languages or other collections call them.
+const SYNONYMS: [(&str, &[&str]); 8] = [
+    ("length", &["size", "len", "count"]),
+    ("size", &["length", "len", "count"]),
+    ("nth", &["get", "at", "index"]),
+    ("get", &["nth", "getOrElse", "lookup"]),
+    ("set", &["put", "insert", "add"]),
+    ("add", &["insert", "push", "append"]),
+    ("delete", &["remove", "erase"]),
+    ("contains", &["has", "includes", "containsKey"]),
+];
+
+impl Fixer<'_, '_> {
+    pub(super) fn respell_method(&mut self, fault: &Fault) {
+        let word = self.tree().words[fault.token];
+        if word == Word::HOLE {
+            return self.other_method(fault, 0.0);
+        }
+        let methods = Lexicon::new(METHODS.iter().map(|method| method.name));
+        for (name, cost) in methods.slips(self.symbols.text(word), self.distance) {
+            let meant = self.symbols.intern(Kind::Var, name);
+            let fits = Method::named(name).is_some_and(|method| self.suits(method, fault.node));
+            self.replace(fault.token, meant, cost + if fits { 0.0 } else { 3.0 });
+        }
+    }
+
+    fn suits(&self, method: &Method, call: NodeId) -> bool {
+        let (tree, types) = (self.tree(), &self.analysis.types);
+        let arguments = tree.children(tree.body(call));
+        types.node(tree.child(call, 0)).meets(method.receiver)
+            && arguments.len() == method.arguments.len()
+    }
+
+    fn other_method(&mut self, fault: &Fault, base: Cost) {
+        let written = self.symbols.text(self.tree().words[fault.token]).to_owned();
+        for method in &METHODS {
+            let synonym = SYNONYMS
+                .iter()
+                .any(|(name, others)| *name == method.name && others.contains(&&*written));
+            let word = self.symbols.intern(Kind::Var, method.name);
+            let familiar = self.style.occurrences(word) > 0;
+            if self.suits(method, fault.node) && (synonym || familiar || base == 0.0) {
+                self.replace(
+                    fault.token,
+                    word,
+                    if synonym {
+                        cost::CONFUSED
+                    } else {
+                        base + if familiar { 0.0 } else { 2.0 }
+                    },
+                );
+            }
+        }
+    }
+
+    pub(super) fn wrong_call(&mut self, fault: &Fault) {
+        let tree = self.tree();
+        self.other_method(fault, cost::REPLACED + 3.0);
+        if fault.problem == Problem::WrongReceiver {
+            self.respell_method(fault);
+            self.retype(tree.child(fault.node, 0));
+        }
+        if let Some(method) = Method::named(self.symbols.text(tree.words[fault.token])) {
+            self.fit_list(tree.body(fault.node), method.arguments.len());
+        }
+    }
+
+    /// Proposes ways for a list of arguments to have `wanted` items.
+    pub(super) fn fit_list(&mut self, list: NodeId, wanted: usize) {
+        let tree = self.tree();
+        let items = tree.children(list);
+        if items.len() == wanted + 1 {
+            for (index, &item) in items.iter().enumerate().take(8) {
+                let last = index + 1 == items.len();
+                self.remove_item(
+                    item,
+                    cost::STRAY + tree.tokens(item).len() as Cost + if last { 0.0 } else { 1.5 },
+                );
+            }
+        } else if items.len() + 1 == wanted {
+            for &item in items.iter().filter(|&&item| tree.tag(item) == Tag::Binary) {
+                self.insert(tree.operator(item), Kind::Comma, cost::SLIP);
+                self.replace(tree.operator(item), Kind::Comma, cost::REPLACED);
+            }
+            let close = tree.end(list) - 1;
+            let comma = !items.is_empty() && tree.kind(close - 1) != Kind::Comma;
+            let add = |this: &mut Self, words: &[Word], cost| {
+                let comma = comma.then_some(Word::from(Kind::Comma));
+                this.put(
+                    close..close,
+                    &comma
+                        .into_iter()
+                        .chain(words.iter().copied())
+                        .collect::<Vec<_>>(),
+                    cost::SLIP + 2.0 + cost,
+                );
+            };
+            for (_, word, cost) in self.candidates(close, Sort::Process).into_iter().take(3) {
+                add(self, &[word], cost);
+            }
+            for (_, word, cost) in self.candidates(close, Sort::Name).into_iter().take(3) {
+                add(self, &[Kind::Star.into(), word], cost);
+            }
+            add(self, &[Kind::Number.into()], 2.0);
+        }
+    }
+
+    /// Proposes the same literal in another type, or another variable.
+    pub(super) fn retype(&mut self, node: NodeId) {
+        let (tree, node) = (self.tree(), self.tree().bare(node));
+        let token = tree.first(node);
+        let text = self.symbols.text(tree.words[token]).to_owned();
+        match (tree.tag(node), tree.kind(token)) {
+            (Tag::ProcessVar, _) => self.other_variable(node, 7.0),
+            (Tag::Literal, Kind::Number | Kind::True | Kind::False) => {
+                let quoted = self.symbols.intern(Kind::Text, format!("\"{text}\""));
+                self.replace(token, quoted, cost::CONFUSED + 2.0);
+            }
+            (Tag::Literal, Kind::Text) => {
+                let inner = &text[1..text.len() - 1];
+                let word = match scan(inner) {
+                    (_, len) if len < inner.len() => None,
+                    (Kind::Number, _) => Some(self.symbols.intern(Kind::Number, inner.to_owned())),
+                    (kind @ (Kind::True | Kind::False), _) => Some(kind.into()),
+                    _ => self.symbols.variable(inner),
+                };
+                if let Some(word) = word {
+                    self.replace(token, word, cost::SLIP);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn sibling_operators(&mut self, token: usize) {
+        let written = self.tree().kind(token);
+        for (a, b) in SIBLINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
+            if a == written {
+                self.replace(token, b, cost::SLIP + 0.5);
+            }
+        }
+    }
+
+    pub(super) fn wrong_operand(&mut self, fault: &Fault) {
+        let (tree, types) = (self.tree(), &self.analysis.types);
+        self.sibling_operators(fault.token);
+        match (tree.tag(fault.node), tree.children(fault.node)) {
+            (Tag::Binary, &[left, right]) => {
+                for operator in OPERATORS {
+                    if operands(operator, types.node(left), types.node(right)) != Type::NONE {
+                        self.replace(fault.token, operator, cost::REPLACED + 1.0);
+                    }
+                }
+                self.insert(fault.token, Kind::Comma, cost::SLIP);
+                self.replace(fault.token, Kind::Comma, cost::REPLACED);
+                self.replace(fault.token, Kind::Bar, cost::REPLACED);
+                self.retype(left);
+                self.retype(right);
+            }
+            (Tag::Unary, &[operand]) => {
+                self.put(fault.token..fault.token + 1, &[], cost::STRAY);
+                self.retype(operand);
+            }
+            (Tag::If, &[condition, ..]) if tree.tag(condition) == Tag::Binary => {
+                for operator in [Kind::Equal, Kind::Less, Kind::Greater] {
+                    self.replace(tree.operator(condition), operator, cost::REPLACED);
+                }
+            }
+            (_, children) => self.retype(fault.other.unwrap_or(children[0])),
+        }
+    }
+
+    pub(super) fn stray_connective(&mut self, fault: &Fault) {
+        let (tree, token) = (self.tree(), fault.token);
+        self.sibling_operators(token);
+        match (tree.tag(fault.node), tree.children(fault.node)) {
+            (Tag::Connective, &[left, right]) => {
+                self.put(
+                    token..tree.end(right),
+                    &[],
+                    cost::STRAY + tree.tokens(right).len() as Cost,
+                );
+                self.put(
+                    tree.first(left)..token + 1,
+                    &[],
+                    cost::STRAY + 1.0 + tree.tokens(left).len() as Cost,
+                );
+                for operator in OPERATORS.into_iter().chain([Kind::Bar]) {
+                    self.replace(token, operator, cost::REPLACED + 1.0);
+                }
+            }
+            (Tag::Type, _) => self.other_variable(fault.node, 6.0),
+            (Tag::Rest, _) => self.replace(token, Kind::Comma, cost::REPLACED),
+            _ => self.put(token..token + 1, &[], cost::CONFUSED),
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! The lattice: every change worth trying at a token, with the cost of the mistake it supposes.
+
+use std::sync::LazyLock;
+
+use crate::cost::{self, Cost};
+use crate::patch::Change;
+use crate::problem::Layer;
+use crate::spelling::Lexicon;
+use crate::style::Style;
+use crate::syntax::{Gap, Kind, Source, Symbols, Word, scan};
+
+static KEYWORDS: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::new(Kind::keywords().iter().map(|kind| kind.text())));
+static MARKS: LazyLock<Lexicon> =
+    LazyLock::new(|| Lexicon::new(Kind::marks().iter().map(|kind| kind.text())));
+
+/// Tokens that people put for one another, from habit in other languages or by a neighbouring key.
+const ALIKE: [&[Kind]; 8] = [
+    &Kind::OPENERS,
+    &Kind::CLOSERS,
+    &[Kind::Bar, Kind::Semicolon, Kind::Comma, Kind::Ampersand],
+    &[Kind::Comma, Kind::Dot, Kind::Colon, Kind::Semicolon],
+    &[
+        Kind::Arrow,
+        Kind::FatArrow,
+        Kind::Assign,
+        Kind::LessEqual,
+        Kind::Colon,
+    ],
+    &[Kind::At, Kind::Star, Kind::Ampersand],
+    &[Kind::Bang, Kind::Not, Kind::Tilde],
+    &[Kind::Bang, Kind::Dot],
+];
+
+/// The tokens that are tried in pairs, and far from the error.
+pub(super) const COMMON: [Kind; 20] = [
+    Kind::OpenBrace,
+    Kind::CloseBrace,
+    Kind::OpenParen,
+    Kind::CloseParen,
+    Kind::OpenSquare,
+    Kind::CloseSquare,
+    Kind::Bar,
+    Kind::Comma,
+    Kind::Bang,
+    Kind::At,
+    Kind::Var,
+    Kind::Nil,
+    Kind::In,
+    Kind::If,
+    Kind::For,
+    Kind::New,
+    Kind::Match,
+    Kind::Contract,
+    Kind::Arrow,
+    Kind::FatArrow,
+];
+
+/// The cost of having left `kind` out. People lose punctuation more often than content.
+pub(super) fn omission(kind: Kind) -> Cost {
+    match kind {
+        Kind::Var | Kind::Nil | Kind::Wildcard => cost::SLIP + 2.0,
+        Kind::Number | Kind::Text | Kind::Uri | Kind::True | Kind::False => cost::SLIP + 4.5,
+        _ if kind.is_mark() => cost::SLIP,
+        _ => cost::SLIP + 0.5,
+    }
+}
+
+pub(super) struct Options<'a> {
+    pub(super) source: &'a Source<'a>,
+    pub(super) symbols: &'a Symbols<'a>,
+    pub(super) style: &'a Style<'a>,
+    pub(super) distance: usize,
+}
+
+impl Options<'_> {
+    /// The changes at token `at`. Far from an error, `near` is false and only the likelier are listed.
+    pub(super) fn at(&self, at: usize, near: bool) -> Vec<Change> {
+        let (here, next) = (self.source.kind(at), self.source.kind(at + 1));
+        let kinds = if near {
+            &Kind::ALL[Kind::Var as usize..]
+        } else {
+            &COMMON[..]
+        };
+        let mut changes = Vec::new();
+        for &kind in kinds.iter().filter(|kind| kind.may_precede(here)) {
+            changes.push(Change::new(at..at, &[kind.into()], omission(kind)));
+        }
+        if here == Kind::End {
+            return changes;
+        }
+        changes.push(self.deletion(at));
+        for &kind in kinds
+            .iter()
+            .filter(|&&kind| kind != here && kind.may_precede(next))
+        {
+            changes.push(self.replacement(at, kind));
+        }
+        if next != Kind::End {
+            let pair = [at + 1, at].map(|at| self.source.tokens[at].word);
+            if pair[0] != pair[1] {
+                changes.push(Change::new(at..at + 2, &pair, cost::SWAPPED));
+            }
+            self.joins(at, &mut changes);
+        }
+        self.respellings(at, &mut changes);
+        if near {
+            self.splits(at, &mut changes);
+        }
+        changes
+    }
+
+    pub(super) fn deletion(&self, at: usize) -> Change {
+        let word = self.source.tokens[at].word;
+        let doubled = at > 0 && self.source.tokens[at - 1].word == word;
+        let cost = match word.kind {
+            _ if doubled => cost::DOUBLED,
+            Kind::Junk | Kind::Semicolon => cost::CONFUSED,
+            Kind::Bar | Kind::Comma if self.source.kind(at + 1).closes() => cost::CONFUSED,
+            _ => cost::STRAY + self.content(word),
+        };
+        Change::new(at..at + 1, &[], cost)
+    }
+
+    /// What it adds to suppose that a word with a meaning of its own was typed by accident.
+    fn content(&self, word: Word) -> Cost {
+        match word.kind {
+            Kind::Var | Kind::Number => 2.0,
+            Kind::Text | Kind::Uri => 5.0,
+            kind if kind.is_mark() || kind == Kind::Junk => 0.0,
+            _ => 1.5,
+        }
+    }
+
+    pub(super) fn replacement(&self, at: usize, kind: Kind) -> Change {
+        let old = self.source.tokens[at].word;
+        let (written, meant) = (self.symbols.text(old), kind.text());
+        let related = old.kind.is_mark()
+            && kind.is_mark()
+            && (written.contains(meant) || meant.contains(written));
+        let cost = if related
+            && written.len() == 2 * meant.len()
+            && written.ends_with(meant)
+            && written.starts_with(meant)
+        {
+            cost::SLIP + 0.5
+        } else if related
+            || ALIKE
+                .iter()
+                .any(|set| set.contains(&old.kind) && set.contains(&kind))
+        {
+            cost::CONFUSED
+        } else {
+            cost::REPLACED + self.content(old) + omission(kind) - cost::SLIP
+        };
+        Change::new(at..at + 1, &[kind.into()], cost)
+    }
+
+    fn spelling(&self, tokens: std::ops::Range<usize>, words: &[Word], cost: Cost) -> Change {
+        Change {
+            layer: Layer::Spelling,
+            ..Change::new(tokens, words, cost)
+        }
+    }
+
+    fn respellings(&self, at: usize, changes: &mut Vec<Change>) {
+        let word = self.source.tokens[at].word;
+        let text = self.symbols.text(word);
+        if word.kind.is_mark() {
+            if text.len() == 2 {
+                let turned: String = text.chars().rev().collect();
+                if let (kind, 2) = scan(&turned)
+                    && kind != word.kind
+                {
+                    changes.push(self.spelling(at..at + 1, &[kind.into()], cost::SWAPPED));
+                }
+            }
+            return;
+        }
+        if word.kind.is_literal() || word.kind == Kind::Junk {
+            return;
+        }
+        // A word that is written once has no other use to vouch for it.
+        let doubt = if word.kind == Kind::Var && self.style.occurrences(word) == 1 {
+            -1.5
+        } else {
+            1.0
+        };
+        for (keyword, cost) in KEYWORDS.slips(text, self.distance) {
+            changes.push(self.spelling(at..at + 1, &[scan(keyword).0.into()], cost + doubt));
+        }
+        if word.kind != Kind::Var && self.distance > 0 {
+            let names = self.source.tokens[at.saturating_sub(200)..]
+                .iter()
+                .take(400);
+            let names = names.filter(|token| token.word.kind == Kind::Var);
+            let names = Lexicon::new(names.map(|token| self.symbols.text(token.word)));
+            for (name, cost) in names.slips(text, 1) {
+                changes.extend(
+                    self.symbols
+                        .variable(name)
+                        .map(|name| self.spelling(at..at + 1, &[name], cost)),
+                );
+            }
+        }
+    }
+
+    /// Two tokens that are one: `con tract`, `< -`, `->`.
+    fn joins(&self, at: usize, changes: &mut Vec<Change>) {
+        let [first, second] = [at, at + 1].map(|at| self.source.tokens[at]);
+        let marks =
+            [first, second].map(|token| token.word.kind.is_mark() || token.word.kind == Kind::Junk);
+        let bracketed = first
+            .word
+            .kind
+            .bracket()
+            .or(second.word.kind.bracket())
+            .is_some();
+        let literal = [first, second]
+            .iter()
+            .any(|token| matches!(token.word.kind, Kind::Text | Kind::Uri));
+        if second.gap.breaks() || bracketed || literal {
+            return;
+        }
+        let joined = [
+            self.symbols.text(first.word),
+            self.symbols.text(second.word),
+        ]
+        .concat();
+        match scan(&joined) {
+            (kind, len) if len == joined.len() => {
+                let word = if kind >= Kind::Nil {
+                    Some(kind.into())
+                } else {
+                    self.symbols.variable(&joined)
+                };
+                changes.extend(word.map(|word| self.spelling(at..at + 2, &[word], cost::CONFUSED)));
+            }
+            _ if marks == [true; 2] && second.gap == Gap::None => {
+                let mut near: Vec<_> = MARKS
+                    .within(&joined, 1)
+                    .into_iter()
+                    .map(|(mark, _)| mark)
+                    .collect();
+                near.extend((joined == "->").then_some("<-"));
+                for mark in near.into_iter().filter(|mark| mark.len() > 1) {
+                    changes.push(self.spelling(
+                        at..at + 2,
+                        &[scan(mark).0.into()],
+                        cost::CONFUSED + 1.5,
+                    ));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// One token that is two, run together when what stood between them was lost or moved.
+    fn splits(&self, at: usize, changes: &mut Vec<Change>) {
+        let word = self.source.tokens[at].word;
+        let text = self.symbols.text(word);
+        if word.kind.is_literal()
+            || !text.is_ascii()
+            || text.len() > 64
+            || self.style.occurrences(word) > 1
+        {
+            return;
+        }
+        let known = |part: &str| match scan(part) {
+            (kind, len) if len == part.len() && kind >= Kind::Nil => Some(kind.into()),
+            _ => self.symbols.variable(part),
+        };
+        for cut in 1..text.len() {
+            let (Some(left), Some(right)) = (known(&text[..cut]), known(&text[cut..])) else {
+                continue;
+            };
+            let mut offer =
+                |words: &[Word], cost| changes.push(self.spelling(at..at + 1, words, cost));
+            offer(&[left, right], cost::SLIP + 1.0);
+            if left == right {
+                offer(&[left], cost::SLIP);
+            } else if word.kind != Kind::Var {
+                offer(&[right, left], cost::SWAPPED);
+            }
+            for kind in [Kind::Dot, Kind::Comma, Kind::OpenParen, Kind::Var] {
+                if left.kind.may_precede(kind) && kind.may_precede(right.kind) {
+                    offer(&[left, kind.into(), right], omission(kind) - 1.0);
+                }
+            }
+        }
+    }
+}

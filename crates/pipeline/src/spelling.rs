@@ -1,0 +1,128 @@
+//! Layer 1: which known words lie within a few slips of a written one.
+
+use crate::cost::{self, Cost};
+
+/// Words longer than this are never respelled.
+const LONGEST: usize = 64;
+
+/// A set of words that can be searched by edit distance.
+///
+/// The distance counts insertions, deletions, substitutions and swaps of neighbours, of bytes, with
+/// no byte edited twice (optimal string alignment).
+///
+/// ```
+/// let lexicon = benchclaim_pipeline::Lexicon::new(["match", "matches", "new"]);
+/// assert_eq!(lexicon.within("mathc", 2), [("match", 1)]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Lexicon<'a>(Vec<&'a str>);
+
+impl<'a> Lexicon<'a> {
+    /// Collects `words`.
+    pub fn new(words: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut words: Vec<_> = words.into_iter().collect();
+        words.sort_unstable();
+        words.dedup();
+        Lexicon(words)
+    }
+
+    /// Every word at most `limit` edits from `written`, with its distance, in alphabetical order.
+    ///
+    /// The sorted list is walked as a trie: words share the lattice rows of their common prefix,
+    /// and a prefix that is already too far rules out all that begin with it.
+    pub fn within(&self, written: &str, limit: usize) -> Vec<(&'a str, usize)> {
+        let written = written.as_bytes();
+        let width = written.len() + 1;
+        let mut lattice: Vec<usize> = (0..width).collect();
+        let mut path: &[u8] = &[];
+        let mut found = Vec::new();
+        for &word in self
+            .0
+            .iter()
+            .filter(|word| word.len().abs_diff(written.len()) <= limit)
+        {
+            let bytes = word.as_bytes();
+            let mut depth = path.iter().zip(bytes).take_while(|(a, b)| a == b).count();
+            lattice.truncate((depth + 1) * width);
+            while depth < bytes.len() && lattice[depth * width..].iter().any(|&d| d <= limit) {
+                depth += 1;
+                add_row(&mut lattice, &bytes[..depth], written);
+            }
+            path = &bytes[..depth];
+            let distance = lattice[lattice.len() - 1];
+            if distance <= limit && depth == bytes.len() {
+                found.push((word, distance));
+            }
+        }
+        found
+    }
+
+    /// The words that `written` may be a slip for, with the cost of each slip.
+    pub(crate) fn slips(&self, written: &str, limit: usize) -> Vec<(&'a str, Cost)> {
+        if written.len() > LONGEST {
+            return Vec::new();
+        }
+        let near = self
+            .within(written, limit.min(written.len() / 2 + 1))
+            .into_iter();
+        near.filter_map(|(word, distance)| Some((word, slip_cost(word, written, distance)?)))
+            .collect()
+    }
+}
+
+/// Adds the distances from `prefix` to each prefix of `written`.
+fn add_row(lattice: &mut Vec<usize>, prefix: &[u8], written: &[u8]) {
+    let (width, depth) = (written.len() + 1, prefix.len());
+    lattice.push(depth);
+    for column in 1..width {
+        let here = lattice.len();
+        let differs = usize::from(prefix[depth - 1] != written[column - 1]);
+        let mut best = (lattice[here - width - 1] + differs)
+            .min(lattice[here - width] + 1)
+            .min(lattice[here - 1] + 1);
+        if depth > 1
+            && column > 1
+            && prefix[depth - 2..] == [written[column - 1], written[column - 2]]
+        {
+            best = best.min(lattice[here - 2 * width - 2] + 1);
+        }
+        lattice.push(best);
+    }
+}
+
+/// How unlikely it is to write `written` for `meant`; `None` if too little of the word is left.
+fn slip_cost(meant: &str, written: &str, distance: usize) -> Option<Cost> {
+    let longer = meant.len().max(written.len());
+    let extra = match distance {
+        0 => return None,
+        _ if meant.eq_ignore_ascii_case(written) => 1.0,
+        _ if distance * 2 > longer + usize::from(longer > 2) => return None,
+        1 => single_slip(meant.as_bytes(), written.as_bytes()),
+        2 => 4.5,
+        _ => 6.5,
+    };
+    Some(cost::SLIP + extra + if distance * 2 >= longer { 1.0 } else { 0.0 })
+}
+
+fn single_slip(meant: &[u8], written: &[u8]) -> Cost {
+    let at = meant
+        .iter()
+        .zip(written)
+        .take_while(|(a, b)| a == b)
+        .count();
+    if written.len() < meant.len() {
+        0.5
+    } else if written.len() > meant.len() {
+        if at > 0 && written[at] == written[at - 1] {
+            0.7
+        } else {
+            2.5
+        }
+    } else if meant[at + 1..] != written[at + 1..] {
+        0.5
+    } else if meant[at].is_ascii_digit() && written[at].is_ascii_digit() {
+        4.0
+    } else {
+        2.3
+    }
+}

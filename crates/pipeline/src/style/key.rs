@@ -1,0 +1,31 @@
+//! Keys of the table of token runs. The build script fills the table with these same functions.
+
+/// The table has this many slots.
+pub(crate) const SLOTS: usize = 1 << 14;
+
+/// The key of the empty run.
+pub(crate) const EMPTY: u32 = 1;
+
+/// The key of `run` with one more token in front. A run holds up to four.
+pub(crate) fn extend(run: u32, kind: usize) -> u32 {
+    run << 7 | kind as u32
+}
+
+/// The key under which `run` is counted as a context, whatever follows it.
+pub(crate) fn context(run: u32) -> u32 {
+    run | 1 << 31
+}
+
+/// The key under which the gaps between two tokens are counted.
+pub(crate) fn gap(left: usize, right: usize, gap: usize) -> u32 {
+    extend(extend(extend(EMPTY, left), right), gap) | 1 << 30
+}
+
+/// The slot that holds `key`, or the free one where it would go.
+pub(crate) fn slot(table: &[(u32, u16, u16)], key: u32) -> usize {
+    let mut slot = (key.wrapping_mul(0x9E37_79B1) >> 18) as usize;
+    while table[slot].0 != key && table[slot].0 != 0 {
+        slot = (slot + 1) % SLOTS;
+    }
+    slot
+}

@@ -1,0 +1,49 @@
+//! What the words inside a variable's name say about it.
+
+use rustc_hash::FxHashMap;
+
+use super::prior;
+use crate::cost::{self, Cost};
+
+/// The words of `text` in lower case: `getHTTPReply2` has `get`, `httpreply`.
+pub(super) fn parts(text: &str) -> impl Iterator<Item = String> {
+    let runs = text.as_bytes().chunk_by(|a, b| {
+        a.is_ascii_alphabetic()
+            && b.is_ascii_alphabetic()
+            && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
+    });
+    let words = runs.filter(|run| run[0].is_ascii_alphabetic());
+    words.map(|run| String::from_utf8_lossy(run).to_ascii_lowercase())
+}
+
+/// The log odds that a variable so named is a channel rather than a value.
+pub(crate) fn channel_odds(name: &str) -> Cost {
+    let known = parts(name).last().and_then(|part| prior::word(&part));
+    known.map_or(0.0, |(names, processes)| {
+        cost::of((f32::from(processes) + 1.0) / (f32::from(names) + 1.0))
+    })
+}
+
+/// The words of one program, comments and strings included.
+pub(crate) struct Vocabulary(FxHashMap<String, u32>);
+
+impl Vocabulary {
+    pub(crate) fn of(text: &str) -> Self {
+        let mut counts = FxHashMap::default();
+        parts(text).for_each(|part| *counts.entry(part).or_default() += 1);
+        Vocabulary(counts)
+    }
+
+    /// How much `name` looks like a slip, leaving out `own` of its occurrences.
+    pub(crate) fn oddness(&self, name: &str, own: u32) -> Cost {
+        let odd = |part: String| {
+            let elsewhere = self.0.get(&part).is_some_and(|&count| count > own);
+            match (elsewhere, prior::word(&part).is_some()) {
+                (true, true) => 0.0,
+                (true, false) | (false, true) => 0.7,
+                (false, false) => 4.0,
+            }
+        };
+        parts(name).map(odd).fold(0.0, Cost::max)
+    }
+}

@@ -1,0 +1,36 @@
+//! The kinds of token. The build script reads this file too, to number the grammar's terminals.
+
+macro_rules! kinds {
+    ($($name:ident $text:literal)*) => {
+        /// A terminal of the grammar.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) enum Kind { $($name),* }
+
+        impl Kind {
+            pub(crate) const ALL: &[Kind] = &[$(Kind::$name),*];
+
+            /// The token's spelling, or in capitals the name of a class of tokens.
+            pub(crate) const fn text(self) -> &'static str {
+                match self { $(Kind::$name => $text),* }
+            }
+        }
+    };
+}
+
+kinds! {
+    End "END" Junk "JUNK" Var "VAR" Number "NUMBER" Text "TEXT" Uri "URI"
+
+    Nil "Nil" True "true" False "false" Not "not" And "and" Or "or" Matches "matches"
+    Contract "contract" For "for" Select "select" Match "match" Let "let" In "in" If "if"
+    Else "else" New "new" Set "Set" BoolType "Bool" IntType "Int" BigIntType "BigInt"
+    StringType "String" UriType "Uri" BytesType "ByteArray" Bundle "bundle" BundleEquiv "bundle0"
+    BundleWrite "bundle+" BundleRead "bundle-" BigIntOpen "BigInt("
+
+    OpenBrace "{" CloseBrace "}" OpenParen "(" CloseParen ")" OpenSquare "[" CloseSquare "]"
+    CommaParen ",)" Comma "," Semicolon ";" Colon ":" Dot "." Ellipsis "..." Bar "|" Ampersand "&"
+    At "@" Star "*" Wildcard "_" Bang "!" BangBang "!!" BangQuery "!?" QueryBang "?!"
+    Arrow "<-" LessEqual "<=" Peek "<<-" FatArrow "=>" Assign "=" Equal "==" NotEqual "!="
+    Less "<" Greater ">" GreaterEqual ">=" Plus "+" Minus "-" PlusPlus "++" MinusMinus "--"
+    Slash "/" Percent "%" PercentPercent "%%" AndAnd "&&" OrOr "||" Tilde "~"
+    Conjunction "/\\" Disjunction "\\/"
+}

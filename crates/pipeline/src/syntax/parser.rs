@@ -1,0 +1,68 @@
+//! An LR parser whose whole state is a short list of numbers, cheap to copy and to compare.
+
+use super::{Kind, Tag};
+
+pub(super) struct Rule {
+    left: u8,
+    pub(super) len: u8,
+    pub(super) tag: Option<Tag>,
+}
+
+include!(concat!(env!("OUT_DIR"), "/parser.rs"));
+
+impl Kind {
+    /// False if no program has `next` straight after this token.
+    pub(crate) fn may_precede(self, next: Kind) -> bool {
+        FOLLOWERS[self as usize] >> next as u32 & 1 == 1
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Stack(Vec<i16>);
+
+impl Stack {
+    pub(crate) fn new() -> Self {
+        Stack(vec![0])
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self) {
+        self.0.clone_from(&other.0);
+    }
+
+    pub(crate) fn depth(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Reads one token. After `false` the stack is of no further use.
+    pub(crate) fn push(&mut self, kind: Kind) -> bool {
+        self.push_with(kind, |_| {})
+    }
+
+    /// As [`Stack::push`], showing `reduced` each rule that changes the tree.
+    #[inline]
+    pub(super) fn push_with(&mut self, kind: Kind, mut reduced: impl FnMut(&Rule)) -> bool {
+        let states = &mut self.0;
+        let mut top = states[states.len() - 1];
+        loop {
+            let action = ACTIONS[top as usize][kind as usize];
+            if action >= 0 {
+                states.push(action);
+                return action > 0;
+            }
+            let rule = &RULES[-action as usize];
+            if rule.len != 1 || rule.tag.is_some() {
+                reduced(rule);
+            }
+            let kept = states.len() - usize::from(rule.len);
+            top = ACTIONS[states[kept - 1] as usize][usize::from(rule.left)];
+            states.truncate(kept);
+            states.push(top);
+        }
+    }
+
+    /// The index of the first token that no program can have there.
+    pub(crate) fn first_error(kinds: impl IntoIterator<Item = Kind>) -> Option<usize> {
+        let mut stack = Stack::new();
+        kinds.into_iter().position(|kind| !stack.push(kind))
+    }
+}
