@@ -61,7 +61,7 @@ problems! {
     UnexpectedToken "unexpected-token" Syntax "`_` cannot stand here"
     UnexpectedEnd "unexpected-end" Syntax "the program ends too soon"
     MissingToken "missing-token" Syntax "`_` is missing"
-    BadQuotes "bad-quotes" Syntax "a string is not quoted or escaped properly"
+    BadQuotes "bad-quotes" Syntax "a string or comment is not marked or escaped properly"
     OpenComment "open-comment" Syntax "this comment never ends"
     Unbound "unbound" Types "`_` is not bound here"
     Repeated "repeated" Types "`_` is bound twice"
@@ -79,6 +79,7 @@ problems! {
     UnfitSend "unfit-send" Meaning "this send on `_` fits none of its receivers"
     NeverSent "never-sent" Concurrency "nothing sends on the private channel `_`"
     CircularWait "circular-wait" Concurrency "every send on `_` waits for this receive"
+    CrossedLocks "crossed-locks" Concurrency "`_` and another lock are taken in opposite orders"
     LostCell "lost-cell" Concurrency "the state in `_` is taken and not always put back"
     Race "race" Concurrency "processes race on `_`"
 }

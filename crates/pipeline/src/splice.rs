@@ -18,18 +18,31 @@ pub(crate) fn fuses(left: &str, right: &str) -> bool {
 /// Whether people usually write a space between two tokens.
 fn spaced(left: Kind, right: Kind) -> bool {
     use Kind::*;
-    match (left, right) {
-        (End, _) | (_, End) | (OpenBrace, CloseBrace) => false,
-        (OpenParen | OpenSquare | BigIntOpen | At | Star | Dot | Tilde | Ellipsis, _) => false,
-        (
-            _,
-            CloseParen | CloseSquare | CommaParen | Comma | Semicolon | Colon | Dot | Bang
-            | BangBang | BangQuery | QueryBang,
-        ) => false,
-        (Var | Set | Bang | BangBang | BangQuery, OpenParen) => false,
-        (Bundle | BundleRead | BundleWrite | BundleEquiv, OpenBrace) => false,
-        _ => true,
-    }
+    let clings_right = matches!(
+        left,
+        End | OpenParen | OpenSquare | BigIntOpen | At | Star | Dot | Tilde | Ellipsis
+    );
+    let clings_left = matches!(
+        right,
+        End | CloseParen
+            | CloseSquare
+            | CommaParen
+            | Comma
+            | Semicolon
+            | Colon
+            | Dot
+            | Bang
+            | BangBang
+            | BangQuery
+            | QueryBang
+    );
+    let pair = matches!(
+        (left, right),
+        (OpenBrace, CloseBrace)
+            | (Var | Set | Bang | BangBang | BangQuery, OpenParen)
+            | (Bundle | BundleRead | BundleWrite | BundleEquiv, OpenBrace)
+    );
+    !(clings_right || clings_left || pair)
 }
 
 pub(crate) struct Splicer<'a> {

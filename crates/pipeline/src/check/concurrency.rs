@@ -1,17 +1,20 @@
 //! Layer 5: receives that wait for ever, state that is lost, and races.
 //!
-//! Only private channels are judged, since only of those is every use in sight.
+//! Only channels that the program makes are judged, since only of those is every use in sight.
+
+use rustc_hash::FxHashSet;
 
 use super::channels::core;
+use super::waits::Waits;
 use super::{Analysis, BinderId, Channels, Fault, Use};
 use crate::cost::Cost;
 use crate::problem::Problem;
 use crate::syntax::{NodeId, Tag, Tree};
 
-/// Chains of waiting are followed this far.
-const ROUNDS: usize = 64;
+/// A channel with more takers than this is not checked as a cell or a lock.
+const MOST_TAKERS: usize = 64;
 
-/// The faults, and the cost of messages that nothing can receive.
+/// The faults, and the cost of channels that are only sent on or only received on.
 pub(super) fn check(analysis: &Analysis) -> (Vec<Fault>, Cost) {
     let Analysis {
         tree,
@@ -20,28 +23,33 @@ pub(super) fn check(analysis: &Analysis) -> (Vec<Fault>, Cost) {
         ..
     } = analysis;
     let waits = Waits::of(analysis);
-    let (mut faults, mut oddness) = (Vec::new(), 0.0);
+    let (mut faults, mut oddness, mut cells) = (Vec::new(), 0.0, Vec::new());
     for binder in (0..scopes.binders.len()).filter(|&id| Channels::is_fresh(tree, scopes, id)) {
         let (receives, sends) = channels.on(binder);
-        faults.extend(lost_cells(analysis, &waits, binder));
-        if !channels.is_private(tree, scopes, binder) {
-            continue;
-        }
-        if receives.is_empty() != sends.is_empty() {
-            oddness += 3.0;
-        }
         for receive in receives
             .iter()
-            .filter(|receive| tree.tag(receive.node) == Tag::Bind)
+            .filter(|receive| tree.tag(receive.node) == Tag::Bind && receive.variable == binder)
         {
-            if sends.is_empty() {
+            if let Some(mention) = waits.cycle(analysis, receive) {
+                faults.push(fault(tree, Problem::CircularWait, receive).with(mention));
+            } else if sends.is_empty() && !channels.facts[binder].writable {
                 faults.push(fault(tree, Problem::NeverSent, receive));
-            } else if let Some(send) = waits.cycle(analysis, receive) {
-                faults.push(fault(tree, Problem::CircularWait, receive).with(send));
             }
         }
-        faults.extend(race(tree, receives, sends).or_else(|| race(tree, sends, receives)));
+        if is_cell(analysis, &waits, binder) {
+            cells.push(binder);
+            faults.extend(lost_cells(analysis, &waits, binder));
+        }
+        if channels.is_private(binder) {
+            oddness += if receives.is_empty() != sends.is_empty() {
+                3.0
+            } else {
+                0.0
+            };
+            faults.extend(race(tree, receives, sends).or_else(|| race(tree, sends, receives)));
+        }
     }
+    faults.extend(crossed_locks(analysis, &waits, &cells));
     (faults, oddness)
 }
 
@@ -49,146 +57,62 @@ fn fault(tree: &Tree, problem: Problem, used: &Use) -> Fault {
     Fault::new(problem, used.node, tree.first(core(tree, used.channel)))
 }
 
-/// What each process waits for before it starts.
-struct Waits {
-    /// For each node, the nearest receipt or contract that it stands behind.
-    guards: Vec<Option<NodeId>>,
-    /// For each binder, whether a message on it can ever come.
-    supplied: Vec<bool>,
+/// The `for` of a bind.
+fn taker(tree: &Tree, bind: NodeId) -> Option<NodeId> {
+    tree.parent(tree.parent(bind)?)
+        .filter(|_| tree.tag(bind) == Tag::Bind)
 }
 
-impl Waits {
-    fn of(analysis: &Analysis) -> Self {
-        let Analysis {
-            tree,
-            scopes,
-            channels,
-            ..
-        } = analysis;
-        let mut guards = vec![None; tree.len()];
-        for node in (0..tree.len()).rev() {
-            let mut guard = guards[node];
-            for &child in tree.children(node) {
-                guards[child] = guard;
-                match tree.tag(child) {
-                    Tag::Receipt => guard = Some(child),
-                    Tag::Formals if tree.tag(node) == Tag::Contract => guard = Some(node),
-                    _ => {}
-                }
-            }
-        }
-        let supplied = (0..scopes.binders.len())
-            .map(|id| !channels.is_private(tree, scopes, id))
-            .collect();
-        let mut waits = Waits { guards, supplied };
-        if !(0..ROUNDS).any(|_| !waits.supply(analysis)) {
-            waits.supplied.fill(true);
-        }
-        waits
-    }
-
-    /// Marks the channels with a send that can start, and says whether any is new.
-    fn supply(&mut self, analysis: &Analysis) -> bool {
-        let mut grew = false;
-        for send in analysis.channels.uses.iter().filter(|used| used.sends) {
-            if !self.supplied[send.binder] && self.blocker(analysis, send.node).is_none() {
-                (self.supplied[send.binder], grew) = (true, true);
-            }
-        }
-        grew
-    }
-
-    fn guards_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(self.guards[node], |&guard| self.guards[guard]).take(ROUNDS)
-    }
-
-    /// The outermost bind before `node` whose channel is not supplied.
-    fn blocker(&self, analysis: &Analysis, node: NodeId) -> Option<(NodeId, BinderId)> {
-        let tree = &analysis.tree;
-        let receipts = self
-            .guards_of(node)
-            .filter(|&guard| tree.tag(guard) == Tag::Receipt);
-        let binds = receipts
-            .flat_map(|receipt| tree.children(receipt))
-            .filter(|&&bind| tree.children(bind).len() == 2);
-        let channels = binds.filter_map(|&bind| {
-            Some((
-                bind,
-                analysis.scopes.binder(core(tree, tree.child(bind, 1)))?,
-            ))
-        });
-        channels
-            .filter(|&(_, binder)| !self.supplied[binder])
-            .last()
-    }
-
-    /// A send that would free `receive`, if the waiting comes round to `receive` itself.
-    fn cycle(&self, analysis: &Analysis, receive: &Use) -> Option<NodeId> {
-        if self.supplied[receive.binder] {
-            return None;
-        }
-        let first_send = |binder| Some(analysis.channels.on(binder).1.first()?.node);
-        let step = |&(_, binder): &(NodeId, BinderId)| self.blocker(analysis, first_send(binder)?);
-        let mut chain = std::iter::successors(Some((receive.node, receive.binder)), step)
-            .skip(1)
-            .take(ROUNDS);
-        chain
-            .any(|(bind, _)| bind == receive.node)
-            .then(|| first_send(receive.binder))?
-    }
-
-    /// The nearest contract or repeated receive before `node`, if it lies inside `binder`'s reach.
-    fn server(&self, analysis: &Analysis, node: NodeId, binder: BinderId) -> Option<NodeId> {
-        let tree = &analysis.tree;
-        let repeats = |&guard: &NodeId| {
-            tree.tag(guard) == Tag::Contract
-                || tree.kind(tree.operator(tree.child(guard, 0))) == crate::syntax::Kind::LessEqual
-        };
-        let server = self.guards_of(node).find(repeats)?;
-        analysis.scopes.binders[binder]
-            .reach
-            .contains(&tree.first(server))
-            .then_some(server)
-    }
+/// The receives on `binder` that remove one message.
+fn takes(analysis: &Analysis, binder: BinderId) -> impl Iterator<Item = &Use> {
+    analysis
+        .channels
+        .on(binder)
+        .0
+        .iter()
+        .filter(|receive| !receive.persists && !receive.peeks)
 }
 
-/// Takes, inside a contract, of a channel that is given one message outside it.
-fn lost_cells(analysis: &Analysis, waits: &Waits, binder: BinderId) -> Vec<Fault> {
+/// Whether a channel is given one message, once, and otherwise only by those who took from it.
+fn is_cell(analysis: &Analysis, waits: &Waits, binder: BinderId) -> bool {
     let tree = &analysis.tree;
     let (receives, sends) = analysis.channels.on(binder);
-    let served = |used: &Use| waits.server(analysis, used.node, binder).is_some();
-    let takes: Vec<_> = receives
-        .iter()
-        .filter(|receive| !receive.persists && !receive.peeks && served(receive))
-        .collect();
-    if takes.is_empty() || takes.len() > ROUNDS || sends.iter().any(|send| send.persists) {
-        return Vec::new();
+    if receives.len() > MOST_TAKERS
+        || sends
+            .iter()
+            .any(|send| send.persists || send.variable != binder)
+    {
+        return false;
     }
-    let whole = |take: &Use| tree.parent(tree.parent(take.node)?);
     let refills = |send: &Use| {
         receives
             .iter()
-            .filter_map(whole)
+            .filter_map(|receive| taker(tree, receive.node))
             .any(|taker| tree.contains(taker, send.node))
     };
     let mut seeds = sends.iter().filter(|send| !refills(send));
-    if !seeds
+    seeds
         .next()
-        .is_some_and(|seed| !served(seed) && seeds.next().is_none())
-    {
-        return Vec::new();
-    }
+        .is_some_and(|seed| !waits.repeats(analysis, seed.node, binder) && seeds.next().is_none())
+}
+
+/// Takes of a cell, inside a contract, that may leave it empty.
+fn lost_cells(analysis: &Analysis, waits: &Waits, binder: BinderId) -> Vec<Fault> {
+    let tree = &analysis.tree;
     // A cell that is made for one call may be left empty on the branch that ends the call.
     let passing = waits
         .guards_of(analysis.scopes.binders[binder].node)
         .any(|guard| tree.tag(guard) == Tag::Contract);
     let lost = |take: &Use| {
-        let taker = whole(take)?;
+        let taker = taker(tree, take.node)?;
         let branch = unrestored(analysis, taker, binder)
             .filter(|&branch| !passing || branch == tree.body(taker))?;
         Some(fault(tree, Problem::LostCell, take).with(branch))
     };
-    takes.into_iter().filter_map(lost).collect()
+    takes(analysis, binder)
+        .filter(|take| take.variable == binder && waits.repeats(analysis, take.node, binder))
+        .filter_map(lost)
+        .collect()
 }
 
 /// The innermost branch of the receive `taker` that neither sends on `binder` nor passes it on.
@@ -223,39 +147,67 @@ fn unrestored(analysis: &Analysis, taker: NodeId, binder: BinderId) -> Option<No
     found.pop()?.1
 }
 
+/// Takes of one cell while holding another, where elsewhere the two are taken the other way round.
+fn crossed_locks(analysis: &Analysis, waits: &Waits, cells: &[BinderId]) -> Vec<Fault> {
+    let tree = &analysis.tree;
+    let mut nested = Vec::new();
+    for inner in cells.iter().flat_map(|&cell| takes(analysis, cell)) {
+        for (bind, outer) in waits
+            .binds_before(analysis, inner.node)
+            .filter(|(_, outer)| cells.binary_search(outer).is_ok())
+        {
+            let behind = |send: &Use| {
+                taker(tree, inner.node).is_some_and(|taker| tree.contains(taker, send.node))
+            };
+            let held = takes(analysis, outer).any(|take| take.node == bind)
+                && analysis.channels.on(outer).1.iter().any(behind);
+            nested.extend((held && outer != inner.binder).then_some((outer, inner, bind)));
+        }
+    }
+    let orders: FxHashSet<_> = nested
+        .iter()
+        .map(|(outer, inner, _)| (*outer, inner.binder))
+        .collect();
+    let crossed = nested
+        .into_iter()
+        .filter(|(outer, inner, _)| orders.contains(&(inner.binder, *outer)));
+    crossed
+        .map(|(_, inner, bind)| fault(tree, Problem::CrossedLocks, inner).with(bind))
+        .collect()
+}
+
 /// Two `rivals` side by side, with one partner between them that only one can have.
 fn race(tree: &Tree, rivals: &[Use], partners: &[Use]) -> Option<Fault> {
     let place = |used: &Use| {
-        let ancestors = std::iter::successors(tree.parent(used.node), |&node| tree.parent(node));
-        let own = if tree.tag(used.node) == Tag::Bind {
-            2
-        } else {
-            0
-        };
+        let ancestors = std::iter::successors(
+            tree.parent(taker(tree, used.node).unwrap_or(used.node)),
+            |&node| tree.parent(node),
+        );
         ancestors
-            .skip(own)
-            .take(ROUNDS)
+            .take(8)
             .find(|&node| tree.tag(node) != Tag::Block)
             .filter(|&node| tree.tag(node) == Tag::Par)
     };
     let spelled = |used: &Use| &tree.words[tree.tokens(used.list)];
     let plain = |used: &Use| {
-        used.sends
-            || tree.children(used.list).iter().all(|&formal| {
-                matches!(
-                    tree.tag(core(tree, formal)),
-                    Tag::NameVar | Tag::ProcessVar | Tag::Wildcard
-                )
-            })
+        tree.children(used.list).iter().all(|&formal| {
+            matches!(
+                tree.tag(core(tree, formal)),
+                Tag::NameVar | Tag::ProcessVar | Tag::Wildcard
+            )
+        })
     };
     let [partner] = partners else { return None };
     let pair = rivals.windows(2).find(|pair| {
-        let alike = tree.children(pair[0].list).len() == tree.children(pair[1].list).len()
-            && pair.iter().all(plain);
-        let matters = !pair[0].sends || spelled(&pair[0]) != spelled(&pair[1]);
+        let alike = tree.children(pair[0].list).len() == tree.children(pair[1].list).len();
+        let compete = if partner.sends {
+            pair.iter().all(plain)
+        } else {
+            plain(partner) && spelled(&pair[0]) != spelled(&pair[1])
+        };
         alike
-            && matters
-            && !pair[0].peeks
+            && compete
+            && !(pair[0].peeks && pair[1].peeks)
             && place(&pair[0]).is_some()
             && place(&pair[0]) == place(&pair[1])
     });

@@ -1,22 +1,14 @@
 //! Layer 4: what is well typed and still cannot mean anything.
 
-use super::channels::core;
-use super::{Analysis, BinderId, Channels, Fault, Use};
+use super::channels::{core, literals_differ, unbundled};
+use super::{Analysis, Fault, Use};
 use crate::problem::Problem;
-use crate::syntax::{Kind, NodeId, Symbols, Tag, Tree};
-
-/// The system's channels, and the number of values in a message to each.
-const SYSTEM: [(&str, usize); 4] = [
-    ("`rho:io:stdout`", 1),
-    ("`rho:io:stderr`", 1),
-    ("`rho:io:stdoutAck`", 2),
-    ("`rho:io:stderrAck`", 2),
-];
+use crate::syntax::{Kind, NodeId, Tag, Tree};
 
 /// A channel with more receivers than this is taken to suit any send.
 const MOST_RECEIVERS: usize = 64;
 
-pub(super) fn check(analysis: &Analysis, symbols: &Symbols) -> Vec<Fault> {
+pub(super) fn check(analysis: &Analysis) -> Vec<Fault> {
     let tree = &analysis.tree;
     let mut faults = Vec::new();
     for node in (0..tree.len()).filter(|&node| !analysis.scopes.in_pattern(node)) {
@@ -35,9 +27,8 @@ pub(super) fn check(analysis: &Analysis, symbols: &Symbols) -> Vec<Fault> {
             _ => faults.extend(check_access(analysis, node)),
         }
     }
-    for send in analysis.channels.uses.iter().filter(|used| used.sends) {
-        faults.extend(check_fit(analysis, symbols, send));
-    }
+    let sends = analysis.channels.written.iter().filter(|used| used.sends);
+    faults.extend(sends.filter_map(|send| check_fit(analysis, send)));
     faults
 }
 
@@ -57,70 +48,67 @@ fn check_join(tree: &Tree, receipt: NodeId, faults: &mut Vec<Fault>) {
     }
 }
 
-/// The bundle that `node` is sure to be, following variables back to their only value.
-fn bundle_behind(analysis: &Analysis, mut node: NodeId) -> Option<NodeId> {
-    for _ in 0..8 {
-        node = core(&analysis.tree, node);
-        if analysis.tree.tag(node) == Tag::Bundle {
-            return Some(node);
-        }
-        let mut values = analysis.types.values(analysis.scopes.binder(node)?);
-        node = values
-            .next()
-            .filter(|&(_, complete)| complete && values.next().is_none())?
-            .0;
-    }
-    None
-}
-
+/// A use of a bundle, or of a variable that holds only bundles, in the forbidden direction.
 fn check_access(analysis: &Analysis, node: NodeId) -> Option<Fault> {
     let tree = &analysis.tree;
     let (channel, _, sends) = Use::parts(tree, node)?;
-    let bundle = bundle_behind(analysis, channel)?;
-    let problem = match (tree.kind(tree.first(bundle)), sends) {
-        (Kind::BundleRead | Kind::BundleEquiv, true) => Problem::ForbiddenWrite,
-        (Kind::BundleWrite | Kind::BundleEquiv, false) => Problem::ForbiddenRead,
-        _ => return None,
+    let (barred, problem) = if sends {
+        (Kind::BundleRead, Problem::ForbiddenWrite)
+    } else {
+        (Kind::BundleWrite, Problem::ForbiddenRead)
     };
+    let forbids =
+        |bundle: &NodeId| [barred, Kind::BundleEquiv].contains(&tree.kind(tree.first(*bundle)));
+    let (inner, bundle) = unbundled(tree, channel);
+    let bundle = bundle.filter(forbids).or_else(|| {
+        let variable = analysis.scopes.binder(inner)?;
+        let facts = &analysis.channels.facts[variable];
+        let mut given = analysis
+            .types
+            .values(variable)
+            .map(|value| unbundled(tree, value).1);
+        if facts.foreign {
+            return given.next()?.filter(|first| {
+                analysis.types.is_exact(variable) && forbids(first) && given.next().is_none()
+            });
+        }
+        facts.held.first()?.1.filter(|_| {
+            facts
+                .held
+                .iter()
+                .all(|held| held.1.is_some_and(|bundle| forbids(&bundle)))
+        })
+    })?;
     Some(Fault::new(problem, node, tree.first(channel)).with(bundle))
 }
 
-fn system_arity(analysis: &Analysis, symbols: &Symbols, binder: BinderId) -> Option<usize> {
-    let (tree, node) = (&analysis.tree, analysis.scopes.binders[binder].node);
-    let uri = symbols.text(*tree.words[tree.tokens(node)].get(2)?);
-    SYSTEM
-        .iter()
-        .find(|known| known.0 == uri)
-        .map(|known| known.1)
-}
-
-fn check_fit(analysis: &Analysis, symbols: &Symbols, send: &Use) -> Option<Fault> {
-    let Analysis {
-        tree,
-        scopes,
-        channels,
-        ..
-    } = analysis;
+fn check_fit(analysis: &Analysis, send: &Use) -> Option<Fault> {
+    let Analysis { tree, channels, .. } = analysis;
     let fault = Fault::new(
         Problem::UnfitSend,
         send.node,
         tree.first(core(tree, send.channel)),
     );
-    let count = tree.children(send.list).len() + usize::from(send.replies);
-    if let Some(arity) = system_arity(analysis, symbols, send.binder) {
-        return (arity != count).then_some(fault);
+    let facts = &channels.facts[send.variable];
+    if let Some(arity) = facts.prints {
+        return (arity != tree.children(send.list).len() + usize::from(send.replies))
+            .then_some(fault);
     }
-    let receives = channels.on(send.binder).0;
-    let served = Channels::is_fresh(tree, scopes, send.binder)
-        && receives.iter().any(|receive| receive.persists);
-    let known = served || channels.is_private(tree, scopes, send.binder);
-    if !known
-        || receives.len() > MOST_RECEIVERS
-        || receives.iter().any(|receive| fits(analysis, send, receive))
-    {
-        return None;
+    let mut receiver = None;
+    for &(channel, _) in &facts.held {
+        let receives = channels.on(channel).0;
+        let known =
+            !channels.facts[channel].readable || receives.iter().any(|receive| receive.persists);
+        if facts.foreign
+            || !known
+            || receives.len() > MOST_RECEIVERS
+            || receives.iter().any(|receive| fits(analysis, send, receive))
+        {
+            return None;
+        }
+        receiver = receiver.or(receives.first());
     }
-    Some(fault.with(receives.first()?.node))
+    Some(fault.with(receiver?.node))
 }
 
 fn fits(analysis: &Analysis, send: &Use, receive: &Use) -> bool {
@@ -153,9 +141,7 @@ fn may_match(analysis: &Analysis, value: NodeId, pattern: NodeId) -> bool {
     };
     match (tree.tag(value), tree.tag(pattern)) {
         (_, Tag::ProcessVar | Tag::NameVar) => true,
-        (Tag::Literal, Tag::Literal) => {
-            tree.words[tree.tokens(value)] == tree.words[tree.tokens(pattern)]
-        }
+        (Tag::Literal, Tag::Literal) => !literals_differ(tree, value, pattern),
         (Tag::Tuple, Tag::Tuple) | (Tag::List, Tag::List) => {
             open(pattern) || tree.children(value).len() == tree.children(pattern).len()
         }

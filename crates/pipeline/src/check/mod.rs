@@ -6,6 +6,7 @@ mod meaning;
 mod methods;
 mod scope;
 mod types;
+mod waits;
 
 pub(crate) use channels::{Channels, Use};
 pub(crate) use methods::{METHODS, Method};
@@ -87,7 +88,7 @@ impl Analysis {
             oddness,
         };
         if last >= Layer::Types {
-            analysis.channels = Channels::of(&analysis.tree, &analysis.scopes);
+            analysis.channels = Channels::of(&analysis.tree, &analysis.scopes, symbols);
             analysis.types = Types::of(
                 &analysis.tree,
                 &analysis.scopes,
@@ -102,7 +103,7 @@ impl Analysis {
         }
         if last >= Layer::Meaning {
             clock.enter(Layer::Meaning);
-            let found = meaning::check(&analysis, symbols);
+            let found = meaning::check(&analysis);
             analysis.faults.extend(found);
         }
         if last >= Layer::Concurrency {

@@ -6,8 +6,8 @@ use super::{BinderId, Channels, Fault, Method, Scopes};
 use crate::problem::Problem;
 use crate::syntax::{Kind, NodeId, Symbols, Tag, Tree};
 
-/// Only this many sends on a channel are followed to its receivers.
-const MOST_SENDS: usize = 32;
+/// If inference takes more rounds than this, variables may have any type.
+const ROUNDS: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Type(u16);
@@ -85,10 +85,13 @@ pub(crate) fn operands(operator: Kind, left: Type, right: Type) -> Type {
 
 #[derive(Default)]
 pub(crate) struct Types {
+    /// [`Type::NONE`] stands for a process that no value is known to reach.
     nodes: Vec<Type>,
     binders: Vec<Type>,
-    /// The values that each binder may take, in order of binder, and whether they are all of them.
-    flows: Vec<(BinderId, NodeId, bool)>,
+    /// The values that each binder may take, in order of binder.
+    flows: Vec<(BinderId, NodeId)>,
+    /// For each binder, whether those are all of its values.
+    exact: Vec<bool>,
 }
 
 impl Types {
@@ -99,36 +102,57 @@ impl Types {
         symbols: &Symbols,
         faults: &mut Vec<Fault>,
     ) -> Self {
-        let declared = |node| {
-            if tree.tag(node) == Tag::Declaration {
-                Type::CHANNEL
-            } else {
-                declared_type(tree, node)
-            }
-        };
-        let binders = scopes
+        let declared: Vec<_> = scopes
             .binders
             .iter()
-            .map(|binder| declared(binder.node))
+            .map(|binder| declared_type(tree, binder.node))
             .collect();
         let mut types = Types {
             nodes: vec![Type::ANY; tree.len()],
-            binders,
-            flows: flows(tree, scopes, channels),
+            binders: declared.clone(),
+            ..Types::default()
         };
+        types.find_flows(tree, scopes, channels);
+        let mut feeds: Vec<_> = types
+            .flows
+            .iter()
+            .filter(|flow| types.exact[flow.0])
+            .map(|&(binder, value)| (value, binder))
+            .collect();
+        feeds.sort_unstable();
+        feeds
+            .iter()
+            .for_each(|feed| types.binders[feed.1] = Type::NONE);
         let before = faults.len();
-        for round in 0..3 {
+        for round in 1.. {
             faults.truncate(before);
+            if round == ROUNDS {
+                types.binders.clone_from(&declared);
+            }
+            let (mut feeds, mut grew) = (feeds.iter().peekable(), false);
             for node in 0..tree.len() {
                 types.nodes[node] =
                     types
                         .infer(tree, scopes, symbols, node)
                         .unwrap_or_else(|fault| {
-                            faults.extend((!scopes.in_pattern(node)).then_some(fault));
-                            Type::ANY
+                            let reached = tree
+                                .children(node)
+                                .iter()
+                                .chain(&fault.other)
+                                .all(|&child| types.nodes[child] != Type::NONE);
+                            faults.extend(
+                                ((reached || fault.problem == Problem::WrongArity)
+                                    && !scopes.in_pattern(node))
+                                .then_some(fault),
+                            );
+                            Type::NONE
                         });
+                while let Some(&(_, binder)) = feeds.next_if(|feed| feed.0 == node) {
+                    let wider = types.binders[binder].or(types.nodes[node].and(declared[binder]));
+                    grew |= std::mem::replace(&mut types.binders[binder], wider) != wider;
+                }
             }
-            if round == 2 || !types.narrow() {
+            if !grew {
                 break;
             }
         }
@@ -136,34 +160,55 @@ impl Types {
     }
 
     pub(crate) fn node(&self, node: NodeId) -> Type {
-        self.nodes.get(node).copied().unwrap_or(Type::ANY)
+        self.nodes
+            .get(node)
+            .copied()
+            .filter(|&known| known != Type::NONE)
+            .unwrap_or(Type::ANY)
     }
 
-    /// Values that the program gives to `binder`, each with whether the list is complete.
-    pub(crate) fn values(&self, binder: BinderId) -> impl Iterator<Item = (NodeId, bool)> {
+    /// Values that the program gives to `binder`.
+    pub(crate) fn values(&self, binder: BinderId) -> impl Iterator<Item = NodeId> {
         let from = &self.flows[self.flows.partition_point(|flow| flow.0 < binder)..];
         from.iter()
             .take_while(move |flow| flow.0 == binder)
-            .map(|flow| (flow.1, flow.2))
+            .map(|flow| flow.1)
     }
 
-    /// Narrows each binder to the values that reach it, and says whether any changed.
-    fn narrow(&mut self) -> bool {
-        let mut changed = false;
-        for flows in self
-            .flows
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|flows| flows[0].2)
-        {
-            let given = flows
-                .iter()
-                .fold(Type::NONE, |all, flow| all.or(self.nodes[flow.1]));
-            let known = &mut self.binders[flows[0].0];
-            if given.meets(*known) && given.and(*known) != *known {
-                (*known, changed) = (given.and(*known), true);
+    /// Whether [`Types::values`] lists every value of `binder`.
+    pub(crate) fn is_exact(&self, binder: BinderId) -> bool {
+        self.exact[binder]
+    }
+
+    /// Adds what `let` and `match` bind to what messages do.
+    fn find_flows(&mut self, tree: &Tree, scopes: &Scopes, channels: &Channels) {
+        self.flows.clone_from(&channels.flows);
+        self.exact = channels.facts.iter().map(|facts| !facts.partial).collect();
+        let mut flow = |pattern: NodeId, value: NodeId| {
+            let node = core(tree, pattern);
+            if let Some(binder) = scopes
+                .binder(node)
+                .filter(|&id| scopes.binders[id].node == node)
+            {
+                self.flows.push((binder, value));
+                self.exact[binder] = true;
+            }
+        };
+        for node in (0..tree.len()).filter(|&node| !scopes.in_pattern(node)) {
+            match (tree.tag(node), tree.children(node)) {
+                (Tag::Definition, [formals, values @ ..]) => tree
+                    .children(*formals)
+                    .iter()
+                    .zip(values)
+                    .for_each(|(&formal, &value)| flow(formal, value)),
+                (Tag::Match, [subject, cases @ ..]) => cases
+                    .iter()
+                    .for_each(|&case| flow(tree.child(case, 0), *subject)),
+                _ => {}
             }
         }
-        changed
+        self.flows.sort_unstable();
+        self.flows.dedup();
     }
 
     fn infer(
@@ -201,7 +246,7 @@ impl Types {
             Tag::Send | Tag::For | Tag::New | Tag::Contract => Type::PROCESS,
             _ => Type::ANY,
         };
-        if found == Type::NONE {
+        if found == Type::NONE && matches!(tree.tag(node), Tag::Binary | Tag::Unary | Tag::If) {
             Err(Fault::new(Problem::WrongOperand, node, tree.operator(node)))
         } else {
             Ok(found)
@@ -238,6 +283,7 @@ fn declared_type(tree: &Tree, variable: NodeId) -> Type {
         return Type::ANY;
     };
     match (tree.tag(parent), tree.children(parent)) {
+        _ if tree.tag(variable) == Tag::Declaration => Type::CHANNEL,
         (Tag::Connective, &[left, right]) if tree.kind(tree.end(left)) == Kind::Conjunction => {
             let other = if left == variable { right } else { left };
             if tree.tag(other) == Tag::Type {
@@ -249,56 +295,4 @@ fn declared_type(tree: &Tree, variable: NodeId) -> Type {
         (Tag::Rest, _) => Type::LIST.or(Type::SET).or(Type::MAP),
         _ => Type::ANY,
     }
-}
-
-fn flows(tree: &Tree, scopes: &Scopes, channels: &Channels) -> Vec<(BinderId, NodeId, bool)> {
-    let mut flows = Vec::new();
-    let mut flow = |patterns: &[NodeId], values: &[NodeId], complete: bool| {
-        for (&pattern, &value) in patterns
-            .iter()
-            .zip(values)
-            .filter(|_| patterns.len() == values.len())
-        {
-            let variable =
-                Some(core(tree, pattern)).filter(|&node| tree.tag(node) != Tag::Reference);
-            flows.extend(
-                variable
-                    .and_then(|node| scopes.binder(node))
-                    .map(|binder| (binder, value, complete)),
-            );
-        }
-    };
-    for receive in channels
-        .uses
-        .iter()
-        .filter(|used| !used.sends && !used.replies)
-    {
-        let sends = channels.on(receive.binder).1;
-        let complete = sends.len() <= MOST_SENDS
-            && !sends.iter().any(|send| send.replies)
-            && channels.is_private(tree, scopes, receive.binder);
-        for send in sends.iter().take(MOST_SENDS).filter(|send| !send.replies) {
-            flow(
-                tree.children(receive.list),
-                tree.children(send.list),
-                complete,
-            );
-        }
-    }
-    for node in (0..tree.len()).filter(|&node| !scopes.in_pattern(node)) {
-        match (tree.tag(node), tree.children(node)) {
-            (Tag::Definition, [formals, values @ ..]) => {
-                flow(tree.children(*formals), values, true)
-            }
-            (Tag::Match, [subject, cases @ ..]) => {
-                // A later case sees only what the earlier ones let through, so its list is not exact.
-                for (index, &case) in cases.iter().enumerate() {
-                    flow(&[tree.child(case, 0)], &[*subject], index == 0);
-                }
-            }
-            _ => {}
-        }
-    }
-    flows.sort_unstable();
-    flows
 }

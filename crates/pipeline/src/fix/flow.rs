@@ -12,7 +12,7 @@ impl Fixer<'_, '_> {
     fn use_at(&self, node: NodeId) -> Option<Use> {
         self.analysis
             .channels
-            .uses
+            .written
             .iter()
             .find(|used| used.node == node)
             .copied()
@@ -44,10 +44,14 @@ impl Fixer<'_, '_> {
         let tree = self.tree();
         self.other_channel(tree.child(fault.node, 1), cost::CONFUSED);
         if let Some(twin) = fault.other {
-            self.other_channel(tree.child(twin, 1), cost::CONFUSED + 0.5);
+            self.other_channel(tree.child(twin, 1), cost::CONFUSED + 3.0);
         }
-        self.replace(tree.first(fault.node) - 1, Kind::Semicolon, cost::REPLACED);
-        self.remove_item(fault.node, cost::STRAY + 8.0);
+        self.replace(
+            tree.first(fault.node) - 1,
+            Kind::Semicolon,
+            cost::REPLACED + 2.0,
+        );
+        self.remove_item(fault.node, cost::STRAY + 12.0);
     }
 
     pub(super) fn unfit_send(&mut self, fault: &Fault) {
@@ -56,13 +60,28 @@ impl Fixer<'_, '_> {
         };
         let tree = self.tree();
         let values = tree.children(send.list);
-        self.fit_list(send.list, values.len() + 1);
-        if let Some(fewer) = values.len().checked_sub(1) {
-            self.fit_list(send.list, fewer);
-        }
+        let (channels, facts) = (
+            &self.analysis.channels,
+            &self.analysis.channels.facts[send.variable],
+        );
+        let receives: Vec<_> = facts
+            .held
+            .iter()
+            .flat_map(|held| channels.on(held.0).0)
+            .take(16)
+            .collect();
+        let mut arities: Vec<_> = receives
+            .iter()
+            .map(|receive| tree.children(receive.list).len())
+            .chain(facts.prints)
+            .collect();
+        arities.sort_unstable();
+        arities.dedup();
+        arities
+            .into_iter()
+            .for_each(|arity| self.fit_list(send.list, arity));
         self.other_channel(send.channel, cost::REPLACED + 2.0);
-        let receives = self.analysis.channels.on(send.binder).0;
-        for receive in receives.iter().take(8) {
+        for receive in receives {
             let formals = tree.children(receive.list);
             if formals.len() == values.len() {
                 values
@@ -70,7 +89,7 @@ impl Fixer<'_, '_> {
                     .zip(formals)
                     .for_each(|(&value, &formal)| self.fit_literal(value, formal));
             } else if let (&[.., last], true) = (formals, formals.len() == values.len() + 1) {
-                self.remove_item(last, cost::STRAY + 3.0);
+                self.remove_item(last, cost::STRAY + 6.0);
             }
         }
     }
@@ -121,10 +140,11 @@ impl Fixer<'_, '_> {
 
     /// Moves a send from behind the receive that waits for it to before that receive.
     pub(super) fn circular_wait(&mut self, fault: &Fault) {
-        let (tree, Some(send)) = (self.tree(), fault.other) else {
+        let tree = self.tree();
+        let mut ancestors = std::iter::successors(fault.other, |&node| tree.parent(node));
+        let Some(send) = ancestors.find(|&node| tree.tag(node) == Tag::Send) else {
             return;
         };
-        let ancestors = std::iter::successors(Some(send), |&node| tree.parent(node));
         for waiter in ancestors.filter(|&node| tree.tag(node) == Tag::For).take(3) {
             let words = [self.words(send), &[Kind::Bar.into()]].concat();
             let at = tree.first(waiter);
@@ -142,13 +162,38 @@ impl Fixer<'_, '_> {
         }
     }
 
+    /// Takes two locks in the other order. People tend to take them in the order of declaration.
+    pub(super) fn crossed_locks(&mut self, fault: &Fault) {
+        let (Some(inner), Some(outer)) = (
+            self.use_at(fault.node),
+            fault.other.and_then(|bind| self.use_at(bind)),
+        ) else {
+            return;
+        };
+        let cost = cost::SWAPPED
+            + if inner.binder < outer.binder {
+                0.0
+            } else {
+                3.0
+            };
+        let put = |place: Use, bind: Use| {
+            Change::new(
+                self.tree().tokens(place.node),
+                self.words(bind.node),
+                cost / 2.0,
+            )
+        };
+        let fix = [put(outer, inner), put(inner, outer)].into_iter().collect();
+        self.fixes.push(fix);
+    }
+
     /// Proposes to peek at the cell, or to put back what was taken.
     pub(super) fn lost_cell(&mut self, fault: &Fault) {
         let (tree, Some(take), Some(branch)) = (self.tree(), self.use_at(fault.node), fault.other)
         else {
             return;
         };
-        self.replace(tree.operator(take.node), Kind::Peek, cost::CONFUSED + 2.0);
+        self.replace(tree.operator(take.node), Kind::Peek, cost::CONFUSED);
         let mut send = [
             self.words(take.channel),
             &[Kind::Bang.into(), Kind::OpenParen.into()],
@@ -173,7 +218,7 @@ impl Fixer<'_, '_> {
             let bar = [Word::from(Kind::Bar)];
             let (open, close) = (tree.first(branch) + 1, tree.end(branch) - 1);
             self.put(open..open, &[&send[..], &bar].concat(), 2.0);
-            self.put(close..close, &[&bar, &send[..]].concat(), 2.5);
+            self.put(close..close, &[&bar, &send[..]].concat(), 4.0);
         }
     }
 }

@@ -62,6 +62,7 @@ impl<'a> Fixer<'a, '_> {
             Problem::UnfitSend => self.unfit_send(fault),
             Problem::NeverSent => self.never_sent(fault),
             Problem::CircularWait => self.circular_wait(fault),
+            Problem::CrossedLocks => self.crossed_locks(fault),
             Problem::LostCell => self.lost_cell(fault),
             _ => {}
         }

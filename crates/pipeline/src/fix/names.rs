@@ -1,7 +1,7 @@
 //! Fixes for variables: misspelt, unbound, repeated, or of the wrong sort.
 
 use super::Fixer;
-use crate::check::{BinderId, Fault, Sort, Type};
+use crate::check::{Analysis, BinderId, Fault, Sort, Type};
 use crate::cost::{self, Cost};
 use crate::patch::Change;
 use crate::problem::Problem;
@@ -81,6 +81,16 @@ impl Fixer<'_, '_> {
                 reverse.map_or(cost, |slip| slip.1) + odder + 0.5,
             );
         }
+        if let sign @ (Kind::Plus | Kind::Minus) = tree.kind(fault.token + 1) {
+            let bundle = if sign == Kind::Plus {
+                Kind::BundleWrite
+            } else {
+                Kind::BundleRead
+            };
+            for (_, cost) in Lexicon::new([Kind::Bundle.text()]).slips(&written, self.distance) {
+                self.put(fault.token..fault.token + 2, &[bundle.into()], cost);
+            }
+        }
         self.split_variable(fault, &written);
     }
 
@@ -135,10 +145,7 @@ impl Fixer<'_, '_> {
             .map(|((id, binder), rank)| {
                 let (receives, sends) = self.analysis.channels.on(id);
                 let one_sided = receives.is_empty() != sends.is_empty()
-                    && self
-                        .analysis
-                        .channels
-                        .is_private(self.tree(), &self.analysis.scopes, id);
+                    && self.analysis.channels.is_private(id);
                 (
                     binder.uses > 0 && !one_sided,
                     (id, binder.word, 0.7 * cost::of(1.0 / f32::from(rank))),
@@ -162,7 +169,7 @@ impl Fixer<'_, '_> {
         if sort == Sort::Process
             && [Word::HOLE, Kind::Wildcard.into()].contains(&self.tree().words[token])
         {
-            self.replace(token, Kind::Nil, cost::SLIP + extra + 2.0);
+            self.replace(token, Kind::Nil, cost::SLIP + extra + 1.0);
         }
     }
 
@@ -196,13 +203,38 @@ impl Fixer<'_, '_> {
         }
     }
 
-    /// Adds `word` to the `new`s around `node`.
+    /// Adds `word` to the `new`s around `node`, where the order of first uses would put it.
     fn declare(&mut self, node: NodeId, word: Word) {
         let tree = self.tree();
         let ancestors = std::iter::successors(Some(node), |&node| tree.parent(node));
-        for new in ancestors.filter(|&node| tree.tag(node) == Tag::New).take(3) {
-            let at = tree.first(tree.body(new)) - 1;
-            self.put(at..at, &[Kind::Comma.into(), word], cost::SLIP + 5.0);
+        for (new, rank) in ancestors
+            .filter(|&node| tree.tag(node) == Tag::New)
+            .zip([0.0, 4.0, 6.0])
+        {
+            let body = tree.body(new);
+            let first_use = |word: Word| {
+                self.words(body)
+                    .iter()
+                    .position(|&used| used == word)
+                    .unwrap_or(usize::MAX)
+            };
+            let declarations = tree
+                .children(new)
+                .iter()
+                .take(32)
+                .filter(|&&child| child != body && tree.tokens(child).len() == 1);
+            let later = declarations
+                .copied()
+                .find(|&declaration| first_use(self.words(declaration)[0]) > first_use(word));
+            let end = tree.first(body) - 1;
+            self.put(
+                end..end,
+                &[Kind::Comma.into(), word],
+                cost::SLIP + 2.0 + rank + if later.is_some() { 4.0 } else { 0.0 },
+            );
+            if let Some(at) = later.map(|later| tree.first(later)) {
+                self.put(at..at, &[word, Kind::Comma.into()], cost::SLIP + 1.0 + rank);
+            }
         }
     }
 
@@ -240,19 +272,70 @@ impl Fixer<'_, '_> {
         }
     }
 
-    /// The log odds that a binder was meant to be a name, by what it is called and what it is sent.
+    /// The log odds that a binder was meant to be a name: by what it is called, what it is sent,
+    /// and whether this program likes to receive plain values as names.
     fn name_odds(&self, binder: BinderId) -> Cost {
-        let types = &self.analysis.types;
-        let given = types
-            .values(binder)
-            .map(|(value, _)| match types.node(value) {
-                _ if self.tree().tag(value) == Tag::Eval => 2.0,
-                Type::CHANNEL => 2.0,
-                Type::ANY => -1.0,
-                _ => -3.0,
+        let Analysis {
+            tree,
+            scopes,
+            types,
+            channels,
+            ..
+        } = self.analysis;
+        let given = |binder| {
+            let odds = types.values(binder).map(|value| match types.node(value) {
+                Type::CHANNEL => 3.0,
+                Type::ANY => {
+                    if tree.tag(value) == Tag::Eval {
+                        2.0
+                    } else {
+                        -1.5
+                    }
+                }
+                _ => -3.5,
             });
-        let called = channel_odds(self.symbols.text(self.analysis.scopes.binders[binder].word));
-        0.7 * called + given.sum::<Cost>().clamp(-3.0, 3.0)
+            odds.sum::<Cost>().clamp(-3.5, 3.5)
+        };
+        let is_channel = |id| channels.written.iter().any(|used| used.variable == id);
+        let called = |id: BinderId| channel_odds(self.symbols.text(scopes.binders[id].word));
+        let holds_data = |id: BinderId| {
+            let known = &scopes.binders[id];
+            let starred = self.tree().words[known.reach.clone()]
+                .windows(2)
+                .any(|pair| pair == [Kind::Star.into(), known.word]);
+            known.sort == Sort::Name
+                && tree.tag(known.node) == Tag::NameVar
+                && given(id) <= 0.0
+                && starred
+                && !is_channel(id)
+        };
+        let habit = (binder.saturating_sub(12)..scopes.binders.len())
+            .take(24)
+            .filter(|&id| id != binder && holds_data(id))
+            .count();
+        let operand = |&node: &NodeId| {
+            let top = tree
+                .parent(node)
+                .filter(|&parent| tree.tag(parent) == Tag::Eval)
+                .unwrap_or(node);
+            tree.parent(top).is_some_and(|parent| {
+                matches!(
+                    tree.tag(parent),
+                    Tag::Binary | Tag::Unary | Tag::Method | Tag::If | Tag::Match
+                )
+            })
+        };
+        let computed = (0..tree.len())
+            .filter(|&node| scopes.binder(node) == Some(binder))
+            .any(|node| operand(&node));
+        let role = if is_channel(binder) {
+            2.0
+        } else if computed {
+            -2.5
+        } else {
+            -1.0
+        };
+        0.7 * called(binder) + given(binder) + role + 2.5 * habit.min(2) as Cost
     }
 
     /// The change that turns the variable at `token` from a name into a process, or back.
@@ -298,12 +381,23 @@ impl Fixer<'_, '_> {
             (Kind::Star, Sort::Process) => {
                 self.insert(token - 1, Kind::Comma, cost::SLIP);
                 self.insert(token - 1, Kind::Bar, cost::SLIP);
-                self.insert(token - 1, Kind::Colon, cost::SLIP);
+                for operator in [
+                    Kind::Colon,
+                    Kind::PlusPlus,
+                    Kind::Plus,
+                    Kind::Equal,
+                    Kind::PercentPercent,
+                ] {
+                    self.insert(token - 1, operator, cost::SLIP);
+                }
             }
-            (Kind::Minus | Kind::Tilde | Kind::Not, _) => {
-                self.replace(token - 1, Kind::Star, cost::REPLACED)
+            (Kind::Minus | Kind::Tilde | Kind::Not | Kind::Assign, _) => {
+                self.replace(token - 1, Kind::Star, cost::REPLACED + 3.0)
             }
             _ => {}
+        }
+        if tree.kind(token + 2) == Kind::OpenParen {
+            self.replace(token + 1, Kind::Bang, cost::REPLACED);
         }
         if tree.kind(token + 1) == Kind::Star {
             self.put(

@@ -8,7 +8,9 @@ use crate::spelling::Lexicon;
 use crate::syntax::{Kind, NodeId, Tag, Word, scan};
 
 /// Operators that are mistaken for one another.
-const SIBLINGS: [(Kind, Kind); 8] = [
+const SIBLINGS: [(Kind, Kind); 10] = [
+    (Kind::AndAnd, Kind::Conjunction),
+    (Kind::OrOr, Kind::Disjunction),
     (Kind::Plus, Kind::PlusPlus),
     (Kind::Minus, Kind::MinusMinus),
     (Kind::Percent, Kind::PercentPercent),
@@ -106,10 +108,13 @@ impl Fixer<'_, '_> {
         if items.len() == wanted + 1 {
             for (index, &item) in items.iter().enumerate().take(8) {
                 let last = index + 1 == items.len();
-                self.remove_item(
-                    item,
-                    cost::STRAY + tree.tokens(item).len() as Cost + if last { 0.0 } else { 1.5 },
-                );
+                let doubled = index > 0 && self.words(items[index - 1]) == self.words(item);
+                let size = if doubled {
+                    0.0
+                } else {
+                    2.5 * tree.tokens(item).len() as Cost
+                };
+                self.remove_item(item, cost::CONFUSED + size + if last { 0.0 } else { 3.0 });
             }
         } else if items.len() + 1 == wanted {
             for &item in items.iter().filter(|&&item| tree.tag(item) == Tag::Binary) {
@@ -170,7 +175,9 @@ impl Fixer<'_, '_> {
         let written = self.tree().kind(token);
         for (a, b) in SIBLINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
             if a == written {
-                self.replace(token, b, cost::SLIP + 0.5);
+                // A program that writes `&&` elsewhere is unlikely to have meant `and` here.
+                let familiar = self.tree().words.contains(&b.into());
+                self.replace(token, b, cost::SLIP - if familiar { 2.0 } else { 0.0 });
             }
         }
     }
@@ -212,12 +219,12 @@ impl Fixer<'_, '_> {
                 self.put(
                     token..tree.end(right),
                     &[],
-                    cost::STRAY + tree.tokens(right).len() as Cost,
+                    cost::STRAY + 4.0 + 3.0 * tree.tokens(right).len() as Cost,
                 );
                 self.put(
                     tree.first(left)..token + 1,
                     &[],
-                    cost::STRAY + 1.0 + tree.tokens(left).len() as Cost,
+                    cost::STRAY + 6.0 + 3.0 * tree.tokens(left).len() as Cost,
                 );
                 for operator in OPERATORS.into_iter().chain([Kind::Bar]) {
                     self.replace(token, operator, cost::REPLACED + 1.0);
@@ -225,7 +232,7 @@ impl Fixer<'_, '_> {
             }
             (Tag::Type, _) => self.other_variable(fault.node, 6.0),
             (Tag::Rest, _) => self.replace(token, Kind::Comma, cost::REPLACED),
-            _ => self.put(token..token + 1, &[], cost::CONFUSED),
+            _ => self.put(token..token + 1, &[], cost::STRAY + 3.0),
         }
     }
 }

@@ -5,6 +5,7 @@
 //! only much later, so while brackets do not balance, readings also try them wherever they read
 //! well. Readings that reach the same state merge, and the dearer is kept as an alternative.
 
+use std::ops::RangeInclusive;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -113,14 +114,13 @@ pub(crate) fn make_parse(
     };
     let mut best = beam.search()?;
     // One lost opener and one lost closer cancel in the count, but leave the layout in disorder.
-    if best.walker.cost > 6.0
-        && (best.patch.changes().len() > 1
-            || best.walker.cost > 6.0 + source.tokens.len() as Cost / 30.0)
-    {
+    if best.walker.cost > 6.0 && best.patch.changes().len() > 1 {
         beam.distrust = true;
         best = beam
             .search()
-            .filter(|second| second.total() < best.total())
+            .filter(|second| {
+                second.total() < best.total() && second.walker.cost < best.walker.cost / 2.0
+            })
             .unwrap_or(best);
     }
     best.merged
@@ -279,6 +279,9 @@ impl Beam<'_> {
             .iter()
             .for_each(|word| tally(&mut balance, word.kind, 1));
         let mut marks = parent.marks.clone();
+        if marks[0].at > change.at {
+            marks[0] = Rc::new(Walker::new());
+        }
         if marks[1].at > change.at {
             marks[1] = marks[0].clone();
         }
@@ -305,27 +308,40 @@ impl Beam<'_> {
             if parent.total() > best(live) + 4.0 {
                 break;
             }
-            let Some(before) = self.try_changes(parent, live, at) else {
-                continue;
-            };
-            if best(live) > parent.outlook() + cost::SLIP || live.is_empty() {
+            let dear = |live: &[Reading], by: Cost| best(live) > parent.total() + by;
+            let before = self.try_changes(parent, at.saturating_sub(FAR)..=at, at, live);
+            if let Some(before) = before.filter(|_| dear(live, cost::SLIP)) {
                 self.try_insertions(parent, &before, live, at);
+            }
+            // What a bracket is for may be decided long before its closer shows that it was wrong.
+            let opener =
+                opener_before(self.options.source, at).filter(|&opener| opener + FAR < at + 2);
+            if let Some(opener) = opener.filter(|_| dear(live, cost::SLIP)) {
+                self.try_changes(parent, opener.saturating_sub(2)..=opener + 1, at, live);
             }
         }
     }
 
-    /// Adds the children of `parent` with one change. Returns its state before token `at`.
+    /// Adds the children of `parent` that get past token `at` by one change at any of `places`.
+    /// Returns its state at the last of those.
     fn try_changes(
         &mut self,
         parent: &Reading,
-        live: &mut Vec<Reading>,
+        places: RangeInclusive<usize>,
         at: usize,
+        live: &mut Vec<Reading>,
     ) -> Option<Walker> {
         let source = self.options.source;
-        let mut walker = Walker::clone(&parent.marks[0]);
+        let (first, last_place) = places.into_inner();
+        let mut walker = parent
+            .marks
+            .iter()
+            .rfind(|mark| mark.at <= first)
+            .map_or_else(Walker::new, |mark| Walker::clone(mark));
+        self.steps = self.steps.saturating_sub(first - walker.at);
         let mut states = Vec::new();
-        walker.run(source, parent.patch.from(walker.at), at.saturating_sub(FAR));
-        while walker.at <= at {
+        walker.run(source, parent.patch.from(walker.at), first);
+        while walker.at <= last_place {
             let here = walker.at;
             let mut later = parent.patch.from(here);
             while let Some((change, rest)) =
@@ -335,13 +351,13 @@ impl Beam<'_> {
                 later = rest;
             }
             states.push((walker.clone(), later));
-            if here == at || !walker.run(source, later, here + 1) {
+            if here == last_place || !walker.run(source, later, here + 1) {
                 break;
             }
         }
         let mut best = live.iter().map(Reading::outlook).fold(Cost::MAX, Cost::min);
         for (walker, later) in states.iter().rev() {
-            let key = (walker.at, walker.at + NEAR >= at);
+            let key = (walker.at, walker.at + NEAR >= last_place);
             let changes = self
                 .lattice
                 .entry(key)
@@ -362,7 +378,7 @@ impl Beam<'_> {
         states
             .pop()
             .map(|(walker, _)| walker)
-            .filter(|walker| walker.at == at)
+            .filter(|walker| walker.at == last_place)
     }
 
     /// Adds the child with `change` if it gets past token `at` and is not far behind the `best`.
@@ -421,6 +437,15 @@ impl Beam<'_> {
             self.offer(parent, (before, &[]), &change, at, &mut best, live);
         }
     }
+}
+
+/// The opener of the bracket that closes just before token `at`, or else of the one open there.
+fn opener_before(source: &Source, at: usize) -> Option<usize> {
+    let mut depth = i32::from(!source.kind(at.wrapping_sub(1)).closes());
+    (0..at).rev().take(20_000).find(|&before| {
+        depth -= source.kind(before).bracket().map_or(0, |(_, step)| step);
+        depth == 0
+    })
 }
 
 /// Reads token `at`, unless a change has already taken the reading past it.

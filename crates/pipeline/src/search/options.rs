@@ -61,6 +61,7 @@ pub(super) fn omission(kind: Kind) -> Cost {
     match kind {
         Kind::Var | Kind::Nil | Kind::Wildcard => cost::SLIP + 2.0,
         Kind::Number | Kind::Text | Kind::Uri | Kind::True | Kind::False => cost::SLIP + 4.5,
+        _ if (Kind::Equal..=Kind::Disjunction).contains(&kind) => cost::SLIP + 1.0,
         _ if kind.is_mark() => cost::SLIP,
         _ => cost::SLIP + 0.5,
     }
@@ -101,6 +102,13 @@ impl Options<'_> {
             if pair[0] != pair[1] {
                 changes.push(Change::new(at..at + 2, &pair, cost::SWAPPED));
             }
+            if next == Kind::CommaParen {
+                changes.push(Change::new(
+                    at..at + 2,
+                    &[Kind::Comma.into(), pair[1], Kind::CloseParen.into()],
+                    cost::SWAPPED,
+                ));
+            }
             self.joins(at, &mut changes);
         }
         self.respellings(at, &mut changes);
@@ -116,6 +124,14 @@ impl Options<'_> {
         let cost = match word.kind {
             _ if doubled => cost::DOUBLED,
             Kind::Junk | Kind::Semicolon => cost::CONFUSED,
+            Kind::Assign
+                if matches!(
+                    self.source.kind(at.wrapping_sub(1)),
+                    Kind::Equal | Kind::NotEqual
+                ) =>
+            {
+                cost::SLIP - 2.0
+            }
             Kind::Bar | Kind::Comma if self.source.kind(at + 1).closes() => cost::CONFUSED,
             _ => cost::STRAY + self.content(word),
         };
@@ -168,6 +184,7 @@ impl Options<'_> {
         let text = self.symbols.text(word);
         if word.kind.is_mark() {
             if text.len() == 2 {
+                self.unfuse(at, text, changes);
                 let turned: String = text.chars().rev().collect();
                 if let (kind, 2) = scan(&turned)
                     && kind != word.kind
@@ -205,6 +222,24 @@ impl Options<'_> {
         }
     }
 
+    /// A mark of two characters that a wrong or misplaced neighbour made out of one: `x!=1)`.
+    fn unfuse(&self, at: usize, text: &str, changes: &mut Vec<Change>) {
+        let [first, second] = [&text[..1], &text[1..]].map(|half| Word::from(scan(half).0));
+        for other in [Kind::OpenParen, Kind::CloseParen, Kind::Bang, Kind::At].map(Word::from) {
+            changes.extend(
+                [[first, other], [other, second]]
+                    .map(|words| Change::new(at..at + 1, &words, cost::REPLACED)),
+            );
+        }
+        if self.source.kind(at + 1) != Kind::End {
+            changes.push(Change::new(
+                at..at + 2,
+                &[first, self.source.tokens[at + 1].word, second],
+                cost::SWAPPED,
+            ));
+        }
+    }
+
     /// Two tokens that are one: `con tract`, `< -`, `->`.
     fn joins(&self, at: usize, changes: &mut Vec<Change>) {
         let [first, second] = [at, at + 1].map(|at| self.source.tokens[at]);
@@ -235,6 +270,17 @@ impl Options<'_> {
                     self.symbols.variable(&joined)
                 };
                 changes.extend(word.map(|word| self.spelling(at..at + 2, &[word], cost::CONFUSED)));
+            }
+            _ if first.word.kind == Kind::Var
+                && matches!(second.word.kind, Kind::Plus | Kind::Minus) =>
+            {
+                for (keyword, cost) in KEYWORDS
+                    .slips(&joined, self.distance)
+                    .into_iter()
+                    .filter(|slip| slip.0.ends_with(second.word.kind.text()))
+                {
+                    changes.push(self.spelling(at..at + 2, &[scan(keyword).0.into()], cost));
+                }
             }
             _ if marks == [true; 2] && second.gap == Gap::None => {
                 let mut near: Vec<_> = MARKS

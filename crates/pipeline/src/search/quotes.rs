@@ -1,4 +1,4 @@
-//! Mends strings before the search for tokens, since one lost quote turns the rest inside out.
+//! Mends strings and comments before the search for tokens, since one lost quote turns the rest inside out.
 
 use std::ops::Range;
 
@@ -42,6 +42,13 @@ pub(crate) fn requote(source: &Source) -> Option<(String, Vec<Requote>)> {
     (!edits.is_empty()).then_some((text, edits))
 }
 
+/// Whether `before` ends like the start of `stdout(`…`)`.
+fn declares(before: &str) -> bool {
+    before
+        .strip_suffix('(')
+        .is_some_and(|name| name.ends_with(char::is_alphanumeric))
+}
+
 /// The first line, from byte `from` on, with a stray quote or a string that runs past its end.
 fn suspect(source: &Source, from: usize) -> Option<Range<usize>> {
     let text = source.text;
@@ -51,8 +58,17 @@ fn suspect(source: &Source, from: usize) -> Option<Range<usize>> {
         .filter(|token| token.start as usize >= from);
     let mut spans = tokens.map(|token| (token.word.kind, token.start as usize..token.end as usize));
     let (_, span) = spans.find(|(kind, span)| match kind {
+        Kind::Text if text[span.clone()].starts_with("\"rho:") && declares(&text[..span.start]) => {
+            true
+        }
         Kind::Text | Kind::Uri => text[span.clone()].contains('\n'),
-        Kind::Junk => text[span.clone()].contains(['"', '`', '“', '”', '‘', '’']),
+        Kind::Junk => text[span.clone()].contains(['"', '`', '“', '”', '‘', '’', '#']),
+        Kind::Var => text[span.clone()].starts_with('\''),
+        Kind::Slash => text[..span.start]
+            .trim_end_matches([' ', '\t'])
+            .bytes()
+            .last()
+            .is_none_or(|byte| byte == b'\n'),
         _ => false,
     })?;
     let start = text[..span.start]
@@ -81,6 +97,38 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
             edit(bytes.clone(), &written[bytes].replace(curly, "\"")),
             0.0,
         ));
+    }
+    for (written_as, meant) in [('\'', '"'), ('\'', '`'), ('"', '`')] {
+        let marks: Vec<_> = written
+            .match_indices(written_as)
+            .map(|(at, _)| at)
+            .take(8)
+            .collect();
+        for (index, &open) in marks.iter().enumerate() {
+            for &close in &marks[index + 1..] {
+                let inside = &written[open + 1..close];
+                let cost = if (meant == '`') == inside.starts_with("rho:") {
+                    -2.0
+                } else {
+                    2.0
+                };
+                edits.push((
+                    edit(open..close + 1, &format!("{meant}{inside}{meant}")),
+                    cost,
+                ));
+            }
+        }
+    }
+    // Commenting a line out mends anything, so it is only for a line of words.
+    let mark = written.find('#').or(written
+        .trim_start()
+        .starts_with('/')
+        .then(|| written.len() - written.trim_start().len()));
+    if let Some(at) = mark.filter(|&at| {
+        written[at + 1..].split_whitespace().count() > 0
+            && !written[at..].contains(['{', '}', '|', '!'])
+    }) {
+        edits.push((edit(at..at + 1, "//"), 0.5));
     }
     for quote in ["\"", "`"]
         .into_iter()
@@ -165,6 +213,7 @@ fn oddness(rest: &str, line: usize, mut stack: Option<Stack>) -> Cost {
             balance += kind.bracket().map_or(0, |(_, step)| step);
             cost += match kind {
                 Kind::Junk => 6.0,
+                Kind::Var if rest[span.clone()].starts_with('\'') => 6.0,
                 Kind::Text | Kind::Uri => string_oddness(&rest[span.start + 1..span.end - 1]),
                 _ => 0.0,
             };
