@@ -17,6 +17,8 @@ pub mod audio;
 mod codec;
 #[cfg(feature = "codegen")]
 pub mod codegen;
+#[cfg(feature = "vision")]
+mod detect;
 #[cfg(feature = "speech")]
 mod diarize;
 mod driver;
@@ -25,7 +27,12 @@ mod error;
 pub mod model;
 #[cfg(feature = "speech")]
 pub mod normalize;
+#[cfg(feature = "vision")]
+mod ocr;
 mod output;
+mod outside;
+#[cfg(feature = "vision")]
+mod pictures;
 mod pool;
 mod registry;
 #[cfg(feature = "repair")]
@@ -36,9 +43,12 @@ pub mod text;
 mod truths;
 #[cfg(feature = "speech")]
 mod tts;
+#[cfg(feature = "vision")]
+mod vlm;
 
 pub use driver::{Answers, Driver, DriverRequest, Parts};
 pub use error::TaskError;
+pub use outside::{BadReply, OutsideScorer};
 pub use pool::{AnyScorer, Pool};
 pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};
 pub use task::{

@@ -30,7 +30,7 @@ pub trait Pool: Sync {
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
 }
 
-fn bad_tally(error: serde_json::Error) -> TaskError {
+pub(crate) fn bad_tally(error: serde_json::Error) -> TaskError {
     TaskError::input(
         "a tally",
         format_args!("{error}; it does not belong to this task"),

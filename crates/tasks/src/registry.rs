@@ -7,6 +7,7 @@ use benchclaim_gate::Metrics;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::outside::{OutsideScorer, Wrapped};
 use crate::{Task, TaskError};
 
 /// Every task.
@@ -25,6 +26,12 @@ pub const TASKS: &[Entry] = &[
     #[cfg(feature = "speech")]
     crate::tts::ENTRY,
     // Vision.
+    #[cfg(feature = "vision")]
+    crate::ocr::ENTRY,
+    #[cfg(feature = "vision")]
+    crate::detect::ENTRY,
+    #[cfg(feature = "vision")]
+    crate::vlm::ENTRY,
     // Code generation.
     #[cfg(feature = "codegen")]
     crate::codegen::ENTRY,
@@ -75,13 +82,21 @@ pub struct Scores {
 impl Entry {
     /// The task with these options.
     pub fn build(&self, options: &Options) -> Result<Box<dyn Task>, TaskError> {
-        (self.build)(options)
+        let task = (self.build)(&OutsideScorer::part_options(options).1)?;
+        Ok(match OutsideScorer::named_in(options)? {
+            Some(scorer) => Box::new(Wrapped { task, scorer }),
+            None => task,
+        })
     }
 
     /// Finds the clips at `path`, in any layout that the task knows. The draft's options are those
     /// that belong in the manifest.
     pub fn import(&self, path: &Path, options: &Options) -> Result<Draft, TaskError> {
-        (self.import)(path, options)
+        OutsideScorer::named_in(options)?;
+        let (scorers, own) = OutsideScorer::part_options(options);
+        let mut draft = (self.import)(path, &own)?;
+        draft.options.extend(scorers);
+        Ok(draft)
     }
 
     /// Scores predictions against truth.

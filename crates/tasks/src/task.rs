@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use benchclaim_corpus::{Clip, Corpus, CorpusError};
+use benchclaim_corpus::{Blob, Clip, Corpus, CorpusError};
 use benchclaim_gate::{Fault, Metric, Metrics, Spend, Timing};
 use benchclaim_types::{Bytes, Digest, text};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{AnyScorer, Driver, DriverRequest, TaskError};
+use crate::{AnyScorer, Driver, DriverRequest, Options, TaskError};
 
 /// How a task's clips reach a tool, and what happens to the outputs before they are scored.
 ///
@@ -33,6 +33,11 @@ pub trait Task: AnyScorer {
     /// More that a tool gets for `clip`: fields of a serve request, and `{NAME}` in a command.
     fn fields(&self, _clip: &Clip) -> BTreeMap<String, String> {
         BTreeMap::new()
+    }
+
+    /// What an outside scorer is told of `clip`'s truth, where its text alone would not serve.
+    fn truth_fields(&self, _clip: &Clip) -> Result<Options, TaskError> {
+        Ok(Options::new())
     }
 
     /// The ending of the file that `{output}` names.
@@ -189,10 +194,15 @@ impl Case<'_> {
                 "it has no truth; add ground_truth, or put NAME.gt.txt beside it and import again";
             return Err(TaskError::clip(&self.clip.id, problem));
         };
-        let bytes = self.corpus.read(truth)?;
-        let decoded = text::decode(&bytes).map_err(|error| TaskError::input(&truth.path, error))?;
-        Ok(decoded.into_owned())
+        text_of(self.corpus, truth)
     }
+}
+
+/// A file of the corpus, as text in any encoding that people save.
+pub(crate) fn text_of(corpus: &Corpus, blob: &Blob) -> Result<String, TaskError> {
+    let bytes = corpus.read(blob)?;
+    let decoded = text::decode(&bytes).map_err(|error| TaskError::input(&blob.path, error))?;
+    Ok(decoded.into_owned())
 }
 
 /// What is wrong with one output.

@@ -1,0 +1,132 @@
+//! Figures from what an outside scorer returned.
+
+use std::collections::BTreeMap;
+
+use benchclaim_gate::{Metric, Metrics, Spend, Timing};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use crate::{Pool, Resampler};
+
+/// One clip's tally under an outside scorer.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    /// The wrapped task's own tally.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) own: Option<Box<RawValue>>,
+    /// The scorer's score for this clip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) score: Option<f64>,
+    /// Kept with the first clip of each run of the scorer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) report: Option<Report>,
+}
+
+/// What one run of the scorer said of its clips together.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Report {
+    pub(super) clips: usize,
+    pub(super) metrics: Metrics,
+    /// Whether the gated figure is the mean of the items. Only then can a subset be scored.
+    pub(super) is_mean: bool,
+}
+
+pub(super) struct Scores<'a> {
+    own: Option<Box<dyn Pool + 'a>>,
+    metric: &'a Metric,
+    clips: usize,
+    /// The scorer's figures for all clips.
+    whole: Metrics,
+    /// Each clip's mean score, where those pool to the scorer's own figure.
+    items: Option<Vec<f64>>,
+}
+
+fn mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
+    let count = values.len();
+    Some(values.sum::<Option<f64>>()? / count as f64).filter(|mean| mean.is_finite())
+}
+
+impl<'a> Scores<'a> {
+    pub(super) fn new(
+        own: Option<Box<dyn Pool + 'a>>,
+        metric: &'a Metric,
+        clips: &[Vec<Stored>],
+    ) -> Self {
+        let reports: Vec<&Report> = clips
+            .iter()
+            .flatten()
+            .filter_map(|it| it.report.as_ref())
+            .collect();
+        let reported = reports
+            .iter()
+            .fold(0_usize, |sum, report| sum.saturating_add(report.clips));
+        let is_complete = reported == clips.iter().map(Vec::len).sum::<usize>();
+        let items = (is_complete && reports.iter().all(|report| report.is_mean))
+            .then(|| {
+                clips
+                    .iter()
+                    .map(|rounds| mean(rounds.iter().map(|it| it.score)))
+                    .collect()
+            })
+            .flatten();
+        // Several reports on all clips are the rounds of a tool that is not deterministic.
+        let is_whole = is_complete && reports.iter().all(|report| report.clips == clips.len());
+        let names = reports.iter().flat_map(|report| report.metrics.keys());
+        let whole = names.chain([&metric.name]).map(|name| {
+            let rounds = reports.iter().map(|report| *report.metrics.get(name)?);
+            (name.clone(), mean(rounds).filter(|_| is_whole))
+        });
+        Self {
+            own,
+            metric,
+            clips: clips.len(),
+            whole: whole.collect(),
+            items,
+        }
+    }
+
+    fn of_subset(&self, clips: &[usize]) -> Option<f64> {
+        let items = self.items.as_ref()?;
+        mean(clips.iter().map(|&clip| items.get(clip).copied()))
+    }
+}
+
+impl Pool for Scores<'_> {
+    fn metrics(&self, clips: &[usize]) -> Metrics {
+        let mut metrics = self
+            .own
+            .as_ref()
+            .map(|own| own.metrics(clips))
+            .unwrap_or_default();
+        metrics.retain(|name, _| !self.whole.contains_key(name));
+        if clips.iter().copied().eq(0..self.clips) {
+            metrics.extend(self.whole.clone());
+        }
+        let gated = metrics.entry(self.metric.name.clone()).or_default();
+        *gated = gated.or_else(|| self.of_subset(clips));
+        metrics
+    }
+
+    fn rates(&self, timing: &Timing) -> BTreeMap<String, f64> {
+        self.own
+            .as_ref()
+            .map(|own| own.rates(timing))
+            .unwrap_or_default()
+    }
+
+    fn spend(&self) -> Option<Spend> {
+        self.own.as_ref()?.spend()
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let mut notes = self.own.as_ref().map(|own| own.notes()).unwrap_or_default();
+        if self.items.is_none() && self.metric.value(&self.whole).is_some() {
+            notes.push("No interval and no figure per class: the scorer gave no items whose mean is its score.".into());
+        }
+        notes
+    }
+
+    fn resampler<'b>(&'b self, _: &'b Metric) -> Resampler<'b> {
+        Box::new(|clips| self.of_subset(clips))
+    }
+}
