@@ -78,6 +78,26 @@ pub enum RecordError {
 }
 
 impl Record {
+    /// A run that has begun, with the verdict that `evidence` gives so far.
+    pub fn new(plan: Plan, machine: Machine, started: DateTime<Utc>, evidence: Evidence) -> Self {
+        let verdict = benchclaim_gate::judge(&plan.policy, &evidence);
+        Self {
+            plan,
+            machine,
+            started,
+            finished: None,
+            evidence,
+            files: Files::default(),
+            verdict,
+            attempt: None,
+        }
+    }
+
+    /// The kind of line that holds this record.
+    pub fn kind(&self) -> Kind {
+        Kind::Claim
+    }
+
     /// Reads the record in `line`. The verdict is taken as written; [`rejudge`](crate::rejudge) checks it.
     pub fn of(line: &Line) -> Result<Self, RecordError> {
         if line.version() != Some(FORMAT) {

@@ -1,3 +1,42 @@
-//! The `bench` command.
+//! The `bench` command: arguments, progress and exit codes. The work is done by the libraries.
 
-fn main() {}
+mod commands;
+mod context;
+mod exit;
+mod options;
+mod print;
+mod progress;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::context::Context;
+
+const EXIT_CODES: &str = "\
+Exit codes:
+  0  yes: the claim holds, the ledger is intact, the replay agrees, the release may go
+  1  no: a gate failed, the replay disagrees, the release is blocked
+  2  the job could not be done: bad arguments or input
+  3  undecided: no gate failed, but one was skipped or inconclusive
+  4  integrity: a ledger, corpus or evidence file is not what its hash says";
+
+/// Benchmark claims that a stranger can check.
+#[derive(Parser)]
+#[command(name = "bench", version, after_help = EXIT_CODES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+fn main() -> ExitCode {
+    benchclaim_exec::launcher_entry();
+    let Arguments { command, context } = Arguments::parse();
+    let exit = command
+        .run(&context)
+        .unwrap_or_else(|failure| failure.report());
+    ExitCode::from(exit as u8)
+}

@@ -52,7 +52,7 @@ pub use fake::Fake;
 pub use host::Host;
 pub use install::install_roots;
 pub use job::{End, Job, Memory, Observation};
-pub use paths::{find_program, own_scratch_root};
+pub use paths::{change_mark, find_program, own_scratch_root};
 pub use platform::{Container, Local, confinement, launcher_entry};
 pub use portable::Portable;
 pub use sandbox::{Limits, Sandbox, Unavailable};

@@ -28,3 +28,18 @@ pub fn find_program(name: &str, cwd: &Path, path: &OsStr) -> Option<PathBuf> {
 pub fn own_scratch_root() -> io::Result<PathBuf> {
     platform::private_folder(&path::absolute(env::temp_dir())?)
 }
+
+/// What changes when a file is written or replaced, and cannot be set back: its inode and change
+/// time. Zero where the platform has neither.
+pub fn change_mark(metadata: &std::fs::Metadata) -> (u64, i64, i64) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+    }
+    #[cfg(not(unix))]
+    {
+        let _ = metadata;
+        (0, 0, 0)
+    }
+}

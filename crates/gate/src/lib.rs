@@ -31,7 +31,7 @@ pub use evidence::{
 };
 pub use judge::{judge, speed_is_settled};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
-pub use speed::{Duel, e_value, flagged_rounds, wins_needed};
+pub use speed::{Duel, MOST_SEQUENTIAL_ROUNDS, e_value, flagged_rounds, wins_needed};
 pub use summary::{Latency, Summary};
 pub use verdict::{
     Budget, Check, Gate, GateName, GateOutcome, Gates, Outcome, Reason, ScenarioVerdict, Verdict,

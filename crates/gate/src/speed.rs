@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{GateOutcome, SpeedPolicy};
 
+/// The most rounds that the sequential test reads, whatever a policy allows.
+pub const MOST_SEQUENTIAL_ROUNDS: u32 = 1000;
+
 /// A round this many times quicker than the median did not do the same work.
 const FLAG_FACTOR: u64 = 10;
 
@@ -127,7 +130,9 @@ impl Duel {
         engine: &[Nanos],
         reference: &[Nanos],
     ) -> Option<(GateOutcome, Self)> {
-        let limit = policy.rounds.unwrap_or(policy.max_rounds) as usize;
+        let limit = policy
+            .rounds
+            .unwrap_or(policy.max_rounds.min(MOST_SEQUENTIAL_ROUNDS)) as usize;
         let run = engine.len().min(reference.len()).min(limit);
         let after = |rounds: usize| {
             let duel = Self::count(&engine[..rounds], &reference[..rounds], bound)?;

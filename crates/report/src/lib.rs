@@ -1,1 +1,21 @@
 //! Text, tables and pages made from records.
+//!
+//! Nothing here reads a file or decides anything. Names and error texts come from tools and from
+//! strangers' lines, so every view escapes them for its own medium.
+//!
+//! ```
+//! let row = vec!["a\x1b[2J".to_owned(), "1".to_owned()];
+//! assert!(benchclaim_report::table(&["tool", "n"], 1, [row]).contains(r"a\u{1b}[2J"));
+//! ```
+
+mod details;
+mod figures;
+mod prose;
+mod style;
+mod terminal;
+
+pub use details::details;
+pub use figures::number;
+pub use prose::{Sentence, headline, sentence};
+pub use style::table;
+pub use terminal::{log, summary};

@@ -1,1 +1,46 @@
 //! Turns a plan into a measured record.
+//!
+//! A claim and a replay differ only in where the plan comes from. There is one run loop for all
+//! tasks: stage the inputs, warm up, run shuffled rounds, score, pool, judge. Only a tool's own
+//! process is ever timed.
+//!
+//! ```
+//! use benchclaim_runner::Config;
+//!
+//! let text = "[[engine]]\nname = 'cat'\ntask = 'output'\ncomand = ['cat']";
+//! let error = Config::parse(text, "bench.toml".as_ref()).unwrap_err().to_string();
+//! assert!(error.starts_with("bench.toml:4:1: unknown field `comand`"));
+//! ```
+
+mod config;
+mod confine;
+mod deep;
+mod drive;
+mod error;
+mod event;
+mod git;
+mod inspect;
+mod journal;
+mod observed;
+mod pin;
+mod planning;
+mod pool;
+mod program;
+mod project;
+mod rounds;
+mod rows;
+mod run;
+mod score;
+mod scratch;
+mod source;
+mod stage;
+
+pub use config::Config;
+pub use deep::{DeepError, reaggregate};
+pub use error::RunError;
+pub use event::{Event, Step, Warning, Watcher};
+pub use inspect::{Inspection, WorstClip, inspect};
+pub use journal::{Finished, record_abandoned};
+pub use planning::Choice;
+pub use project::Project;
+pub use run::Runner;

@@ -1,0 +1,138 @@
+//! `bench claim`.
+
+use std::path::PathBuf;
+
+use benchclaim_corpus::{Corpus, Split};
+use benchclaim_ledger::{Ledger, LedgerError, Line, Signer};
+use benchclaim_runner::{Choice, Finished, RunError, Runner};
+use benchclaim_types::Nanos;
+use clap::value_parser;
+
+use crate::context::{Context, this_program};
+use crate::exit::{Failure, Result};
+use crate::options::TaskOptions;
+use crate::print;
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The corpus's manifest
+    #[arg(long, value_name = "MANIFEST")]
+    corpus: PathBuf,
+    /// Judge, and write nothing to the ledger
+    #[arg(long)]
+    no_append: bool,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+}
+
+/// The flags that shape a plan.
+#[derive(clap::Args)]
+pub struct ChoiceArgs {
+    /// The tool that the claim is about [default: the task's only engine]
+    #[arg(long, value_name = "NAME")]
+    engine: Option<String>,
+    /// Measure the references alone, as a baseline that claims nothing
+    #[arg(long, conflicts_with = "engine")]
+    no_engine: bool,
+    /// A tool to compare with; repeat for more [default: all of the task's references]
+    #[arg(long = "reference", value_name = "NAME")]
+    references: Vec<String>,
+    /// The judge, for a task that needs one
+    #[arg(long, value_name = "NAME")]
+    judge: Option<String>,
+    /// `train` is for tuning, and can never hold as a claim [default: holdout]
+    #[arg(long)]
+    split: Option<Split>,
+    /// Run this clip alone; repeat for more. Such a run can never hold as a claim
+    #[arg(long = "clip", value_name = "ID")]
+    clips: Vec<String>,
+    /// Run exactly this many rounds, and judge them at the end
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
+    rounds: Option<u32>,
+    /// Stop the rounds after this long, such as 90s or 10m
+    #[arg(long, value_name = "DURATION")]
+    budget: Option<Nanos>,
+    /// Untimed passes before the rounds; memory is taken in these [default: 1]
+    #[arg(long, alias = "warmup", value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
+    warmups: Option<u32>,
+    /// Draw the order of rounds and the bootstrap samples from this number [default: a random one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run the tools as a replay does: no network, no home folder, no truths
+    #[arg(long)]
+    confined: bool,
+    #[command(flatten)]
+    options: TaskOptions,
+}
+
+impl ChoiceArgs {
+    pub fn into_choice(self) -> Result<Choice> {
+        let mut choice = Choice::default();
+        choice.engine = self.engine;
+        choice.no_engine = self.no_engine;
+        choice.references = self.references;
+        choice.judge = self.judge;
+        choice.split = self.split;
+        choice.only = Some(self.clips).filter(|clips| !clips.is_empty());
+        choice.options = self.options.to_map();
+        choice.rounds = self.rounds;
+        choice.budget = self.budget;
+        choice.warmups = self.warmups;
+        choice.seed = self.seed;
+        if self.confined {
+            choice.conditions.confined = Some(
+                benchclaim_exec::confinement()
+                    .map_err(RunError::from)?
+                    .to_owned(),
+            );
+        }
+        Ok(choice)
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let (config, corpus) = (context.config()?, Corpus::open(&args.corpus)?);
+    let (project, ledger, choice) = (
+        context.project()?,
+        context.ledger(),
+        args.choice.into_choice()?,
+    );
+    benchclaim_exec::interrupt::install();
+    let mut finished = {
+        let progress = Progress::new();
+        let runner = Runner {
+            project: &project,
+            ledger: &ledger,
+            launcher: &this_program()?,
+            recorded: !args.no_append,
+            watcher: &|event| progress.watch(event),
+        };
+        runner.claim(&config, &corpus, &choice)?
+    };
+    let line = match args.no_append {
+        true => Line::seal(finished.record.kind(), &[], finished.record.fields()?)
+            .map_err(Failure::new)?,
+        false => append(&mut finished, &ledger, None)?,
+    };
+    let record = &finished.record;
+    if context.json {
+        print::exact(&line)?;
+    } else {
+        print::view(benchclaim_report::summary(
+            record,
+            (!args.no_append).then(|| line.id()),
+            record.attempt,
+        ))?;
+    }
+    Ok(record.verdict.outcome.into())
+}
+
+/// Appends a run. If that fails, its line goes to standard output, so that it is not lost.
+pub fn append(finished: &mut Finished, ledger: &Ledger, signer: Option<&Signer>) -> Result<Line> {
+    let appended = finished.append(ledger, signer);
+    if let Err(RunError::Ledger(LedgerError::Unsaved { line, .. })) = &appended {
+        print::exact(line)?;
+    }
+    Ok(appended?)
+}

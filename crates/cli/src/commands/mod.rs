@@ -1,0 +1,46 @@
+//! The commands: a module each, with its `Args` and its `run`.
+
+mod claim;
+mod corpus;
+mod init;
+mod log;
+mod score;
+mod show;
+mod verify;
+
+use crate::context::Context;
+use crate::exit::Result;
+
+#[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, made once")]
+pub enum Command {
+    /// Write a commented bench.toml and the git settings for the ledger
+    Init(init::Args),
+    /// Pin, check and describe the data that claims are made on
+    #[command(subcommand)]
+    Corpus(corpus::Args),
+    /// Measure an engine against references, judge it, and append the verdict
+    Claim(claim::Args),
+    /// Check one line or the whole ledger; runs nothing
+    Verify(verify::Args),
+    /// List the ledger's lines
+    Log(log::Args),
+    /// Show one line in full
+    Show(show::Args),
+    /// Score predictions against truth, with no run
+    Score(score::Args),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result {
+        match self {
+            Self::Init(args) => init::run(args, context),
+            Self::Corpus(args) => corpus::run(args, context),
+            Self::Claim(args) => claim::run(args, context),
+            Self::Verify(args) => verify::run(args, context),
+            Self::Log(args) => log::run(args, context),
+            Self::Show(args) => show::run(args, context),
+            Self::Score(args) => score::run(args, context),
+        }
+    }
+}

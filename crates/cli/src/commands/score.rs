@@ -1,0 +1,59 @@
+//! `bench score`.
+
+use std::path::PathBuf;
+
+use benchclaim_report::{number, table};
+use benchclaim_tasks::ScoreRequest;
+
+use crate::context::Context;
+use crate::exit::{Exit, Result};
+use crate::options::TaskOptions;
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The task whose scorer to use
+    task: String,
+    /// The right answers
+    #[arg(long, value_name = "PATH")]
+    truth: PathBuf,
+    /// A tool's answers
+    #[arg(long, value_name = "PATH")]
+    predictions: PathBuf,
+    /// Also show the N worst items
+    #[arg(long, value_name = "N", default_value_t = 0, num_args = 0..=1, default_missing_value = "5")]
+    worst: usize,
+    #[command(flatten)]
+    options: TaskOptions,
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let Args {
+        task,
+        truth,
+        predictions,
+        worst,
+        options,
+    } = &args;
+    let scores = benchclaim_tasks::find(task)?.score(&ScoreRequest {
+        truth,
+        predictions,
+        options: &options.to_map(),
+        worst: *worst,
+    })?;
+    scores.warnings.iter().for_each(print::warning);
+    if context.json {
+        print::json(&scores)?;
+    } else {
+        let row = |(name, value): (&String, &Option<f64>)| {
+            vec![name.clone(), value.map_or("not measured".into(), number)]
+        };
+        print::view(table(
+            &["metric", "value"],
+            1,
+            scores.metrics.iter().map(row),
+        ))?;
+        scores.notes.iter().try_for_each(print::text)?;
+    }
+    Ok(Exit::Yes)
+}

@@ -1,0 +1,115 @@
+//! `bench show`.
+
+use std::path::PathBuf;
+
+use benchclaim_claim::{Attempts, Judgement, Record, Remark, Remarks, rejudge};
+use benchclaim_corpus::Corpus;
+use benchclaim_ledger::Line;
+use benchclaim_report::number;
+use benchclaim_runner::{Inspection, inspect};
+use benchclaim_types::fs::folder_of;
+
+use crate::context::{Context, record_of};
+use crate::exit::{Exit, Failure, Result};
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its prefix, a file that holds one line, or -
+    line: String,
+    /// Show each tool's N worst clips instead, with their differences from the truth
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "5")]
+    worst: Option<usize>,
+    /// The manifest for --worst, if it is not where the line says
+    #[arg(long, value_name = "MANIFEST", requires = "worst")]
+    corpus: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let line = context.line(&args.line)?;
+    match (args.worst, Remark::of(&line)) {
+        (Some(limit), _) => worst(&record_of(&line)?, args.corpus, limit, context)?,
+        _ if context.json => print::exact(&line)?,
+        (_, Some(Ok(remark))) => {
+            print::text(format_args!("{}  {}", line.id().short(), remark.says))?
+        }
+        _ => whole(&line, context)?,
+    }
+    match rejudge(&line) {
+        Judgement::Refuted(why) => Err(Failure::of(
+            true,
+            format_args!("line {} does not verify: {why}", line.id().short()),
+        )),
+        _ => Ok(Exit::Yes),
+    }
+}
+
+fn whole(line: &Line, context: &Context) -> Result<()> {
+    let (record, ledger) = (record_of(line)?, context.ledger());
+    let attempt =
+        Attempts::at(&ledger, &record.plan)?.and_then(|attempts| attempts.place_of(line.id()));
+    print::view(benchclaim_report::summary(
+        &record,
+        Some(line.id()),
+        attempt.or(record.attempt),
+    ))?;
+    if let Some((by, why)) = Remarks::in_ledger(&ledger)?.retraction(line.id()) {
+        print::text(format_args!("  RETRACTED by line {}: {why}", by.short()))?;
+    }
+    print::view(benchclaim_report::details(&record))
+}
+
+/// The corpus of a record, if its manifest is still where the record says.
+pub fn corpus_of(record: &Record, context: &Context) -> Option<Corpus> {
+    Corpus::open(folder_of(&context.config_path).join(record.plan.corpus.manifest.as_ref()?)).ok()
+}
+
+fn worst(
+    record: &Record,
+    manifest: Option<PathBuf>,
+    limit: usize,
+    context: &Context,
+) -> Result<()> {
+    let corpus = manifest
+        .map(Corpus::open)
+        .transpose()?
+        .or_else(|| corpus_of(record, context));
+    if corpus
+        .as_ref()
+        .is_none_or(|corpus| corpus.digest() != record.plan.corpus.digest)
+    {
+        print::warning(
+            "the line's corpus is not at hand, so no differences are shown; name it with --corpus",
+        );
+    }
+    let tools = inspect(record, &context.ledger(), corpus.as_ref(), limit).map_err(Failure::new)?;
+    if context.json {
+        return print::json(&tools);
+    }
+    let indented = |text: &str| {
+        text.lines()
+            .map(|line| format!("\n    {line}"))
+            .collect::<String>()
+    };
+    for Inspection { tool, notes, clips } in tools {
+        print::text(format_args!("\n{tool}{}", indented(&notes.join("\n"))))?;
+        for clip in clips {
+            let value = clip.value.map_or("not scored".into(), |value| {
+                format!("{} {}", record.evidence.metric.name, number(value))
+            });
+            let output = clip
+                .output
+                .map(|path| format!("output: {}", path.display()));
+            let more: Vec<String> = [clip.fault, clip.difference, output]
+                .into_iter()
+                .flatten()
+                .collect();
+            print::text(format_args!(
+                "  {}: {value}{}",
+                clip.id,
+                indented(&more.join("\n"))
+            ))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The flags that every command takes, and what they name.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::Record;
+use benchclaim_ledger::{Ledger, Line, LineError, MAX_LINE_BYTES};
+use benchclaim_runner::{Config, Project};
+use benchclaim_types::text;
+
+use crate::exit::{Failure, Result};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Context {
+    /// The ledger; its evidence is kept beside it
+    #[arg(
+        long = "ledger",
+        global = true,
+        value_name = "PATH",
+        default_value = "ledger.jsonl"
+    )]
+    pub ledger_path: PathBuf,
+    /// The tools and bounds
+    #[arg(
+        long = "config",
+        global = true,
+        value_name = "PATH",
+        default_value = "bench.toml"
+    )]
+    pub config_path: PathBuf,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+/// The running program.
+pub fn this_program() -> Result<PathBuf> {
+    std::env::current_exe().map_err(|error| {
+        Failure::new(format_args!(
+            "cannot find the bench program itself: {error}"
+        ))
+    })
+}
+
+/// The record in `line`.
+pub fn record_of(line: &Line) -> Result<Record> {
+    Record::of(line)
+        .map_err(|error| Failure::new(format_args!("line {}: {error}", line.id().short())))
+}
+
+impl Context {
+    pub fn ledger(&self) -> Ledger {
+        Ledger::at(&self.ledger_path)
+    }
+
+    /// The ledger, for a command that has nothing to do without one.
+    pub fn existing_ledger(&self) -> Result<Ledger> {
+        if !self.ledger_path.exists() {
+            let path = self.ledger_path.display();
+            return Err(Failure::new(format_args!(
+                "{path}: there is no ledger here; make a claim first, or name one with --ledger"
+            )));
+        }
+        Ok(self.ledger())
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Ok(Config::load(&self.config_path)?)
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        Ok(Project::of_config(&self.config_path, &this_program()?)?)
+    }
+
+    /// The line that a LINE argument names: `-`, a file, or an id or its prefix.
+    pub fn line(&self, argument: &str) -> Result<Line> {
+        let path = Path::new(argument);
+        let is_id = argument
+            .trim_start_matches("sha256:")
+            .chars()
+            .all(|c| c.is_ascii_hexdigit());
+        let (name, source): (&str, Box<dyn Read>) = match argument {
+            "-" => ("standard input", Box::new(std::io::stdin())),
+            _ if is_id && !path.is_file() => return Ok(self.existing_ledger()?.find(argument)?),
+            _ => (
+                argument,
+                Box::new(std::fs::File::open(path).map_err(Failure::io(path))?),
+            ),
+        };
+        // Indented and in UTF-16, a line is several times its own length.
+        let mut bytes = Vec::new();
+        source
+            .take(8 * MAX_LINE_BYTES as u64)
+            .read_to_end(&mut bytes)
+            .map_err(Failure::io(path))?;
+        let text =
+            text::decode(&bytes).map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
+        Line::parse(&text).map_err(|error| match error {
+            LineError::IdMismatch { .. } => Failure::of(true, format_args!("{name}: {error}")),
+            _ => Failure::new(format_args!(
+                "{name}: {error}; give one whole ledger line, or name a ledger with --ledger"
+            )),
+        })
+    }
+}

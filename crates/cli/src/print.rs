@@ -1,0 +1,76 @@
+//! Results go to standard output and messages to standard error. Colour is stripped when either is
+//! piped, or `NO_COLOR` is set.
+
+use std::fmt::Display;
+use std::io::{self, Write};
+
+use benchclaim_types::text::printable;
+use clap::builder::styling::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::exit::Result;
+
+/// A closed pipe does not change a command's answer.
+fn unless_closed(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+/// Prints a view, which may hold colours and has escaped its own text.
+pub fn view(text: impl Display) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    unless_closed(
+        out.write_all(text.to_string().as_bytes())
+            .and_then(|()| out.flush()),
+    )
+}
+
+/// Prints text for people, and a line end. Control characters within its lines are spelled out.
+pub fn text(text: impl Display) -> Result<()> {
+    view(escaped(&text) + "\n")
+}
+
+/// Prints data exactly, and a line end.
+pub fn exact(data: impl Display) -> Result<()> {
+    let mut out = io::stdout().lock();
+    unless_closed(
+        out.write_all(format!("{data}\n").as_bytes())
+            .and_then(|()| out.flush()),
+    )
+}
+
+/// Prints one line of JSON.
+pub fn json(value: &impl Serialize) -> Result<()> {
+    exact(serde_json::to_string(value)?)
+}
+
+fn escaped(text: &dyn Display) -> String {
+    text.to_string()
+        .lines()
+        .map(printable)
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn message(style: Style, label: &str, text: &dyn Display) {
+    // If standard error is gone there is nowhere left to say so.
+    let _ = writeln!(
+        anstream::stderr(),
+        "{style}{label}{style:#}{}",
+        escaped(text)
+    );
+}
+
+pub fn note(text: impl Display) {
+    message(Style::new(), "", &text);
+}
+
+pub fn warning(text: impl Display) {
+    message(AnsiColor::Yellow.on_default().bold(), "warning: ", &text);
+}
+
+pub fn error(text: impl Display) {
+    message(AnsiColor::Red.on_default().bold(), "error: ", &text);
+}

@@ -1,0 +1,10 @@
+//! The `bench` command, run as a user runs it.
+
+#![cfg(unix)]
+#![allow(
+    clippy::unwrap_used,
+    reason = "in a test's helper, a panic is the report"
+)]
+
+mod claim;
+mod support;

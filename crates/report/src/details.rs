@@ -1,0 +1,260 @@
+//! All else that a record holds, for `bench show`.
+
+use std::collections::BTreeSet;
+
+use anstyle::Style;
+use benchclaim_claim::{Pins, Record, Spec};
+use benchclaim_gate::{Metric, ToolEvidence};
+use benchclaim_types::Bytes;
+use serde_json::Value;
+
+use crate::figures::{NONE, number, shown};
+use crate::style::{BOLD, DIM, paint, table};
+
+type Figure = fn(&ToolEvidence) -> Option<String>;
+
+const FIGURES: [(&str, Figure); 19] = [
+    ("interval", |t| {
+        t.interval
+            .map(|i| format!("{} to {}", number(i.low), number(i.high)))
+    }),
+    ("engine's loss less this", |t| {
+        t.paired.map(|p| {
+            format!(
+                "{} to {}",
+                number(p.difference.low),
+                number(p.difference.high)
+            )
+        })
+    }),
+    ("rounds", |t| Some(t.rounds_ns.len().to_string())),
+    ("mean", |t| t.timing.rounds.map(|r| r.mean_ns.to_string())),
+    ("p95", |t| t.timing.rounds.map(|r| r.p95_ns.to_string())),
+    ("max", |t| t.timing.rounds.map(|r| r.max_ns.to_string())),
+    ("clip p95", |t| {
+        t.timing.latency.map(|l| l.p95_ns.to_string())
+    }),
+    ("end to end", |t| {
+        t.timing.end_to_end_ns.map(|time| time.to_string())
+    }),
+    ("load", |t| t.timing.load_ns.map(|time| time.to_string())),
+    ("warm", |t| t.timing.warm_ns.map(|time| time.to_string())),
+    ("decode", |t| {
+        t.timing.decode_ns.map(|time| time.to_string())
+    }),
+    ("CPU time", |t| t.timing.cpu_ns.map(|time| time.to_string())),
+    ("CPU use", |t| {
+        t.timing
+            .cpu_use
+            .map(|share| format!("{:.0}%", share * 100.0))
+    }),
+    ("clips a second", |t| t.timing.clips_per_second.map(number)),
+    ("input a second", |t| {
+        t.timing
+            .bytes_per_second
+            .map(|rate| Bytes(rate as u64).to_string())
+    }),
+    ("peak memory", |t| t.peak_bytes.map(|size| size.to_string())),
+    ("steady memory", |t| {
+        t.steady_bytes.map(|size| size.to_string())
+    }),
+    ("program size", |t| {
+        t.program_bytes.map(|size| size.to_string())
+    }),
+    ("outputs", |t| t.outputs.map(|digest| digest.short())),
+];
+
+/// Every figure of every tool, the results of each class, and how and where the run was made.
+pub fn details(record: &Record) -> String {
+    let mut text = String::new();
+    for (scenario, tools) in record.evidence.parts() {
+        let title = scenario.map_or("Figures".into(), |name| format!("Figures of {name}"));
+        text += &format!(
+            "{}{}",
+            heading(&title),
+            figures(tools, &record.evidence.metric)
+        );
+    }
+    let plan = &record.plan;
+    let tools = plan.tools.iter().map(|tool| (&tool.spec, &tool.pins));
+    for (spec, pins) in tools.chain(
+        plan.helpers
+            .iter()
+            .map(|helper| (&helper.spec, &helper.pins)),
+    ) {
+        text += &format!(
+            "{}{}",
+            heading(&spec.name),
+            facts(tool_facts(spec, pins.as_ref()))
+        );
+    }
+    text + &heading("Run") + &facts(run_facts(record))
+}
+
+fn heading(title: &str) -> String {
+    format!("\n  {}\n", paint(BOLD, title))
+}
+
+fn facts(facts: Vec<(&str, String)>) -> String {
+    let row = |(name, fact): &(&str, String)| {
+        format!(
+            "  {} {}\n",
+            paint(DIM, format_args!("{name:<10}")),
+            paint(Style::new(), fact)
+        )
+    };
+    facts.iter().map(row).collect()
+}
+
+fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
+    let mut rows = Vec::new();
+    let mut row = |name: String, figure: &dyn Fn(&ToolEvidence) -> Option<String>| {
+        let cells: Vec<String> = tools.iter().map(|tool| shown(figure(tool))).collect();
+        if cells.iter().any(|cell| cell != NONE) {
+            rows.push([vec![name], cells].concat());
+        }
+    };
+    for name in tools
+        .iter()
+        .flat_map(|tool| tool.metrics.keys())
+        .collect::<BTreeSet<_>>()
+    {
+        row(name.clone(), &|tool| tool.metrics.get(name)?.map(number));
+    }
+    for class in tools
+        .iter()
+        .flat_map(|tool| tool.classes.keys())
+        .collect::<BTreeSet<_>>()
+    {
+        row(format!("{} in {class}", metric.name), &|tool| {
+            metric.value(tool.classes.get(class)?).map(number)
+        });
+    }
+    for (name, figure) in FIGURES {
+        row(name.to_owned(), &figure);
+    }
+    for name in tools
+        .iter()
+        .flat_map(|tool| tool.timing.rates.keys())
+        .collect::<BTreeSet<_>>()
+    {
+        row(name.clone(), &|tool| {
+            tool.timing.rates.get(name).copied().map(number)
+        });
+    }
+    for name in tools
+        .iter()
+        .flat_map(|tool| tool.timing.self_reported.keys())
+        .collect::<BTreeSet<_>>()
+    {
+        row(format!("{name} (self-reported)"), &|tool| {
+            tool.timing.self_reported.get(name).copied().map(number)
+        });
+    }
+    let header: Vec<&str> = [""]
+        .into_iter()
+        .chain(tools.iter().map(|tool| tool.name.as_str()))
+        .collect();
+    table(&header, 1, rows)
+}
+
+fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
+    let mut facts = vec![("command", format!("{:?}", spec.command))];
+    facts.extend(
+        spec.decode_command
+            .iter()
+            .map(|command| ("decode", format!("{command:?}"))),
+    );
+    facts.extend(
+        spec.setup
+            .iter()
+            .map(|command| ("setup", format!("{command:?}"))),
+    );
+    facts.extend(spec.config.iter().map(|config| ("config", config.clone())));
+    facts.extend(
+        spec.env
+            .iter()
+            .map(|(name, value)| ("env", format!("{name}={value}"))),
+    );
+    facts.extend(spec.secrets.iter().map(|name| ("secret", name.clone())));
+    if let Some(pins) = pins {
+        facts.extend(
+            pins.version
+                .iter()
+                .map(|version| ("version", version.clone())),
+        );
+        let kinds = [("program", &pins.programs), ("file", &pins.files)];
+        facts.extend(kinds.into_iter().flat_map(|(kind, pins)| {
+            pins.iter().map(move |pin| {
+                (
+                    kind,
+                    format!("{} {} ({})", pin.sha256.short(), pin.path, pin.size),
+                )
+            })
+        }));
+    }
+    facts
+}
+
+fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
+    let (plan, corpus) = (&record.plan, &record.plan.corpus);
+    let source = plan.source.as_ref().map_or("not in git".into(), |source| {
+        let dirty = if source.dirty { ", dirty" } else { "" };
+        format!(
+            "{}{dirty}, {}",
+            source.commit,
+            source.repository.as_deref().unwrap_or("no remote")
+        )
+    });
+    let known = record.machine.iter().filter(|(_, value)| !value.is_null());
+    let machine = known.map(|(key, value)| match (value, value.as_u64()) {
+        (Value::String(text), _) => format!("{key} {text}"),
+        (_, Some(bytes)) if key.starts_with("memory") => format!("{key} {}", Bytes(bytes)),
+        _ => format!("{key} {value}"),
+    });
+    let methods: BTreeSet<_> = record
+        .evidence
+        .tools
+        .iter()
+        .filter_map(|tool| tool.memory_method.clone())
+        .collect();
+    let mut facts = vec![
+        (
+            "started",
+            record.started.format("%Y-%m-%d %H:%M:%S UTC").to_string(),
+        ),
+        (
+            "corpus",
+            format!(
+                "{} version {}, digest {}, {}",
+                corpus.name,
+                corpus.version,
+                corpus.digest.short(),
+                shown(corpus.manifest.as_ref())
+            ),
+        ),
+        ("source", source),
+        ("machine", machine.collect::<Vec<_>>().join(", ")),
+        (
+            "confined",
+            plan.conditions.confined.clone().unwrap_or("no".into()),
+        ),
+        (
+            "method",
+            format!(
+                "bench {}, rules {}, intervals at {}",
+                plan.harness.version,
+                plan.policy.rule,
+                plan.policy.quality.interval_level()
+            ),
+        ),
+    ];
+    facts.extend(methods.into_iter().map(|method| ("memory", method)));
+    facts.extend(
+        corpus
+            .options
+            .iter()
+            .map(|(name, value)| ("option", format!("{name} = {value}"))),
+    );
+    facts
+}

@@ -1,0 +1,221 @@
+//! A record, and a list of them, for a terminal.
+
+use anstyle::Style;
+use benchclaim_claim::{Attempt, Record, Remark, Remarks};
+use benchclaim_gate::{Gates, Metric, Policy, Role, ToolEvidence, flagged_rounds};
+use benchclaim_ledger::{Id, Kind, Line};
+
+use crate::figures::{NONE, counted, number, part, shown};
+use crate::prose::{headline, sentence};
+use crate::style::{self, BAD, BOLD, DIM, UNSURE, paint, table};
+
+/// The tools, the four gates and the verdict. `id` is the record's line, if it has one.
+pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> String {
+    let (plan, evidence) = (&record.plan, &record.evidence);
+    let subject = plan.engine().map_or("Baseline", |engine| &engine.spec.name);
+    let corpus = &plan.corpus;
+    let size = format!(
+        "{}, {}, {}",
+        corpus.task,
+        counted(evidence.clips, &format!("{} clip", corpus.split)),
+        evidence.input_bytes
+    );
+    let mut text = format!(
+        "\n  {} on {}  {}\n",
+        paint(BOLD, subject),
+        paint(BOLD, &corpus.name),
+        paint(DIM, size)
+    );
+
+    for ((scenario, tools), (_, gates)) in evidence.parts().into_iter().zip(record.verdict.parts())
+    {
+        text.extend(
+            scenario.map(|name| format!("\n  {}\n", paint(BOLD, format_args!("Scenario {name}")))),
+        );
+        text += &format!(
+            "\n{}{}",
+            tool_table(tools, &evidence.metric),
+            remarks(tools)
+        );
+        if plan.engine().is_some() {
+            let policy = scenario.map_or(&plan.policy, |name| plan.policy.of_scenario(name));
+            text += &format!("\n{}", gate_rows(gates, policy, &evidence.metric));
+        }
+    }
+    let attempt = attempt
+        .map(|Attempt { number, of, held }| format!("attempt {number} of {of}, {held} held"));
+    let dirty = plan
+        .source
+        .as_ref()
+        .is_some_and(|source| source.dirty)
+        .then(|| "dirty tree".to_owned());
+    let line = id.map_or("not appended".into(), |id| format!("line {}", id.short()));
+    let facts: Vec<String> = attempt.into_iter().chain(dirty).chain([line]).collect();
+    let verdict = paint(style::of_outcome(record.verdict.outcome), headline(record));
+    text + &format!("\n  {verdict}  {}\n", paint(DIM, facts.join(" · ")))
+}
+
+fn tool_table(tools: &[ToolEvidence], metric: &Metric) -> String {
+    let spends = tools.iter().any(|tool| tool.spend.is_some());
+    let header = [
+        "tool",
+        "",
+        &metric.name,
+        "best",
+        "median",
+        "± sd",
+        "clip p50",
+        "clip p99",
+        if spends { "spent" } else { "peak" },
+    ];
+    let row = |tool: &ToolEvidence| {
+        let (rounds, latency) = (tool.timing.rounds, tool.timing.latency);
+        vec![
+            tool.name.clone(),
+            part(tool),
+            shown(metric.value(&tool.metrics).map(number)),
+            shown(rounds.map(|rounds| rounds.best_ns)),
+            shown(rounds.map(|rounds| rounds.median_ns)),
+            shown(rounds.and_then(|rounds| rounds.stddev_ns)),
+            shown(latency.map(|latency| latency.p50_ns)),
+            shown(latency.map(|latency| latency.p99_ns)),
+            tool.spend.as_ref().map_or_else(
+                || shown(tool.peak_bytes),
+                |spend| format!("{} {}", number(spend.amount), spend.unit),
+            ),
+        ]
+    };
+    table(&header, 2, tools.iter().map(row))
+}
+
+/// Clips that failed, and rounds too quick to believe.
+fn remarks(tools: &[ToolEvidence]) -> String {
+    let mut text = String::new();
+    for tool in tools {
+        for fault in &tool.faults {
+            let mut lines = fault.detail.lines();
+            let place = paint(BAD, format_args!("{}, clip {}:", tool.name, fault.clip));
+            text += &format!(
+                "  {place} {}\n",
+                paint(Style::new(), lines.next().unwrap_or_default())
+            );
+            text.extend(lines.map(|line| format!("      {}\n", paint(DIM, line))));
+        }
+        for round in flagged_rounds(&tool.rounds_ns) {
+            let place = paint(UNSURE, format_args!("{}, round {}:", tool.name, round + 1));
+            text += &format!(
+                "  {place} flagged: {} is under a tenth of its median, as from a cache\n",
+                tool.rounds_ns[round]
+            );
+        }
+    }
+    if text.is_empty() {
+        text
+    } else {
+        format!("\n{text}")
+    }
+}
+
+fn gate_rows(gates: &Gates, policy: &Policy, metric: &Metric) -> String {
+    let mut text = String::new();
+    for (name, gate) in gates.each() {
+        let mut lead = format!(
+            "{name:<12}{}",
+            paint(
+                style::of_gate(gate.outcome).0,
+                format_args!("{:<13}", gate.outcome)
+            )
+        );
+        for check in &gate.checks {
+            let (words, (style, mark)) = (
+                sentence(name, check, policy, metric),
+                style::of_gate(check.outcome),
+            );
+            text += &format!(
+                "  {lead}{} {}\n",
+                paint(style, mark),
+                paint(Style::new(), words.finding)
+            );
+            lead = " ".repeat(25);
+            text.extend(
+                words.advice.map(|advice| {
+                    format!("  {lead}  {}\n", paint(DIM, format_args!("→ {advice}")))
+                }),
+            );
+        }
+    }
+    text
+}
+
+/// A row for each line, in the order given. `remarks` says which are retracted.
+pub fn log<'a>(lines: impl IntoIterator<Item = &'a Line>, remarks: &Remarks) -> String {
+    let row = |line: &Line| {
+        let rest = match (Record::of(line), Remark::of(line)) {
+            (Ok(record), _) => record_cells(
+                &record,
+                line.kind() == Some(Kind::Replay),
+                remarks.retraction(line.id()).is_some(),
+            ),
+            (_, Some(Ok(remark))) => vec![
+                shown(remark.time.map(|time| time.format("%Y-%m-%d %H:%M"))),
+                NONE.into(),
+                NONE.into(),
+                remark.says.to_string(),
+            ],
+            (Err(why), _) => vec![NONE.into(), NONE.into(), NONE.into(), why.to_string()],
+        };
+        [vec![line.id().short()], rest].concat()
+    };
+    table(
+        &["line", "time (UTC)", "outcome", "C Q S F", "what"],
+        5,
+        lines.into_iter().map(row),
+    )
+}
+
+fn record_cells(record: &Record, replay: bool, retracted: bool) -> Vec<String> {
+    let plan = &record.plan;
+    let marks = record
+        .verdict
+        .gates
+        .each()
+        .map(|(_, gate)| style::of_gate(gate.outcome).1.to_string());
+    let references = plan
+        .tools
+        .iter()
+        .filter(|tool| tool.role == Role::Reference)
+        .map(|tool| tool.spec.name.as_str());
+    let references = references.collect::<Vec<_>>().join(", ");
+    let subject = match plan.engine() {
+        Some(engine) if references.is_empty() => engine.spec.name.clone(),
+        Some(engine) => format!("{} against {references}", engine.spec.name),
+        None => format!("baseline of {references}"),
+    };
+    let notes = [
+        record
+            .attempt
+            .map(|attempt| format!("attempt {}, {} held", attempt.number, attempt.held)),
+        (plan.corpus.split != "holdout").then(|| plan.corpus.split.clone()),
+        (plan.policy.speed.confidence == 0.0).then(|| "best-of-N".to_owned()),
+    ];
+    let notes: String = notes
+        .into_iter()
+        .flatten()
+        .map(|note| format!("; {note}"))
+        .collect();
+    let outcome = if retracted {
+        "retracted".into()
+    } else {
+        record.verdict.outcome.to_string()
+    };
+    vec![
+        record.started.format("%Y-%m-%d %H:%M").to_string(),
+        outcome,
+        marks.join(" "),
+        format!(
+            "{}{subject} on {}{notes}",
+            if replay { "replay of " } else { "" },
+            plan.corpus.name
+        ),
+    ]
+}

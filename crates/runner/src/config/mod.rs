@@ -1,0 +1,187 @@
+//! `bench.toml`.
+
+mod gate;
+mod tool;
+
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use benchclaim_claim::Spec;
+use benchclaim_types::fs;
+use serde::{Deserialize, Deserializer, de};
+use toml::Spanned;
+
+pub(crate) use self::gate::GateTable;
+use self::tool::ToolTable;
+use crate::RunError;
+
+/// The task that FFai's files give to the judge of speech synthesis.
+const FFAI_JUDGE: &str = "tts-judge";
+
+/// A project's tools, bounds and release requirements.
+#[derive(Debug)]
+pub struct Config {
+    pub(crate) path: PathBuf,
+    pub(crate) engines: Vec<Declared>,
+    pub(crate) references: Vec<Declared>,
+    pub(crate) judges: Vec<Declared>,
+    pub(crate) gate: GateTable,
+    pub(crate) corpora: BTreeMap<String, CorpusTable>,
+    release: ReleaseTable,
+}
+
+/// A tool in `bench.toml`.
+#[derive(Clone, Debug)]
+pub(crate) struct Declared {
+    pub(crate) task: String,
+    pub(crate) spec: Spec,
+    /// The file and line of its table.
+    pub(crate) place: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    engine: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    reference: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    judge: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    gate: GateTable,
+    #[serde(default)]
+    corpus: BTreeMap<String, CorpusTable>,
+    #[serde(default)]
+    release: ReleaseTable,
+}
+
+/// `[corpus.NAME]`: what a claim on one corpus uses unless its flags say otherwise.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CorpusTable {
+    pub(crate) engine: Option<String>,
+    pub(crate) references: Option<Vec<String>>,
+    pub(crate) judge: Option<String>,
+    pub(crate) warmups: Option<std::num::NonZeroU32>,
+    #[serde(default)]
+    pub(crate) gate: GateTable,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ReleaseTable {
+    #[serde(default)]
+    require: Vec<String>,
+}
+
+impl Config {
+    /// Reads the file at `path`.
+    pub fn load(path: &Path) -> Result<Self, RunError> {
+        match fs::read_text(path) {
+            Ok(text) => Self::parse(&text, path),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(RunError::config(
+                path.display(),
+                "there is no such file; write one with `bench init`, or name yours with --config",
+            )),
+            Err(error) => Err(RunError::io(path)(error)),
+        }
+    }
+
+    /// Reads `text`, which came from `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, RunError> {
+        let place = |offset: usize| place_in(path, text, offset);
+        let file: File = toml::from_str(text).map_err(|error| {
+            let problem = format!("{}; mend that line", error.message().trim_end());
+            RunError::config(place(error.span().map_or(0, |span| span.start)), problem)
+        })?;
+        let mut names = HashSet::new();
+        let mut declare = |tables: Vec<Spanned<ToolTable>>| {
+            let each = tables.into_iter().map(|table| {
+                let place = place(table.span().start);
+                let table = table.into_inner();
+                let (task, name) = (table.task.clone(), table.name.clone());
+                let bad =
+                    |problem: String| RunError::config(&place, format!("{name:?}: {problem}"));
+                if !names.insert(name.clone()) {
+                    return Err(bad("another tool has this name; give each its own".into()));
+                }
+                if task != FFAI_JUDGE {
+                    benchclaim_tasks::find(&task).map_err(|error| bad(error.to_string()))?;
+                }
+                let spec = table.into_spec().map_err(bad)?;
+                Ok(Declared { task, spec, place })
+            });
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let engines = declare(file.engine)?;
+        let (mut judges, references): (Vec<_>, _) = declare(file.reference)?
+            .into_iter()
+            .partition(|tool| tool.task == FFAI_JUDGE);
+        judges.extend(declare(file.judge)?);
+        let File {
+            gate,
+            corpus: corpora,
+            release,
+            ..
+        } = file;
+        Ok(Self {
+            path: path.to_owned(),
+            engines,
+            references,
+            judges,
+            gate,
+            corpora,
+            release,
+        })
+    }
+
+    /// The file that this was read from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The names of the corpora that a release needs a claim on.
+    pub fn required(&self) -> &[String] {
+        &self.release.require
+    }
+
+    /// Where the tool called `name` is declared.
+    pub fn place_of(&self, name: &str) -> Option<&str> {
+        let mut tools = self
+            .engines
+            .iter()
+            .chain(&self.references)
+            .chain(&self.judges);
+        tools
+            .find(|tool| tool.spec.name == name)
+            .map(|tool| tool.place.as_str())
+    }
+}
+
+fn place_in(path: &Path, text: &str, offset: usize) -> String {
+    let before = text.get(..offset).unwrap_or(text);
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    format!(
+        "{}:{}:{column}",
+        path.display(),
+        before.matches('\n').count() + 1
+    )
+}
+
+/// An amount that is written as text with its unit. A bare number is refused, not guessed at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Amount<T>(pub(crate) T);
+
+impl<'de, T: FromStr<Err: fmt::Display>> Deserialize<'de> for Amount<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = match toml::Value::deserialize(deserializer)? {
+            toml::Value::String(text) => text,
+            other => other.to_string(),
+        };
+        text.parse().map(Self).map_err(de::Error::custom)
+    }
+}

@@ -1,0 +1,98 @@
+//! What a confined tool may see.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::Plan;
+use benchclaim_corpus::Corpus;
+use benchclaim_exec::Sandbox;
+use benchclaim_ledger::Ledger;
+
+use crate::program::Program;
+use crate::source::pinned;
+use crate::{Project, RunError};
+
+/// What is kept from tools even inside the project: the corpus, and every place with a copy of it.
+pub(crate) fn hidden(
+    project: &Project,
+    plan: &Plan,
+    corpus: &Corpus,
+    ledger: &Ledger,
+) -> Vec<PathBuf> {
+    let root = corpus
+        .root()
+        .canonicalize()
+        .unwrap_or_else(|_| corpus.root().to_owned());
+    let own = pinned(plan).flat_map(|(spec, pins)| {
+        pins.programs
+            .iter()
+            .chain(&pins.files)
+            .map(|pin| project.locate(spec, &pin.path))
+    });
+    let holds_a_tool = own
+        .chain([project.folder.clone()])
+        .any(|path| path.starts_with(&root) && path.exists());
+    let mut hidden: BTreeSet<PathBuf> = if holds_a_tool {
+        let blobs = corpus
+            .manifest()
+            .clips
+            .iter()
+            .flat_map(|clip| clip.truth.iter().chain([&clip.input]));
+        blobs.map(|blob| root.join(&blob.path)).collect()
+    } else {
+        [root].into()
+    };
+    let stores = [ledger.state_dir(), ledger.evidence().folder().to_owned()];
+    hidden.extend(
+        project
+            .folder
+            .ancestors()
+            .map(|folder| folder.join(".git"))
+            .chain(stores)
+            .filter_map(|path| path.canonicalize().ok()),
+    );
+    // A project that is checked out within a store must stay visible itself.
+    hidden
+        .into_iter()
+        .filter(|path| !project.folder.starts_with(path))
+        .collect()
+}
+
+/// The sandbox of one program: the project and its own installation to read, scratch to write.
+pub(crate) fn sandbox(
+    program: &Program<'_>,
+    inputs: &Path,
+    out: &Path,
+    hidden: &[PathBuf],
+) -> Result<Sandbox, RunError> {
+    let (project, spec) = (program.project, program.spec);
+    let mut read = vec![
+        project.folder.clone(),
+        project.bench.clone(),
+        inputs.to_owned(),
+        program.path.clone(),
+    ];
+    read.extend(benchclaim_exec::install_roots(&program.path));
+    read.extend(program.script().map(|(_, path)| path));
+    read.extend(spec.files.keys().map(|name| project.locate(spec, name)));
+    if let Some(home) = project
+        .home
+        .as_ref()
+        .filter(|home| read.iter().any(|path| home.starts_with(path)))
+    {
+        let problem = format!(
+            "confinement would show it all of {}; give the project and the tool's files a folder of their own",
+            home.display()
+        );
+        return Err(RunError::tool(&spec.name, problem));
+    }
+    Ok(Sandbox {
+        read,
+        write: [out.to_owned()]
+            .into_iter()
+            .chain(program.cache.clone())
+            .collect(),
+        hide: hidden.to_vec(),
+        ..Sandbox::default()
+    })
+}

@@ -1,0 +1,137 @@
+//! Working out a record's pooled figures again from its evidence files. Nothing is run or fetched.
+
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::Record;
+use benchclaim_corpus::{Corpus, Manifest};
+use benchclaim_ledger::{Store, StoreError};
+use serde_json::Value;
+
+use crate::planning::clips_of;
+use crate::{RunError, pool, rows};
+
+/// Why a record's figures were not confirmed.
+#[derive(Debug, thiserror::Error)]
+pub enum DeepError {
+    /// An evidence file is missing or damaged.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// This build lacks the task, or one of its options.
+    #[error("{0}")]
+    UnknownTask(benchclaim_tasks::TaskError),
+    /// The files are intact, and do not bear out the line.
+    #[error("{0}")]
+    Contradicted(String),
+}
+
+fn contradicted(why: impl ToString) -> DeepError {
+    DeepError::Contradicted(why.to_string())
+}
+
+/// The corpus that a record's evidence describes, with its files taken to be under `root`.
+pub(crate) fn stored_corpus(
+    record: &Record,
+    store: &Store,
+    root: PathBuf,
+) -> Result<Corpus, DeepError> {
+    let blob = record
+        .files
+        .manifest
+        .ok_or_else(|| contradicted("it names no manifest among its evidence"))?;
+    let text = String::from_utf8(store.get(&blob)?).map_err(contradicted)?;
+    let manifest =
+        Manifest::parse(&text, Path::new("the stored manifest")).map_err(contradicted)?;
+    if manifest.digest() != record.plan.corpus.digest || manifest.task != record.plan.corpus.task {
+        return Err(contradicted(
+            "its stored manifest is not the corpus that it names",
+        ));
+    }
+    Ok(Corpus::new(manifest, root))
+}
+
+/// Checks every evidence file of `record` against its hash, and the line's counts, metrics, classes,
+/// intervals and percentiles against the tallies of the clips.
+pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
+    let (plan, written) = (&record.plan, &record.evidence);
+    let corpus = stored_corpus(record, store, PathBuf::new())?;
+    for (_, blob) in record
+        .files
+        .each()
+        .filter(|(name, _)| !matches!(*name, "manifest" | "clips"))
+    {
+        store.get(&blob)?;
+    }
+    let task = benchclaim_tasks::find(&plan.corpus.task)
+        .and_then(|entry| entry.build(&plan.corpus.options));
+    let task = task.map_err(DeepError::UnknownTask)?;
+    let clips = clips_of(&plan.corpus, &corpus).map_err(contradicted)?;
+
+    let mut pooled = written.clone();
+    pooled.metric = task.metric();
+    pooled.clips = clips.len() as u64;
+    pooled.groups = pool::groups(&clips).len() as u64;
+    match record.files.clips {
+        Some(blob) => {
+            let bytes = store.get(&blob)?;
+            let names: Vec<&str> = plan
+                .tools
+                .iter()
+                .map(|tool| tool.spec.name.as_str())
+                .collect();
+            let rows = rows::read(&bytes, &names, &clips).ok_or_else(|| {
+                contradicted("its file of clips is not that of its tools and corpus")
+            })?;
+            pool::fill(
+                plan,
+                &plan.policy.quality,
+                &*task,
+                &clips,
+                &rows,
+                &mut pooled.tools,
+            )
+            .map_err(contradicted)?;
+        }
+        None if written.interrupted && written.tools.iter().all(|tool| tool.metrics.is_empty()) => {
+        }
+        None => return Err(contradicted("it gives figures, and names no file of clips")),
+    }
+    let json = |evidence| {
+        serde_json::to_value(evidence)
+            .map_err(RunError::from)
+            .map_err(contradicted)
+    };
+    match difference(&json(written)?, &json(&pooled)?) {
+        Some((path, written, pooled)) => Err(contradicted(format!(
+            "evidence{path} is {written} in the line, but its files give {pooled}"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The first value of `written` that `pooled` does not have. A later release may pool more figures,
+/// and another platform's logarithm may differ in its last digit, so neither counts.
+pub(crate) fn difference(written: &Value, pooled: &Value) -> Option<(String, Value, Value)> {
+    let below = |step: String, written, pooled| {
+        difference(written, pooled).map(|(path, written, pooled)| (step + &path, written, pooled))
+    };
+    let close = |a: f64, b: f64| (a - b).abs() <= 1e-12 * a.abs().max(b.abs());
+    match (written, pooled) {
+        (Value::Object(members), Value::Object(_)) => members
+            .iter()
+            .find_map(|(key, value)| below(format!(".{key}"), value, &pooled[key])),
+        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
+            .iter()
+            .zip(b)
+            .enumerate()
+            .find_map(|(index, (a, b))| below(format!("[{index}]"), a, b)),
+        _ if written == pooled
+            || written
+                .as_f64()
+                .zip(pooled.as_f64())
+                .is_some_and(|(a, b)| close(a, b)) =>
+        {
+            None
+        }
+        _ => Some((String::new(), written.clone(), pooled.clone())),
+    }
+}

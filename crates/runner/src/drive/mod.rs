@@ -1,0 +1,240 @@
+//! One pass of one tool over all clips, in any of the three ways to drive a tool.
+
+mod batch;
+mod command;
+mod serve;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use benchclaim_claim::Drive;
+use benchclaim_exec::{End, Executor, Memory, Observation};
+use benchclaim_gate::Fault;
+use benchclaim_ledger::{BlobRef, Store};
+use benchclaim_tasks::Flaw;
+use benchclaim_types::{Digest, Nanos};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::program::Program;
+use crate::stage::Stage;
+use crate::{Event, RunError, Watcher};
+
+/// After this many timeouts in a row, the rest of a pass is not tried.
+const PATIENCE: usize = 5;
+
+/// What one clip gave in one pass.
+pub(crate) struct Reply {
+    /// The output, which is now in the store, or why there is none.
+    pub(crate) output: Result<BlobRef, Flaw>,
+    /// How long it took, where the harness could see that.
+    pub(crate) wall: Option<Nanos>,
+}
+
+/// The times of one pass.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Times {
+    /// From end to end, loading included.
+    pub(crate) wall: Nanos,
+    pub(crate) cpu: Option<Nanos>,
+    /// Until a served tool was ready.
+    pub(crate) load: Option<Nanos>,
+}
+
+/// All that was seen of one pass.
+#[derive(Default)]
+pub(crate) struct Pass {
+    /// A reply for each clip in order. Fewer if the pass was cut short.
+    pub(crate) replies: Vec<Reply>,
+    pub(crate) times: Times,
+    /// Of each process, if memory was watched.
+    pub(crate) memory: Vec<Memory>,
+    /// Seconds that the tool reported of itself, summed by name.
+    pub(crate) self_reported: BTreeMap<String, f64>,
+    pub(crate) interrupted: bool,
+}
+
+/// All that a pass needs beside an executor and its inputs.
+pub(crate) struct Driver<'a> {
+    pub(crate) program: &'a Program<'a>,
+    pub(crate) drive: Drive,
+    /// The id of each input.
+    pub(crate) id: &'a dyn Fn(usize) -> &'a str,
+    /// The task's further fields for each input.
+    pub(crate) fields: &'a dyn Fn(usize) -> BTreeMap<String, String>,
+    /// Whether an output is in the store already.
+    pub(crate) is_known: &'a dyn Fn(usize, &BlobRef) -> bool,
+    /// The folder that the tool writes to.
+    pub(crate) out: &'a Path,
+    pub(crate) extension: &'a str,
+    pub(crate) store: &'a Store,
+    pub(crate) watch_memory: bool,
+    pub(crate) watcher: Watcher<'a>,
+}
+
+impl Driver<'_> {
+    pub(crate) fn pass(
+        &self,
+        executor: &mut dyn Executor,
+        stage: &mut Stage<'_>,
+    ) -> Result<Pass, RunError> {
+        let mut pass = Pass::default();
+        pass.replies.reserve_exact(stage.len());
+        self.clear_out()?;
+        match self.drive {
+            Drive::Command => self.each_process(executor, stage, &mut pass)?,
+            Drive::Serve => self.served(executor, stage, &mut pass)?,
+            Drive::Batch => self.batch(executor, stage, &mut pass)?,
+        }
+        Ok(pass)
+    }
+
+    /// Empties the output folder and keeps the folder itself, which a sandbox may have mounted.
+    fn clear_out(&self) -> Result<(), RunError> {
+        let entries = fs::create_dir_all(self.out).and_then(|()| fs::read_dir(self.out));
+        entries
+            .and_then(|mut entries| {
+                entries.try_for_each(|entry| crate::scratch::remove(&entry?.path()))
+            })
+            .map_err(RunError::io(self.out))
+    }
+
+    fn output_file(&self) -> std::path::PathBuf {
+        self.out.join(format!("output.{}", self.extension))
+    }
+
+    fn flaw(&self, fault: Fault, what: &str, stderr: &str) -> Flaw {
+        let said = self.program.project.detail(self.program.spec, stderr);
+        Flaw {
+            fault,
+            detail: if said.is_empty() {
+                what.to_owned()
+            } else {
+                format!("{what}: {said}")
+            },
+        }
+    }
+
+    /// The flaw of a process that ended when, or as, it should not have.
+    fn ended(&self, seen: &Observation) -> Flaw {
+        let spec = self.program.spec;
+        let (fault, what) = match &seen.end {
+            End::TimedOut => (
+                Fault::TimedOut,
+                format!("{}; its timeout is {} a clip", seen.end, spec.timeout_ns),
+            ),
+            End::Flooded => (
+                Fault::Flooded,
+                format!("{}; its max_output is {}", seen.end, spec.max_output),
+            ),
+            End::OutOfMemory => (Fault::OutOfMemory, seen.end.to_string()),
+            end => (
+                Fault::Crashed,
+                self.program.project.detail(spec, &end.to_string()),
+            ),
+        };
+        self.flaw(fault, &what, &seen.stderr_tail)
+    }
+
+    /// Takes the file that the tool wrote into the store, and removes it.
+    fn keep_file(
+        &self,
+        index: usize,
+        path: &Path,
+        stderr: &str,
+    ) -> Result<Result<BlobRef, Flaw>, RunError> {
+        // A link is not followed: the harness can read much that the tool must not.
+        let kept = match fs::symlink_metadata(path)
+            .is_ok_and(|found| found.is_file())
+            .then(|| Digest::of_file(path))
+        {
+            Some(Ok((sha256, size))) if (self.is_known)(index, &BlobRef { sha256, size }) => {
+                Ok(BlobRef { sha256, size })
+            }
+            Some(Ok(_)) => Ok(self.store.put_file(path)?),
+            _ => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
+        };
+        crate::scratch::remove(path).map_err(RunError::io(path))?;
+        Ok(kept)
+    }
+
+    /// Takes a reply's `text` into the store. Any value but a string is kept as JSON.
+    fn keep_text(&self, index: usize, text: &Value) -> Result<BlobRef, RunError> {
+        let text = text
+            .as_str()
+            .map_or_else(|| text.to_string().into(), std::borrow::Cow::Borrowed);
+        let blob = BlobRef::of(text.as_bytes());
+        Ok(if (self.is_known)(index, &blob) {
+            blob
+        } else {
+            self.store.put(text.as_bytes())?
+        })
+    }
+
+    /// The flaw in a reply that has an `error`.
+    fn refusal(&self, reply: &Value) -> Option<Flaw> {
+        let error = reply.get("error").filter(|error| !error.is_null())?;
+        let error = error.as_str().map_or_else(|| error.to_string(), Into::into);
+        Some(self.flaw(Fault::Refused, "answered with an error", &error))
+    }
+
+    /// Adds the reply to the next clip, which fails if the tool has changed that clip's input.
+    fn reply(&self, pass: &mut Pass, stage: &Stage<'_>, mut reply: Reply, stderr: &str) {
+        if reply.output.is_ok() && !stage.is_intact(pass.replies.len()) {
+            reply.output =
+                Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr));
+        }
+        pass.replies.push(reply);
+        (self.watcher)(Event::Advance {
+            done: pass.replies.len() as u64,
+            total: stage.len() as u64,
+        });
+    }
+}
+
+impl Pass {
+    /// Adds the CPU time and memory of a process that has ended.
+    fn account(&mut self, seen: &mut Observation) {
+        if let Some(cpu) = seen.cpu {
+            *self.times.cpu.get_or_insert_default() += cpu;
+        }
+        self.memory.extend(seen.memory.take());
+        self.interrupted |= seen.end == End::Interrupted;
+    }
+
+    /// Sums the fields of `reply` in which a tool times itself.
+    fn note_own_times(&mut self, reply: &Value) {
+        for (name, value) in reply.as_object().into_iter().flatten() {
+            let is_time =
+                name.len() <= 40 && (name.ends_with("_secs") || name.ends_with("_seconds"));
+            let room = self.self_reported.len() < 8 || self.self_reported.contains_key(name);
+            if let Some(seconds) = value
+                .as_f64()
+                .filter(|seconds| is_time && room && (0.0..1e8).contains(seconds))
+            {
+                *self.self_reported.entry(name.clone()).or_default() += seconds;
+            }
+        }
+    }
+
+    /// Whether to go on to another clip.
+    fn goes_on(&mut self, clips: usize) -> bool {
+        self.interrupted |= benchclaim_exec::interrupt::requested();
+        let timed_out = |reply: &&Reply| {
+            reply
+                .output
+                .as_ref()
+                .is_err_and(|flaw| flaw.fault == Fault::TimedOut)
+        };
+        let hopeless = self
+            .replies
+            .iter()
+            .rev()
+            .take(PATIENCE)
+            .take_while(timed_out)
+            .count()
+            == PATIENCE;
+        self.replies.len() < clips && !self.interrupted && !hopeless
+    }
+}

@@ -1,0 +1,126 @@
+//! Why a run could not be made. What a tool does wrong is evidence, and never one of these.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use benchclaim_corpus::{CorpusError, Drift};
+use benchclaim_exec::{ExecError, Unavailable};
+use benchclaim_ledger::{LedgerError, StoreError};
+use benchclaim_tasks::TaskError;
+use benchclaim_types::Digest;
+
+/// A failure to plan or make a run.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RunError {
+    /// The configuration, or a choice among it, is wrong.
+    #[error("{place}: {problem}")]
+    Config {
+        /// The file, and the line if there is one.
+        place: String,
+        /// What is wrong, and what to do.
+        problem: String,
+    },
+    /// A tool that is needed cannot be run.
+    #[error("{tool:?} cannot be run: {problem}")]
+    Tool {
+        /// The tool.
+        tool: String,
+        /// What is wrong, and what to do.
+        problem: String,
+    },
+    /// A declared file is not the one that was pinned.
+    #[error(
+        "{path}, a file of {tool:?}, hashes to {found} and not to {pinned}; restore it, or pin the new file"
+    )]
+    FileChanged {
+        /// The tool.
+        tool: String,
+        /// The file.
+        path: String,
+        /// The hash that was asked for.
+        pinned: Digest,
+        /// The hash that it has.
+        found: Digest,
+    },
+    /// Git failed.
+    #[error("`git {command}` failed: {message}")]
+    Git {
+        /// Its subcommand.
+        command: String,
+        /// What it said.
+        message: String,
+    },
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: io::Error,
+    },
+    /// The user stopped the run before anything was measured.
+    #[error("interrupted before anything was measured")]
+    Interrupted,
+    /// Confinement was asked for, and this machine has none.
+    #[error(transparent)]
+    Unconfinable(#[from] Unavailable),
+    /// The corpus could not be read.
+    #[error(transparent)]
+    Corpus(#[from] CorpusError),
+    /// The task refused the corpus or its options.
+    #[error(transparent)]
+    Task(#[from] TaskError),
+    /// The executor itself failed.
+    #[error(transparent)]
+    Exec(#[from] ExecError),
+    /// The ledger could not be read or written.
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+    /// Evidence could not be stored or read.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// A record could not be written as JSON, or read back.
+    #[error("a record is not valid JSON: {0}")]
+    Json(#[from] serde_json::Error),
+}
+
+impl From<Drift> for RunError {
+    fn from(drift: Drift) -> Self {
+        Self::Corpus(drift.into())
+    }
+}
+
+impl RunError {
+    /// Whether a file is not what its hash says, as against a job that could not be done.
+    pub fn is_integrity(&self) -> bool {
+        match self {
+            Self::FileChanged { .. } | Self::Store(StoreError::Corrupt { .. }) => true,
+            Self::Corpus(error) | Self::Task(TaskError::Corpus(error)) => error.is_integrity(),
+            Self::Ledger(error) => error.is_integrity(),
+            _ => false,
+        }
+    }
+
+    /// For `map_err` on any use of `path`.
+    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::Io {
+            path: path.to_owned(),
+            source,
+        }
+    }
+
+    pub(crate) fn config(place: impl ToString, problem: impl ToString) -> Self {
+        Self::Config {
+            place: place.to_string(),
+            problem: problem.to_string(),
+        }
+    }
+
+    pub(crate) fn tool(tool: &str, problem: impl ToString) -> Self {
+        Self::Tool {
+            tool: tool.to_owned(),
+            problem: problem.to_string(),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! A record's worst clips, with their differences where the corpus and the outputs are at hand.
+
+use std::path::PathBuf;
+
+use benchclaim_claim::Record;
+use benchclaim_corpus::Corpus;
+use benchclaim_gate::Fault;
+use benchclaim_ledger::Ledger;
+use benchclaim_tasks::Case;
+use benchclaim_types::Bytes;
+use serde::Serialize;
+
+use crate::deep::stored_corpus;
+use crate::planning::clips_of;
+use crate::score::{peer_of, stored};
+use crate::{DeepError, pool, rows};
+
+/// One tool's clips, worst first.
+#[derive(Debug, Serialize)]
+pub struct Inspection {
+    /// The tool.
+    pub tool: String,
+    /// The task's notes on all its clips together.
+    pub notes: Vec<String>,
+    /// Clips with a fault, and then the others by falling loss.
+    pub clips: Vec<WorstClip>,
+}
+
+/// One clip of one tool.
+#[derive(Debug, Serialize)]
+pub struct WorstClip {
+    /// Its id.
+    pub id: String,
+    /// The gated metric on this clip alone.
+    pub value: Option<f64>,
+    /// What went wrong, if it failed correctness.
+    pub fault: Option<String>,
+    /// How the output differs from the truth.
+    pub difference: Option<String>,
+    /// The output, if it is still kept.
+    pub output: Option<PathBuf>,
+}
+
+/// The `limit` worst clips of each tool. Differences need `corpus`, with the record's digest.
+pub fn inspect(
+    record: &Record,
+    ledger: &Ledger,
+    corpus: Option<&Corpus>,
+    limit: usize,
+) -> Result<Vec<Inspection>, DeepError> {
+    let bad = |why: &dyn ToString| DeepError::Contradicted(why.to_string());
+    let (plan, outputs) = (&record.plan, ledger.outputs());
+    let Some(blob) = record.files.clips else {
+        return Ok(Vec::new());
+    };
+    let described = stored_corpus(record, &ledger.evidence(), PathBuf::new())?;
+    let clips = clips_of(&plan.corpus, &described).map_err(|error| bad(&error))?;
+    let task = benchclaim_tasks::find(&plan.corpus.task)
+        .and_then(|entry| entry.build(&plan.corpus.options));
+    let mut task = task.map_err(DeepError::UnknownTask)?;
+    let corpus = corpus.filter(|corpus| {
+        corpus.digest() == plan.corpus.digest && task.prepare(corpus, &clips).is_ok()
+    });
+
+    let bytes = ledger.evidence().get(&blob)?;
+    let names: Vec<&str> = plan
+        .tools
+        .iter()
+        .map(|tool| tool.spec.name.as_str())
+        .collect();
+    let all = rows::read(&bytes, &names, &clips)
+        .ok_or_else(|| bad(&"its file of clips is not that of its tools"))?;
+    let kept = |row: &rows::Row<'_>| {
+        row.output
+            .filter(|blob| outputs.contains(&blob.sha256))
+            .map(|blob| stored(&outputs, blob))
+    };
+    let metric = task.metric();
+
+    let of_tool = |(name, rows): (&&str, &Vec<rows::Row<'_>>)| {
+        let each = task
+            .pool(
+                &rows
+                    .iter()
+                    .map(|row| row.tallies.clone())
+                    .collect::<Vec<_>>(),
+            )
+            .map_err(|error| bad(&error))?;
+        let value = |index: usize| {
+            metric
+                .value(&each.metrics(&[index]))
+                .filter(|_| !rows[index].tallies.is_empty())
+        };
+        let faulty = |index: usize| {
+            rows[index]
+                .fault
+                .is_some_and(|fault| fault != Fault::Unchecked)
+        };
+        let mut ranked: Vec<_> = (0..rows.len()).map(|index| (index, value(index))).collect();
+        let loss = |value: Option<f64>| value.map_or(f64::NEG_INFINITY, |value| metric.loss(value));
+        ranked.sort_by(|a, b| {
+            faulty(b.0)
+                .cmp(&faulty(a.0))
+                .then(loss(b.1).total_cmp(&loss(a.1)))
+        });
+        let describe = |(index, value): (usize, Option<f64>)| {
+            let (row, output) = (&rows[index], kept(&rows[index]));
+            let peer = peer_of(plan).and_then(|tool| kept(&all[tool][index]));
+            let difference = corpus.zip(output.as_ref()).and_then(|(corpus, output)| {
+                let case = Case {
+                    corpus,
+                    clip: clips[index],
+                    input_size: Bytes(0),
+                    output,
+                    derived: None,
+                    peer: peer.as_ref(),
+                };
+                task.explain(&case).ok().flatten()
+            });
+            let fault = Some(row.detail.to_string()).filter(|detail| !detail.is_empty());
+            WorstClip {
+                id: row.clip.to_string(),
+                value,
+                fault,
+                difference,
+                output: output.map(|output| output.path),
+            }
+        };
+        let whole = pool::pool_of(&*task, rows).map_err(|error| bad(&error))?;
+        Ok(Inspection {
+            tool: name.to_string(),
+            notes: whole.map(|pool| pool.notes()).unwrap_or_default(),
+            clips: ranked.into_iter().take(limit).map(describe).collect(),
+        })
+    };
+    names.iter().zip(&all).map(of_tool).collect()
+}

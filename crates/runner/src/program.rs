@@ -1,0 +1,127 @@
+//! One of a tool's commands, resolved on this machine and ready to become jobs.
+
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use benchclaim_claim::Spec;
+use benchclaim_exec::{Job, Sandbox, find_program};
+
+use crate::{Project, RunError};
+
+/// What every tool gets beside `PATH` and its own variables.
+const FIXED: [(&str, &str); 4] = [
+    ("TZ", "UTC"),
+    ("LC_ALL", "C.UTF-8"),
+    ("LANG", "C.UTF-8"),
+    ("PYTHONHASHSEED", "0"),
+];
+
+/// A command whose program has been found.
+pub(crate) struct Program<'a> {
+    pub(crate) project: &'a Project,
+    pub(crate) spec: &'a Spec,
+    arguments: &'a [String],
+    pub(crate) path: PathBuf,
+    env: Vec<(OsString, OsString)>,
+    /// The folder that `{cache}` names.
+    pub(crate) cache: Option<PathBuf>,
+    pub(crate) sandbox: Option<Arc<Sandbox>>,
+}
+
+impl<'a> Program<'a> {
+    /// Looks for the program of `command`, which is one of `spec`'s.
+    pub(crate) fn find(
+        project: &'a Project,
+        spec: &'a Spec,
+        command: &'a [String],
+    ) -> Result<Self, RunError> {
+        let plain = |text: &str| project.expand(spec, text, &|_| None);
+        let mut env: BTreeMap<&str, OsString> = FIXED
+            .into_iter()
+            .map(|(name, value)| (name, value.into()))
+            .collect();
+        env.extend(env::var_os("PATH").map(|path| ("PATH", path)));
+        env.extend(
+            spec.env
+                .iter()
+                .map(|(name, value)| (name.as_str(), plain(value))),
+        );
+        for name in &spec.secrets {
+            let unset = || {
+                RunError::tool(
+                    &spec.name,
+                    format!("its secret {name} is not set; export it"),
+                )
+            };
+            env.insert(name, env::var_os(name).ok_or_else(unset)?);
+        }
+        let (name, arguments) = command
+            .split_first()
+            .ok_or_else(|| RunError::tool(&spec.name, "its command is empty"))?;
+        let search = env.get("PATH").cloned().unwrap_or_default();
+        let path = find_program(&plain(name).to_string_lossy(), &project.folder, &search).ok_or_else(|| {
+            RunError::tool(&spec.name, format!("the program {name:?} was not found, or is not executable; install it, or mend the command"))
+        })?;
+        let env = env
+            .into_iter()
+            .map(|(name, value)| (name.into(), value))
+            .collect();
+        Ok(Self {
+            project,
+            spec,
+            arguments,
+            path,
+            env,
+            cache: None,
+            sandbox: None,
+        })
+    }
+
+    /// Whether an argument holds the placeholder `word`, braces included.
+    pub(crate) fn takes(&self, word: &str) -> bool {
+        self.arguments
+            .iter()
+            .any(|argument| argument.contains(word))
+    }
+
+    /// The script that an interpreter is given: the first argument that is no flag, if it is a file.
+    pub(crate) fn script(&self) -> Option<(&'a str, PathBuf)> {
+        let first = self
+            .arguments
+            .iter()
+            .find(|argument| !argument.starts_with('-'))?;
+        let path = self.project.locate(self.spec, first);
+        path.is_file().then_some((first, path))
+    }
+
+    /// A job of this command, with `words` for its own placeholders.
+    pub(crate) fn job(&self, words: &dyn Fn(&str) -> Option<OsString>) -> Job {
+        let words = |word: &str| match word {
+            "cache" => self.cache.as_deref().map(Path::as_os_str).map(Into::into),
+            _ => words(word),
+        };
+        let expand = |text: &str| self.project.expand(self.spec, text, &words);
+        let arguments = self.arguments.iter().map(|argument| expand(argument));
+        let mut job = Job::new(
+            [self.path.clone().into()].into_iter().chain(arguments),
+            &self.project.folder,
+        );
+        job.env = self.env.clone();
+        for (name, template) in self
+            .spec
+            .env
+            .iter()
+            .filter(|(_, template)| template.contains("{cache}"))
+        {
+            job.env.retain(|(other, _)| other != name.as_str());
+            job.env.push((name.into(), expand(template)));
+        }
+        job.timeout = self.spec.timeout_ns;
+        job.max_output = self.spec.max_output;
+        job.sandbox = self.sandbox.clone();
+        job
+    }
+}

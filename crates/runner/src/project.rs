@@ -1,0 +1,216 @@
+//! The folder that tools run in, and the words that stand for this machine's paths in a line.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::Spec;
+use benchclaim_types::{fs, text};
+
+use crate::RunError;
+
+/// How much of a tool's error text a line keeps.
+const DETAIL_CHARS: usize = 400;
+
+/// Where a plan's commands run.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) folder: PathBuf,
+    /// What `{bench}` runs.
+    pub(crate) bench: PathBuf,
+    pub(crate) home: Option<PathBuf>,
+}
+
+impl Project {
+    /// The project whose `bench.toml` is `config`. `bench` is the running program.
+    pub fn of_config(config: &Path, bench: &Path) -> Result<Self, RunError> {
+        Self::at(fs::folder_of(config), bench)
+    }
+
+    pub(crate) fn at(folder: &Path, bench: &Path) -> Result<Self, RunError> {
+        Ok(Self {
+            folder: folder.canonicalize().map_err(RunError::io(folder))?,
+            bench: bench.to_owned(),
+            home: env::home_dir().filter(|home| home.parent().is_some()),
+        })
+    }
+
+    /// The folder of `bench.toml`.
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// `template` with this machine's paths, the tool's secrets and the words that `more` knows.
+    ///
+    /// What is put in is not read again, and a word that nobody knows is left as it is.
+    pub(crate) fn expand(
+        &self,
+        spec: &Spec,
+        template: &str,
+        more: &dyn Fn(&str) -> Option<OsString>,
+    ) -> OsString {
+        let value = |word: &str| match word {
+            "bench" => Some(self.bench.clone().into()),
+            "project" => Some(self.folder.clone().into()),
+            "home" => self.home.clone().map(Into::into),
+            _ => match word.strip_prefix("secret:") {
+                Some(name) => env::var_os(spec.secrets.iter().find(|secret| *secret == name)?),
+                None => more(word),
+            },
+        };
+        let mut pieces = template.split('{');
+        let mut expanded = OsString::from(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            match piece
+                .split_once('}')
+                .and_then(|(word, rest)| Some((value(word)?, rest)))
+            {
+                Some((value, rest)) => expanded.extend([value.as_os_str(), rest.as_ref()]),
+                None => expanded.extend(["{".as_ref(), piece.as_ref()] as [&std::ffi::OsStr; 2]),
+            }
+        }
+        expanded
+    }
+
+    /// The file that `path`, from one of `spec`'s texts, names.
+    pub(crate) fn locate(&self, spec: &Spec, path: &str) -> PathBuf {
+        self.folder.join(self.expand(spec, path, &|_| None))
+    }
+
+    /// `text` with words in place of this machine's paths and of the values of `secrets`.
+    fn conceal(&self, secrets: &[String], text: &str) -> String {
+        let mut text = text.to_owned();
+        for name in secrets {
+            if let Some(value) = env::var(name).ok().filter(|value| value.len() >= 4) {
+                text = text.replace(&value, &format!("{{secret:{name}}}"));
+            }
+        }
+        let paths = [
+            (Some(&self.bench), "{bench}"),
+            (Some(&self.folder), "{project}"),
+            (self.home.as_ref(), "{home}"),
+        ];
+        let known = paths
+            .into_iter()
+            .filter_map(|(path, word)| Some((path?.parent().and(path?.to_str())?, word)));
+        known.fold(text, |text, (path, word)| replace_whole(&text, path, word))
+    }
+
+    /// Rewrites `spec` so that it can be published and still runs here.
+    pub(crate) fn publish(&self, spec: &mut Spec) {
+        let secrets = spec.secrets.clone();
+        let commands = [
+            Some(&mut spec.command),
+            spec.decode_command.as_mut(),
+            spec.version_command.as_mut(),
+        ];
+        let arguments = commands
+            .into_iter()
+            .flatten()
+            .chain(&mut spec.setup)
+            .flatten();
+        for text in arguments.chain(spec.env.values_mut()) {
+            *text = self.conceal(&secrets, text);
+        }
+        let files = std::mem::take(&mut spec.files);
+        spec.files = files
+            .into_iter()
+            .map(|(path, pin)| (self.conceal(&secrets, &path), pin))
+            .collect();
+    }
+
+    /// What a tool printed, with no secret, home folder or user name in it.
+    pub(crate) fn scrub(&self, spec: &Spec, printed: &str) -> String {
+        let mut text = printed.to_owned();
+        if let Ok(scratch) = benchclaim_exec::own_scratch_root() {
+            text = replace_whole(&text, &scratch.to_string_lossy(), "{scratch}");
+        }
+        text = self.conceal(&spec.secrets, &text);
+        for homes in ["/home/", "/Users/", "\\Users\\"] {
+            let mut pieces = text.split(homes);
+            let first = pieces.next().unwrap_or_default().to_owned();
+            text = pieces.fold(first, |text, piece| {
+                text + "{home}" + piece.trim_start_matches(in_name)
+            });
+        }
+        let users = ["USER", "LOGNAME", "USERNAME"]
+            .into_iter()
+            .filter_map(|name| env::var(name).ok());
+        // "root" and "user" name nobody, and are words that error texts use.
+        let users = users.filter(|user| user.len() > 2 && user != "root" && user != "user");
+        users.fold(text, |text, user| replace_whole(&text, &user, "{user}"))
+    }
+
+    /// The scrubbed end of what a tool printed, short enough for a line.
+    pub(crate) fn detail(&self, spec: &Spec, printed: &str) -> String {
+        text::tail(self.scrub(spec, printed).trim(), DETAIL_CHARS)
+    }
+}
+
+fn in_name(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
+/// Replaces `from` where it is not a part of a longer name. It may follow a short flag, as in `-I/x`.
+fn replace_whole(text: &str, from: &str, to: &str) -> String {
+    let mut replaced = String::with_capacity(text.len());
+    let mut done = 0;
+    for (start, _) in text.match_indices(from) {
+        let (before, after) = (&text[..start], &text[start + from.len()..]);
+        let word = &before[before.trim_end_matches(|c| in_name(c) || c == '}').len()..];
+        let begins = word.is_empty() || (word.starts_with('-') && from.starts_with('/'));
+        if begins && !after.trim_start_matches('.').starts_with(in_name) {
+            replaced.extend([&text[done..start], to]);
+            done = start + from.len();
+        }
+    }
+    replaced + &text[done..]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Config;
+
+    fn parts() -> (Project, Spec) {
+        let text = "[[engine]]\nname = 'a'\ntask = 'output'\ncommand = ['/srv/ann/work/t', '-I/srv/ann/x', '/srv/anna']";
+        let config = Config::parse(text, "bench.toml".as_ref()).unwrap();
+        let project = Project {
+            folder: "/srv/ann/work".into(),
+            bench: "/bin/bench".into(),
+            home: Some("/srv/ann".into()),
+        };
+        (project, config.engines[0].spec.clone())
+    }
+
+    #[test]
+    fn a_published_command_names_no_folder_and_expands_to_what_it_was() {
+        let (project, original) = parts();
+        let mut spec = original.clone();
+        project.publish(&mut spec);
+        assert_eq!(spec.command, ["{project}/t", "-I{home}/x", "/srv/anna"]);
+        for (published, original) in spec.command.iter().zip(&original.command) {
+            assert_eq!(project.expand(&spec, published, &|_| None), **original);
+        }
+    }
+
+    #[test]
+    fn what_is_put_in_is_not_expanded_again_and_other_braces_stay() {
+        let (project, spec) = parts();
+        let input = |word: &str| (word == "input").then(|| "{home}".into());
+        assert_eq!(
+            project.expand(&spec, "{ print $1 } {{input}} {secret:PATH}", &input),
+            "{ print $1 } {{home}} {secret:PATH}"
+        );
+    }
+
+    #[test]
+    fn error_text_loses_anybody_s_home_folder() {
+        let (project, spec) = parts();
+        let printed = r"no /srv/ann. Nor /home/bo/m.bin, nor C:\Users\cy\m.bin";
+        assert_eq!(
+            project.detail(&spec, printed),
+            r"no {home}. Nor {home}/m.bin, nor C:{home}\m.bin"
+        );
+    }
+}

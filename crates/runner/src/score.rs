@@ -1,0 +1,248 @@
+//! Scoring the outputs that are new, after a decoder or a judge where the task has one.
+
+use benchclaim_claim::{Drive, HelperKind, Spec};
+use benchclaim_gate::{Role, Standing};
+use benchclaim_ledger::{BlobRef, Store};
+use benchclaim_tasks::{Case, Flaw, FollowUp, Output, ScoreError, Scored};
+use rayon::prelude::*;
+use serde_json::value::RawValue;
+
+use crate::drive::Driver;
+use crate::rounds::Measurement;
+use crate::run::in_longer_text;
+use crate::stage::{Original, Stage};
+use crate::{Event, RunError, Step};
+
+/// How many outputs are scored between two looks at the progress and at Ctrl-C.
+const CHUNK: usize = 1024;
+
+type Tallied = Result<Scored<Box<RawValue>>, Flaw>;
+type PathAndName = (std::path::PathBuf, String);
+
+/// One output on its way to a tally.
+struct Pending {
+    clip: usize,
+    variant: usize,
+    blob: BlobRef,
+    /// What the follow-up tool made of it, or why it cannot be scored.
+    derived: Result<Option<BlobRef>, Flaw>,
+}
+
+/// An output in the store.
+pub(crate) fn stored(store: &Store, blob: BlobRef) -> Output {
+    Output {
+        path: store.path(&blob.sha256),
+        sha256: blob.sha256,
+        size: blob.size,
+    }
+}
+
+/// The reference whose outputs stand in for missing truths: the first rival, or else the first.
+pub(crate) fn peer_of(plan: &benchclaim_claim::Plan) -> Option<usize> {
+    let present = (0..plan.tools.len()).filter(|&index| {
+        plan.tools[index].role == Role::Reference && plan.tools[index].pins.is_some()
+    });
+    present.min_by_key(|&index| plan.tools[index].standing == Standing::Context)
+}
+
+/// Sorts a scorer's error into a clip's flaw or the end of the run.
+fn sort<T>(result: Result<T, ScoreError>) -> Result<Result<T, Flaw>, RunError> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(ScoreError::Flaw(flaw)) => Ok(Err(flaw)),
+        Err(ScoreError::Fatal(error)) => Err(error.into()),
+    }
+}
+
+impl Measurement<'_> {
+    /// Scores what is not yet scored of the tools that `wanted` picks.
+    pub(crate) fn score(&mut self, wanted: fn(&Spec) -> bool) -> Result<(), RunError> {
+        for (tool, entry) in self
+            .plan
+            .tools
+            .iter()
+            .enumerate()
+            .filter(|(_, tool)| wanted(&tool.spec))
+        {
+            let mut pending = self.pending(tool);
+            if pending.is_empty() || self.interrupted {
+                continue;
+            }
+            (self.watcher)(Event::Step(Step::Scoring(&entry.spec.name)));
+            if let Some(follow_up) = self.task.follow_up() {
+                self.follow_up(tool, &follow_up, &mut pending)?;
+            }
+            for (number, chunk) in pending.chunks(CHUNK).enumerate() {
+                let results = self.tally(chunk)?;
+                self.interrupted |= benchclaim_exec::interrupt::requested();
+                if self.interrupted {
+                    break;
+                }
+                chunk
+                    .iter()
+                    .zip(results)
+                    .for_each(|(item, result)| self.keep(tool, item, result));
+                (self.watcher)(Event::Advance {
+                    done: (number * CHUNK + chunk.len()) as u64,
+                    total: pending.len() as u64,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn pending(&self, tool: usize) -> Vec<Pending> {
+        let deterministic = self.plan.tools[tool].spec.deterministic;
+        let of_clip = self.observed[tool]
+            .clips
+            .iter()
+            .enumerate()
+            .flat_map(|(clip, run)| {
+                let new = run
+                    .counted(deterministic)
+                    .filter(|(variant, _)| !run.outputs[*variant].scored);
+                new.map(move |(variant, _)| Pending {
+                    clip,
+                    variant,
+                    blob: run.outputs[variant].blob,
+                    derived: Ok(None),
+                })
+            });
+        of_clip.collect()
+    }
+
+    fn tally(&self, items: &[Pending]) -> Result<Vec<Tallied>, RunError> {
+        let peer = peer_of(self.plan)
+            .filter(|_| self.task.truth_from_reference())
+            .map(|tool| &self.observed[tool].clips);
+        let (corpus, clips, task, stage, store) =
+            (self.corpus, self.clips, self.task, &self.stage, &self.store);
+        let score = |item: &Pending| {
+            let derived = item.derived.clone()?.map(|blob| stored(store, blob));
+            let peer = peer
+                .and_then(|peer| peer[item.clip].outputs.first())
+                .map(|first| stored(store, first.blob));
+            task.tally(&Case {
+                corpus,
+                clip: clips[item.clip],
+                input_size: stage.size(item.clip),
+                output: &stored(store, item.blob),
+                derived: derived.as_ref(),
+                peer: peer.as_ref(),
+            })
+        };
+        items.par_iter().map(|item| sort(score(item))).collect()
+    }
+
+    fn keep(&mut self, tool: usize, item: &Pending, result: Tallied) {
+        let run = &mut self.observed[tool].clips[item.clip];
+        let (tally, flaw) = result.map_or_else(
+            |flaw| (None, Some(flaw)),
+            |scored| (Some(scored.tally), scored.flaw),
+        );
+        run.outputs[item.variant].scored = true;
+        run.outputs[item.variant].tally = tally;
+        if let Some(Flaw { fault, detail }) = flaw {
+            let detail = self
+                .site
+                .project
+                .scrub(&self.plan.tools[tool].spec, &detail);
+            run.fail(Flaw {
+                fault,
+                detail: benchclaim_types::text::head(&detail, 600),
+            });
+        }
+    }
+
+    /// Passes the pending outputs through the tool's decoder, or through the judge.
+    fn follow_up(
+        &mut self,
+        tool: usize,
+        follow_up: &FollowUp,
+        pending: &mut [Pending],
+    ) -> Result<(), RunError> {
+        let own = &self.plan.tools[tool].spec;
+        let command = match follow_up {
+            FollowUp::Decode => own
+                .decode_command
+                .as_ref()
+                .map(|command| (own, command, Drive::Command)),
+            FollowUp::Judge => self
+                .plan
+                .helper(HelperKind::Judge)
+                .map(|judge| (&judge.spec, &judge.spec.command, judge.spec.drive)),
+        };
+        let (spec, command, drive) = command
+            .ok_or_else(|| RunError::tool(&own.name, "the plan has no decoder or judge for it"))?;
+        let program = self.site.program(spec, command, None)?;
+        let (clips, task, store) = (self.clips, self.task, &self.store);
+
+        // Converted outputs go to the store, so that they can be listened to or looked at later.
+        let convert = |item: &mut Pending| -> Result<Option<(PathAndName, usize)>, RunError> {
+            let (blob, name) = match sort(task.follow_up_input(&stored(store, item.blob)))? {
+                Ok(Some(input)) => (store.put(&input.bytes)?, input.name),
+                Ok(None) => (item.blob, format!("output.{}", task.output_extension())),
+                Err(flaw) => {
+                    item.derived = Err(flaw);
+                    return Ok(None);
+                }
+            };
+            item.derived = Err(Flaw::unchecked(
+                "the run ended before this output was scored",
+            ));
+            Ok(Some(((store.path(&blob.sha256), name), item.clip)))
+        };
+        let converted: Vec<_> = pending
+            .par_iter_mut()
+            .map(convert)
+            .collect::<Result<_, _>>()?;
+        let (places, inputs): (Vec<usize>, Vec<_>) = converted
+            .into_iter()
+            .enumerate()
+            .filter_map(|(place, input)| Some((place, input?)))
+            .unzip();
+        if inputs.is_empty() {
+            return Ok(());
+        }
+
+        self.stage.withdraw()?;
+        let original = |index: usize| {
+            let ((path, name), _) = inputs[index].clone();
+            Ok(Original::File { path, name })
+        };
+        let mut stage = Stage::new(
+            self.site.inputs.join("second"),
+            inputs.len(),
+            in_longer_text(command),
+            Box::new(original),
+        )?;
+        let driver = Driver {
+            program: &program,
+            drive,
+            id: &|index| &clips[inputs[index].1].id,
+            fields: &|_| Default::default(),
+            is_known: &|_, _| false,
+            out: &self.site.out,
+            extension: "out",
+            store,
+            watch_memory: false,
+            watcher: self.watcher,
+        };
+        let pass = driver.pass(self.executor, &mut stage)?;
+        stage.withdraw()?;
+        self.interrupted |= pass.interrupted;
+        if *follow_up == FollowUp::Decode && pass.replies.len() == clips.len() {
+            self.observed[tool].decode = Some(pass.times.wall);
+        }
+        for (place, reply) in places.into_iter().zip(pass.replies) {
+            pending[place].derived = reply.output.map(Some).map_err(|flaw| match follow_up {
+                FollowUp::Decode => Flaw {
+                    detail: format!("its decoder {}", flaw.detail),
+                    ..flaw
+                },
+                FollowUp::Judge => Flaw::unchecked(format!("the judge {}", flaw.detail)),
+            });
+        }
+        Ok(())
+    }
+}
