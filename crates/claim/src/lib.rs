@@ -23,7 +23,7 @@ mod remark;
 mod tool;
 
 pub use attempts::{Attempt, Attempts};
-pub use plan::{Conditions, CorpusPlan, Harness, Plan, Seeds, Source};
+pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
 pub use remark::{Remark, Remarks, Says};

@@ -1,7 +1,9 @@
 //! All that is needed to run a claim again.
 
+use std::fmt;
+
 use benchclaim_gate::{Caveat, Policy, Role};
-use benchclaim_types::Digest;
+use benchclaim_types::{Bytes, Digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -92,6 +94,47 @@ pub struct Seeds {
 pub struct Conditions {
     /// The method of confinement, or `None` if the tools ran unconfined.
     pub confined: Option<String>,
+    /// The processors that the tools were pinned to, such as `0-3`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpuset: Option<String>,
+    /// The container that they ran in. The record's machine has its limits as seen from inside.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub container: Option<ContainerPlan>,
+}
+
+/// A container's image, and the limits that were asked for.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ContainerPlan {
+    /// The image as the user named it.
+    pub image: String,
+    /// Its id. Unset only until the engine has been asked.
+    pub digest: Option<Digest>,
+    /// `NAME@sha256:...`, by which it can be pulled, if it has been in a registry.
+    pub registry_digest: Option<String>,
+    /// The engine and its version.
+    pub engine: Option<String>,
+    /// The quota, in processors.
+    pub cpus: Option<f64>,
+    /// The memory limit.
+    pub memory: Option<Bytes>,
+    /// The user in the container, if not the host's own ids.
+    pub user: Option<String>,
+}
+
+impl fmt::Display for ContainerPlan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let details = [
+            self.digest.map(|digest| digest.short()),
+            self.cpus.map(|cpus| format!("{cpus} CPU")),
+            self.memory.map(|memory| memory.to_string()),
+            self.user.as_ref().map(|user| format!("user {user}")),
+        ];
+        f.write_str(&self.image)?;
+        details
+            .iter()
+            .flatten()
+            .try_for_each(|detail| write!(f, ", {detail}"))
+    }
 }
 
 impl Plan {

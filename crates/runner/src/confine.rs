@@ -59,26 +59,30 @@ pub(crate) fn hidden(
 }
 
 /// The sandbox of one program: the project and its own installation to read, scratch to write.
+/// With nothing `hidden` it is only the mounts of a container.
 pub(crate) fn sandbox(
     program: &Program<'_>,
     inputs: &Path,
     out: &Path,
-    hidden: &[PathBuf],
+    hidden: Option<&[PathBuf]>,
 ) -> Result<Sandbox, RunError> {
     let (project, spec) = (program.project, program.spec);
     let mut read = vec![
         project.folder.clone(),
         project.bench.clone(),
         inputs.to_owned(),
-        program.path.clone(),
     ];
-    read.extend(benchclaim_exec::install_roots(&program.path));
+    // The host's files must not cover those of an image.
+    if program.hashed.is_none() {
+        read.push(program.path.clone());
+        read.extend(benchclaim_exec::install_roots(&program.path));
+    }
     read.extend(program.script().map(|(_, path)| path));
     read.extend(spec.files.keys().map(|name| project.locate(spec, name)));
     if let Some(home) = project
         .home
         .as_ref()
-        .filter(|home| read.iter().any(|path| home.starts_with(path)))
+        .filter(|home| hidden.is_some() && read.iter().any(|path| home.starts_with(path)))
     {
         let problem = format!(
             "confinement would show it all of {}; give the project and the tool's files a folder of their own",
@@ -92,7 +96,7 @@ pub(crate) fn sandbox(
             .into_iter()
             .chain(program.cache.clone())
             .collect(),
-        hide: hidden.to_vec(),
+        hide: hidden.unwrap_or_default().to_vec(),
         ..Sandbox::default()
     })
 }

@@ -34,8 +34,9 @@ mod score;
 mod scratch;
 mod source;
 mod stage;
+mod venue;
 
-pub use config::Config;
+pub use config::{Config, Pinning};
 pub use deep::{DeepError, reaggregate};
 pub use error::RunError;
 pub use event::{Event, Step, Warning, Watcher};

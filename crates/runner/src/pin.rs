@@ -11,6 +11,7 @@ use benchclaim_types::{Bytes, Digest, Hasher, Nanos, text};
 
 use crate::program::Program;
 use crate::source::relative;
+use crate::venue::Venue;
 use crate::{Project, RunError};
 
 /// What setup commands get of the user's environment, beside what tools get: enough to find a
@@ -41,7 +42,7 @@ pub(crate) fn set_up(
     log: &mut String,
 ) -> Result<(), RunError> {
     for command in &spec.setup {
-        let mut job = Program::find(project, spec, command)?.job(&|_| None);
+        let mut job = Program::find(&Venue::host(), project, spec, command)?.job(&|_| None);
         let passed = FOR_SETUP
             .iter()
             .filter(|name| !spec.env.contains_key(**name));
@@ -78,10 +79,17 @@ pub(crate) struct Pinner(HashMap<PathBuf, (Digest, Bytes)>);
 
 impl Pinner {
     /// Hashes `spec`'s programs, scripts and declared files. It runs nothing, so there is no version.
-    pub(crate) fn pin(&mut self, project: &Project, spec: &Spec) -> Result<Pins, RunError> {
+    pub(crate) fn pin(
+        &mut self,
+        venue: &Venue,
+        project: &Project,
+        spec: &Spec,
+    ) -> Result<Pins, RunError> {
         let mut pins = Pins::default();
         for command in [&spec.command].into_iter().chain(&spec.decode_command) {
-            let program = Program::find(project, spec, command)?;
+            let program = Program::find(venue, project, spec, command)?;
+            self.0
+                .extend(program.hashed.map(|hashed| (program.path.clone(), hashed)));
             let script = program
                 .script()
                 .filter(|(name, _)| !spec.files.contains_key(*name));

@@ -9,7 +9,7 @@ use benchclaim_tasks::{FollowUp, Options, Task};
 use benchclaim_types::{Nanos, Rng};
 
 use crate::config::{CorpusTable, Declared, GateTable};
-use crate::{Config, Project, RunError};
+use crate::{Config, Pinning, Project, RunError};
 
 const RESAMPLES: u32 = 1000;
 
@@ -41,6 +41,8 @@ pub struct Choice {
     pub seed: Option<u64>,
     /// What the tools run inside.
     pub conditions: Conditions,
+    /// The container and processors, over those of `bench.toml`.
+    pub pinning: Pinning,
 }
 
 impl Config {
@@ -108,7 +110,11 @@ impl Config {
                 .or(table.warmups.map(Into::into))
                 .unwrap_or(1)
                 .max(1),
-            conditions: choice.conditions.clone(),
+            conditions: Pinning::settle(
+                [&choice.pinning, &table.conditions, &self.conditions],
+                &choice.conditions,
+            )
+            .map_err(|problem| self.refuse(problem))?,
         };
         require_truths(&plan, corpus, &*task)?;
         Ok(plan)

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use benchclaim_claim::Spec;
-use benchclaim_exec::{Job, Sandbox, find_program};
+use benchclaim_exec::{Job, Sandbox};
+use benchclaim_types::{Bytes, Digest};
 
+use crate::venue::Venue;
 use crate::{Project, RunError};
 
 /// What every tool gets beside `PATH` and its own variables.
@@ -25,6 +27,8 @@ pub(crate) struct Program<'a> {
     pub(crate) spec: &'a Spec,
     arguments: &'a [String],
     pub(crate) path: PathBuf,
+    /// Its hash and size, if `path` is a place in a container.
+    pub(crate) hashed: Option<(Digest, Bytes)>,
     env: Vec<(OsString, OsString)>,
     /// The folder that `{cache}` names.
     pub(crate) cache: Option<PathBuf>,
@@ -34,6 +38,7 @@ pub(crate) struct Program<'a> {
 impl<'a> Program<'a> {
     /// Looks for the program of `command`, which is one of `spec`'s.
     pub(crate) fn find(
+        venue: &Venue,
         project: &'a Project,
         spec: &'a Spec,
         command: &'a [String],
@@ -43,7 +48,7 @@ impl<'a> Program<'a> {
             .into_iter()
             .map(|(name, value)| (name, value.into()))
             .collect();
-        env.extend(env::var_os("PATH").map(|path| ("PATH", path)));
+        env.extend(venue.path().map(|path| ("PATH", path)));
         env.extend(
             spec.env
                 .iter()
@@ -62,9 +67,18 @@ impl<'a> Program<'a> {
             .split_first()
             .ok_or_else(|| RunError::tool(&spec.name, "its command is empty"))?;
         let search = env.get("PATH").cloned().unwrap_or_default();
-        let path = find_program(&plain(name).to_string_lossy(), &project.folder, &search).ok_or_else(|| {
-            RunError::tool(&spec.name, format!("the program {name:?} was not found, or is not executable; install it, or mend the command"))
-        })?;
+        let Some(found) = venue.find(&plain(name).to_string_lossy(), &project.folder, &search)?
+        else {
+            let place = if venue.is_container() {
+                " in the image"
+            } else {
+                ""
+            };
+            let problem = format!(
+                "the program {name:?} was not found{place}, or is not executable; install it, or mend the command"
+            );
+            return Err(RunError::tool(&spec.name, problem));
+        };
         let env = env
             .into_iter()
             .map(|(name, value)| (name.into(), value))
@@ -73,7 +87,8 @@ impl<'a> Program<'a> {
             project,
             spec,
             arguments,
-            path,
+            path: found.path,
+            hashed: found.hashed,
             env,
             cache: None,
             sandbox: None,

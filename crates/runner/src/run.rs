@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use benchclaim_claim::{Conditions, Files, Pins, Plan, Record, Spec};
+use benchclaim_claim::{Files, Pins, Plan, Record, Spec};
 use benchclaim_corpus::{Clip, Corpus};
-use benchclaim_exec::{Executor, Local, LocalOptions};
+use benchclaim_exec::Executor;
 use benchclaim_gate::{Evidence, Role, ToolEvidence, judge};
 use benchclaim_ledger::{Journal, Ledger};
 use benchclaim_tasks::Task;
@@ -21,6 +21,7 @@ use crate::rows::{self, Row};
 use crate::scratch::Scratch;
 use crate::source::{self, Repository};
 use crate::stage::{Original, Stage};
+use crate::venue::Venue;
 use crate::{
     Choice, Config, Event, Finished, Project, RunError, Step, Warning, Watcher, confine, pool,
     record_abandoned,
@@ -48,6 +49,7 @@ pub(crate) struct Site<'a> {
     pub(crate) inputs: PathBuf,
     /// Tools write here.
     pub(crate) out: PathBuf,
+    pub(crate) venue: Venue,
     /// Set if tools are confined.
     hidden: Option<Vec<PathBuf>>,
 }
@@ -60,12 +62,13 @@ impl<'a> Site<'a> {
         command: &'a [String],
         tool: Option<usize>,
     ) -> Result<Program<'a>, RunError> {
-        let mut program = Program::find(self.project, spec, command)?;
+        let mut program = Program::find(&self.venue, self.project, spec, command)?;
         program.cache = Some(
             self.scratch
                 .folder(&tool.map_or("cache/other".into(), |tool| format!("cache/{tool}")))?,
         );
-        if let Some(hidden) = &self.hidden {
+        let hidden = self.hidden.as_deref();
+        if hidden.is_some() || self.venue.is_container() {
             program.sandbox = Some(Arc::new(confine::sandbox(
                 &program,
                 &self.inputs,
@@ -139,17 +142,12 @@ impl<'a> Runner<'a> {
         }))?)
     }
 
-    fn executor(&self, _conditions: &Conditions) -> Result<Box<dyn Executor>, RunError> {
-        Ok(Box::new(Local::start(
-            self.launcher,
-            LocalOptions::default(),
-        )?))
-    }
-
     /// Builds and hashes every tool of `plan`, and gives what the setup commands printed.
     /// A reference that cannot be run is left with no pins; any other tool is an error.
     pub(crate) fn pin(&self, plan: &mut Plan) -> Result<String, RunError> {
-        let mut executor = self.executor(&Conditions::default())?;
+        let venue = Venue::of(plan, self.project, self.launcher)?;
+        venue.record(&mut plan.conditions);
+        let mut executor = Venue::host().executor(self.launcher)?;
         let (mut log, mut failures) = (String::new(), Vec::new());
         let tools = plan
             .tools
@@ -176,7 +174,7 @@ impl<'a> Runner<'a> {
         }
         let mut pinner = Pinner::default();
         for ((dispensable, spec, pins), built) in all.into_iter().zip(built) {
-            *pins = match built.and_then(|()| pinner.pin(self.project, spec)) {
+            *pins = match built.and_then(|()| pinner.pin(&venue, self.project, spec)) {
                 Err(error @ RunError::Tool { .. }) if dispensable => {
                     failures.push(error);
                     None
@@ -205,6 +203,7 @@ impl<'a> Runner<'a> {
             project: self.project,
             inputs: scratch.folder("in")?,
             out: scratch.folder("out")?,
+            venue: Venue::of(plan, self.project, self.launcher)?,
             scratch,
             hidden,
         })
@@ -252,7 +251,7 @@ impl<'a> Runner<'a> {
             .into_iter()
             .for_each(|warning| self.warn(Warning::Corpus(warning)));
         let site = self.site(&plan, corpus)?;
-        let mut executor = self.executor(&plan.conditions)?;
+        let mut executor = site.venue.executor(self.launcher)?;
         self.ask_versions(&mut plan, &site, &mut *executor)?;
         let machine = serde_json::from_value(serde_json::to_value(executor.machine()?)?)?;
 

@@ -1,6 +1,7 @@
 //! `bench.toml`.
 
 mod gate;
+mod pinning;
 mod tool;
 
 use std::collections::{BTreeMap, HashSet};
@@ -15,6 +16,7 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 pub(crate) use self::gate::GateTable;
+pub use self::pinning::Pinning;
 use self::tool::ToolTable;
 use crate::RunError;
 
@@ -29,6 +31,7 @@ pub struct Config {
     pub(crate) references: Vec<Declared>,
     pub(crate) judges: Vec<Declared>,
     pub(crate) gate: GateTable,
+    pub(crate) conditions: Pinning,
     pub(crate) corpora: BTreeMap<String, CorpusTable>,
     release: ReleaseTable,
 }
@@ -54,6 +57,8 @@ struct File {
     #[serde(default)]
     gate: GateTable,
     #[serde(default)]
+    conditions: Pinning,
+    #[serde(default)]
     corpus: BTreeMap<String, CorpusTable>,
     #[serde(default)]
     release: ReleaseTable,
@@ -69,6 +74,8 @@ pub(crate) struct CorpusTable {
     pub(crate) warmups: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub(crate) gate: GateTable,
+    #[serde(default)]
+    pub(crate) conditions: Pinning,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -124,6 +131,7 @@ impl Config {
         judges.extend(declare(file.judge)?);
         let File {
             gate,
+            conditions,
             corpus: corpora,
             release,
             ..
@@ -134,6 +142,7 @@ impl Config {
             references,
             judges,
             gate,
+            conditions,
             corpora,
             release,
         })

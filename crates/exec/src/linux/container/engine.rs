@@ -74,7 +74,12 @@ impl Running {
             .find_map(|name| self.inspect(name))
             .ok_or_else(|| ContainerError::NoImage {
                 engine: self.engine,
-                image: names.first().cloned().unwrap_or_default(),
+                image: names
+                    .iter()
+                    .find(|name| !name.starts_with("sha256:"))
+                    .or(names.first())
+                    .cloned()
+                    .unwrap_or_default(),
             })
     }
 

@@ -133,6 +133,10 @@ impl Recipe {
     fn open(&self, sandbox: &Sandbox) -> Result<Link, ExecError> {
         let (engine, options) = (self.image.engine, &self.options);
         let mut command = engine::client(engine);
+        // Podman notes an out-of-memory kill in a file where it was started.
+        if let Ok(folder) = crate::own_scratch_root() {
+            command.current_dir(folder);
+        }
         command.args(ALWAYS).arg(format!("--user={}", self.user));
         command.args(
             options
