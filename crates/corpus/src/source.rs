@@ -113,6 +113,9 @@ pub(crate) struct RawSource {
 impl RawSource {
     pub(crate) fn check(self) -> Result<Source, Problem> {
         self.refuse_stray_keys()?;
+        if [&self.url, &self.archive, &self.git].into_iter().flatten().any(|url| has_password(url)) {
+            return Err(Problem::Password);
+        }
         let member = bare(self.member)?;
         let origin = match (self.url, self.archive, self.git, self.generator) {
             (Some(url), None, None, None) => Origin::Url { url: web(url)? },
@@ -167,6 +170,11 @@ fn bare(path: Option<String>) -> Result<String, Problem> {
     Ok(paths::clean(&path.unwrap_or_default())?
         .trim_end_matches('/')
         .to_owned())
+}
+
+fn has_password(url: &str) -> bool {
+    let authority = url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+    authority.and_then(|authority| authority.rsplit_once('@')).is_some_and(|(user, _)| user.contains(':'))
 }
 
 fn web(url: String) -> Result<String, Problem> {

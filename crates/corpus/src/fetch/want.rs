@@ -89,21 +89,39 @@ pub(super) fn below<'a>(path: &'a str, folder: &str) -> Option<&'a str> {
 /// Puts files in a corpus. Its scratch folder is inside the root, so that the last step is a rename.
 pub(super) struct Shelf<'a> {
     root: &'a Root,
+    _lock: File,
     scratch: TempDir,
 }
 
+const SCRATCH: &str = ".fetch-";
+const LOCK: &str = "fetch.lock";
 const CANDIDATE: &str = "candidate";
+
+/// Removes the scratch folders of fetches that were killed.
+fn sweep(root: &Path) {
+    for entry in fs::read_dir(root).into_iter().flatten().flatten() {
+        let lock = entry.path().join(LOCK);
+        let is_scratch = entry.file_name().to_string_lossy().starts_with(SCRATCH) && lock.is_file();
+        if is_scratch && File::open(lock).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            let _ = remove(&entry.path());
+        }
+    }
+}
 
 impl<'a> Shelf<'a> {
     pub(super) fn new(root: &'a Root) -> Result<Self, CorpusError> {
-        let scratch = fs::create_dir_all(&root.path)
-            .and_then(|()| {
-                tempfile::Builder::new()
-                    .prefix(".fetch-")
-                    .tempdir_in(&root.path)
-            })
-            .map_err(CorpusError::io(&root.path))?;
-        Ok(Self { root, scratch })
+        let make = || {
+            fs::create_dir_all(&root.path)?;
+            sweep(&root.path);
+            let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(&root.path)?;
+            // Locked before it has its name, so that no sweep finds it free. Where locks do not
+            // work, a sweep cannot take one either.
+            let lock = File::create(scratch.path().join(CANDIDATE))?;
+            let _ = lock.try_lock();
+            fs::rename(scratch.path().join(CANDIDATE), scratch.path().join(LOCK))?;
+            Ok(Self { root, _lock: lock, scratch })
+        };
+        make().map_err(CorpusError::io(&root.path))
     }
 
     pub(super) fn scratch(&self) -> &Path {

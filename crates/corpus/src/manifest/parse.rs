@@ -42,38 +42,26 @@ fn read(text: &str) -> Result<Placed, Fault> {
 }
 
 fn in_pieces(pieces: &Pieces<'_>) -> Result<Placed, Fault> {
-    let mut rest = String::new();
-    let mut line = 1;
     for piece in &pieces.rest {
         from_toml::<toml::Table>(*piece)?;
-        // Blank lines stand in for the clips, so that line numbers stay true.
-        rest.extend(std::iter::repeat_n('\n', piece.line.saturating_sub(line)));
-        rest.push_str(piece.text);
-        line = piece.line_at(piece.text.len());
     }
-    let rest = Piece {
-        text: &rest,
-        line: 1,
-    };
+    let joined: String = pieces.rest.iter().map(|piece| piece.text).collect();
+    let rest = Piece { text: &joined, line: 1 };
     if pieces.clips.is_empty() {
         return whole(rest);
     }
+    let head = without_clips(rest).map_err(|(line, problem)| (line.and_then(|line| pieces.line_of_rest(line)), problem))?;
+    let clips = lone_clips(&pieces.clips)?;
+    Ok((Manifest { clips, ..head }, pieces.clips.iter().map(|piece| piece.line).collect()))
+}
+
+fn without_clips(rest: Piece<'_>) -> Result<Manifest, Fault> {
     let document: Document = from_toml(rest)?;
     if document.clips.is_some() {
         let message = "the clips are written in more than one way".to_owned();
-        return Err((
-            None,
-            Problem::Toml {
-                message,
-                remedy: "begin each with the line [[clips]]",
-            },
-        ));
+        return Err((None, Problem::Toml { message, remedy: "begin each with the line [[clips]]" }));
     }
-    let clips = lone_clips(&pieces.clips)?;
-    Ok((
-        finish(document, rest, clips)?,
-        pieces.clips.iter().map(|piece| piece.line).collect(),
-    ))
+    finish(document, rest, Vec::new())
 }
 
 fn lone_clips(pieces: &[Piece<'_>]) -> Result<Vec<Clip>, Fault> {

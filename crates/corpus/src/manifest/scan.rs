@@ -39,6 +39,14 @@ pub(super) struct Pieces<'a> {
     pub rest: Vec<Piece<'a>>,
 }
 
+impl Pieces<'_> {
+    /// The line of the manifest that is line `number` of `rest` joined together.
+    pub(super) fn line_of_rest(&self, number: usize) -> Option<usize> {
+        let mut lines = self.rest.iter().flat_map(|piece| (piece.line..).zip(piece.text.lines()));
+        Some(lines.nth(number.checked_sub(1)?)?.0)
+    }
+}
+
 /// Cuts `text`, giving up once there are more than `limit` clips.
 pub(super) fn cut(text: &str, limit: usize) -> Option<Pieces<'_>> {
     let mut pieces = Pieces::default();

@@ -99,6 +99,7 @@ fn bad_input_is_named_by_file_line_and_remedy() {
 fn bad_sources_are_refused() {
     for (table, part) in [
         ("url = 'ftp://host/a'", "https://"),
+        ("url = 'https://me:secret@host/a'", "holds a password"),
         ("git = 'r'\ncommit = 'main'", "full commit id"),
         ("url = 'http://h/a'\ngenerator = 'g'", "exactly one"),
         ("url = 'http://h/a'\nseed = 1", "without `generator`"),
@@ -248,6 +249,14 @@ fn a_fault_among_thousands_of_clips_is_placed() {
         &format!("{HEAD}{}", clips.replace("in/1500.wav", "../x")),
         &["line 9007"],
     );
+}
+
+#[test]
+fn a_table_after_the_clips_of_a_large_manifest_is_read_and_placed() {
+    let padding = "x".repeat(limits::PIECE.0 as usize / 2);
+    let large = format!("{HEAD}{}#{1}{2}#{1}\n", clip("a", "holdout"), padding, clip("b", "train"));
+    assert!(parse(&format!("{large}[gate]\nx = 1")).unwrap().gate.is_some());
+    refused(&format!("{large}[gate]\n[gates]"), &["line 18", "gates"]);
 }
 
 #[test]
