@@ -142,7 +142,9 @@ pub enum Problem {
     SourceKind,
     #[error("{0:?} is not a URL that can be fetched; begin it with https:// or http://")]
     Url(String),
-    #[error("this source's URL holds a password, and a manifest is published with every claim; remove it, and use git's credential helper or --mirror")]
+    #[error(
+        "this source's URL holds a password, and a manifest is published with every claim; remove it, and use git's credential helper or --mirror"
+    )]
     Password,
     #[error(
         "{0:?} is not a full commit id; write all its hex digits, as `git rev-parse` prints them"

@@ -113,7 +113,11 @@ pub(crate) struct RawSource {
 impl RawSource {
     pub(crate) fn check(self) -> Result<Source, Problem> {
         self.refuse_stray_keys()?;
-        if [&self.url, &self.archive, &self.git].into_iter().flatten().any(|url| has_password(url)) {
+        if [&self.url, &self.archive, &self.git]
+            .into_iter()
+            .flatten()
+            .any(|url| has_password(url))
+        {
             return Err(Problem::Password);
         }
         let member = bare(self.member)?;
@@ -173,8 +177,12 @@ fn bare(path: Option<String>) -> Result<String, Problem> {
 }
 
 fn has_password(url: &str) -> bool {
-    let authority = url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
-    authority.and_then(|authority| authority.rsplit_once('@')).is_some_and(|(user, _)| user.contains(':'))
+    let authority = url
+        .split_once("://")
+        .and_then(|(_, rest)| rest.split('/').next());
+    authority
+        .and_then(|authority| authority.rsplit_once('@'))
+        .is_some_and(|(user, _)| user.contains(':'))
 }
 
 fn web(url: String) -> Result<String, Problem> {

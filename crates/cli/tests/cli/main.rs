@@ -7,4 +7,5 @@
 )]
 
 mod claim;
+mod corpus;
 mod support;

@@ -63,7 +63,8 @@ impl<'a> Client<'a> {
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let config = ureq::Agent::config_builder()
             .tls_config(
-                TlsConfig::builder().root_certs(trusted())
+                TlsConfig::builder()
+                    .root_certs(trusted())
                     .unversioned_rustls_crypto_provider(crypto)
                     .build(),
             )
@@ -199,13 +200,22 @@ impl<'a> Client<'a> {
 
 /// The authorities in `$SSL_CERT_FILE`, which a company's proxy needs, or else Mozilla's.
 fn trusted() -> RootCerts {
-    let pem = std::env::var_os("SSL_CERT_FILE").and_then(|path| fs::read(path).ok()).unwrap_or_default();
+    let pem = std::env::var_os("SSL_CERT_FILE")
+        .and_then(|path| fs::read(path).ok())
+        .unwrap_or_default();
     let certificate = |item| match item {
         PemItem::Certificate(certificate) => Some(certificate),
         _ => None,
     };
-    let certificates: Vec<_> = parse_pem(&pem).map_while(Result::ok).filter_map(certificate).collect();
-    if certificates.is_empty() { RootCerts::WebPki } else { RootCerts::new_with_certs(&certificates) }
+    let certificates: Vec<_> = parse_pem(&pem)
+        .map_while(Result::ok)
+        .filter_map(certificate)
+        .collect();
+    if certificates.is_empty() {
+        RootCerts::WebPki
+    } else {
+        RootCerts::new_with_certs(&certificates)
+    }
 }
 
 /// Opens the unfinished download `name` in `folder`, for this process alone.

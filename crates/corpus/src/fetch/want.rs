@@ -113,13 +113,19 @@ impl<'a> Shelf<'a> {
         let make = || {
             fs::create_dir_all(&root.path)?;
             sweep(&root.path);
-            let scratch = tempfile::Builder::new().prefix(SCRATCH).tempdir_in(&root.path)?;
+            let scratch = tempfile::Builder::new()
+                .prefix(SCRATCH)
+                .tempdir_in(&root.path)?;
             // Locked before it has its name, so that no sweep finds it free. Where locks do not
             // work, a sweep cannot take one either.
             let lock = File::create(scratch.path().join(CANDIDATE))?;
             let _ = lock.try_lock();
             fs::rename(scratch.path().join(CANDIDATE), scratch.path().join(LOCK))?;
-            Ok(Self { root, _lock: lock, scratch })
+            Ok(Self {
+                root,
+                _lock: lock,
+                scratch,
+            })
         };
         make().map_err(CorpusError::io(&root.path))
     }

@@ -46,20 +46,33 @@ fn in_pieces(pieces: &Pieces<'_>) -> Result<Placed, Fault> {
         from_toml::<toml::Table>(*piece)?;
     }
     let joined: String = pieces.rest.iter().map(|piece| piece.text).collect();
-    let rest = Piece { text: &joined, line: 1 };
+    let rest = Piece {
+        text: &joined,
+        line: 1,
+    };
     if pieces.clips.is_empty() {
         return whole(rest);
     }
-    let head = without_clips(rest).map_err(|(line, problem)| (line.and_then(|line| pieces.line_of_rest(line)), problem))?;
+    let head = without_clips(rest)
+        .map_err(|(line, problem)| (line.and_then(|line| pieces.line_of_rest(line)), problem))?;
     let clips = lone_clips(&pieces.clips)?;
-    Ok((Manifest { clips, ..head }, pieces.clips.iter().map(|piece| piece.line).collect()))
+    Ok((
+        Manifest { clips, ..head },
+        pieces.clips.iter().map(|piece| piece.line).collect(),
+    ))
 }
 
 fn without_clips(rest: Piece<'_>) -> Result<Manifest, Fault> {
     let document: Document = from_toml(rest)?;
     if document.clips.is_some() {
         let message = "the clips are written in more than one way".to_owned();
-        return Err((None, Problem::Toml { message, remedy: "begin each with the line [[clips]]" }));
+        return Err((
+            None,
+            Problem::Toml {
+                message,
+                remedy: "begin each with the line [[clips]]",
+            },
+        ));
     }
     finish(document, rest, Vec::new())
 }

@@ -42,7 +42,10 @@ pub(super) struct Pieces<'a> {
 impl Pieces<'_> {
     /// The line of the manifest that is line `number` of `rest` joined together.
     pub(super) fn line_of_rest(&self, number: usize) -> Option<usize> {
-        let mut lines = self.rest.iter().flat_map(|piece| (piece.line..).zip(piece.text.lines()));
+        let mut lines = self
+            .rest
+            .iter()
+            .flat_map(|piece| (piece.line..).zip(piece.text.lines()));
         Some(lines.nth(number.checked_sub(1)?)?.0)
     }
 }

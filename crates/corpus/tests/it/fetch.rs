@@ -449,7 +449,8 @@ fn a_generator_is_given_its_seed_and_parameters() {
 #[test]
 fn the_scratch_folder_of_a_killed_fetch_is_swept_and_a_live_one_is_not() {
     let bare = Bare::of(&[("f", "1")], "");
-    let [dead, live] = [".fetch-dead", ".fetch-live"].map(|name| bare.corpus.root().join(name).join("fetch.lock"));
+    let [dead, live] =
+        [".fetch-dead", ".fetch-live"].map(|name| bare.corpus.root().join(name).join("fetch.lock"));
     write(&dead, "");
     write(&live, "");
     let held = fs::File::open(&live).unwrap();

@@ -254,8 +254,18 @@ fn a_fault_among_thousands_of_clips_is_placed() {
 #[test]
 fn a_table_after_the_clips_of_a_large_manifest_is_read_and_placed() {
     let padding = "x".repeat(limits::PIECE.0 as usize / 2);
-    let large = format!("{HEAD}{}#{1}{2}#{1}\n", clip("a", "holdout"), padding, clip("b", "train"));
-    assert!(parse(&format!("{large}[gate]\nx = 1")).unwrap().gate.is_some());
+    let large = format!(
+        "{HEAD}{}#{1}{2}#{1}\n",
+        clip("a", "holdout"),
+        padding,
+        clip("b", "train")
+    );
+    assert!(
+        parse(&format!("{large}[gate]\nx = 1"))
+            .unwrap()
+            .gate
+            .is_some()
+    );
     refused(&format!("{large}[gate]\n[gates]"), &["line 18", "gates"]);
 }
 

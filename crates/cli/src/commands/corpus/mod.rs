@@ -1,53 +1,76 @@
 //! `bench corpus`.
 
-use std::path::PathBuf;
+mod files;
+mod import;
+mod lint;
+mod meter;
+mod reimport;
+mod summary;
 
-use benchclaim_corpus::PinOptions;
+use std::fmt::Display;
+
+use benchclaim_corpus::{Corpus, Generator};
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure, Result};
-use crate::options::TaskOptions;
+use crate::exit::{Exit, Result};
 use crate::print;
 
 #[derive(clap::Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "there is one, made once")]
 pub enum Args {
-    /// Pin the files of a folder in corpora/NAME.toml
-    Import {
-        /// The data
-        path: PathBuf,
-        /// The task that scores it
-        #[arg(long)]
-        task: String,
-        /// The corpus's name
-        #[arg(long)]
-        name: String,
-        /// The share of groups to hold out
-        #[arg(long, default_value_t = 0.8)]
-        holdout: f64,
-        #[command(flatten)]
-        options: TaskOptions,
-    },
+    /// Pin the files of a folder in corpora/NAME.toml; copies nothing
+    Import(import::Args),
+    /// Check every file against its hash
+    Verify(files::VerifyArgs),
+    /// Summarise the splits, groups, classes and licences
+    Show(summary::Args),
+    /// Get missing files from the cache, mirrors and the manifest's sources
+    Fetch(files::FetchArgs),
+    /// Find what would weaken a claim
+    Lint(lint::Args),
+    /// Add the hashes that a manifest lacks
+    Pin(files::PinArgs),
 }
 
-pub fn run(args: Args, _context: &Context) -> Result {
-    let Args::Import {
-        path,
-        task,
-        name,
-        holdout,
-        options,
-    } = args;
-    let manifest_path = PathBuf::from(format!("corpora/{name}.toml"));
-    let draft = benchclaim_tasks::find(&task)?.import(&path, &options.to_map())?;
-    let manifest = draft.pin(&PinOptions {
-        name,
-        task,
-        holdout,
-        license: None,
-        manifest_path: manifest_path.clone(),
-    })?;
-    benchclaim_types::fs::write_atomic(&manifest_path, manifest.to_toml().as_bytes())
-        .map_err(Failure::io(&manifest_path))?;
-    print::text(format_args!("Wrote {}", manifest_path.display()))?;
+pub fn run(args: Args, context: &Context) -> Result {
+    match args {
+        Args::Import(args) => import::run(&args, context),
+        Args::Verify(args) => files::verify(&args, context),
+        Args::Show(args) => summary::run(&args, context),
+        Args::Fetch(args) => files::fetch(args, context),
+        Args::Lint(args) => lint::run(&args, context),
+        Args::Pin(args) => files::pin(&args, context),
+    }
+}
+
+/// The generators that a manifest's sources may name.
+pub fn generators() -> Vec<&'static dyn Generator> {
+    vec![
+        #[cfg(feature = "repair")]
+        &benchclaim_tasks::repair::Generator,
+    ]
+}
+
+/// Prints a result in the form that was asked for.
+fn answer(context: &Context, lines: &[String], json: &serde_json::Value) -> Result {
+    if context.json {
+        print::json(json)?;
+    } else if !lines.is_empty() {
+        // Escaped one by one, so that a line end in a name cannot pass for a new line of ours.
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| benchclaim_types::text::printable(line))
+            .collect();
+        print::text(lines.join("\n"))?;
+    }
     Ok(Exit::Yes)
+}
+
+fn warned(corpus: Corpus) -> Corpus {
+    corpus.warnings().iter().for_each(print::warning);
+    corpus
+}
+
+fn counted(count: usize, noun: impl Display) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
