@@ -273,6 +273,9 @@ pub struct Timing {
     pub rounds: Option<Summary>,
     /// Percentiles over the clips of each clip's median time.
     pub latency: Option<Latency>,
+    /// Percentiles of the time from a request to the tool's signal that its first audio is ready.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_audio: Option<Latency>,
     /// The median round from end to end.
     pub end_to_end_ns: Option<Nanos>,
     /// The median round less loading.

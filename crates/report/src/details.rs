@@ -13,7 +13,7 @@ use crate::style::{BOLD, DIM, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
 
-const FIGURES: [(&str, Figure); 19] = [
+const FIGURES: [(&str, Figure); 21] = [
     ("interval", |t| {
         t.interval
             .map(|i| format!("{} to {}", number(i.low), number(i.high)))
@@ -34,6 +34,8 @@ const FIGURES: [(&str, Figure); 19] = [
     ("clip p95", |t| {
         t.timing.latency.map(|l| l.p95_ns.to_string())
     }),
+("first audio p50", |t| t.timing.first_audio.map(|l| l.p50_ns.to_string())),
+("first audio p95", |t| t.timing.first_audio.map(|l| l.p95_ns.to_string())),
     ("end to end", |t| {
         t.timing.end_to_end_ns.map(|time| time.to_string())
     }),

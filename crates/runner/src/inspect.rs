@@ -37,7 +37,7 @@ pub struct WorstClip {
     pub fault: Option<String>,
     /// How the output differs from the truth.
     pub difference: Option<String>,
-    /// The output, if it is still kept.
+    /// The output, if it is still kept. Where there is a judge, it is in the form that the judge got.
     pub output: Option<PathBuf>,
 }
 
@@ -71,7 +71,7 @@ pub fn inspect(
     let all = rows::read(&bytes, &names, &clips)
         .ok_or_else(|| bad(&"its file of clips is not that of its tools"))?;
     let kept = |row: &rows::Row<'_>| {
-        row.output
+        row.judged.map(|judged| judged.input).or(row.output)
             .filter(|blob| outputs.contains(&blob.sha256))
             .map(|blob| stored(&outputs, blob))
     };
@@ -106,13 +106,14 @@ pub fn inspect(
         let describe = |(index, value): (usize, Option<f64>)| {
             let (row, output) = (&rows[index], kept(&rows[index]));
             let peer = peer_of(plan).and_then(|tool| kept(&all[tool][index]));
+            let derived = row.judged.map(|judged| stored(&outputs, judged.output));
             let difference = corpus.zip(output.as_ref()).and_then(|(corpus, output)| {
                 let case = Case {
                     corpus,
                     clip: clips[index],
                     input_size: Bytes(0),
                     output,
-                    derived: None,
+                    derived: derived.as_ref(),
                     peer: peer.as_ref(),
                 };
                 task.explain(&case).ok().flatten()

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use benchclaim_exec::Memory;
-use benchclaim_gate::{Clock, Fault, Summary, ToolEvidence};
+use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
 use benchclaim_ledger::BlobRef;
 use benchclaim_tasks::Flaw;
 use benchclaim_types::{Bytes, Nanos};
 use serde_json::value::RawValue;
 
 use crate::drive::{Pass, Times};
+use crate::rows::Judged;
 
 /// One tool's passes.
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub(crate) struct Observed {
     pub(crate) memory: Option<Memory>,
     /// One pass of the decoder.
     pub(crate) decode: Option<Nanos>,
+    /// Over all clips and rounds.
+    first_audio: Vec<Nanos>,
     /// Of the last pass.
     pub(crate) self_reported: BTreeMap<String, f64>,
 }
@@ -41,6 +44,7 @@ pub(crate) struct Variant {
     pub(crate) blob: BlobRef,
     /// How many rounds gave it; 0 if only a warm-up did.
     pub(crate) rounds: u32,
+    pub(crate) judged: Option<Box<Judged>>,
     pub(crate) scored: bool,
     pub(crate) tally: Option<Box<RawValue>>,
 }
@@ -108,7 +112,7 @@ impl ClipRun {
                 self.outputs.push(Variant {
                     blob,
                     rounds,
-                    scored: false,
+                    judged: None, scored: false,
                     tally: None,
                 });
             }
@@ -154,6 +158,7 @@ impl Observed {
             steady: steady.get(steady.len() / 2).copied().or(memory.steady),
             ..memory
         });
+        self.first_audio.extend(pass.first_audio.into_iter().filter(|_| timed));
         self.self_reported = pass.self_reported;
     }
 
@@ -202,6 +207,7 @@ impl Observed {
             .and_then(|cpu| Some(per(cpu.0, timing.end_to_end_ns)? / 1e9));
         timing.clips_per_second = per(clips, timing.warm_ns);
         timing.bytes_per_second = per(input_bytes.0, timing.warm_ns);
+        timing.first_audio = Latency::of(&self.first_audio);
         timing.decode_ns = self.decode;
         timing.self_reported = self.self_reported.clone();
         if let Some(memory) = &self.memory {

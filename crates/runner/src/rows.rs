@@ -14,6 +14,13 @@ use serde_json::value::RawValue;
 use crate::RunError;
 use crate::observed::ClipRun;
 
+/// An output as the judge got it, and what the judge made of it. Both are in the store of outputs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Judged {
+    pub(crate) input: BlobRef,
+    pub(crate) output: BlobRef,
+}
+
 /// What one tool made of one clip.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Row<'a> {
@@ -23,6 +30,9 @@ pub(crate) struct Row<'a> {
     pub(crate) clip: Cow<'a, str>,
     /// The first output.
     pub(crate) output: Option<BlobRef>,
+    /// Of the first output that was scored, if the task has a judge.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) judged: Option<Judged>,
     /// The median over the rounds.
     pub(crate) time_ns: Option<Nanos>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -49,6 +59,7 @@ impl<'a> Row<'a> {
             tool: tool.into(),
             clip: (&clip.id).into(),
             output: run.outputs.first().map(|variant| variant.blob),
+            judged: run.counted(deterministic).find_map(|(index, _)| run.outputs[index].judged.as_deref().copied()),
             time_ns: Summary::median(&run.times),
             fault: run
                 .flaw

@@ -9,12 +9,16 @@ use serde_json::value::RawValue;
 
 use crate::drive::Driver;
 use crate::rounds::Measurement;
+use crate::rows::Judged;
 use crate::run::in_longer_text;
 use crate::stage::{Original, Stage};
 use crate::{Event, RunError, Step};
 
 /// How many outputs are scored between two looks at the progress and at Ctrl-C.
 const CHUNK: usize = 1024;
+
+/// An output of this size may be only a line end.
+const BLANK: benchclaim_types::Bytes = benchclaim_types::Bytes(2);
 
 type Tallied = Result<Scored<Box<RawValue>>, Flaw>;
 type PathAndName = (std::path::PathBuf, String);
@@ -24,6 +28,8 @@ struct Pending {
     clip: usize,
     variant: usize,
     blob: BlobRef,
+    /// It as the judge gets it.
+    blob_for_judge: Option<BlobRef>,
     /// What the follow-up tool made of it, or why it cannot be scored.
     derived: Result<Option<BlobRef>, Flaw>,
 }
@@ -87,6 +93,21 @@ impl Measurement<'_> {
                     total: pending.len() as u64,
                 });
             }
+            self.check_whole(tool)?;
+        }
+        Ok(())
+    }
+
+    /// Fails a tool whose outputs are all empty, if the task finds that they should not be.
+    fn check_whole(&mut self, tool: usize) -> Result<(), RunError> {
+        let runs = &mut self.observed[tool].clips;
+        let outputs = || runs.iter().flat_map(|run| &run.outputs);
+        if self.interrupted || runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK) {
+            return Ok(());
+        }
+        let tallies = outputs().filter_map(|output| output.tally.as_deref()).collect();
+        if self.task.pool(&[tallies])?.is_mute() {
+            runs.iter_mut().for_each(|run| run.fail(Flaw::malformed("it gave nothing for any clip; check its command")));
         }
         Ok(())
     }
@@ -105,7 +126,7 @@ impl Measurement<'_> {
                     clip,
                     variant,
                     blob: run.outputs[variant].blob,
-                    derived: Ok(None),
+                    blob_for_judge: None, derived: Ok(None),
                 })
             });
         of_clip.collect()
@@ -142,6 +163,9 @@ impl Measurement<'_> {
         );
         run.outputs[item.variant].scored = true;
         run.outputs[item.variant].tally = tally;
+        if let (Some(input), Ok(Some(output))) = (item.blob_for_judge, &item.derived) {
+            run.outputs[item.variant].judged = Some(Box::new(Judged { input, output: *output }));
+        }
         if let Some(Flaw { fault, detail }) = flaw {
             let detail = self
                 .site
@@ -187,6 +211,7 @@ impl Measurement<'_> {
                     return Ok(None);
                 }
             };
+            item.blob_for_judge = (*follow_up == FollowUp::Judge).then_some(blob);
             item.derived = Err(Flaw::unchecked(
                 "the run ended before this output was scored",
             ));

@@ -26,6 +26,8 @@ pub trait Pool: Sync {
     fn spend(&self) -> Option<Spend>;
     /// The task's notes on all clips.
     fn notes(&self) -> Vec<String>;
+    /// See [`Scorer::is_mute`].
+    fn is_mute(&self) -> bool { false }
     /// A function for `metric` alone, to call many times.
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
 }
@@ -93,6 +95,8 @@ impl<S: Scorer> Pool for Tallies<'_, S> {
     fn spend(&self) -> Option<Spend> {
         self.scorer.spend(&sum(&self.clips))
     }
+
+    fn is_mute(&self) -> bool { self.scorer.is_mute(&sum(&self.clips)) }
 
     fn notes(&self) -> Vec<String> {
         self.scorer.notes(&sum(&self.clips))

@@ -107,6 +107,12 @@ pub trait Scorer: Send + Sync {
         Vec::new()
     }
 
+    /// Whether the tool gave nothing at all, though some clip called for something. That fails
+    /// correctness even in a task where one empty output is a fair answer.
+    fn is_mute(&self, _tally: &Self::Tally) -> bool {
+        false
+    }
+
     /// A quicker way than merging to score each bootstrap sample of `clips`.
     fn resampler<'a>(&'a self, _clips: &'a [Self::Tally]) -> Option<Resampler<'a>> {
         None

@@ -48,6 +48,8 @@ pub(crate) struct Pass {
     /// A reply for each clip in order. Fewer if the pass was cut short.
     pub(crate) replies: Vec<Reply>,
     pub(crate) times: Times,
+    /// The time to first audio, of each request for which the tool signalled it.
+    pub(crate) first_audio: Vec<Nanos>,
     /// Of each process, if memory was watched.
     pub(crate) memory: Vec<Memory>,
     /// Seconds that the tool reported of itself, summed by name.

@@ -105,10 +105,13 @@ impl Driver<'_> {
         request.insert("input".into(), stage.path(index).to_string_lossy().into());
         request.insert("output".into(), output.to_string_lossy().into());
 
-        let (bytes, wall, stderr) = match session.ask(
-            Some(&Value::Object(request).to_string()),
-            self.program.spec.timeout_ns,
-        )? {
+        let timeout = self.program.spec.timeout_ns;
+        let mut answer = session.ask(Some(&Value::Object(request).to_string()), timeout)?;
+        if let Answer::Line { bytes, wall, .. } = &answer && is_first_audio(bytes, id) {
+            pass.first_audio.push(*wall);
+            answer = session.ask(None, Nanos(timeout.0.saturating_sub(wall.0)))?;
+        }
+        let (bytes, wall, stderr) = match answer {
             Answer::Line {
                 bytes,
                 wall,
@@ -131,7 +134,10 @@ impl Driver<'_> {
             }
         };
         pass.times.wall += wall;
-        let reply = read_reply(&bytes, id);
+        let reply = read_reply(&bytes, id).and_then(|reply| match reply["event"] == "first_audio" {
+            true => Err("signalled first_audio twice for one request"),
+            false => Ok(reply),
+        });
         let kept = match &reply {
             Ok(reply) => {
                 pass.note_own_times(reply);
@@ -159,6 +165,12 @@ impl Driver<'_> {
         );
         Ok(reply.is_ok())
     }
+}
+
+/// Whether a line is `{"id":...,"event":"first_audio"}`, which may come once before the reply.
+fn is_first_audio(line: &[u8], id: &str) -> bool {
+    str::from_utf8(line).is_ok_and(|text| text.contains("first_audio"))
+        && read_reply(line, id).is_ok_and(|line| line["event"] == "first_audio")
 }
 
 /// The reply to the request `id`, or how the line breaks the protocol.

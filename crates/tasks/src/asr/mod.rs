@@ -108,6 +108,11 @@ impl Scorer for Asr {
         tally.length.real_time_factors(timing)
     }
 
+    fn is_mute(&self, tally: &Errors) -> bool {
+        let words = tally.words;
+        words.deletions > 0 && words.hits + words.substitutions + words.insertions == 0
+    }
+
     fn resampler<'a>(&'a self, clips: &'a [Errors]) -> Option<Resampler<'a>> {
         Some(errors::resampler(clips))
     }

@@ -220,6 +220,10 @@ impl Scorer for Diarize {
         all
     }
 
+    fn is_mute(&self, Errors { times, .. }: &Errors) -> bool {
+        times.speech_ns.0 > 0 && times.missed_ns == times.speech_ns && times.false_alarm_ns.0 == 0
+    }
+
     fn rates(&self, tally: &Errors, timing: &Timing) -> BTreeMap<String, f64> {
         tally.length.real_time_factors(timing)
     }
