@@ -56,7 +56,11 @@ def serve(answer: Callable[[Request], object]) -> None:
         fields = json.loads(line)
         try:
             text = answer(Request(fields["input"], fields["output"], fields, send))
-            send({"id": fields["id"]} if text is None else {"id": fields["id"], "text": text})
+            send(
+                {"id": fields["id"]}
+                if text is None
+                else {"id": fields["id"], "text": text}
+            )
         except Exception as error:  # noqa: BLE001 - one bad clip must not end the rest
             traceback.print_exc()
             send({"id": fields["id"], "error": f"{type(error).__name__}: {error}"})

@@ -6,6 +6,18 @@ use serde_json::Value;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the task")]
 pub struct TaskOptions {
+    /// asr, tts: the text normaliser; english (the default), basic, unicode or none
+    #[arg(long, value_name = "MODE")]
+    normalize: Option<String>,
+    /// diarize: seconds left out on each side of every reference boundary
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    collar: Option<f64>,
+    /// diarize: leave out overlapped speech
+    #[arg(long)]
+    skip_overlap: bool,
+    /// diarize: score only the regions in this UEM file or folder
+    #[arg(long, value_name = "PATH")]
+    uem: Option<String>,
     /// Set any option of the task; VALUE is JSON, or else text
     #[arg(long = "option", value_name = "KEY=VALUE", value_parser = key_and_value)]
     pairs: Vec<(String, Value)>,
@@ -19,8 +31,28 @@ fn key_and_value(text: &str) -> Result<(String, Value), &'static str> {
     ))
 }
 
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds: &f64| seconds.is_finite());
+    seconds.ok_or("give a number of seconds, such as 0.25")
+}
+
 impl TaskOptions {
     pub fn to_map(&self) -> Options {
-        self.pairs.iter().cloned().collect()
+        let flags = [
+            ("normalize", self.normalize.clone().map(Value::from)),
+            ("collar", self.collar.map(Value::from)),
+            (
+                "skip_overlap",
+                self.skip_overlap.then_some(Value::from(true)),
+            ),
+            ("uem", self.uem.clone().map(Value::from)),
+        ];
+        let given = flags
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        self.pairs.iter().cloned().chain(given).collect()
     }
 }

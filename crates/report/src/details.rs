@@ -34,8 +34,12 @@ const FIGURES: [(&str, Figure); 21] = [
     ("clip p95", |t| {
         t.timing.latency.map(|l| l.p95_ns.to_string())
     }),
-("first audio p50", |t| t.timing.first_audio.map(|l| l.p50_ns.to_string())),
-("first audio p95", |t| t.timing.first_audio.map(|l| l.p95_ns.to_string())),
+    ("first audio p50", |t| {
+        t.timing.first_audio.map(|l| l.p50_ns.to_string())
+    }),
+    ("first audio p95", |t| {
+        t.timing.first_audio.map(|l| l.p95_ns.to_string())
+    }),
     ("end to end", |t| {
         t.timing.end_to_end_ns.map(|time| time.to_string())
     }),

@@ -71,7 +71,9 @@ pub fn inspect(
     let all = rows::read(&bytes, &names, &clips)
         .ok_or_else(|| bad(&"its file of clips is not that of its tools"))?;
     let kept = |row: &rows::Row<'_>| {
-        row.judged.map(|judged| judged.input).or(row.output)
+        row.judged
+            .map(|judged| judged.input)
+            .or(row.output)
             .filter(|blob| outputs.contains(&blob.sha256))
             .map(|blob| stored(&outputs, blob))
     };

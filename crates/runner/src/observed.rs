@@ -112,7 +112,8 @@ impl ClipRun {
                 self.outputs.push(Variant {
                     blob,
                     rounds,
-                    judged: None, scored: false,
+                    judged: None,
+                    scored: false,
                     tally: None,
                 });
             }
@@ -158,7 +159,8 @@ impl Observed {
             steady: steady.get(steady.len() / 2).copied().or(memory.steady),
             ..memory
         });
-        self.first_audio.extend(pass.first_audio.into_iter().filter(|_| timed));
+        self.first_audio
+            .extend(pass.first_audio.into_iter().filter(|_| timed));
         self.self_reported = pass.self_reported;
     }
 

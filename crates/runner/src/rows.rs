@@ -59,7 +59,9 @@ impl<'a> Row<'a> {
             tool: tool.into(),
             clip: (&clip.id).into(),
             output: run.outputs.first().map(|variant| variant.blob),
-            judged: run.counted(deterministic).find_map(|(index, _)| run.outputs[index].judged.as_deref().copied()),
+            judged: run
+                .counted(deterministic)
+                .find_map(|(index, _)| run.outputs[index].judged.as_deref().copied()),
             time_ns: Summary::median(&run.times),
             fault: run
                 .flaw

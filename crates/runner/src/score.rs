@@ -102,12 +102,21 @@ impl Measurement<'_> {
     fn check_whole(&mut self, tool: usize) -> Result<(), RunError> {
         let runs = &mut self.observed[tool].clips;
         let outputs = || runs.iter().flat_map(|run| &run.outputs);
-        if self.interrupted || runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK) {
+        if self.interrupted
+            || runs.iter().any(|run| run.flaw.is_some())
+            || outputs().any(|output| output.blob.size > BLANK)
+        {
             return Ok(());
         }
-        let tallies = outputs().filter_map(|output| output.tally.as_deref()).collect();
+        let tallies = outputs()
+            .filter_map(|output| output.tally.as_deref())
+            .collect();
         if self.task.pool(&[tallies])?.is_mute() {
-            runs.iter_mut().for_each(|run| run.fail(Flaw::malformed("it gave nothing for any clip; check its command")));
+            runs.iter_mut().for_each(|run| {
+                run.fail(Flaw::malformed(
+                    "it gave nothing for any clip; check its command",
+                ))
+            });
         }
         Ok(())
     }
@@ -126,7 +135,8 @@ impl Measurement<'_> {
                     clip,
                     variant,
                     blob: run.outputs[variant].blob,
-                    blob_for_judge: None, derived: Ok(None),
+                    blob_for_judge: None,
+                    derived: Ok(None),
                 })
             });
         of_clip.collect()
@@ -164,7 +174,10 @@ impl Measurement<'_> {
         run.outputs[item.variant].scored = true;
         run.outputs[item.variant].tally = tally;
         if let (Some(input), Ok(Some(output))) = (item.blob_for_judge, &item.derived) {
-            run.outputs[item.variant].judged = Some(Box::new(Judged { input, output: *output }));
+            run.outputs[item.variant].judged = Some(Box::new(Judged {
+                input,
+                output: *output,
+            }));
         }
         if let Some(Flaw { fault, detail }) = flaw {
             let detail = self

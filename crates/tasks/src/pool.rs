@@ -27,7 +27,9 @@ pub trait Pool: Sync {
     /// The task's notes on all clips.
     fn notes(&self) -> Vec<String>;
     /// See [`Scorer::is_mute`].
-    fn is_mute(&self) -> bool { false }
+    fn is_mute(&self) -> bool {
+        false
+    }
     /// A function for `metric` alone, to call many times.
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
 }
@@ -96,7 +98,9 @@ impl<S: Scorer> Pool for Tallies<'_, S> {
         self.scorer.spend(&sum(&self.clips))
     }
 
-    fn is_mute(&self) -> bool { self.scorer.is_mute(&sum(&self.clips)) }
+    fn is_mute(&self) -> bool {
+        self.scorer.is_mute(&sum(&self.clips))
+    }
 
     fn notes(&self) -> Vec<String> {
         self.scorer.notes(&sum(&self.clips))

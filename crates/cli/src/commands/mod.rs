@@ -4,6 +4,8 @@ mod claim;
 mod corpus;
 mod init;
 mod log;
+#[cfg(feature = "speech")]
+mod normalize;
 mod score;
 mod show;
 mod verify;
@@ -29,6 +31,9 @@ pub enum Command {
     Show(show::Args),
     /// Score predictions against truth, with no run
     Score(score::Args),
+    /// Normalise text as the speech scorers do, line by line, from standard input
+    #[cfg(feature = "speech")]
+    Normalize(normalize::Args),
 }
 
 impl Command {
@@ -41,6 +46,8 @@ impl Command {
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Score(args) => score::run(args, context),
+            #[cfg(feature = "speech")]
+            Self::Normalize(args) => normalize::run(args, context),
         }
     }
 }

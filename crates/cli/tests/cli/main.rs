@@ -8,4 +8,6 @@
 
 mod claim;
 mod corpus;
+#[cfg(feature = "speech")]
+mod speech;
 mod support;

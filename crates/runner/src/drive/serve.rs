@@ -107,7 +107,9 @@ impl Driver<'_> {
 
         let timeout = self.program.spec.timeout_ns;
         let mut answer = session.ask(Some(&Value::Object(request).to_string()), timeout)?;
-        if let Answer::Line { bytes, wall, .. } = &answer && is_first_audio(bytes, id) {
+        if let Answer::Line { bytes, wall, .. } = &answer
+            && is_first_audio(bytes, id)
+        {
             pass.first_audio.push(*wall);
             answer = session.ask(None, Nanos(timeout.0.saturating_sub(wall.0)))?;
         }
@@ -134,10 +136,11 @@ impl Driver<'_> {
             }
         };
         pass.times.wall += wall;
-        let reply = read_reply(&bytes, id).and_then(|reply| match reply["event"] == "first_audio" {
-            true => Err("signalled first_audio twice for one request"),
-            false => Ok(reply),
-        });
+        let reply =
+            read_reply(&bytes, id).and_then(|reply| match reply["event"] == "first_audio" {
+                true => Err("signalled first_audio twice for one request"),
+                false => Ok(reply),
+            });
         let kept = match &reply {
             Ok(reply) => {
                 pass.note_own_times(reply);

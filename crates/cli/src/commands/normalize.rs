@@ -1,0 +1,97 @@
+//! `bench normalize`.
+
+use std::io::{self, Read, Write};
+
+use benchclaim_tasks::normalize::Mode;
+use benchclaim_types::{Bytes, text};
+use rayon::prelude::*;
+
+use crate::context::Context;
+use crate::exit::{Exit, Failure, Result};
+use crate::print;
+
+/// How much is read at a time. Less is answered at once, so the command can be driven line by line.
+const CHUNK: usize = 1 << 20;
+const LONGEST_LINE: Bytes = Bytes::mib(256);
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// english, basic, unicode or none
+    #[arg(long, default_value_t)]
+    mode: Mode,
+}
+
+struct Filter {
+    mode: Mode,
+    json: bool,
+    lines_done: usize,
+    warned: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let mut filter = Filter {
+        mode: args.mode,
+        json: context.json,
+        lines_done: 0,
+        warned: false,
+    };
+    let (mut chunk, mut pending) = (vec![0; CHUNK], Vec::new());
+    loop {
+        let read = io::stdin().read(&mut chunk)?;
+        if read == 0 {
+            return filter.write(&pending).map(|()| Exit::Yes);
+        }
+        pending.extend_from_slice(&chunk[..read]);
+        let is_utf16 =
+            filter.lines_done == 0 && matches!(pending[..], [0 | 0xfe | 0xff, ..] | [_, 0, ..]);
+        match chunk[..read].iter().rev().position(|&byte| byte == b'\n') {
+            Some(unfinished) if !is_utf16 => {
+                let rest = pending.split_off(pending.len() - unfinished);
+                filter.write(&std::mem::replace(&mut pending, rest))?;
+            }
+            _ if pending.len() as u64 > LONGEST_LINE.0 => {
+                let problem = format!(
+                    "a line is longer than {LONGEST_LINE}; give UTF-8 with a line for each utterance"
+                );
+                return Err(Failure::new(format_args!("standard input: {problem}")));
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Filter {
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        let text = text::decode(bytes).map_err(|mut error| {
+            error.line += self.lines_done;
+            Failure::new(format_args!("standard input: {error}"))
+        })?;
+        if !self.warned
+            && let Some(warning) = self.mode.warning(&text)
+        {
+            print::warning(warning);
+            self.warned = true;
+        }
+        let lines: Vec<&str> = text.lines().collect();
+        self.lines_done += lines.len();
+        let blocks: Vec<String> = lines
+            .par_chunks(256)
+            .map(|lines| self.normalized(lines))
+            .collect();
+        Ok(io::stdout().write_all(blocks.concat().as_bytes())?)
+    }
+
+    fn normalized(&self, lines: &[&str]) -> String {
+        let mut block = String::new();
+        for line in lines {
+            let text = self.mode.apply(line);
+            if self.json {
+                block.push_str(&serde_json::json!({ "text": text }).to_string());
+            } else {
+                block.push_str(&text);
+            }
+            block.push('\n');
+        }
+        block
+    }
+}
