@@ -71,11 +71,16 @@ impl Checkpoint {
         Line::seal_as(KIND, &checked.heads, fields)
     }
 
+    /// Whether `line` calls itself a checkpoint.
+    pub fn is_one(line: &Line) -> bool {
+        line.kind().is_none() && line.body()["kind"] == KIND
+    }
+
     /// Reads what [`seal`](Self::seal) made, and returns it with the keys that signed it.
     pub fn parse(text: &str) -> Result<(Self, Vec<Fingerprint>), CheckpointError> {
         let line = Line::parse(text)?;
         let signers = line.signers()?;
-        let known = line.version() == Some(FORMAT) && line.body()["kind"] == KIND;
+        let known = line.version() == Some(FORMAT) && Self::is_one(&line);
         let signatures = signatures(&line.body()["signed"]).filter(|_| known);
         let signatures = signatures.ok_or(CheckpointError::WrongKind)?;
         Ok((
@@ -85,6 +90,10 @@ impl Checkpoint {
             },
             signers,
         ))
+    }
+
+    pub(crate) fn ids(&self) -> &[Id] {
+        &self.ids
     }
 
     /// What `now` lacks. The ancestors of a sealed checkpoint's heads are left to `now.problems`.

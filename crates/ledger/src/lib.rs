@@ -41,6 +41,7 @@ mod records;
 mod repair;
 mod ssh;
 mod store;
+mod vouch;
 
 pub use check::{Checked, Contents};
 pub use checkpoint::{Checkpoint, CheckpointError, Loss};
@@ -58,4 +59,5 @@ pub use ssh::{
     AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, LINE_NAMESPACE, SignError,
     Signer, verify_signature,
 };
+pub use vouch::Voucher;
 pub use store::{BlobRef, Store, StoreError};

@@ -5,14 +5,14 @@ use std::process::Command;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use benchclaim_ledger::{
     AllowedSigners, AllowedSignersError, BadSignature, Checkpoint, Fingerprint, Kind,
-    LINE_NAMESPACE, LedgerError, Line, Loss, Problem, Signer, dsse, verify_signature,
+    LINE_NAMESPACE, LedgerError, Line, Loss, Problem, Signer, Voucher, dsse, verify_signature,
 };
 use benchclaim_types::Digest;
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use crate::{Scratch, chain};
+use crate::{Scratch, chain, fields};
 
 /// What `ssh-keygen -Y sign` of OpenSSH 9.2 made of the text `message`, with a throwaway key.
 #[derive(Deserialize)]
@@ -135,6 +135,36 @@ fn a_signature_that_moves_or_goes_is_noticed() {
         Scratch::of(&lines).check().problems[..],
         [Problem::BadSignature { number: 2, .. }]
     ));
+}
+
+#[test]
+fn a_line_is_vouched_for_by_a_signature_an_attestation_or_a_checkpoint() {
+    let signed = |mut line: Line| {
+        line.add_sigs(&[token_signature(line.id().to_string().as_bytes()).1]);
+        line
+    };
+    let about = |kind, target: &Line| Line::seal(kind, &[target.id()], fields(json!({ "target": target.id() }))).unwrap();
+    let keys = Scratch::holding(format!("ci {}", token_signature(b"").0));
+    let allowed = AllowedSigners::read(keys.ledger.path(), Default::default()).unwrap();
+    let vouchers = |lines: &[Line], checkpoints: &[(&Checkpoint, &'static str)]| -> Vec<Voucher> {
+        let found = Scratch::of(lines).ledger.vouchers(&allowed, checkpoints).unwrap();
+        found.into_iter().map(|(_, _, voucher)| voucher).collect()
+    };
+    let (ci, needless, missing) = (Voucher::By("ci"), Voucher::Needless, Voucher::Missing);
+    let [a, b, c] = <[Line; 3]>::try_from(chain(0..3)).unwrap();
+    let (attest, retract) = (about(Kind::Attest, &a), about(Kind::Retract, &a));
+
+    assert_eq!(vouchers(&[a.clone(), signed(b.clone())], &[]), [missing, ci]);
+    assert_eq!(vouchers(&[a.clone(), attest.clone()], &[]), [missing, needless]);
+    assert_eq!(vouchers(&[a.clone(), signed(attest.clone())], &[]), [ci, ci]);
+    let second_thoughts = signed(about(Kind::Retract, &attest));
+    assert_eq!(vouchers(&[a.clone(), signed(attest), second_thoughts], &[]), [missing, ci, ci]);
+    assert_eq!(vouchers(&[a.clone(), retract.clone()], &[]), [needless, missing]);
+    assert_eq!(vouchers(&[a.clone(), signed(retract)], &[]), [needless, ci]);
+
+    let sealed = Checkpoint::seal(&Scratch::of(&[a.clone(), b.clone()]).check(), Map::new()).unwrap();
+    let checkpoint = Checkpoint::parse(&sealed.to_string()).unwrap().0;
+    assert_eq!(vouchers(&[a, b, c], &[(&checkpoint, "ci")]), [ci, ci, missing]);
 }
 
 /// Whom an allowed-signers file names for the first vector's key, which it calls `KEY`.
