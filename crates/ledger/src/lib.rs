@@ -59,5 +59,5 @@ pub use ssh::{
     AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, LINE_NAMESPACE, SignError,
     Signer, verify_signature,
 };
-pub use vouch::Voucher;
 pub use store::{BlobRef, Store, StoreError};
+pub use vouch::Voucher;

@@ -26,7 +26,10 @@ struct Facts<'a> {
 impl AllowedSigners {
     /// The holder of an allowed key that signed `line`.
     pub fn signer_of(&self, line: &Line) -> Option<&str> {
-        line.signers().ok()?.iter().find_map(|key| self.name_of(key))
+        line.signers()
+            .ok()?
+            .iter()
+            .find_map(|key| self.name_of(key))
     }
 }
 
@@ -40,18 +43,38 @@ impl Ledger {
         checkpoints: &[(&Checkpoint, &'a str)],
     ) -> Result<Vec<(usize, Id, Voucher<'a>)>, LedgerError> {
         let checked = self.check(|_, line| {
-            let wrapped = line.wrapped().map(|wrapped| allowed.signer_of(&wrapped.ok()?));
-            Some(Facts { kind: line.kind(), target: line.target(), parents: line.parents().to_vec(), wrapped })
+            let wrapped = line
+                .wrapped()
+                .map(|wrapped| allowed.signer_of(&wrapped.ok()?));
+            Some(Facts {
+                kind: line.kind(),
+                target: line.target(),
+                parents: line.parents().to_vec(),
+                wrapped,
+            })
         })?;
-        let signed = checked.signatures.iter().filter_map(|(id, key)| Some((*id, allowed.name_of(key)?)));
+        let signed = checked
+            .signatures
+            .iter()
+            .filter_map(|(id, key)| Some((*id, allowed.name_of(key)?)));
         let signed: HashMap<Id, &str> = signed.collect();
-        let of_kind = |kind| checked.found.iter().filter(move |(_, _, facts)| facts.kind == Some(kind));
-        let withdrawn: HashSet<Id> = of_kind(Kind::Retract).filter_map(|(_, _, facts)| facts.target).collect();
+        let of_kind = |kind| {
+            checked
+                .found
+                .iter()
+                .filter(move |(_, _, facts)| facts.kind == Some(kind))
+        };
+        let withdrawn: HashSet<Id> = of_kind(Kind::Retract)
+            .filter_map(|(_, _, facts)| facts.target)
+            .collect();
         let attested = of_kind(Kind::Attest).filter(|(_, id, _)| !withdrawn.contains(id));
-        let attested = attested.filter_map(|(_, id, facts)| Some((facts.target?, *signed.get(id)?)));
+        let attested =
+            attested.filter_map(|(_, id, facts)| Some((facts.target?, *signed.get(id)?)));
         let attested: HashMap<Id, &str> = attested.collect();
 
-        let heads = checkpoints.iter().flat_map(|(checkpoint, name)| checkpoint.ids().iter().map(|id| (*id, *name)));
+        let heads = checkpoints
+            .iter()
+            .flat_map(|(checkpoint, name)| checkpoint.ids().iter().map(|id| (*id, *name)));
         let mut covered: HashMap<Id, &str> = heads.collect();
         for (_, id, facts) in checked.found.iter().rev() {
             if let Some(&name) = covered.get(id) {
@@ -60,7 +83,9 @@ impl Ledger {
         }
 
         let voucher = |id: &Id, facts: &Facts<'a>| {
-            let name = [&signed, &attested, &covered].into_iter().find_map(|names| names.get(id).copied());
+            let name = [&signed, &attested, &covered]
+                .into_iter()
+                .find_map(|names| names.get(id).copied());
             match (name.or(facts.wrapped.flatten()), facts.kind) {
                 (Some(name), _) => Voucher::By(name),
                 (None, Some(Kind::Retract)) => Voucher::Missing,
@@ -70,6 +95,10 @@ impl Ledger {
                 (None, _) => Voucher::Missing,
             }
         };
-        Ok(checked.found.iter().map(|(number, id, facts)| (*number, *id, voucher(id, facts))).collect())
+        Ok(checked
+            .found
+            .iter()
+            .map(|(number, id, facts)| (*number, *id, voucher(id, facts)))
+            .collect())
     }
 }

@@ -8,6 +8,7 @@ use benchclaim_runner::{Choice, Finished, RunError, Runner};
 use benchclaim_types::Nanos;
 use clap::value_parser;
 
+use super::ledger::SignArgs;
 use crate::context::{Context, this_program};
 use crate::exit::{Failure, Result};
 use crate::options::TaskOptions;
@@ -20,8 +21,10 @@ pub struct Args {
     #[arg(long, value_name = "MANIFEST")]
     corpus: PathBuf,
     /// Judge, and write nothing to the ledger
-    #[arg(long)]
+    #[arg(long, conflicts_with = "sign")]
     no_append: bool,
+    #[command(flatten)]
+    sign: SignArgs,
     #[command(flatten)]
     choice: ChoiceArgs,
 }
@@ -98,6 +101,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         context.ledger(),
         args.choice.into_choice()?,
     );
+    let signer = args.sign.proven_signer()?;
     benchclaim_exec::interrupt::install();
     let mut finished = {
         let progress = Progress::new();
@@ -113,7 +117,7 @@ pub fn run(args: Args, context: &Context) -> Result {
     let line = match args.no_append {
         true => Line::seal(finished.record.kind(), &[], finished.record.fields()?)
             .map_err(Failure::new)?,
-        false => append(&mut finished, &ledger, None)?,
+        false => append(&mut finished, &ledger, signer.as_ref())?,
     };
     let record = &finished.record;
     if context.json {

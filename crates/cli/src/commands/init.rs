@@ -149,6 +149,9 @@ pub fn run(args: Args, context: &Context) -> Result {
         .iter()
         .try_for_each(|name| written.add_recipe(name, &context.config_path))?;
     written.add_git_settings(&context.ledger_path)?;
+    written
+        .0
+        .extend(super::ledger::git::set_up_driver(&context.ledger_path)?);
     if context.json {
         return print::json(&serde_json::json!({ "written": written.0 })).map(|()| Exit::Yes);
     }

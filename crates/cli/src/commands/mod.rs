@@ -3,6 +3,7 @@
 mod claim;
 mod corpus;
 mod init;
+mod ledger;
 mod log;
 #[cfg(feature = "speech")]
 mod normalize;
@@ -29,6 +30,9 @@ pub enum Command {
     Log(log::Args),
     /// Show one line in full
     Show(show::Args),
+    /// Merge, repair, sign, import and export lines
+    #[command(subcommand)]
+    Ledger(ledger::Args),
     /// Score predictions against truth, with no run
     Score(score::Args),
     /// Normalise text as the speech scorers do, line by line, from standard input
@@ -45,6 +49,7 @@ impl Command {
             Self::Verify(args) => verify::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),
+            Self::Ledger(args) => ledger::run(args, context),
             Self::Score(args) => score::run(args, context),
             #[cfg(feature = "speech")]
             Self::Normalize(args) => normalize::run(args, context),

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Attempts, Judgement, Record, Remark, Remarks, rejudge};
+use benchclaim_claim::{Attempts, Judgement, Record, Remark, Remarks, Says, rejudge};
 use benchclaim_corpus::Corpus;
-use benchclaim_ledger::Line;
+use benchclaim_ledger::{Ledger, Line};
 use benchclaim_report::number;
 use benchclaim_runner::{Inspection, inspect};
 use benchclaim_types::fs::folder_of;
+use benchclaim_types::text::printable;
 
 use crate::context::{Context, record_of};
 use crate::exit::{Exit, Failure, Result};
@@ -30,10 +31,11 @@ pub fn run(args: Args, context: &Context) -> Result {
     match (args.worst, Remark::of(&line)) {
         (Some(limit), _) => worst(&record_of(&line)?, args.corpus, limit, context)?,
         _ if context.json => print::exact(&line)?,
-        (_, Some(Ok(remark))) => {
-            print::text(format_args!("{}  {}", line.id().short(), remark.says))?
-        }
+        (_, Some(Ok(remark))) => remark_in_full(&line, &remark, &context.ledger())?,
         _ => whole(&line, context)?,
+    }
+    if let Err(problem) = line.authenticate(1) {
+        return Err(Failure::of(true, problem));
     }
     match rejudge(&line) {
         Judgement::Refuted(why) => Err(Failure::of(
@@ -53,10 +55,54 @@ fn whole(line: &Line, context: &Context) -> Result<()> {
         Some(line.id()),
         attempt.or(record.attempt),
     ))?;
-    if let Some((by, why)) = Remarks::in_ledger(&ledger)?.retraction(line.id()) {
-        print::text(format_args!("  RETRACTED by line {}: {why}", by.short()))?;
-    }
+    standing(line, &ledger)?;
     print::view(benchclaim_report::details(&record))
+}
+
+/// A retraction, an attestation or an import, with any run that it brought in.
+fn remark_in_full(line: &Line, remark: &Remark, ledger: &Ledger) -> Result<()> {
+    let time = remark
+        .time
+        .map(|time| time.format("%Y-%m-%d %H:%M UTC  ").to_string());
+    print::text(format_args!(
+        "{}  {}{}",
+        line.id().short(),
+        time.unwrap_or_default(),
+        remark.says
+    ))?;
+    standing(line, ledger)?;
+    let Says::Import(wrapped) = &remark.says else {
+        return Ok(());
+    };
+    let record = record_of(wrapped)?;
+    print::view(benchclaim_report::summary(
+        &record,
+        Some(wrapped.id()),
+        None,
+    ))?;
+    signers("Signed", wrapped)?;
+    print::view(benchclaim_report::details(&record))
+}
+
+/// Who signed a line, and what later lines say of it.
+fn standing(line: &Line, ledger: &Ledger) -> Result<()> {
+    let remarks = Remarks::in_ledger(ledger)?;
+    if let Some((by, why)) = remarks.retraction(line.id()) {
+        print::text(format_args!(
+            "  RETRACTED by line {}: {}",
+            by.short(),
+            printable(why)
+        ))?;
+    }
+    signers("Signed", line)?;
+    let mut attestations = remarks.attestations(line.id());
+    attestations.try_for_each(|id| signers("Attested", &ledger.find(&id.to_string())?))
+}
+
+fn signers(verb: &str, line: &Line) -> Result<()> {
+    let keys = line.signers().unwrap_or_default();
+    keys.iter()
+        .try_for_each(|key| print::text(format_args!("  {verb} by {key}")))
 }
 
 /// The corpus of a record, if its manifest is still where the record says.

@@ -1,11 +1,13 @@
 //! `bench verify`. It never runs or fetches anything.
 
-use benchclaim_claim::{Judgement, Record, rejudge};
+use benchclaim_claim::{Judgement, Record, Remarks, rejudge};
 use benchclaim_gate::Outcome;
-use benchclaim_ledger::{Id, Line, Store, StoreError};
+use benchclaim_ledger::{Id, Ledger, Line, Store, StoreError};
 use benchclaim_runner::{DeepError, reaggregate};
+use benchclaim_types::text::printable;
 use serde::Serialize;
 
+use super::ledger::trust::{Breach, Trust, TrustArgs};
 use crate::context::Context;
 use crate::exit::{Exit, Result};
 use crate::print;
@@ -17,6 +19,8 @@ pub struct Args {
     /// Also work the pooled figures out again from the evidence files
     #[arg(long)]
     deep: bool,
+    #[command(flatten)]
+    trust: TrustArgs,
 }
 
 /// How far a line's figures were followed back.
@@ -56,6 +60,9 @@ struct Report {
     /// The keys that signed a single line.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     signed_by: Vec<String>,
+    /// Why a single line was withdrawn, if the ledger says that it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retracted: Option<String>,
     problems: Vec<Finding>,
     unchecked: Vec<Finding>,
 }
@@ -125,14 +132,32 @@ impl Report {
         });
     }
 
-    fn of_line(line: &Line, evidence: Option<&Store>) -> Self {
+    fn add_breaches(&mut self, breaches: impl IntoIterator<Item = Breach>) {
+        let finding = |Breach {
+                           number,
+                           id,
+                           message,
+                       }| Finding {
+            line: number,
+            id,
+            message,
+        };
+        self.problems.extend(breaches.into_iter().map(finding));
+    }
+
+    fn of_line(
+        line: &Line,
+        ledger: &Ledger,
+        evidence: Option<&Store>,
+        trust: &Trust,
+    ) -> Result<Self> {
         let mut report = Self {
             lines: 1,
             id: Some(line.id()),
             ..Self::default()
         };
         match line.authenticate(1) {
-            Ok(keys) => report.signed_by = keys.iter().map(ToString::to_string).collect(),
+            Ok(keys) => report.signed_by = keys.iter().map(|key| trust.describe(key)).collect(),
             Err(problem) => report.add_file_problem(None, &problem),
         }
         if let Some(checked) = check(line, evidence) {
@@ -141,17 +166,25 @@ impl Report {
             }
             report.add(None, line.id(), checked);
         }
-        report
+        report.add_breaches(trust.breach_of_line(line, ledger)?);
+        // A line verifies with no ledger at hand, so one that cannot be read is no error.
+        let remarks = Remarks::in_ledger(ledger).unwrap_or_default();
+        report.retracted = remarks.retraction(line.id()).map(|(_, why)| why.to_owned());
+        Ok(report)
     }
 
-    fn of_ledger(context: &Context, evidence: Option<&Store>) -> Result<Self> {
-        let checked = context
-            .existing_ledger()?
-            .check(|_, line| check(line, evidence))?;
+    fn of_ledger(context: &Context, evidence: Option<&Store>, trust: &Trust) -> Result<Self> {
+        let ledger = if trust.has_history() {
+            context.ledger()
+        } else {
+            context.existing_ledger()?
+        };
+        let checked = ledger.check(|_, line| check(line, evidence))?;
         let mut report = Self {
             lines: checked.lines,
             ..Self::default()
         };
+        report.add_breaches(trust.breaches_of_ledger(&ledger, &checked)?);
         checked
             .problems
             .iter()
@@ -164,7 +197,7 @@ impl Report {
         Ok(report)
     }
 
-    fn conclusion(&self) -> String {
+    fn conclusion(&self, assurance: &str) -> String {
         let subject = self.id.map_or_else(
             || "The ledger".to_owned(),
             |id| format!("Line {}", id.short()),
@@ -198,15 +231,28 @@ impl Report {
             .iter()
             .map(|key| format!("\nSigned by {key}."))
             .collect();
-        format!("{subject} is intact.{counts}{signed}{depth}")
+        let retracted = self
+            .retracted
+            .as_ref()
+            .map(|why| format!("\nIt was RETRACTED: {}", printable(why)));
+        format!(
+            "{subject} is intact.{counts}{}{signed}{assurance}{depth}",
+            retracted.unwrap_or_default()
+        )
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let evidence = args.deep.then(|| context.ledger().evidence());
+    let ledger = context.ledger();
+    let (evidence, trust) = (
+        args.deep.then(|| ledger.evidence()),
+        Trust::load(args.trust, &ledger)?,
+    );
     let mut report = match &args.line {
-        Some(argument) => Report::of_line(&context.line(argument)?, evidence.as_ref()),
-        None => Report::of_ledger(context, evidence.as_ref())?,
+        Some(argument) => {
+            Report::of_line(&context.line(argument)?, &ledger, evidence.as_ref(), &trust)?
+        }
+        None => Report::of_ledger(context, evidence.as_ref(), &trust)?,
     };
     let exit = match (report.problems.is_empty(), report.unchecked.is_empty()) {
         (false, _) => Exit::Integrity,
@@ -222,7 +268,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             .iter()
             .chain(&report.unchecked)
             .try_for_each(|finding| print::text(&finding.message))?;
-        print::text(report.conclusion())?;
+        print::text(report.conclusion(&trust.assurance()))?;
     }
     Ok(exit)
 }

@@ -8,6 +8,7 @@
 
 mod claim;
 mod corpus;
+mod ledger;
 #[cfg(feature = "speech")]
 mod speech;
 mod support;

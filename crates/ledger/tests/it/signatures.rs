@@ -143,28 +143,57 @@ fn a_line_is_vouched_for_by_a_signature_an_attestation_or_a_checkpoint() {
         line.add_sigs(&[token_signature(line.id().to_string().as_bytes()).1]);
         line
     };
-    let about = |kind, target: &Line| Line::seal(kind, &[target.id()], fields(json!({ "target": target.id() }))).unwrap();
+    let about = |kind, target: &Line| {
+        Line::seal(
+            kind,
+            &[target.id()],
+            fields(json!({ "target": target.id() })),
+        )
+        .unwrap()
+    };
     let keys = Scratch::holding(format!("ci {}", token_signature(b"").0));
     let allowed = AllowedSigners::read(keys.ledger.path(), Default::default()).unwrap();
     let vouchers = |lines: &[Line], checkpoints: &[(&Checkpoint, &'static str)]| -> Vec<Voucher> {
-        let found = Scratch::of(lines).ledger.vouchers(&allowed, checkpoints).unwrap();
+        let found = Scratch::of(lines)
+            .ledger
+            .vouchers(&allowed, checkpoints)
+            .unwrap();
         found.into_iter().map(|(_, _, voucher)| voucher).collect()
     };
     let (ci, needless, missing) = (Voucher::By("ci"), Voucher::Needless, Voucher::Missing);
     let [a, b, c] = <[Line; 3]>::try_from(chain(0..3)).unwrap();
     let (attest, retract) = (about(Kind::Attest, &a), about(Kind::Retract, &a));
 
-    assert_eq!(vouchers(&[a.clone(), signed(b.clone())], &[]), [missing, ci]);
-    assert_eq!(vouchers(&[a.clone(), attest.clone()], &[]), [missing, needless]);
-    assert_eq!(vouchers(&[a.clone(), signed(attest.clone())], &[]), [ci, ci]);
+    assert_eq!(
+        vouchers(&[a.clone(), signed(b.clone())], &[]),
+        [missing, ci]
+    );
+    assert_eq!(
+        vouchers(&[a.clone(), attest.clone()], &[]),
+        [missing, needless]
+    );
+    assert_eq!(
+        vouchers(&[a.clone(), signed(attest.clone())], &[]),
+        [ci, ci]
+    );
     let second_thoughts = signed(about(Kind::Retract, &attest));
-    assert_eq!(vouchers(&[a.clone(), signed(attest), second_thoughts], &[]), [missing, ci, ci]);
-    assert_eq!(vouchers(&[a.clone(), retract.clone()], &[]), [needless, missing]);
+    assert_eq!(
+        vouchers(&[a.clone(), signed(attest), second_thoughts], &[]),
+        [missing, ci, ci]
+    );
+    assert_eq!(
+        vouchers(&[a.clone(), retract.clone()], &[]),
+        [needless, missing]
+    );
     assert_eq!(vouchers(&[a.clone(), signed(retract)], &[]), [needless, ci]);
 
-    let sealed = Checkpoint::seal(&Scratch::of(&[a.clone(), b.clone()]).check(), Map::new()).unwrap();
+    let sealed =
+        Checkpoint::seal(&Scratch::of(&[a.clone(), b.clone()]).check(), Map::new()).unwrap();
     let checkpoint = Checkpoint::parse(&sealed.to_string()).unwrap().0;
-    assert_eq!(vouchers(&[a, b, c], &[(&checkpoint, "ci")]), [ci, ci, missing]);
+    assert_eq!(
+        vouchers(&[a, b, c], &[(&checkpoint, "ci")]),
+        [ci, ci, missing]
+    );
 }
 
 /// Whom an allowed-signers file names for the first vector's key, which it calls `KEY`.

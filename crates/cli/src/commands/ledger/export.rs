@@ -1,0 +1,86 @@
+//! `bench ledger export`.
+
+use benchclaim_claim::{Plan, Remarks};
+use benchclaim_ledger::{LedgerError, dsse};
+use serde_json::{Value, json};
+
+use super::{OutputArgs, SignArgs};
+use crate::context::{Context, record_of};
+use crate::exit::{Exit, Failure, Result};
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its prefix, a file that holds one line, or -
+    line: Option<String>,
+    /// What to write
+    #[arg(long)]
+    format: Format,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    sign: SignArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One claim, as an in-toto statement in a DSSE envelope
+    #[value(alias = "in-toto")]
+    Dsse,
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    match args.format {
+        Format::Dsse => envelope(&args, context)?,
+    }
+    Ok(Exit::Yes)
+}
+
+fn envelope(args: &Args, context: &Context) -> Result<()> {
+    let argument = args.line.as_deref().ok_or_else(|| {
+        Failure::new("an envelope holds one claim; name its LINE, from `bench log`")
+    })?;
+    let line = context.line(argument)?;
+    let (record, id) = (record_of(&line)?, line.id().short());
+    let refuted = |why: &dyn std::fmt::Display| {
+        Failure::of(true, format_args!("line {id} does not verify: {why}"))
+    };
+    record.check().map_err(|why| refuted(&why))?;
+    line.signers().map_err(|why| refuted(&why))?;
+    if let Some((_, why)) = Remarks::in_ledger(&context.ledger())?.retraction(line.id()) {
+        print::warning(format_args!(
+            "line {id} is withdrawn, which the envelope does not say: {why}"
+        ));
+    }
+    let signer = args.sign.signer();
+    if signer.is_none() {
+        print::warning(
+            "the envelope is unsigned, and most verifiers will refuse it; add --sign KEY",
+        );
+    }
+    let envelope = dsse::envelope(&line, &subjects(&record.plan), signer.as_ref())
+        .map_err(LedgerError::from)?;
+    args.output.write(envelope, context)
+}
+
+/// What the claim is about: the engine's files, the commit that they came from, and the corpus.
+fn subjects(plan: &Plan) -> Vec<Value> {
+    let pins = plan.engine().and_then(|engine| engine.pins.as_ref());
+    let files = pins
+        .into_iter()
+        .flat_map(|pins| pins.programs.iter().chain(&pins.files));
+    let mut subjects: Vec<Value> = Vec::new();
+    for subject in files.map(|pin| json!({ "name": pin.path, "digest": { "sha256": pin.sha256 } }))
+    {
+        if !subjects.contains(&subject) {
+            subjects.push(subject);
+        }
+    }
+    // What was measured in a dirty tree is not that commit.
+    if let Some(source) = plan.source.as_ref().filter(|source| !source.dirty) {
+        let name = source.repository.as_deref().unwrap_or("source");
+        subjects.push(json!({ "name": name, "digest": { "gitCommit": source.commit } }));
+    }
+    subjects.push(json!({ "name": format!("corpus:{}", plan.corpus.name), "digest": { "sha256": plan.corpus.digest } }));
+    subjects
+}

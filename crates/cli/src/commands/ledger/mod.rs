@@ -1,0 +1,116 @@
+//! `bench ledger`, and the flags that other commands take for signatures and history.
+
+mod export;
+pub mod git;
+mod import;
+mod remark;
+pub mod trust;
+mod upkeep;
+
+use std::path::{Path, PathBuf};
+
+use benchclaim_ledger::{LedgerError, Signer};
+use benchclaim_types::fs::write_atomic;
+use chrono::{SecondsFormat, Utc};
+
+use crate::context::Context;
+use crate::exit::{Failure, Result};
+use crate::print;
+
+#[derive(clap::Subcommand)]
+pub enum Args {
+    /// Add the lines of other copies; with none, resolve git's conflict markers
+    Merge(upkeep::MergeArgs),
+    /// Set torn and unreadable lines aside, losing no byte
+    Repair,
+    /// Write what the ledger holds now, for `verify --since` to compare with later
+    Checkpoint(upkeep::CheckpointArgs),
+    /// Withdraw a line without removing it
+    Retract(remark::RetractArgs),
+    /// Vouch for lines with an SSH key
+    Attest(remark::AttestArgs),
+    /// Take in somebody else's replay lines, or another tool's records
+    Import(import::Args),
+    /// Write claims in another tool's format
+    Export(export::Args),
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    match args {
+        Args::Merge(args) => upkeep::merge(args, context),
+        Args::Repair => upkeep::repair(context),
+        Args::Checkpoint(args) => upkeep::checkpoint(args, context),
+        Args::Retract(args) => remark::retract(args, context),
+        Args::Attest(args) => remark::attest(args, context),
+        Args::Import(args) => import::run(args, context),
+        Args::Export(args) => export::run(args, context),
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SignArgs {
+    /// Sign with this SSH key: a private key, or the public half of one in ssh-agent
+    #[arg(long, value_name = "KEY")]
+    sign: Option<PathBuf>,
+}
+
+impl SignArgs {
+    fn signer(&self) -> Option<Signer> {
+        self.sign.as_ref().map(Signer::new)
+    }
+
+    /// The signer, once it has shown that it can sign. For use before a long run.
+    pub fn proven_signer(&self) -> Result<Option<Signer>> {
+        let signer = self.signer();
+        signer
+            .as_ref()
+            .map(Signer::probe)
+            .transpose()
+            .map_err(LedgerError::from)?;
+        Ok(signer)
+    }
+}
+
+#[derive(clap::Args)]
+struct OutputArgs {
+    /// Write to this file [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    /// Writes one line of data.
+    fn write(&self, data: impl std::fmt::Display, context: &Context) -> Result<()> {
+        let Some(path) = self
+            .output
+            .as_deref()
+            .filter(|path| *path != Path::new("-"))
+        else {
+            return print::exact(data);
+        };
+        if path.canonicalize().is_ok_and(|path| {
+            context
+                .ledger_path
+                .canonicalize()
+                .is_ok_and(|ledger| ledger == path)
+        }) {
+            return Err(Failure::new(format_args!(
+                "{} is the ledger itself; give -o another name",
+                path.display()
+            )));
+        }
+        write_atomic(path, format!("{data}\n").as_bytes()).map_err(Failure::io(path))?;
+        print::note(format_args!("Wrote {}", path.display()));
+        Ok(())
+    }
+}
+
+/// The `time` of a new line.
+fn now() -> String {
+    Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
+}
+
+/// `1 line`, `2 lines`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
