@@ -43,7 +43,7 @@ pub enum Reason {
     Offline,
     #[error("the server answered {0}; check the URL")]
     Status(u16),
-    #[error("{0}; fetch again to resume")]
+    #[error("{0}; check the connection, HTTPS_PROXY and SSL_CERT_FILE, then fetch again to resume")]
     Network(String),
     #[error("git failed: {0}")]
     Git(String),

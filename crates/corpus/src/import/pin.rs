@@ -29,6 +29,7 @@ impl Draft {
         extras: PinExtras<'_>,
     ) -> Result<Manifest, CorpusError> {
         self.check(options)?;
+        self.clips.iter_mut().for_each(DraftClip::compose_labels);
         self.clips.sort_by(|a, b| a.id.cmp(&b.id));
         let files = hash_files(&self, extras.progress)?;
         let pack = Pack::of(&self, &options.name);
@@ -103,6 +104,17 @@ impl Draft {
 }
 
 impl DraftClip {
+    /// Spells accents as reading the manifest will.
+    fn compose_labels(&mut self) {
+        for label in [&mut self.id]
+            .into_iter()
+            .chain(&mut self.group)
+            .chain(&mut self.class)
+        {
+            *label = paths::composed(label);
+        }
+    }
+
     /// The clip, but for its split and perhaps its group.
     fn pinned(&self, blob: impl Fn(&Content) -> Blob, options: &PinOptions) -> Clip {
         Clip {

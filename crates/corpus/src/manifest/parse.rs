@@ -168,7 +168,18 @@ fn from_toml<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Fault> {
     }
     toml::from_str(piece.text).map_err(|error| {
         let message = benchclaim_types::text::head(error.message().trim(), 400);
-        let remedy = remedy_for(&message);
+        let line = error.span().and_then(|span| {
+            piece
+                .text
+                .lines()
+                .nth(piece.line_at(span.start) - piece.line)
+        });
+        let remedy = match line {
+            Some(line) if line.contains(['\u{a0}', '“', '”', '‘', '’']) => {
+                "the line has a no-break space or curly quotes, so type it again with plain ones"
+            }
+            _ => remedy_for(&message),
+        };
         (
             error.span().map(|span| piece.line_at(span.start)),
             Problem::Toml { message, remedy },

@@ -92,8 +92,10 @@ impl RawClip<'_> {
     }
 }
 
+/// A label, the same however an editor has spelled its accents.
 fn filled(text: Text<'_>) -> Option<String> {
-    text.filter(|text| !text.is_empty()).map(Cow::into_owned)
+    text.filter(|text| !text.is_empty())
+        .map(|text| paths::composed(&text))
 }
 
 fn blob(

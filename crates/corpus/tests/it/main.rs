@@ -1,6 +1,7 @@
 //! The crate as its users see it.
 #![allow(clippy::unwrap_used, reason = "test helpers may panic")]
 
+mod archives;
 mod fetch;
 mod files;
 mod import;

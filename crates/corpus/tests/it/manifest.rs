@@ -41,6 +41,11 @@ fn bad_input_is_named_by_file_line_and_remedy() {
             "spilt = \"train\"",
             &["m.toml: line 15", "spilt", "correct the key"][..],
         ),
+        (
+            "version = 1",
+            "version\u{a0}= 1",
+            &["line 2", "no-break space"],
+        ),
         ("version = 1", "colour = 1", &["m.toml: line 2", "colour"]),
         (
             "id = \"b\"",
@@ -151,6 +156,13 @@ fn every_way_of_writing_a_manifest_reads_the_same() {
     ] {
         assert_eq!(parse(&text).unwrap(), parse(&sample()).unwrap(), "{text}");
     }
+}
+
+#[test]
+fn labels_are_the_same_with_composed_or_decomposed_accents() {
+    let labelled =
+        |e| parse(&(sample().replace("id = \"b", &format!("class = '{e}'\nid = \"{e}")))).unwrap();
+    assert_eq!(labelled("e\u{301}"), labelled("\u{e9}"));
 }
 
 #[test]
@@ -370,10 +382,10 @@ fn ffai_manifests_load_as_they_are() {
 
 proptest! {
     #[test]
-    fn any_text_survives_being_written(id in "(?s).{1,12}", class in "(?s).{1,12}") {
+    fn any_text_survives_being_written(key in "(?s).{1,12}", text in "(?s).{1,12}") {
         let mut manifest = parse(&format!("{HEAD}{}", clip("a", "train"))).unwrap();
-        manifest.options.insert(id.clone(), class.clone().into());
-        (manifest.clips[0].id, manifest.clips[0].class) = (id, Some(class));
+        manifest.options.insert(key, text.clone().into());
+        manifest.clips[0].part = Some(text);
         prop_assert_eq!(parse(&manifest.to_toml()).unwrap(), manifest);
     }
 
