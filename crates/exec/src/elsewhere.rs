@@ -90,6 +90,10 @@ impl Executor for Container {
     }
 }
 
+pub(crate) fn describe() -> Host {
+    Host::portable()
+}
+
 pub(crate) fn runnable(path: PathBuf) -> Option<PathBuf> {
     let mut suffixed = path.clone().into_os_string();
     suffixed.push(env::consts::EXE_SUFFIX);

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::find_program;
+use crate::{find_program, platform};
 
 /// Folders that every confined job may read.
 pub(crate) const SYSTEM_FOLDERS: [&str; 10] = [
@@ -48,6 +48,10 @@ pub fn install_roots(program: &Path) -> Vec<PathBuf> {
     let mut programs = vec![program.to_owned()];
     for _ in 0..MOST_STEPS {
         let Some(program) = programs.pop() else { break };
+        // A stranger's `#!` line or link must not bring in a file that is no program.
+        let Some(program) = platform::runnable(program) else {
+            continue;
+        };
         // The name of a link stays as it is, but its folder must be free of `..` to be judged.
         let (Some(Ok(folder)), Some(name)) =
             (program.parent().map(fs::canonicalize), program.file_name())
@@ -140,6 +144,8 @@ fn base_python(folder: &Path) -> Option<PathBuf> {
 #[cfg(test)]
 #[cfg(unix)]
 mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
     use super::*;
 
     fn roots(files: &[(&str, &str)], link: (&str, &str)) -> Vec<PathBuf> {
@@ -148,6 +154,8 @@ mod tests {
         for (name, text) in files {
             let text = text.replace("TOP", top.to_str().unwrap());
             benchclaim_types::fs::write_atomic(&top.join(name), text.as_bytes()).unwrap();
+            let mode = if name.ends_with("key") { 0o600 } else { 0o755 };
+            fs::set_permissions(top.join(name), fs::Permissions::from_mode(mode)).unwrap();
         }
         std::os::unix::fs::symlink(link.1, top.join(link.0)).unwrap();
         let roots = install_roots(&top.join(link.0));
@@ -190,6 +198,15 @@ mod tests {
             found,
             [".cargo/bin", "d/libx.so.1", "d/tool"].map(PathBuf::from)
         );
+    }
+
+    #[test]
+    fn an_interpreter_that_is_no_program_is_left_out() {
+        let found = roots(
+            &[("p/script", "#!TOP/.ssh/key\n"), (".ssh/key", "")],
+            ("p/tool", "script"),
+        );
+        assert_eq!(found, ["p/script", "p/tool"].map(PathBuf::from));
     }
 
     #[test]

@@ -1,16 +1,30 @@
 //! What a confined tool may see.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use benchclaim_claim::Plan;
 use benchclaim_corpus::Corpus;
-use benchclaim_exec::Sandbox;
+use benchclaim_exec::{Host, Limits, Sandbox};
 use benchclaim_ledger::Ledger;
+use benchclaim_types::Bytes;
 
 use crate::program::Program;
 use crate::source::pinned;
 use crate::{Project, RunError};
+
+const MOST_PROCESSES: u32 = 4096;
+
+/// Limits that keep a stranger's tool from taking this machine down. They never come from a line.
+pub(crate) fn limits() -> Limits {
+    let host = Host::here();
+    let available = host.memory.into_iter().chain(host.memory_limit).min();
+    Limits {
+        memory: available.map(|all| Bytes(all.0 / 10 * 9)),
+        processes: Some(MOST_PROCESSES),
+        file_size: None,
+    }
+}
 
 /// What is kept from tools even inside the project: the corpus, and every place with a copy of it.
 pub(crate) fn hidden(
@@ -67,11 +81,7 @@ pub(crate) fn sandbox(
     hidden: Option<&[PathBuf]>,
 ) -> Result<Sandbox, RunError> {
     let (project, spec) = (program.project, program.spec);
-    let mut read = vec![
-        project.folder.clone(),
-        project.bench.clone(),
-        inputs.to_owned(),
-    ];
+    let mut read = vec![project.bench.clone(), inputs.to_owned()];
     // The host's files must not cover those of an image.
     if program.hashed.is_none() {
         read.push(program.path.clone());
@@ -79,6 +89,14 @@ pub(crate) fn sandbox(
     }
     read.extend(program.script().map(|(_, path)| path));
     read.extend(spec.files.keys().map(|name| project.locate(spec, name)));
+    if hidden.is_some() {
+        // The project's mount shows these, and a link in a stranger's checkout must not lead out of it.
+        read.retain(|path| {
+            !path.starts_with(&project.folder)
+                || path.components().any(|part| part == Component::ParentDir)
+        });
+    }
+    read.push(project.folder.clone());
     if let Some(home) = project
         .home
         .as_ref()
@@ -97,6 +115,11 @@ pub(crate) fn sandbox(
             .chain(program.cache.clone())
             .collect(),
         hide: hidden.unwrap_or_default().to_vec(),
-        ..Sandbox::default()
+        limits: hidden
+            .map(|_| Limits {
+                file_size: Some(spec.max_output),
+                ..limits()
+            })
+            .unwrap_or_default(),
     })
 }

@@ -9,7 +9,7 @@ use super::tree::kibibytes;
 use crate::cpuset::MAX_CPUS;
 use crate::{CpuSet, Host};
 
-pub(super) fn describe() -> Host {
+pub(crate) fn describe() -> Host {
     let read = |path| fs::read_to_string(path).unwrap_or_default();
     let online = read("/sys/devices/system/cpu/online")
         .parse::<CpuSet>()

@@ -46,7 +46,7 @@ const ALWAYS: [&str; 14] = [
 /// Runs jobs in containers of one image, with no network.
 ///
 /// A job sees the image, and of the host only what its [`Sandbox`] shows. Jobs with equal
-/// sandboxes share a container. The limits are those of the options, not of the sandbox.
+/// sandboxes share a container. Of two memory limits, the lower holds.
 pub struct Container {
     recipe: Arc<Recipe>,
     pool: Pool,
@@ -145,8 +145,19 @@ impl Recipe {
                 .map(|cpus| format!("--cpuset-cpus={cpus}")),
         );
         command.args(options.cpus.map(|cpus| format!("--cpus={cpus}")));
+        command.args(
+            sandbox
+                .limits
+                .processes
+                .map(|most| format!("--pids-limit={most}")),
+        );
+        let memory = options
+            .memory
+            .into_iter()
+            .chain(sandbox.limits.memory)
+            .min();
         for flag in ["memory", "memory-swap"] {
-            command.args(options.memory.map(|most| format!("--{flag}={}", most.0)));
+            command.args(memory.map(|most| format!("--{flag}={}", most.0)));
         }
         command.args(mounts::arguments(engine, &self.runtime, sandbox)?);
         let mut start = self
