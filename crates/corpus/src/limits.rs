@@ -9,7 +9,7 @@ pub const CLIPS: usize = 1_000_000;
 pub const MANIFEST: Bytes = Bytes::mib(512);
 
 /// TOML that must be parsed in one piece: a clip, or all that is outside `[[clips]]` tables.
-pub const PIECE: Bytes = Bytes::mib(8);
+pub const PIECE: Bytes = Bytes::mib(2);
 
 /// The bytes in a path.
 pub const PATH: usize = 4096;
