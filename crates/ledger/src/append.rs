@@ -142,13 +142,8 @@ impl Appender<'_> {
 }
 
 fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
+    file::check_size_limit(offset + bytes.len() as u64)?;
     file.seek(SeekFrom::Start(offset))?;
-    // One write only: after a short one, at a file-size limit, the next would kill the process
-    // before it could undo the first.
-    let written = file.write(bytes)?;
-    if written < bytes.len() {
-        let reason = "only part of the line fitted (is the disk full, or a size limit reached?)";
-        return Err(io::Error::new(io::ErrorKind::WriteZero, reason));
-    }
+    file.write_all(bytes)?;
     file.sync_data()
 }

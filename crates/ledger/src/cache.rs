@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use benchclaim_types::Digest;
 
 use crate::Ledger;
+use crate::file::check_size_limit;
 
 /// A ledger shorter than this is read afresh each time.
 pub(crate) const WORTHWHILE_BYTES: u64 = 64 << 10;
@@ -20,6 +21,7 @@ impl Ledger {
 
     pub(crate) fn save_cache(&self, name: &str, bytes: &[u8]) {
         let save = || -> io::Result<()> {
+            check_size_limit(bytes.len() as u64 + 32)?;
             let folder = self.own_dir("cache");
             fs::create_dir_all(&folder)?;
             // No rename, which some file systems would flush; a reader that comes early rebuilds.

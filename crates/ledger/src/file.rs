@@ -50,6 +50,21 @@ pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     }
 }
 
+/// Refuses a file longer than this process may write, since trying would kill it.
+pub(crate) fn check_size_limit(len: u64) -> io::Result<()> {
+    #[cfg(unix)]
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize).current;
+    #[cfg(not(unix))]
+    let limit = None::<u64>;
+    match limit {
+        Some(limit) if len > limit => Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("it would pass the limit of {limit} bytes that `ulimit -f` sets"),
+        )),
+        _ => Ok(()),
+    }
+}
+
 /// Makes the names in `folder` survive a power cut, where the system can.
 pub(crate) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());

@@ -124,6 +124,15 @@ impl Line {
         Self::assemble(actual, body_text, sigs)
     }
 
+    /// Like [`parse`](Self::parse), for a line out of a chat, which may be marked as code.
+    pub fn parse_pasted(text: &str) -> Result<Self, LineError> {
+        let text = text.trim().trim_matches('`');
+        let language = ["jsonl", "json"]
+            .iter()
+            .find_map(|name| text.strip_prefix(name));
+        Self::parse(language.unwrap_or(text))
+    }
+
     /// Makes an unsigned line of `fields`, to which it adds `v`, `kind` and `parents`.
     pub fn seal(kind: Kind, parents: &[Id], fields: Map<String, Value>) -> Result<Self, LineError> {
         Self::seal_as(&kind.to_string(), parents, fields)

@@ -32,6 +32,18 @@ fn an_unknown_version_or_kind_is_intact() {
 }
 
 #[test]
+fn a_line_may_be_pasted_as_code() {
+    let line = chain(["`"]).remove(0);
+    for text in [
+        format!("`{line}`"),
+        format!("\n```json\r\n{line}\r\n```\r\n"),
+        line.to_string(),
+    ] {
+        assert_eq!(Line::parse_pasted(&text).unwrap(), line);
+    }
+}
+
+#[test]
 fn text_that_is_no_line_is_unreadable() {
     let good = chain([1])[0].to_string();
     for text in [
