@@ -6,6 +6,8 @@ mod exit;
 mod options;
 mod print;
 mod progress;
+#[cfg(feature = "repair")]
+mod serve;
 
 use std::process::ExitCode;
 

@@ -31,6 +31,8 @@ pub struct Choice {
     pub only: Option<Vec<String>>,
     /// Task options, over the manifest's.
     pub options: Options,
+    /// The value of a swept parameter.
+    pub parameter: Option<crate::Parameter>,
     /// Exactly this many rounds.
     pub rounds: Option<u32>,
     /// The time allowed for rounds.
@@ -66,6 +68,11 @@ impl Config {
             .map_err(|error| RunError::config(label(corpus), error))?;
 
         let mut tools = self.choose_tools(&manifest.task, &table, choice)?;
+        if let Some(parameter) = &choice.parameter {
+            parameter
+                .apply(&mut tools)
+                .map_err(|problem| self.refuse(problem))?;
+        }
         let mut helpers = Vec::new();
         match task.follow_up() {
             Some(FollowUp::Decode) => self.require_decoders(&tools)?,

@@ -7,6 +7,8 @@ mod ledger;
 mod log;
 #[cfg(feature = "speech")]
 mod normalize;
+#[cfg(feature = "repair")]
+mod reference;
 mod score;
 mod show;
 mod verify;
@@ -33,6 +35,9 @@ pub enum Command {
     /// Merge, repair, sign, import and export lines
     #[command(subcommand)]
     Ledger(ledger::Args),
+    /// Run a built-in rival of the repair engine
+    #[cfg(feature = "repair")]
+    Reference(reference::Args),
     /// Score predictions against truth, with no run
     Score(score::Args),
     /// Normalise text as the speech scorers do, line by line, from standard input
@@ -50,6 +55,8 @@ impl Command {
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Ledger(args) => ledger::run(args, context),
+            #[cfg(feature = "repair")]
+            Self::Reference(args) => reference::run(args, context),
             Self::Score(args) => score::run(args, context),
             #[cfg(feature = "speech")]
             Self::Normalize(args) => normalize::run(args, context),
