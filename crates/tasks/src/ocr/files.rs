@@ -46,6 +46,10 @@ const PREDICTION_ENDINGS: &[&str] = &[
     ".xml",
 ];
 
+fn is_text_truth(file: &Path) -> bool {
+    file.to_string_lossy().to_ascii_lowercase().ends_with(".gt.txt")
+}
+
 /// The file of `side` for each page in `folder`, by the page's name.
 fn page_files(folder: &Path, side: Side) -> Result<BTreeMap<String, PathBuf>, TaskError> {
     let own = if side == Side::Truth {
@@ -106,7 +110,7 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     let mut by_stem = BTreeMap::<_, Vec<_>>::new();
     // A stray `.txt` may be a tool's output, so only `.gt.txt` and markup count as truth here.
     let is_truth =
-        |file: &PathBuf| has_ending(file, &MARKUP) || file.to_string_lossy().ends_with(".gt.txt");
+        |file: &PathBuf| has_ending(file, &MARKUP) || is_text_truth(file);
     for (name, file) in &truths {
         by_stem
             .entry(name.rsplit('/').next().unwrap_or(name))
@@ -163,7 +167,7 @@ fn read_pages(path: &Path, side: Side) -> Result<Keyed, TaskError> {
 /// Whether a file is the text of one page, with no ids in it.
 fn is_one_page(path: &Path) -> bool {
     let is_markup = || read_text(path).is_ok_and(|text| markup::root_name(&text).is_some());
-    path.is_file() && (path.to_string_lossy().ends_with(".gt.txt") || is_markup())
+    path.is_file() && (is_text_truth(path) || is_markup())
 }
 
 fn read_both(request: &ScoreRequest<'_>) -> Result<(Keyed, Keyed), TaskError> {

@@ -90,7 +90,7 @@ impl OutsideScorer {
         request.insert("id".into(), clip.id.clone().into());
         request.insert(
             "prediction".into(),
-            as_text(case.derived.unwrap_or(case.output).bytes()?).into(),
+            as_text(case.output.bytes()?).into(),
         );
         request.extend(
             clip.class

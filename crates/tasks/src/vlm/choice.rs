@@ -1,9 +1,12 @@
 //! Finds which option a free-form reply picks. It never guesses: an unclear reply picks none.
 
+use unicode_normalization::UnicodeNormalization;
+
 /// The most options that letters can name.
 pub(super) const MOST_CHOICES: usize = 26;
 
 fn words(text: &str) -> Vec<String> {
+    let text: String = text.nfc().collect();
     let words = text
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());

@@ -72,18 +72,15 @@ fn best(scores: impl Iterator<Item = f64>) -> Option<f64> {
     scores.reduce(f64::max)
 }
 
+/// In lower case and NFC, with single spaces.
 fn folded(text: &str) -> String {
-    text.to_lowercase()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
+    let words: Vec<&str> = text.split_whitespace().collect();
+    words.join(" ").to_lowercase().nfc().collect()
 }
 
-/// Folded, in NFC, and less a full stop at the end.
+/// Folded, and less a full stop at the end.
 fn plain(text: &str) -> String {
     folded(text.trim_end().strip_suffix('.').unwrap_or(text))
-        .nfc()
-        .collect()
 }
 
 /// Whether `reply` picks `answer`, if that is something to pick.

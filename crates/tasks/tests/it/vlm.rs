@@ -21,6 +21,7 @@ fn anls_takes_the_nearest_answer_and_cuts_off_at_half() {
     let anls = |answers: Value, reply| metrics_of(json!({"answers": answers}), reply)["anls"];
     assert_close(anls(json!(["hello", "bye"]), "hallo"), 0.8, "hallo");
     assert_eq!(anls(json!(["Coca  Cola"]), "coca cola"), Some(1.0));
+    assert_eq!(anls(json!(["café"]), "cafe\u{301}"), Some(1.0));
     assert_eq!(anls(json!(["abcd"]), "abxy"), Some(0.0));
 }
 
