@@ -47,7 +47,9 @@ const PREDICTION_ENDINGS: &[&str] = &[
 ];
 
 fn is_text_truth(file: &Path) -> bool {
-    file.to_string_lossy().to_ascii_lowercase().ends_with(".gt.txt")
+    file.to_string_lossy()
+        .to_ascii_lowercase()
+        .ends_with(".gt.txt")
 }
 
 /// The file of `side` for each page in `folder`, by the page's name.
@@ -109,8 +111,7 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     )?;
     let mut by_stem = BTreeMap::<_, Vec<_>>::new();
     // A stray `.txt` may be a tool's output, so only `.gt.txt` and markup count as truth here.
-    let is_truth =
-        |file: &PathBuf| has_ending(file, &MARKUP) || is_text_truth(file);
+    let is_truth = |file: &PathBuf| has_ending(file, &MARKUP) || is_text_truth(file);
     for (name, file) in &truths {
         by_stem
             .entry(name.rsplit('/').next().unwrap_or(name))

@@ -88,10 +88,7 @@ impl OutsideScorer {
             .map(|(key, text)| (key, text.into()))
             .collect();
         request.insert("id".into(), clip.id.clone().into());
-        request.insert(
-            "prediction".into(),
-            as_text(case.output.bytes()?).into(),
-        );
+        request.insert("prediction".into(), as_text(case.output.bytes()?).into());
         request.extend(
             clip.class
                 .clone()

@@ -27,18 +27,22 @@ const CONTRACTIONS: &str = "'ow's'at 'twas ain't aren't can't could've couldn't 
     who'd've who'll who's who've why'll why're why's won't would've wouldn't wouldn't've y'all \
     y'all'd've y'all'll you'd you'd've you'll you're you've";
 
-static RESTORED: LazyLock<HashMap<String, &str>> =
-    LazyLock::new(|| {
-        let shortened = CONTRACTIONS.split(' ').flat_map(|word| {
-            let places = word.match_indices('\'');
-            places.map(move |(at, _)| ([&word[..at], &word[at + 1..]].concat(), word))
-        });
-        shortened.collect()
+static RESTORED: LazyLock<HashMap<String, &str>> = LazyLock::new(|| {
+    let shortened = CONTRACTIONS.split(' ').flat_map(|word| {
+        let places = word.match_indices('\'');
+        places.map(move |(at, _)| ([&word[..at], &word[at + 1..]].concat(), word))
     });
+    shortened.collect()
+});
 
 /// The mean, over leaving out each person in turn, of min(1, others who agree / 3).
 pub(super) fn accuracy(prediction: &str, answers: &[String]) -> f64 {
-    let tidy = |text: &str| text.replace(['\n', '\t'], " ").trim().nfc().collect::<String>();
+    let tidy = |text: &str| {
+        text.replace(['\n', '\t'], " ")
+            .trim()
+            .nfc()
+            .collect::<String>()
+    };
     let mut answers: Vec<String> = answers.iter().map(|answer| tidy(answer)).collect();
     let mut prediction = tidy(prediction);
     // The script compares unanimous answers as they stand, so there `Yes` is not `yes`.
