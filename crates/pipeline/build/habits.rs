@@ -46,6 +46,7 @@ pub fn tables(text: &str) -> Result<String> {
     let mut table = Table(vec![(0, 0, 0); key::SLOTS], 0);
     let mut sides = vec![[[0u32; 5]; 2]; TERMINALS];
     let mut words = Vec::new();
+    let mut triples = vec![0u64; key::TRIPLES.div_ceil(64)];
     for line in text.lines().filter(|line| !line.starts_with('#')) {
         match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["run", a, b, c, d, count] => {
@@ -61,7 +62,8 @@ pub fn tables(text: &str) -> Result<String> {
                     sides[right][1][gap] += u32::from(count);
                 }
             }
-            ["word", word, names, processes] => {
+            ["word", word, names, processes, _] => {
+                key::triples(word).for_each(|triple| triples[triple / 64] |= 1 << (triple % 64));
                 words.push((word, names.parse::<u16>()?, processes.parse::<u16>()?));
             }
             _ => return Err(format!("habits.txt: cannot read `{line}`").into()),
@@ -71,6 +73,7 @@ pub fn tables(text: &str) -> Result<String> {
     Ok(format!(
         "static TABLE: [(u32, u16, u16); key::SLOTS] = {:?};\n\
          static SIDES: [[[u32; 5]; 2]; {TERMINALS}] = {sides:?};\n\
+         static TRIPLES: [u64; key::TRIPLES.div_ceil(64)] = {triples:?};\n\
          static WORDS: [(&str, u16, u16); {}] = {words:?};\n",
         table.0,
         words.len(),

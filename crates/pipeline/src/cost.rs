@@ -17,6 +17,8 @@ pub(crate) const CONFUSED: Cost = SLIP + 2.0;
 pub(crate) const REPLACED: Cost = SLIP + 5.0;
 /// A token that should not be there.
 pub(crate) const STRAY: Cost = SLIP + 5.5;
+/// What it is expected to cost to mend a fault.
+pub(crate) const MENDING: Cost = SLIP + 0.5;
 /// An error that the program still has.
 pub(crate) const FAULT: Cost = 20.0;
 

@@ -4,7 +4,7 @@ use crate::check::METHODS;
 use crate::present::Presenter;
 use crate::problem::Problem;
 use crate::report::{Correction, Diagnostic, Lines, Refusal, Report};
-use crate::search::{Draft, Finding, Parses, Ranker, Requote, make_parse, requote};
+use crate::search::{Draft, Drafts, Finding, Parses, Requote, make_parse, rank, requote};
 use crate::stats::Clock;
 use crate::style::Style;
 use crate::syntax::{Kind, Source, Stack, Symbols};
@@ -146,8 +146,13 @@ impl Job<'_> {
         let Some(start) = start else {
             return Default::default();
         };
-        let (drafts, causes) =
-            Ranker::new(source, &style, symbols, self.settings, self.clock).rank(start, self.mend);
+        let mut drafts = Drafts::new(source, &style, symbols, self.settings, self.clock);
+        let ranked = if self.mend {
+            rank(&mut drafts, start, self.settings)
+        } else {
+            drafts.make(start.best, 0.0).into_iter().collect()
+        };
+        let (drafts, causes) = drafts.finish();
         let presenter = self.presenter(source, symbols, requotes, &causes);
         let is_input = |draft: &Draft| draft.patch.changes().is_empty() && requotes.is_empty();
         let diagnostics = drafts
@@ -156,7 +161,11 @@ impl Job<'_> {
             .map(|input| presenter.diagnostics(&input.findings));
         let mut corrections: Vec<Correction> = Vec::new();
         let mut seen = Vec::new();
-        for draft in drafts.iter().take_while(|draft| !is_input(draft)) {
+        for draft in ranked
+            .iter()
+            .map(|&id| &drafts[id])
+            .take_while(|draft| !is_input(draft))
+        {
             let mut words = Vec::new();
             draft.patch.apply(source, |word, _| words.push(word));
             if !seen.contains(&words)

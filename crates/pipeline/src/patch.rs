@@ -19,6 +19,8 @@ pub(crate) struct Change {
     pub(crate) words: Words,
     /// How unlikely the mistake is that this undoes.
     pub(crate) cost: Cost,
+    /// The cost is all of it: how the result reads is no evidence, as when a name is respelled.
+    pub(crate) plain: bool,
     pub(crate) layer: Layer,
     /// The fault that it mends, as an index into the search's list; none for a syntax error.
     pub(crate) fault: Option<usize>,
@@ -32,6 +34,7 @@ impl Change {
             end,
             words,
             cost,
+            plain: false,
             layer: Layer::Syntax,
             fault: None,
         }

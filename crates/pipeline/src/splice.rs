@@ -52,8 +52,9 @@ pub(crate) struct Splicer<'a> {
 
 impl Splicer<'_> {
     pub(crate) fn spell(&self, words: &[Word]) -> String {
-        let mut text = String::new();
-        for (index, &word) in words.iter().enumerate() {
+        let (copied, text) = self.as_written(words).unwrap_or_default();
+        let mut text = text.to_owned();
+        for (index, &word) in words.iter().enumerate().skip(copied) {
             if let Some(&last) = words[..index].last()
                 && (spaced(last.kind, word.kind)
                     || fuses(self.symbols.text(last), self.symbols.text(word)))
@@ -63,6 +64,24 @@ impl Splicer<'_> {
             text.push_str(self.symbols.text(word));
         }
         text
+    }
+
+    /// If `words` are code that moves, perhaps with a `|` after it: its length, and its text.
+    fn as_written(&self, words: &[Word]) -> Option<(usize, &str)> {
+        let words = words.strip_suffix(&[Kind::Bar.into()]).unwrap_or(words);
+        let mut runs = (words.len() > 3).then(|| self.source.tokens.windows(words.len()))?;
+        let run = runs.find(|run| run.iter().map(|token| token.word).eq(words.iter().copied()))?;
+        let bare = run.windows(2).all(|pair| {
+            self.source.text[pair[0].end as usize..pair[1].start as usize]
+                .trim_ascii()
+                .is_empty()
+        });
+        bare.then(|| {
+            (
+                words.len(),
+                &self.source.text[run[0].start as usize..run[run.len() - 1].end as usize],
+            )
+        })
     }
 
     fn bytes(&self, at: usize) -> Range<usize> {
@@ -101,7 +120,7 @@ impl Splicer<'_> {
             .collect()
     }
 
-    /// Widens the bytes of deleted tokens by a space that only they needed.
+    /// Widens the bytes of deleted tokens by a space or a line that only they needed.
     fn with_space(&self, bytes: Range<usize>, change: &Change) -> Range<usize> {
         let (text, tokens) = (self.source.text, &self.source.tokens);
         let (before, after) = (tokens[change.at].gap, tokens[change.end].gap);
@@ -109,7 +128,10 @@ impl Splicer<'_> {
             self.source.kind(change.at.wrapping_sub(1)),
             self.source.kind(change.end),
         );
-        if before == Gap::Space
+        let indent = text[..bytes.start].trim_end_matches([' ', '\t']);
+        if indent.ends_with('\n') && text[bytes.end..].starts_with(self.newline()) {
+            indent.len()..bytes.end + self.newline().len()
+        } else if before == Gap::Space
             && text[..bytes.start].ends_with(' ')
             && (after != Gap::None || !wanted)
         {
@@ -158,6 +180,11 @@ impl Splicer<'_> {
             Gap::Space | Gap::Wide if spaced(left, first) => leading(),
             Gap::Space | Gap::Wide => trailing(),
             _ => match opener {
+                _ if last == Kind::Bar && words.len() > 1 => {
+                    let between = &self.source.text[gap.clone()];
+                    let indent = &between[between.trim_end_matches([' ', '\t']).len()..];
+                    (gap.end..gap.end, [&text, self.newline(), indent].concat())
+                }
                 Some(indent) if first.closes() => self.closer(gap.clone(), &text, indent, right),
                 _ if right != Kind::End
                     && !right.closes()
@@ -174,31 +201,43 @@ impl Splicer<'_> {
         }
     }
 
-    /// Puts the closer of a block of lines under the start of its opener's line.
-    fn closer(&self, gap: Range<usize>, closer: &str, indent: &str, next: Kind) -> Splice {
-        let between = &self.source.text[gap.clone()];
-        let newline = if self.source.text.contains("\r\n") {
+    fn newline(&self) -> &'static str {
+        if self.source.text.contains("\r\n") {
             "\r\n"
         } else {
             "\n"
-        };
+        }
+    }
+
+    /// Puts the closer of a block of lines under the start of its opener's line.
+    fn closer(&self, gap: Range<usize>, closer: &str, indent: &str, next: Kind) -> Splice {
+        let between = &self.source.text[gap.clone()];
+        let newline = self.newline();
         let own = between.rfind('\n').map_or(0, |at| at + 1);
         let trails = matches!(
             next,
             Kind::Bar | Kind::Comma | Kind::Else | Kind::CloseParen | Kind::CloseSquare
         );
         let at = |offset: usize| gap.start + offset..gap.start + offset;
+        let blank = between
+            .find(&["\n", indent, newline].concat())
+            .filter(|_| !indent.is_empty());
         if trails
+            && blank.is_none()
             && between[own..]
                 .strip_prefix(indent)
                 .is_some_and(|rest| matches!(rest, "" | " "))
         {
-            return (at(own + indent.len()), closer.into());
+            let pad = between.len() == own + indent.len() && matches!(next, Kind::Bar | Kind::Else);
+            return (
+                at(own + indent.len()),
+                [closer, if pad { " " } else { "" }].concat(),
+            );
         }
         if between.contains("/*") || !between.contains('\n') {
             return (at(0), [newline, indent, closer].concat());
         }
-        match between.find(&["\n", indent, newline].concat()) {
+        match blank {
             Some(blank) => (at(blank + 1 + indent.len()), closer.into()),
             None => (
                 at(between.find('\n').map_or(0, |at| at + 1)),

@@ -41,10 +41,10 @@ pub(super) fn check(analysis: &Analysis) -> (Vec<Fault>, Cost) {
             faults.extend(lost_cells(analysis, &waits, binder));
         }
         if channels.is_private(binder) {
-            oddness += if receives.is_empty() != sends.is_empty() {
-                3.0
-            } else {
-                0.0
+            oddness += match (receives, sends) {
+                ([], [_, ..]) => 3.0,
+                ([_, ..], []) => 0.5,
+                _ => 0.0,
             };
             faults.extend(race(tree, receives, sends).or_else(|| race(tree, sends, receives)));
         }

@@ -22,8 +22,15 @@ impl Fixer<'_, '_> {
     fn other_channel(&mut self, channel: NodeId, cost: Cost) {
         let tree = self.tree();
         if tree.tag(channel) == Tag::NameVar {
-            for (_, word, rank) in self.candidates(tree.first(channel), Sort::Name) {
-                self.replace(tree.first(channel), word, cost + rank);
+            for (id, word, rank) in self.candidates(tree.first(channel), Sort::Name) {
+                let (receives, sends) = self.analysis.channels.on(id);
+                let lonely = self.analysis.channels.is_private(id)
+                    && (receives.is_empty() || sends.is_empty());
+                self.replace(
+                    tree.first(channel),
+                    word,
+                    cost + 2.0 * rank + if lonely { 0.0 } else { 5.0 },
+                );
             }
         }
     }
@@ -80,7 +87,7 @@ impl Fixer<'_, '_> {
         arities
             .into_iter()
             .for_each(|arity| self.fit_list(send.list, arity));
-        self.other_channel(send.channel, cost::REPLACED + 2.0);
+        self.other_channel(send.channel, cost::REPLACED + 6.0);
         for receive in receives {
             let formals = tree.children(receive.list);
             if formals.len() == values.len() {
@@ -117,7 +124,7 @@ impl Fixer<'_, '_> {
         };
         let (tree, analysis) = (self.tree(), self.analysis);
         let binder = &analysis.scopes.binders[receive.binder];
-        self.other_channel(receive.channel, cost::CONFUSED + 1.0);
+        self.other_channel(receive.channel, cost::REPLACED + 1.0);
         // A send, or a reply channel in a message, that names the wrong channel.
         let mentions = (0..tree.len()).filter(|&node| {
             let parent = tree.parent(node).map(|parent| tree.tag(parent));
@@ -125,15 +132,23 @@ impl Fixer<'_, '_> {
                 && matches!(parent, Some(Tag::Send | Tag::Eval))
                 && binder.reach.contains(&tree.first(node))
         });
+        // Work tends to flow down the page, so a send is likelier before its receive than after.
+        let distance = |token: usize| {
+            if token < fault.token {
+                fault.token - token
+            } else {
+                20 + 2 * (token - fault.token)
+            }
+        };
         let mut mentions: Vec<_> = mentions
-            .map(|node| (tree.first(node).abs_diff(fault.token), tree.first(node)))
+            .map(|node| (distance(tree.first(node)), tree.first(node)))
             .collect();
         mentions.sort_unstable();
         for ((_, token), rank) in mentions.into_iter().zip(1u8..12) {
             self.replace(
                 token,
                 binder.word,
-                cost::CONFUSED + 1.0 + 0.7 * cost::of(1.0 / f32::from(rank)),
+                cost::CONFUSED + 1.0 + cost::of(1.0 / f32::from(rank)),
             );
         }
     }
@@ -145,7 +160,7 @@ impl Fixer<'_, '_> {
         let Some(send) = ancestors.find(|&node| tree.tag(node) == Tag::Send) else {
             return;
         };
-        for waiter in ancestors.filter(|&node| tree.tag(node) == Tag::For).take(3) {
+        for waiter in ancestors.filter(|&node| tree.tag(node) == Tag::For).take(4) {
             let words = [self.words(send), &[Kind::Bar.into()]].concat();
             let at = tree.first(waiter);
             if tree
@@ -158,6 +173,7 @@ impl Fixer<'_, '_> {
             }
             if let Some(fix) = self.fixes.last_mut() {
                 fix.push(Change::new(at..at, &words, cost::CONFUSED));
+                fix.iter_mut().for_each(|change| change.plain = true);
             }
         }
     }
@@ -187,13 +203,40 @@ impl Fixer<'_, '_> {
         self.fixes.push(fix);
     }
 
-    /// Proposes to peek at the cell, or to put back what was taken.
+    /// Proposes to peek at the cell, or to put back what was taken, as the program does elsewhere.
     pub(super) fn lost_cell(&mut self, fault: &Fault) {
         let (tree, Some(take), Some(branch)) = (self.tree(), self.use_at(fault.node), fault.other)
         else {
             return;
         };
-        self.replace(tree.operator(take.node), Kind::Peek, cost::CONFUSED);
+        let arrow = tree.operator(take.node);
+        let peeks = tree.words.contains(&Kind::Peek.into());
+        let restores = self.analysis.channels.written.iter().any(|send| {
+            let value = tree
+                .children(send.list)
+                .first()
+                .and_then(|&value| self.analysis.scopes.binder(value));
+            let taken = |receive: &Use| {
+                value.is_some_and(|id| {
+                    tree.contains(receive.list, self.analysis.scopes.binders[id].node)
+                })
+            };
+            let above = std::iter::successors(tree.parent(send.node), |&node| tree.parent(node));
+            let always = above
+                .map(|node| tree.tag(node))
+                .find(|tag| !matches!(tag, Tag::Par | Tag::Block))
+                == Some(Tag::For);
+            send.sends && always && self.analysis.channels.on(send.binder).0.iter().any(taken)
+        });
+        let whole = tree
+            .parent(branch)
+            .is_some_and(|parent| tree.tag(parent) == Tag::For);
+        let doubt = 2.0 * (f32::from(restores) - f32::from(peeks)) + if whole { 0.0 } else { 9.0 };
+        self.put_plain(
+            arrow..arrow + 1,
+            &[Kind::Peek.into()],
+            cost::CONFUSED + doubt,
+        );
         let mut send = [
             self.words(take.channel),
             &[Kind::Bang.into(), Kind::OpenParen.into()],
@@ -217,8 +260,16 @@ impl Fixer<'_, '_> {
         if tree.tag(branch) == Tag::Block {
             let bar = [Word::from(Kind::Bar)];
             let (open, close) = (tree.first(branch) + 1, tree.end(branch) - 1);
-            self.put(open..open, &[&send[..], &bar].concat(), 2.0);
-            self.put(close..close, &[&bar, &send[..]].concat(), 4.0);
+            self.put_plain(
+                open..open,
+                &[&send[..], &bar].concat(),
+                cost::CONFUSED + 0.5,
+            );
+            self.put_plain(
+                close..close,
+                &[&bar, &send[..]].concat(),
+                cost::CONFUSED + 2.0,
+            );
         }
     }
 }

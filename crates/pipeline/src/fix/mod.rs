@@ -10,7 +10,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::check::{Analysis, Fault};
-use crate::cost::Cost;
+use crate::cost::{self, Cost};
 use crate::patch::Change;
 use crate::problem::{Layer, Problem};
 use crate::style::{Style, Vocabulary};
@@ -55,7 +55,7 @@ impl<'a> Fixer<'a, '_> {
             Problem::UnknownMethod | Problem::WrongReceiver | Problem::WrongArity => {
                 self.wrong_call(fault)
             }
-            Problem::StrayWildcard => self.other_variable(fault.node, 2.0),
+            Problem::StrayWildcard => self.fill(fault.node, cost::SLIP),
             Problem::StrayConnective => self.stray_connective(fault),
             Problem::ForbiddenRead | Problem::ForbiddenWrite => self.wrong_bundle(fault),
             Problem::JoinRepeatsChannel => self.repeated_channel(fault),
@@ -84,12 +84,40 @@ impl<'a> Fixer<'a, '_> {
         self.fixes.push([Change::new(tokens, words, cost)].into());
     }
 
+    /// Proposes a change whose cost does not depend on how the result reads.
+    fn put_plain(&mut self, tokens: Range<usize>, words: &[Word], cost: Cost) {
+        self.fixes.push(
+            [Change {
+                plain: true,
+                ..Change::new(tokens, words, cost)
+            }]
+            .into(),
+        );
+    }
+
     fn insert(&mut self, at: usize, kind: Kind, cost: Cost) {
         self.put(at..at, &[kind.into()], cost);
     }
 
     fn replace(&mut self, at: usize, word: impl Into<Word>, cost: Cost) {
-        self.put(at..at + 1, &[word.into()], cost);
+        let word = word.into();
+        let class = |kind| {
+            [
+                kind == Kind::Var,
+                (Kind::Equal..=Kind::Disjunction).contains(&kind)
+                    || matches!(kind, Kind::Star | Kind::And | Kind::Or),
+            ]
+        };
+        // One name or operator reads much like another, however rare it is.
+        let plain =
+            class(word.kind) == class(self.tree().kind(at)) && class(word.kind) != [false; 2];
+        self.fixes.push(
+            [Change {
+                plain,
+                ..Change::new(at..at + 1, &[word], cost)
+            }]
+            .into(),
+        );
     }
 
     /// Removes one item of a list, with the separator before it or else the one after.

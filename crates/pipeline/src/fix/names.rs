@@ -39,14 +39,24 @@ impl Fixer<'_, '_> {
         let vocabulary = self.vocabulary.get_or_init(|| Vocabulary::of(self.text));
         let own = self.style.occurrences(written) + self.style.occurrences(meant);
         let oddness = |word| vocabulary.oddness(self.symbols.text(word), own.min(1));
-        0.5 * (oddness(written) - oddness(meant))
+        let echoed = |word| {
+            let name = self.symbols.text(word);
+            name.len() > 5
+                && self
+                    .text
+                    .matches(name)
+                    .nth(self.style.occurrences(word) as usize)
+                    .is_some()
+        };
+        0.5 * (oddness(written) - oddness(meant)) + f32::from(echoed(meant))
+            - f32::from(echoed(written))
     }
 
     pub(super) fn respell_variable(&mut self, fault: &Fault) {
         let (tree, scopes) = (self.tree(), &self.analysis.scopes);
         let word = tree.words[fault.token];
         if word == Word::HOLE {
-            return self.other_variable(fault.node, -cost::SLIP);
+            return self.fill(fault.node, 0.0);
         }
         let written = self.symbols.text(word).to_owned();
         let names = scopes
@@ -160,16 +170,47 @@ impl Fixer<'_, '_> {
             .collect()
     }
 
-    /// Proposes other variables for the variable or wildcard `node`.
-    pub(super) fn other_variable(&mut self, node: NodeId, extra: Cost) {
-        let (token, sort) = (self.tree().end(node) - 1, self.sort_of(node));
-        for (_, word, cost) in self.candidates(token, sort) {
-            self.replace(token, word, cost::SLIP + extra + cost);
+    /// Proposes other variables for the variable `node`.
+    pub(super) fn other_variable(&mut self, node: NodeId, cost: Cost) {
+        let token = self.tree().end(node) - 1;
+        for (_, word, rank) in self.candidates(token, self.sort_of(node)) {
+            self.put_plain(token..token + 1, &[word], cost + rank);
         }
-        if sort == Sort::Process
-            && [Word::HOLE, Kind::Wildcard.into()].contains(&self.tree().words[token])
-        {
-            self.replace(token, Kind::Nil, cost::SLIP + extra + 1.0);
+    }
+
+    /// Proposes something to stand for a wildcard or a hole.
+    pub(super) fn fill(&mut self, node: NodeId, cost: Cost) {
+        let (token, sort) = (self.tree().end(node) - 1, self.sort_of(node));
+        let unused: Vec<_> = self
+            .analysis
+            .scopes
+            .visible(token)
+            .filter(|(_, binder)| binder.uses == 0)
+            .take(CHOICES)
+            .collect();
+        let otherwise = cost + if unused.is_empty() { 0.0 } else { 6.0 };
+        self.other_variable(node, otherwise);
+        for ((id, binder), rank) in unused.into_iter().zip([0.0, 0.5, 0.8, 1.0, 1.2]) {
+            // One of the other sort is a second mistake, which is likely if its binder looks wrong.
+            let odds = self.name_odds(id) * if binder.sort == Sort::Name { 1.0 } else { -1.0 };
+            let doubt = if binder.sort == sort {
+                0.0
+            } else if odds < 0.0 {
+                -3.0
+            } else {
+                1.0
+            };
+            self.put_plain(token..token + 1, &[binder.word], cost + rank + doubt);
+        }
+        if sort == Sort::Process {
+            let compared = [token.wrapping_sub(1), token + 1]
+                .iter()
+                .any(|&at| matches!(self.tree().kind(at), Kind::Equal | Kind::NotEqual));
+            self.put_plain(
+                token..token + 1,
+                &[Kind::Nil.into()],
+                otherwise - if compared { 3.0 } else { -1.5 },
+            );
         }
     }
 
@@ -190,51 +231,61 @@ impl Fixer<'_, '_> {
         if let Some(&(_, kind)) = FOREIGN.iter().find(|foreign| foreign.0 == written) {
             self.replace(fault.token, kind, cost::SLIP);
         }
-        self.other_variable(fault.node, 6.0);
+        // Other explanations must also account for a word that is so near a known one.
+        let misspelt = self.fixes.iter().any(|fix| fix[0].cost < cost::SLIP + 4.0)
+            && self.style.occurrences(word) == 1;
+        if misspelt {
+            return;
+        }
+        self.other_variable(
+            fault.node,
+            cost::SLIP + 11.0 + self.style.occurrences(word).min(4) as Cost - 1.0,
+        );
         let sort = self.sort_of(fault.node);
         let unused = scopes
             .visible(fault.token)
             .filter(|(_, binder)| binder.uses == 0 && binder.sort == sort);
         for (_, binder) in unused.take(2) {
-            self.replace(tree.first(binder.node), word, cost::SLIP + 8.0);
+            self.replace(
+                tree.first(binder.node),
+                word,
+                cost::SLIP
+                    + if scopes
+                        .visible(fault.token)
+                        .filter(|other| other.1.word == binder.word)
+                        .count()
+                        > 1
+                    {
+                        6.0
+                    } else {
+                        10.0
+                    },
+            );
         }
         if sort == Sort::Name {
             self.declare(fault.node, word);
         }
     }
 
-    /// Adds `word` to the `new`s around `node`, where the order of first uses would put it.
+    /// Adds `word` to one of the `new`s around `node`.
     fn declare(&mut self, node: NodeId, word: Word) {
         let tree = self.tree();
         let ancestors = std::iter::successors(Some(node), |&node| tree.parent(node));
         for (new, rank) in ancestors
             .filter(|&node| tree.tag(node) == Tag::New)
-            .zip([0.0, 4.0, 6.0])
+            .zip([0.0, 2.0, 3.0])
         {
-            let body = tree.body(new);
-            let first_use = |word: Word| {
-                self.words(body)
-                    .iter()
-                    .position(|&used| used == word)
-                    .unwrap_or(usize::MAX)
+            let end = tree.first(tree.body(new)) - 1;
+            let doubt = if self.style.occurrences(word) > 1 {
+                0.0
+            } else {
+                4.0
             };
-            let declarations = tree
-                .children(new)
-                .iter()
-                .take(32)
-                .filter(|&&child| child != body && tree.tokens(child).len() == 1);
-            let later = declarations
-                .copied()
-                .find(|&declaration| first_use(self.words(declaration)[0]) > first_use(word));
-            let end = tree.first(body) - 1;
-            self.put(
+            self.put_plain(
                 end..end,
                 &[Kind::Comma.into(), word],
-                cost::SLIP + 2.0 + rank + if later.is_some() { 4.0 } else { 0.0 },
+                cost::CONFUSED + 1.0 + rank + doubt,
             );
-            if let Some(at) = later.map(|later| tree.first(later)) {
-                self.put(at..at, &[word, Kind::Comma.into()], cost::SLIP + 1.0 + rank);
-            }
         }
     }
 
@@ -259,7 +310,7 @@ impl Fixer<'_, '_> {
         for &word in &wanted {
             self.replace(fault.token, word, base);
             if let Some(twin) = fault.other {
-                self.replace(tree.first(twin), word, base + 0.5);
+                self.replace(tree.first(twin), word, base + 3.5);
             }
         }
         self.replace(fault.token, Kind::Wildcard, base + 3.0);
@@ -268,7 +319,7 @@ impl Fixer<'_, '_> {
             .filter(|&parent| tree.tag(parent) == Tag::Quote)
             .unwrap_or(fault.node);
         if !hole {
-            self.remove_item(item, cost::STRAY);
+            self.remove_item(item, cost::CONFUSED);
         }
     }
 
@@ -283,17 +334,23 @@ impl Fixer<'_, '_> {
             ..
         } = self.analysis;
         let given = |binder| {
-            let odds = types.values(binder).map(|value| match types.node(value) {
-                Type::CHANNEL => 3.0,
-                Type::ANY => {
-                    if tree.tag(value) == Tag::Eval {
-                        2.0
-                    } else {
-                        -1.5
+            let odds = types
+                .values(binder)
+                .filter(|&value| {
+                    scopes.binder(tree.children(value).first().copied().unwrap_or(value))
+                        != Some(binder)
+                })
+                .map(|value| match types.node(value) {
+                    Type::CHANNEL => 3.0,
+                    Type::ANY => {
+                        if tree.tag(value) == Tag::Eval {
+                            2.0
+                        } else {
+                            -1.5
+                        }
                     }
-                }
-                _ => -3.5,
-            });
+                    _ => -3.5,
+                });
             odds.sum::<Cost>().clamp(-3.5, 3.5)
         };
         let is_channel = |id| channels.written.iter().any(|used| used.variable == id);
@@ -305,7 +362,7 @@ impl Fixer<'_, '_> {
                 .any(|pair| pair == [Kind::Star.into(), known.word]);
             known.sort == Sort::Name
                 && tree.tag(known.node) == Tag::NameVar
-                && given(id) <= 0.0
+                && given(id) < -1.0
                 && starred
                 && !is_channel(id)
         };
@@ -329,13 +386,25 @@ impl Fixer<'_, '_> {
             .filter(|&node| scopes.binder(node) == Some(binder))
             .any(|node| operand(&node));
         let role = if is_channel(binder) {
-            2.0
+            4.0
         } else if computed {
             -2.5
         } else {
             -1.0
         };
-        0.7 * called(binder) + given(binder) + role + 2.5 * habit.min(2) as Cost
+        let namesakes = scopes
+            .binders
+            .iter()
+            .enumerate()
+            .filter(|&(id, other)| id != binder && other.word == scopes.binders[binder].word);
+        let namesakes: Cost = namesakes
+            .map(|(_, other)| if other.sort == Sort::Name { 1.0 } else { -1.0 })
+            .sum();
+        0.7 * called(binder)
+            + given(binder)
+            + role
+            + namesakes.clamp(-2.0, 2.0)
+            + 2.0 * habit.min(3) as Cost
     }
 
     /// The change that turns the variable at `token` from a name into a process, or back.
@@ -346,9 +415,15 @@ impl Fixer<'_, '_> {
             (Kind::At, Kind::Star)
         };
         if token > 0 && self.tree().kind(token - 1) == present {
-            Change::new(token - 1..token, &[], cost + 2.0)
+            Change {
+                plain: true,
+                ..Change::new(token - 1..token, &[], cost + 2.0)
+            }
         } else {
-            Change::new(token..token, &[absent.into()], cost)
+            Change {
+                plain: true,
+                ..Change::new(token..token, &[absent.into()], cost + 1.0)
+            }
         }
     }
 
@@ -367,7 +442,8 @@ impl Fixer<'_, '_> {
         let lean = if declared {
             0.0
         } else {
-            0.5 * self.name_odds(id) * if used_as == Sort::Name { 1.0 } else { -1.0 }
+            0.4 * self.name_odds(id).clamp(-8.0, 8.0)
+                * if used_as == Sort::Name { 1.0 } else { -1.0 }
         };
         let mut flips = vec![self.flip(token, used_as, cost::SLIP + lean)];
         flips.extend(
@@ -406,7 +482,7 @@ impl Fixer<'_, '_> {
                 cost::SWAPPED,
             );
         }
-        self.other_variable(fault.node, 7.0);
+        self.other_variable(fault.node, cost::SLIP + 12.0);
         self.respell_variable(fault);
     }
 }

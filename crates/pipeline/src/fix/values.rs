@@ -35,7 +35,8 @@ const OPERATORS: [Kind; 10] = [
 ];
 
 /// Methods, and what other languages or other collections call them.
-const SYNONYMS: [(&str, &[&str]); 8] = [
+const SYNONYMS: [(&str, &[&str]); 9] = [
+    ("getOrElse", &["get", "getOrDefault"]),
     ("length", &["size", "len", "count"]),
     ("size", &["length", "len", "count"]),
     ("nth", &["get", "at", "index"]),
@@ -80,7 +81,7 @@ impl Fixer<'_, '_> {
                     fault.token,
                     word,
                     if synonym {
-                        cost::CONFUSED
+                        cost::SLIP
                     } else {
                         base + if familiar { 0.0 } else { 2.0 }
                     },
@@ -150,7 +151,7 @@ impl Fixer<'_, '_> {
         let token = tree.first(node);
         let text = self.symbols.text(tree.words[token]).to_owned();
         match (tree.tag(node), tree.kind(token)) {
-            (Tag::ProcessVar, _) => self.other_variable(node, 7.0),
+            (Tag::ProcessVar, _) => self.other_variable(node, cost::SLIP + 9.0),
             (Tag::Literal, Kind::Number | Kind::True | Kind::False) => {
                 let quoted = self.symbols.intern(Kind::Text, format!("\"{text}\""));
                 self.replace(token, quoted, cost::CONFUSED + 2.0);
@@ -175,9 +176,23 @@ impl Fixer<'_, '_> {
         let written = self.tree().kind(token);
         for (a, b) in SIBLINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
             if a == written {
-                // A program that writes `&&` elsewhere is unlikely to have meant `and` here.
-                let familiar = self.tree().words.contains(&b.into());
-                self.replace(token, b, cost::SLIP - if familiar { 2.0 } else { 0.0 });
+                // A program that writes `&&` elsewhere is unlikely to have meant `or` here.
+                let style = match b {
+                    Kind::And | Kind::Or => &[Kind::And, Kind::Or][..],
+                    Kind::AndAnd | Kind::OrOr => &[Kind::AndAnd, Kind::OrOr],
+                    _ => &[],
+                };
+                let familiar = self
+                    .tree()
+                    .words
+                    .iter()
+                    .any(|word| style.contains(&word.kind));
+                let usual = !matches!(b, Kind::AndAnd | Kind::OrOr);
+                self.put_plain(
+                    token..token + 1,
+                    &[b.into()],
+                    cost::SLIP + 1.0 - f32::from(familiar) - 0.5 * f32::from(usual),
+                );
             }
         }
     }
@@ -199,7 +214,7 @@ impl Fixer<'_, '_> {
                 self.retype(right);
             }
             (Tag::Unary, &[operand]) => {
-                self.put(fault.token..fault.token + 1, &[], cost::STRAY);
+                self.put_plain(fault.token..fault.token + 1, &[], cost::STRAY);
                 self.retype(operand);
             }
             (Tag::If, &[condition, ..]) if tree.tag(condition) == Tag::Binary => {
@@ -216,23 +231,23 @@ impl Fixer<'_, '_> {
         self.sibling_operators(token);
         match (tree.tag(fault.node), tree.children(fault.node)) {
             (Tag::Connective, &[left, right]) => {
-                self.put(
+                self.put_plain(
                     token..tree.end(right),
                     &[],
-                    cost::STRAY + 4.0 + 3.0 * tree.tokens(right).len() as Cost,
+                    cost::STRAY + 2.0 + tree.tokens(right).len() as Cost,
                 );
-                self.put(
+                self.put_plain(
                     tree.first(left)..token + 1,
                     &[],
-                    cost::STRAY + 6.0 + 3.0 * tree.tokens(left).len() as Cost,
+                    cost::STRAY + 3.0 + tree.tokens(left).len() as Cost,
                 );
                 for operator in OPERATORS.into_iter().chain([Kind::Bar]) {
                     self.replace(token, operator, cost::REPLACED + 1.0);
                 }
             }
-            (Tag::Type, _) => self.other_variable(fault.node, 6.0),
+            (Tag::Type, _) => self.other_variable(fault.node, cost::SLIP + 8.0),
             (Tag::Rest, _) => self.replace(token, Kind::Comma, cost::REPLACED),
-            _ => self.put(token..token + 1, &[], cost::STRAY + 3.0),
+            _ => self.put_plain(token..token + 1, &[], cost::STRAY),
         }
     }
 }

@@ -241,7 +241,7 @@ impl Beam<'_> {
                 let parent = &live[index];
                 let end = (at + 3).min(source.tokens.len() - 1);
                 if self.survives(&parent.walker, &change, &[], end)
-                    && style.cluster_cost(std::slice::from_ref(&change)) < limit
+                    && style.cluster_cost(&[&change]) < limit
                 {
                     self.scratch.copy_from(&parent.walker);
                     let child = self.child(parent, change);

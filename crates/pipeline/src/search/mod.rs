@@ -1,6 +1,7 @@
 //! Layer 2, which makes a program parse, and the ranking of its answers by the later layers.
 
 mod beam;
+mod drafts;
 mod layout;
 mod options;
 mod quotes;
@@ -8,5 +9,6 @@ mod rank;
 mod walker;
 
 pub(crate) use beam::{Parses, make_parse};
+pub(crate) use drafts::{Draft, Drafts, Finding};
 pub(crate) use quotes::{Requote, requote};
-pub(crate) use rank::{Draft, Finding, Ranker};
+pub(crate) use rank::rank;

@@ -32,6 +32,16 @@ const ALIKE: [&[Kind]; 8] = [
     &[Kind::Bang, Kind::Dot],
 ];
 
+/// Keywords of other languages.
+const FOREIGN: [(&str, Kind); 6] = [
+    ("switch", Kind::Match),
+    ("case", Kind::Match),
+    ("def", Kind::Contract),
+    ("fn", Kind::Contract),
+    ("function", Kind::Contract),
+    ("var", Kind::New),
+];
+
 /// The tokens that are tried in pairs, and far from the error.
 pub(super) const COMMON: [Kind; 20] = [
     Kind::OpenBrace,
@@ -61,6 +71,7 @@ pub(super) fn omission(kind: Kind) -> Cost {
     match kind {
         Kind::Var | Kind::Nil | Kind::Wildcard => cost::SLIP + 2.0,
         Kind::Number | Kind::Text | Kind::Uri | Kind::True | Kind::False => cost::SLIP + 4.5,
+        Kind::BangBang | Kind::BangQuery | Kind::QueryBang => cost::SLIP + 6.0,
         _ if (Kind::Equal..=Kind::Disjunction).contains(&kind) => cost::SLIP + 1.0,
         _ if kind.is_mark() => cost::SLIP,
         _ => cost::SLIP + 0.5,
@@ -160,12 +171,15 @@ impl Options<'_> {
             && written.starts_with(meant)
         {
             cost::SLIP + 0.5
+        } else if (old.kind, kind) == (Kind::Assign, Kind::Equal) {
+            cost::SLIP - 1.0
         } else if related
             || ALIKE
                 .iter()
                 .any(|set| set.contains(&old.kind) && set.contains(&kind))
         {
-            cost::CONFUSED
+            // The hand that opens a bracket knows what it wants better than the one that closes it.
+            cost::CONFUSED + if kind.opens() { 1.5 } else { 0.0 }
         } else {
             cost::REPLACED + self.content(old) + omission(kind) - cost::SLIP
         };
@@ -197,6 +211,10 @@ impl Options<'_> {
         if word.kind.is_literal() || word.kind == Kind::Junk {
             return;
         }
+        let foreign = FOREIGN.iter().filter(|foreign| foreign.0 == text);
+        changes.extend(
+            foreign.map(|foreign| Change::new(at..at + 1, &[foreign.1.into()], cost::SLIP)),
+        );
         // A word that is written once has no other use to vouch for it.
         let doubt = if word.kind == Kind::Var && self.style.occurrences(word) == 1 {
             -1.5

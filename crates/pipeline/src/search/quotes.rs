@@ -107,11 +107,12 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
         for (index, &open) in marks.iter().enumerate() {
             for &close in &marks[index + 1..] {
                 let inside = &written[open + 1..close];
-                let cost = if (meant == '`') == inside.starts_with("rho:") {
-                    -2.0
-                } else {
-                    2.0
-                };
+                let cost =
+                    if (meant == '`') == (inside.starts_with("rho:") && !inside.contains(' ')) {
+                        -2.0
+                    } else {
+                        2.0
+                    };
                 edits.push((
                     edit(open..close + 1, &format!("{meant}{inside}{meant}")),
                     cost,
@@ -226,9 +227,10 @@ fn string_oddness(content: &str) -> Cost {
     let count = |marks: [char; 3]| content.matches(marks).count();
     let unbalanced = count(['(', '[', '{']).abs_diff(count([')', ']', '}']));
     let ragged = usize::from(content.starts_with([' ', ',', '!']))
-        + usize::from(content.ends_with([' ', ',', '+']));
+        + usize::from(content.ends_with([' ', ',', '+', '%']));
     let code = content.matches(['*', '@', '|']).count()
         + content.matches("++").count()
+        + content.matches(" %").count()
         + content.matches(", ").count();
     let breaks = if content.contains('\n') { 3.0 } else { 0.0 };
     breaks + 2.0 * unbalanced.min(3) as Cost + 0.5 * ragged as Cost + 0.8 * code.min(4) as Cost

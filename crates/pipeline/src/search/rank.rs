@@ -1,394 +1,235 @@
-//! Ranks the patches that parse by all the layers, and improves the best a step at a time.
+//! Ranks the patches that parse by all the layers, and mends their faults.
 //!
-//! A step is another reading from the beam, or a fix for a fault. Each is priced once, alone; then
-//! the gainful ones are taken, best first, for as long as they still gain.
-
-use std::cell::OnceCell;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+//! This is a second beam search. A level mends one fault in every way proposed, or gives it up.
+//! Mending one fault often uncovers another, so a draft is judged by what its faults are expected
+//! to cost to mend. Drafts with the same faults left merge, which keeps separate faults from
+//! multiplying.
 
 use super::Parses;
+use super::drafts::{Draft, Drafts, Finding};
 use crate::Settings;
-use crate::check::{Analysis, Fault};
 use crate::cost::{self, Cost};
-use crate::fix::{Fix, Fixer};
-use crate::patch::{Change, Origin, Patch, Step};
+use crate::patch::Step;
 use crate::problem::{Layer, Problem};
-use crate::stats::Clock;
-use crate::style::{Style, Vocabulary};
-use crate::syntax::{Source, Symbols, Tree, Word};
 
-/// The most that one step is expected to gain by making the program less odd.
-const ODDNESS: Cost = 5.0;
-/// A step this much worse than one that was taken is still tried in its place.
-const RIVALRY: Cost = 5.0;
+/// Drafts that look worse than the best of their level by more than this are dropped.
+const MARGIN: Cost = 9.0;
+/// A merged draft that lost by less than this is tried again once all else is mended.
+const CLOSE: Cost = 3.0;
+/// Once a fix mends its fault cleanly, those that cost more by this much are not tried.
+const OUTBID: Cost = 7.0;
+/// The most that a step is expected to gain by making the program less odd.
+const ODDNESS: Cost = 4.0;
+/// The most faults that are taken up.
+const LEVELS: usize = 200;
 
-/// A fault, placed in the program as it was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Finding {
-    pub(crate) problem: Problem,
-    pub(crate) token: usize,
-    pub(crate) subject: Word,
-}
-
-/// A patch that parses, with its cost by every layer.
+/// A draft, and the faults of it that are given up.
 #[derive(Clone)]
-pub(crate) struct Draft {
-    pub(crate) patch: Patch,
-    pub(crate) cost: Cost,
-    pub(crate) findings: Vec<Finding>,
-    layout: Cost,
-    /// The part of the cost that is for faults.
-    penalty: Cost,
+struct State {
+    draft: usize,
+    abandoned: Vec<Finding>,
+    outlook: Cost,
 }
 
-struct Move {
-    step: Step,
-    layout: Cost,
-    /// What it added to the cost when it was priced.
-    price: Cost,
-    /// The faults that it then mended.
-    mends: Vec<Finding>,
+/// A step from a draft to one that merged with it, and what it adds in layout and in all.
+type Alternative = (Step, Cost, Cost);
+
+struct Ranker<'r, 'a, 's> {
+    drafts: &'r mut Drafts<'a, 's>,
+    settings: &'r Settings,
+    alternatives: Vec<Alternative>,
 }
 
-pub(crate) struct Ranker<'a, 's> {
-    source: &'a Source<'a>,
-    style: &'a Style<'a>,
-    symbols: &'a mut Symbols<'s>,
-    settings: &'a Settings,
-    clock: &'a mut Clock,
-    vocabulary: OnceCell<Vocabulary>,
-    drafts: Vec<Draft>,
-    known: FxHashMap<Patch, Option<usize>>,
-    /// The faults for which fixes were proposed. [`Change::fault`] points here.
-    causes: Vec<Finding>,
-    proposed: FxHashSet<Step>,
-    /// The analysis of the draft that was made last, which is often the next to be improved.
-    latest: Option<(usize, Analysis, Vec<Origin>)>,
-    steps: usize,
+/// Faults are mended in this order, since the earlier are often the cause of the later.
+fn urgency(problem: Problem) -> (usize, usize) {
+    let stage = match problem {
+        Problem::Repeated => 0,
+        Problem::WrongOperand | Problem::WrongReceiver => 2,
+        _ if problem.layer() == Layer::Concurrency => 3,
+        _ => 1,
+    };
+    (stage, problem as usize)
 }
 
-impl<'a, 's> Ranker<'a, 's> {
-    pub(crate) fn new(
-        source: &'a Source<'a>,
-        style: &'a Style<'a>,
-        symbols: &'a mut Symbols<'s>,
-        settings: &'a Settings,
-        clock: &'a mut Clock,
-    ) -> Self {
-        let steps = (40_000 + 4 * source.tokens.len()) * (10 + settings.beam);
-        let (vocabulary, drafts, known, causes, proposed) = Default::default();
-        Ranker {
-            source,
-            style,
-            symbols,
-            settings,
-            clock,
-            vocabulary,
-            drafts,
-            known,
-            causes,
-            proposed,
-            latest: None,
-            steps,
+/// Makes drafts from `parses`, and returns them best first.
+pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> Vec<usize> {
+    let Some(first) = drafts.make(parses.best, 0.0) else {
+        return Vec::new();
+    };
+    let mut ranker = Ranker {
+        drafts,
+        settings,
+        alternatives: Vec::new(),
+    };
+    let mut level = ranker.readings(first, &parses.others);
+    for _ in 0..LEVELS {
+        level = ranker
+            .prune(level)
+            .into_iter()
+            .flat_map(|state| ranker.expand(state))
+            .collect();
+        if level.is_empty() {
+            break;
         }
     }
-
-    /// Every draft that was tried, best first, and the faults that their changes point to.
-    pub(crate) fn rank(mut self, parses: Parses, improve: bool) -> (Vec<Draft>, Vec<Finding>) {
-        if let Some(first) = self.draft(parses.best, 0.0)
-            && improve
-        {
-            self.improve(first, parses.others);
-        }
-        self.drafts.sort_by(|a, b| a.cost.total_cmp(&b.cost));
-        (self.drafts, self.causes)
+    let best = ranker.reconsider();
+    if settings.top > 1 {
+        ranker.runners_up(best, &parses.others);
     }
+    let mut ranked: Vec<_> = (0..drafts.len())
+        .filter(|&id| id != best && drafts[id].cost >= drafts[best].cost)
+        .collect();
+    ranked.sort_by(|&a, &b| drafts[a].cost.total_cmp(&drafts[b].cost));
+    ranked.insert(0, best);
+    ranked
+}
 
-    fn improve(&mut self, mut best: usize, mut fresh: Vec<(Step, Cost)>) {
-        let (mut waiting, mut taken): (Vec<Move>, Vec<Move>) = Default::default();
-        loop {
-            fresh.extend(self.proposals(best).into_iter().map(|step| (step, 0.0)));
-            waiting.extend(
-                fresh
-                    .drain(..)
-                    .filter_map(|(step, layout)| self.price(best, step, layout)),
-            );
-            waiting.sort_by(|a, b| a.price.total_cmp(&b.price));
-            let gainful = waiting
-                .iter_mut()
-                .take_while(|step| step.price < 0.0)
-                .enumerate()
-                .find_map(|(index, step)| {
-                    let wanted = step.mends.is_empty()
-                        || step
-                            .mends
-                            .iter()
-                            .any(|fault| self.drafts[best].findings.contains(fault));
-                    let next = wanted
-                        .then(|| self.take(best, &step.step, step.layout))
-                        .flatten();
-                    Some((
-                        index,
-                        next.filter(|&next| self.drafts[next].cost < self.drafts[best].cost)?,
-                    ))
-                });
-            let Some((index, next)) = gainful else { break };
-            taken.push(waiting.remove(index));
-            best = next;
-        }
-        for step in &taken {
-            best = self.try_rivals(best, step, &waiting);
-        }
-    }
-
-    /// Tries, in place of a step that was taken, the others that mend the same fault.
-    fn try_rivals(&mut self, mut best: usize, taken: &Move, others: &[Move]) -> usize {
-        let back = Step {
-            undo: taken.step.make.clone(),
-            make: taken.step.undo.clone(),
-        };
-        let Some(without) = self.drafts[best].patch.after(&back) else {
-            return best;
-        };
-        let layout = self.drafts[best].layout - taken.layout;
-        let rivals = others.iter().filter(|other| {
-            other.price < taken.price + RIVALRY
-                && other.mends.iter().any(|fault| taken.mends.contains(fault))
-        });
-        for rival in rivals {
-            let next = without
-                .after(&rival.step)
-                .and_then(|patch| self.draft(patch, layout + rival.layout));
-            best = next
-                .filter(|&next| self.drafts[next].cost < self.drafts[best].cost)
-                .unwrap_or(best);
-        }
-        best
-    }
-
-    fn take(&mut self, from: usize, step: &Step, layout: Cost) -> Option<usize> {
-        let from = &self.drafts[from];
-        let (patch, layout) = (from.patch.after(step)?, from.layout + layout);
-        let surface = |patch, layout| self.style.cost(patch) + layout;
-        let slack = ODDNESS
-            + if self.settings.top > 1 {
-                cost::SLIP
-            } else {
-                0.0
-            };
-        let hopeless =
-            surface(&patch, layout) > surface(&from.patch, from.layout) + from.penalty + slack;
-        if hopeless {
-            None
-        } else {
-            self.draft(patch, layout)
-        }
-    }
-
-    fn price(&mut self, from: usize, step: Step, layout: Cost) -> Option<Move> {
-        let next = self.take(from, &step, layout)?;
-        let (from, next) = (&self.drafts[from], &self.drafts[next]);
-        let mends = from
-            .findings
+impl Ranker<'_, '_, '_> {
+    fn state(&self, draft: usize, abandoned: &[Finding]) -> State {
+        let Draft {
+            findings, outlook, ..
+        } = &self.drafts[draft];
+        let abandoned: Vec<_> = abandoned
             .iter()
-            .take(256)
-            .filter(|fault| !next.findings.contains(fault))
+            .filter(|fault| findings.contains(fault))
             .copied()
             .collect();
-        Some(Move {
-            step,
-            layout,
-            price: next.cost - from.cost,
-            mends,
-        })
-    }
-
-    fn analyse(&mut self, patch: &Patch) -> Option<(Analysis, Vec<Origin>)> {
-        self.clock.enter(Layer::Syntax);
-        let size = self.source.tokens.len() + 8;
-        self.steps = self.steps.checked_sub(size)?;
-        let (mut words, mut origins) = (Vec::with_capacity(size), Vec::with_capacity(size));
-        patch.apply(self.source, |word, origin| {
-            words.push(word);
-            origins.push(origin);
-        });
-        Some((
-            Analysis::of(
-                Tree::parse(words)?,
-                self.symbols,
-                self.settings.mode.last_layer(),
-                self.clock,
-            ),
-            origins,
-        ))
-    }
-
-    fn draft(&mut self, patch: Patch, layout: Cost) -> Option<usize> {
-        if let Some(&known) = self.known.get(&patch) {
-            return known;
+        State {
+            draft,
+            outlook: outlook + abandoned.len() as Cost * (cost::FAULT - cost::MENDING),
+            abandoned,
         }
-        let index = self.analyse(&patch).map(|(analysis, origins)| {
-            let findings: Vec<_> = analysis
-                .faults
-                .iter()
-                .map(|fault| finding(fault, &analysis, &origins, &patch))
-                .collect();
-            self.steps = self.steps.saturating_sub(20 * findings.len());
-            let penalty = penalty(&findings);
-            let cost = self.style.cost(&patch) + layout + penalty + analysis.oddness;
-            self.drafts.push(Draft {
-                patch: patch.clone(),
-                cost,
-                findings,
-                layout,
-                penalty,
-            });
-            self.latest = Some((self.drafts.len() - 1, analysis, origins));
-            self.drafts.len() - 1
-        });
-        self.known.insert(patch, index);
-        index
     }
 
-    /// Steps for those faults of a draft that have had none yet.
-    fn proposals(&mut self, draft: usize) -> Vec<Step> {
-        let Draft {
-            patch, findings, ..
-        } = self.drafts[draft].clone();
-        let is_new =
-            |finding: &Finding| !finding.problem.is_warning() && !self.causes.contains(finding);
-        let new: Vec<usize> = (0..findings.len().min(100))
-            .filter(|&index| is_new(&findings[index]))
-            .collect();
-        let analysed = match self.latest.take() {
-            _ if new.is_empty() => None,
-            Some((index, analysis, origins)) if index == draft => Some((analysis, origins)),
-            _ => self.analyse(&patch),
-        };
-        let Some((analysis, origins)) = analysed else {
+    fn best(&self) -> usize {
+        (0..self.drafts.len())
+            .min_by(|&a, &b| self.drafts[a].cost.total_cmp(&self.drafts[b].cost))
+            .unwrap_or(0)
+    }
+
+    /// The first level: the reading that looks best at every syntax error, and its neighbours.
+    fn readings(&mut self, first: usize, others: &[(Step, Cost)]) -> Vec<State> {
+        let outlook = |drafts: &Drafts, draft: usize| drafts[draft].outlook;
+        let hope = self.drafts[first]
+            .penalty
+            .min(2.0 * self.drafts[first].mending)
+            + ODDNESS;
+        let mut tried = Vec::new();
+        for other @ (step, layout) in others {
+            if self
+                .drafts
+                .excess(first, step)
+                .is_some_and(|excess| excess + layout < hope)
+            {
+                tried.extend(
+                    self.drafts
+                        .after(first, step, *layout)
+                        .map(|draft| (draft, other)),
+                );
+            }
+        }
+        tried.sort_by(|a, b| outlook(self.drafts, a.0).total_cmp(&outlook(self.drafts, b.0)));
+        let (mut best, mut level) = (first, vec![self.state(first, &[])]);
+        for (alone, (step, layout)) in tried {
+            let excess = outlook(self.drafts, alone) - outlook(self.drafts, first);
+            if excess >= 0.0
+                && (excess > MARGIN || self.drafts[alone].findings == self.drafts[first].findings)
+            {
+                continue;
+            }
+            let next = self.drafts.after(best, step, *layout).unwrap_or(alone);
+            level.push(self.state(next, &[]));
+            if outlook(self.drafts, next) < outlook(self.drafts, best) {
+                best = next;
+            }
+        }
+        level
+    }
+
+    fn prune(&mut self, mut level: Vec<State>) -> Vec<State> {
+        level.sort_by(|a, b| a.outlook.total_cmp(&b.outlook));
+        let limit = level
+            .first()
+            .map_or(0.0, |first| first.outlook + MARGIN)
+            .min(self.drafts[self.best()].cost + CLOSE);
+        let mut kept: Vec<State> = Vec::new();
+        for state in level {
+            let draft = &self.drafts[state.draft];
+            let twin = kept.iter().find(|twin| {
+                self.drafts[twin.draft].findings == draft.findings
+                    && twin.abandoned == state.abandoned
+            });
+            if let Some(twin) = twin {
+                let winner = &self.drafts[twin.draft];
+                self.alternatives.push((
+                    winner.patch.step_to(&draft.patch),
+                    draft.layout - winner.layout,
+                    state.outlook - twin.outlook,
+                ));
+            } else if state.outlook <= limit && kept.len() < self.drafts.width() {
+                kept.push(state);
+            }
+        }
+        kept
+    }
+
+    /// The states that mend the most basic of a state's faults, and the one that gives it up.
+    fn expand(&mut self, mut state: State) -> Vec<State> {
+        let findings = self.drafts[state.draft].findings.iter().enumerate();
+        let open = findings
+            .filter(|(_, fault)| !fault.problem.is_warning() && !state.abandoned.contains(fault));
+        let Some((index, &fault)) = open.min_by_key(|(_, fault)| urgency(fault.problem)) else {
             return Vec::new();
         };
-        let mut steps = Vec::new();
-        for index in new {
-            self.causes.push(findings[index]);
-            for mut fix in self.fixes(&analysis, &analysis.faults[index]) {
-                fix.iter_mut()
-                    .for_each(|change| change.fault = Some(self.causes.len() - 1));
-                let step = step_for(&fix, &patch, &origins, self.source);
-                steps.extend(self.proposed.insert(step.clone()).then_some(step));
-            }
-        }
-        steps
-    }
-
-    fn fixes(&mut self, analysis: &Analysis, fault: &Fault) -> Vec<Fix> {
-        let (style, text, vocabulary) = (self.style, self.source.text, &self.vocabulary);
-        let typed = self.settings.mode.last_layer() >= Layer::Types;
-        // With no types to confirm a guess, most of the word must be right.
-        let written = self.symbols.text(analysis.tree.words[fault.token]);
-        let distance = if typed {
-            self.settings.distance
-        } else {
-            self.settings
-                .distance
-                .min(written.len().div_ceil(3).max(written.len() / 2))
-        };
-        let mut fixer = Fixer {
-            analysis,
-            symbols: self.symbols,
-            style,
-            text,
-            vocabulary,
-            distance,
-            fixes: Vec::new(),
-        };
-        self.clock.enter(Layer::Spelling);
-        fixer.respell(fault);
-        if typed {
-            self.clock.enter(fault.problem.layer());
-            fixer.rework(fault);
-        }
-        fixer.fixes
-    }
-}
-
-fn finding(fault: &Fault, analysis: &Analysis, origins: &[Origin], patch: &Patch) -> Finding {
-    let token = match origins[fault.token] {
-        Origin::Token(at) => at as usize,
-        Origin::Change(index, _) => patch.changes()[usize::from(index)].at,
-    };
-    Finding {
-        problem: fault.problem,
-        token,
-        subject: analysis.tree.words[fault.token],
-    }
-}
-
-/// What it costs to leave `findings`. A free name that is used again may well be meant.
-fn penalty(findings: &[Finding]) -> Cost {
-    let mut free = FxHashSet::default();
-    let price = |finding: &Finding| match finding.problem {
-        problem if problem.is_warning() => 1.0,
-        _ if finding.subject == Word::HOLE => 4.0,
-        Problem::Unbound if !free.insert(finding.subject) => 4.0,
-        _ => cost::FAULT,
-    };
-    findings.iter().map(price).sum()
-}
-
-/// Restates a fix to the patched program as a step from `patch`, absorbing the changes it touches.
-fn step_for(fix: &Fix, patch: &Patch, origins: &[Origin], source: &Source) -> Step {
-    let mut step = Step::default();
-    for change in fix {
-        let made = |at: usize| match origins[at] {
-            Origin::Token(token) => Err(token as usize),
-            Origin::Change(index, offset) => {
-                Ok((&patch.changes()[usize::from(index)], usize::from(offset)))
-            }
-        };
-        let removes = usize::from(change.end > change.at);
-        let (first, last) = (made(change.at), made(change.end - removes));
-        let (at, before) = first.map_or_else(
-            |token| (token, &[][..]),
-            |(old, offset)| (old.at, &old.words[..offset]),
-        );
-        let (end, after) = last.map_or_else(
-            |token| (token + removes, &[][..]),
-            |(old, offset)| (old.end, &old.words[offset + removes..]),
-        );
-        let at_edge = |old: &Change| {
-            [first, last]
-                .iter()
-                .flatten()
-                .any(|(edge, _)| std::ptr::eq(*edge, old))
-        };
-        let absorbed: Vec<_> = patch
-            .changes()
+        let steps = self.drafts.proposals(state.draft, index);
+        let mut steps: Vec<_> = steps
             .iter()
-            .filter(|old| at_edge(old) || (old.at < end && at < old.end))
+            .filter_map(|step| Some((self.drafts.excess(state.draft, step)?, step)))
             .collect();
-        let words = [before, &change.words, after].concat().into();
-        let cost = change.cost + absorbed.iter().map(|old| old.cost).sum::<Cost>();
-        let (layer, fault) = absorbed
-            .first()
-            .map_or((change.layer, change.fault), |old| (old.layer, old.fault));
-        let merged = Change {
-            at,
-            end,
-            words,
-            cost,
-            layer,
-            fault,
-        };
-        step.undo.extend(absorbed.into_iter().cloned());
-        if !source.tokens[at..end]
+        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut level, mut hope) = (Vec::new(), self.drafts[state.draft].penalty + ODDNESS);
+        for (excess, step) in steps {
+            let Some(child) = (excess < hope)
+                .then(|| self.drafts.after(state.draft, step, 0.0))
+                .flatten()
+            else {
+                continue;
+            };
+            if self.drafts[child].mending < self.drafts[state.draft].mending {
+                hope = hope.min(excess + OUTBID);
+            }
+            level.push(self.state(child, &state.abandoned));
+        }
+        state.abandoned.push(fault);
+        level.push(self.state(state.draft, &state.abandoned));
+        level
+    }
+
+    /// Tries close alternatives again on the best draft, and returns the best after that.
+    fn reconsider(&mut self) -> usize {
+        for (step, layout, excess) in &self.alternatives {
+            if *excess < CLOSE {
+                self.drafts.after(self.best(), step, *layout);
+            }
+        }
+        self.best()
+    }
+
+    fn runners_up(&mut self, best: usize, others: &[(Step, Cost)]) {
+        self.alternatives.sort_by(|a, b| a.2.total_cmp(&b.2));
+        let wanted = self.settings.top.saturating_mul(3);
+        let merged = self
+            .alternatives
             .iter()
-            .map(|token| token.word)
-            .eq(merged.words.iter().copied())
-        {
-            step.make.push(merged);
+            .map(|(step, layout, _)| (step, layout))
+            .take(wanted);
+        for (step, layout) in merged.chain(
+            others
+                .iter()
+                .map(|(step, layout)| (step, layout))
+                .take(wanted),
+        ) {
+            self.drafts.after(best, step, *layout);
         }
     }
-    step
 }

@@ -3,6 +3,9 @@
 /// The table has this many slots.
 pub(crate) const SLOTS: usize = 1 << 14;
 
+/// How many runs of three letters or edges there are.
+pub(crate) const TRIPLES: usize = 27 * 27 * 27;
+
 /// The key of the empty run.
 pub(crate) const EMPTY: u32 = 1;
 
@@ -19,6 +22,18 @@ pub(crate) fn context(run: u32) -> u32 {
 /// The key under which the gaps between two tokens are counted.
 pub(crate) fn gap(left: usize, right: usize, gap: usize) -> u32 {
     extend(extend(extend(EMPTY, left), right), gap) | 1 << 30
+}
+
+/// A number below [`TRIPLES`] for each three letters in a row of a lower-case word and its edges.
+pub(crate) fn triples(word: &str) -> impl Iterator<Item = usize> {
+    let letters = word
+        .bytes()
+        .map(|letter| usize::from(letter % 32) % 27)
+        .chain([0]);
+    letters.scan(0, |triple, letter| {
+        *triple = (*triple * 27 + letter) % TRIPLES;
+        Some(*triple)
+    })
 }
 
 /// The slot that holds `key`, or the free one where it would go.

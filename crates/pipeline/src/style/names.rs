@@ -41,7 +41,7 @@ impl Vocabulary {
             match (elsewhere, prior::word(&part).is_some()) {
                 (true, true) => 0.0,
                 (true, false) | (false, true) => 0.7,
-                (false, false) => 4.0,
+                (false, false) => 3.0 + prior::strange_triples(&part).min(3) as Cost,
             }
         };
         parts(name).map(odd).fold(0.0, Cost::max)

@@ -63,3 +63,10 @@ pub(super) fn word(part: &str) -> Option<(u16, u16)> {
     let index = WORDS.binary_search_by_key(&part, |entry| entry.0).ok()?;
     Some((WORDS[index].1, WORDS[index].2))
 }
+
+/// How many runs of three letters in `part` no known word has.
+pub(super) fn strange_triples(part: &str) -> usize {
+    key::triples(part)
+        .filter(|triple| TRIPLES[triple / 64] >> (triple % 64) & 1 == 0)
+        .count()
+}

@@ -57,19 +57,29 @@ impl<'a> Style<'a> {
     }
 
     pub(crate) fn cost(&self, patch: &Patch) -> Cost {
-        let clusters = patch.changes().chunk_by(|a, b| b.at < a.end + REACH);
-        clusters.map(|cluster| self.cluster_cost(cluster)).sum()
+        let (plain, read): (Vec<_>, Vec<_>) =
+            patch.changes().iter().partition(|change| change.plain);
+        let clusters = read
+            .chunk_by(|a, b| b.at < a.end + REACH)
+            .map(|cluster| self.cluster_cost(cluster));
+        clusters.chain(plain.iter().map(|change| change.cost)).sum()
     }
 
     /// The cost of changes that are near enough to affect how each other reads.
-    pub(crate) fn cluster_cost(&self, cluster: &[Change]) -> Cost {
+    pub(crate) fn cluster_cost(&self, cluster: &[&Change]) -> Cost {
         let key = FxBuildHasher.hash_one(cluster);
         let reading = *self
             .clusters
             .borrow_mut()
             .entry(key)
             .or_insert_with(|| self.reading(cluster));
-        TRUST * reading + cluster.iter().map(|change| change.cost).sum::<Cost>()
+        // What parses is not evidence of a mistake merely because it is unusual.
+        let floor = if cluster.iter().all(|change| change.fault.is_some()) {
+            -4.0
+        } else {
+            Cost::MIN
+        };
+        (TRUST * reading).max(floor) + cluster.iter().map(|change| change.cost).sum::<Cost>()
     }
 
     fn placed(&self, at: Option<usize>) -> Placed {
@@ -89,7 +99,7 @@ impl<'a> Style<'a> {
         })
     }
 
-    fn reading(&self, cluster: &[Change]) -> Cost {
+    fn reading(&self, cluster: &[&Change]) -> Cost {
         let start = cluster[0].at;
         let end = (cluster[cluster.len() - 1].end + REACH).min(self.source.tokens.len());
         let words = self.spaced_words(cluster, end);
@@ -118,7 +128,7 @@ impl<'a> Style<'a> {
     }
 
     /// The patched program from the cluster's start to the token `end`.
-    fn spaced_words(&self, cluster: &[Change], end: usize) -> SmallVec<[(Placed, Spacing); 12]> {
+    fn spaced_words(&self, cluster: &[&Change], end: usize) -> SmallVec<[(Placed, Spacing); 12]> {
         let tokens = &self.source.tokens;
         let mut words = SmallVec::new();
         let mut changes = cluster.iter().peekable();

@@ -55,8 +55,11 @@ fn habits_of(program: &str) -> Option<BTreeMap<String, Vec<u32>>> {
         parts(symbols.text(binder.word))
             .map(|part| (part, usize::from(binder.sort == Sort::Process)))
     });
-    for (part, column) in words.collect::<BTreeSet<_>>() {
-        count(format!("word {part}"), column, 2);
+    let prose = parts(program)
+        .filter(|part| (3..16).contains(&part.len()))
+        .map(|part| (part, 2));
+    for (part, column) in words.chain(prose).collect::<BTreeSet<_>>() {
+        count(format!("word {part}"), column, 3);
     }
     Some(counts)
 }

@@ -1,0 +1,33 @@
+//! The repair engine, through its public interface.
+
+#![allow(
+    clippy::unwrap_used,
+    reason = "in a test's helper, a panic is the report"
+)]
+
+mod checks;
+mod grammar;
+mod limits;
+mod properties;
+mod repairs;
+mod spelling;
+
+use std::sync::Arc;
+
+use benchclaim_pipeline::{Mode, Repairer, Report, Settings};
+
+/// A valid program with most of the language in it.
+const SAMPLE: &str = include_str!("../bank.rho");
+
+fn report(mode: Mode, program: &str) -> Arc<Report> {
+    Repairer::new(Settings::new(mode)).repair(program).unwrap()
+}
+
+/// The best repair, or the program if there is none.
+fn best(mode: Mode, program: &str) -> String {
+    report(mode, program)
+        .corrections
+        .first()
+        .map_or(program, |best| &best.text)
+        .to_owned()
+}

@@ -1,0 +1,199 @@
+//! Mistakes made in the sample, and undone byte for byte.
+
+use benchclaim_pipeline::{Layer, Mode, Outcome, Repairer, Settings};
+
+use crate::{SAMPLE, best, report};
+
+/// The sample with each `(right, wrong)` mistake made once.
+fn broken(mistakes: &[(&str, &str)]) -> String {
+    mistakes
+        .iter()
+        .fold(SAMPLE.to_owned(), |program, (right, wrong)| {
+            assert!(program.contains(right), "{right}");
+            program.replacen(right, wrong, 1)
+        })
+}
+
+/// Asserts that each mistake alone is undone.
+fn undone(mode: Mode, mistakes: &[(&str, &str)]) {
+    let missed = mistakes
+        .iter()
+        .filter(|&&mistake| best(mode, &broken(&[mistake])) != SAMPLE);
+    assert_eq!(missed.collect::<Vec<_>>(), [] as [&(&str, &str); 0]);
+}
+
+#[test]
+fn a_valid_program_is_left_alone_in_every_mode() {
+    for mode in Mode::ALL {
+        let report = report(mode, SAMPLE);
+        assert_eq!(
+            (report.outcome(), &report.diagnostics[..]),
+            (Outcome::Valid, &[][..])
+        );
+    }
+}
+
+#[test]
+fn fast_mode_respells_keywords_methods_and_names() {
+    undone(
+        Mode::Fast,
+        &[
+            ("contract", "contarct"),
+            ("match", "Match"),
+            ("else", "esle"),
+            ("true", "ture"),
+            ("bundle+", "bundel+"),
+            ("getOrElse", "getorEls"),
+            ("balances!(table)", "balnces!(table)"),
+            ("balances, audit", "balances, adit"),
+            ("@remaining", "@remainnig"),
+            ("contract", "con tract"),
+            ("rest.nth", "restnth"),
+        ],
+    );
+}
+
+#[test]
+fn fast_mode_mends_lost_stray_swapped_and_wrong_tokens() {
+    undone(
+        Mode::Fast,
+        &[
+            ("amount]) |", "amount])"),
+            ("reply!(true)", "reply(true)"),
+            ("reply!(true)", "reply!(true"),
+            ("owner, 0", "owner 0"),
+            ("reply) = {", "reply) {"),
+            ("audit in", "audit in in"),
+            ("reply!(false)", "reply!(false);"),
+            ("reply!(true)", "reply(!true)"),
+            ("@done <- paid", "@done -> paid"),
+            ("amount])", "amount]]"),
+            ("if (not", "(not"),
+            ("_ =>", "_ ="),
+            ("bank}) |", "bank}) ||"),
+        ],
+    );
+}
+
+#[test]
+fn layout_says_where_a_brace_belongs() {
+    undone(
+        Mode::Fast,
+        &[
+            ("reply!(false)\n      }\n", "reply!(false)\n"),
+            ("    }\n  } |\n\n  /*", "    }\n   |\n\n  /*"),
+            ("desk in {", "desk in"),
+            ("if (not done) {", "if (not done) { {"),
+        ],
+    );
+}
+
+#[test]
+fn strings_and_comments_are_mended() {
+    undone(
+        Mode::Fast,
+        &[
+            ("\"refused\"", "\"refused"),
+            ("\"refused\"", "“refused”"),
+            ("\" paid \"", "' paid '"),
+            ("`rho:io:stdout`", "\"rho:io:stdout\""),
+            ("// A bank", "# A bank"),
+        ],
+    );
+}
+
+#[test]
+fn balanced_mode_mends_types_and_scope() {
+    undone(
+        Mode::Balanced,
+        &[
+            ("*paid", "paid"),
+            ("@owner", "owner"),
+            ("@remaining", "remaining"),
+            ("(teller <-", "(@teller <-"),
+            ("audit!(", "@audit!("),
+            ("@payer, @payee", "@payer, @payer"),
+            ("balances, audit in", "balances in"),
+            ("++ payee", "+ payee"),
+            ("* 100", "* \"100\""),
+            ("getOrElse(owner", "get(owner"),
+            ("nth(0)", "nth(0, 0)"),
+            ("table.set", "table.put"),
+            ("\"ada\", *left", "\"ada\" *left"),
+        ],
+    );
+}
+
+#[test]
+fn accurate_mode_mends_meaning_and_concurrency() {
+    undone(
+        Mode::Accurate,
+        &[
+            ("reply!(table.", "_!(table."),
+            ("0 and table", "0 /\\ table"),
+            ("not done", "~ done"),
+            ("bundle+", "bundle-"),
+            ("reply!(true)", "reply!(true, true)"),
+            ("teller!(\"balance\"", "teller!(\"balanse\""),
+            ("\"ada\", *left", "\"ada\""),
+            ("<<- balances", "<- balances"),
+            ("balances!(table) |\n        ", ""),
+            (
+                "desk!(bundle+{*bank}) |\n    for (teller <- desk) {\n",
+                "for (teller <- desk) {\n      desk!(bundle+{*bank}) |\n",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn one_mistake_of_each_layer_is_undone_at_once_and_traced() {
+    let program = broken(&[
+        ("<<- balances", "<- balances"),
+        ("else", "esle"),
+        ("stdout!((payer", "stdout((payer"),
+        ("bundle+", "bundle-"),
+        ("*left", "left"),
+    ]);
+    let report = report(Mode::Accurate, &program);
+    let best = &report.corrections[0];
+    assert_eq!(best.text, SAMPLE);
+    let trace: Vec<_> = best
+        .edits
+        .iter()
+        .map(|edit| (edit.span.line, edit.layer))
+        .collect();
+    assert_eq!(
+        trace,
+        [
+            (6, Layer::Concurrency),
+            (19, Layer::Spelling),
+            (30, Layer::Syntax),
+            (37, Layer::Meaning),
+            (44, Layer::Types)
+        ]
+    );
+}
+
+#[test]
+fn the_edit_distance_limits_respelling() {
+    let program = "new destination in { dsetinaton!(1) }";
+    let repaired = |distance| {
+        let mut settings = Settings::new(Mode::Fast);
+        settings.distance = distance;
+        Repairer::new(settings).repair(program).unwrap().outcome() == Outcome::Repaired
+    };
+    assert_eq!([0, 1, 2, 3].map(repaired), [false, false, true, true]);
+}
+
+#[test]
+fn the_cache_forgets_the_least_recently_used() {
+    let mut settings = Settings::new(Mode::Fast);
+    settings.cache = 2;
+    let mut repairer = Repairer::new(settings);
+    let hits = ["1", "2", "1", "3", "1", "2"].map(|program| {
+        repairer.repair(program).unwrap();
+        repairer.stats().cache_hits
+    });
+    assert_eq!(hits, [0, 0, 1, 1, 2, 2]);
+}
