@@ -153,6 +153,10 @@ impl Plan {
         let reasons = [
             (self.corpus.split != "holdout", Caveat::Train),
             (self.corpus.only.is_some(), Caveat::Subset),
+            (
+                self.tools.iter().any(|tool| tool.spec.is_mock()),
+                Caveat::Mock,
+            ),
         ];
         reasons
             .into_iter()

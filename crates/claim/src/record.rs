@@ -46,6 +46,9 @@ pub struct Files {
     /// Tools' outputs, where the user asked for them as evidence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outputs: Option<BlobRef>,
+    /// What models answered. It was paid for, and cannot be made again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub answers: Option<BlobRef>,
 }
 
 impl Files {
@@ -56,6 +59,7 @@ impl Files {
             ("clips", self.clips),
             ("log", self.log),
             ("outputs", self.outputs),
+            ("answers", self.answers),
         ];
         named
             .into_iter()

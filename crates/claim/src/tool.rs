@@ -17,6 +17,8 @@ pub enum Drive {
     Serve,
     /// One process that is given a list of all clips.
     Batch,
+    /// No process: a model that the harness asks through an API, as its `settings` say.
+    Api,
 }
 
 /// All that decides how a tool runs.
@@ -68,6 +70,13 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Whether it is a stand-in for a model, which tests the harness and nothing else.
+    pub fn is_mock(&self) -> bool {
+        self.settings
+            .get("model")
+            .is_some_and(|model| model["api"] == "mock")
+    }
+
     /// The standing of this reference: a rival if it has the engine's `config`, and else context.
     pub fn standing_beside(&self, engine: Option<&Self>) -> Standing {
         match engine {

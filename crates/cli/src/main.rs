@@ -6,7 +6,7 @@ mod exit;
 mod options;
 mod print;
 mod progress;
-#[cfg(feature = "repair")]
+#[cfg(any(feature = "codegen", feature = "repair"))]
 mod serve;
 
 use std::process::ExitCode;

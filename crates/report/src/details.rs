@@ -165,7 +165,15 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
 }
 
 fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
-    let mut facts = vec![("command", format!("{:?}", spec.command))];
+    let mut facts = vec![match spec.settings.get("model") {
+        Some(model) => ("model", model.to_string()),
+        None => ("command", format!("{:?}", spec.command)),
+    }];
+    facts.extend(
+        spec.settings
+            .get("language")
+            .map(|language| ("language", language["name"].to_string())),
+    );
     facts.extend(
         spec.decode_command
             .iter()

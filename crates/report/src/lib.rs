@@ -10,12 +10,14 @@
 
 mod details;
 mod figures;
+mod leaderboard;
 mod prose;
 mod style;
 mod terminal;
 
 pub use details::details;
 pub use figures::number;
+pub use leaderboard::{codegen_summary, leaderboard};
 pub use prose::{Sentence, headline, sentence};
 pub use style::table;
 pub use terminal::{log, summary};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::Record;
+use benchclaim_claim::{Record, Tool};
 use benchclaim_corpus::{Corpus, Manifest};
 use benchclaim_ledger::{Store, StoreError};
 use serde_json::Value;
@@ -47,6 +47,36 @@ pub(crate) fn stored_corpus(
         ));
     }
     Ok(Corpus::new(manifest, root))
+}
+
+/// Every tally in a record's evidence, beside its tool.
+pub fn kept_tallies<'a>(
+    record: &'a Record,
+    store: &Store,
+) -> Result<Vec<(&'a Tool, String)>, DeepError> {
+    let bytes = record
+        .files
+        .clips
+        .map(|blob| store.get(&blob))
+        .transpose()?
+        .unwrap_or_default();
+    let mut tallies = Vec::new();
+    for row in serde_json::Deserializer::from_slice(&bytes).into_iter::<rows::Row<'_>>() {
+        let row = row.map_err(contradicted)?;
+        let tool = record
+            .plan
+            .tools
+            .iter()
+            .find(|tool| tool.spec.name == row.tool);
+        let tool =
+            tool.ok_or_else(|| contradicted("its file of clips is not that of its tools"))?;
+        tallies.extend(
+            row.tallies
+                .iter()
+                .map(|tally| (tool, tally.get().to_owned())),
+        );
+    }
+    Ok(tallies)
 }
 
 /// Checks every evidence file of `record` against its hash, and the line's counts, metrics, classes,

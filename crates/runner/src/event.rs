@@ -87,6 +87,11 @@ pub enum Warning {
     /// A run that was killed has been recorded.
     #[error("an earlier run was killed; it is now in the ledger as {}", .0.short())]
     Recovered(Id),
+    /// A run goes on from one that did not finish.
+    #[error(
+        "{0:?} resumes with {1} replies from an unfinished run; to ask afresh, delete .bench/replies"
+    )]
+    Resumed(String, usize),
     /// The corpus or the task has something to say.
     #[error("{0}")]
     Corpus(String),

@@ -16,6 +16,7 @@ mod config;
 mod confine;
 mod deep;
 mod drive;
+mod driven;
 mod error;
 mod event;
 mod git;
@@ -38,7 +39,8 @@ mod stage;
 mod venue;
 
 pub use config::{Config, Pinning};
-pub use deep::{DeepError, reaggregate};
+pub use deep::{DeepError, kept_tallies, reaggregate};
+pub use driven::kept_answers;
 pub use error::RunError;
 pub use event::{Event, Step, Warning, Watcher};
 pub use inspect::{Inspection, WorstClip, inspect};

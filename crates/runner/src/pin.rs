@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::{FilePin, Pins, Spec};
+use benchclaim_claim::{Drive, FilePin, Pins, Spec};
 use benchclaim_corpus::import::files_under;
 use benchclaim_exec::{End, Executor};
 use benchclaim_types::{Bytes, Digest, Hasher, Nanos, text};
@@ -86,7 +86,8 @@ impl Pinner {
         spec: &Spec,
     ) -> Result<Pins, RunError> {
         let mut pins = Pins::default();
-        for command in [&spec.command].into_iter().chain(&spec.decode_command) {
+        let own = Some(&spec.command).filter(|_| spec.drive != Drive::Api);
+        for command in own.into_iter().chain(&spec.decode_command) {
             let program = Program::find(venue, project, spec, command)?;
             self.0
                 .extend(program.hashed.map(|hashed| (program.path.clone(), hashed)));

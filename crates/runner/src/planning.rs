@@ -2,13 +2,15 @@
 
 use std::hash::{BuildHasher, RandomState};
 
-use benchclaim_claim::{Conditions, CorpusPlan, Harness, Helper, HelperKind, Plan, Seeds, Tool};
+use benchclaim_claim::{
+    Conditions, CorpusPlan, Drive, Harness, Helper, HelperKind, Plan, Seeds, Spec, Tool,
+};
 use benchclaim_corpus::{Clip, Corpus, Split};
 use benchclaim_gate::{Policy, Role, Standing};
 use benchclaim_tasks::{FollowUp, Options, Task};
 use benchclaim_types::{Nanos, Rng};
 
-use crate::config::{CorpusTable, Declared, GateTable};
+use crate::config::{CorpusTable, Declared, GateTable, adjust};
 use crate::{Config, Pinning, Project, RunError};
 
 const RESAMPLES: u32 = 1000;
@@ -23,6 +25,12 @@ pub struct Choice {
     pub no_engine: bool,
     /// The references; if none are named, all of the task's.
     pub references: Vec<String>,
+    /// With `languages`: a tool for each pair, of which the first is the engine.
+    pub models: Vec<String>,
+    /// The languages that `models` write.
+    pub languages: Vec<String>,
+    /// How many replies a model may give to one problem.
+    pub attempts: Option<std::num::NonZeroU32>,
     /// The judge, for a task that has one.
     pub judge: Option<String>,
     /// The split; by default the holdout.
@@ -73,6 +81,22 @@ impl Config {
                 .apply(&mut tools)
                 .map_err(|problem| self.refuse(problem))?;
         }
+        tools
+            .iter_mut()
+            .for_each(|tool| adjust(&mut tool.spec, choice));
+        let mut policy = self.policy(corpus, &table, choice)?;
+        if tools.iter().any(|tool| {
+            tool.spec.drive == Drive::Api
+                && (tool.standing != Standing::Context || tools[0].role != Role::Engine)
+        }) {
+            if choice
+                .rounds
+                .is_some_and(|rounds| rounds != task.paid_rounds())
+            {
+                return Err(self.refuse("a model is never asked again for the sake of timing; leave out --rounds, or ask for more --samples".into()));
+            }
+            policy.speed.rounds = Some(task.paid_rounds());
+        }
         let mut helpers = Vec::new();
         match task.follow_up() {
             Some(FollowUp::Decode) => self.require_decoders(&tools)?,
@@ -102,7 +126,7 @@ impl Config {
             },
             tools,
             helpers,
-            policy: self.policy(corpus, &table, choice)?,
+            policy,
             source: None,
             harness: Harness {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -205,6 +229,9 @@ impl Config {
         table: &CorpusTable,
         choice: &Choice,
     ) -> Result<Vec<Tool>, RunError> {
+        if !choice.models.is_empty() || !choice.languages.is_empty() {
+            return Ok(sides(self.paired(task, choice)?, choice.no_engine));
+        }
         let engine = match choice.no_engine {
             true => None,
             false => self.choose_engine(task, choice.engine.as_ref().or(table.engine.as_ref()))?,
@@ -304,6 +331,24 @@ impl Config {
             pins: None,
         })
     }
+}
+
+/// The first of `specs` as the engine, unless there is to be none, and the rest as references.
+fn sides(specs: Vec<Spec>, no_engine: bool) -> Vec<Tool> {
+    let engine = specs.first().filter(|_| !no_engine).cloned();
+    let tool = |spec: Spec| {
+        let (role, standing) = match engine.as_ref() {
+            Some(engine) if engine.name == spec.name => (Role::Engine, Standing::Engine),
+            engine => (Role::Reference, spec.standing_beside(engine)),
+        };
+        Tool {
+            role,
+            standing,
+            spec,
+            pins: None,
+        }
+    };
+    specs.into_iter().map(tool).collect()
 }
 
 fn names<'a>(tools: impl IntoIterator<Item = &'a Declared>) -> String {

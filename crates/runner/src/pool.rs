@@ -115,6 +115,18 @@ pub(crate) fn fill(
             engine_samples = samples;
         }
     }
+    if let Some((engine, references)) = tools
+        .split_first_mut()
+        .filter(|(first, _)| first.role == Role::Engine)
+    {
+        let reference = references
+            .iter()
+            .find(|tool| tool.is_rival())
+            .or(references.first());
+        let relative =
+            reference.map(|reference| task.relative(&engine.metrics, &reference.metrics));
+        engine.metrics.extend(relative.unwrap_or_default());
+    }
     Ok(())
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_claim::Spec;
 use benchclaim_types::{fs, text};
+use serde_json::Value;
 
 use crate::RunError;
 
@@ -111,6 +112,15 @@ impl Project {
             .flatten();
         for text in arguments.chain(spec.env.values_mut()) {
             *text = self.conceal(&secrets, text);
+        }
+        let mut values: Vec<&mut Value> = spec.settings.get_mut("language").into_iter().collect();
+        while let Some(value) = values.pop() {
+            match value {
+                Value::String(text) => *text = self.conceal(&secrets, text),
+                Value::Array(items) => values.extend(items),
+                Value::Object(members) => values.extend(members.values_mut()),
+                _ => {}
+            }
         }
         let files = std::mem::take(&mut spec.files);
         spec.files = files

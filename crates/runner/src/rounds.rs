@@ -11,6 +11,7 @@ use benchclaim_tasks::Task;
 use benchclaim_types::{Nanos, Rng};
 
 use crate::drive::{Driver, Times};
+use crate::driven::Driven;
 use crate::observed::Observed;
 use crate::program::Program;
 use crate::run::Site;
@@ -36,6 +37,8 @@ pub(crate) struct Measurement<'a> {
     pub(crate) stage: Stage<'a>,
     /// For each tool; `None` if it is missing.
     pub(crate) programs: Vec<Option<Program<'a>>>,
+    /// For each tool; `None` unless it is asked through an API.
+    pub(crate) driven: Vec<Option<Driven<'a>>>,
     /// For each tool.
     pub(crate) observed: Vec<Observed>,
     pub(crate) interrupted: bool,
@@ -70,11 +73,13 @@ impl Measurement<'_> {
         let least = decides.filter(|_| {
             self.rivals().is_some() && speed.rounds.is_none() && speed.confidence > 0.0
         });
-        (self.watcher)(Event::Estimate {
-            round: cost,
-            least: least.unwrap_or(most),
-            most,
-        });
+        if cost > Nanos(0) {
+            (self.watcher)(Event::Estimate {
+                round: cost,
+                least: least.unwrap_or(most),
+                most,
+            });
+        }
 
         let began = Instant::now();
         for done in 0.. {
@@ -120,8 +125,7 @@ impl Measurement<'_> {
                 && !(tool.spec.optional && tool.pins.is_none())
         };
         let rivals: Vec<usize> = (0..tools.len()).filter(is_rival).collect();
-        let sound =
-            |&index: &usize| self.programs[index].is_some() && !self.observed[index].is_faulty();
+        let sound = |&index: &usize| self.is_present(index) && !self.observed[index].is_faulty();
         (!rivals.is_empty() && rivals.iter().all(sound)).then_some(rivals)
     }
 
@@ -162,8 +166,12 @@ impl Measurement<'_> {
             || !(0..self.programs.len()).any(|index| self.can_run(index))
     }
 
+    fn is_present(&self, tool: usize) -> bool {
+        self.programs[tool].is_some() || self.driven[tool].is_some()
+    }
+
     fn can_run(&self, tool: usize) -> bool {
-        self.programs[tool].is_some() && !self.observed[tool].broken
+        self.is_present(tool) && !self.observed[tool].broken
     }
 
     /// One pass of each tool, in a drawn order. `round` is its number, the most, and the time left;
@@ -177,13 +185,12 @@ impl Measurement<'_> {
         order.shuffle(&mut tools);
         let mut times = vec![None; tools.len()];
         for index in tools {
-            let Some(program) = self.programs[index]
-                .as_ref()
-                .filter(|_| self.can_run(index) && !self.interrupted)
-            else {
+            let is_unwanted =
+                self.driven[index].is_some() && (round.is_none() || self.is_spent(index));
+            if is_unwanted || !self.can_run(index) || self.interrupted {
                 continue;
-            };
-            let (spec, clips, seen) = (program.spec, self.clips, &self.observed[index]);
+            }
+            let spec = &self.plan.tools[index].spec;
             (self.watcher)(Event::Step(match round {
                 Some((number, most, left)) => Step::Round {
                     tool: &spec.name,
@@ -193,6 +200,11 @@ impl Measurement<'_> {
                 },
                 None => Step::Warmup(&spec.name),
             }));
+            let Some(program) = &self.programs[index] else {
+                times[index] = self.ask(index)?;
+                continue;
+            };
+            let (clips, seen) = (self.clips, &self.observed[index]);
             let driver = Driver {
                 program,
                 drive: spec.drive,

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use benchclaim_claim::{Files, Pins, Plan, Record, Spec};
+use benchclaim_claim::{Drive, Files, Pins, Plan, Record, Spec};
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::Executor;
 use benchclaim_gate::{Evidence, Role, ToolEvidence, judge};
 use benchclaim_ledger::{Journal, Ledger};
-use benchclaim_tasks::Task;
+use benchclaim_tasks::{Answer, Task};
 use chrono::{SubsecRound, Utc};
 
 use crate::journal::Entry;
@@ -120,7 +120,7 @@ impl<'a> Runner<'a> {
                 self.warn(Warning::NoSource);
             }
         }
-        self.run(plan, corpus, &log, |_| ())
+        self.run(plan, corpus, &log, None, |_| ())
     }
 
     pub(crate) fn warn(&self, warning: Warning) {
@@ -238,11 +238,13 @@ impl<'a> Runner<'a> {
     }
 
     /// Runs a pinned plan on a verified corpus. `adjust` may add to the record before the run begins.
+    /// With `kept`, no model is asked: these answers are checked again.
     pub(crate) fn run(
         &self,
         mut plan: Plan,
         corpus: &Corpus,
         log: &str,
+        kept: Option<&[Answer]>,
         adjust: impl FnOnce(&mut Record),
     ) -> Result<Finished, RunError> {
         let clips = clips_of(&plan.corpus, corpus)?;
@@ -250,12 +252,14 @@ impl<'a> Runner<'a> {
         task.prepare(corpus, &clips)?
             .into_iter()
             .for_each(|warning| self.warn(Warning::Corpus(warning)));
+        let driven = self.start_driven(&mut plan, &*task, kept)?;
         let site = self.site(&plan, corpus)?;
         let mut executor = site.venue.executor(self.launcher)?;
         self.ask_versions(&mut plan, &site, &mut *executor)?;
         let machine = serde_json::from_value(serde_json::to_value(executor.machine()?)?)?;
 
         let mut measurement = self.stage(&plan, corpus, &clips, &*task, &site, &mut *executor)?;
+        measurement.driven = driven;
         if benchclaim_exec::interrupt::requested() {
             return Err(RunError::Interrupted);
         }
@@ -279,6 +283,7 @@ impl<'a> Runner<'a> {
             }
             return Err(error);
         }
+        measurement.finish_driven();
         Ok(Finished { record, journal })
     }
 
@@ -306,6 +311,7 @@ impl<'a> Runner<'a> {
         let programs = plan.tools.iter().enumerate().map(|(index, tool)| {
             tool.pins
                 .as_ref()
+                .filter(|_| tool.spec.drive != Drive::Api)
                 .map(|_| site.program(&tool.spec, &tool.spec.command, Some(index)))
                 .transpose()
         });
@@ -322,6 +328,7 @@ impl<'a> Runner<'a> {
                 .iter()
                 .map(|_| Observed::new(clips.len()))
                 .collect(),
+            driven: Vec::new(),
             store: self.ledger.outputs(),
             watcher: self.watcher,
             interrupted: false,
@@ -389,6 +396,7 @@ impl<'a> Runner<'a> {
         )?;
         evidence.interrupted = run.interrupted;
         if self.recorded {
+            record.files.answers = run.keep_answers(&self.ledger.evidence())?;
             record.files.clips = Some(rows::store(
                 &rows,
                 &self.ledger.evidence(),

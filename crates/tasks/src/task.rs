@@ -60,15 +60,19 @@ pub trait Task: AnyScorer {
         false
     }
 
-    /// For a task whose answers are paid for: how many rounds are wanted for their own sake.
-    /// A run has exactly so many, and no warm-up.
-    fn paid_rounds(&self) -> Option<u32> {
-        None
+    /// How many answers to each clip are wanted of a tool that is paid for them.
+    fn paid_rounds(&self) -> u32 {
+        1
     }
 
-    /// Starts a tool that is not a program. Called after [`prepare`](Self::prepare).
-    fn driver(&self, _request: &DriverRequest<'_>) -> Result<Box<dyn Driver + '_>, TaskError> {
-        Err(TaskError::input("a tool of this task", "give it a command"))
+    /// Starts a tool that is a model. Called after [`prepare`](Self::prepare).
+    fn driver(&self, request: &DriverRequest<'_>) -> Result<Box<dyn Driver + '_>, TaskError> {
+        crate::driver::prompted(request)
+    }
+
+    /// More metrics for the engine, which set its own beside those of a reference.
+    fn relative(&self, _engine: &Metrics, _reference: &Metrics) -> Metrics {
+        Metrics::new()
     }
 
     /// The difference between output and truth, for a person to read. Never stored.

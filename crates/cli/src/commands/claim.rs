@@ -41,6 +41,18 @@ pub struct ChoiceArgs {
     /// A tool to compare with; repeat for more [default: all of the task's references]
     #[arg(long = "reference", value_name = "NAME")]
     references: Vec<String>,
+    /// A [[model]] to ask; repeat for more. Each is paired with each language, and the first pair is the engine
+    #[arg(long = "model", value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
+    models: Vec<String>,
+    /// A language for the models to write; repeat for more
+    #[arg(long = "language", value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
+    languages: Vec<String>,
+    /// How many answers a model gives to each problem [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
+    samples: Option<u32>,
+    /// How many tries a model has at each answer, seeing its error after each [default: 1]
+    #[arg(long, value_name = "N")]
+    attempts: Option<std::num::NonZeroU32>,
     /// The judge, for a task that needs one
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,
@@ -48,7 +60,7 @@ pub struct ChoiceArgs {
     #[arg(long)]
     split: Option<Split>,
     /// Run this clip alone; repeat for more. Such a run can never hold as a claim
-    #[arg(long = "clip", value_name = "ID")]
+    #[arg(long = "clip", visible_alias = "problem", value_name = "ID")]
     clips: Vec<String>,
     /// Run exactly this many rounds, and judge them at the end
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
@@ -59,7 +71,7 @@ pub struct ChoiceArgs {
     /// Untimed passes before the rounds; memory is taken in these [default: 1]
     #[arg(long, alias = "warmup", value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
     warmups: Option<u32>,
-    /// Draw the order of rounds and the bootstrap samples from this number [default: a random one]
+    /// Draw the order of rounds, the bootstrap samples and models' answers from this number [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Run the tools as a replay does: no network, no home folder, no truths
@@ -79,6 +91,13 @@ impl ChoiceArgs {
         choice.split = self.split;
         choice.only = Some(self.clips).filter(|clips| !clips.is_empty());
         choice.options = self.options.to_map();
+        choice.options.extend(
+            self.samples
+                .map(|samples| ("samples".into(), samples.into())),
+        );
+        choice.models = self.models;
+        choice.languages = self.languages;
+        choice.attempts = self.attempts;
         choice.rounds = self.rounds;
         choice.budget = self.budget;
         choice.warmups = self.warmups;

@@ -8,6 +8,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use benchclaim_runner::Config;
+#[cfg(feature = "codegen")]
+use benchclaim_tasks::codegen::Language;
 use benchclaim_types::fs::{folder_of, read_text, write_atomic};
 use include_dir::{Dir, include_dir};
 
@@ -27,10 +29,10 @@ pub struct Args {
 }
 
 fn recipe_names() -> Vec<&'static str> {
-    RECIPES
-        .dirs()
-        .filter_map(|recipe| recipe.path().to_str())
-        .collect()
+    let names = RECIPES.dirs().filter_map(|recipe| recipe.path().to_str());
+    #[cfg(feature = "codegen")]
+    let names = names.chain(Language::built_in());
+    names.collect()
 }
 
 /// The files that were written.
@@ -74,7 +76,24 @@ impl Written {
         }
     }
 
+    /// Adds a recipe's tables to `config`, unless it has them.
+    fn add_entry(&mut self, name: &str, entry: &str, config: &Path) -> Result<()> {
+        let old = text_or_empty(config)?;
+        if !old.replace('\r', "").contains(entry) {
+            let new = joined(&old, entry);
+            Config::parse(&new, config).map_err(|error| {
+                Failure::new(format_args!("the recipe {name} cannot be added: {error}"))
+            })?;
+            self.write(config, new.as_bytes())?;
+        }
+        Ok(())
+    }
+
     fn add_recipe(&mut self, name: &str, config: &Path) -> Result<()> {
+        #[cfg(feature = "codegen")]
+        if let Some(entry) = Language::recipe(name) {
+            return self.add_entry(name, entry, config);
+        }
         let Some(recipe) = RECIPES.get_dir(name) else {
             return Ok(());
         };
@@ -85,14 +104,7 @@ impl Written {
             .iter()
             .filter_map(|file| file.contents_utf8())
             .collect();
-        let old = text_or_empty(config)?;
-        if !old.replace('\r', "").contains(&entry) {
-            let new = joined(&old, &entry);
-            Config::parse(&new, config).map_err(|error| {
-                Failure::new(format_args!("the recipe {name} cannot be added: {error}"))
-            })?;
-            self.write(config, new.as_bytes())?;
-        }
+        self.add_entry(name, &entry, config)?;
         let shared = RECIPES.files().filter(|file| {
             file.path()
                 .to_str()

@@ -1,10 +1,14 @@
 //! The commands: a module each, with its `Args` and its `run`.
 
 mod claim;
+#[cfg(feature = "codegen")]
+mod codegen;
 mod corpus;
 mod init;
 mod ledger;
 mod log;
+#[cfg(feature = "codegen")]
+mod model;
 #[cfg(feature = "speech")]
 mod normalize;
 #[cfg(feature = "repair")]
@@ -40,6 +44,14 @@ pub enum Command {
     Reference(reference::Args),
     /// Score predictions against truth, with no run
     Score(score::Args),
+    /// Read code-generation results and problems
+    #[cfg(feature = "codegen")]
+    #[command(subcommand)]
+    Codegen(codegen::Args),
+    /// Ask a language model
+    #[cfg(feature = "codegen")]
+    #[command(subcommand)]
+    Model(model::Args),
     /// Normalise text as the speech scorers do, line by line, from standard input
     #[cfg(feature = "speech")]
     Normalize(normalize::Args),
@@ -58,6 +70,10 @@ impl Command {
             #[cfg(feature = "repair")]
             Self::Reference(args) => reference::run(args, context),
             Self::Score(args) => score::run(args, context),
+            #[cfg(feature = "codegen")]
+            Self::Codegen(args) => codegen::run(args, context),
+            #[cfg(feature = "codegen")]
+            Self::Model(args) => model::run(args, context),
             #[cfg(feature = "speech")]
             Self::Normalize(args) => normalize::run(args, context),
         }

@@ -35,10 +35,16 @@ pub fn run(args: Args, context: &Context) -> Result {
         worst,
         options,
     } = &args;
+    #[allow(unused_mut, reason = "only some features add to them")]
+    let mut options = options.to_map();
+    #[cfg(feature = "codegen")]
+    if task == "codegen" {
+        super::codegen::add_languages(&mut options, context)?;
+    }
     let scores = benchclaim_tasks::find(task)?.score(&ScoreRequest {
         truth,
         predictions,
-        options: &options.to_map(),
+        options: &options,
         worst: *worst,
     })?;
     scores.warnings.iter().for_each(print::warning);

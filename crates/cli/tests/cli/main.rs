@@ -7,6 +7,8 @@
 )]
 
 mod claim;
+#[cfg(feature = "codegen")]
+mod codegen;
 mod corpus;
 mod ledger;
 #[cfg(feature = "speech")]

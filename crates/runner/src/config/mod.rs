@@ -1,6 +1,7 @@
 //! `bench.toml`.
 
 mod gate;
+mod models;
 mod pinning;
 mod tool;
 
@@ -16,6 +17,8 @@ use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 pub(crate) use self::gate::GateTable;
+use self::models::Catalog;
+pub(crate) use self::models::adjust;
 pub use self::pinning::Pinning;
 use self::tool::ToolTable;
 use crate::RunError;
@@ -31,6 +34,7 @@ pub struct Config {
     pub(crate) references: Vec<Declared>,
     pub(crate) judges: Vec<Declared>,
     pub(crate) gate: GateTable,
+    catalog: Catalog,
     pub(crate) conditions: Pinning,
     pub(crate) corpora: BTreeMap<String, CorpusTable>,
     release: ReleaseTable,
@@ -54,6 +58,10 @@ struct File {
     reference: Vec<Spanned<ToolTable>>,
     #[serde(default)]
     judge: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    model: Vec<Spanned<benchclaim_tasks::Options>>,
+    #[serde(default)]
+    language: Vec<Spanned<benchclaim_tasks::Options>>,
     #[serde(default)]
     gate: GateTable,
     #[serde(default)]
@@ -105,6 +113,7 @@ impl Config {
             let problem = format!("{}; mend that line", error.message().trim_end());
             RunError::config(place(error.span().map_or(0, |span| span.start)), problem)
         })?;
+        let catalog = Catalog::read(&file.model, &file.language, &place)?;
         let mut names = HashSet::new();
         let mut declare = |tables: Vec<Spanned<ToolTable>>| {
             let each = tables.into_iter().map(|table| {
@@ -119,7 +128,7 @@ impl Config {
                 if task != FFAI_JUDGE {
                     benchclaim_tasks::find(&task).map_err(|error| bad(error.to_string()))?;
                 }
-                let spec = table.into_spec().map_err(bad)?;
+                let spec = table.into_spec(&catalog).map_err(bad)?;
                 Ok(Declared { task, spec, place })
             });
             each.collect::<Result<Vec<_>, _>>()
@@ -138,6 +147,7 @@ impl Config {
         } = file;
         Ok(Self {
             path: path.to_owned(),
+            catalog,
             engines,
             references,
             judges,

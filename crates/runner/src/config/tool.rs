@@ -7,6 +7,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::Deserialize;
 
 use super::Amount;
+use super::models::{Catalog, ModelKeys};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,6 +33,11 @@ pub(super) struct ToolTable {
     #[serde(default)]
     optional: bool,
     deterministic: Option<bool>,
+    model: Option<String>,
+    language: Option<String>,
+    attempts: Option<std::num::NonZeroU32>,
+    prompt: Option<String>,
+    system: Option<String>,
 }
 
 /// A program and its arguments.
@@ -77,8 +83,36 @@ enum FileEntry {
 
 impl ToolTable {
     /// The tool with all defaults filled in, or what is wrong with it.
-    pub(super) fn into_spec(self) -> Result<Spec, String> {
+    pub(super) fn into_spec(mut self, catalog: &Catalog) -> Result<Spec, String> {
+        let Self {
+            model,
+            language,
+            attempts,
+            prompt,
+            system,
+            ..
+        } = self;
+        let settings = catalog.settings(
+            &self.task,
+            ModelKeys {
+                model,
+                language,
+                attempts,
+                prompt,
+                system,
+            },
+        )?;
+        let needed = settings
+            .iter()
+            .filter_map(|settings| settings.get("language")?["files"].as_array())
+            .flatten();
+        self.files
+            .extend(needed.filter_map(|path| Some(FileEntry::Path(path.as_str()?.to_owned()))));
         let (drive, command) = match (self.command, self.serve_command, self.batch_command) {
+            (None, None, None) if settings.is_some() => (Drive::Api, Vec::new()),
+            _ if settings.is_some() => {
+                return Err("give it a command or a model, and not both".into());
+            }
             (Some(command), None, None) => (Drive::Command, command.0),
             (None, Some(command), None) => (Drive::Serve, command.0),
             (None, None, Some(command)) => (Drive::Batch, command.0),
@@ -92,6 +126,7 @@ impl ToolTable {
             Drive::Command => &["{filelist}", "{outdir}"],
             Drive::Serve => &["{input}", "{output}", "{filelist}", "{outdir}"],
             Drive::Batch => &["{input}", "{output}"],
+            Drive::Api => &[],
         };
         if let Some(word) = foreign
             .iter()
@@ -145,8 +180,8 @@ impl ToolTable {
             load_timeout_ns: self.load_timeout.map_or(timeout, |amount| amount.0),
             max_output: self.max_output.map_or(Bytes::mib(1024), |amount| amount.0),
             optional: self.optional,
-            deterministic: self.deterministic.unwrap_or(true),
-            settings: serde_json::Map::new(),
+            deterministic: drive != Drive::Api && self.deterministic.unwrap_or(true),
+            settings: settings.unwrap_or_default(),
         })
     }
 }

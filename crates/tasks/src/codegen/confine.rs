@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 use super::language::Language;
 use super::problem::{Kind, Problem, Run};
-use super::template::fill;
+use crate::model::template::fill;
 
 /// The largest file that a compiler may write.
 const MAX_BUILT: Bytes = Bytes::mib(512);
@@ -104,7 +104,7 @@ impl Toolchain {
             if word.starts_with("./") || programs.contains_key(word) {
                 continue;
             }
-            let name = fill(word, &[("project", &project.to_string_lossy())]);
+            let name = expand(word, &project);
             let found = find_program(&name, &project, &search_path()).ok_or_else(|| {
                 broken(format!(
                     "`{word}` was not found; install it, or put its folder on PATH"
@@ -118,7 +118,7 @@ impl Toolchain {
             .collect();
         for file in &language.files {
             read.push(
-                fs::canonicalize(project.join(file))
+                fs::canonicalize(project.join(expand(file, &project)))
                     .map_err(|error| broken(format!("{file}: {error}")))?,
             );
         }
@@ -320,7 +320,7 @@ impl Workspace<'_> {
             fs::write(&stdin, &test.stdin)?;
             job.stdin = Some(stdin);
         }
-        job.env = environment(&self.toolchain.language);
+        job.env = environment(&self.toolchain.language, &self.toolchain.project);
         (job.stdout, job.timeout, job.max_output) = (Some(stdout.clone()), timeout, max_output);
         let station = self.station.as_mut().ok_or(Unrunnable::Interrupted)?;
         job.sandbox = Some(Arc::clone(&station.sandbox));
@@ -361,12 +361,15 @@ impl Workspace<'_> {
             ..
         } = self.toolchain;
         let (solution, project) = (language.solution_file(), project.to_string_lossy());
+        let home = env::home_dir().unwrap_or_default();
+        let home = home.to_string_lossy();
         let slots = [
             ("file", self.file.as_str()),
             ("solution", &solution),
             ("entrypoint", &self.entrypoint),
             ("caps", &self.caps),
             ("project", &project),
+            ("home", &home),
         ];
         let mut argv: Vec<OsString> = Vec::new();
         for word in command {
@@ -425,7 +428,19 @@ fn search_path() -> OsString {
     env::var_os("PATH").unwrap_or_default()
 }
 
-fn environment(language: &Language) -> Vec<(OsString, OsString)> {
+/// `text` with the folders that a plan names by word.
+fn expand(text: &str, project: &Path) -> String {
+    let home = env::home_dir().unwrap_or_default();
+    fill(
+        text,
+        &[
+            ("project", &project.to_string_lossy()),
+            ("home", &home.to_string_lossy()),
+        ],
+    )
+}
+
+fn environment(language: &Language, project: &Path) -> Vec<(OsString, OsString)> {
     let fixed = [
         ("TZ", "UTC"),
         ("LC_ALL", "C.UTF-8"),
@@ -441,7 +456,7 @@ fn environment(language: &Language) -> Vec<(OsString, OsString)> {
         language
             .env
             .iter()
-            .map(|(name, value)| (name.into(), value.into())),
+            .map(|(name, value)| (name.into(), expand(value, project).into())),
     );
     variables.into_iter().collect()
 }

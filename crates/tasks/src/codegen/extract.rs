@@ -58,6 +58,20 @@ pub(super) fn extract(reply: &str, wanted: Wanted<'_>) -> String {
     choose(&blocks, wanted)
 }
 
+/// The code block of `reply`, or all of a reply that has none.
+pub(crate) fn unfenced(reply: &str) -> String {
+    match reply.lines().any(|line| fence(line).is_some()) {
+        true => extract(
+            reply,
+            Wanted {
+                tags: &[],
+                definition: None,
+            },
+        ),
+        false => reply.to_owned(),
+    }
+}
+
 /// Each line, or `None` for one that begins inside a triple-quoted string.
 fn outside_strings<'a>(lines: &[&'a str]) -> impl Iterator<Item = Option<&'a str>> {
     lines.iter().scan(false, |inside, line| {

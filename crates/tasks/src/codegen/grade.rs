@@ -14,9 +14,9 @@ use super::confine::{Ran, Step, Toolchain, Unrunnable, Workspace};
 use super::language::{Functions, Language, quote};
 use super::printed;
 use super::problem::{About, Call, Kind, Problem, Run, Signature, Tests};
-use super::template::fill;
 use super::types::Type;
 use super::value::{Author, Comparison, Value};
+use crate::model::template::fill;
 
 /// How an answer went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::formats::stays_inside;
 use super::problem::{Kind, Problem, Signature};
-use super::template::fill;
 use super::types::Type;
 use super::value::Value;
+use crate::model::template::fill;
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("ailang", include_str!("languages/ailang.toml")),
@@ -34,7 +34,7 @@ pub struct Language {
     pub(super) file: Option<String>,
     /// What the model is told of the language, as the system prompt.
     #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(super) primer: String,
+    primer: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) parse: Vec<String>,
     /// With no `parse` command, the words by which `check` reports a syntax error.
@@ -68,11 +68,15 @@ pub struct Language {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Limits {
     /// For `run`.
+    #[serde(with = "crate::model::amount")]
     pub time: Nanos,
     /// For `parse` and `check`.
+    #[serde(with = "crate::model::amount")]
     pub check_time: Nanos,
+    #[serde(with = "crate::model::amount")]
     pub memory: Bytes,
     pub processes: u32,
+    #[serde(with = "crate::model::amount")]
     pub output: Bytes,
 }
 
@@ -154,32 +158,50 @@ impl Language {
             .map(|(_, text)| *text)
     }
 
+    /// The names of the built-in languages.
+    pub fn built_in() -> impl Iterator<Item = &'static str> {
+        BUILT_IN.iter().map(|(name, _)| *name)
+    }
+
     /// The language called `name`: one of `declared`, or else a built-in one.
     pub fn find(name: &str, declared: &[Self]) -> Result<Self, BadLanguage> {
         #[derive(Deserialize)]
         struct Recipe {
             language: [Language; 1],
         }
+        if let Some(language) = declared
+            .iter()
+            .find(|language| language.name.eq_ignore_ascii_case(name))
+        {
+            return language.clone().checked();
+        }
         let bad = |why: String| BadLanguage {
             name: name.to_owned(),
             why,
         };
-        let language = match declared.iter().find(|language| language.name == name) {
-            Some(language) => language.clone(),
-            None => {
-                let known = BUILT_IN.map(|(name, _)| name).join(", ");
-                let text = Self::recipe(name).ok_or_else(|| {
-                    bad(format!(
-                        "declare it in a [[language]] table, or use one of {known}"
-                    ))
-                })?;
-                let Recipe {
-                    language: [language],
-                } = toml::from_str(text).map_err(|error| bad(error.to_string()))?;
-                language
-            }
-        };
-        language.fault().map_or(Ok(language), |why| Err(bad(why)))
+        let known = Self::built_in().collect::<Vec<_>>().join(", ");
+        let text = Self::recipe(&name.to_lowercase()).ok_or_else(|| {
+            bad(format!(
+                "declare it in a [[language]] table, or use one of {known}"
+            ))
+        })?;
+        let Recipe {
+            language: [language],
+        } = toml::from_str(text).map_err(|error| bad(error.to_string()))?;
+        language.checked()
+    }
+
+    /// Itself, if it can be used. Problems name languages in any case, so its name is lowered.
+    pub(crate) fn checked(mut self) -> Result<Self, BadLanguage> {
+        if let Some(why) = self.fault() {
+            return Err(BadLanguage {
+                name: self.name,
+                why,
+            });
+        }
+        self.title = Some(self.title().to_owned());
+        self.name = self.name.to_lowercase();
+        Ok(self)
     }
 
     fn fault(&self) -> Option<String> {
@@ -227,6 +249,11 @@ impl Language {
             "to call its function, the language `{}` needs {lacks}",
             self.name
         ))
+    }
+
+    /// The system prompt, if there is one.
+    pub fn primer(&self) -> Option<&str> {
+        Some(self.primer.trim()).filter(|primer| !primer.is_empty())
     }
 
     pub(super) fn title(&self) -> &str {

@@ -3,15 +3,17 @@
 use super::extract::{self, Wanted};
 use super::language::Language;
 use super::problem::{Kind, Problem, Run};
-use super::template::fill;
 use crate::model::Chat;
+use crate::model::template::fill;
 
 const CLOSING: &str = "Reply with the complete code in one code block.";
 
 /// The opening of the conversation.
 pub(super) fn opening(problem: &Problem, language: &Language) -> Chat {
-    let primer = Some(language.primer.trim().to_owned()).filter(|primer| !primer.is_empty());
-    Chat::new(primer, question(problem, language))
+    Chat::new(
+        language.primer().map(Into::into),
+        question(problem, language),
+    )
 }
 
 /// The question that follows a failed attempt.

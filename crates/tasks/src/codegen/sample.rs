@@ -7,8 +7,8 @@ use super::confine::Unrunnable;
 use super::grade::{Grade, Grader};
 use super::problem::Problem;
 use super::prompt;
-use super::replies::Replies;
-use crate::model::{Api, Chat, Client, Cost, Fault, Model, Reply, Stop, Tokens};
+use crate::model::{Api, Chat, Cost, Replies, Reply, Stop, Tokens};
+use crate::{Flaw, ScoreError};
 
 /// A graded answer. Its first two fields make it a line that `bench score` reads.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -84,50 +84,29 @@ impl Sample {
     }
 }
 
-/// Why a problem has no sample.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Unanswered {
-    #[error(transparent)]
-    Provider(#[from] Fault),
-    #[error("the line's evidence holds no reply to this question")]
-    NotKept,
-    #[error(transparent)]
-    Machine(#[from] Unrunnable),
-}
-
 /// A model that writes a language.
 pub(super) struct Solver {
-    pub model: Model,
-    /// With none, only kept replies are used.
-    pub client: Option<Client>,
+    pub replies: Replies,
     pub grader: Grader,
     pub attempts: u32,
-    pub replies: Replies,
 }
 
 impl Solver {
     /// Asks until an answer passes or the attempts are used up.
-    pub(super) fn solve(&self, problem: &Problem, sample: u32) -> Result<Sample, Unanswered> {
-        let language = self.grader.language();
-        let mut chat = prompt::opening(problem, language);
-        let question = (self.model.identity(), &problem.id, &chat, sample);
-        let question = Digest::of(serde_json::to_vec(&question).unwrap_or_default());
+    pub(super) fn solve(&self, problem: &Problem, sample: u32) -> Result<Sample, ScoreError> {
+        let opening = prompt::opening(problem, self.grader.language());
+        let mut chat = opening.clone();
         let mut turns: Vec<Turn> = Vec::new();
         loop {
-            let request = Digest::of(format!("{question} {}", turns.len()));
+            // Error text may differ between machines, so a later turn is named by its number.
+            let request = self
+                .replies
+                .request((&problem.id, &opening, sample, turns.len()));
             let reply = self.reply(request, problem, &chat, sample)?;
-            let graded = Sample::of_completion(&self.grader, problem, sample, &reply.text)?;
-            let mut error = None;
-            if !graded.passed {
-                let program = prompt::program(problem, language, &graded.code);
-                let feedback = self.grader.feedback(problem, &program, &graded.grade)?;
-                let cut = if reply.stop == Stop::CutOff {
-                    "The reply was cut off at the token limit.\n"
-                } else {
-                    ""
-                };
-                let feedback = error.insert(format!("{cut}{feedback}"));
-                chat.follow_up(&reply.text, prompt::correction(feedback));
+            // Many requests may be in flight, but more programs than cores would slow each other.
+            let (graded, error) = rayon::scope(|_| self.check(problem, sample, &reply))?;
+            if let Some(error) = &error {
+                chat.follow_up(&reply.text, prompt::correction(error));
             }
             turns.push(Turn {
                 request,
@@ -140,30 +119,50 @@ impl Solver {
         }
     }
 
+    /// Grades a reply, and words its error for the model.
+    fn check(
+        &self,
+        problem: &Problem,
+        sample: u32,
+        reply: &Reply,
+    ) -> Result<(Sample, Option<String>), Unrunnable> {
+        let graded = Sample::of_completion(&self.grader, problem, sample, &reply.text)?;
+        if graded.passed {
+            return Ok((graded, None));
+        }
+        let program = prompt::program(problem, self.grader.language(), &graded.code);
+        let feedback = self.grader.feedback(problem, &program, &graded.grade)?;
+        let cut = if reply.stop == Stop::CutOff {
+            "The reply was cut off at the token limit.\n"
+        } else {
+            ""
+        };
+        Ok((graded, Some(format!("{cut}{feedback}"))))
+    }
+
     fn reply(
         &self,
         request: Digest,
         problem: &Problem,
         chat: &Chat,
         sample: u32,
-    ) -> Result<Reply, Unanswered> {
-        if self.model.api == Api::Mock && self.model.replies.is_empty() {
+    ) -> Result<Reply, ScoreError> {
+        let model = &self.replies.model;
+        if model.api == Api::Mock && model.replies.is_empty() {
             let solution = problem
                 .solution(&self.grader.language().name)
                 .unwrap_or_default();
             return Ok(Reply::mock(format!("```\n{solution}\n```")));
         }
-        if let Some(kept) = self.replies.get(&request) {
-            return Ok(kept.clone());
+        self.replies.get(request, chat, sample)
+    }
+}
+
+impl From<Unrunnable> for ScoreError {
+    fn from(error: Unrunnable) -> Self {
+        match error {
+            Unrunnable::Interrupted => Flaw::unchecked("the run was interrupted").into(),
+            other => Self::Fatal(other.into()),
         }
-        let reply = self
-            .client
-            .as_ref()
-            .ok_or(Unanswered::NotKept)?
-            .ask(chat, sample)?;
-        self.replies
-            .keep(request, &reply)
-            .map_err(Unrunnable::Scratch)?;
-        Ok(reply)
     }
 }

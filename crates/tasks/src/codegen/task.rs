@@ -16,10 +16,10 @@ use super::problem::Problem;
 use super::sample::Sample;
 use super::tally::Counts;
 use super::tool::Tool;
-use crate::registry::parse_options;
+use crate::registry::{metrics, parse_options};
 use crate::{
-    Case, Driver, DriverRequest, Entry, Flaw, Options, Resampler, ScoreError, Scored, Scorer, Task,
-    TaskError,
+    Case, Driver, DriverRequest, Entry, Flaw, Input, Options, Resampler, ScoreError, Scored,
+    Scorer, Task, TaskError,
 };
 
 pub(crate) const ENTRY: Entry = Entry {
@@ -269,8 +269,37 @@ impl Task for Codegen {
             .collect())
     }
 
-    fn paid_rounds(&self) -> Option<u32> {
-        Some(self.settings.samples.map_or(1, Into::into))
+    /// Tools are asked from within the harness, so the files that hold the tests are never staged.
+    fn input(&self, _corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
+        let statement = self
+            .problems
+            .get(&clip.id)
+            .map(|problem| problem.statement.clone());
+        Ok(Some(Input {
+            name: "problem.txt".into(),
+            bytes: statement.unwrap_or_default().into(),
+        }))
+    }
+
+    fn relative(&self, engine: &Metrics, reference: &Metrics) -> Metrics {
+        let saved = |name: &str| {
+            let each =
+                |metrics: &Metrics| Some((*metrics.get(name)?)? / (*metrics.get("samples")?)?);
+            Some(1.0 - each(engine)? / each(reference)?).filter(|share| share.is_finite())
+        };
+        let figures = [
+            ("token_reduction", saved("output_tokens")),
+            ("total_token_reduction", saved("tokens")),
+        ];
+        if engine.is_empty() {
+            Metrics::new()
+        } else {
+            metrics(figures)
+        }
+    }
+
+    fn paid_rounds(&self) -> u32 {
+        self.settings.samples.map_or(1, Into::into)
     }
 
     fn driver(&self, request: &DriverRequest<'_>) -> Result<Box<dyn Driver + '_>, TaskError> {
@@ -306,7 +335,7 @@ impl Scorer for Codegen {
     }
 
     fn metrics(&self, counts: &Counts) -> Metrics {
-        counts.metrics(&self.settings.ks(self.paid_rounds().unwrap_or(1).into()))
+        counts.metrics(&self.settings.ks(self.paid_rounds().into()))
     }
 
     fn spend(&self, counts: &Counts) -> Option<Spend> {

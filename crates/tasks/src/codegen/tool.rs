@@ -4,23 +4,21 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 
-use benchclaim_corpus::Clip;
 use benchclaim_types::Nanos;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::confine::Unrunnable;
 use super::grade::Grader;
 use super::language::Language;
 use super::problem::Problem;
-use super::replies::Replies;
-use super::sample::{Sample, Solver, Unanswered};
-use crate::model::{Client, Model};
-use crate::{Answers, Driver, DriverRequest, Flaw, Parts, ScoreError, TaskError};
+use super::sample::{Sample, Solver};
+use crate::model::{Model, Replies};
+use crate::{Answers, Driver, DriverRequest, Parts, Question, ScoreError, TaskError};
 
 /// All that decides a tool's answers. A plan records it whole, as the tool's settings.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Tool {
+pub(super) struct Tool {
     /// Who is asked.
     pub model: Model,
     /// What it writes.
@@ -35,11 +33,6 @@ pub(super) struct Started<'a> {
 }
 
 impl Tool {
-    /// The files of the project that its language needs.
-    pub fn files(&self) -> &[String] {
-        &self.language.files
-    }
-
     pub(super) fn start<'a>(
         self,
         request: &DriverRequest<'_>,
@@ -51,10 +44,9 @@ impl Tool {
             language,
             attempts,
         } = self;
-        let bad = |error: &dyn std::fmt::Display| TaskError::input("cannot ask", error);
+        let bad = |error: &dyn std::fmt::Display| TaskError::input("the plan", error);
         model.validate().map_err(|error| bad(&error))?;
-        let language =
-            Language::find(&language.name.clone(), &[language]).map_err(|error| bad(&error))?;
+        let language = language.checked().map_err(|error| bad(&error))?;
         for problem in problems.values() {
             let name = &language.name;
             let excluded = || {
@@ -74,28 +66,21 @@ impl Tool {
             &problems.values().collect::<Vec<_>>(),
             files,
         )?;
-        let (client, replies) = match request.answers {
-            Answers::Asked(journal) => {
-                let client = Client::new(model.clone()).map_err(|error| bad(&error))?;
-                (
-                    Some(client),
-                    Replies::resume(journal).map_err(TaskError::reading(journal))?,
-                )
-            }
-            Answers::Kept(outputs) => {
-                let samples = outputs
+        let replies = match request.answers {
+            Answers::Asked(journal) => Replies::resume(model, journal)?,
+            Answers::Kept(kept) => {
+                let samples = kept
                     .iter()
-                    .filter_map(|output| serde_json::from_slice::<Sample>(output).ok());
-                (None, Replies::recorded(samples))
+                    .filter_map(|answer| serde_json::from_str::<Sample>(&answer.output).ok());
+                let turns = samples.flat_map(|sample| sample.turns);
+                Replies::recorded(model, turns.map(|turn| (turn.request, turn.reply)))
             }
         };
         Ok(Started {
             solver: Solver {
-                model,
-                client,
+                replies,
                 grader,
                 attempts: attempts.get(),
-                replies,
             },
             problems,
         })
@@ -104,46 +89,33 @@ impl Tool {
 
 impl Driver for Started<'_> {
     fn width(&self) -> usize {
-        self.solver.model.concurrency as usize
+        self.solver.replies.model.concurrency as usize
     }
 
-    fn answer(&self, clip: &Clip, round: u32) -> Result<(Vec<u8>, Nanos), ScoreError> {
+    fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError> {
+        let id = &question.clip.id;
         let problem = self
             .problems
-            .get(&clip.id)
-            .ok_or_else(|| TaskError::clip(&clip.id, "it is not in this run"))?;
-        match self.solver.solve(problem, round) {
-            Ok(sample) => {
-                let line = serde_json::to_vec(&sample)
-                    .map_err(|error| TaskError::clip(&clip.id, error))?;
-                Ok((line, sample.duration_ns))
-            }
-            Err(Unanswered::Machine(error)) if !matches!(error, Unrunnable::Interrupted) => {
-                Err(TaskError::from(error).into())
-            }
-            Err(unanswered) => Err(Flaw::unchecked(unanswered.to_string()).into()),
-        }
+            .get(id)
+            .ok_or_else(|| TaskError::clip(id, "it is not in this run"))?;
+        let sample = self.solver.solve(problem, question.round)?;
+        let line = serde_json::to_string(&sample).map_err(|error| TaskError::clip(id, error))?;
+        Ok((line, sample.duration_ns))
     }
 
     fn parts(&self) -> Parts {
-        let Solver {
-            grader,
-            replies,
-            client,
-            ..
-        } = &self.solver;
+        let toolchain = &self.solver.grader.toolchain;
         Parts {
-            version: grader.toolchain.version.clone(),
-            programs: grader
-                .toolchain
+            version: toolchain.version.clone(),
+            programs: toolchain
                 .programs()
                 .map(|(name, path)| (name.clone(), path.clone()))
                 .collect(),
-            resumed: if client.is_some() { replies.len() } else { 0 },
+            resumed: self.solver.replies.resumed(),
         }
     }
 
-    fn finish(&self) -> Result<(), TaskError> {
-        Ok(self.solver.replies.forget().map_err(Unrunnable::Scratch)?)
+    fn finish(&self) {
+        self.solver.replies.forget();
     }
 }

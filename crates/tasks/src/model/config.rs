@@ -52,10 +52,10 @@ pub struct Model {
     #[serde(default = "number::<5>")]
     pub retries: u32,
     /// The wait before the first retry. It doubles each time.
-    #[serde(default = "seconds::<1>")]
+    #[serde(default = "seconds::<1>", with = "super::amount")]
     pub backoff: Nanos,
     /// The limit on one request.
-    #[serde(default = "seconds::<300>")]
+    #[serde(default = "seconds::<300>", with = "super::amount")]
     pub timeout: Nanos,
     /// What tokens cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]

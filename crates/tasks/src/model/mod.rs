@@ -13,9 +13,13 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub(crate) mod amount;
 mod budget;
 mod client;
 mod config;
+mod prompted;
+mod replies;
+pub(crate) mod template;
 mod wire;
 
 use benchclaim_types::Nanos;
@@ -24,6 +28,8 @@ use serde::{Deserialize, Serialize};
 pub use self::budget::Cost;
 pub use self::client::{Client, Fault};
 pub use self::config::{Api, BadModel, Model, Price};
+pub use self::prompted::Prompted;
+pub(crate) use self::replies::Replies;
 
 /// A conversation, which begins and ends with the user's turn.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_corpus::{Clip, Corpus};
-use benchclaim_gate::Metric;
+use benchclaim_gate::{Metric, Metrics};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::OutsideScorer;
@@ -109,7 +109,11 @@ impl Task for Wrapped {
         false
     }
 
-    fn paid_rounds(&self) -> Option<u32> {
+    fn relative(&self, engine: &Metrics, reference: &Metrics) -> Metrics {
+        self.task.relative(engine, reference)
+    }
+
+    fn paid_rounds(&self) -> u32 {
         self.task.paid_rounds()
     }
 

@@ -55,6 +55,11 @@ impl Row {
 pub(super) fn run(args: &Args, context: &Context) -> Result {
     let corpus = Corpus::open(&args.manifest)?;
     let rows = general(&corpus);
+    #[cfg(feature = "codegen")]
+    let rows: Vec<Row> = rows
+        .into_iter()
+        .chain(problems(&corpus, context)?)
+        .collect();
     let errors = rows
         .iter()
         .filter(|row| row.severity == Severity::Error)
@@ -88,4 +93,44 @@ fn general(corpus: &Corpus) -> Vec<Row> {
         clips: finding.clips,
     };
     corpus.lint().into_iter().map(row).collect()
+}
+
+/// The findings on a set of code-generation problems. What was not checked goes to standard error.
+#[cfg(feature = "codegen")]
+fn problems(corpus: &Corpus, context: &Context) -> Result<Vec<Row>> {
+    use benchclaim_tasks::codegen::lint::Weight;
+
+    let mut rows = Vec::new();
+    for finding in crate::commands::codegen::lint(corpus, context)? {
+        let (rule, weight) = finding.rule.describe();
+        let severity = match weight {
+            Weight::Error => Severity::Error,
+            Weight::Warning => Severity::Warning,
+            Weight::Note => {
+                crate::print::note(format_args!("note [{rule}] {}", finding.message));
+                continue;
+            }
+        };
+        let (file, message, clips) = match finding.problem {
+            Some((id, file)) => (
+                corpus.root().join(file),
+                format!("{id}: {}", finding.message),
+                vec![id],
+            ),
+            None => (
+                corpus.manifest_path().map(Into::into).unwrap_or_default(),
+                finding.message,
+                Vec::new(),
+            ),
+        };
+        rows.push(Row {
+            file: file.display().to_string(),
+            line: None,
+            severity,
+            rule: rule.into(),
+            message,
+            clips,
+        });
+    }
+    Ok(rows)
 }

@@ -1,0 +1,432 @@
+//! `bench score codegen`.
+
+use std::net::TcpListener;
+
+use benchclaim_tasks::codegen::Problem;
+use serde_json::{Value, json};
+
+use super::{DOUBLE, ECHO, column, project, score};
+use crate::support::{Project, Ran, repository, shared};
+
+/// A problem of our own in HumanEval's format.
+fn area() -> Project {
+    let project = Project::new();
+    let problem = json!({
+        "task_id": "Own/0",
+        "prompt": "from typing import List\n\n\ndef area(radius: float) -> List[float]:\n    \"\"\"Of a circle.\"\"\"\n",
+        "entry_point": "area",
+        "test": "def check(candidate):\n    assert abs(candidate(2)[0] - 12.566) < 0.01\n",
+    });
+    project.write("problems.jsonl", problem.to_string());
+    project
+}
+
+fn score_area(completions: &[&str], options: &[&str]) -> Ran {
+    let completions: Vec<_> = completions.iter().map(|text| ("Own/0", *text)).collect();
+    score(&area(), "problems.jsonl", &completions, options).exits(0)
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn a_body_and_every_form_of_chat_reply_pass() {
+    let code =
+        "import math\n\ndef area(radius) -> List[float]:\n    return [math.pi * radius ** 2]\n";
+    let replies = [
+        "    return [3.14159 * radius ** 2]\n".to_owned(),
+        format!("```\n{code}```"),
+        format!("{code}```"),
+        format!(
+            "Here you are:\n\n```python\n{code}\nif __name__ == '__main__':\n    input()\n```\nIt uses pi."
+        ),
+    ];
+    let scored = score_area(&replies.each_ref().map(String::as_str), &[]);
+    assert_eq!(
+        column(&scored, "category"),
+        json!(["none", "none", "none", "none"])
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn each_way_to_fail_has_its_category_and_exiting_early_is_no_pass() {
+    let bodies = [
+        "    return [",
+        "    return [1 / 0]",
+        "    return [1.0]",
+        "    exit(0)",
+        "    import os; os._exit(0)",
+        "",
+    ];
+    let scored = score_area(&bodies, &[]);
+    let categories = [
+        "compile_error",
+        "runtime_error",
+        "logic_error",
+        "runtime_error",
+        "runtime_error",
+        "compile_error",
+    ];
+    assert_eq!(column(&scored, "category"), json!(categories));
+    assert_eq!(
+        column(&scored, "parsed"),
+        json!([false, true, true, true, true, false])
+    );
+    assert_eq!(
+        column(&scored, "ran"),
+        json!([false, false, true, false, false, false])
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn pass_at_k_beyond_the_samples_is_not_measured() {
+    let scored = score_area(&["    pass", "    pass"], &["k=1,2,5"]).says("pass@5 is not measured");
+    let metrics = &scored.json()["metrics"];
+    assert_eq!([&metrics["pass@1"], &metrics["pass@2"]], [0.0, 0.0]);
+    assert_eq!(metrics.get("pass@5"), Some(&Value::Null));
+}
+
+fn is_running(word: &str) -> bool {
+    let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
+    processes.any(|process| {
+        let command = std::fs::read(process.path().join("cmdline")).unwrap_or_default();
+        String::from_utf8_lossy(&command).contains(word)
+    })
+}
+
+/// Scores shell programs against a problem that wants `ok`, under `limits`.
+fn score_programs(programs: &[&str], limits: &str) -> Ran {
+    let project = project(
+        &["id: ok\nprompt: Print ok.\nexpected_stdout: ok"],
+        &format!("[language.limits]\n{limits}"),
+    );
+    let truth = project.path("data/1.yaml");
+    let programs: Vec<String> = programs
+        .iter()
+        .map(|text| text.replace("TRUTH", truth.to_str().unwrap()))
+        .collect();
+    let completions: Vec<_> = programs.iter().map(|text| ("ok", text.as_str())).collect();
+    score(&project, "data", &completions, &["language=sh"]).exits(0)
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn an_endless_program_with_children_times_out_and_leaves_no_process() {
+    let seconds = format!("9{}.125", std::process::id());
+    let program =
+        format!("echo ok; sleep {seconds} & (setsid sleep {seconds} &); while :; do sleep 1; done");
+    assert_eq!(
+        column(&score_programs(&[&program], "time = '1s'"), "category"),
+        json!(["timeout"])
+    );
+    assert!(!is_running(&seconds));
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn output_memory_and_processes_are_limited() {
+    let programs = [
+        "echo ok",
+        "yes",
+        "x=$(head -c 400000000 /dev/zero | tr '\\0' a); echo ok",
+        "for n in $(seq 40); do sleep 3 & done; wait; echo ok",
+    ];
+    let scored = score_programs(
+        &programs,
+        "output = '64KiB'\nmemory = '64MiB'\nprocesses = 16\ntime = '60s'",
+    );
+    assert_eq!(
+        column(&scored, "category"),
+        json!(["none", "runtime_error", "runtime_error", "runtime_error"])
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn code_sees_neither_the_problem_file_nor_a_server_outside() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let body = format!(
+        "    import socket; socket.create_connection(('127.0.0.1', {port}), 5); return [12.566]"
+    );
+    assert_eq!(
+        column(&score_area(&[&body], &[]), "category"),
+        json!(["runtime_error"])
+    );
+    let reader = "cat TRUTH > /dev/null && echo ok";
+    assert_eq!(
+        column(&score_programs(&[reader], ""), "passed"),
+        json!([false])
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn visible_and_hidden_tests_are_counted_apart_and_a_missing_answer_fails() {
+    let project = project(&[DOUBLE, ECHO], "");
+    let learnt = "double() { case $1 in 2) echo 4;; 5) echo 10;; *) echo 0;; esac; }";
+    let scored = score(&project, "data", &[("PROB-001", learnt)], &["language=sh"])
+        .exits(0)
+        .says("1 problems have no sample");
+    let first = &scored.json()["results"][0];
+    assert_eq!(
+        [&first["visible"], &first["hidden"]],
+        [
+            &json!({"passed": 2, "total": 2}),
+            &json!({"passed": 1, "total": 4})
+        ]
+    );
+
+    let scored = score(
+        &project,
+        "data",
+        &[("PROB-002", "cat \"$1\" -")],
+        &["language=sh"],
+    )
+    .exits(0);
+    let metrics = &scored.json()["metrics"];
+    assert_eq!(
+        [
+            &metrics["pass@1"],
+            &metrics["pass@1/difficulty/easy"],
+            &metrics["pass@1/domain/math"]
+        ],
+        [0.5, 1.0, 0.0]
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn a_checker_takes_any_right_answer_and_no_wrong_one() {
+    let truth = repository("corpora/codegen-starter/PROB-011.yaml");
+    let (_, problem) = Problem::load(&truth).unwrap().remove(0);
+    let reversed = problem.solution("python").unwrap().replace(
+        "[seen[target - number], position]",
+        "[position, seen[target - number]]",
+    );
+    let wrong = "def pair_with_sum(numbers, target): return [0, 1]";
+    let scored = score(
+        &Project::new(),
+        truth.to_str().unwrap(),
+        &[("PROB-011", &reversed), ("PROB-011", wrong)],
+        &[],
+    )
+    .exits(0);
+    assert_eq!(column(&scored, "category"), json!(["none", "logic_error"]));
+}
+
+const EVERY_TYPE: &str = r#"problem:
+  id: same
+  signature:
+    function_name: same
+    inputs:
+      - { name: value, type: "Result[(List[Float], Map[String, Option[Int]], Bool), String]" }
+    output: { type: "Result[(List[Float], Map[String, Option[Int]], Bool), String]" }
+  examples:
+    hidden:
+      - input: [&all { Ok: [[1, -0.5, 1.0e-7], { a: { Some: -3 }, b: None }, true] }]
+        output: *all
+      - input: [&text { Err: "\"quoted\" \\ é {x}\n\ttabbed" }]
+        output: *text
+      - input: [&none { Ok: [[], {}, false] }]
+        output: *none
+"#;
+
+/// Scores a right answer, one that does not parse, and one that does not type-check.
+fn passes_every_type(language: &str, answers: [&str; 3], type_checked: Value) {
+    let project = Project::new();
+    project.write("same.yaml", EVERY_TYPE);
+    let completions = answers.map(|text| {
+        json!({"task_id": "same", "completion": text, "language": language}).to_string()
+    });
+    project.write("samples.jsonl", completions.join("\n"));
+    // A version manager finds its toolchains through the real home folder.
+    let mut command = project.command(
+        crate::support::BENCH,
+        &[
+            "score",
+            "codegen",
+            "--json",
+            "--truth",
+            "same.yaml",
+            "--predictions",
+            "samples.jsonl",
+        ],
+    );
+    let scored = Ran::from(
+        command
+            .env("HOME", std::env::home_dir().unwrap())
+            .output()
+            .unwrap(),
+    )
+    .exits(0);
+    assert_eq!(
+        column(&scored, "passed"),
+        json!([true, false, false]),
+        "{}",
+        scored.stdout
+    );
+    assert_eq!(column(&scored, "parsed"), json!([true, false, true]));
+    assert_eq!(column(&scored, "type_checked"), type_checked);
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn values_of_every_type_reach_python_and_come_back() {
+    passes_every_type(
+        "python",
+        [
+            "def same(value): return value",
+            "def same(",
+            "def same(value): return {1}",
+        ],
+        json!([null, null, null]),
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and rustfmt"]
+fn values_of_every_type_reach_rust_and_come_back() {
+    let right = "fn same<T>(value: T) -> T { value }\nfn main() { panic!() }";
+    passes_every_type(
+        "rust",
+        [right, "fn same(", "fn same() {}"],
+        json!([true, false, false]),
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Geno"]
+fn values_of_every_type_reach_geno_and_come_back() {
+    let of = "Result[(List[Float], Map[String, Option[Int]], Bool), String]";
+    let right = format!(
+        "func same(value: {of}) -> {of}\n example Err(\"\") -> Err(\"\")\n return value\nend func\nfunc main() -> Int\n return 1\nend func main"
+    );
+    passes_every_type(
+        "geno",
+        [
+            &right,
+            "func same(",
+            &right.replace("return value", "return 1"),
+        ],
+        json!([true, false, false]),
+    );
+}
+
+fn score_set(file: &str, count: usize, answer: impl Fn(&Problem) -> &str) -> Value {
+    let truth = shared(&format!("data/codegen/{file}"));
+    let problems = Problem::load(&truth).unwrap();
+    assert_eq!(problems.len(), count);
+    let project = Project::new();
+    // One reference solution of MBPP takes seconds even on an idle machine.
+    project.bench(&["init", "--recipe", "python"]).exits(0);
+    project.write(
+        "bench.toml",
+        project.read("bench.toml") + "[language.limits]\ntime = '2m'\n",
+    );
+    let completions: Vec<_> = problems
+        .iter()
+        .map(|(_, problem)| (problem.id.as_str(), answer(problem)))
+        .collect();
+    score(&project, truth.to_str().unwrap(), &completions, &[])
+        .exits(0)
+        .json()["metrics"]
+        .clone()
+}
+
+#[test]
+#[ignore = "needs a sandbox, Python and BENCH_TEST_DATA"]
+fn every_reference_solution_of_humaneval_and_mbpp_passes() {
+    for (file, count) in [("HumanEval.jsonl.gz", 164), ("sanitized-mbpp.json", 427)] {
+        assert_eq!(
+            score_set(file, count, |problem| problem.solution("python").unwrap())["passed"],
+            count as f64
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a sandbox, Python and BENCH_TEST_DATA"]
+fn every_humaneval_problem_fails_with_the_body_pass() {
+    let metrics = score_set("HumanEval.jsonl.gz", 164, |_| "    pass\n");
+    assert_eq!([&metrics["passed"], &metrics["parsed"]], [0.0, 1.0]);
+}
+
+fn prompts(project: &Project, path: &str) -> Ran {
+    project.bench(&["codegen", "prompt", path, "--language", "python"])
+}
+
+#[test]
+fn a_prompt_has_the_signature_and_the_visible_tests_and_nothing_hidden() {
+    let project = project(&[DOUBLE, ECHO], "");
+    let expected = "\
+# PROB-001
+
+Return twice the number.
+
+Write it in Python, with this signature:
+
+```python
+def double(n: int) -> int:
+```
+
+double(2) returns 4
+double(5) returns 10
+
+Reply with the complete code in one code block.
+
+# PROB-002
+
+In Python, print the file that the argument names, and then standard input.
+
+Reply with the complete code in one code block.
+
+";
+    assert_eq!(prompts(&project, "data").exits(0).stdout, expected);
+    let mbpp = json!([{"task_id": 7, "prompt": "Negate.", "code": "def neg(x): return -x", "test_list": ["assert neg(1) == -1", "assert neg(77) == -77"]}]);
+    project.write("mbpp.json", mbpp.to_string());
+    assert!(
+        !prompts(&project, "mbpp.json")
+            .exits(0)
+            .says("assert neg(1) == -1")
+            .stdout
+            .contains("77")
+    );
+}
+
+#[test]
+fn a_problem_saved_on_windows_is_the_same_problem() {
+    let digest = |bytes: &[u8]| Problem::parse(bytes).unwrap()[0].digest();
+    for text in [DOUBLE, ECHO] {
+        let windows = format!("\u{feff}\r\n{}", text.replace('\n', "\r\n"));
+        let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(
+            [digest(windows.as_bytes()), digest(&wide)],
+            [digest(text.as_bytes()); 2]
+        );
+    }
+}
+
+#[test]
+fn a_bad_problem_is_refused_with_its_file_and_place() {
+    let project = Project::new();
+    for (text, complaint) in [
+        (DOUBLE.replace("name: Double", "name: [Double"), "at line 4"),
+        (
+            DOUBLE.replace("type: Int }]", "type: Integer }]"),
+            "problem.signature: `Integer` is not a type",
+        ),
+        (ECHO.replace("{ in/", "{ ../"), "must be a relative path"),
+        (
+            ECHO.replace("expected_stdout", "expected"),
+            "it needs `expected_stdout`",
+        ),
+        ("{\"task_id\": 1, \"prompt\": \"\"}\n{".into(), "at line 2"),
+    ] {
+        project.write("bad.yaml", text);
+        prompts(&project, "bad.yaml")
+            .exits(2)
+            .says("bad.yaml: ")
+            .says(complaint);
+    }
+}

@@ -1,0 +1,219 @@
+//! Tables of code-generation results: a CSV summary and a Markdown leaderboard.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use benchclaim_claim::{Record, Tool};
+use benchclaim_gate::ToolEvidence;
+use benchclaim_ledger::Id;
+use benchclaim_types::Nanos;
+use benchclaim_types::text::printable;
+
+use crate::figures::NONE;
+
+/// One tool of one line.
+struct Entry<'a> {
+    line: Id,
+    record: &'a Record,
+    tool: &'a Tool,
+    measured: &'a ToolEvidence,
+}
+
+impl Entry<'_> {
+    fn metric(&self, name: &str) -> Option<f64> {
+        self.measured.metrics.get(name).copied().flatten()
+    }
+
+    /// The name of its `model` or its `language`.
+    fn part(&self, key: &str) -> &str {
+        self.tool
+            .spec
+            .settings
+            .get(key)
+            .and_then(|part| part["name"].as_str())
+            .unwrap_or_default()
+    }
+
+    fn attempts(&self) -> u64 {
+        self.tool
+            .spec
+            .settings
+            .get("attempts")
+            .and_then(|attempts| attempts.as_u64())
+            .unwrap_or(1)
+    }
+
+    fn time(&self) -> Option<Nanos> {
+        let rounds = &self.measured.rounds_ns;
+        (!rounds.is_empty()).then(|| rounds.iter().copied().sum())
+    }
+}
+
+fn entries(lines: &[(Id, Record)]) -> impl Iterator<Item = Entry<'_>> {
+    lines.iter().flat_map(|(line, record)| {
+        let tools = record.plan.tools.iter().zip(&record.evidence.tools);
+        tools.map(move |(tool, measured)| Entry {
+            line: *line,
+            record,
+            tool,
+            measured,
+        })
+    })
+}
+
+/// A row for each tool of each line, with every figure that any of them has.
+pub fn codegen_summary(lines: &[(Id, Record)]) -> Result<String, csv::Error> {
+    let mut metrics: Vec<&str> = entries(lines)
+        .flat_map(|entry| entry.measured.metrics.keys())
+        .map(String::as_str)
+        .collect();
+    metrics.sort_by_key(|name| (name.contains('/'), !name.starts_with("pass@"), *name));
+    metrics.dedup();
+    // A spreadsheet runs a cell that begins like a formula.
+    let text = |text: &str| {
+        format!(
+            "{}{}",
+            if text.trim_start().starts_with(['=', '+', '-', '@']) {
+                "'"
+            } else {
+                ""
+            },
+            printable(text)
+        )
+    };
+    let figure = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
+    let mut table = csv::Writer::from_writer(Vec::new());
+    let fixed = [
+        "line", "started", "outcome", "corpus", "version", "digest", "tool", "model", "language",
+        "attempts", "mock", "seconds",
+    ];
+    table.write_record(fixed.iter().chain(&metrics).map(|name| text(name)))?;
+    for entry in entries(lines) {
+        let corpus = &entry.record.plan.corpus;
+        let fixed = [
+            entry.line.short(),
+            entry.record.started.format("%FT%TZ").to_string(),
+            format!("{:?}", entry.record.verdict.outcome).to_lowercase(),
+            text(&corpus.name),
+            corpus.version.to_string(),
+            corpus.digest.short(),
+            text(&entry.tool.spec.name),
+            text(entry.part("model")),
+            text(entry.part("language")),
+            entry.attempts().to_string(),
+            entry.tool.spec.is_mock().to_string(),
+            figure(entry.time().map(Nanos::as_secs_f64)),
+        ];
+        table.write_record(
+            fixed
+                .into_iter()
+                .chain(metrics.iter().map(|name| figure(entry.metric(name)))),
+        )?;
+    }
+    table.flush()?;
+    Ok(String::from_utf8_lossy(table.get_ref()).into_owned())
+}
+
+/// Each tool's latest result, never its best, ranked by pass@1. Only results on the very same
+/// problems share a table, and mocks are not ranked.
+pub fn leaderboard(lines: &[(Id, Record)]) -> String {
+    let mut sets = BTreeMap::<_, BTreeMap<_, Entry<'_>>>::new();
+    let mut measured: Vec<_> = entries(lines)
+        .filter(|entry| entry.metric("pass@1").is_some() && !entry.tool.spec.is_mock())
+        .collect();
+    measured.sort_by_key(|entry| entry.record.started);
+    for entry in measured {
+        let corpus = &entry.record.plan.corpus;
+        let set = (
+            &corpus.name,
+            corpus.version,
+            corpus.digest,
+            &corpus.split,
+            &corpus.only,
+        );
+        let tool = (
+            &entry.tool.spec.name,
+            entry.part("model").to_owned(),
+            entry.part("language").to_owned(),
+            entry.attempts(),
+        );
+        sets.entry(set).or_default().insert(tool, entry);
+    }
+    let mut page = "# Code generation\n".to_owned();
+    if sets.is_empty() {
+        page += "\nNo results of a real model yet.\n";
+    }
+    for ((name, version, digest, split, only), tools) in &sets {
+        let part = only
+            .as_ref()
+            .map(|ids| format!(", {} chosen problems", ids.len()))
+            .unwrap_or_default();
+        let _ = writeln!(
+            page,
+            "\n## {} version {version} (`{}`, {}{part})\n",
+            escaped(name),
+            digest.short(),
+            escaped(split)
+        );
+        if sets.keys().filter(|other| other.0 == *name).count() > 1 {
+            page += "Other tables of this name are on other problems or versions, and cannot be compared with this one.\n\n";
+        }
+        let mut ranked: Vec<_> = tools.values().collect();
+        ranked.sort_by(|a, b| {
+            b.metric("pass@1")
+                .unwrap_or(0.0)
+                .total_cmp(&a.metric("pass@1").unwrap_or(0.0))
+        });
+        page += "| Rank | Tool | Model | Language | Attempts | pass@1 | Interval | pass@k | Samples | Output tokens a sample | Token reduction | Cost | Time | Line |\n";
+        page += "| ---: | --- | --- | --- | ---: | ---: | ---: | --- | ---: | ---: | ---: | ---: | ---: | --- |\n";
+        for entry in &ranked {
+            let rank = 1 + ranked
+                .iter()
+                .filter(|other| other.metric("pass@1") > entry.metric("pass@1"))
+                .count();
+            let _ = writeln!(page, "| {rank} | {} |", cells(entry).join(" | "));
+        }
+    }
+    page
+}
+
+fn cells(entry: &Entry<'_>) -> [String; 13] {
+    let or_none = |cell: Option<String>| cell.unwrap_or_else(|| NONE.to_owned());
+    let percent = |share: f64| format!("{:.1}%", share * 100.0);
+    let ks = entry.measured.metrics.iter().filter_map(|(name, value)| {
+        Some((name.strip_prefix("pass@")?.parse::<u64>().ok()?, (*value)?))
+    });
+    let largest = ks.filter(|(k, _)| *k > 1).max_by_key(|(k, _)| *k);
+    let tokens = entry.metric("output_tokens").zip(entry.metric("samples"));
+    [
+        escaped(&entry.tool.spec.name),
+        escaped(entry.part("model")),
+        escaped(entry.part("language")),
+        entry.attempts().to_string(),
+        or_none(entry.metric("pass@1").map(percent)),
+        or_none(
+            entry
+                .measured
+                .interval
+                .map(|interval| format!("{} to {}", percent(interval.low), percent(interval.high))),
+        ),
+        or_none(largest.map(|(k, share)| format!("{} at {k}", percent(share)))),
+        or_none(entry.metric("samples").map(crate::number)),
+        or_none(tokens.map(|(tokens, samples)| format!("{:.0}", tokens / samples))),
+        or_none(entry.metric("token_reduction").map(percent)),
+        or_none(entry.metric("cost").map(crate::number)),
+        or_none(entry.time().map(|time| time.to_string())),
+        format!("`{}`", entry.line.short()),
+    ]
+}
+
+fn escaped(text: &str) -> String {
+    let escape = |c: char| {
+        "\\`*_[]<>|&~#!:@$"
+            .contains(c)
+            .then_some('\\')
+            .into_iter()
+            .chain([c])
+    };
+    printable(text).chars().flat_map(escape).collect()
+}
