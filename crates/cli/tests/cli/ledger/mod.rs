@@ -1,5 +1,6 @@
 //! `bench ledger`, and `verify` against what is known from outside the file.
 
+mod format_1;
 mod git;
 mod import;
 mod signing;
@@ -7,9 +8,20 @@ mod upkeep;
 
 use benchclaim_ledger::{Id, Kind, Ledger};
 use benchclaim_types::Digest;
-use serde_json::Map;
+use serde_json::{Map, Value};
 
-use crate::support::{Project, shell_tool};
+use crate::support::{Project, repository, shell_tool};
+
+/// The path of a file in the fixture of format 1.
+fn fixture(name: &str) -> String {
+    let path = repository("crates/cli/tests/fixtures/format-1").join(name);
+    path.to_str().unwrap().to_owned()
+}
+
+fn fixture_lines() -> Vec<Value> {
+    let text = std::fs::read_to_string(fixture("ledger.jsonl")).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
 
 /// Appends a line that needs no run, and returns its id.
 fn append(project: &Project, note: &str) -> String {
