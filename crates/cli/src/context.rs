@@ -96,7 +96,7 @@ impl Context {
             .map_err(Failure::io(path))?;
         let text =
             text::decode(&bytes).map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
-        Line::parse(&text).map_err(|error| match error {
+        Line::parse_pasted(&text).map_err(|error| match error {
             LineError::IdMismatch { .. } => Failure::of(true, format_args!("{name}: {error}")),
             _ => Failure::new(format_args!(
                 "{name}: {error}; give one whole ledger line, or name a ledger with --ledger"

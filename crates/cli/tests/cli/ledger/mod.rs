@@ -20,7 +20,9 @@ fn fixture(name: &str) -> String {
 
 fn fixture_lines() -> Vec<Value> {
     let text = std::fs::read_to_string(fixture("ledger.jsonl")).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 /// Appends a line that needs no run, and returns its id.
