@@ -2,10 +2,8 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value};
-
 use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
-use super::table;
+use super::{json, table};
 
 /// Names of the field or column that holds the id, best first.
 pub(super) const ID_NAMES: &[&str] = &[
@@ -55,21 +53,22 @@ pub(super) struct Line<'a> {
 pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedError> {
     let lines = lines_of(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_json = |line: &Line| line.text.trim_start().starts_with("{\"");
-    let entries =
-        if extension == "jsonl" || extension == "json" || lines.first().is_some_and(is_json) {
-            each(path, &lines, |line| json_entry(line, side))?
-        } else if extension == "trn" {
-            each(path, &lines, trn_entry)?
-        } else if let Some(keyed) = table::parse(path, text, &lines, side)? {
-            return Ok(keyed);
-        } else if let Ok(entries) = each(path, &lines, trn_entry) {
-            entries
-        } else if let Some(keyed) = whole_transcript(path, &lines) {
-            return Ok(keyed);
-        } else {
-            lines.iter().map(kaldi_entry).collect()
-        };
+    let entries = if extension == "jsonl" || extension == "json" || json::is_json(text) {
+        match json::document(text, side) {
+            Some(entries) => entries.map_err(|problem| KeyedError::line(path, 1, problem))?,
+            None => each(path, &lines, |line| json::line_entry(line, side))?,
+        }
+    } else if extension == "trn" {
+        each(path, &lines, trn_entry)?
+    } else if let Some(keyed) = table::parse(path, text, &lines, side)? {
+        return Ok(keyed);
+    } else if let Ok(entries) = each(path, &lines, trn_entry) {
+        entries
+    } else if let Some(keyed) = whole_transcript(path, &lines) {
+        return Ok(keyed);
+    } else {
+        return Ok(kaldi(path, &lines));
+    };
     Ok(Keyed {
         entries,
         warnings: Vec::new(),
@@ -101,6 +100,29 @@ fn each(
     lines.iter().map(placed).collect()
 }
 
+/// Text in no other form. Plain sentences would read so too, and lose their first words.
+fn kaldi(path: &Path, lines: &[Line]) -> Keyed {
+    let entries: Vec<Entry> = lines.iter().map(kaldi_entry).collect();
+    let doubtful = entries
+        .first()
+        .filter(|_| !entries.iter().any(|entry| looks_like_id(&entry.id)));
+    let warn = |first: &Entry| {
+        format!(
+            "{}: the first word of each line, such as `{}`, is taken for its id",
+            path.display(),
+            shown(&first.id)
+        )
+    };
+    Keyed {
+        warnings: doubtful.map(warn).into_iter().collect(),
+        entries,
+    }
+}
+
+fn looks_like_id(word: &str) -> bool {
+    word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/'))
+}
+
 pub(super) fn kaldi_entry(line: &Line) -> Entry {
     let whole = line.text.trim();
     let (id, text) = whole.split_once(char::is_whitespace).unwrap_or((whole, ""));
@@ -129,29 +151,11 @@ fn trn_entry(line: &Line) -> Result<Entry, String> {
     }
 }
 
-fn json_entry(line: &Line, side: Side) -> Result<Entry, String> {
-    let object: Map<String, Value> = serde_json::from_str(line.text).map_err(|error| {
-        let column = error.column();
-        format!("not a JSON object (column {column}); write one {{\"id\": ..., \"text\": ...}} on each line")
-    })?;
-    let id = match ID_NAMES.iter().find_map(|&name| object.get(name)) {
-        Some(Value::String(id)) if !id.trim().is_empty() => id.clone(),
-        Some(Value::Number(id)) => id.to_string(),
-        _ => return Err("no id; give the object an \"id\" that is a string".into()),
-    };
-    match text_names(side).find_map(|name| object.get(name)) {
-        Some(Value::String(text)) => Ok(Entry::new(&id, text, line.number)),
-        Some(Value::Null) if side == Side::Predictions => Ok(Entry::new(&id, "", line.number)),
-        _ => Err("no text; give the object a \"text\" that is a string".into()),
-    }
-}
-
 /// A file that is one long transcript, whose first word Kaldi's form would take for an id.
 fn whole_transcript(path: &Path, lines: &[Line]) -> Option<Keyed> {
     let [line] = lines else { return None };
     let mut words = line.text.split_whitespace();
-    let id_like = |c: char| c.is_numeric() || matches!(c, '_' | '-' | '/');
-    if words.next()?.contains(id_like) || words.count() <= LONGEST_UTTERANCE {
+    if looks_like_id(words.next()?) || words.count() <= LONGEST_UTTERANCE {
         return None;
     }
     Some(Keyed {

@@ -13,6 +13,7 @@ mod bits;
 mod counts;
 mod folder;
 mod forms;
+mod json;
 mod keyed;
 mod matching;
 mod table;

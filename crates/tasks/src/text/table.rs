@@ -28,7 +28,12 @@ pub(super) fn parse(
     side: Side,
 ) -> Result<Option<Keyed>, KeyedError> {
     let names: Vec<&str> = text_names(side).collect();
-    let layout = header(lines, &names).or_else(|| bare(path, lines));
+    let layout = match header(lines, &names) {
+        None => bare(path, lines)
+            .map(|layout| two_columns(path, lines, layout))
+            .transpose()?,
+        named => named,
+    };
     layout
         .map(|layout| read(path, source, lines, &layout))
         .transpose()
@@ -147,6 +152,26 @@ fn bare(path: &Path, lines: &[Line]) -> Option<Layout> {
         text: 1,
         columns: 2,
     })
+}
+
+/// A tab may be part of a text, but one in every text is a third column, and nothing says which to read.
+fn two_columns(path: &Path, lines: &[Line], layout: Layout) -> Result<Layout, KeyedError> {
+    let wide = |line: &Line| {
+        line.text
+            .trim_end()
+            .split('\t')
+            .filter(|cell| !cell.is_empty())
+            .count()
+            > 2
+    };
+    match lines {
+        [first, _, _, ..] if lines.iter().all(wide) => {
+            let problem =
+                "every line has more than two columns; add a header that names `id` and `text`";
+            Err(KeyedError::line(path, first.number, problem))
+        }
+        _ => Ok(layout),
+    }
 }
 
 impl Layout {

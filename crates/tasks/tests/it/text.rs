@@ -119,6 +119,10 @@ fn every_form_reads_the_same() {
         ),
         ("a.csv", "u1,\"yes, \"\"sir\"\"\"\nu2,\n,\n"),
         ("a.csv", "Run 3\nid;text\nu1;\"yes, \"\"sir\"\"\"\nu2;\n"),
+        (
+            "a",
+            "[\n{\"id\":\"u1\",\"text\":\"yes, \\\"sir\\\"\"},\n{\"id\":\"u2\",\"text\":null}]",
+        ),
         ("metadata.csv", "u1|yes, \"sir\"\nu2|\n"),
         ("text", "u1  yes, \"sir\"\nu2\n"),
         ("a.trn", ";; note\nyes, \"sir\" (u1)\n (u2)\n"),
@@ -154,6 +158,11 @@ fn bad_lines_are_refused_by_number() {
             "a\tx\nb\ty\nc z\n",
             "a.tsv, line 3: `c z` is not `id<TAB>text`",
         ),
+        (
+            "a.tsv",
+            "a\tx\t1\nb\ty\t2\nc\tz\t3\n",
+            "more than two columns",
+        ),
         ("a.trn", "x (a)\ny\n", "a.trn, line 2: `y` has no id"),
         ("a.jsonl", "{\"id\":\"a\"}", "a.jsonl, line 1: no text"),
     ] {
@@ -166,6 +175,12 @@ fn bad_lines_are_refused_by_number() {
 fn one_long_line_keeps_its_first_word() {
     let text = "good morning ".repeat(100);
     assert_eq!(parsed("call.txt", &text).unwrap().entries[0].text, text);
+}
+
+#[test]
+fn a_plain_word_taken_for_an_id_is_warned_of() {
+    assert!(parsed("a.txt", "hello there").unwrap().warnings[0].contains("`hello`"));
+    assert!(parsed("a.txt", "utt1 there").unwrap().warnings.is_empty());
 }
 
 #[test]

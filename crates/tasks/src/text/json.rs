@@ -1,0 +1,53 @@
+//! Keyed text as JSON: an object on each line, or an array of them.
+
+use serde_json::{Map, Value};
+
+use super::forms::{ID_NAMES, Line, text_names};
+use super::keyed::{Entry, Side};
+
+type Object = Map<String, Value>;
+
+/// Whether `text` starts as JSON does, and not as a transcript with `[noise]` or `{a / b}` might.
+pub(super) fn is_json(text: &str) -> bool {
+    let mut marks = text.chars().filter(|c| !c.is_whitespace());
+    matches!(
+        [marks.next(), marks.next()],
+        [Some('{'), Some('"')] | [Some('['), Some('{')]
+    )
+}
+
+/// The entries of a file that is one array. Each is placed by its number in the array.
+pub(super) fn document(text: &str, side: Side) -> Option<Result<Vec<Entry>, String>> {
+    let objects = text
+        .trim_start()
+        .starts_with('[')
+        .then(|| serde_json::from_str::<Vec<Object>>(text))?;
+    let numbered = |(object, number)| {
+        entry(object, number, side).map_err(|problem| format!("object {number}: {problem}"))
+    };
+    Some(match &objects {
+        Ok(objects) => objects.iter().zip(1..).map(numbered).collect(),
+        Err(error) => Err(format!("not an array of JSON objects ({error}); mend it")),
+    })
+}
+
+pub(super) fn line_entry(line: &Line, side: Side) -> Result<Entry, String> {
+    let object = serde_json::from_str(line.text).map_err(|error| {
+        let column = error.column();
+        format!("not a JSON object (column {column}); write one {{\"id\": ..., \"text\": ...}} on each line")
+    })?;
+    entry(&object, line.number, side)
+}
+
+fn entry(object: &Object, place: usize, side: Side) -> Result<Entry, String> {
+    let id = match ID_NAMES.iter().find_map(|&name| object.get(name)) {
+        Some(Value::String(id)) if !id.trim().is_empty() => id.clone(),
+        Some(Value::Number(id)) => id.to_string(),
+        _ => return Err("no id; give the object an \"id\" that is a string".into()),
+    };
+    match text_names(side).find_map(|name| object.get(name)) {
+        Some(Value::String(text)) => Ok(Entry::new(&id, text, place)),
+        Some(Value::Null) if side == Side::Predictions => Ok(Entry::new(&id, "", place)),
+        _ => Err("no text; give the object a \"text\" that is a string".into()),
+    }
+}
