@@ -94,6 +94,12 @@ pub struct Seeds {
 pub struct Conditions {
     /// The method of confinement, or `None` if the tools ran unconfined.
     pub confined: Option<String>,
+    /// The memory at which a confined tool was ended.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_memory: Option<Bytes>,
+    /// The processes and threads that a confined tool could have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_processes: Option<u32>,
     /// The processors that the tools were pinned to, such as `0-3`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cpuset: Option<String>,

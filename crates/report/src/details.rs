@@ -254,6 +254,13 @@ fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
             plan.conditions.confined.clone().unwrap_or("no".into()),
         ),
         (
+            "container",
+            plan.conditions
+                .container
+                .as_ref()
+                .map_or("none".into(), ToString::to_string),
+        ),
+        (
             "method",
             format!(
                 "bench {}, rules {}, intervals at {}",

@@ -11,7 +11,7 @@ use benchclaim_exec::{
 };
 use benchclaim_types::{Bytes, Digest};
 
-use crate::{Project, RunError};
+use crate::{Project, RunError, confine};
 
 /// Chooses between Docker and Podman, which is a matter of the machine and not of the project.
 const ENGINE: &str = "BENCH_CONTAINER_ENGINE";
@@ -94,10 +94,20 @@ impl Venue {
         matches!(self, Self::Image(..))
     }
 
-    /// Notes the image that was found, so that the rest of the run, and any replay, asks for that one.
+    /// Notes the limits of confinement, and the image that was found, which the rest of the run and
+    /// any replay then ask for.
     pub(crate) fn record(&self, conditions: &mut Conditions) {
+        let limits = conditions
+            .confined
+            .as_ref()
+            .map(|_| confine::limits())
+            .unwrap_or_default();
+        (conditions.max_memory, conditions.max_processes) = (limits.memory, limits.processes);
         if let (Self::Image(container, _), Some(plan)) = (self, &mut conditions.container) {
             let image = lock(container).image().clone();
+            if let Some(method) = &mut conditions.confined {
+                "container".clone_into(method);
+            }
             plan.digest = Some(image.digest);
             plan.registry_digest = image.registry_digest;
             plan.engine = Some(format!("{} {}", image.engine, image.engine_version));

@@ -1,5 +1,7 @@
 //! `bench claim`.
 
+mod pinning;
+
 use std::path::PathBuf;
 
 use benchclaim_corpus::{Corpus, Split};
@@ -78,6 +80,8 @@ pub struct ChoiceArgs {
     #[arg(long)]
     confined: bool,
     #[command(flatten)]
+    pinning: pinning::PinningArgs,
+    #[command(flatten)]
     options: TaskOptions,
 }
 
@@ -102,6 +106,7 @@ impl ChoiceArgs {
         choice.budget = self.budget;
         choice.warmups = self.warmups;
         choice.seed = self.seed;
+        choice.pinning = self.pinning.into();
         if self.confined {
             choice.conditions.confined = Some(
                 benchclaim_exec::confinement()
