@@ -3,7 +3,7 @@
 import argparse
 
 import numpy
-from rapidocr import RapidOCR
+from rapidocr.main import RapidOCR
 from serve import Request, serve
 
 parser = argparse.ArgumentParser(description=__doc__)
