@@ -143,6 +143,8 @@ pub struct Tool {
 pub enum HelperKind {
     /// It turns every tool's outputs into what is scored, as a recogniser does for speech.
     Judge,
+    /// It gives the gated metric, from all of a tool's outputs at once.
+    Scorer,
 }
 
 /// A tool that takes part in scoring. It is pinned like any other, and not measured.

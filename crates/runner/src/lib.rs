@@ -23,6 +23,7 @@ mod git;
 mod inspect;
 mod journal;
 mod observed;
+mod outside;
 mod parameter;
 mod pin;
 mod planning;

@@ -40,6 +40,7 @@ pub(crate) struct ClipRun {
 }
 
 /// One output of a clip.
+#[derive(Clone)]
 pub(crate) struct Variant {
     pub(crate) blob: BlobRef,
     /// How many rounds gave it; 0 if only a warm-up did.

@@ -7,7 +7,7 @@ use benchclaim_claim::{
 };
 use benchclaim_corpus::{Clip, Corpus, Split};
 use benchclaim_gate::{Policy, Role, Standing};
-use benchclaim_tasks::{FollowUp, Options, Task};
+use benchclaim_tasks::{FollowUp, Options, OutsideScorer, Task};
 use benchclaim_types::{Nanos, Rng};
 
 use crate::config::{CorpusTable, Declared, GateTable, adjust};
@@ -103,6 +103,7 @@ impl Config {
             Some(FollowUp::Judge) => helpers.push(self.choose_judge(&tools, &table, choice)?),
             None => {}
         }
+        helpers.extend(self.choose_scorer(&options)?);
         let specs = tools.iter_mut().map(|tool| &mut tool.spec);
         specs
             .chain(helpers.iter_mut().map(|helper| &mut helper.spec))
@@ -297,6 +298,30 @@ impl Config {
             )),
             None => Ok(()),
         }
+    }
+
+    /// The outside scorer that the task's options name, if they name one.
+    fn choose_scorer(&self, options: &Options) -> Result<Option<Helper>, RunError> {
+        let Some(wanted) = OutsideScorer::named_in(options)? else {
+            return Ok(None);
+        };
+        let name = wanted.name();
+        let Some(Declared { spec, .. }) = self.scorers.iter().find(|it| it.spec.name == name)
+        else {
+            let known = names(&self.scorers);
+            return Err(self.refuse(format!("the corpus is scored by {name:?}; add a [[scorer]] of that name (there are: {known})")));
+        };
+        if spec.drive != benchclaim_claim::Drive::Command {
+            return Err(self.refuse_tool(
+                name,
+                "a scorer runs once over all predictions; give it a command",
+            ));
+        }
+        Ok(Some(Helper {
+            kind: HelperKind::Scorer,
+            spec: spec.clone(),
+            pins: None,
+        }))
     }
 
     fn choose_judge(

@@ -58,7 +58,8 @@ impl Measurement<'_> {
         if !self.is_over() {
             self.rounds(&mut order, cost, on_round)?;
         }
-        self.score(|_| true)
+        self.score(|_| true)?;
+        self.score_outside()
     }
 
     fn rounds(

@@ -11,6 +11,9 @@ mod claim;
 mod codegen;
 mod corpus;
 mod ledger;
+mod scorer;
 #[cfg(feature = "speech")]
 mod speech;
 mod support;
+#[cfg(feature = "vision")]
+mod vision;

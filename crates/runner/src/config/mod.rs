@@ -33,6 +33,7 @@ pub struct Config {
     pub(crate) engines: Vec<Declared>,
     pub(crate) references: Vec<Declared>,
     pub(crate) judges: Vec<Declared>,
+    pub(crate) scorers: Vec<Declared>,
     pub(crate) gate: GateTable,
     catalog: Catalog,
     pub(crate) conditions: Pinning,
@@ -58,6 +59,8 @@ struct File {
     reference: Vec<Spanned<ToolTable>>,
     #[serde(default)]
     judge: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    scorer: Vec<Spanned<ToolTable>>,
     #[serde(default)]
     model: Vec<Spanned<benchclaim_tasks::Options>>,
     #[serde(default)]
@@ -115,7 +118,7 @@ impl Config {
         })?;
         let catalog = Catalog::read(&file.model, &file.language, &place)?;
         let mut names = HashSet::new();
-        let mut declare = |tables: Vec<Spanned<ToolTable>>| {
+        let mut declare = |tables: Vec<Spanned<ToolTable>>, needs_task: bool| {
             let each = tables.into_iter().map(|table| {
                 let place = place(table.span().start);
                 let table = table.into_inner();
@@ -125,7 +128,12 @@ impl Config {
                 if !names.insert(name.clone()) {
                     return Err(bad("another tool has this name; give each its own".into()));
                 }
-                if task != FFAI_JUDGE {
+                if task.is_empty() && needs_task {
+                    return Err(bad(
+                        "it has no `task`; add one, such as task = \"codec\"".into()
+                    ));
+                }
+                if !task.is_empty() && task != FFAI_JUDGE {
                     benchclaim_tasks::find(&task).map_err(|error| bad(error.to_string()))?;
                 }
                 let spec = table.into_spec(&catalog).map_err(bad)?;
@@ -133,11 +141,12 @@ impl Config {
             });
             each.collect::<Result<Vec<_>, _>>()
         };
-        let engines = declare(file.engine)?;
-        let (mut judges, references): (Vec<_>, _) = declare(file.reference)?
+        let engines = declare(file.engine, true)?;
+        let (mut judges, references): (Vec<_>, _) = declare(file.reference, true)?
             .into_iter()
             .partition(|tool| tool.task == FFAI_JUDGE);
-        judges.extend(declare(file.judge)?);
+        judges.extend(declare(file.judge, true)?);
+        let scorers = declare(file.scorer, false)?;
         let File {
             gate,
             conditions,
@@ -151,6 +160,7 @@ impl Config {
             engines,
             references,
             judges,
+            scorers,
             gate,
             conditions,
             corpora,
@@ -174,7 +184,8 @@ impl Config {
             .engines
             .iter()
             .chain(&self.references)
-            .chain(&self.judges);
+            .chain(&self.judges)
+            .chain(&self.scorers);
         tools
             .find(|tool| tool.spec.name == name)
             .map(|tool| tool.place.as_str())

@@ -13,6 +13,8 @@ use super::models::{Catalog, ModelKeys};
 #[serde(deny_unknown_fields)]
 pub(super) struct ToolTable {
     pub(super) name: String,
+    /// Empty for a scorer, which may serve any task.
+    #[serde(default)]
     pub(super) task: String,
     command: Option<Arguments>,
     serve_command: Option<Arguments>,
