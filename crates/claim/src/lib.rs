@@ -15,16 +15,20 @@
 //! ```
 
 mod attempts;
+mod differences;
 pub mod ffai;
 mod plan;
 mod record;
 mod rejudge;
 mod remark;
+mod replay;
 mod tool;
 
 pub use attempts::{Attempt, Attempts};
+pub use differences::{Difference, Topic};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
 pub use remark::{Remark, Remarks, Says};
+pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay, ratio};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Spec, Tool};

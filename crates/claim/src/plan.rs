@@ -48,6 +48,9 @@ pub struct CorpusPlan {
     pub digest: Digest,
     /// The manifest's path from the project's folder, unless it lies outside the repository.
     pub manifest: Option<String>,
+    /// Where missing files can be fetched, in words, so that a replay can ask first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
     /// `holdout` or `train`.
     pub split: String,
     /// The task's options as they were used: the manifest's, and over them the command line's.

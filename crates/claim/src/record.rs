@@ -31,6 +31,9 @@ pub struct Record {
     /// Which attempt this was in the writer's ledger. Unset for a baseline or a replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempt: Option<Attempt>,
+    /// Set if this run is a replay of another.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay: Option<crate::Replay>,
 }
 
 /// Files in the evidence store. None holds an input or a truth.
@@ -94,12 +97,17 @@ impl Record {
             files: Files::default(),
             verdict,
             attempt: None,
+            replay: None,
         }
     }
 
     /// The kind of line that holds this record.
     pub fn kind(&self) -> Kind {
-        Kind::Claim
+        if self.replay.is_some() {
+            Kind::Replay
+        } else {
+            Kind::Claim
+        }
     }
 
     /// Reads the record in `line`. The verdict is taken as written; [`rejudge`](crate::rejudge) checks it.

@@ -70,6 +70,9 @@ pub enum Refutation {
 /// Judges `line` again and compares. It reads no file and runs nothing.
 pub fn rejudge(line: &Line) -> Judgement {
     match Record::of(line) {
+        Ok(record) if line.kind() != Some(record.kind()) => Judgement::Refuted(Refutation::Plan(
+            "a replay, and only a replay, names an original",
+        )),
         Ok(record) => match record.check() {
             Ok(()) => Judgement::Upheld(record.verdict.outcome),
             Err(refutation) => Judgement::Refuted(refutation),
@@ -103,6 +106,12 @@ impl Record {
         let parts = evidence.parts();
         let tools = || parts.iter().flat_map(|(_, tools)| *tools);
         let rules = [
+            (
+                self.replay
+                    .as_ref()
+                    .is_none_or(|replay| replay.agreement == replay.agreement_with(&self.verdict)),
+                "its agreement with the original does not follow",
+            ),
             (
                 plan.caveats().iter().all(|c| evidence.caveats.contains(c)),
                 "a caveat is left out",

@@ -70,6 +70,21 @@ pub struct Spec {
 }
 
 impl Spec {
+    /// Every argument of every command, and the value of every variable.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let commands = [
+            Some(&mut self.command),
+            self.decode_command.as_mut(),
+            self.version_command.as_mut(),
+        ];
+        commands
+            .into_iter()
+            .flatten()
+            .chain(&mut self.setup)
+            .flatten()
+            .chain(self.env.values_mut())
+    }
+
     /// Whether it is a stand-in for a model, which tests the harness and nothing else.
     pub fn is_mock(&self) -> bool {
         self.settings

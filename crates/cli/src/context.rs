@@ -85,7 +85,10 @@ impl Context {
             _ if is_id && !path.is_file() => return Ok(self.existing_ledger()?.find(argument)?),
             _ => (
                 argument,
-                Box::new(std::fs::File::open(path).map_err(Failure::io(path))?),
+                match benchclaim_runner::bundled_line(path) {
+                    Some(line) => Box::new(std::io::Cursor::new(line)),
+                    None => Box::new(std::fs::File::open(path).map_err(Failure::io(path))?),
+                },
             ),
         };
         // Indented and in UTF-16, a line is several times its own length.

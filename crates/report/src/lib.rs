@@ -12,6 +12,7 @@ mod details;
 mod figures;
 mod leaderboard;
 mod prose;
+mod replayed;
 mod style;
 mod terminal;
 
@@ -19,5 +20,6 @@ pub use details::details;
 pub use figures::number;
 pub use leaderboard::{codegen_summary, leaderboard};
 pub use prose::{Sentence, headline, sentence};
+pub use replayed::{differences, replayed};
 pub use style::table;
 pub use terminal::{log, summary};

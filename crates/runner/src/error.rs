@@ -43,6 +43,18 @@ pub enum RunError {
         /// The hash that it has.
         found: Digest,
     },
+    /// A corpus is not the one that a line names.
+    #[error(
+        "the corpus {name:?} has the digest {found}, and the line names {pinned}; restore the manifest that the claim was made with"
+    )]
+    CorpusChanged {
+        /// The corpus.
+        name: String,
+        /// The digest in the line.
+        pinned: Digest,
+        /// The digest that it has.
+        found: Digest,
+    },
     /// Git failed.
     #[error("`git {command}` failed: {message}")]
     Git {
@@ -95,7 +107,9 @@ impl RunError {
     /// Whether a file is not what its hash says, as against a job that could not be done.
     pub fn is_integrity(&self) -> bool {
         match self {
-            Self::FileChanged { .. } | Self::Store(StoreError::Corrupt { .. }) => true,
+            Self::FileChanged { .. }
+            | Self::CorpusChanged { .. }
+            | Self::Store(StoreError::Corrupt { .. }) => true,
             Self::Corpus(error) | Self::Task(TaskError::Corpus(error)) => error.is_integrity(),
             Self::Ledger(error) => error.is_integrity(),
             _ => false,

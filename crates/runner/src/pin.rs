@@ -125,7 +125,7 @@ impl Pinner {
         Ok(pins)
     }
 
-    fn file(&mut self, name: &str, path: &Path) -> Result<FilePin, RunError> {
+    pub(crate) fn file(&mut self, name: &str, path: &Path) -> Result<FilePin, RunError> {
         let (sha256, size) = match self.0.get(path) {
             Some(known) => *known,
             None if path.is_dir() => folder(path)?,

@@ -121,6 +121,7 @@ impl Config {
                 task: manifest.task.clone(),
                 digest: corpus.digest(),
                 manifest: None,
+                sources: crate::replay::source_list(manifest),
                 split: choice.split.unwrap_or(Split::Holdout).to_string(),
                 options,
                 only: choice.only.clone(),

@@ -100,17 +100,7 @@ impl Project {
     /// Rewrites `spec` so that it can be published and still runs here.
     pub(crate) fn publish(&self, spec: &mut Spec) {
         let secrets = spec.secrets.clone();
-        let commands = [
-            Some(&mut spec.command),
-            spec.decode_command.as_mut(),
-            spec.version_command.as_mut(),
-        ];
-        let arguments = commands
-            .into_iter()
-            .flatten()
-            .chain(&mut spec.setup)
-            .flatten();
-        for text in arguments.chain(spec.env.values_mut()) {
+        for text in spec.texts_mut() {
             *text = self.conceal(&secrets, text);
         }
         let mut values: Vec<&mut Value> = spec.settings.get_mut("language").into_iter().collect();

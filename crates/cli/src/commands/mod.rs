@@ -13,6 +13,7 @@ mod model;
 mod normalize;
 #[cfg(feature = "repair")]
 mod reference;
+mod replay;
 mod score;
 mod show;
 mod verify;
@@ -32,6 +33,8 @@ pub enum Command {
     Claim(claim::Args),
     /// Check one line or the whole ledger; runs nothing
     Verify(verify::Args),
+    /// Run a line's claim again, and say whether the result agrees
+    Replay(replay::Args),
     /// List the ledger's lines
     Log(log::Args),
     /// Show one line in full
@@ -64,6 +67,7 @@ impl Command {
             Self::Corpus(args) => corpus::run(args, context),
             Self::Claim(args) => claim::run(args, context),
             Self::Verify(args) => verify::run(args, context),
+            Self::Replay(args) => replay::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Ledger(args) => ledger::run(args, context),

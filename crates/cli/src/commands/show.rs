@@ -56,7 +56,7 @@ fn whole(line: &Line, context: &Context) -> Result<()> {
         attempt.or(record.attempt),
     ))?;
     standing(line, &ledger)?;
-    print::view(benchclaim_report::details(&record))
+    print::view(benchclaim_report::replayed(&record) + &benchclaim_report::details(&record))
 }
 
 /// A retraction, an attestation or an import, with any run that it brought in.

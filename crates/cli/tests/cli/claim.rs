@@ -1,6 +1,9 @@
 //! `bench claim`, from a folder to a verdict.
 
-use crate::support::Project;
+use benchclaim_types::Digest;
+use serde_json::{Value, json};
+
+use crate::support::{BENCH, BUDGETS, Project, Ran, shared, shell_tool};
 
 #[test]
 fn three_commands_lead_from_a_folder_to_a_line_that_verifies() {
@@ -24,4 +27,417 @@ fn three_commands_lead_from_a_folder_to_a_line_that_verifies() {
         .bench(&["verify", "--deep"])
         .exits(0)
         .says("re-aggregated");
+}
+
+/// Five rounds can decide, and two shells have the same footprint.
+const QUICK: &str = "[gate]\nspeed.confidence = 0.9\nfootprint.slack = '64MiB'\n";
+
+fn race(engine: &str, reference: &str) -> Project {
+    Project::with_corpus(
+        1,
+        &(shell_tool("engine", "ours", engine)
+            + &shell_tool("reference", "theirs", reference)
+            + QUICK),
+    )
+}
+
+#[test]
+fn a_win_and_a_loss_are_both_appended_and_counted() {
+    let project = race(r#"cat "$1""#, r#"sleep 0.15; cat "$1""#);
+    let win = project.claim(&[]).exits(0);
+    assert_eq!(win.gates(), ["pass"; 4]);
+    let loss = project
+        .claim(&["--engine", "theirs", "--reference", "ours"])
+        .exits(1);
+    assert_eq!(loss.gates(), ["pass", "pass", "fail", "pass"]);
+    let again = project.claim(&["--rounds", "1"]).exits(3).json();
+    assert_eq!(
+        again["body"]["attempt"],
+        json!({"number": 2, "of": 2, "held": 1})
+    );
+
+    assert_eq!(project.ledger().len(), 3);
+    project
+        .bench(&["verify", "--deep"])
+        .exits(0)
+        .says("Verdicts upheld: 3");
+    let first = win.json()["id"].as_str().unwrap()[7..15].to_owned();
+    project
+        .bench(&["show", &first])
+        .exits(0)
+        .says("The claim holds")
+        .says("attempt 1 of 2, 1 held");
+    project
+        .bench(&["log"])
+        .exits(0)
+        .says("theirs against ours on c");
+}
+
+#[test]
+fn every_figure_of_a_tool_is_recorded() {
+    let project = race(r#"cat "$1""#, r#"cat "$1""#);
+    let ran = project.claim(&["--rounds", "3"]).exits(3);
+    let (tool, body) = (ran.tool(0), ran.json()["body"].clone());
+    assert_eq!(
+        (&tool["name"], &tool["role"], &ran.tool(1)["role"]),
+        (&json!("ours"), &json!("engine"), &json!("reference"))
+    );
+    assert_eq!(tool["rounds_ns"].as_array().unwrap().len(), 3);
+    let rounds = ["best", "median", "mean", "max"].map(|name| format!("/timing/rounds/{name}_ns"));
+    let others = [
+        "/timing/latency/p99_ns",
+        "/timing/warm_ns",
+        "/timing/clips_per_second",
+        "/timing/cpu_use",
+        "/peak_bytes",
+        "/program_bytes",
+    ];
+    for pointer in rounds.iter().map(String::as_str).chain(others) {
+        assert!(
+            tool.pointer(pointer)
+                .and_then(Value::as_f64)
+                .is_some_and(|figure| figure > 0.0),
+            "{pointer} in {tool}"
+        );
+    }
+    assert_eq!(
+        body["plan"]["tools"][0]["pins"]["programs"][0]["path"],
+        "sh"
+    );
+    assert_eq!(body["machine"]["os"], std::env::consts::OS);
+}
+
+#[test]
+fn the_train_split_never_holds() {
+    let project = Project::with_corpus(1, &(shell_tool("engine", "ours", r#"cat "$1""#) + BUDGETS));
+    project.claim(&["--rounds", "1"]).exits(0);
+    project.write(
+        "corpora/c.toml",
+        project
+            .read("corpora/c.toml")
+            .replace("\"holdout\"", "\"train\""),
+    );
+    assert_eq!(
+        project
+            .claim(&["--rounds", "1", "--split", "train"])
+            .exits(3)
+            .gates(),
+        ["pass"; 4]
+    );
+    project.claim(&[]).exits(2).says("holdout");
+}
+
+#[test]
+fn references_alone_are_a_baseline() {
+    let project = Project::with_corpus(2, &shell_tool("reference", "theirs", r#"cat "$1""#));
+    let ran = project.claim(&[]).exits(3);
+    assert_eq!(ran.gates(), ["skipped"; 4]);
+    assert_eq!(ran.tool(0)["rounds_ns"].as_array().unwrap().len(), 5);
+}
+
+#[test]
+fn a_missing_broken_or_unlike_reference_is_never_a_win() {
+    let engine = shell_tool("engine", "ours", r#"cat "$1""#);
+    for reference in [
+        "[[reference]]\nname = 'gone'\ntask = 'output'\ncommand = ['no-such-program']\n".to_owned(),
+        shell_tool("reference", "broken", "exit 1"),
+        shell_tool("reference", "wrong", "echo no"),
+        shell_tool("reference", "unlike", r#"cat "$1""#) + "config = 'other'\n",
+    ] {
+        let ran = Project::with_corpus(1, &format!("{engine}{reference}"))
+            .claim(&[])
+            .exits(3);
+        assert_eq!(
+            ran.gates(),
+            ["pass", "skipped", "skipped", "skipped"],
+            "{reference}"
+        );
+    }
+}
+
+#[test]
+fn an_optional_reference_may_be_missing_and_the_line_says_so() {
+    let gone = "[[reference]]\nname = 'gone'\ntask = 'output'\ncommand = ['no-such-program']\noptional = true\n";
+    let project = Project::with_corpus(
+        1,
+        &(shell_tool("engine", "ours", r#"cat "$1""#) + gone + BUDGETS),
+    );
+    assert_eq!(
+        project.claim(&["--rounds", "1"]).exits(0).tool(1)["missing"],
+        true
+    );
+}
+
+#[test]
+fn with_no_truth_the_reference_s_output_is_the_truth() {
+    let project = Project::new();
+    project.write("data/a.txt", "b\na\n");
+    project.import("output");
+    let against_sort = |script| {
+        project.write(
+            "bench.toml",
+            shell_tool("engine", "ours", script) + &shell_tool("reference", "sort", r#"sort "$1""#),
+        );
+        project.claim(&["--rounds", "1"]).gates()[0].clone()
+    };
+    assert_eq!(
+        [against_sort("echo a; echo b"), against_sort(r#"cat "$1""#)],
+        ["pass", "fail"]
+    );
+    project.write("bench.toml", shell_tool("engine", "ours", "true"));
+    project.claim(&[]).exits(2).says("has no truth");
+}
+
+#[test]
+fn results_are_given_for_each_class() {
+    let project = Project::new();
+    for (path, input) in [("easy/a", "x"), ("hard/b", "y")] {
+        project.write(&format!("data/{path}.txt"), input);
+        project.write(&format!("data/{path}.gt.txt"), "x");
+    }
+    project.import("output");
+    project.write("bench.toml", shell_tool("engine", "ours", r#"cat "$1""#));
+    let tool = project.claim(&[]).exits(1).tool(0);
+    let rates = [
+        &tool["metrics"],
+        &tool["classes"]["easy"],
+        &tool["classes"]["hard"],
+    ]
+    .map(|m| m["mismatch_rate"].as_f64().unwrap());
+    assert_eq!(rates, [0.5, 0.0, 1.0]);
+    project
+        .bench(&["show", "ledger.jsonl", "--worst", "1"])
+        .exits(0)
+        .says("hard/b")
+        .says("expected: x");
+}
+
+#[test]
+fn a_codec_must_give_back_every_bit_without_the_original() {
+    let project = Project::new();
+    project.write("data/a.txt", "text ".repeat(200));
+    project.import("codec");
+    let claim = |encode: &str, decode: &str| {
+        project.write("bench.toml", format!("[[engine]]\nname = 'ours'\ntask = 'codec'\ncommand = {encode}\ndecode_command = {decode}\n"));
+        project.claim(&["--rounds", "1"])
+    };
+    let honest = claim("['gzip', '-n']", "['gzip', '-d']").tool(0);
+    assert_eq!(honest["metrics"]["bytes_in"], 1000);
+    assert!(
+        honest["metrics"]["ratio"].as_f64().unwrap() < 0.1
+            && honest["timing"]["decode_ns"].is_u64()
+    );
+    claim("['head', '-c', '999']", "['cat']")
+        .exits(1)
+        .says("the round trip gave 999 bytes");
+    claim("['echo', '{input}']", "['xargs', 'cat']")
+        .exits(1)
+        .says("its decoder");
+}
+
+#[test]
+fn rounds_are_shuffled_by_the_recorded_seed() {
+    let logged =
+        |table, name| shell_tool(table, name, &format!(r#"printf {name} >> order; cat "$1""#));
+    let project = Project::with_corpus(1, &(logged("engine", "a") + &logged("reference", "b")));
+    let order = |seed| {
+        project.write("order", "");
+        project.claim(&["--rounds", "8", "--seed", seed]);
+        project.read("order")
+    };
+    let first = order("1");
+    let rounds: Vec<_> = first.as_bytes().chunks(2).collect();
+    assert_eq!(rounds.len(), 9, "a warm-up and 8 rounds");
+    assert!(
+        rounds.contains(&&b"ab"[..]) && rounds.contains(&&b"ba"[..]),
+        "{first}"
+    );
+    assert_eq!(order("1"), first);
+    assert_ne!(order("2"), first);
+}
+
+#[test]
+fn a_spent_budget_leaves_speed_inconclusive_and_says_what_to_change() {
+    let project = race(r#"cat "$1""#, r#"cat "$1""#);
+    let ran = project
+        .bench(&["claim", "--corpus", "corpora/c.toml", "--budget", "1ns"])
+        .exits(3);
+    assert!(!ran.stdout.contains('\x1b'), "piped output is plain");
+    ran.says("5 rounds are the fewest that decide; raise --budget")
+        .says("A round takes about");
+}
+
+#[test]
+fn plain_best_of_n_is_named_in_every_view() {
+    let project = race(r#"cat "$1""#, r#"sleep 0.15; cat "$1""#);
+    project.write("bench.toml", project.read("bench.toml").replace("0.9", "0"));
+    project
+        .bench(&["claim", "--corpus", "corpora/c.toml", "--rounds", "2"])
+        .exits(0)
+        .says("best-of-N");
+    project.bench(&["log"]).says("best-of-N");
+    project.bench(&["show", "ledger.jsonl"]).says("best-of-N");
+}
+
+#[test]
+fn a_cached_round_is_flagged_and_makes_no_pass() {
+    let once_quick = r#"echo >> runs; [ $(wc -l < runs) = 3 ] || sleep 0.9; cat "$1""#;
+    let project = race(once_quick, r#"sleep 0.2; cat "$1""#);
+    project.write(
+        "bench.toml",
+        project
+            .read("bench.toml")
+            .replace("confidence = 0.9", "confidence = 0"),
+    );
+    let ran = project.claim(&["--rounds", "2"]);
+    let rounds: Vec<u64> = serde_json::from_value(ran.tool(0)["rounds_ns"].clone()).unwrap();
+    // On a loaded machine the quick round may not be ten times quicker, and is then an honest one.
+    let flagged = rounds[1] < rounds[0] / 10;
+    assert_eq!(
+        project
+            .bench(&["show", "ledger.jsonl"])
+            .stdout
+            .contains("round 2: flagged"),
+        flagged
+    );
+    assert!(!flagged || ran.gates()[2] == "fail");
+}
+
+#[test]
+fn a_tool_gets_the_fixed_environment_and_what_it_declares() {
+    let script =
+        r#"echo "$TZ $LC_ALL $PYTHONHASHSEED $OWN $KEY ${HOME:-none} $(ls "${1%/*}")" >&2; exit 1"#;
+    let project = Project::with_corpus(
+        1,
+        &(shell_tool("engine", "ours", script) + "env.OWN = 'x'\nsecrets = ['KEY']\n"),
+    );
+    project
+        .claim(&[])
+        .exits(2)
+        .says("its secret KEY is not set");
+    let mut claim = project.command(BENCH, &["claim", "--corpus", "corpora/c.toml", "--json"]);
+    let ran = Ran::from(claim.env("KEY", "s3cr3t-value").output().unwrap());
+    assert_eq!(
+        ran.tool(0)["faults"][0]["detail"],
+        "exited with status 1: UTC C.UTF-8 0 x {secret:KEY} none 0.txt"
+    );
+}
+
+#[test]
+fn no_home_folder_or_credential_reaches_the_ledger_or_its_evidence() {
+    let project = Project::with_corpus(1, "");
+    let home = project.home().display().to_string();
+    project.write(
+        "bench.toml",
+        shell_tool(
+            "engine",
+            "ours",
+            &format!("echo cannot open {home}/model, /home/bob/x in $PWD >&2; exit 1"),
+        )
+        .replace("/home/bob", "/ho${X}me/bob"),
+    );
+    project.commit("start");
+    project.git(&[
+        "remote",
+        "add",
+        "origin",
+        "https://alice:token@example.org/a.git",
+    ]);
+    let ran = project.claim(&[]).exits(1);
+    assert_eq!(
+        ran.tool(0)["faults"][0]["detail"],
+        "exited with status 1: cannot open {home}/model, {home}/x in {project}"
+    );
+    assert_eq!(
+        ran.json()["body"]["plan"]["source"]["repository"],
+        "https://example.org/a.git"
+    );
+    let found = project
+        .command("grep", &["-r", "alice", "ledger.jsonl", "evidence"])
+        .output()
+        .unwrap();
+    assert_eq!(found.status.code(), Some(1), "{found:?}");
+}
+
+#[test]
+fn only_files_that_the_claim_uses_make_the_tree_dirty() {
+    let project = Project::with_corpus(
+        1,
+        &(shell_tool("engine", "ours", r#"cat "$1""#) + "files = ['model']\n"),
+    );
+    let dirty = || {
+        let ran = project
+            .claim(&["--rounds", "1"])
+            .says("cannot be replayed elsewhere");
+        assert_eq!(
+            ran.stderr.contains("the tree is dirty"),
+            ran.json()["body"]["plan"]["source"]["dirty"] == true
+        );
+        ran.stderr.contains("the tree is dirty")
+    };
+    project.commit("start");
+    project.write("model", "1");
+    assert!(dirty(), "a declared file is untracked");
+    project.commit("the model, and the ledger so far");
+    project.write("notes.txt", "untracked");
+    assert!(
+        !dirty() && !dirty(),
+        "neither the ledger nor an unused file counts"
+    );
+    project.write("model", "2");
+    assert!(dirty());
+}
+
+#[test]
+fn setup_builds_a_tool_before_it_is_hashed() {
+    let config = "[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = ['./built']\nversion_command = ['sh', '-c', 'echo v1 >&2']\n\
+                  setup = [['cp', 'source.sh', 'built'], ['chmod', '+x', 'built']]\n";
+    let project = Project::with_corpus(1, config);
+    project
+        .claim(&[])
+        .exits(2)
+        .says("its setup command")
+        .says("source.sh");
+    project.write("source.sh", "#!/bin/sh\ncat\n");
+    let pins =
+        project.claim(&["--rounds", "1"]).exits(3).json()["body"]["plan"]["tools"][0]["pins"]
+            .clone();
+    assert_eq!(pins["version"], "v1");
+    assert_eq!(
+        pins["programs"][0]["sha256"],
+        Digest::of("#!/bin/sh\ncat\n").to_string()
+    );
+}
+
+#[test]
+#[ignore = "needs BENCH_TEST_DATA, zstd and xz"]
+fn zstd_is_measured_against_gzip_and_xz_on_real_text() {
+    let project = Project::new();
+    project
+        .bench(&[
+            "init", "--recipe", "zstd", "--recipe", "gzip", "--recipe", "xz",
+        ])
+        .exits(0);
+    let data = shared("data/asr/earnings21");
+    project
+        .bench(&[
+            "corpus",
+            "import",
+            data.to_str().unwrap(),
+            "--task",
+            "codec",
+            "--name",
+            "c",
+        ])
+        .exits(0);
+    let ran = project
+        .claim(&["--engine", "zstd-3", "--rounds", "9"])
+        .exits(1);
+    assert_eq!(
+        ran.gates()[..2],
+        ["pass", "fail"],
+        "xz is more than 5% smaller"
+    );
+    assert!(!ran.gates().contains(&"skipped".to_owned()));
+    project.bench(&["verify", "--deep"]).exits(0);
 }

@@ -12,6 +12,10 @@ use tempfile::TempDir;
 
 pub const BENCH: &str = env!("CARGO_BIN_EXE_bench");
 
+/// Budgets that any small tool meets, so that a claim can hold with no race and no noise.
+pub const BUDGETS: &str =
+    "[gate]\nquality.ceiling = 1\nspeed.p99 = '60s'\nfootprint.max_memory = '1GiB'\n";
+
 /// A path within the shared test data, which must be there.
 pub fn shared(path: &str) -> PathBuf {
     let root = std::env::var_os("BENCH_TEST_DATA")

@@ -1,5 +1,6 @@
 //! `bench ledger`, and the flags that other commands take for signatures and history.
 
+mod bundle;
 mod export;
 pub mod git;
 mod import;
@@ -29,6 +30,8 @@ pub enum Args {
     Retract(remark::RetractArgs),
     /// Vouch for lines with an SSH key
     Attest(remark::AttestArgs),
+    /// Put a line and all that its replay needs into one file
+    Bundle(bundle::Args),
     /// Take in somebody else's replay lines, or another tool's records
     Import(import::Args),
     /// Write claims in another tool's format
@@ -42,6 +45,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         Args::Checkpoint(args) => upkeep::checkpoint(args, context),
         Args::Retract(args) => remark::retract(args, context),
         Args::Attest(args) => remark::attest(args, context),
+        Args::Bundle(args) => bundle::run(args, context),
         Args::Import(args) => import::run(args, context),
         Args::Export(args) => export::run(args, context),
     }

@@ -1,0 +1,76 @@
+//! `bench ledger bundle`.
+
+use std::path::PathBuf;
+
+use benchclaim_corpus::Corpus;
+use benchclaim_runner::write_bundle;
+
+use crate::commands::show::corpus_of;
+use crate::context::{Context, record_of};
+use crate::exit::{Exit, Failure, Result};
+use crate::print;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its prefix, a file that holds one line, or -
+    line: String,
+    /// The tar file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// The line's manifest, if it is not where the line says
+    #[arg(long, value_name = "MANIFEST")]
+    corpus: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let line = context.line(&args.line)?;
+    let record = record_of(&line)?;
+    let output = args.output.display();
+    if args.output.exists()
+        && benchclaim_runner::bundled_line(&args.output).is_none()
+        && args.output.metadata().is_ok_and(|file| file.len() > 0)
+    {
+        return Err(Failure::new(format_args!(
+            "{output} is there already, and is no bundle; give -o another name"
+        )));
+    }
+    let corpus = args
+        .corpus
+        .map(Corpus::open)
+        .transpose()?
+        .or_else(|| corpus_of(&record, context));
+    let corpus = corpus.ok_or_else(|| {
+        Failure::new("the line's manifest is not where the line says; name it with --corpus")
+    })?;
+    let bundled = write_bundle(
+        &line,
+        &record,
+        &context.project()?,
+        &context.ledger(),
+        &corpus,
+        &args.output,
+    )?;
+    for (license, clips) in &bundled.restricted {
+        print::warning(format_args!(
+            "the licence {license} may forbid passing this on, or set terms for it (clips: {clips}); read it first"
+        ));
+    }
+    if !bundled.tool_files.is_empty() {
+        print::warning(format_args!(
+            "check the licences of the tools' files yourself: {}",
+            bundled.tool_files.join(", ")
+        ));
+    }
+    if context.json {
+        print::json(&bundled)?;
+    } else {
+        let source = bundled.commit.map_or(String::new(), |commit| {
+            format!(", with every tracked file of commit {commit:.12}")
+        });
+        print::text(format_args!(
+            "Wrote {output} ({}){source}.\nAnybody can check it with `bench replay {output}`.",
+            bundled.size
+        ))?;
+    }
+    Ok(Exit::Yes)
+}

@@ -1,0 +1,146 @@
+//! `bench replay`.
+
+use std::io::{IsTerminal, stdin};
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::{Agreement, Judgement, rejudge};
+use benchclaim_ledger::Line;
+use benchclaim_runner::{Consent, ReplayOptions, Runner, bundled_line};
+use benchclaim_types::Digest;
+
+use super::claim::append;
+use crate::context::{Context, record_of, this_program};
+use crate::exit::{Exit, Failure, Result};
+use crate::print;
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// An id or its prefix, a file that holds one line, a bundle, or -
+    line: String,
+    /// A checkout, git URL or bundle that has the source [default: this repository, or the line's remote]
+    #[arg(long, value_name = "PATH")]
+    from: Option<String>,
+    /// Show every command, fetch and mount, and run nothing
+    #[arg(long)]
+    plan: bool,
+    /// Agree to the plan with this digest, in place of a yes at the terminal
+    #[arg(long, value_name = "DIGEST")]
+    allow: Option<Digest>,
+    /// Run the tools with no confinement; the line records that
+    #[arg(long)]
+    unconfined: bool,
+    /// A folder in which to find corpus files by hash; repeat for more
+    #[arg(long = "mirror", value_name = "DIR")]
+    mirrors: Vec<PathBuf>,
+    #[command(flatten)]
+    sign: super::ledger::SignArgs,
+}
+
+/// Refuses a line that does not verify: there is then no verdict to agree with.
+fn check(line: &Line) -> Result<()> {
+    let broken = |why: &dyn std::fmt::Display| {
+        Failure::of(
+            true,
+            format_args!("line {} does not verify: {why}", line.id().short()),
+        )
+    };
+    line.authenticate(1).map_err(|problem| broken(&problem))?;
+    match rejudge(line) {
+        Judgement::Refuted(why) => Err(broken(&why)),
+        _ => Ok(()),
+    }
+}
+
+fn obtain(consent: &Consent, args: &Args) -> Result<()> {
+    let again = format!(
+        "read it with --plan, and agree with --allow {}",
+        consent.digest
+    );
+    match args.allow {
+        Some(digest) if digest == consent.digest => Ok(()),
+        Some(_) => Err(Failure::new(
+            "--allow names another plan than this line's; read the plan with --plan",
+        )),
+        None if args.line == "-" || !stdin().is_terminal() => Err(Failure::new(format_args!(
+            "a replay runs somebody else's commands, so it needs your consent to its plan; {again}"
+        ))),
+        None => {
+            print::note(format_args!(
+                "{consent}\n\nRun this{}? [y/N]",
+                if args.unconfined { ", UNCONFINED" } else { "" }
+            ));
+            let mut answer = String::new();
+            stdin().read_line(&mut answer)?;
+            let yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+            yes.then_some(())
+                .ok_or_else(|| Failure::new("nothing was run"))
+        }
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result {
+    let line = context.line(&args.line)?;
+    check(&line)?;
+    let original = record_of(&line)?;
+    let consent = Consent::of(line.id(), &original.plan);
+    if args.plan {
+        if context.json {
+            print::json(&consent)
+        } else {
+            print::text(&consent)
+        }?;
+        return Ok(Exit::Yes);
+    }
+    if let Some(why) = (!args.unconfined && original.plan.conditions.container.is_none())
+        .then(benchclaim_exec::confinement)
+        .and_then(std::result::Result::err)
+    {
+        return Err(Failure::new(format_args!(
+            "{why}; if you trust the line's commands, run them with --unconfined"
+        )));
+    }
+    obtain(&consent, &args)?;
+    let signer = args.sign.proven_signer()?;
+
+    let mut options = ReplayOptions {
+        from: args
+            .from
+            .or_else(|| bundled_line(Path::new(&args.line)).map(|_| args.line.clone())),
+        unconfined: args.unconfined,
+        ..ReplayOptions::default()
+    };
+    options.fetch.mirrors = args.mirrors;
+    options.fetch.cache = benchclaim_corpus::default_cache();
+    options.fetch.generators = super::corpus::generators();
+    let (project, ledger) = (context.project()?, context.ledger());
+    benchclaim_exec::interrupt::install();
+    let mut finished = {
+        let progress = Progress::new();
+        let runner = Runner {
+            project: &project,
+            ledger: &ledger,
+            launcher: &this_program()?,
+            recorded: true,
+            watcher: &|event| progress.watch(event),
+        };
+        runner.replay(line.id(), &original, &options)?
+    };
+    let appended = append(&mut finished, &ledger, signer.as_ref())?;
+    let record = &finished.record;
+    if context.json {
+        print::exact(&appended)?;
+    } else {
+        print::view(
+            benchclaim_report::summary(record, Some(appended.id()), None)
+                + &benchclaim_report::replayed(record),
+        )?;
+    }
+    Ok(
+        match record.replay.as_ref().map(|replay| replay.agreement) {
+            Some(Agreement::Agrees) => Exit::Yes,
+            Some(Agreement::Disagrees) => Exit::No,
+            _ => Exit::Undecided,
+        },
+    )
+}

@@ -1,0 +1,123 @@
+//! A replay beside its original, gate by gate.
+
+use anstyle::Style;
+use benchclaim_claim::{Agreement, Difference, Provenance, Record, Recurrence, Replay};
+use benchclaim_gate::GateName;
+use benchclaim_types::text::head;
+use serde_json::Value;
+
+use crate::figures::{number, shown};
+use crate::style::{self, BAD, BOLD, GOOD, UNSURE, paint, table};
+
+/// What the replay in `record` found of its original. Empty if it is no replay.
+pub fn replayed(record: &Record) -> String {
+    let Some(replay) = &record.replay else {
+        return String::new();
+    };
+    let mut text = format!(
+        "\n  {}\n",
+        paint(
+            BOLD,
+            format_args!("Beside the original, line {}", replay.of.short())
+        )
+    );
+    for (was, (name, now)) in replay.gates.into_iter().zip(record.verdict.gates.each()) {
+        let [was, now] =
+            [was, now.outcome].map(|outcome| paint(style::of_gate(outcome).0, outcome));
+        text += &format!("  {name:<12}was {was}, now {now}\n");
+        text.extend(
+            findings(replay, name, &record.evidence.metric.name)
+                .iter()
+                .map(|finding| format!("{:14}{}\n", "", paint(Style::new(), finding))),
+        );
+    }
+    if !replay.differences.is_empty() {
+        text += &format!("\n{}", differences(&replay.differences));
+    }
+    if replay.provenance != Provenance::Commit {
+        text += "\n  The project did not come from git, so only its pinned files are known to be the original's.\n";
+    }
+    let (style, verdict) = match replay.agreement {
+        Agreement::Agrees => (GOOD, "The replay agrees with the original"),
+        Agreement::Disagrees => (BAD, "The replay disagrees with the original"),
+        Agreement::Undecided => (UNSURE, "The replay is undecided"),
+    };
+    text + &format!(
+        "\n  {}  (was {}, now {})\n",
+        paint(style, verdict),
+        replay.outcome,
+        record.verdict.outcome
+    )
+}
+
+fn findings(replay: &Replay, gate: GateName, metric: &str) -> Vec<String> {
+    let named = |name: &str, scenario: &Option<String>| {
+        scenario
+            .as_ref()
+            .map_or(name.to_owned(), |scenario| format!("{name} in {scenario}"))
+    };
+    let each_tool = |finding: &dyn Fn(&Recurrence) -> String| {
+        replay
+            .tools
+            .iter()
+            .map(|tool| format!("{}: {}", named(&tool.name, &tool.scenario), finding(tool)))
+            .collect()
+    };
+    let equal = |equal: Option<bool>| {
+        equal.map_or(
+            "not compared",
+            |equal| if equal { "equal" } else { "differ" },
+        )
+    };
+    match gate {
+        GateName::Correctness => {
+            each_tool(&|tool| format!("outputs {}", equal(tool.outputs_equal)))
+        }
+        GateName::Quality => each_tool(&|tool| {
+            let [was, now] = [tool.was, tool.now].map(|value| shown(value.map(number)));
+            let refuted = if tool.contradicted {
+                ": the original's figure is not borne out"
+            } else {
+                ""
+            };
+            format!(
+                "figures {}; {metric} was {was}, now {now}{refuted}",
+                equal(tool.quality_equal)
+            )
+        }),
+        _ => (replay.ratios.iter().filter(|ratio| ratio.gate == gate))
+            .map(|ratio| {
+                let [was, now] = [ratio.was, ratio.now]
+                    .map(|ratio| shown(ratio.map(|ratio| format!("{ratio:.3}×"))));
+                format!(
+                    "ratio to {}: was {was}, now {now}",
+                    named(&ratio.reference, &ratio.scenario)
+                )
+            })
+            .collect(),
+    }
+}
+
+/// A table of the ways in which two runs were set up differently.
+pub fn differences(differences: &[Difference]) -> String {
+    let cell = |value: &Value| match value {
+        Value::Null => shown(None::<u8>),
+        Value::String(text) => text
+            .parse::<benchclaim_types::Digest>()
+            .map_or_else(|_| head(text, 60), |digest| digest.short()),
+        other => head(&other.to_string(), 60),
+    };
+    let row = |one: &Difference| {
+        vec![
+            format!("{:?}", one.topic).to_lowercase(),
+            one.what.clone(),
+            cell(&one.was),
+            cell(&one.now),
+        ]
+    };
+    table(
+        &["differs", "", "was", "now"],
+        4,
+        differences.iter().map(row),
+    )
+}
