@@ -1,0 +1,148 @@
+//! A series of claims along one axis, as a table, CSV and a plot.
+
+mod fit;
+mod plot;
+
+use benchclaim_gate::{Evidence, Outcome, ToolEvidence};
+use benchclaim_types::{Bytes, Nanos};
+use serde::Serialize;
+
+use crate::figures::shown;
+use crate::{number, table};
+pub use fit::Fit;
+
+/// The figures of each tool at each point of an axis.
+#[derive(Debug, Default, Serialize)]
+pub struct Sweep {
+    axis: String,
+    metric: String,
+    rows: Vec<Row>,
+}
+
+/// Where on the axis one claim was made.
+#[derive(Clone, Debug, Serialize)]
+pub struct Point {
+    /// The value or the range, as people read it.
+    pub value: String,
+    /// The value, or the mean of the clips' values, if it is a number.
+    pub x: Option<f64>,
+    /// The id of the claim's line, if it was recorded.
+    pub line: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+struct Row {
+    #[serde(flatten)]
+    point: Point,
+    outcome: Outcome,
+    tool: String,
+    clips: u64,
+    quality: Option<f64>,
+    /// The median round over its clips, less any loading.
+    clip_ns: Option<Nanos>,
+    p50_ns: Option<Nanos>,
+    p99_ns: Option<Nanos>,
+    peak_bytes: Option<Bytes>,
+}
+
+impl Row {
+    fn outcome(&self) -> String {
+        format!("{:?}", self.outcome).to_lowercase()
+    }
+}
+
+impl Sweep {
+    /// A sweep with no point yet.
+    pub fn along(axis: &str) -> Self {
+        Self { axis: axis.into(), ..Self::default() }
+    }
+
+    /// Adds one claim. `suffix` is what the point added to the names of tools.
+    pub fn add(&mut self, point: &Point, suffix: &str, evidence: &Evidence, outcome: Outcome) {
+        self.metric.clone_from(&evidence.metric.name);
+        let row = |tool: &ToolEvidence| {
+            // The time of a tool that failed is not the time of the work.
+            let timing = Some(&tool.timing).filter(|_| tool.clips.failed == 0);
+            let round = timing.and_then(|timing| timing.warm_ns.or(timing.end_to_end_ns));
+            let latency = timing.and_then(|timing| timing.latency.as_ref());
+            Row {
+                point: point.clone(),
+                outcome,
+                tool: tool.name.strip_suffix(suffix).unwrap_or(&tool.name).into(),
+                clips: evidence.clips,
+                quality: evidence.metric.value(&tool.metrics),
+                clip_ns: round.and_then(|round| round.0.checked_div(evidence.clips)).map(Nanos),
+                p50_ns: latency.map(|latency| latency.p50_ns),
+                p99_ns: latency.map(|latency| latency.p99_ns),
+                peak_bytes: tool.peak_bytes,
+            }
+        };
+        self.rows.extend(evidence.tools.iter().map(row));
+    }
+
+    fn tools(&self) -> Vec<&str> {
+        let mut tools = Vec::new();
+        for row in &self.rows {
+            if !tools.contains(&row.tool.as_str()) {
+                tools.push(row.tool.as_str());
+            }
+        }
+        tools
+    }
+
+    fn rows_of(&self, tool: &str) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(move |row| row.tool == tool)
+    }
+
+    /// For each tool that has one, the power law that best gives its time for a clip.
+    pub fn fits(&self) -> Vec<(&str, Fit)> {
+        let fit = |tool| {
+            let points = self.rows_of(tool).filter_map(|row| Some((row.point.x?, row.clip_ns?.0 as f64)));
+            Some((tool, Fit::of(points)?))
+        };
+        self.tools().into_iter().filter_map(fit).collect()
+    }
+
+    /// For a terminal.
+    pub fn table(&self) -> String {
+        let header = ["tool", &self.axis, "outcome", "clips", &self.metric, "per clip", "p50", "p99", "memory"];
+        let cells = |row: &Row| {
+            let names = [row.tool.clone(), row.point.value.clone(), row.outcome(), row.clips.to_string()];
+            let times = [row.clip_ns, row.p50_ns, row.p99_ns].map(shown);
+            [&names[..], &[shown(row.quality.map(number))], &times, &[shown(row.peak_bytes)]].concat()
+        };
+        let rows = self.tools().into_iter().flat_map(|tool| self.rows_of(tool).map(cells));
+        let mut text = table(&header, 3, rows.collect::<Vec<_>>()).trim_end().to_owned() + "\n";
+        for (tool, fit) in self.fits() {
+            let line = format!("{tool}: time grows as {}", fit.describe(&self.axis));
+            text += &format!("\n{}", benchclaim_types::text::printable(&line));
+        }
+        text.trim_end().to_owned() + "\n"
+    }
+
+    /// For a spreadsheet: a row for each tool at each point.
+    pub fn csv(&self) -> String {
+        let fits = self.fits();
+        let mut text = String::from("axis,value,x,tool,outcome,clips,metric,quality,clip_ns,p50_ns,p99_ns,peak_bytes,exponent,line\n");
+        let plain = |figure: Option<f64>| figure.map(|figure| figure.to_string()).unwrap_or_default();
+        for row in &self.rows {
+            let exponent = fits.iter().find(|fit| fit.0 == row.tool).map(|fit| fit.1.exponent);
+            let times = [row.clip_ns, row.p50_ns, row.p99_ns].map(|time| plain(time.map(|time| time.0 as f64)));
+            let cells = [
+                &[cell(&self.axis), cell(&row.point.value), plain(row.point.x), cell(&row.tool)][..],
+                &[row.outcome(), row.clips.to_string(), cell(&self.metric), plain(row.quality)],
+                &times,
+                &[plain(row.peak_bytes.map(|bytes| bytes.0 as f64)), plain(exponent)],
+                &[row.point.line.clone().unwrap_or_default()],
+            ];
+            text += &(cells.concat().join(",") + "\n");
+        }
+        text
+    }
+}
+
+/// Quoted, and never a formula.
+fn cell(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("\"{guard}{}\"", text.replace('"', "\"\""))
+}
