@@ -27,7 +27,7 @@ mod tool;
 pub use attempts::{Attempt, Attempts};
 pub use differences::{Difference, Topic};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
-pub use record::{Files, Machine, Record, RecordError};
+pub use record::{Files, Machine, Record, RecordError, SweepPoint};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
 pub use remark::{Remark, Remarks, Says};
 pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay, ratio};

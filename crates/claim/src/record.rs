@@ -31,9 +31,27 @@ pub struct Record {
     /// Which attempt this was in the writer's ledger. Unset for a baseline or a replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempt: Option<Attempt>,
+    /// Its place in a sweep, if it was part of one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<SweepPoint>,
     /// Set if this run is a replay of another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<crate::Replay>,
+}
+
+/// One point of a sweep.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SweepPoint {
+    /// When the sweep began. All its points have the same time.
+    pub began: DateTime<Utc>,
+    /// The parameter or property that was swept.
+    pub axis: String,
+    /// The value or the range, as people read it.
+    pub value: String,
+    /// The value, or the mean of the clips' values, if it is a number.
+    pub x: Option<f64>,
+    /// What the point added to the names of the tools that it changed.
+    pub suffix: String,
 }
 
 /// Files in the evidence store. None holds an input or a truth.
@@ -97,6 +115,7 @@ impl Record {
             files: Files::default(),
             verdict,
             attempt: None,
+            sweep: None,
             replay: None,
         }
     }

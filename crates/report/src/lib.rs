@@ -14,6 +14,7 @@ mod leaderboard;
 mod prose;
 mod replayed;
 mod style;
+mod sweep;
 mod terminal;
 
 pub use details::details;
@@ -22,4 +23,5 @@ pub use leaderboard::{codegen_summary, leaderboard};
 pub use prose::{Sentence, headline, sentence};
 pub use replayed::{differences, replayed};
 pub use style::table;
+pub use sweep::{Fit, Point, Sweep};
 pub use terminal::{log, summary};

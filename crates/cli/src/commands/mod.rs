@@ -16,6 +16,7 @@ mod reference;
 mod replay;
 mod score;
 mod show;
+mod sweep;
 mod verify;
 
 use crate::context::Context;
@@ -31,6 +32,8 @@ pub enum Command {
     Corpus(corpus::Args),
     /// Measure an engine against references, judge it, and append the verdict
     Claim(claim::Args),
+    /// Run a claim over values of a parameter or of a clip property
+    Sweep(sweep::Args),
     /// Check one line or the whole ledger; runs nothing
     Verify(verify::Args),
     /// Run a line's claim again, and say whether the result agrees
@@ -66,6 +69,7 @@ impl Command {
             Self::Init(args) => init::run(args, context),
             Self::Corpus(args) => corpus::run(args, context),
             Self::Claim(args) => claim::run(args, context),
+            Self::Sweep(args) => sweep::run(args, context),
             Self::Verify(args) => verify::run(args, context),
             Self::Replay(args) => replay::run(args, context),
             Self::Log(args) => log::run(args, context),

@@ -17,7 +17,9 @@ impl Fit {
     /// `None` unless there are two different `x` above zero, each with a `y` above zero.
     pub(super) fn of(points: impl Iterator<Item = (f64, f64)>) -> Option<Self> {
         let logs = points.map(|(x, y)| (x.ln(), y.ln()));
-        let logs: Vec<_> = logs.filter(|(x, y)| x.is_finite() && y.is_finite()).collect();
+        let logs: Vec<_> = logs
+            .filter(|(x, y)| x.is_finite() && y.is_finite())
+            .collect();
         let mean = |of: &dyn Fn(f64, f64) -> f64| {
             logs.iter().map(|&(x, y)| of(x, y)).sum::<f64>() / logs.len() as f64
         };
@@ -28,7 +30,11 @@ impl Fit {
         (across > 1e-12).then(|| Self {
             exponent: both / across,
             factor: (mid_y - both / across * mid_x).exp(),
-            r_squared: if up > 1e-12 { both * both / (across * up) } else { 1.0 },
+            r_squared: if up > 1e-12 {
+                both * both / (across * up)
+            } else {
+                1.0
+            },
         })
     }
 
@@ -43,7 +49,12 @@ mod tests {
 
     #[test]
     fn a_power_law_is_recovered_and_points_at_zero_are_left_out() {
-        let fit = Fit::of([0.0, 1.0, 10.0, 400.0_f64].into_iter().map(|x| (x, 3.0 * x.powf(1.5)))).unwrap();
+        let fit = Fit::of(
+            [0.0, 1.0, 10.0, 400.0_f64]
+                .into_iter()
+                .map(|x| (x, 3.0 * x.powf(1.5))),
+        )
+        .unwrap();
         for (got, wanted) in [(fit.exponent, 1.5), (fit.factor, 3.0), (fit.r_squared, 1.0)] {
             assert!((got - wanted).abs() < 1e-9, "{fit:?}");
         }

@@ -54,7 +54,10 @@ impl Row {
 impl Sweep {
     /// A sweep with no point yet.
     pub fn along(axis: &str) -> Self {
-        Self { axis: axis.into(), ..Self::default() }
+        Self {
+            axis: axis.into(),
+            ..Self::default()
+        }
     }
 
     /// Adds one claim. `suffix` is what the point added to the names of tools.
@@ -71,7 +74,9 @@ impl Sweep {
                 tool: tool.name.strip_suffix(suffix).unwrap_or(&tool.name).into(),
                 clips: evidence.clips,
                 quality: evidence.metric.value(&tool.metrics),
-                clip_ns: round.and_then(|round| round.0.checked_div(evidence.clips)).map(Nanos),
+                clip_ns: round
+                    .and_then(|round| round.0.checked_div(evidence.clips))
+                    .map(Nanos),
                 p50_ns: latency.map(|latency| latency.p50_ns),
                 p99_ns: latency.map(|latency| latency.p99_ns),
                 peak_bytes: tool.peak_bytes,
@@ -97,7 +102,9 @@ impl Sweep {
     /// For each tool that has one, the power law that best gives its time for a clip.
     pub fn fits(&self) -> Vec<(&str, Fit)> {
         let fit = |tool| {
-            let points = self.rows_of(tool).filter_map(|row| Some((row.point.x?, row.clip_ns?.0 as f64)));
+            let points = self
+                .rows_of(tool)
+                .filter_map(|row| Some((row.point.x?, row.clip_ns?.0 as f64)));
             Some((tool, Fit::of(points)?))
         };
         self.tools().into_iter().filter_map(fit).collect()
@@ -105,14 +112,41 @@ impl Sweep {
 
     /// For a terminal.
     pub fn table(&self) -> String {
-        let header = ["tool", &self.axis, "outcome", "clips", &self.metric, "per clip", "p50", "p99", "memory"];
+        let header = [
+            "tool",
+            &self.axis,
+            "outcome",
+            "clips",
+            &self.metric,
+            "per clip",
+            "p50",
+            "p99",
+            "memory",
+        ];
         let cells = |row: &Row| {
-            let names = [row.tool.clone(), row.point.value.clone(), row.outcome(), row.clips.to_string()];
+            let names = [
+                row.tool.clone(),
+                row.point.value.clone(),
+                row.outcome(),
+                row.clips.to_string(),
+            ];
             let times = [row.clip_ns, row.p50_ns, row.p99_ns].map(shown);
-            [&names[..], &[shown(row.quality.map(number))], &times, &[shown(row.peak_bytes)]].concat()
+            [
+                &names[..],
+                &[shown(row.quality.map(number))],
+                &times,
+                &[shown(row.peak_bytes)],
+            ]
+            .concat()
         };
-        let rows = self.tools().into_iter().flat_map(|tool| self.rows_of(tool).map(cells));
-        let mut text = table(&header, 3, rows.collect::<Vec<_>>()).trim_end().to_owned() + "\n";
+        let rows = self
+            .tools()
+            .into_iter()
+            .flat_map(|tool| self.rows_of(tool).map(cells));
+        let mut text = table(&header, 3, rows.collect::<Vec<_>>())
+            .trim_end()
+            .to_owned()
+            + "\n";
         for (tool, fit) in self.fits() {
             let line = format!("{tool}: time grows as {}", fit.describe(&self.axis));
             text += &format!("\n{}", benchclaim_types::text::printable(&line));
@@ -123,16 +157,36 @@ impl Sweep {
     /// For a spreadsheet: a row for each tool at each point.
     pub fn csv(&self) -> String {
         let fits = self.fits();
-        let mut text = String::from("axis,value,x,tool,outcome,clips,metric,quality,clip_ns,p50_ns,p99_ns,peak_bytes,exponent,line\n");
-        let plain = |figure: Option<f64>| figure.map(|figure| figure.to_string()).unwrap_or_default();
+        let mut text = String::from(
+            "axis,value,x,tool,outcome,clips,metric,quality,clip_ns,p50_ns,p99_ns,peak_bytes,exponent,line\n",
+        );
+        let plain =
+            |figure: Option<f64>| figure.map(|figure| figure.to_string()).unwrap_or_default();
         for row in &self.rows {
-            let exponent = fits.iter().find(|fit| fit.0 == row.tool).map(|fit| fit.1.exponent);
-            let times = [row.clip_ns, row.p50_ns, row.p99_ns].map(|time| plain(time.map(|time| time.0 as f64)));
+            let exponent = fits
+                .iter()
+                .find(|fit| fit.0 == row.tool)
+                .map(|fit| fit.1.exponent);
+            let times = [row.clip_ns, row.p50_ns, row.p99_ns]
+                .map(|time| plain(time.map(|time| time.0 as f64)));
             let cells = [
-                &[cell(&self.axis), cell(&row.point.value), plain(row.point.x), cell(&row.tool)][..],
-                &[row.outcome(), row.clips.to_string(), cell(&self.metric), plain(row.quality)],
+                &[
+                    cell(&self.axis),
+                    cell(&row.point.value),
+                    plain(row.point.x),
+                    cell(&row.tool),
+                ][..],
+                &[
+                    row.outcome(),
+                    row.clips.to_string(),
+                    cell(&self.metric),
+                    plain(row.quality),
+                ],
                 &times,
-                &[plain(row.peak_bytes.map(|bytes| bytes.0 as f64)), plain(exponent)],
+                &[
+                    plain(row.peak_bytes.map(|bytes| bytes.0 as f64)),
+                    plain(exponent),
+                ],
                 &[row.point.line.clone().unwrap_or_default()],
             ];
             text += &(cells.concat().join(",") + "\n");
@@ -143,6 +197,10 @@ impl Sweep {
 
 /// Quoted, and never a formula.
 fn cell(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        "'"
+    } else {
+        ""
+    };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

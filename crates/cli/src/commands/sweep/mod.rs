@@ -30,7 +30,12 @@ pub struct Args {
     #[arg(long, value_name = "NAME", group = "axis")]
     property: Option<String>,
     /// The parameter's values, or the upper ends of the property's ranges
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "A,B,...",
+        value_delimiter = ',',
+        allow_hyphen_values = true
+    )]
     values: Vec<String>,
     /// Run at most this many clips at each point, evenly spaced
     #[arg(long, value_name = "N")]
@@ -61,21 +66,43 @@ struct Axis {
 impl Axis {
     fn points(&self, corpus: &Corpus, choice: &Choice) -> Result<Vec<(Point, Choice)>> {
         let mut clips = corpus.require(choice.split.unwrap_or(Split::Holdout))?;
-        clips.retain(|clip| choice.only.as_ref().is_none_or(|only| only.contains(&clip.id)));
+        clips.retain(|clip| {
+            choice
+                .only
+                .as_ref()
+                .is_none_or(|only| only.contains(&clip.id))
+        });
         let point = |value: String, x, only: Option<Vec<String>>| {
             let mut choice = choice.clone();
             choice.only = only.or(choice.only);
-            choice.parameter = self.is_parameter.then(|| Parameter { name: self.name.clone(), value: value.clone() });
-            (Point { value, x, line: None }, choice)
+            choice.parameter = self.is_parameter.then(|| Parameter {
+                name: self.name.clone(),
+                value: value.clone(),
+            });
+            (
+                Point {
+                    value,
+                    x,
+                    line: None,
+                },
+                choice,
+            )
         };
         if !self.is_parameter {
             let bins = bins::divide(corpus, &clips, &self.name, &self.values, self.sample)?;
-            return Ok(bins.into_iter().map(|bin| point(bin.label, bin.mean, Some(bin.ids))).collect());
+            return Ok(bins
+                .into_iter()
+                .map(|bin| point(bin.label, bin.mean, Some(bin.ids)))
+                .collect());
         }
         let ids = || clips.iter().map(|clip| clip.id.clone()).collect();
         let only = self.sample.map(|most| bins::thinned(ids(), Some(most)));
         let number = |value: &str| value.parse().ok().filter(|x: &f64| x.is_finite());
-        Ok(self.values.iter().map(|value| point(value.clone(), number(value), only.clone())).collect())
+        Ok(self
+            .values
+            .iter()
+            .map(|value| point(value.clone(), number(value), only.clone()))
+            .collect())
     }
 }
 
@@ -95,10 +122,21 @@ pub fn run(args: Args, context: &Context) -> Result {
     for (mut point, choice) in points {
         print::note(format_args!("{} {}:", axis.name, point.value));
         let progress = Progress::new();
-        let (recorded, watcher) = (!args.no_append, &|event: benchclaim_runner::Event<'_>| progress.watch(event));
-        let runner = Runner { project: &project, ledger: &ledger, launcher: &launcher, recorded, watcher };
+        let (recorded, watcher) = (!args.no_append, &|event: benchclaim_runner::Event<'_>| {
+            progress.watch(event)
+        });
+        let runner = Runner {
+            project: &project,
+            ledger: &ledger,
+            launcher: &launcher,
+            recorded,
+            watcher,
+        };
         let mut finished = runner.claim(&config, &corpus, &choice)?;
-        let suffix = choice.parameter.map(|parameter| parameter.suffix()).unwrap_or_default();
+        let suffix = choice
+            .parameter
+            .map(|parameter| parameter.suffix())
+            .unwrap_or_default();
         finished.record.sweep = Some(SweepPoint {
             began: *began.get_or_insert(finished.record.started),
             axis: axis.name.clone(),
@@ -107,7 +145,11 @@ pub fn run(args: Args, context: &Context) -> Result {
             suffix: suffix.clone(),
         });
         if recorded {
-            point.line = Some(append(&mut finished, &ledger, signer.as_ref())?.id().to_string());
+            point.line = Some(
+                append(&mut finished, &ledger, signer.as_ref())?
+                    .id()
+                    .to_string(),
+            );
         }
         let record = &finished.record;
         if record.evidence.interrupted {
@@ -118,7 +160,9 @@ pub fn run(args: Args, context: &Context) -> Result {
     }
     show(&sweep, context)?;
     for (path, text) in [(&args.csv, sweep.csv()), (&args.plot, sweep.svg())] {
-        path.as_ref().map_or(Ok(()), |path| write_atomic(path, text.as_bytes()).map_err(Failure::io(path)))?;
+        path.as_ref().map_or(Ok(()), |path| {
+            write_atomic(path, text.as_bytes()).map_err(Failure::io(path))
+        })?;
     }
     Ok(exit)
 }
@@ -128,6 +172,11 @@ fn show(sweep: &Sweep, context: &Context) -> Result<()> {
         return print::view(sweep.table());
     }
     let mut json = serde_json::to_value(sweep)?;
-    json["fits"] = serde_json::to_value(sweep.fits().into_iter().collect::<std::collections::BTreeMap<_, _>>())?;
+    json["fits"] = serde_json::to_value(
+        sweep
+            .fits()
+            .into_iter()
+            .collect::<std::collections::BTreeMap<_, _>>(),
+    )?;
     print::json(&json)
 }
