@@ -33,7 +33,7 @@ fn closure(grammar: &Grammar, kernel: &Items) -> Items {
 }
 
 /// A row for each state and a column for each symbol: 0 is an error, `n` a move to state `n`,
-/// and `-n` a reduction by rule `n`.
+/// `-n` a reduction by rule `n`, and `i16::MIN + n` one that only renames its symbol to `n`.
 fn automaton(grammar: &Grammar) -> Result<Vec<Vec<i16>>> {
     let mut kernels = vec![Items::from([((0, 0), 0)])];
     let mut rows = BTreeMap::new();
@@ -57,7 +57,7 @@ fn automaton(grammar: &Grammar) -> Result<Vec<Vec<i16>>> {
                 continue;
             }
             for token in (0..TERMINALS).filter(|token| ahead >> token & 1 == 1) {
-                set(token, -i16::try_from(rule)?)?;
+                set(token, reduction(grammar, rule)?)?;
             }
         }
         for (symbol, kernel) in moves {
@@ -68,6 +68,12 @@ fn automaton(grammar: &Grammar) -> Result<Vec<Vec<i16>>> {
         rows.insert(state, row);
     }
     Ok(rows.into_values().collect())
+}
+
+fn reduction(grammar: &Grammar, index: usize) -> Result<i16> {
+    let rule = &grammar.rules[index];
+    let renames = rule.right.len() == 1 && rule.tag.is_none();
+    Ok(if renames { i16::MIN + i16::try_from(rule.left)? } else { -i16::try_from(index)? })
 }
 
 /// Finds or adds the state with `kernel`'s items, and says whether it gained anything.

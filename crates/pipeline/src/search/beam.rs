@@ -101,7 +101,7 @@ pub(crate) fn make_parse(
         style,
         distance: settings.distance,
     };
-    let steps = (2_000_000 + 60 * source.tokens.len()) * (10 + settings.beam) / 10;
+    let steps = (600_000 + 60 * source.tokens.len()) * (10 + settings.beam) / 10;
     let (lattice, merged) = Default::default();
     let mut beam = Beam {
         options,

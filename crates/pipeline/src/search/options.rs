@@ -133,7 +133,9 @@ impl Options<'_> {
         let word = self.source.tokens[at].word;
         let doubled = at > 0 && self.source.tokens[at - 1].word == word;
         let cost = match word.kind {
-            _ if doubled => cost::DOUBLED,
+            // Closers come in runs anyway, so two together are little sign of a stutter.
+ _ if doubled && word.kind.closes() && self.source.tokens[at].gap == Gap::None => cost::DOUBLED + 1.0,
+ _ if doubled => cost::DOUBLED,
             Kind::Junk | Kind::Semicolon => cost::CONFUSED,
             Kind::Assign
                 if matches!(
@@ -319,27 +321,25 @@ impl Options<'_> {
         }
     }
 
-    /// One token that is two, run together when what stood between them was lost or moved.
-    fn splits(&self, at: usize, changes: &mut Vec<Change>) {
+    /// The ways to read token `at` as two known words, if it occurs only once.
+    fn halves(&self, at: usize) -> Vec<(Word, Word)> {
         let word = self.source.tokens[at].word;
         let text = self.symbols.text(word);
-        if word.kind.is_literal()
-            || !text.is_ascii()
-            || text.len() > 64
-            || self.style.occurrences(word) > 1
-        {
-            return;
+        if word.kind.is_literal() || !text.is_ascii() || text.len() > 64 || self.style.occurrences(word) > 1 {
+            return Vec::new();
         }
         let known = |part: &str| match scan(part) {
             (kind, len) if len == part.len() && kind >= Kind::Nil => Some(kind.into()),
             _ => self.symbols.variable(part),
         };
-        for cut in 1..text.len() {
-            let (Some(left), Some(right)) = (known(&text[..cut]), known(&text[cut..])) else {
-                continue;
-            };
-            let mut offer =
-                |words: &[Word], cost| changes.push(self.spelling(at..at + 1, words, cost));
+        (1..text.len()).filter_map(|cut| Some((known(&text[..cut])?, known(&text[cut..])?))).collect()
+    }
+
+    /// One token that is two, run together when what stood between them was lost or moved.
+    fn splits(&self, at: usize, changes: &mut Vec<Change>) {
+        let [word, next] = [at, at + 1].map(|at| self.source.tokens[at].word);
+        for (left, right) in self.halves(at) {
+            let mut offer = |words: &[Word], cost| changes.push(self.spelling(at..at + 1, words, cost));
             offer(&[left, right], cost::SLIP + 1.0);
             if left == right {
                 offer(&[left], cost::SLIP);
@@ -351,6 +351,10 @@ impl Options<'_> {
                     offer(&[left, kind.into(), right], omission(kind) - 1.0);
                 }
             }
+        }
+        let (fused, mark) = if word.kind.is_mark() { (at + 1, word) } else { (at, next) };
+        if mark.kind.is_mark() && self.source.kind(fused) == Kind::Var {
+            changes.extend(self.halves(fused).into_iter().map(|(left, right)| Change::new(at..at + 2, &[left, mark, right], cost::SLIP - 2.0)));
         }
     }
 }

@@ -10,6 +10,9 @@ pub(super) struct Rule {
 
 include!(concat!(env!("OUT_DIR"), "/parser.rs"));
 
+/// Actions below this rename the top symbol to their low byte.
+const RENAMES: i16 = i16::MIN + 256;
+
 impl Kind {
     /// False if no program has `next` straight after this token.
     pub(crate) fn may_precede(self, next: Kind) -> bool {
@@ -42,22 +45,28 @@ impl Stack {
     #[inline]
     pub(super) fn push_with(&mut self, kind: Kind, mut reduced: impl FnMut(&Rule)) -> bool {
         let states = &mut self.0;
-        let mut top = states[states.len() - 1];
-        loop {
-            let action = ACTIONS[top as usize][kind as usize];
-            if action >= 0 {
-                states.push(action);
-                return action > 0;
+        let mut action = ACTIONS[states[states.len() - 1] as usize][kind as usize];
+        while action < 0 {
+            let (left, len) = match RULES.get(usize::from(action.unsigned_abs())) {
+                Some(rule) => {
+                    reduced(rule);
+                    (rule.left, usize::from(rule.len))
+                }
+                None => (action as u8, 1),
+            };
+            states.truncate(states.len() - len);
+            let below = &ACTIONS[states[states.len() - 1] as usize];
+            let mut top = below[usize::from(left)];
+            action = ACTIONS[top as usize][kind as usize];
+            // An operand climbs a dozen levels of precedence, each of which only renames it.
+            while action < RENAMES {
+                top = below[usize::from(action as u8)];
+                action = ACTIONS[top as usize][kind as usize];
             }
-            let rule = &RULES[-action as usize];
-            if rule.len != 1 || rule.tag.is_some() {
-                reduced(rule);
-            }
-            let kept = states.len() - usize::from(rule.len);
-            top = ACTIONS[states[kept - 1] as usize][usize::from(rule.left)];
-            states.truncate(kept);
             states.push(top);
         }
+        states.push(action);
+        action > 0
     }
 
     /// The index of the first token that no program can have there.
