@@ -5,6 +5,9 @@ use crate::cost::{self, Cost};
 /// Words longer than this are never respelled.
 const LONGEST: usize = 64;
 
+/// No more respellings of one word than this are tried.
+const MOST_SLIPS: usize = 8;
+
 /// A set of words that can be searched by edit distance.
 ///
 /// The distance counts insertions, deletions, substitutions and swaps of neighbours, of bytes, with
@@ -57,7 +60,7 @@ impl<'a> Lexicon<'a> {
         found
     }
 
-    /// The words that `written` may be a slip for, with the cost of each slip.
+    /// The words that `written` is likeliest to be a slip for, with the cost of each slip.
     pub(crate) fn slips(&self, written: &str, limit: usize) -> Vec<(&'a str, Cost)> {
         if written.len() > LONGEST {
             return Vec::new();
@@ -65,8 +68,10 @@ impl<'a> Lexicon<'a> {
         let near = self
             .within(written, limit.min(written.len() / 2 + 1))
             .into_iter();
-        near.filter_map(|(word, distance)| Some((word, slip_cost(word, written, distance)?)))
-            .collect()
+        let mut slips: Vec<_> = near.filter_map(|(word, distance)| Some((word, slip_cost(word, written, distance)?))).collect();
+ slips.sort_by(|a, b| a.1.total_cmp(&b.1));
+ slips.truncate(MOST_SLIPS);
+ slips
     }
 }
 

@@ -28,6 +28,10 @@ const AHEAD: usize = 4;
 const MARGIN: Cost = 18.0;
 /// What a bracket that is still unbalanced is expected to cost.
 const DEBT: Cost = 5.0;
+/// The most steps that a search takes, however long the program. A step is about one token read.
+const MOST_STEPS: usize = 12_000_000;
+/// The most alternatives that are remembered.
+const MOST_MERGED: usize = 4000;
 /// The most changes that a repair may make.
 const MOST_CHANGES: usize = 250;
 
@@ -83,6 +87,8 @@ struct Beam<'a> {
     /// Try every kind of bracket everywhere, even if their numbers agree.
     distrust: bool,
     steps: usize,
+    /// Steps that are kept for errors, and not spent on guessing at brackets.
+    reserve: usize,
     scratch: Walker,
     /// The winner's patch, the loser's, and the loser's excess in layout and in all.
     merged: Vec<(Rc<Patch>, Rc<Patch>, Cost, Cost)>,
@@ -101,7 +107,11 @@ pub(crate) fn make_parse(
         style,
         distance: settings.distance,
     };
-    let steps = (600_000 + 60 * source.tokens.len()) * (10 + settings.beam) / 10;
+    let hopeless = source.tokens.windows(2).filter(|pair| !pair[0].word.kind.may_precede(pair[1].word.kind));
+    if hopeless.count() > 2 * MOST_CHANGES {
+        return None;
+    }
+    let steps = ((600_000 + 60 * source.tokens.len()) * (10 + settings.beam) / 10).min(MOST_STEPS);
     let (lattice, merged) = Default::default();
     let mut beam = Beam {
         options,
@@ -109,6 +119,7 @@ pub(crate) fn make_parse(
         width: settings.beam,
         distrust: false,
         steps,
+ reserve: steps / 3,
         scratch: Walker::new(),
         merged,
     };
@@ -156,8 +167,10 @@ impl Beam<'_> {
             doomed_until: 0,
         }];
         for at in 0..source.tokens.len() {
-            self.try_brackets(&mut live, at);
-            self.steps = self.steps.checked_sub(live.len())?;
+            if self.steps > self.reserve + 4 * (source.tokens.len() - at) {
+                self.try_brackets(&mut live, at);
+            }
+            self.steps = self.steps.checked_sub(1 + (live.len() - 1) * live[0].walker.weight())?;
             let failed: Vec<_> = live
                 .extract_if(.., |reading| !advance(reading, source, at))
                 .collect();
@@ -174,7 +187,7 @@ impl Beam<'_> {
 
     fn merge(&mut self, winner: &mut Reading, loser: &Reading) {
         let excess = loser.total() - winner.total();
-        if winner.patch != loser.patch && excess < MARGIN {
+        if winner.patch != loser.patch && excess < MARGIN && self.merged.len() < MOST_MERGED {
             winner.merged.push(self.merged.len());
             let layout = loser.walker.cost - winner.walker.cost;
             self.merged
@@ -237,6 +250,7 @@ impl Beam<'_> {
                 changes.push(self.options.deletion(at));
             }
             let limit = if self.distrust { 9.0 } else { 13.0 };
+            self.steps = self.steps.saturating_sub(10 * changes.len());
             for change in changes {
                 let parent = &live[index];
                 let end = (at + 3).min(source.tokens.len() - 1);
@@ -271,7 +285,7 @@ impl Beam<'_> {
         }
         self.steps = self
             .steps
-            .saturating_sub(20 + count + 4 * self.scratch.weight());
+            .saturating_sub(20 + 3 * count + 4 * self.scratch.weight());
         let mut balance = parent.balance;
         (change.at..change.end).for_each(|at| tally(&mut balance, source.kind(at), -1));
         change
@@ -302,6 +316,9 @@ impl Beam<'_> {
     /// Replaces the most promising of the readings that failed at token `at` by their children.
     fn mend(&mut self, mut failed: Vec<Reading>, live: &mut Vec<Reading>, at: usize) {
         failed.sort_by(|a, b| a.total().total_cmp(&b.total()));
+        if self.lattice.len() > 16 * FAR {
+ self.lattice.clear();
+ }
         for parent in failed.iter().take(2 + self.width / 10) {
             let best =
                 |live: &[Reading]| live.iter().map(Reading::outlook).fold(Cost::MAX, Cost::min);
@@ -393,8 +410,8 @@ impl Beam<'_> {
     ) {
         let source = self.options.source;
         let end = (at + 1 + AHEAD).min(source.tokens.len());
-        let doomed = !self.survives(from, change, later, end);
-        if self.scratch.at <= at.max(change.end - usize::from(change.end > 0)) {
+        let doomed = self.steps == 0 || !self.survives(from, change, later, end);
+        if self.steps == 0 || self.scratch.at <= at.max(change.end - usize::from(change.end > 0)) {
             return;
         }
         let floor = parent.total() + change.cost + if doomed { cost::SLIP } else { 0.0 };
@@ -455,7 +472,7 @@ fn advance(reading: &mut Reading, source: &Source, at: usize) -> bool {
         return true;
     }
     let alive = walker.run(source, reading.patch.from(at), at + 1);
-    if alive && walker.at >= reading.marks[1].at + 2 * FAR {
+    if alive && walker.at >= reading.marks[1].at + 2 * FAR + 8 * (walker.weight() - 1) {
         reading.marks = [reading.marks[1].clone(), Rc::new(walker.clone())];
     }
     alive

@@ -15,6 +15,9 @@ use crate::stats::Clock;
 use crate::style::{Style, Vocabulary};
 use crate::syntax::{Source, Symbols, Tree, Word};
 
+/// The most tokens that are analysed for one program, over all its drafts.
+const MOST_STEPS: usize = 4_000_000;
+
 /// A fault, placed in the program as it was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Finding {
@@ -61,7 +64,7 @@ impl Deref for Drafts<'_, '_> {
 }
 
 fn budget(source: &Source, settings: &Settings) -> usize {
-    (40_000 + 4 * source.tokens.len()) * (10 + settings.beam)
+    ((40_000 + 4 * source.tokens.len()) * (10 + settings.beam)).min(MOST_STEPS)
 }
 
 impl<'a, 's> Drafts<'a, 's> {

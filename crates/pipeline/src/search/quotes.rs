@@ -10,6 +10,9 @@ const MOST: usize = 8;
 /// At most this many places in a line are tried for a lost quote.
 const PLACES: usize = 80;
 
+/// Longer lines are not mended, and this much after a line is read to judge it.
+const REACH: usize = 2000;
+
 /// Puts `text` in place of `bytes` of the program as it was written.
 #[derive(Clone, Debug)]
 pub(crate) struct Requote {
@@ -20,9 +23,11 @@ pub(crate) struct Requote {
 /// The program with its strings mended, and the edits, if any string is amiss.
 pub(crate) fn requote(source: &Source) -> Option<(String, Vec<Requote>)> {
     let mut line = suspect(source, 0)?;
+ // Each string that is mended has the whole program read again.
+ let most = MOST.min(1 + 500_000 / source.tokens.len());
     let mut text = source.text.to_owned();
     let mut edits = Vec::new();
-    for _ in 0..MOST {
+    for _ in 0..most {
         let mut from = line.end;
         if let Some(edit) = best_edit(&text, &line) {
             let grown = text.len() as isize - source.text.len() as isize;
@@ -84,7 +89,7 @@ fn suspect(source: &Source, from: usize) -> Option<Range<usize>> {
 }
 
 fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
-    let written = &text[line.clone()];
+    let written = Some(&text[line.clone()]).filter(|written| written.len() <= REACH)?;
     let edit = |bytes: Range<usize>, text: &str| Requote {
         bytes: line.start + bytes.start..line.start + bytes.end,
         text: text.into(),
@@ -164,10 +169,10 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
     let start = Source::read(&text[..line.start], &mut Symbols::default());
     let mut stack = Some(Stack::new());
     for token in &start.tokens[..start.tokens.len() - 1] {
-        stack.take_if(|stack| !stack.push(token.word.kind));
+        stack.take_if(|stack| !stack.push(token.word.kind) || stack.depth() > 10 * REACH);
     }
-    let end = (line.end + 2000..text.len())
-        .find(|&at| text.as_bytes()[at] == b'\n')
+    let end = (line.end + REACH..text.len())
+        .find(|&at| text.as_bytes()[at] == b'\n' || (at > line.end + 2 * REACH && text.is_char_boundary(at)))
         .unwrap_or(text.len());
     let price = |edit: &Requote| {
         let rest = [
@@ -200,7 +205,7 @@ fn oddness(rest: &str, line: usize, mut stack: Option<Stack>) -> Cost {
         let (kind, span) = (token.word.kind, token.start as usize..token.end as usize);
         let on_line = span.start < line;
         let fails = stack.take_if(|stack| !stack.push(kind)).is_some();
-        if fails && (kind != Kind::End || span.start < line + 2000) {
+        if fails && (kind != Kind::End || span.start < line + REACH) {
             cost += if on_line { 12.0 } else { 6.0 };
         }
         if last

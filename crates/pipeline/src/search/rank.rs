@@ -20,6 +20,8 @@ const CLOSE: Cost = 3.0;
 const OUTBID: Cost = 7.0;
 /// The most that a step is expected to gain by making the program less odd.
 const ODDNESS: Cost = 4.0;
+/// A program with more faults than this has none mended.
+const MOST_FAULTS: usize = 1000;
 /// The most faults that are taken up.
 const LEVELS: usize = 200;
 
@@ -56,6 +58,9 @@ pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> 
     let Some(first) = drafts.make(parses.best, 0.0) else {
         return Vec::new();
     };
+    if drafts[first].findings.len() > MOST_FAULTS {
+ return vec![first];
+ }
     let mut ranker = Ranker {
         drafts,
         settings,
