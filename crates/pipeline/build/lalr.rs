@@ -73,7 +73,11 @@ fn automaton(grammar: &Grammar) -> Result<Vec<Vec<i16>>> {
 fn reduction(grammar: &Grammar, index: usize) -> Result<i16> {
     let rule = &grammar.rules[index];
     let renames = rule.right.len() == 1 && rule.tag.is_none();
-    Ok(if renames { i16::MIN + i16::try_from(rule.left)? } else { -i16::try_from(index)? })
+    Ok(if renames {
+        i16::MIN + i16::try_from(rule.left)?
+    } else {
+        -i16::try_from(index)?
+    })
 }
 
 /// Finds or adds the state with `kernel`'s items, and says whether it gained anything.

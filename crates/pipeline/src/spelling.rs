@@ -68,10 +68,12 @@ impl<'a> Lexicon<'a> {
         let near = self
             .within(written, limit.min(written.len() / 2 + 1))
             .into_iter();
-        let mut slips: Vec<_> = near.filter_map(|(word, distance)| Some((word, slip_cost(word, written, distance)?))).collect();
- slips.sort_by(|a, b| a.1.total_cmp(&b.1));
- slips.truncate(MOST_SLIPS);
- slips
+        let mut slips: Vec<_> = near
+            .filter_map(|(word, distance)| Some((word, slip_cost(word, written, distance)?)))
+            .collect();
+        slips.sort_by(|a, b| a.1.total_cmp(&b.1));
+        slips.truncate(MOST_SLIPS);
+        slips
     }
 }
 

@@ -13,6 +13,8 @@ mod model;
 mod normalize;
 #[cfg(feature = "repair")]
 mod reference;
+#[cfg(feature = "repair")]
+mod repair;
 mod replay;
 mod score;
 mod show;
@@ -45,6 +47,9 @@ pub enum Command {
     /// Merge, repair, sign, import and export lines
     #[command(subcommand)]
     Ledger(ledger::Args),
+    /// Repair a Rholang program
+    #[cfg(feature = "repair")]
+    Repair(repair::Args),
     /// Run a built-in rival of the repair engine
     #[cfg(feature = "repair")]
     Reference(reference::Args),
@@ -77,6 +82,8 @@ impl Command {
             Self::Ledger(args) => ledger::run(args, context),
             #[cfg(feature = "repair")]
             Self::Reference(args) => reference::run(args, context),
+            #[cfg(feature = "repair")]
+            Self::Repair(args) => repair::run(args, context),
             Self::Score(args) => score::run(args, context),
             #[cfg(feature = "codegen")]
             Self::Codegen(args) => codegen::run(args, context),

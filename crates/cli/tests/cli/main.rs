@@ -11,6 +11,8 @@ mod claim;
 mod codegen;
 mod corpus;
 mod ledger;
+#[cfg(feature = "repair")]
+mod repair;
 mod scorer;
 #[cfg(feature = "speech")]
 mod speech;

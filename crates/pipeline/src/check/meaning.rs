@@ -97,8 +97,13 @@ fn check_fit(analysis: &Analysis, send: &Use) -> Option<Fault> {
     let mut receiver = None;
     for &(channel, _) in &facts.held {
         let receives = channels.on(channel).0;
-        let known = || !channels.facts[channel].readable || receives.iter().any(|receive| receive.persists);
-        if facts.foreign || receives.len() > MOST_RECEIVERS || !known() || receives.iter().any(|receive| fits(analysis, send, receive)) {
+        let known =
+            || !channels.facts[channel].readable || receives.iter().any(|receive| receive.persists);
+        if facts.foreign
+            || receives.len() > MOST_RECEIVERS
+            || !known()
+            || receives.iter().any(|receive| fits(analysis, send, receive))
+        {
             return None;
         }
         receiver = receiver.or(receives.first());

@@ -107,7 +107,10 @@ pub(crate) fn make_parse(
         style,
         distance: settings.distance,
     };
-    let hopeless = source.tokens.windows(2).filter(|pair| !pair[0].word.kind.may_precede(pair[1].word.kind));
+    let hopeless = source
+        .tokens
+        .windows(2)
+        .filter(|pair| !pair[0].word.kind.may_precede(pair[1].word.kind));
     if hopeless.count() > 2 * MOST_CHANGES {
         return None;
     }
@@ -119,7 +122,7 @@ pub(crate) fn make_parse(
         width: settings.beam,
         distrust: false,
         steps,
- reserve: steps / 3,
+        reserve: steps / 3,
         scratch: Walker::new(),
         merged,
     };
@@ -170,7 +173,9 @@ impl Beam<'_> {
             if self.steps > self.reserve + 4 * (source.tokens.len() - at) {
                 self.try_brackets(&mut live, at);
             }
-            self.steps = self.steps.checked_sub(1 + (live.len() - 1) * live[0].walker.weight())?;
+            self.steps = self
+                .steps
+                .checked_sub(1 + (live.len() - 1) * live[0].walker.weight())?;
             let failed: Vec<_> = live
                 .extract_if(.., |reading| !advance(reading, source, at))
                 .collect();
@@ -317,8 +322,8 @@ impl Beam<'_> {
     fn mend(&mut self, mut failed: Vec<Reading>, live: &mut Vec<Reading>, at: usize) {
         failed.sort_by(|a, b| a.total().total_cmp(&b.total()));
         if self.lattice.len() > 16 * FAR {
- self.lattice.clear();
- }
+            self.lattice.clear();
+        }
         for parent in failed.iter().take(2 + self.width / 10) {
             let best =
                 |live: &[Reading]| live.iter().map(Reading::outlook).fold(Cost::MAX, Cost::min);

@@ -134,8 +134,10 @@ impl Options<'_> {
         let doubled = at > 0 && self.source.tokens[at - 1].word == word;
         let cost = match word.kind {
             // Closers come in runs anyway, so two together are little sign of a stutter.
- _ if doubled && word.kind.closes() && self.source.tokens[at].gap == Gap::None => cost::DOUBLED + 1.0,
- _ if doubled => cost::DOUBLED,
+            _ if doubled && word.kind.closes() && self.source.tokens[at].gap == Gap::None => {
+                cost::DOUBLED + 1.0
+            }
+            _ if doubled => cost::DOUBLED,
             Kind::Junk | Kind::Semicolon => cost::CONFUSED,
             Kind::Assign
                 if matches!(
@@ -325,21 +327,28 @@ impl Options<'_> {
     fn halves(&self, at: usize) -> Vec<(Word, Word)> {
         let word = self.source.tokens[at].word;
         let text = self.symbols.text(word);
-        if word.kind.is_literal() || !text.is_ascii() || text.len() > 64 || self.style.occurrences(word) > 1 {
+        if word.kind.is_literal()
+            || !text.is_ascii()
+            || text.len() > 64
+            || self.style.occurrences(word) > 1
+        {
             return Vec::new();
         }
         let known = |part: &str| match scan(part) {
             (kind, len) if len == part.len() && kind >= Kind::Nil => Some(kind.into()),
             _ => self.symbols.variable(part),
         };
-        (1..text.len()).filter_map(|cut| Some((known(&text[..cut])?, known(&text[cut..])?))).collect()
+        (1..text.len())
+            .filter_map(|cut| Some((known(&text[..cut])?, known(&text[cut..])?)))
+            .collect()
     }
 
     /// One token that is two, run together when what stood between them was lost or moved.
     fn splits(&self, at: usize, changes: &mut Vec<Change>) {
         let [word, next] = [at, at + 1].map(|at| self.source.tokens[at].word);
         for (left, right) in self.halves(at) {
-            let mut offer = |words: &[Word], cost| changes.push(self.spelling(at..at + 1, words, cost));
+            let mut offer =
+                |words: &[Word], cost| changes.push(self.spelling(at..at + 1, words, cost));
             offer(&[left, right], cost::SLIP + 1.0);
             if left == right {
                 offer(&[left], cost::SLIP);
@@ -352,9 +361,15 @@ impl Options<'_> {
                 }
             }
         }
-        let (fused, mark) = if word.kind.is_mark() { (at + 1, word) } else { (at, next) };
+        let (fused, mark) = if word.kind.is_mark() {
+            (at + 1, word)
+        } else {
+            (at, next)
+        };
         if mark.kind.is_mark() && self.source.kind(fused) == Kind::Var {
-            changes.extend(self.halves(fused).into_iter().map(|(left, right)| Change::new(at..at + 2, &[left, mark, right], cost::SLIP - 2.0)));
+            changes.extend(self.halves(fused).into_iter().map(|(left, right)| {
+                Change::new(at..at + 2, &[left, mark, right], cost::SLIP - 2.0)
+            }));
         }
     }
 }

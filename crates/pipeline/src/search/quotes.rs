@@ -23,8 +23,8 @@ pub(crate) struct Requote {
 /// The program with its strings mended, and the edits, if any string is amiss.
 pub(crate) fn requote(source: &Source) -> Option<(String, Vec<Requote>)> {
     let mut line = suspect(source, 0)?;
- // Each string that is mended has the whole program read again.
- let most = MOST.min(1 + 500_000 / source.tokens.len());
+    // Each string that is mended has the whole program read again.
+    let most = MOST.min(1 + 500_000 / source.tokens.len());
     let mut text = source.text.to_owned();
     let mut edits = Vec::new();
     for _ in 0..most {
@@ -172,7 +172,9 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
         stack.take_if(|stack| !stack.push(token.word.kind) || stack.depth() > 10 * REACH);
     }
     let end = (line.end + REACH..text.len())
-        .find(|&at| text.as_bytes()[at] == b'\n' || (at > line.end + 2 * REACH && text.is_char_boundary(at)))
+        .find(|&at| {
+            text.as_bytes()[at] == b'\n' || (at > line.end + 2 * REACH && text.is_char_boundary(at))
+        })
         .unwrap_or(text.len());
     let price = |edit: &Requote| {
         let rest = [

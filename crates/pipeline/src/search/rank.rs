@@ -59,8 +59,8 @@ pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> 
         return Vec::new();
     };
     if drafts[first].findings.len() > MOST_FAULTS {
- return vec![first];
- }
+        return vec![first];
+    }
     let mut ranker = Ranker {
         drafts,
         settings,

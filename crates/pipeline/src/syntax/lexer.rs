@@ -52,8 +52,14 @@ impl<'a> Source<'a> {
         loop {
             let gap = source.skip_gap(&mut at, &mut indent);
             // An escaped quote outside a string opens none; trying each would take quadratic time.
-            let escaped = text[..at].ends_with('\\') && text[at..].starts_with(['"', '`']) && source.kind(source.tokens.len().wrapping_sub(1)) == Kind::Junk;
-            let (kind, len) = if escaped { (Kind::Junk, 1) } else { scan(&text[at..]) };
+            let escaped = text[..at].ends_with('\\')
+                && text[at..].starts_with(['"', '`'])
+                && source.kind(source.tokens.len().wrapping_sub(1)) == Kind::Junk;
+            let (kind, len) = if escaped {
+                (Kind::Junk, 1)
+            } else {
+                scan(&text[at..])
+            };
             let word = match kind {
                 Kind::Junk | Kind::Var | Kind::Number | Kind::Text | Kind::Uri => {
                     symbols.intern(kind, &text[at..at + len])

@@ -12,7 +12,11 @@ pub fn report(program: &Program, report: &Report, with_diffs: bool) -> Value {
         Outcome::Repaired => ("repaired", best),
         Outcome::Unrepaired => ("unrepaired", None),
     };
-    let corrections: Vec<_> = report.corrections.iter().map(|each| correction(program, each, with_diffs)).collect();
+    let corrections: Vec<_> = report
+        .corrections
+        .iter()
+        .map(|each| correction(program, each, with_diffs))
+        .collect();
     json!({ "outcome": outcome, "text": text, "diagnostics": diagnostics(&report.diagnostics), "corrections": corrections })
 }
 

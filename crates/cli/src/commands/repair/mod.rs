@@ -75,7 +75,8 @@ pub fn run(args: Args, context: &Context) -> Result {
         repair(&args, &mut meter, context.json)
     };
     if let Some(path) = &args.stats {
-        write_atomic(path, format!("{}\n", meter.to_json()).as_bytes()).map_err(Failure::io(path))?;
+        write_atomic(path, format!("{}\n", meter.to_json()).as_bytes())
+            .map_err(Failure::io(path))?;
     }
     exit
 }
@@ -83,16 +84,26 @@ pub fn run(args: Args, context: &Context) -> Result {
 /// A served answer. A program that has no repair is answered with itself.
 fn answer(meter: &mut Meter, text: &str, as_json: bool) -> Value {
     let report = meter.repair(text);
-    let mut candidates: Vec<_> = report.iter().flat_map(|report| &report.corrections).map(|correction| &*correction.text).collect();
+    let mut candidates: Vec<_> = report
+        .iter()
+        .flat_map(|report| &report.corrections)
+        .map(|correction| &*correction.text)
+        .collect();
     if candidates.is_empty() {
         candidates.push(text);
     }
-    if as_json { json!({ "candidates": candidates }).to_string().into() } else { candidates[0].into() }
+    if as_json {
+        json!({ "candidates": candidates }).to_string().into()
+    } else {
+        candidates[0].into()
+    }
 }
 
 fn repair(args: &Args, meter: &mut Meter, as_json: bool) -> Result {
     let program = Program::read(args.file.as_deref())?;
-    let report = meter.repair(&program.text).map_err(|refusal| Failure::new(format_args!("{}: {refusal}", program.name)))?;
+    let report = meter
+        .repair(&program.text)
+        .map_err(|refusal| Failure::new(format_args!("{}: {refusal}", program.name)))?;
     if as_json {
         print::json(&json::report(&program, &report, args.diff))?;
     } else {
@@ -101,12 +112,19 @@ fn repair(args: &Args, meter: &mut Meter, as_json: bool) -> Result {
     if args.explain || !as_json {
         explain::report(&program, &report, args);
     }
-    Ok(if report.outcome() == Outcome::Unrepaired { Exit::No } else { Exit::Yes })
+    Ok(if report.outcome() == Outcome::Unrepaired {
+        Exit::No
+    } else {
+        Exit::Yes
+    })
 }
 
 fn diff(program: &Program, repaired: &str) -> String {
     let [old, new] = [&program.text, repaired].map(|text| [program.mark(), text].concat());
-    TextDiff::from_lines(&old, &new).unified_diff().header(&program.name, &program.name).to_string()
+    TextDiff::from_lines(&old, &new)
+        .unified_diff()
+        .header(&program.name, &program.name)
+        .to_string()
 }
 
 fn show(args: &Args, program: &Program, report: &Report) -> Result<()> {
@@ -117,10 +135,22 @@ fn show(args: &Args, program: &Program, report: &Report) -> Result<()> {
     for (correction, rank) in report.corrections.iter().zip(1..) {
         if args.top > 1 {
             let edits = correction.edits.len();
-            let lead = if out.is_empty() || out.ends_with('\n') { "" } else { "\n" };
-            out += &format!("{lead}// repair {rank}: cost {:.1}, {edits} edit{}\n", correction.cost, if edits == 1 { "" } else { "s" });
+            let lead = if out.is_empty() || out.ends_with('\n') {
+                ""
+            } else {
+                "\n"
+            };
+            out += &format!(
+                "{lead}// repair {rank}: cost {:.1}, {edits} edit{}\n",
+                correction.cost,
+                if edits == 1 { "" } else { "s" }
+            );
         }
-        out += &if args.diff { diff(program, &correction.text) } else { correction.text.clone() };
+        out += &if args.diff {
+            diff(program, &correction.text)
+        } else {
+            correction.text.clone()
+        };
     }
     program.print(&out, args.diff)
 }

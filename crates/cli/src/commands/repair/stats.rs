@@ -33,7 +33,10 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(repairer: Repairer) -> Self {
-        Meter { repairer, peak_heap: None }
+        Meter {
+            repairer,
+            peak_heap: None,
+        }
     }
 
     pub fn repair(&mut self, program: &str) -> Result<Arc<Report>, Refusal> {
@@ -44,7 +47,12 @@ impl Meter {
 
     pub fn to_json(&self) -> Value {
         let stats = self.repairer.stats();
-        let time = |layer: Layer| (layer.name().to_owned(), u64::try_from(stats.time(layer).as_nanos()).ok().into());
+        let time = |layer: Layer| {
+            (
+                layer.name().to_owned(),
+                u64::try_from(stats.time(layer).as_nanos()).ok().into(),
+            )
+        };
         json!({
             "requests": stats.cache_hits + stats.cache_misses,
             "cache_hits": stats.cache_hits,
