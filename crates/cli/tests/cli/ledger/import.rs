@@ -6,23 +6,41 @@ use super::{append, fixture, fixture_lines};
 use crate::support::{Project, resealed, shared};
 
 fn replay() -> Value {
-    fixture_lines().into_iter().find(|line| line["body"]["kind"] == "replay").unwrap()
+    fixture_lines()
+        .into_iter()
+        .find(|line| line["body"]["kind"] == "replay")
+        .unwrap()
 }
 
 #[test]
 fn a_stranger_s_replay_comes_in_once_with_its_signature_and_evidence_and_no_ancestors() {
     let project = Project::new();
     let ours = append(&project, "ours");
-    let import = || project.bench(&["ledger", "import", &fixture("ledger.jsonl")]).exits(0);
+    let import = || {
+        project
+            .bench(&["ledger", "import", &fixture("ledger.jsonl")])
+            .exits(0)
+    };
     import().says("Imported 1 line.");
     import().says("Already in the ledger: 1.");
 
     let lines = project.ledger();
     let (body, wrapped) = (&lines[1]["body"], replay());
-    assert_eq!((lines.len(), &body["parents"], &body["line"]), (2, &json!([ours]), &wrapped));
-    assert_eq!(project.bench(&["verify", "--json"]).exits(0).json()["upheld"], 0);
-    project.pipe(&["verify", "--deep", "-"], wrapped.to_string()).exits(0);
-    project.bench(&["show", lines[1]["id"].as_str().unwrap()]).exits(0).says("Signed by");
+    assert_eq!(
+        (lines.len(), &body["parents"], &body["line"]),
+        (2, &json!([ours]), &wrapped)
+    );
+    assert_eq!(
+        project.bench(&["verify", "--json"]).exits(0).json()["upheld"],
+        0
+    );
+    project
+        .pipe(&["verify", "--deep", "-"], wrapped.to_string())
+        .exits(0);
+    project
+        .bench(&["show", lines[1]["id"].as_str().unwrap()])
+        .exits(0)
+        .says("Signed by");
 }
 
 #[test]
@@ -32,7 +50,10 @@ fn a_forged_replay_is_refused_and_does_not_verify_if_it_is_wrapped_by_hand() {
     edited["body"]["verdict"]["gates"]["quality"]["outcome"] = json!("fail");
     missigned["sigs"] = fixture_lines()[1]["sigs"].clone();
     for forged in [edited.to_string(), resealed(&edited), missigned.to_string()] {
-        project.pipe(&["ledger", "import", "-"], &forged).exits(4).says("line 1 was left out");
+        project
+            .pipe(&["ledger", "import", "-"], &forged)
+            .exits(4)
+            .says("line 1 was left out");
         assert!(project.ledger().is_empty());
 
         let line: Value = serde_json::from_str(&forged).unwrap();
