@@ -9,6 +9,7 @@
 mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
+mod conditions;
 mod corpus;
 mod ledger;
 #[cfg(feature = "repair")]
