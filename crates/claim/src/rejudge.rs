@@ -169,7 +169,7 @@ fn stands_rightly(plan: &Plan, tool: &Tool) -> bool {
         (Role::Engine, standing) => {
             standing == Standing::Engine && std::ptr::eq(tool, &plan.tools[0])
         }
-        (Role::Reference, Standing::Baseline) => true,
+        (Role::Reference, Standing::Baseline) => tool.spec.at.is_some(),
         (Role::Reference, standing) => {
             standing == tool.spec.standing_beside(plan.engine().map(|e| &e.spec))
         }

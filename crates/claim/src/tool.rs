@@ -64,9 +64,21 @@ pub struct Spec {
     pub optional: bool,
     /// Whether it must give the same output in every round.
     pub deterministic: bool,
+    /// Set if it is built and run in a checkout of another commit, as a baseline is.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub at: Option<Revision>,
     /// What only its task understands.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub settings: Map<String, Value>,
+}
+
+/// A commit, and the git ref by which it was asked for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Revision {
+    /// The ref.
+    pub name: String,
+    /// The commit that it stood for.
+    pub commit: String,
 }
 
 impl Spec {

@@ -21,6 +21,7 @@ mod evidence;
 mod judge;
 mod policy;
 mod speed;
+mod strictness;
 mod summary;
 mod verdict;
 

@@ -65,6 +65,26 @@ pub(crate) fn hidden(
             .chain(stores)
             .filter_map(|path| path.canonicalize().ok()),
     );
+    if let Some(earlier) = project
+        .earlier
+        .as_ref()
+        .map(|earlier| &earlier.project.folder)
+    {
+        let twins: Vec<_> = hidden
+            .iter()
+            .filter_map(|path| {
+                earlier
+                    .join(crate::source::relative(&project.folder, path))
+                    .canonicalize()
+                    .ok()
+            })
+            .collect();
+        hidden.extend(
+            twins
+                .into_iter()
+                .filter(|twin| twin.starts_with(earlier) && twin != earlier),
+        );
+    }
     // A project that is checked out within a store must stay visible itself.
     hidden
         .into_iter()

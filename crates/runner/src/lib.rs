@@ -12,6 +12,7 @@
 //! assert!(error.starts_with("bench.toml:4:1: unknown field `comand`"));
 //! ```
 
+mod baseline;
 mod config;
 mod confine;
 mod deep;
@@ -38,8 +39,10 @@ mod score;
 mod scratch;
 mod source;
 mod stage;
+mod today;
 mod venue;
 
+pub use config::release::Release;
 pub use config::{Config, Pinning};
 pub use deep::{DeepError, kept_tallies, reaggregate};
 pub use driven::kept_answers;
@@ -52,3 +55,4 @@ pub use planning::Choice;
 pub use project::Project;
 pub use replay::{Bundled, Consent, ReplayOptions, bundled_line, write_bundle};
 pub use run::Runner;
+pub use today::Needed;

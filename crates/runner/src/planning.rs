@@ -31,6 +31,8 @@ pub struct Choice {
     pub languages: Vec<String>,
     /// How many replies a model may give to one problem.
     pub attempts: Option<std::num::NonZeroU32>,
+    /// The git ref at which the engine is built again, as a rival.
+    pub baseline: Option<String>,
     /// The judge, for a task that has one.
     pub judge: Option<String>,
     /// The split; by default the holdout.

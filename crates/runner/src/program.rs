@@ -43,6 +43,7 @@ impl<'a> Program<'a> {
         spec: &'a Spec,
         command: &'a [String],
     ) -> Result<Self, RunError> {
+        let project = project.of(spec);
         let plain = |text: &str| project.expand(spec, text, &|_| None);
         let mut env: BTreeMap<&str, OsString> = FIXED
             .into_iter()

@@ -20,6 +20,8 @@ pub struct Project {
     /// What `{bench}` runs.
     pub(crate) bench: PathBuf,
     pub(crate) home: Option<PathBuf>,
+    /// Where a baseline runs.
+    pub(crate) earlier: Option<std::sync::Arc<crate::baseline::Earlier>>,
 }
 
 impl Project {
@@ -32,6 +34,7 @@ impl Project {
         Ok(Self {
             folder: folder.canonicalize().map_err(RunError::io(folder))?,
             bench: bench.to_owned(),
+            earlier: None,
             home: env::home_dir().filter(|home| home.parent().is_some()),
         })
     }
@@ -39,6 +42,14 @@ impl Project {
     /// The folder of `bench.toml`.
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// The project that `spec` runs in: this one, unless it is a baseline.
+    pub(crate) fn of(&self, spec: &Spec) -> &Self {
+        self.earlier
+            .as_ref()
+            .filter(|_| spec.at.is_some())
+            .map_or(self, |earlier| &earlier.project)
     }
 
     /// `template` with this machine's paths, the tool's secrets and the words that `more` knows.
@@ -75,7 +86,8 @@ impl Project {
 
     /// The file that `path`, from one of `spec`'s texts, names.
     pub(crate) fn locate(&self, spec: &Spec, path: &str) -> PathBuf {
-        self.folder.join(self.expand(spec, path, &|_| None))
+        let own = self.of(spec);
+        own.folder.join(own.expand(spec, path, &|_| None))
     }
 
     /// `text` with words in place of this machine's paths and of the values of `secrets`.
@@ -178,6 +190,7 @@ mod tests {
         let project = Project {
             folder: "/srv/ann/work".into(),
             bench: "/bin/bench".into(),
+            earlier: None,
             home: Some("/srv/ann".into()),
         };
         (project, config.engines[0].spec.clone())

@@ -97,7 +97,12 @@ impl<'a> Runner<'a> {
     ) -> Result<Finished, RunError> {
         let mut plan = config.plan(self.project, corpus, choice)?;
         self.verify(corpus)?;
-        let log = self.pin(&mut plan).map_err(|error| match error {
+        let project = self.add_baseline(config, choice, &mut plan)?;
+        let runner = Runner {
+            project: &project,
+            ..*self
+        };
+        let log = runner.pin(&mut plan).map_err(|error| match error {
             RunError::Tool { ref tool, .. } => {
                 RunError::config(config.place_of(tool).unwrap_or_default(), &error)
             }
@@ -120,7 +125,7 @@ impl<'a> Runner<'a> {
                 self.warn(Warning::NoSource);
             }
         }
-        self.run(plan, corpus, &log, None, |_| ())
+        runner.run(plan, corpus, &log, None, |_| ())
     }
 
     pub(crate) fn warn(&self, warning: Warning) {

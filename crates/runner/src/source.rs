@@ -120,7 +120,7 @@ impl Repository {
 
         // What git ignores is built or fetched, unless it is declared with no hash to check it by.
         let mut needed: Vec<PathBuf> = inputs.iter().map(|path| path.to_path_buf()).collect();
-        for (spec, pins) in pinned(plan) {
+        for (spec, pins) in pinned(plan).filter(|(spec, _)| spec.at.is_none()) {
             for (path, _) in spec.files.iter().filter(|(_, pin)| pin.is_none()) {
                 match self.inside(&project.locate(spec, path)) {
                     Some(inside) if self.lists(&["--cached"], &inside)? => {

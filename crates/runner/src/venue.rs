@@ -78,6 +78,12 @@ impl Venue {
         });
         let read = [project.folder.clone(), project.bench.clone()]
             .into_iter()
+            .chain(
+                project
+                    .earlier
+                    .iter()
+                    .map(|earlier| earlier.project.folder.clone()),
+            )
             .chain(files)
             .collect();
         let sandbox = Sandbox {

@@ -55,6 +55,9 @@ pub struct ChoiceArgs {
     /// How many tries a model has at each answer, seeing its error after each [default: 1]
     #[arg(long, value_name = "N")]
     attempts: Option<std::num::NonZeroU32>,
+    /// Also build the engine at this git ref, and hold today's to it
+    #[arg(long, value_name = "REF", conflicts_with = "no_engine")]
+    baseline: Option<String>,
     /// The judge, for a task that needs one
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,
@@ -91,6 +94,7 @@ impl ChoiceArgs {
         choice.engine = self.engine;
         choice.no_engine = self.no_engine;
         choice.references = self.references;
+        choice.baseline = self.baseline;
         choice.judge = self.judge;
         choice.split = self.split;
         choice.only = Some(self.clips).filter(|clips| !clips.is_empty());

@@ -4,6 +4,7 @@ mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
 mod corpus;
+mod gate;
 mod init;
 mod ledger;
 mod log;
@@ -40,6 +41,8 @@ pub enum Command {
     Verify(verify::Args),
     /// Run a line's claim again, and say whether the result agrees
     Replay(replay::Args),
+    /// Say whether the ledger supports a release of this checkout
+    Gate(gate::Args),
     /// List the ledger's lines
     Log(log::Args),
     /// Show one line in full
@@ -76,6 +79,7 @@ impl Command {
             Self::Claim(args) => claim::run(args, context),
             Self::Sweep(args) => sweep::run(args, context),
             Self::Verify(args) => verify::run(args, context),
+            Self::Gate(args) => gate::run(args, context),
             Self::Replay(args) => replay::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),

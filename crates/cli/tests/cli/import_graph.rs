@@ -14,17 +14,32 @@ const ALLOWED: [(&str, &[&str]); 11] = [
     ("corpus", &["ledger"]),
     ("tasks", &["corpus", "exec", "gate"]),
     ("claim", &["ledger", "gate"]),
-    ("runner", &["ledger", "gate", "corpus", "exec", "tasks", "claim"]),
+    (
+        "runner",
+        &["ledger", "gate", "corpus", "exec", "tasks", "claim"],
+    ),
     ("report", &["claim", "gate", "ledger"]),
-    ("cli", &["ledger", "gate", "corpus", "exec", "pipeline", "tasks", "claim", "runner", "report"]),
+    (
+        "cli",
+        &[
+            "ledger", "gate", "corpus", "exec", "pipeline", "tasks", "claim", "runner", "report",
+        ],
+    ),
 ];
 
 /// The workspace crates that any table of dependencies names, for any target, tests included.
 fn imports(table: &toml::Table) -> Vec<&str> {
     let mut found = Vec::new();
-    for (key, inner) in table.iter().filter_map(|(key, value)| Some((key, value.as_table()?))) {
+    for (key, inner) in table
+        .iter()
+        .filter_map(|(key, value)| Some((key, value.as_table()?)))
+    {
         if key.ends_with("dependencies") {
-            found.extend(inner.keys().filter_map(|name| name.strip_prefix("benchclaim-")));
+            found.extend(
+                inner
+                    .keys()
+                    .filter_map(|name| name.strip_prefix("benchclaim-")),
+            );
         } else {
             found.extend(imports(inner));
         }
@@ -36,12 +51,24 @@ fn imports(table: &toml::Table) -> Vec<&str> {
 fn each_crate_imports_only_what_the_architecture_allows() {
     for entry in fs::read_dir(repository("crates")).unwrap().flatten() {
         let name = entry.file_name().into_string().unwrap();
-        let (_, allowed) = ALLOWED.iter().find(|(known, _)| *known == name).expect("a crate with no rule");
-        let manifest = fs::read_to_string(entry.path().join("Cargo.toml")).unwrap().parse().unwrap();
+        let (_, allowed) = ALLOWED
+            .iter()
+            .find(|(known, _)| *known == name)
+            .expect("a crate with no rule");
+        let manifest = fs::read_to_string(entry.path().join("Cargo.toml"))
+            .unwrap()
+            .parse()
+            .unwrap();
         let imports = imports(&manifest);
-        assert!(name != "cli" || imports.contains(&"runner"), "the manifests were not understood");
+        assert!(
+            name != "cli" || imports.contains(&"runner"),
+            "the manifests were not understood"
+        );
         for import in imports {
-            assert!(import == "types" || allowed.contains(&import), "{name} imports {import}");
+            assert!(
+                import == "types" || allowed.contains(&import),
+                "{name} imports {import}"
+            );
         }
     }
 }

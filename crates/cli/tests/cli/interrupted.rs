@@ -19,13 +19,22 @@ fn wait_until(done: impl Fn() -> bool) {
 fn hanging_claim() -> (Project, Child) {
     let project = Project::with_corpus(1, &shell_tool("engine", "ours", HANGS));
     let mut claim = project.command(BENCH, &["claim", "--corpus", "corpora/c.toml", "--json"]);
-    let child = claim.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let child = claim
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     wait_until(|| project.path("hanging").exists());
     (project, child)
 }
 
 fn signal(project: &Project, signal: &str, pid: &str) -> bool {
-    project.command("sh", &["-c", &format!("kill -{signal} {pid}")]).output().unwrap().status.success()
+    project
+        .command("sh", &["-c", &format!("kill -{signal} {pid}")])
+        .output()
+        .unwrap()
+        .status
+        .success()
 }
 
 #[test]
@@ -49,10 +58,19 @@ fn the_next_writer_records_a_killed_run_and_leaves_a_live_one_alone() {
 
     child.kill().unwrap();
     child.wait().unwrap();
-    let next = project.claim(&["--rounds", "1"]).says("an earlier run was killed").json();
+    let next = project
+        .claim(&["--rounds", "1"])
+        .says("an earlier run was killed")
+        .json();
     let killed = &project.ledger()[1]["body"];
     assert_eq!(killed["verdict"]["outcome"], "interrupted");
-    assert_eq!(killed["evidence"]["tools"][0]["rounds_ns"].as_array().unwrap().len(), 2);
+    assert_eq!(
+        killed["evidence"]["tools"][0]["rounds_ns"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
     assert_eq!(next["body"]["attempt"]["number"], 3);
     wait_until(|| !signal(&project, "0", &project.read("hanging")));
     project.bench(&["verify", "--deep"]).exits(0);

@@ -6,17 +6,24 @@
     reason = "in a test's helper, a panic is the report"
 )]
 
+mod bad_input;
 mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
 mod conditions;
 mod corpus;
+mod import_graph;
+mod interrupted;
 mod ledger;
+mod rejudge;
+mod release;
 #[cfg(feature = "repair")]
 mod repair;
+mod replay;
 mod scorer;
 #[cfg(feature = "speech")]
 mod speech;
 mod support;
+mod tools;
 #[cfg(feature = "vision")]
 mod vision;

@@ -3,6 +3,7 @@
 mod gate;
 mod models;
 mod pinning;
+pub(crate) mod release;
 mod tool;
 
 use std::collections::{BTreeMap, HashSet};
@@ -20,6 +21,7 @@ pub(crate) use self::gate::GateTable;
 use self::models::Catalog;
 pub(crate) use self::models::adjust;
 pub use self::pinning::Pinning;
+use self::release::Release;
 use self::tool::ToolTable;
 use crate::RunError;
 
@@ -38,7 +40,7 @@ pub struct Config {
     catalog: Catalog,
     pub(crate) conditions: Pinning,
     pub(crate) corpora: BTreeMap<String, CorpusTable>,
-    release: ReleaseTable,
+    release: Release,
 }
 
 /// A tool in `bench.toml`.
@@ -72,7 +74,7 @@ struct File {
     #[serde(default)]
     corpus: BTreeMap<String, CorpusTable>,
     #[serde(default)]
-    release: ReleaseTable,
+    release: Release,
 }
 
 /// `[corpus.NAME]`: what a claim on one corpus uses unless its flags say otherwise.
@@ -87,13 +89,6 @@ pub(crate) struct CorpusTable {
     pub(crate) gate: GateTable,
     #[serde(default)]
     pub(crate) conditions: Pinning,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct ReleaseTable {
-    #[serde(default)]
-    require: Vec<String>,
 }
 
 impl Config {
@@ -173,9 +168,9 @@ impl Config {
         &self.path
     }
 
-    /// The names of the corpora that a release needs a claim on.
-    pub fn required(&self) -> &[String] {
-        &self.release.require
+    /// What a release needs.
+    pub fn release(&self) -> &Release {
+        &self.release
     }
 
     /// Where the tool called `name` is declared.

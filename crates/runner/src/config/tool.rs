@@ -182,6 +182,7 @@ impl ToolTable {
             load_timeout_ns: self.load_timeout.map_or(timeout, |amount| amount.0),
             max_output: self.max_output.map_or(Bytes::mib(1024), |amount| amount.0),
             optional: self.optional,
+            at: None,
             deterministic: drive != Drive::Api && self.deterministic.unwrap_or(true),
             settings: settings.unwrap_or_default(),
         })

@@ -21,6 +21,7 @@ use crate::{Project, RunError, scratch};
 const LINE: &str = "line.json";
 pub(super) const EVIDENCE: &str = "evidence";
 pub(super) const CORPUS: &str = "corpus";
+pub(super) const BASELINE: &str = "baseline";
 pub(super) const SOURCE: &str = "source";
 
 /// Licences that ask no more of somebody who passes files on than to keep their notices.
@@ -121,6 +122,7 @@ pub fn write_bundle(
     let work = checkout.work.path();
     for name in [
         checkout.top.join(".git"),
+        work.join(BASELINE).join(".git"),
         checkout.project.join(EVIDENCE),
         checkout.project.join("ledger.jsonl"),
     ] {
@@ -173,7 +175,7 @@ fn add_tool_files(
     checkout: &Checkout,
 ) -> Result<Vec<String>, RunError> {
     let (mut pinner, mut declared) = (Pinner::default(), Vec::new());
-    for (spec, pins) in pinned(&record.plan) {
+    for (spec, pins) in pinned(&record.plan).filter(|(spec, _)| spec.at.is_none()) {
         for (pin, is_declared) in pins
             .files
             .iter()

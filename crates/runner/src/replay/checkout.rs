@@ -12,11 +12,11 @@ use crate::git::{git, public_url};
 use crate::{Project, RunError};
 
 /// The files of a replay. They are removed with it.
-pub(super) struct Checkout {
-    pub(super) work: TempDir,
+pub(crate) struct Checkout {
+    pub(crate) work: TempDir,
     pub(super) provenance: Provenance,
     /// The top of the copy.
-    pub(super) top: PathBuf,
+    pub(crate) top: PathBuf,
     /// The folder of `bench.toml` within it.
     pub(super) project: PathBuf,
     /// The same folder in the user's own checkout, which may have files that git does not.
@@ -24,7 +24,7 @@ pub(super) struct Checkout {
 }
 
 /// `relative` below `base`, unless it climbs out of `top` by `..` or by a link.
-pub(super) fn confined_join(top: &Path, base: &Path, relative: &Path) -> Option<PathBuf> {
+pub(crate) fn confined_join(top: &Path, base: &Path, relative: &Path) -> Option<PathBuf> {
     let mut path = base.to_owned();
     for part in relative.components() {
         match part {
@@ -43,7 +43,7 @@ pub(super) fn confined_join(top: &Path, base: &Path, relative: &Path) -> Option<
 }
 
 /// Copies a file, or a folder less the names in `skip`. Links to files become files.
-pub(super) fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> Result<(), RunError> {
+pub(crate) fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> Result<(), RunError> {
     if !from.is_dir() {
         let folder = benchclaim_types::fs::folder_of(to);
         return fs::create_dir_all(folder)
@@ -63,11 +63,24 @@ pub(super) fn copy_tree(from: &Path, to: &Path, skip: &[&str]) -> Result<(), Run
 }
 
 fn has_commit(folder: &Path, commit: &str) -> bool {
-    git(folder, ["cat-file", "-e", &format!("{commit}^{{commit}}")]).is_ok()
+    git(
+        folder,
+        [
+            "cat-file",
+            "-e",
+            "--end-of-options",
+            &format!("{commit}^{{commit}}"),
+        ],
+    )
+    .is_ok()
 }
 
 /// Checks out `commit` of `remote` in `top`, with no hook run and no line end changed.
-fn check_out(remote: &str, commit: &str, top: &Path) -> Result<(), RunError> {
+pub(crate) fn check_out(remote: &str, commit: &str, top: &Path) -> Result<(), RunError> {
+    if !matches!(commit.len(), 40 | 64) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(refuse(format!("{commit:?} is not the id of a commit")));
+    }
+    fs::create_dir_all(top).map_err(RunError::io(top))?;
     git(top, ["init", "--quiet", "--template="])?;
     for (key, value) in [
         ("core.autocrlf", "false"),
@@ -93,7 +106,7 @@ fn check_out(remote: &str, commit: &str, top: &Path) -> Result<(), RunError> {
 
 impl Checkout {
     /// A project with no files yet.
-    pub(super) fn empty() -> Result<Self, RunError> {
+    pub(crate) fn empty() -> Result<Self, RunError> {
         let root = benchclaim_exec::own_scratch_root()
             .and_then(|root| root.canonicalize())
             .map_err(RunError::io(&std::env::temp_dir()))?;
@@ -123,7 +136,7 @@ impl Checkout {
             ),
             (_, Some(source)) => (
                 Provenance::Commit,
-                Self::from_git(source, from, local.as_deref(), here, &top)?,
+                Self::from_git(plan, source, from, local.as_deref(), here, &top)?,
             ),
             (_, None) => {
                 let has_manifest = plan
@@ -163,6 +176,7 @@ impl Checkout {
 
     /// Checks the commit out, and gives the project's folder in the work tree that it came from.
     fn from_git(
+        plan: &Plan,
         source: &Source,
         from: Option<&str>,
         local: Option<&Path>,
@@ -170,10 +184,6 @@ impl Checkout {
         top: &Path,
     ) -> Result<Option<PathBuf>, RunError> {
         let commit = &source.commit;
-        if !matches!(commit.len(), 40 | 64) || !commit.bytes().all(|byte| byte.is_ascii_hexdigit())
-        {
-            return Err(refuse(format!("{commit:?} is not the id of a commit")));
-        }
         let by_url = from
             .and_then(|from| from.strip_prefix("file://"))
             .map(Path::new);
@@ -195,6 +205,9 @@ impl Checkout {
                 })?,
         };
         check_out(&remote, commit, top)?;
+        if let Some(at) = plan.tools.iter().find_map(|tool| tool.spec.at.as_ref()) {
+            check_out(&remote, &at.commit, &top.with_file_name(bundle::BASELINE))?;
+        }
         Ok(work_tree.map(|tree| Path::new(&tree).join(&source.folder)))
     }
 
@@ -204,6 +217,7 @@ impl Checkout {
         let tools = plan
             .tools
             .iter_mut()
+            .filter(|tool| tool.spec.at.is_none())
             .map(|tool| (&mut tool.spec, &tool.pins));
         for (spec, pins) in tools.chain(
             plan.helpers

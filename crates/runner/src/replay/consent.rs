@@ -69,6 +69,9 @@ impl Consent {
                 source.commit
             ),
         });
+        let baseline = plan.tools.iter().filter_map(|tool| tool.spec.at.as_ref());
+        let source = source
+            .chain(baseline.map(|at| format!("the baseline: commit {:?} of the same", at.commit)));
         let corpus = plan
             .corpus
             .sources

@@ -10,9 +10,10 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::{FilePin, Pins, Plan, Record, Replay, Spec};
 use benchclaim_corpus::FetchOptions;
 use benchclaim_ledger::Id;
+use benchclaim_types::Digest;
 
 pub use self::bundle::{Bundled, bundled_line, write_bundle};
-use self::checkout::Checkout;
+pub(crate) use self::checkout::{Checkout, check_out, confined_join, copy_tree};
 pub use self::consent::Consent;
 pub(crate) use self::data::source_list;
 use crate::program::Program;
@@ -73,10 +74,28 @@ impl Runner<'_> {
             .find_map(|store| kept_answers(original, &store).ok());
         let answers = answers.ok_or_else(|| refuse("its models' answers are in neither its source nor the evidence here; ask its author for a bundle"))?;
 
-        if let Some(built) = self.build_bench(&plan, &checkout)? {
-            project.bench = built;
+        if let Some((spec, pin)) = bench_pin(&plan) {
+            let (own, _) = Digest::of_file(&project.bench).map_err(RunError::io(&project.bench))?;
+            if own != pin.sha256 {
+                project.bench = self
+                    .build_bench(spec, &checkout.top)?
+                    .unwrap_or(project.bench);
+            }
         }
         checkout.supply(&project, &mut plan)?;
+        if let Some((tool, source)) = plan
+            .tools
+            .iter()
+            .find(|tool| tool.spec.at.is_some())
+            .zip(plan.source.as_ref())
+        {
+            let top = checkout.work.path().join(bundle::BASELINE);
+            project = Runner {
+                project: &project,
+                ..*self
+            }
+            .with_earlier(&tool.spec, &top, &source.folder, None)?;
+        }
         let runner = Runner {
             project: &project,
             ..*self
@@ -92,14 +111,9 @@ impl Runner<'_> {
         Ok(finished)
     }
 
-    /// Builds `bench` from the checkout, if a tool is another build of it and the source has it.
-    fn build_bench(&self, plan: &Plan, checkout: &Checkout) -> Result<Option<PathBuf>, RunError> {
-        let Some((spec, pin)) = bench_pin(plan) else {
-            return Ok(None);
-        };
-        let own = benchclaim_types::Digest::of_file(&self.project.bench)
-            .map_err(RunError::io(&self.project.bench))?;
-        if own.0 == pin.sha256 || !has_bench(&checkout.top) {
+    /// Builds `bench` for the tool `spec` from the source at `top`, if that source has it.
+    pub(crate) fn build_bench(&self, spec: &Spec, top: &Path) -> Result<Option<PathBuf>, RunError> {
+        if !has_bench(top) {
             return Ok(None);
         }
         (self.watcher)(Event::Step(Step::Setup("bench, from the recorded commit")));
@@ -109,7 +123,7 @@ impl Runner<'_> {
             secrets: Vec::new(),
             ..spec.clone()
         };
-        let top = Project::at(&checkout.top, &self.project.bench)?;
+        let top = Project::at(top, &self.project.bench)?;
         pin::set_up(
             &mut *crate::venue::Venue::host().executor(self.launcher)?,
             &top,

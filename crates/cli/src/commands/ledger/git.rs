@@ -36,18 +36,18 @@ fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
     )
 }
 
-/// A commit of the repository that holds a ledger.
+/// A commit of the repository that holds a file.
 pub struct Revision {
-    ledger: PathBuf,
+    file: PathBuf,
     commit: String,
 }
 
 impl Revision {
-    pub fn find(name: &str, ledger: &Path) -> Option<Self> {
-        let ledger = ledger.canonicalize().unwrap_or_else(|_| ledger.to_owned());
+    pub fn find(name: &str, file: &Path) -> Option<Self> {
+        let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let wanted = format!("{name}^{{commit}}");
         let commit = ask(
-            folder_of(&ledger),
+            folder_of(&file),
             &[
                 "rev-parse",
                 "--verify",
@@ -56,18 +56,15 @@ impl Revision {
                 &wanted,
             ],
         )?;
-        Some(Self { ledger, commit })
+        Some(Self { file, commit })
     }
 
-    /// A copy of the ledger as it was, unless there was none.
-    pub fn ledger(&self) -> Result<Option<NamedTempFile>> {
-        let (folder, commit) = (folder_of(&self.ledger), &self.commit);
+    /// A copy of the file as it was, unless there was none.
+    pub fn copy(&self) -> Result<Option<NamedTempFile>> {
+        let (folder, commit) = (folder_of(&self.file), &self.commit);
         let name = format!(
             "./{}",
-            self.ledger
-                .file_name()
-                .unwrap_or_default()
-                .to_string_lossy()
+            self.file.file_name().unwrap_or_default().to_string_lossy()
         );
         if ask(
             folder,

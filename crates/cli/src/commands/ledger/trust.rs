@@ -151,7 +151,7 @@ impl Since {
     /// A revision comes before a file, so that committing a file called `main` changes nothing.
     fn load(name: String, ledger: &Ledger) -> Result<Self> {
         let checkpoints = match Revision::find(&name, ledger.path())
-            .map(|revision| revision.ledger())
+            .map(|revision| revision.copy())
             .transpose()?
         {
             Some(Some(copy)) => vec![(Checkpoint::of_all(&earlier(copy.path(), &name)?), None)],

@@ -1,0 +1,230 @@
+//! Whether a recorded plan is the one that `bench.toml` gives today.
+
+use std::path::Path;
+
+use benchclaim_gate::{Outcome, Standing};
+use benchclaim_types::Nanos;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Requirement;
+use crate::{Pins, Plan, Spec, Tool};
+
+/// A way in which a claim is not the one that a release needs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "mismatch", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's sentence covers its fields")]
+pub enum Mismatch {
+    /// The engine's program or files had other hashes, or today's could not be hashed.
+    Engine,
+    /// The source tree was another, or one of the two is dirty.
+    Source,
+    /// The engine had other arguments, variables or limits.
+    Arguments,
+    /// The corpus had another digest.
+    Corpus,
+    /// It was not run on the whole holdout.
+    NotHoldout,
+    /// Another `part` of the plan differs, such as the task's options or the container.
+    Setting { part: String },
+    /// Today's reference, judge or scorer `name` was not there, or was not as it is now.
+    Tool { name: String },
+    /// It was not run against the commit that the baseline `name` stands for.
+    Baseline { name: String },
+    /// Its policy is weaker in these `keys`.
+    Policy { keys: Vec<&'static str> },
+    /// It does not hold.
+    Outcome { outcome: Outcome },
+    /// It was withdrawn.
+    Retracted { why: String },
+    /// It is older than is allowed.
+    TooOld { age_ns: Nanos },
+    /// No allowed signer vouches for it.
+    Untrusted,
+    /// Too few independent replays agree with it.
+    Replays { agreeing: usize, needed: usize },
+}
+
+/// What a tool does. Its name is no part of that, so a new name is no new tool.
+fn same_work(a: &Spec, b: &Spec) -> bool {
+    (a.drive, &a.command, &a.decode_command, &a.env, &a.settings)
+        == (b.drive, &b.command, &b.decode_command, &b.env, &b.settings)
+}
+
+/// Whether both were found, and have the same hashes for the paths that `counts` picks.
+pub(super) fn same_pins(a: &Option<Pins>, b: &Option<Pins>, counts: impl Fn(&str) -> bool) -> bool {
+    let hashes = |pins: &Pins| {
+        let all = pins.programs.iter().chain(&pins.files);
+        all.filter(|pin| counts(&pin.path))
+            .map(|pin| pin.sha256)
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    a.as_ref()
+        .zip(b.as_ref())
+        .is_some_and(|(a, b)| hashes(a) == hashes(b))
+}
+
+/// Whether a pinned path names something that the project's source builds or holds.
+fn is_own(path: &str) -> bool {
+    path == "{bench}"
+        || (path.contains('/') && Path::new(path).is_relative() && !path.starts_with("{home}"))
+}
+
+/// The parts of a plan that say under what the tools ran, by name. A part that a later release adds
+/// is among them, so it can never be overlooked.
+fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
+    let mut value = serde_json::to_value(plan).unwrap_or_default();
+    value["options"] = plan.corpus.options.clone().into();
+    let elsewhere = [
+        (
+            "",
+            &[
+                "corpus",
+                "tools",
+                "helpers",
+                "policy",
+                "source",
+                "harness",
+                "seeds",
+                "resamples",
+                "warmups",
+                "shards",
+            ][..],
+        ),
+        ("/conditions", &["confined", "max_memory", "max_processes"]),
+        ("/conditions/container", &["engine", "registry_digest"]),
+    ];
+    for (pointer, keys) in elsewhere {
+        if let Some(Value::Object(members)) = value.pointer_mut(pointer) {
+            members.retain(|key, _| !keys.contains(&key.as_str()));
+        }
+    }
+    serde_json::from_value(value).unwrap_or_default()
+}
+
+impl Requirement<'_> {
+    /// Whether `plan` tries today's claim: this engine, on this holdout, under these conditions.
+    /// Its references, bounds and limits may be any, so that changing those does not hide a try.
+    pub(super) fn is_attempt(&self, plan: &Plan) -> bool {
+        self.subject_mismatches(plan).is_empty()
+    }
+
+    fn subject_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
+        let today = self.today;
+        let (Some(own), Some(asked)) = (plan.engine(), today.engine()) else {
+            return vec![Mismatch::Engine];
+        };
+        let clean = |plan: &Plan| {
+            plan.source
+                .as_ref()
+                .filter(|source| !source.dirty)
+                .map(|source| source.tree)
+        };
+        let build = match self.by_source {
+            true => {
+                (clean(plan).is_none() || clean(plan) != clean(today)).then_some(Mismatch::Source)
+            }
+            false => (!same_pins(&own.pins, &asked.pins, |_| true)).then_some(Mismatch::Engine),
+        };
+        let (own_settings, asked_settings) = (settings(plan), settings(today));
+        let parts = own_settings
+            .keys()
+            .chain(asked_settings.keys())
+            .collect::<std::collections::BTreeSet<_>>();
+        let parts = parts
+            .into_iter()
+            .filter(|part| own_settings.get(*part) != asked_settings.get(*part));
+        let found = [
+            build,
+            (!same_work(&own.spec, &asked.spec)).then_some(Mismatch::Arguments),
+            (plan.corpus.digest != today.corpus.digest).then_some(Mismatch::Corpus),
+            (!plan.caveats().is_empty()).then_some(Mismatch::NotHoldout),
+        ];
+        found
+            .into_iter()
+            .flatten()
+            .chain(parts.map(|part| Mismatch::Setting { part: part.clone() }))
+            .collect()
+    }
+
+    /// Whether a recorded reference or helper is today's. One that is not at hand here is known by its command.
+    fn is_same(
+        &self,
+        (own, own_pins): (&Spec, &Option<Pins>),
+        (asked, asked_pins): (&Spec, &Option<Pins>),
+    ) -> bool {
+        let counts = |path: &str| !(self.by_source && is_own(path));
+        same_work(own, asked)
+            && own_pins.is_some()
+            && (asked_pins.is_none() || same_pins(own_pins, asked_pins, counts))
+    }
+
+    /// Whether a recorded tool is the rival `asked` of today's plan. A baseline is known by its commit.
+    pub(super) fn is_rival(&self, own: &Tool, asked: &Tool) -> bool {
+        match (&own.spec.at, &asked.spec.at) {
+            (Some(own), Some(asked)) => own.commit == asked.commit,
+            (None, None) => {
+                own.role == asked.role
+                    && self.is_same((&own.spec, &own.pins), (&asked.spec, &asked.pins))
+            }
+            _ => false,
+        }
+    }
+
+    /// The tools that today's engine must meet.
+    pub(super) fn rivals(&self) -> impl Iterator<Item = &Tool> {
+        self.today
+            .tools
+            .iter()
+            .filter(|tool| matches!(tool.standing, Standing::Rival | Standing::Baseline))
+    }
+
+    pub(super) fn plan_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
+        let mut found = self.subject_mismatches(plan);
+        let limits = |spec: &Spec| {
+            (
+                spec.deterministic,
+                spec.timeout_ns,
+                spec.max_output,
+                spec.setup.clone(),
+            )
+        };
+        if plan.engine().map(|tool| limits(&tool.spec))
+            != self.today.engine().map(|tool| limits(&tool.spec))
+            && !found.contains(&Mismatch::Arguments)
+        {
+            found.push(Mismatch::Arguments);
+        }
+        let needed = self.rivals().filter(|asked| {
+            !(asked.spec.optional && asked.pins.is_none() && asked.spec.at.is_none())
+        });
+        for asked in needed.filter(|asked| {
+            !plan
+                .tools
+                .iter()
+                .any(|own| own.standing == asked.standing && self.is_rival(own, asked))
+        }) {
+            found.push(match &asked.spec.at {
+                Some(at) => Mismatch::Baseline {
+                    name: at.name.clone(),
+                },
+                None => Mismatch::Tool {
+                    name: asked.spec.name.clone(),
+                },
+            });
+        }
+        for asked in &self.today.helpers {
+            if !plan.helpers.iter().any(|own| {
+                own.kind == asked.kind
+                    && self.is_same((&own.spec, &own.pins), (&asked.spec, &asked.pins))
+            }) {
+                found.push(Mismatch::Tool {
+                    name: asked.spec.name.clone(),
+                });
+            }
+        }
+        let keys = plan.policy.weaker_keys(&self.today.policy);
+        found.extend((!keys.is_empty()).then_some(Mismatch::Policy { keys }));
+        found
+    }
+}

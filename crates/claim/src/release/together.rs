@@ -1,0 +1,173 @@
+//! All attempts at one claim, judged under today's rules, so that trying again does not help.
+
+use benchclaim_gate::{
+    Duel, GateOutcome, Outcome, Policy, Reason, Role, Standing, ToolEvidence, judge, wins_needed,
+};
+
+use super::history::Run;
+use super::{Blocker, Requirement};
+use crate::{Record, Tool};
+
+/// Whether any check against `reference` failed.
+pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
+    let parts = record.verdict.parts();
+    let checks = parts
+        .iter()
+        .flat_map(|(_, gates)| gates.each())
+        .flat_map(|(_, gate)| &gate.checks);
+    checks
+        .filter(|check| check.outcome == GateOutcome::Fail)
+        .any(|check| match &check.reason {
+            Reason::Loss {
+                reference: name, ..
+            }
+            | Reason::Rounds {
+                reference: name, ..
+            }
+            | Reason::Memory {
+                reference: name, ..
+            }
+            | Reason::Spend {
+                reference: name, ..
+            } => name == reference,
+            _ => false,
+        })
+}
+
+fn policy_in<'a>(policy: &'a Policy, scenario: Option<&str>) -> &'a Policy {
+    scenario.map_or(policy, |name| policy.of_scenario(name))
+}
+
+impl Requirement<'_> {
+    /// Which of today's rivals a recorded tool stands for. A baseline whose name has since moved on
+    /// to another commit still counts, or a commit that changes nothing would wipe out a loss.
+    fn counterpart(&self, own: &Tool) -> Option<&Tool> {
+        let same_name = |asked: &Tool| {
+            own.spec
+                .at
+                .as_ref()
+                .zip(asked.spec.at.as_ref())
+                .is_some_and(|(own, asked)| own.name == asked.name)
+        };
+        self.rivals()
+            .find(|asked| self.is_rival(own, asked) || same_name(asked))
+    }
+
+    /// Whether an attempt's evidence fails today's bounds against today's rivals, whatever it was judged by then.
+    pub(super) fn fails_today(&self, record: &Record) -> bool {
+        let standings: Vec<_> = record
+            .plan
+            .tools
+            .iter()
+            .map(|own| {
+                self.counterpart(own)
+                    .map_or(Standing::Context, |asked| asked.standing)
+            })
+            .collect();
+        let parts = record.evidence.parts();
+        parts.into_iter().any(|(scenario, tools)| {
+            let then = &policy_in(&record.plan.policy, scenario).speed;
+            let mut policy = policy_in(&self.today.policy, scenario).clone();
+            // It keeps its own stopping rule, and a level at which it could be decided.
+            (policy.speed.rounds, policy.speed.max_rounds) = (then.rounds, then.max_rounds);
+            policy.speed.confidence = policy.speed.confidence.min(then.confidence);
+            let mut evidence = record.evidence.clone();
+            evidence.scenarios.clear();
+            evidence.tools = tools.to_vec();
+            for (tool, standing) in evidence
+                .tools
+                .iter_mut()
+                .zip(&standings)
+                .filter(|(tool, _)| tool.role == Role::Reference)
+            {
+                // One broken rival must not hide a loss to another.
+                tool.standing = if tool.clips.faulty() > 0 {
+                    Standing::Context
+                } else {
+                    *standing
+                };
+                if then.clock != policy.speed.clock {
+                    tool.rounds_ns.clear();
+                }
+            }
+            judge(&policy, &evidence).outcome == Outcome::Fail
+        })
+    }
+
+    /// The rivals against which the rounds of all `attempts` together fall short of the threshold.
+    pub(super) fn rounds_together(&self, attempts: &[&Run]) -> Vec<Blocker> {
+        let Some(first) = attempts.first() else {
+            return Vec::new();
+        };
+        let scenarios = first
+            .record
+            .evidence
+            .parts()
+            .into_iter()
+            .map(|(scenario, _)| scenario);
+        let pairs =
+            scenarios.flat_map(|scenario| self.rivals().map(move |rival| (scenario, rival)));
+        let short = |(scenario, rival): (Option<&str>, &Tool)| {
+            let confidence = policy_in(&self.today.policy, scenario).speed.confidence;
+            let duels: Vec<_> = attempts
+                .iter()
+                .filter_map(|run| Some((run.id, self.duel(&run.record, scenario, rival)?)))
+                .collect();
+            let sum = |count: fn(&Duel) -> u32| {
+                duels
+                    .iter()
+                    .fold(0u32, |sum, (_, duel)| sum.saturating_add(count(duel)))
+            };
+            let (wins, rounds) = (sum(|duel| duel.wins), sum(|duel| duel.rounds));
+            let enough = duels.is_empty()
+                || confidence <= 0.0
+                || wins_needed(rounds, confidence).is_some_and(|needed| wins >= needed);
+            (!enough).then(|| Blocker::Rounds {
+                reference: rival.spec.name.clone(),
+                scenario: scenario.map(Into::into),
+                attempts: duels.iter().map(|(id, _)| *id).collect(),
+                wins,
+                rounds,
+            })
+        };
+        pairs.filter_map(short).collect()
+    }
+
+    /// One attempt's rounds against `rival`, at today's bound. Rounds that went on for another rival
+    /// after this one was passed are left out, as they were by the attempt itself.
+    fn duel(&self, record: &Record, scenario: Option<&str>, rival: &Tool) -> Option<Duel> {
+        let speed = &policy_in(&self.today.policy, scenario).speed;
+        let then = &policy_in(&record.plan.policy, scenario).speed;
+        let index = record.plan.tools.iter().position(|own| {
+            self.counterpart(own)
+                .is_some_and(|asked| std::ptr::eq(asked, rival))
+        })?;
+        let (_, tools) = record
+            .evidence
+            .parts()
+            .into_iter()
+            .find(|(name, _)| *name == scenario && then.clock == speed.clock)?;
+        let (engine, theirs): (&ToolEvidence, _) = (tools.first()?, tools.get(index)?);
+        let (_, gates) = record
+            .verdict
+            .parts()
+            .into_iter()
+            .find(|(name, _)| *name == scenario)?;
+        let passed_after = gates
+            .speed
+            .checks
+            .iter()
+            .find_map(|check| match &check.reason {
+                Reason::Rounds { reference, duel }
+                    if *reference == theirs.name && check.outcome == GateOutcome::Pass =>
+                {
+                    Some(duel.rounds as usize)
+                }
+                _ => None,
+            });
+        let rounds = engine
+            .rounds_ns
+            .get(..passed_after.unwrap_or(engine.rounds_ns.len()))?;
+        Duel::count(rounds, &theirs.rounds_ns, speed.bound(rival.standing))
+    }
+}

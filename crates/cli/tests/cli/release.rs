@@ -1,0 +1,349 @@
+//! `bench gate`, and claims against an earlier commit.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::{BUDGETS, Project, Ran, resealed, shell_tool};
+
+const ENGINE: &str =
+    "[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = ['sh', 'tool.sh', '{input}']\n";
+const REQUIRE: &str = "[release]\nrequire = ['c']\n";
+
+fn gate(project: &Project, more: &[&str]) -> Ran {
+    project.bench(&[&["gate"], more].concat())
+}
+
+fn retract(project: &Project, line: &Value) {
+    project
+        .bench(&[
+            "ledger",
+            "retract",
+            line["id"].as_str().unwrap(),
+            "--why",
+            "a noisy machine",
+        ])
+        .exits(0);
+}
+
+/// A committed project whose claim holds on budgets alone, with that claim made.
+fn released() -> (Project, Value) {
+    let project = Project::with_corpus(1, &format!("{ENGINE}{BUDGETS}{REQUIRE}"));
+    project.write("tool.sh", r#"cat "$1""#);
+    project.commit("release 1");
+    gate(&project, &[])
+        .exits(1)
+        .says("bench claim --corpus corpora/c.toml");
+    let line = project.claim(&["--rounds", "1"]).exits(0).json();
+    project.commit("the ledger");
+    (project, line)
+}
+
+#[test]
+fn the_whole_story_of_a_regression() {
+    // Sleeping is steady however loaded the machine is, and three rounds decide at this confidence.
+    let policy =
+        "[gate]\nspeed.confidence = 0.7\nspeed.baseline_ratio = 1.15\nfootprint.slack = '64MiB'\n";
+    let rival = shell_tool("reference", "rival", r#"sleep 0.58; cat "$1""#);
+    let config = format!("{ENGINE}{rival}{policy}{REQUIRE}");
+    let project = Project::with_corpus(1, &config);
+    let commit_engine = |seconds: &str, message: &str| {
+        project.write(
+            "tool.sh",
+            format!("sleep ${{2:-{seconds}}}; cat \"$1\" # {message}"),
+        );
+        project.commit(message);
+    };
+    let once = |config: String, more: &[&str]| {
+        project.write("once.toml", config);
+        project
+            .claim(&[&["--config", "once.toml"], more].concat())
+            .exits(0);
+        gate(&project, &[]).exits(1)
+    };
+    commit_engine("0.5", "release 1");
+    project.claim(&[]).exits(0);
+    project.commit("the ledger");
+    gate(&project, &[]).exits(0).says("The release may go");
+
+    commit_engine("0.65", "30% slower");
+    gate(&project, &[])
+        .exits(1)
+        .says("other hashes")
+        .says("bench claim --corpus corpora/c.toml");
+    project.claim(&[]).exits(1);
+    gate(&project, &[]).exits(1).says("fails this very claim");
+    project.commit("a commit that changes nothing");
+    gate(&project, &[]).exits(1);
+
+    once(config.replace("[gate]", "[gate]\nspeed.max_ratio = 3"), &[]);
+    once(config.replace("0.58", "1"), &[]);
+    once(
+        config.replace("'tool.sh', '{input}'", "'tool.sh', '{input}', '0'"),
+        &[],
+    );
+
+    commit_engine("0.1", "the fix");
+    let fixed = project.claim(&[]).exits(0).json();
+    gate(&project, &[]).exits(0);
+    retract(&project, &fixed);
+    gate(&project, &[])
+        .exits(1)
+        .says("was retracted (a noisy machine)");
+}
+
+#[test]
+fn a_loss_never_becomes_the_baseline() {
+    let policy =
+        "[gate]\nspeed.confidence = 0.7\nspeed.baseline_ratio = 2\nfootprint.slack = '64MiB'\n";
+    let project = Project::with_corpus(
+        1,
+        &format!(
+            "{ENGINE}setup = [['cp', 'source.sh', 'tool.sh']]\n{policy}{REQUIRE}baseline = 'HEAD~1'\n"
+        ),
+    );
+    project.write(".gitignore", "/tool.sh");
+    let commit = |script: &str| {
+        project.write("source.sh", script);
+        project.commit("a change");
+    };
+    let (quick, slow) = (r#"cat "$1""#, r#"sleep 0.4; cat "$1""#);
+    commit(quick);
+    commit(slow);
+    assert_eq!(
+        project.claim(&["--no-append"]).exits(1).tool(1)["name"],
+        "ours@HEAD~1"
+    );
+    assert!(project.ledger().is_empty() && !project.path("evidence").exists());
+    let loss = project.claim(&[]).exits(1).json();
+    assert_eq!(loss["body"]["plan"]["source"]["dirty"], false);
+
+    commit(slow);
+    project.claim(&[]).exits(0);
+    gate(&project, &[]).exits(1).says("fails this very claim");
+    commit(&format!("{slow} # another build"));
+    project.claim(&[]).exits(0);
+    gate(&project, &[])
+        .exits(1)
+        .says("lost to its own baseline");
+    retract(&project, &loss);
+    gate(&project, &[]).exits(0);
+    project
+        .claim(&["--baseline", "no-such-ref"])
+        .exits(2)
+        .says("no commit");
+
+    let id = loss["id"].as_str().unwrap();
+    let digest = project.bench(&["replay", id, "--plan", "--json"]).json()["digest"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    project
+        .bench(&["replay", id, "--allow", &digest, "--unconfined"])
+        .exits(0)
+        .says("ratio to ours@HEAD~1");
+}
+
+#[test]
+fn each_change_since_the_claim_is_named() {
+    let (project, _) = released();
+    gate(&project, &[]).exits(0);
+    for (file, from, to, said) in [
+        ("tool.sh", "cat", "cat -u", "other hashes"),
+        (
+            "bench.toml",
+            "'{input}']",
+            "'{input}', '-x']",
+            "other arguments",
+        ),
+        (
+            "bench.toml",
+            "'{input}']",
+            "'{input}']\nenv.FAST = '1'",
+            "other arguments",
+        ),
+        (
+            "bench.toml",
+            "ceiling = 1",
+            "ceiling = 0.5",
+            "a weaker quality.ceiling",
+        ),
+        (
+            "bench.toml",
+            "[gate]",
+            "[[reference]]\nname = 'cat'\ntask = 'output'\ncommand = ['cat']\n[gate]",
+            "today's cat",
+        ),
+        (
+            "bench.toml",
+            "[release]",
+            "[release]\nbaseline = 'HEAD'",
+            "the baseline HEAD",
+        ),
+        (
+            "corpora/c.toml",
+            "id = \"0\"",
+            "id = \"1\"",
+            "another digest",
+        ),
+    ] {
+        let old = project.read(file);
+        project.write(file, old.replacen(from, to, 1));
+        gate(&project, &[]).exits(1).says(said);
+        project.write(file, old);
+    }
+    std::thread::sleep(Duration::from_millis(5));
+    gate(&project, &["--max-age", "1ms"]).exits(1).says("old");
+    assert_eq!(
+        gate(&project, &["--max-age", "1d", "--json"])
+            .exits(0)
+            .json()["requirements"][0]["met"],
+        true
+    );
+}
+
+#[test]
+fn by_source_the_tree_less_the_ledger_is_what_counts() {
+    let (project, _) = released();
+    gate(&project, &["--by-source"]).exits(0);
+    project.write("notes.txt", "more");
+    project.commit("notes");
+    gate(&project, &["--by-source"])
+        .exits(1)
+        .says("another source tree");
+    gate(&project, &[]).exits(0);
+}
+
+#[test]
+fn a_failed_attempt_blocks_until_it_is_retracted() {
+    let (project, _) = released();
+    let script = r#"[ -e flake ] || cat "$1""#;
+    project.write("tool.sh", script);
+    project.write("flake", "");
+    let failed = project.claim(&[]).exits(1).json();
+    std::fs::remove_file(project.path("flake")).unwrap();
+    project.claim(&["--rounds", "1"]).exits(0);
+    gate(&project, &[]).exits(1).says("bench ledger retract");
+    retract(&project, &failed);
+    gate(&project, &[]).exits(0).says("attempts: 2");
+}
+
+#[test]
+fn the_rounds_of_undecided_attempts_count_against_a_lucky_one() {
+    let rival = shell_tool("reference", "rival", r#"sleep 0.25; cat "$1""#);
+    let project = Project::with_corpus(
+        1,
+        &format!(
+            "{ENGINE}{rival}[gate]\nspeed.confidence = 0.7\nfootprint.slack = '64MiB'\n{REQUIRE}"
+        ),
+    );
+    project.write("tool.sh", r#"[ -e unlucky ] && sleep 0.6; cat "$1""#);
+    project.write("unlucky", "");
+    project.claim(&["--rounds", "2"]).exits(3);
+    std::fs::remove_file(project.path("unlucky")).unwrap();
+    project.claim(&["--rounds", "3"]).exits(0);
+    gate(&project, &[])
+        .exits(1)
+        .says("together won 3 of 5 rounds against rival");
+}
+
+#[test]
+fn a_ledger_that_does_not_verify_supports_nothing() {
+    let (project, mut line) = released();
+    line["body"]["evidence"]["tools"][0]["peak_bytes"] = json!(1);
+    project.write(
+        "ledger.jsonl",
+        project.read("ledger.jsonl") + &resealed(&line) + "\n",
+    );
+    gate(&project, &[]).exits(4).says("line 2");
+    project.write("bench.toml", ENGINE);
+    gate(&project, &[]).exits(2).says("[release] require");
+}
+
+#[test]
+fn only_imported_replays_that_agree_are_independent() {
+    let (project, line) = released();
+    let replay = |ledger: &str| {
+        let id = line["id"].as_str().unwrap();
+        project.write("line.json", line.to_string());
+        let digest = project.bench(&["replay", id, "--plan", "--json"]).json()["digest"]
+            .as_str()
+            .unwrap()
+            .to_owned();
+        project
+            .bench(&[
+                "replay",
+                "line.json",
+                "--allow",
+                &digest,
+                "--unconfined",
+                "--ledger",
+                ledger,
+            ])
+            .exits(0);
+    };
+    replay("ledger.jsonl");
+    gate(&project, &["--replays", "1"])
+        .exits(1)
+        .says("0 of the 1 independent replays");
+    std::fs::create_dir(project.path("theirs")).unwrap();
+    replay("theirs/ledger.jsonl");
+    replay("theirs/ledger.jsonl");
+    project
+        .bench(&["ledger", "import", "theirs/ledger.jsonl"])
+        .exits(0);
+    gate(&project, &["--replays", "1"]).exits(0);
+    gate(&project, &["--replays", "2"]).exits(1);
+}
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn trusted_signers_are_those_of_the_base_and_not_of_the_change() {
+    let (project, line) = released();
+    let trust = |name: &str| {
+        let key = project.home().join(name).display().to_string();
+        Ran::from(
+            project
+                .command("ssh-keygen", &["-q", "-t", "ed25519", "-N", "", "-f", &key])
+                .output()
+                .unwrap(),
+        )
+        .exits(0);
+        project.write(
+            "signers",
+            format!(
+                "{name} {}",
+                std::fs::read_to_string(format!("{key}.pub")).unwrap()
+            ),
+        );
+        project.commit("signers");
+        key
+    };
+    let attest = |key: &str| {
+        project
+            .bench(&[
+                "ledger",
+                "attest",
+                line["id"].as_str().unwrap(),
+                "--sign",
+                key,
+            ])
+            .exits(0)
+    };
+    let config = project.read("bench.toml");
+    project.write(
+        "bench.toml",
+        format!("{config}allowed_signers = 'signers'\n"),
+    );
+    let maintainer = trust("maintainer");
+    project.git(&["tag", "base"]);
+    gate(&project, &[]).exits(2).says("--base");
+
+    project.write("bench.toml", config);
+    attest(&trust("contributor"));
+    gate(&project, &["--base", "base"])
+        .exits(1)
+        .says("has no allowed signer");
+    attest(&maintainer);
+    gate(&project, &["--base", "base"]).exits(0);
+}

@@ -1,0 +1,102 @@
+//! Whether one policy asks at least as much as another.
+
+use crate::Policy;
+
+/// Whether the upper bound `own` lets through what `asked` would not. No bound lets all through.
+fn above<T: PartialOrd>(own: Option<T>, asked: Option<T>) -> bool {
+    asked.is_some_and(|asked| own.is_none_or(|own| own > asked))
+}
+
+fn below(own: Option<f64>, asked: Option<f64>) -> bool {
+    above(own.map(|own| -own), asked.map(|asked| -asked))
+}
+
+impl Policy {
+    /// The keys of `bench.toml` in which this policy is weaker than `asked`, in any scenario.
+    ///
+    /// The number of rounds is not among them: it changes the chance of a decision, and not its level.
+    pub fn weaker_keys(&self, asked: &Self) -> Vec<&'static str> {
+        let names = self.scenarios.keys().chain(asked.scenarios.keys());
+        let pairs = names
+            .map(|name| (self.of_scenario(name), asked.of_scenario(name)))
+            .chain([(self, asked)]);
+        let mut keys: Vec<_> = pairs
+            .flat_map(|(own, asked)| own.weaker_at_top(asked))
+            .collect();
+        keys.sort_unstable();
+        keys.dedup();
+        keys
+    }
+
+    fn weaker_at_top(&self, asked: &Self) -> impl Iterator<Item = &'static str> {
+        let ((q, s, f), (aq, as_, af)) = (
+            (&self.quality, &self.speed, &self.footprint),
+            (&asked.quality, &asked.speed, &asked.footprint),
+        );
+        let checks = [
+            ("quality.max_ratio", q.max_ratio > aq.max_ratio),
+            ("quality.slack", q.slack > aq.slack),
+            (
+                "quality.confidence",
+                below(q.confidence, aq.confidence.filter(|&level| level > 0.0)),
+            ),
+            ("quality.floor", below(q.floor, aq.floor)),
+            ("quality.ceiling", above(q.ceiling, aq.ceiling)),
+            ("speed.max_ratio", s.max_ratio > as_.max_ratio),
+            (
+                "speed.baseline_ratio",
+                s.baseline_ratio > as_.baseline_ratio,
+            ),
+            ("speed.clock", s.clock != as_.clock),
+            ("speed.confidence", s.confidence < as_.confidence),
+            ("speed.p50", above(s.p50, as_.p50)),
+            ("speed.p99", above(s.p99, as_.p99)),
+            ("footprint.max_ratio", f.max_ratio > af.max_ratio),
+            (
+                "footprint.baseline_ratio",
+                f.baseline_ratio > af.baseline_ratio,
+            ),
+            ("footprint.slack", f.slack > af.slack),
+            ("footprint.max_memory", above(f.max_memory, af.max_memory)),
+            (
+                "footprint.max_program",
+                above(f.max_program, af.max_program),
+            ),
+            ("footprint.max_spend", above(f.max_spend, af.max_spend)),
+        ];
+        checks
+            .into_iter()
+            .filter_map(|(key, weaker)| weaker.then_some(key))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use benchclaim_types::Nanos;
+
+    use super::*;
+
+    #[test]
+    fn a_looser_bound_or_a_dropped_budget_is_weaker_and_a_tighter_one_is_not() {
+        let usual = Policy::default();
+        let mut strict = usual.clone();
+        strict.quality.floor = Some(0.5);
+        strict.speed.confidence = 0.999;
+        strict.speed.p99 = Some(Nanos(1));
+        strict.footprint.max_ratio = 0.5;
+        assert_eq!(
+            usual.weaker_keys(&strict),
+            [
+                "footprint.max_ratio",
+                "quality.floor",
+                "speed.confidence",
+                "speed.p99"
+            ]
+        );
+        assert!(strict.weaker_keys(&usual).is_empty());
+
+        let mut loose_in_one_scenario = strict.clone();
+        loose_in_one_scenario.scenarios.insert("cold".into(), usual);
+        assert_eq!(loose_in_one_scenario.weaker_keys(&strict).len(), 4);
+    }
+}

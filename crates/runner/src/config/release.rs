@@ -1,0 +1,32 @@
+//! The `[release]` table.
+
+use std::path::PathBuf;
+
+use benchclaim_types::Nanos;
+use serde::{Deserialize, Deserializer};
+
+use super::Amount;
+
+/// What `bench gate` asks of the ledger.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+#[non_exhaustive]
+pub struct Release {
+    /// The names of the corpora that need a claim.
+    pub require: Vec<String>,
+    /// The git ref of the earlier engine that those claims must be run against.
+    pub baseline: Option<String>,
+    /// Know the project's own programs by the source tree, and not by their hashes.
+    pub by_source: bool,
+    /// The greatest age of a claim.
+    #[serde(deserialize_with = "duration")]
+    pub max_age: Option<Nanos>,
+    /// How many independent replays must agree with each claim.
+    pub replays: usize,
+    /// The file of the keys that are trusted, from the folder of `bench.toml`.
+    pub allowed_signers: Option<PathBuf>,
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Nanos>, D::Error> {
+    Amount::deserialize(deserializer).map(|amount| Some(amount.0))
+}
