@@ -10,10 +10,8 @@ from transformers import AutoImageProcessor, AutoModelForObjectDetection
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="the model's folder")
 parser.add_argument("--size", type=int, default=800, help="the shorter side, in pixels")
-parser.add_argument("--threads", type=int, default=1)
 arguments = parser.parse_args()
 
-torch.set_num_threads(arguments.threads)
 size = {
     "shortest_edge": arguments.size,
     "longest_edge": round(arguments.size * 1333 / 800),

@@ -10,10 +10,8 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("model", help="the model's folder")
 parser.add_argument("--tokens", type=int, default=24, help="the longest reply")
-parser.add_argument("--threads", type=int, default=1)
 arguments = parser.parse_args()
 
-torch.set_num_threads(arguments.threads)
 processor = AutoProcessor.from_pretrained(arguments.model, do_image_splitting=False)
 model = AutoModelForImageTextToText.from_pretrained(
     arguments.model, dtype=torch.float32

@@ -284,6 +284,23 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_photograph_that_exif_turns_has_its_sides_swapped() {
+        let size_with = |orientation: u8| {
+            let tiff = b"MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0";
+            let frame = b"\xff\xc0\0\x0b\x08\0\x64\0\xc8\x01\x01\x11\0\xff\xd9";
+            let start = b"\xff\xd8\xff\xe1\0\x22Exif\0\0";
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(
+                &file,
+                [&start[..], tiff, &[orientation], &[0; 6], frame].concat(),
+            )
+            .unwrap();
+            upright_size(file.path()).unwrap()
+        };
+        assert_eq!([1, 6].map(size_with), [(200.0, 100.0), (100.0, 200.0)]);
+    }
+
+    #[test]
     fn boxes_and_outlines_become_pixels_from_the_top_left() {
         let lines = read_lines(
             "1 0.5 0.5 0.5 0.25\r\n\r\n0 0.25 0.5 0.75 0.25 0.5 1",

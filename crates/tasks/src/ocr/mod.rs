@@ -102,6 +102,11 @@ impl Scorer for Ocr {
             .collect()
     }
 
+    fn is_mute(&self, tally: &PageTally) -> bool {
+        let counts = tally.characters;
+        counts.deletions > 0 && counts.errors() + counts.hits == counts.deletions
+    }
+
     fn notes(&self, tally: &PageTally) -> Vec<String> {
         tally.confusion_table()
     }

@@ -91,6 +91,7 @@ impl<'a> Scores<'a> {
     }
 }
 
+#[warn(clippy::missing_trait_methods)]
 impl Pool for Scores<'_> {
     fn metrics(&self, clips: &[usize]) -> Metrics {
         let mut metrics = self
@@ -116,6 +117,10 @@ impl Pool for Scores<'_> {
 
     fn spend(&self) -> Option<Spend> {
         self.own.as_ref()?.spend()
+    }
+
+    fn is_mute(&self) -> bool {
+        self.own.as_ref().is_some_and(|own| own.is_mute())
     }
 
     fn notes(&self) -> Vec<String> {

@@ -177,3 +177,17 @@ fn import_finds_each_kind_of_truth_and_a_run_reads_each_kind_of_output() {
         .to_string();
     assert!(message.contains("d.png: it has no truth"), "{message}");
 }
+
+#[test]
+fn one_blank_page_is_a_reading_but_all_blank_is_a_broken_tool() {
+    let files = Files::new();
+    for name in ["a.png", "a.gt.txt", "b.png", "b.gt.txt"] {
+        files.put(name, name);
+    }
+    let run = Run::import("ocr", &files.path(""), json!({})).unwrap();
+    let is_mute = |reading: &str| {
+        run.pool(&run.tallies(|id| if id == "a" { reading } else { "\n" }.into()))
+            .is_mute()
+    };
+    assert_eq!((is_mute("x"), is_mute("")), (false, true));
+}
