@@ -35,7 +35,13 @@ pub(super) fn expand(text: &mut String) {
         (gap > 0).then(|| (place.span(gap, &place.rest[1..]), "'"))
     });
     replace_words(text, short_form);
-    for (ending, words) in ENDINGS {
+    let mut present = [false; ENDINGS.len()];
+    for (at, _) in text.match_indices('\'') {
+        for (seen, (ending, _)) in present.iter_mut().zip(ENDINGS) {
+            *seen |= text[at..].starts_with(ending.trim_start_matches('n'));
+        }
+    }
+    for ((ending, words), _) in ENDINGS.into_iter().zip(present).filter(|&(_, present)| present) {
         let (stem, rest) = ending.split_at(usize::from(ending.starts_with('n')));
         rewrite(text, apostrophe, |place| {
             let tail = after_word(place.rest, rest)?;

@@ -102,21 +102,19 @@ fn drop_loose(text: &mut String, signs: &[char], at_end: bool) {
 
 /// Drops accents, and puts a space for any mark or symbol that cannot be part of a number.
 fn without_symbols(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    let keep = |c| match class(c) {
-        Class::Diacritic => {}
-        kind if kind.is_separator() && !matches!(c, '.' | '%' | '$' | '¢' | '€' | '£') => {
-            plain.push(' ')
-        }
-        _ => match plain_letters(c) {
-            Some(letters) => plain.push_str(letters),
-            None => plain.push(c),
-        },
-    };
     if text.is_ascii() {
-        text.chars().for_each(keep);
-    } else {
-        text.nfkd().for_each(keep);
+        let drops = |byte: u8| byte.is_ascii_punctuation() & !matches!(byte, b'.' | b'%' | b'$');
+        let plain = text.bytes().map(|byte| if drops(byte) { b' ' } else { byte }).collect();
+        return String::from_utf8(plain).unwrap_or_default();
+    }
+    let mut plain = String::with_capacity(text.len());
+    for c in text.nfkd() {
+        match (class(c), plain_letters(c)) {
+            (Class::Diacritic, _) => {}
+            (kind, _) if kind.is_separator() && !matches!(c, '.' | '%' | '$' | '¢' | '€' | '£') => plain.push(' '),
+            (_, Some(letters)) => plain.push_str(letters),
+            (_, None) => plain.push(c),
+        }
     }
     plain
 }

@@ -128,20 +128,9 @@ fn unicode(text: &str) -> String {
 }
 
 fn single_spaced(text: &str) -> Cow<'_, str> {
-    let (trimmed, bytes) = (text.trim(), text.trim().as_bytes());
-    let odd = rewrite::any_byte(trimmed, |byte| !(b' '..=b'~').contains(&byte));
-    let next = bytes.iter().skip(1);
-    let doubled = bytes
-        .iter()
-        .zip(next)
-        .fold(false, |seen, (&a, &b)| seen | ((a == b' ') & (b == b' ')));
-    if odd || doubled {
-        trimmed
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .into()
-    } else {
-        trimmed.into()
+    let text = text.trim();
+    if rewrite::is_single_spaced(text) {
+        return text.into();
     }
+    text.split_whitespace().collect::<Vec<_>>().join(" ").into()
 }

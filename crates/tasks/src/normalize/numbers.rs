@@ -3,6 +3,7 @@
 use super::chars::is_space;
 use super::decimal::{add, is_numeral, scale_last_group, whole_after_shift};
 use super::lexicon::{Ending, Word, look_up};
+use super::rewrite::any_byte;
 
 #[derive(Clone, Copy)]
 struct Token<'a> {
@@ -43,28 +44,29 @@ struct Reader {
 
 /// Gives the words of `text`, converted, with one space between them.
 pub(super) fn convert(text: &str) -> String {
-    let words = text.split(is_space).filter(|word| !word.is_empty());
-    let mut tokens = words
-        .map(|text| Token {
-            text,
-            word: look_up(text),
-        })
-        .peekable();
-    let mut reader = Reader {
-        out: String::with_capacity(text.len()),
-        ..Reader::default()
-    };
-    let mut last = EDGE;
-    while let Some(token) = tokens.next() {
-        let next = tokens.peek().copied().unwrap_or(EDGE);
-        let used_next = reader.read_pair(token, next);
-        if !used_next {
+    let mut tokens = Vec::with_capacity(text.len() / 4 + 2);
+    tokens.push(EDGE);
+    each_word(text, |text| tokens.push(Token { text, word: look_up(text) }));
+    tokens.push(EDGE);
+    let mut reader = Reader { out: String::with_capacity(text.len()), ..Reader::default() };
+    let mut windows = tokens.windows(3);
+    while let Some(&[last, token, next]) = windows.next() {
+        if reader.read_pair(token, next) {
+            windows.next();
+        } else {
             reader.read(last.word, token, next);
         }
-        last = tokens.next_if(|_| used_next).unwrap_or(token);
     }
     reader.close("");
     reader.out
+}
+
+fn each_word<'a>(text: &'a str, each: impl FnMut(&'a str)) {
+    if any_byte(text, |byte| !(b' '..=b'~').contains(&byte)) {
+        text.split(is_space).filter(|word| !word.is_empty()).for_each(each);
+    } else {
+        text.split_ascii_whitespace().for_each(each);
+    }
 }
 
 impl Reader {
@@ -83,6 +85,7 @@ impl Reader {
 
     fn read(&mut self, last: Word, token: Token, next: Token) {
         match token.word {
+            Word::Other if token.text.starts_with(|c: char| c.is_ascii_alphabetic()) => self.plain(token.text),
             Word::Zero => self.lengthen("0"),
             Word::Small(value, ending) | Word::Tens(value, ending) => {
                 self.count(value, last);
@@ -111,20 +114,24 @@ impl Reader {
                         american
                     } else {
                         token.text
-                    },
-                    "",
-                );
+                    });
             }
             _ => self.other(token.text),
         }
     }
 
+    fn plain(&mut self, word: &str) {
+        if self.is_open() {
+ self.close("");
+ }
+ self.write(word);
+ }
+
     /// Reads a numeral, or a word that stays as it is.
     fn other(&mut self, text: &str) {
         let numeral = text.strip_prefix(['$', '¢', '€', '£']).unwrap_or(text);
         if !is_numeral(numeral) {
-            self.close("");
-            return self.write(text, "");
+            return self.plain(text);
         }
         if matches!(&self.number, Number::Digits(digits) if digits.ends_with('.')) {
             return self.lengthen(text);
@@ -191,16 +198,17 @@ impl Reader {
     fn close(&mut self, ending: &str) {
         if let Number::Quantity(digits) | Number::Digits(digits) = std::mem::take(&mut self.number)
         {
-            self.write(&digits, ending);
+            self.write(&(digits + ending));
         }
     }
 
-    fn write(&mut self, word: &str, ending: &str) {
+    fn write(&mut self, word: &str) {
         if !self.out.is_empty() {
             self.out.push(' ');
         }
-        self.out.extend(self.prefix.take());
+        if let Some(prefix) = self.prefix.take() {
+            self.out.push(prefix);
+        }
         self.out.push_str(word);
-        self.out.push_str(ending);
     }
 }

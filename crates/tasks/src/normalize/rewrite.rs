@@ -91,8 +91,16 @@ fn drop_between(text: &mut String, openers: &[u8], closers: &[char], shortest: u
     );
 }
 
+/// Whether `text` is printable ASCII with no two spaces together.
+pub(super) fn is_single_spaced(text: &str) -> bool {
+    !any_byte(text, |byte| !(b' '..=b'~').contains(&byte)) && !text.contains("  ")
+}
+
 /// Makes each run of white space one space, at the ends too.
 pub(super) fn squeeze_spaces(text: &mut String) {
+    if is_single_spaced(text) {
+        return;
+    }
     let mut squeezed = String::with_capacity(text.len());
     for c in text.chars() {
         if !is_space(c) {

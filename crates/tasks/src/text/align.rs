@@ -53,10 +53,21 @@ pub fn distance<T: Eq + Hash>(a: &[T], b: &[T]) -> usize {
 
 /// Counts over words, which any white space separates.
 pub fn count_words(reference: &str, hypothesis: &str) -> Counts {
-    if reference == hypothesis {
-        return all_hits(reference.split_whitespace().count());
+    if !(is_plain(reference) && is_plain(hypothesis)) {
+        let words = |text| str::split_whitespace(text).collect::<Vec<_>>();
+        return count(&words(reference), &words(hypothesis));
     }
-    count(&words(reference), &words(hypothesis))
+    // Most words lie in a shared start or end, and need only be counted.
+    let (reference, hypothesis) = (reference.as_bytes(), hypothesis.as_bytes());
+    if reference == hypothesis {
+        return all_hits(plain_word_count(reference));
+    }
+    let (prefix, suffix) = shared_bytes(reference, hypothesis);
+    let (start, end) = (&reference[..prefix], &reference[reference.len() - suffix..]);
+    let start = &start[..start.iter().rposition(|&byte| byte == b' ').unwrap_or(0)];
+    let end = &end[end.iter().position(|&byte| byte == b' ').unwrap_or(suffix)..];
+    let [reference, hypothesis] = [reference, hypothesis].map(|text| plain_words(&text[start.len()..text.len() - end.len()]));
+    count(&reference, &hypothesis) + all_hits(plain_word_count(start) + plain_word_count(end))
 }
 
 /// Counts over code points, white space included.
@@ -68,19 +79,41 @@ pub fn count_chars(reference: &str, hypothesis: &str) -> Counts {
         let chars = |text: &str| text.chars().collect::<Vec<_>>();
         return count(&chars(reference), &chars(hypothesis));
     }
-    let mut counts = Counts::default();
+    let (prefix, suffix) = shared_bytes(reference.as_bytes(), hypothesis.as_bytes());
+    let [reference, hypothesis] = [reference, hypothesis].map(|text| &text.as_bytes()[prefix..text.len() - suffix]);
+    let mut counts = all_hits(prefix + suffix);
     TABLE.with_borrow_mut(|table| {
         table.reserve(128);
-        let emit = &mut |edit, times| counts.record(edit, times);
-        table.trace(reference.as_bytes(), hypothesis.as_bytes(), None, emit);
+        table.trace(reference, hypothesis, None, &mut |edit, times| counts.record(edit, times));
     });
     counts
 }
 
-fn words(text: &str) -> Vec<&str> {
-    let mut words = Vec::with_capacity(text.len() / 4);
-    words.extend(text.split_whitespace());
+/// Whether the only white space that `text` can hold is the space. The loop has no exit, so it is vectorised.
+fn is_plain(text: &str) -> bool {
+    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
+}
+
+fn plain_words(text: &[u8]) -> Vec<&[u8]> {
+    let mut words = Vec::with_capacity(text.len() / 4 + 1);
+    words.extend(text.split(|&byte| byte == b' ').filter(|word| !word.is_empty()));
     words
+}
+
+fn plain_word_count(text: &[u8]) -> usize {
+    let ends = text.iter().zip(text.iter().skip(1)).map(|(&byte, &next)| usize::from((byte != b' ') & (next == b' ')));
+    ends.sum::<usize>() + usize::from(text.last().is_some_and(|&byte| byte != b' '))
+}
+
+/// The lengths of the shared start, and of the shared end of the rest, found eight bytes at a time.
+fn shared_bytes(a: &[u8], b: &[u8]) -> (usize, usize) {
+    let front = 8 * a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(x, y)| x == y).count();
+    let prefix = front + a[front..].iter().zip(&b[front..]).take_while(|(x, y)| x == y).count();
+    let (a, b) = (&a[prefix..], &b[prefix..]);
+    let ends = a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev());
+    let back = 8 * ends.take_while(|(x, y)| x == y).count();
+    let (.., more) = trim(&a[..a.len() - back], &b[..b.len() - back]);
+    (prefix, back + more)
 }
 
 fn all_hits(tokens: usize) -> Counts {

@@ -49,6 +49,16 @@ proptest! {
     ) {
         assert_cheapest(&a, &b);
     }
+
+    #[test]
+    fn texts_count_as_their_tokens_do(parts in prop::array::uniform4("[ab ]{0,20}")) {
+        let [start, x, y, end] = &parts;
+        let (a, b) = (format!("{start}{x}{end}"), format!("{start}{y}{end}"));
+        let words = |text| str::split_whitespace(text).collect::<Vec<_>>();
+        let (quick, slow) = (count_words(&a, &b), count(&words(&a), &words(&b)));
+        prop_assert_eq!((quick.errors(), quick.reference_len()), (slow.errors(), slow.reference_len()));
+        prop_assert_eq!(count_chars(&a, &b), count(a.as_bytes(), b.as_bytes()));
+    }
 }
 
 #[test]
