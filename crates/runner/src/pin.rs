@@ -167,7 +167,8 @@ pub(crate) fn version(
     let mut job = program.job(&|_| None);
     let file = folder.join("version");
     job.stdout = Some(file.clone());
-    job.max_output = Bytes::mib(1);
+    // The cap covers every file, and some tools size large shared memory even to print a version.
+    job.max_output = Bytes::mib(128);
     job.timeout = job.timeout.max(Nanos::secs(10));
     let seen = executor.run(&job)?;
     let printed = String::from_utf8_lossy(&std::fs::read(&file).unwrap_or_default()).into_owned();
