@@ -4,6 +4,7 @@
 #   pip install jiwer spy-der pyannote.metrics regex more-itertools && pip install --no-deps openai-whisper
 # Arguments go to `bench claim`.
 set -eu
+export LC_ALL=C
 cd "$(dirname "$0")"
 given="${BENCH_TEST_DATA:?name the folder that holds data/asr and data/diarize}/data"
 made=../../data/benchmarks/speech

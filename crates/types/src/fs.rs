@@ -10,7 +10,11 @@ use crate::text;
 pub fn read_text(path: &Path) -> io::Result<String> {
     let bytes = match String::from_utf8(fs::read(path)?) {
         // Plain UTF-8 needs no copy. UTF-16 with no mark has a zero in its first character.
-        Ok(text) if !text.starts_with('\u{feff}') && !text.bytes().take(2).any(|byte| byte == 0) => return Ok(text),
+        Ok(text)
+            if !text.starts_with('\u{feff}') && !text.bytes().take(2).any(|byte| byte == 0) =>
+        {
+            return Ok(text);
+        }
         Ok(text) => text.into_bytes(),
         Err(error) => error.into_bytes(),
     };

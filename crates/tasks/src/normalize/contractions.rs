@@ -41,7 +41,11 @@ pub(super) fn expand(text: &mut String) {
             *seen |= text[at..].starts_with(ending.trim_start_matches('n'));
         }
     }
-    for ((ending, words), _) in ENDINGS.into_iter().zip(present).filter(|&(_, present)| present) {
+    for ((ending, words), _) in ENDINGS
+        .into_iter()
+        .zip(present)
+        .filter(|&(_, present)| present)
+    {
         let (stem, rest) = ending.split_at(usize::from(ending.starts_with('n')));
         rewrite(text, apostrophe, |place| {
             let tail = after_word(place.rest, rest)?;

@@ -104,14 +104,19 @@ fn drop_loose(text: &mut String, signs: &[char], at_end: bool) {
 fn without_symbols(text: &str) -> String {
     if text.is_ascii() {
         let drops = |byte: u8| byte.is_ascii_punctuation() & !matches!(byte, b'.' | b'%' | b'$');
-        let plain = text.bytes().map(|byte| if drops(byte) { b' ' } else { byte }).collect();
+        let plain = text
+            .bytes()
+            .map(|byte| if drops(byte) { b' ' } else { byte })
+            .collect();
         return String::from_utf8(plain).unwrap_or_default();
     }
     let mut plain = String::with_capacity(text.len());
     for c in text.nfkd() {
         match (class(c), plain_letters(c)) {
             (Class::Diacritic, _) => {}
-            (kind, _) if kind.is_separator() && !matches!(c, '.' | '%' | '$' | '¢' | '€' | '£') => plain.push(' '),
+            (kind, _) if kind.is_separator() && !matches!(c, '.' | '%' | '$' | '¢' | '€' | '£') => {
+                plain.push(' ')
+            }
             (_, Some(letters)) => plain.push_str(letters),
             (_, None) => plain.push(c),
         }

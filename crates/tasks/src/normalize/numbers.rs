@@ -46,9 +46,17 @@ struct Reader {
 pub(super) fn convert(text: &str) -> String {
     let mut tokens = Vec::with_capacity(text.len() / 4 + 2);
     tokens.push(EDGE);
-    each_word(text, |text| tokens.push(Token { text, word: look_up(text) }));
+    each_word(text, |text| {
+        tokens.push(Token {
+            text,
+            word: look_up(text),
+        })
+    });
     tokens.push(EDGE);
-    let mut reader = Reader { out: String::with_capacity(text.len()), ..Reader::default() };
+    let mut reader = Reader {
+        out: String::with_capacity(text.len()),
+        ..Reader::default()
+    };
     let mut windows = tokens.windows(3);
     while let Some(&[last, token, next]) = windows.next() {
         if reader.read_pair(token, next) {
@@ -63,7 +71,9 @@ pub(super) fn convert(text: &str) -> String {
 
 fn each_word<'a>(text: &'a str, each: impl FnMut(&'a str)) {
     if any_byte(text, |byte| !(b' '..=b'~').contains(&byte)) {
-        text.split(is_space).filter(|word| !word.is_empty()).for_each(each);
+        text.split(is_space)
+            .filter(|word| !word.is_empty())
+            .for_each(each);
     } else {
         text.split_ascii_whitespace().for_each(each);
     }
@@ -85,7 +95,9 @@ impl Reader {
 
     fn read(&mut self, last: Word, token: Token, next: Token) {
         match token.word {
-            Word::Other if token.text.starts_with(|c: char| c.is_ascii_alphabetic()) => self.plain(token.text),
+            Word::Other if token.text.starts_with(|c: char| c.is_ascii_alphabetic()) => {
+                self.plain(token.text)
+            }
             Word::Zero => self.lengthen("0"),
             Word::Small(value, ending) | Word::Tens(value, ending) => {
                 self.count(value, last);
@@ -109,12 +121,11 @@ impl Reader {
             Word::Point if next.continues_number() => {}
             Word::Spelling(american) => {
                 self.close("");
-                self.write(
-                    if self.prefix.is_none() {
-                        american
-                    } else {
-                        token.text
-                    });
+                self.write(if self.prefix.is_none() {
+                    american
+                } else {
+                    token.text
+                });
             }
             _ => self.other(token.text),
         }
@@ -122,10 +133,10 @@ impl Reader {
 
     fn plain(&mut self, word: &str) {
         if self.is_open() {
- self.close("");
- }
- self.write(word);
- }
+            self.close("");
+        }
+        self.write(word);
+    }
 
     /// Reads a numeral, or a word that stays as it is.
     fn other(&mut self, text: &str) {

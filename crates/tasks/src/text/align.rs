@@ -66,7 +66,8 @@ pub fn count_words(reference: &str, hypothesis: &str) -> Counts {
     let (start, end) = (&reference[..prefix], &reference[reference.len() - suffix..]);
     let start = &start[..start.iter().rposition(|&byte| byte == b' ').unwrap_or(0)];
     let end = &end[end.iter().position(|&byte| byte == b' ').unwrap_or(suffix)..];
-    let [reference, hypothesis] = [reference, hypothesis].map(|text| plain_words(&text[start.len()..text.len() - end.len()]));
+    let [reference, hypothesis] =
+        [reference, hypothesis].map(|text| plain_words(&text[start.len()..text.len() - end.len()]));
     count(&reference, &hypothesis) + all_hits(plain_word_count(start) + plain_word_count(end))
 }
 
@@ -80,37 +81,63 @@ pub fn count_chars(reference: &str, hypothesis: &str) -> Counts {
         return count(&chars(reference), &chars(hypothesis));
     }
     let (prefix, suffix) = shared_bytes(reference.as_bytes(), hypothesis.as_bytes());
-    let [reference, hypothesis] = [reference, hypothesis].map(|text| &text.as_bytes()[prefix..text.len() - suffix]);
+    let [reference, hypothesis] =
+        [reference, hypothesis].map(|text| &text.as_bytes()[prefix..text.len() - suffix]);
     let mut counts = all_hits(prefix + suffix);
     TABLE.with_borrow_mut(|table| {
         table.reserve(128);
-        table.trace(reference, hypothesis, None, &mut |edit, times| counts.record(edit, times));
+        table.trace(reference, hypothesis, None, &mut |edit, times| {
+            counts.record(edit, times)
+        });
     });
     counts
 }
 
 /// Whether the only white space that `text` can hold is the space. The loop has no exit, so it is vectorised.
 fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
+    text.bytes()
+        .fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte))
 }
 
 fn plain_words(text: &[u8]) -> Vec<&[u8]> {
     let mut words = Vec::with_capacity(text.len() / 4 + 1);
-    words.extend(text.split(|&byte| byte == b' ').filter(|word| !word.is_empty()));
+    words.extend(
+        text.split(|&byte| byte == b' ')
+            .filter(|word| !word.is_empty()),
+    );
     words
 }
 
 fn plain_word_count(text: &[u8]) -> usize {
-    let ends = text.iter().zip(text.iter().skip(1)).map(|(&byte, &next)| usize::from((byte != b' ') & (next == b' ')));
+    let ends = text
+        .iter()
+        .zip(text.iter().skip(1))
+        .map(|(&byte, &next)| usize::from((byte != b' ') & (next == b' ')));
     ends.sum::<usize>() + usize::from(text.last().is_some_and(|&byte| byte != b' '))
 }
 
 /// The lengths of the shared start, and of the shared end of the rest, found eight bytes at a time.
 fn shared_bytes(a: &[u8], b: &[u8]) -> (usize, usize) {
-    let front = 8 * a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).take_while(|(x, y)| x == y).count();
-    let prefix = front + a[front..].iter().zip(&b[front..]).take_while(|(x, y)| x == y).count();
+    let front = 8 * a
+        .as_chunks::<8>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<8>().0)
+        .take_while(|(x, y)| x == y)
+        .count();
+    let prefix = front
+        + a[front..]
+            .iter()
+            .zip(&b[front..])
+            .take_while(|(x, y)| x == y)
+            .count();
     let (a, b) = (&a[prefix..], &b[prefix..]);
-    let ends = a.as_rchunks::<8>().1.iter().rev().zip(b.as_rchunks::<8>().1.iter().rev());
+    let ends = a
+        .as_rchunks::<8>()
+        .1
+        .iter()
+        .rev()
+        .zip(b.as_rchunks::<8>().1.iter().rev());
     let back = 8 * ends.take_while(|(x, y)| x == y).count();
     let (.., more) = trim(&a[..a.len() - back], &b[..b.len() - back]);
     (prefix, back + more)
