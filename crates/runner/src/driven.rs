@@ -7,7 +7,9 @@ use std::thread;
 use benchclaim_claim::{Drive, FilePin, Plan, Record};
 use benchclaim_exec::interrupt;
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::{Answer, Answers, Driver, DriverRequest, Flaw, Question, ScoreError, Task};
+use benchclaim_tasks::{
+    Answer, Answers, Clients, Driver, DriverRequest, Flaw, Question, ScoreError, Task,
+};
 use benchclaim_types::{Digest, Nanos};
 
 use crate::drive::{Pass, Reply, Times};
@@ -43,7 +45,7 @@ impl Runner<'_> {
         task: &'t dyn Task,
         kept: Option<&[Answer]>,
     ) -> Result<Vec<Option<Driven<'t>>>, RunError> {
-        let mut started = Vec::new();
+        let (mut started, clients) = (Vec::new(), Clients::default());
         for tool in &mut plan.tools {
             let (spec, Some(pins), Drive::Api) = (&tool.spec, &mut tool.pins, tool.spec.drive)
             else {
@@ -64,6 +66,7 @@ impl Runner<'_> {
             let driver = match task.driver(&DriverRequest {
                 settings: &spec.settings,
                 project: self.project.folder(),
+                clients: &clients,
                 answers,
             }) {
                 Ok(driver) => driver,

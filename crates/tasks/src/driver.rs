@@ -16,6 +16,15 @@ pub struct DriverRequest<'a> {
     pub project: &'a Path,
     /// Where its answers come from.
     pub answers: Answers<'a>,
+    /// The same for all tools of a run.
+    pub clients: &'a Clients,
+}
+
+/// The clients of one run. Tools that ask the same model share its limits and its spending cap.
+#[derive(Default)]
+pub struct Clients {
+    #[cfg(feature = "codegen")]
+    pub(crate) open: std::cell::RefCell<Vec<std::sync::Arc<crate::model::Client>>>,
 }
 
 /// Where a driven tool's answers come from.

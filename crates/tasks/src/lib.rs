@@ -46,7 +46,7 @@ mod tts;
 #[cfg(feature = "vision")]
 mod vlm;
 
-pub use driver::{Answer, Answers, Declaration, Driver, DriverRequest, Parts, Question};
+pub use driver::{Answer, Answers, Clients, Declaration, Driver, DriverRequest, Parts, Question};
 pub use error::TaskError;
 pub use outside::{BadReply, OutsideScorer};
 pub use pool::{AnyScorer, Pool};

@@ -23,6 +23,15 @@ pub struct Args {
     /// Also show the N worst items
     #[arg(long, value_name = "N", default_value_t = 0, num_args = 0..=1, default_missing_value = "5")]
     worst: usize,
+    /// codegen: the language of the samples [default: python]
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+    /// codegen: the values of k for pass@k, such as 1,10
+    #[arg(short, long, value_name = "K")]
+    k: Option<String>,
+    /// codegen: score this problem alone; repeat for more
+    #[arg(long = "problem", value_name = "ID")]
+    problems: Vec<String>,
     #[command(flatten)]
     options: TaskOptions,
 }
@@ -34,9 +43,18 @@ pub fn run(args: Args, context: &Context) -> Result {
         predictions,
         worst,
         options,
+        ..
     } = &args;
-    #[allow(unused_mut, reason = "only some features add to them")]
     let mut options = options.to_map();
+    options.extend(
+        args.language
+            .clone()
+            .map(|name| ("language".into(), name.into())),
+    );
+    options.extend(args.k.clone().map(|k| ("k".into(), k.into())));
+    if !args.problems.is_empty() {
+        options.insert("problems".into(), args.problems.clone().into());
+    }
     #[cfg(feature = "codegen")]
     if task == "codegen" {
         super::codegen::add_languages(&mut options, context)?;

@@ -17,6 +17,7 @@ mod confine;
 mod extract;
 mod formats;
 mod grade;
+mod grader;
 mod language;
 pub mod lint;
 mod printed;

@@ -4,7 +4,8 @@ use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
 use super::confine::Unrunnable;
-use super::grade::{Grade, Grader};
+use super::grade::Grade;
+use super::grader::Grader;
 use super::problem::Problem;
 use super::prompt;
 use crate::model::{Api, Chat, Cost, Replies, Reply, Stop, Tokens};

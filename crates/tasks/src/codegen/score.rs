@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::formats::{self, BadFile};
-use super::grade::Grader;
+use super::grader::Grader;
 use super::language::Language;
 use super::problem::Problem;
 use super::sample::{Sample, Turn};
@@ -198,7 +198,7 @@ fn answers<'a>(
     }
     if let Some(first) = missing.first() {
         let count = missing.len();
-        warnings.push(format!("{count} problems have no sample and count as failed, such as {first:?}; the option `problems` scores a part"));
+        warnings.push(format!("{count} problems have no sample and count as failed, such as {first:?}; --problem scores a part"));
     }
     answers
 }

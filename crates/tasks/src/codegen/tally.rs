@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_gate::Metrics;
-use benchclaim_types::{Digest, Nanos};
+use benchclaim_types::Digest;
 use serde::{Deserialize, Serialize};
 
 use super::grade::Category;
@@ -11,6 +11,9 @@ use super::problem::Problem;
 use super::sample::Sample;
 use crate::model::{Cost, Stop, Tokens};
 use crate::registry::{metrics, share};
+
+/// With more difficulties and domains than this there is no breakdown, so that a line stays small.
+const MOST_GROUPS: usize = 48;
 
 /// The chance that at least one of `k` samples passes, estimated without bias from `samples` of
 /// which `passed` did. With fewer than `k` samples it is not measured.
@@ -66,7 +69,6 @@ pub(super) struct Counts {
     unpriced: u64,
     tokens: Tokens,
     cost: Cost,
-    model_ns: Nanos,
 }
 
 impl Counts {
@@ -104,7 +106,6 @@ impl Counts {
             unpriced: sample.cost.is_none().into(),
             tokens: sample.tokens.unwrap_or_default(),
             cost: sample.cost.unwrap_or_default(),
-            model_ns: sample.duration_ns,
         }
     }
 
@@ -192,6 +193,9 @@ impl Counts {
                 }
             }
         }
+        if groups.len() > MOST_GROUPS {
+            groups.clear();
+        }
         groups
     }
 }
@@ -232,7 +236,6 @@ impl crate::Tally for Counts {
         add(&mut self.unpriced, other.unpriced);
         self.tokens = self.tokens + other.tokens;
         self.cost = self.cost + other.cost;
-        self.model_ns += other.model_ns;
     }
 }
 

@@ -119,7 +119,7 @@ impl Settings {
                 && self
                     .language
                     .as_ref()
-                    .is_none_or(|language| problem.allows(language))
+                    .is_none_or(|language| problem.allows(&language.to_lowercase()))
         });
         if problems.is_empty() {
             return Err(TaskError::input(

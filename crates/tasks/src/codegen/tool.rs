@@ -8,7 +8,7 @@ use benchclaim_types::Nanos;
 use serde::Deserialize;
 
 use super::confine::Unrunnable;
-use super::grade::Grader;
+use super::grader::Grader;
 use super::language::Language;
 use super::problem::Problem;
 use super::sample::{Sample, Solver};
@@ -29,6 +29,8 @@ pub(super) struct Tool {
 
 pub(super) struct Started<'a> {
     solver: Solver,
+    /// A replay measures no time, so its samples keep these, by clip and round.
+    run_times: BTreeMap<(String, u32), Nanos>,
     problems: &'a BTreeMap<String, Problem>,
 }
 
@@ -66,17 +68,21 @@ impl Tool {
             &problems.values().collect::<Vec<_>>(),
             files,
         )?;
+        let mut run_times = BTreeMap::new();
         let replies = match request.answers {
-            Answers::Asked(journal) => Replies::resume(model, journal)?,
+            Answers::Asked(journal) => Replies::resume(model, journal, request.clients)?,
             Answers::Kept(kept) => {
-                let samples = kept
-                    .iter()
-                    .filter_map(|answer| serde_json::from_str::<Sample>(&answer.output).ok());
+                let samples = kept.iter().filter_map(|answer| {
+                    let sample: Sample = serde_json::from_str(&answer.output).ok()?;
+                    run_times.insert((answer.clip.clone(), answer.round), sample.grade.run_ns);
+                    Some(sample)
+                });
                 let turns = samples.flat_map(|sample| sample.turns);
                 Replies::recorded(model, turns.map(|turn| (turn.request, turn.reply)))
             }
         };
         Ok(Started {
+            run_times,
             solver: Solver {
                 replies,
                 grader,
@@ -98,7 +104,10 @@ impl Driver for Started<'_> {
             .problems
             .get(id)
             .ok_or_else(|| TaskError::clip(id, "it is not in this run"))?;
-        let sample = self.solver.solve(problem, question.round)?;
+        let mut sample = self.solver.solve(problem, question.round)?;
+        if let Some(kept) = self.run_times.get(&(id.clone(), question.round)) {
+            sample.grade.run_ns = *kept;
+        }
         let line = serde_json::to_string(&sample).map_err(|error| TaskError::clip(id, error))?;
         Ok((line, sample.duration_ns))
     }

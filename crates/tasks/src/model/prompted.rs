@@ -42,7 +42,7 @@ impl Prompted {
     pub(crate) fn start(self, request: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
         Ok(match request.answers {
             Answers::Asked(journal) => Box::new(Asking {
-                replies: Replies::resume(self.model.clone(), journal)?,
+                replies: Replies::resume(self.model.clone(), journal, request.clients)?,
                 tool: self,
             }),
             Answers::Kept(kept) => {

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use benchclaim_types::Digest;
 use serde::Serialize;
 
 use super::{Chat, Client, Model, Reply};
-use crate::{Flaw, ScoreError, TaskError};
+use crate::{Clients, Flaw, ScoreError, TaskError};
 
 /// A model's replies, by the digest of their request.
 pub(crate) struct Replies {
@@ -21,16 +21,20 @@ pub(crate) struct Replies {
 }
 
 struct Live {
-    client: Client,
+    client: Arc<Client>,
     path: PathBuf,
     journal: Mutex<File>,
 }
 
 impl Replies {
     /// Asks `model` for all but what an unfinished run left at `path`, and adds new replies there.
-    pub(crate) fn resume(model: Model, path: &Path) -> Result<Self, TaskError> {
-        let client =
-            Client::new(model.clone()).map_err(|error| TaskError::input("cannot ask", error))?;
+    pub(crate) fn resume(model: Model, path: &Path, clients: &Clients) -> Result<Self, TaskError> {
+        let mut open = clients.open.borrow_mut();
+        let shared = open.iter().find(|client| *client.model() == model).cloned();
+        let client = shared
+            .map_or_else(|| Client::new(model.clone()).map(Arc::new), Ok)
+            .map_err(|error| TaskError::input("cannot ask", error))?;
+        open.push(Arc::clone(&client));
         let open = || {
             fs::create_dir_all(benchclaim_types::fs::folder_of(path))?;
             Ok((

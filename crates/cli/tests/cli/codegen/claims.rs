@@ -257,6 +257,73 @@ fn a_key_reaches_the_provider_and_neither_the_code_nor_any_file() {
 }
 
 #[test]
+fn tools_that_ask_one_model_share_its_spending_cap() {
+    let provider = Provider::start(|_, request| reply(request, "clip 0\n", false));
+    // A reply costs 7, so the cap allows one.
+    let priced = "max_tokens = 7\nprice = { input = 0, output = 1e6 }\nspend_cap = 10\n";
+    let tool = |name| {
+        format!("[[reference]]\nname = '{name}'\ntask = 'output'\nmodel = 'm'\nprompt = '{name}'\n")
+    };
+    let project = Project::with_corpus(
+        1,
+        &(model("m", "openai", &provider) + priced + &tool("a") + &tool("b")),
+    );
+    project.claim(&[]).exits(3).says("could pass `spend_cap`");
+    assert_eq!(provider.requests().len(), 1);
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_replay_grades_the_kept_replies_and_asks_nobody() {
+    let provider = Provider::start(able);
+    let project = project(
+        &[DOUBLE, ECHO],
+        &(model("m", "openai", &provider) + "key_env = 'TEST_MODEL_KEY'"),
+    );
+    project.bench(&["init"]).exits(0);
+    project.commit("Add the problems");
+    let arguments = [
+        "claim",
+        "--corpus",
+        "corpora/c.toml",
+        "--model",
+        "m",
+        "--language",
+        "sh",
+    ];
+    Ran::from(
+        project
+            .command(BENCH, &arguments)
+            .env("TEST_MODEL_KEY", "made-up")
+            .output()
+            .unwrap(),
+    )
+    .exits(3);
+    let id = project.ledger()[0]["id"].as_str().unwrap().to_owned();
+    let plan = project
+        .bench(&["replay", &id, "--plan", "--json"])
+        .exits(0)
+        .json();
+    project
+        .bench(&[
+            "replay",
+            &id,
+            "--from",
+            ".",
+            "--allow",
+            plan["digest"].as_str().unwrap(),
+        ])
+        .exits(3)
+        .says("outputs equal");
+    let replayed = &project.ledger()[1]["body"]["evidence"]["tools"][0];
+    assert_eq!(
+        [&replayed["metrics"]["passed"], &replayed["rounds_ns"]],
+        [&json!(2), &json!([])]
+    );
+    assert_eq!(provider.requests().len(), 2);
+}
+
+#[test]
 #[ignore = "needs a sandbox"]
 fn a_mock_is_marked_and_cannot_hold_or_rank() {
     let config = "[[model]]\nname = 'm'\napi = 'mock'\n[[engine]]\nname = 'e'\ntask = 'codegen'\nmodel = 'm'\nlanguage = 'sh'";

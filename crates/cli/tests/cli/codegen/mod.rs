@@ -97,7 +97,7 @@ fn score(project: &Project, truth: &str, completions: &[(&str, &str)], options: 
         "--predictions",
         "samples.jsonl",
     ];
-    arguments.extend(options.iter().flat_map(|option| ["--option", option]));
+    arguments.extend(options);
     project.bench(&arguments)
 }
 

@@ -80,7 +80,7 @@ fn each_way_to_fail_has_its_category_and_exiting_early_is_no_pass() {
 #[test]
 #[ignore = "needs a sandbox and Python"]
 fn pass_at_k_beyond_the_samples_is_not_measured() {
-    let scored = score_area(&["    pass", "    pass"], &["k=1,2,5"]).says("pass@5 is not measured");
+    let scored = score_area(&["    pass", "    pass"], &["-k1,2,5"]).says("pass@5 is not measured");
     let metrics = &scored.json()["metrics"];
     assert_eq!([&metrics["pass@1"], &metrics["pass@2"]], [0.0, 0.0]);
     assert_eq!(metrics.get("pass@5"), Some(&Value::Null));
@@ -106,7 +106,7 @@ fn score_programs(programs: &[&str], limits: &str) -> Ran {
         .map(|text| text.replace("TRUTH", truth.to_str().unwrap()))
         .collect();
     let completions: Vec<_> = programs.iter().map(|text| ("ok", text.as_str())).collect();
-    score(&project, "data", &completions, &["language=sh"]).exits(0)
+    score(&project, "data", &completions, &["--language=sh"]).exits(0)
 }
 
 #[test]
@@ -165,9 +165,14 @@ fn code_sees_neither_the_problem_file_nor_a_server_outside() {
 fn visible_and_hidden_tests_are_counted_apart_and_a_missing_answer_fails() {
     let project = project(&[DOUBLE, ECHO], "");
     let learnt = "double() { case $1 in 2) echo 4;; 5) echo 10;; *) echo 0;; esac; }";
-    let scored = score(&project, "data", &[("PROB-001", learnt)], &["language=sh"])
-        .exits(0)
-        .says("1 problems have no sample");
+    let scored = score(
+        &project,
+        "data",
+        &[("PROB-001", learnt)],
+        &["--language=sh"],
+    )
+    .exits(0)
+    .says("1 problems have no sample");
     let first = &scored.json()["results"][0];
     assert_eq!(
         [&first["visible"], &first["hidden"]],
@@ -181,7 +186,7 @@ fn visible_and_hidden_tests_are_counted_apart_and_a_missing_answer_fails() {
         &project,
         "data",
         &[("PROB-002", "cat \"$1\" -")],
-        &["language=sh"],
+        &["--language=sh"],
     )
     .exits(0);
     let metrics = &scored.json()["metrics"];
@@ -213,6 +218,30 @@ fn a_checker_takes_any_right_answer_and_no_wrong_one() {
     )
     .exits(0);
     assert_eq!(column(&scored, "category"), json!(["none", "logic_error"]));
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_language_may_live_in_the_project_and_a_broken_one_is_no_wrong_answer() {
+    let project = project(&["id: ok\nprompt: Print ok.\nexpected_stdout: ok"], "");
+    project.write("lang/run.sh", "cat \"$1\"");
+    let with = |keys: &str| {
+        let run = "run = ['sh', '{project}/lang/run.sh', '{file}']\nversion_command = ['cat', '{project}/lang/run.sh']";
+        project.write(
+            "bench.toml",
+            format!("[[language]]\nname = 'Own'\nextension = 'own'\n{run}\n{keys}"),
+        );
+        score(&project, "data", &[("ok", "ok")], &["--language=own"])
+    };
+    assert_eq!(
+        column(&with("files = ['lang']").exits(0), "passed"),
+        json!([true])
+    );
+    with("").exits(2).says("name what it needs under `files`");
+    std::os::unix::fs::symlink(project.home(), project.path("link")).unwrap();
+    with("files = ['link']")
+        .exits(2)
+        .says("leads out of the project");
 }
 
 const EVERY_TYPE: &str = r#"problem:
@@ -415,6 +444,10 @@ fn a_bad_problem_is_refused_with_its_file_and_place() {
         (
             DOUBLE.replace("type: Int }]", "type: Integer }]"),
             "problem.signature: `Integer` is not a type",
+        ),
+        (
+            format!("id: {}", "[".repeat(100_000)),
+            "brackets are open at once",
         ),
         (ECHO.replace("{ in/", "{ ../"), "must be a relative path"),
         (

@@ -21,6 +21,9 @@ const MAX_FILE: Bytes = Bytes::mib(512);
 /// The most that one YAML problem may hold.
 const MAX_YAML: Bytes = Bytes::mib(16);
 
+/// The YAML parser's time grows with the square of this.
+const MAX_OPEN_BRACKETS: usize = 4096;
+
 /// A file that cannot be read as problems or samples.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {why}", path.display())]
@@ -51,6 +54,11 @@ impl Problem {
         }
         if text.len() as u64 > MAX_YAML.0 {
             return Err(format!("a problem may hold {MAX_YAML} at most"));
+        }
+        if open_brackets(&text) > MAX_OPEN_BRACKETS {
+            return Err(format!(
+                "more than {MAX_OPEN_BRACKETS} brackets are open at once; close them"
+            ));
         }
         let keys: BTreeMap<String, IgnoredAny> = yaml(&text)?;
         let problem = if keys.contains_key("problem") {
@@ -121,8 +129,22 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// The most brackets that are open at once, in strings or not.
+fn open_brackets(text: &str) -> usize {
+    let open = text.bytes().scan(0usize, |open, byte| {
+        match byte {
+            b'[' | b'{' => *open += 1,
+            b']' | b'}' => *open = open.saturating_sub(1),
+            _ => {}
+        }
+        Some(*open)
+    });
+    open.max().unwrap_or(0)
+}
+
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_norway::from_str(text).map_err(|error| error.to_string())
+    serde_norway::from_str(text)
+        .map_err(|error| format!("{error}; a problem is plain YAML, indented with spaces"))
 }
 
 fn comparison(

@@ -13,7 +13,7 @@ use serde::Deserialize;
 
 pub use self::set::History;
 use super::confine::Unrunnable;
-use super::grade::Grader;
+use super::grader::Grader;
 use super::language::Language;
 use super::problem::Problem;
 use super::task::{self, Settings};

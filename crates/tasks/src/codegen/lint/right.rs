@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::{Filed, Finding, Rule, Said};
 use crate::codegen::confine::Unrunnable;
-use crate::codegen::grade::{Category, Grade, Grader};
+use crate::codegen::grade::{Category, Grade};
+use crate::codegen::grader::Grader;
 use crate::codegen::language::Language;
 use crate::codegen::problem::{Kind, Problem, Tests};
 use crate::codegen::prompt;

@@ -1,56 +1,23 @@
-//! Runs a language's commands on untrusted code, in a sandbox that shows only the toolchain and
-//! the sample's own folder.
+//! One sample's folder, and the commands that run in it, confined.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, PoisonError};
 use std::{env, fs, io};
 
-use benchclaim_exec::{End, ExecError, Executor, Job, Limits, Local, LocalOptions, Sandbox};
-use benchclaim_exec::{confinement, find_program, install_roots, own_scratch_root};
+use benchclaim_exec::{End, Executor, Job, Limits, Local, LocalOptions, Sandbox, own_scratch_root};
 use benchclaim_types::{Bytes, Nanos, text};
 use tempfile::TempDir;
 
-use super::language::Language;
-use super::problem::{Kind, Problem, Run};
+use super::{Toolchain, Unrunnable, environment};
+use crate::codegen::problem::{Kind, Problem, Run};
 use crate::model::template::fill;
 
 /// The largest file that a compiler may write.
 const MAX_BUILT: Bytes = Bytes::mib(512);
 
-/// Why code could not be run at all.
-#[derive(Debug, thiserror::Error)]
-pub(super) enum Unrunnable {
-    #[error("language `{0}`: {1}")]
-    Toolchain(String, String),
-    #[error("problem {0}: {1}")]
-    Problem(String, String),
-    #[error("{0}, and generated code never runs unconfined")]
-    Exec(#[from] ExecError),
-    #[error("cannot write a working file: {0}")]
-    Scratch(#[from] io::Error),
-    #[error("interrupted")]
-    Interrupted,
-}
-
-/// A language whose programs have been found on this machine.
-pub(super) struct Toolchain {
-    language: Language,
-    project: PathBuf,
-    /// By the first word of a command. One that is not here is built by an earlier command.
-    programs: BTreeMap<String, PathBuf>,
-    read: Vec<PathBuf>,
-    hide: Vec<PathBuf>,
-    idle: Mutex<Vec<Station>>,
-    /// What `version_command` printed.
-    pub version: Option<String>,
-}
-
 /// A launcher with a folder of its own. One runs one sample at a time.
-struct Station {
+pub(super) struct Station {
     executor: Local,
     sandbox: Arc<Sandbox>,
     folder: TempDir,
@@ -58,15 +25,16 @@ struct Station {
 
 /// A command of a language that runs before the tests.
 #[derive(Clone, Copy)]
-pub(super) enum Step {
+pub(in crate::codegen) enum Step {
     Parse,
     Check,
 }
 
 /// What a command did.
-pub(super) struct Ran {
+pub(in crate::codegen) struct Ran {
     pub end: End,
     pub wall: Nanos,
+    cpu: Option<Nanos>,
     pub stdout: String,
     /// Its end, with no path of this machine.
     pub stderr: String,
@@ -74,7 +42,7 @@ pub(super) struct Ran {
 
 impl Ran {
     /// What a parser or a compiler had to say.
-    pub(super) fn complaint(&self) -> String {
+    pub(in crate::codegen) fn complaint(&self) -> String {
         match (&self.end, self.stderr.trim()) {
             (End::Exited(_), said) if !said.is_empty() => said.to_owned(),
             (end, said) => format!("The check {end}.\n{said}").trim_end().to_owned(),
@@ -83,106 +51,8 @@ impl Ran {
 }
 
 impl Toolchain {
-    /// Finds the language's programs and tries them in the sandbox, so that a broken installation
-    /// is never scored as wrong code. `secrets` are files that the code must not read.
-    pub(super) fn find(
-        language: Language,
-        project: &Path,
-        secrets: &[PathBuf],
-    ) -> Result<Self, Unrunnable> {
-        confinement().map_err(ExecError::from)?;
-        let project = fs::canonicalize(project)?;
-        let broken = |why: String| Unrunnable::Toolchain(language.name.clone(), why);
-        let mut programs = BTreeMap::new();
-        let commands = [
-            &language.parse,
-            &language.check,
-            &language.run,
-            &language.version_command,
-        ];
-        for word in commands.into_iter().filter_map(|command| command.first()) {
-            if word.starts_with("./") || programs.contains_key(word) {
-                continue;
-            }
-            let name = expand(word, &project);
-            let found = find_program(&name, &project, &search_path()).ok_or_else(|| {
-                broken(format!(
-                    "`{word}` was not found; install it, or put its folder on PATH"
-                ))
-            })?;
-            programs.insert(word.clone(), behind_shim(&found).unwrap_or(found));
-        }
-        let mut read: Vec<PathBuf> = programs
-            .values()
-            .flat_map(|program| install_roots(program))
-            .collect();
-        for file in &language.files {
-            read.push(
-                fs::canonicalize(project.join(expand(file, &project)))
-                    .map_err(|error| broken(format!("{file}: {error}")))?,
-            );
-        }
-        read.sort();
-        read.dedup();
-        let secrets = secrets
-            .iter()
-            .filter_map(|file| fs::canonicalize(file).ok());
-        let hide = secrets.filter(|file| file.is_file()).collect();
-        let mut toolchain = Self {
-            language,
-            project,
-            programs,
-            read,
-            hide,
-            idle: Mutex::default(),
-            version: None,
-        };
-        toolchain.version = toolchain.ask_version()?;
-        Ok(toolchain)
-    }
-
-    fn ask_version(&self) -> Result<Option<String>, Unrunnable> {
-        let Language {
-            name,
-            version_command,
-            limits,
-            ..
-        } = &self.language;
-        if version_command.is_empty() {
-            return Ok(None);
-        }
-        let ran = self.empty_workspace()?.execute(
-            version_command,
-            None,
-            limits.check_time,
-            limits.output,
-        )?;
-        if !ran.end.is_success() {
-            let why = format!(
-                "`version_command` {} in the sandbox; name what it needs under `files`. {}",
-                ran.end, ran.stderr
-            );
-            return Err(Unrunnable::Toolchain(name.clone(), why));
-        }
-        Ok(ran
-            .stdout
-            .lines()
-            .chain(ran.stderr.lines())
-            .next()
-            .map(|line| text::head(line.trim(), 200)))
-    }
-
-    pub(super) fn language(&self) -> &Language {
-        &self.language
-    }
-
-    /// The programs that the language's commands start.
-    pub(super) fn programs(&self) -> impl Iterator<Item = (&String, &PathBuf)> {
-        self.programs.iter()
-    }
-
     /// A folder that holds `code` and its `driver`, and nothing else.
-    pub(super) fn workspace(
+    pub(in crate::codegen) fn workspace(
         &self,
         problem: &Problem,
         code: &str,
@@ -203,7 +73,7 @@ impl Toolchain {
         Ok(space)
     }
 
-    fn empty_workspace(&self) -> Result<Workspace<'_>, Unrunnable> {
+    pub(super) fn empty_workspace(&self) -> Result<Workspace<'_>, Unrunnable> {
         let idle = self
             .idle
             .lock()
@@ -245,7 +115,7 @@ impl Toolchain {
 }
 
 /// One sample's folder. Dropping it empties the station for the next sample.
-pub(super) struct Workspace<'a> {
+pub(in crate::codegen) struct Workspace<'a> {
     toolchain: &'a Toolchain,
     station: Option<Station>,
     folder: PathBuf,
@@ -256,7 +126,7 @@ pub(super) struct Workspace<'a> {
 
 impl Workspace<'_> {
     /// Runs a step, if the language has it.
-    pub(super) fn step(&mut self, step: Step) -> Result<Option<Ran>, Unrunnable> {
+    pub(in crate::codegen) fn step(&mut self, step: Step) -> Result<Option<Ran>, Unrunnable> {
         let language = &self.toolchain.language;
         let command = match step {
             Step::Parse => &language.parse,
@@ -273,18 +143,26 @@ impl Workspace<'_> {
     }
 
     /// Runs the program, on the input of `test` if there is one.
-    pub(super) fn run(&mut self, test: Option<&Run>) -> Result<Ran, Unrunnable> {
+    pub(in crate::codegen) fn run(&mut self, test: Option<&Run>) -> Result<Ran, Unrunnable> {
+        let limit = self.toolchain.language.limits.time;
+        let first = self.run_for(test, limit)?;
+        match first
+            .cpu
+            .and_then(|cpu| fair_time(limit, cpu))
+            .filter(|_| first.end == End::TimedOut)
+        {
+            Some(longer) => self.run_for(test, longer),
+            None => Ok(first),
+        }
+    }
+
+    fn run_for(&mut self, test: Option<&Run>, time: Nanos) -> Result<Ran, Unrunnable> {
         let language = &self.toolchain.language;
         let files = || test.into_iter().flat_map(|test| &test.files);
         for (name, content) in files() {
             self.write(name, content)?;
         }
-        let ran = self.execute(
-            &language.run,
-            test,
-            language.limits.time,
-            language.limits.output,
-        );
+        let ran = self.execute(&language.run, test, time, language.limits.output);
         files().for_each(|(name, _)| remove(&self.folder.join(name)));
         ran
     }
@@ -302,7 +180,7 @@ impl Workspace<'_> {
         fs::write(path, content)
     }
 
-    fn execute(
+    pub(super) fn execute(
         &mut self,
         command: &[String],
         test: Option<&Run>,
@@ -348,6 +226,7 @@ impl Workspace<'_> {
         Ok(Ran {
             end: seen.end,
             wall: seen.wall,
+            cpu: seen.cpu,
             stdout,
             stderr: self.without_paths(&seen.stderr_tail),
         })
@@ -419,67 +298,32 @@ impl Drop for Workspace<'_> {
     }
 }
 
+/// A busy machine is not the code's fault. If a program ran out of `limit` while it had only a part
+/// of a processor, this is the time in which it would get the whole `limit` at that pace.
+fn fair_time(limit: Nanos, cpu: Nanos) -> Option<Nanos> {
+    // Below this a program is taken to be waiting, and above it to have had its turn.
+    const STARVED: std::ops::Range<f64> = 0.05..0.8;
+    let share = cpu.0 as f64 / limit.0 as f64;
+    STARVED
+        .contains(&share)
+        .then(|| Nanos((limit.0 as f64 / share) as u64))
+}
+
 /// Removes whatever is at `path`. What stays shows up as an error when the path is next used.
 fn remove(path: &Path) {
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
 }
 
-fn search_path() -> OsString {
-    env::var_os("PATH").unwrap_or_default()
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// `text` with the folders that a plan names by word.
-fn expand(text: &str, project: &Path) -> String {
-    let home = env::home_dir().unwrap_or_default();
-    fill(
-        text,
-        &[
-            ("project", &project.to_string_lossy()),
-            ("home", &home.to_string_lossy()),
-        ],
-    )
-}
-
-fn environment(language: &Language, project: &Path) -> Vec<(OsString, OsString)> {
-    let fixed = [
-        ("TZ", "UTC"),
-        ("LC_ALL", "C.UTF-8"),
-        ("LANG", "C.UTF-8"),
-        ("PYTHONHASHSEED", "0"),
-        ("HOME", "/tmp"),
-    ];
-    let mut variables: BTreeMap<OsString, OsString> = fixed
-        .map(|(name, value)| (name.into(), value.into()))
-        .into();
-    variables.insert("PATH".into(), search_path());
-    variables.extend(
-        language
-            .env
-            .iter()
-            .map(|(name, value)| (name.into(), expand(value, project).into())),
-    );
-    variables.into_iter().collect()
-}
-
-/// The real program behind a version manager's stand-in, which needs the user's home folder and
-/// may take longer to start than a sample takes to run.
-fn behind_shim(program: &Path) -> Option<PathBuf> {
-    let name = program.file_name()?.to_str()?;
-    let rustup = program.with_file_name("rustup");
-    let mut start = [0; 2];
-    fs::File::open(program).ok()?.read_exact(&mut start).ok()?;
-    let (asked, args) = match name {
-        "python" | "python3" if &start == b"#!" => {
-            (program, ["-Sc", "import sys; print(sys.executable)"])
-        }
-        "rustc" | "rustfmt" if rustup.is_file() => (rustup.as_path(), ["which", name]),
-        _ => return None,
-    };
-    let printed = Command::new(asked)
-        .args(args)
-        .stdin(Stdio::null())
-        .output()
-        .ok()?
-        .stdout;
-    Some(PathBuf::from(String::from_utf8(printed).ok()?.trim())).filter(|real| real.is_file())
+    #[test]
+    fn only_a_program_that_was_kept_from_the_processor_gets_more_time() {
+        let after = |cpu| fair_time(Nanos::secs(10), Nanos::millis(cpu));
+        assert_eq!(
+            [after(20), after(2500), after(9900)],
+            [None, Some(Nanos::secs(40)), None]
+        );
+    }
 }
