@@ -79,22 +79,25 @@ pub(crate) struct Job<'a> {
 impl Job<'_> {
     pub(crate) fn run(&mut self) -> Result<Report, Refusal> {
         let (source, mut symbols) = admit(self.text)?;
-        let Some(error) = syntax_error(&source) else {
-            let (diagnostics, corrections) = self.search(&source, &mut symbols, &[], true);
-            return Ok(Report {
-                diagnostics,
-                corrections,
-            });
+        let error = syntax_error(&source);
+        let (diagnostics, mut corrections) = match error {
+            Some(error) => (
+                self.presenter(&source, &symbols, &[], &[])
+                    .diagnostics(&[error]),
+                Vec::new(),
+            ),
+            None => self.search(&source, &mut symbols, &[], true),
         };
-        let diagnostics = self
-            .presenter(&source, &symbols, &[], &[])
-            .diagnostics(&[error]);
-        let mut corrections = Vec::new();
+        // A string in single quotes may well parse, as variables.
+        let ticks = diagnostics
+            .iter()
+            .any(|found| found.problem == Problem::Unbound && found.subject.starts_with('\''));
         if self.mend
+            && (error.is_some() || ticks)
             && let Some((text, requotes)) = requote(&source)
         {
             let (source, mut symbols) = read(&text);
-            corrections = self
+            let requoted = self
                 .search(
                     &source,
                     &mut symbols,
@@ -102,8 +105,11 @@ impl Job<'_> {
                     syntax_error(&source).is_none(),
                 )
                 .1;
+            if !requoted.is_empty() {
+                corrections = requoted;
+            }
         }
-        if self.mend && corrections.is_empty() {
+        if self.mend && error.is_some() && corrections.is_empty() {
             corrections = self.search(&source, &mut symbols, &[], false).1;
         }
         Ok(Report {

@@ -95,16 +95,19 @@ fn a_diff_is_unified_and_empty_for_a_valid_program() {
 #[test]
 fn json_lists_ranked_corrections_with_their_edits() {
     let report = Project::new()
-        .pipe(&["repair", "--json", "--top", "3"], "new x in { x!(1 2) }")
+        .pipe(
+            &["repair", "--json", "--top", "3"],
+            "new x in { x!(\"a\" true) }",
+        )
         .exits(0)
         .json();
     assert_eq!(
         (&report["outcome"], &report["text"]),
-        (&json!("repaired"), &json!("new x in { x!(1, 2) }"))
+        (&json!("repaired"), &json!("new x in { x!(\"a\", true) }"))
     );
     assert_eq!(
         report["diagnostics"][0]["span"],
-        json!({"start": 16, "end": 17, "line": 1, "column": 17})
+        json!({"start": 18, "end": 22, "line": 1, "column": 19})
     );
     let corrections = report["corrections"].as_array().unwrap();
     assert_eq!(corrections.len(), 3);

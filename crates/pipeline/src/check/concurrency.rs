@@ -46,8 +46,8 @@ pub(super) fn check(analysis: &Analysis) -> (Vec<Fault>, Cost) {
                 ([_, ..], []) => 0.5,
                 _ => 0.0,
             };
-            faults.extend(race(tree, receives, sends).or_else(|| race(tree, sends, receives)));
         }
+        faults.extend(race(analysis, binder));
     }
     faults.extend(crossed_locks(analysis, &waits, &cells));
     (faults, oddness)
@@ -176,8 +176,12 @@ fn crossed_locks(analysis: &Analysis, waits: &Waits, cells: &[BinderId]) -> Vec<
         .collect()
 }
 
-/// Two `rivals` side by side, with one partner between them that only one can have.
-fn race(tree: &Tree, rivals: &[Use], partners: &[Use]) -> Option<Fault> {
+/// The first two of `uses` that start side by side and `compete`.
+fn rivals<'a>(
+    tree: &Tree,
+    uses: &'a [Use],
+    compete: impl Fn(&Use, &Use) -> bool,
+) -> Option<&'a Use> {
     let place = |used: &Use| {
         let ancestors = std::iter::successors(
             tree.parent(taker(tree, used.node).unwrap_or(used.node)),
@@ -188,29 +192,44 @@ fn race(tree: &Tree, rivals: &[Use], partners: &[Use]) -> Option<Fault> {
             .find(|&node| tree.tag(node) != Tag::Block)
             .filter(|&node| tree.tag(node) == Tag::Par)
     };
-    let spelled = |used: &Use| &tree.words[tree.tokens(used.list)];
-    let plain = |used: &Use| {
-        tree.children(used.list).iter().all(|&formal| {
+    let alike =
+        |pair: &[Use]| tree.children(pair[0].list).len() == tree.children(pair[1].list).len();
+    let pair = uses.windows(2).find(|pair| {
+        alike(pair)
+            && compete(&pair[0], &pair[1])
+            && place(&pair[0]).is_some()
+            && place(&pair[0]) == place(&pair[1])
+    });
+    pair.map(|pair| &pair[1])
+}
+
+/// Two receives for one message, or two different messages for one receive.
+fn race(analysis: &Analysis, binder: BinderId) -> Option<Fault> {
+    let tree = &analysis.tree;
+    let (receives, sends) = analysis.channels.on(binder);
+    let same =
+        |a: &Use, b: &Use| tree.words[tree.tokens(a.list)] == tree.words[tree.tokens(b.list)];
+    let takes_any = |used: &Use| {
+        let mut formals = tree.children(used.list).iter();
+        formals.all(|&formal| {
             matches!(
                 tree.tag(core(tree, formal)),
                 Tag::NameVar | Tag::ProcessVar | Tag::Wildcard
             )
         })
     };
-    let [partner] = partners else { return None };
-    let pair = rivals.windows(2).find(|pair| {
-        let alike = tree.children(pair[0].list).len() == tree.children(pair[1].list).len();
-        let compete = if partner.sends {
-            pair.iter().all(plain)
-        } else {
-            plain(partner) && spelled(&pair[0]) != spelled(&pair[1])
-        };
-        alike
-            && compete
-            && !(pair[0].peeks && pair[1].peeks)
-            && place(&pair[0]).is_some()
-            && place(&pair[0]) == place(&pair[1])
-    });
-    pair.filter(|_| !partner.persists)
-        .map(|pair| fault(tree, Problem::Race, &pair[1]))
+    let once = |uses: &[Use]| uses.len() < 2 && uses.iter().all(|used| !used.persists);
+    let loser = if once(sends) {
+        rivals(tree, receives, |a, b| {
+            !(a.peeks && b.peeks) && (same(a, b) || takes_any(a) || takes_any(b))
+        })
+    } else if once(receives)
+        && receives.first().is_some_and(takes_any)
+        && analysis.channels.is_private(binder)
+    {
+        rivals(tree, sends, |a, b| !same(a, b))
+    } else {
+        None
+    };
+    loser.map(|loser| fault(tree, Problem::Race, loser))
 }

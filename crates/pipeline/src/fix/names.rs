@@ -196,7 +196,7 @@ impl Fixer<'_, '_> {
             let doubt = if binder.sort == sort {
                 0.0
             } else if odds < 0.0 {
-                -3.0
+                -5.0
             } else {
                 1.0
             };
@@ -262,7 +262,7 @@ impl Fixer<'_, '_> {
                     },
             );
         }
-        if sort == Sort::Name {
+        if sort == Sort::Name || tree.kind(fault.token.wrapping_sub(1)) == Kind::At {
             self.declare(fault.node, word);
         }
     }

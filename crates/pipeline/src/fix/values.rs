@@ -35,7 +35,10 @@ const OPERATORS: [Kind; 10] = [
 ];
 
 /// Methods, and what other languages or other collections call them.
-const SYNONYMS: [(&str, &[&str]); 9] = [
+const SYNONYMS: [(&str, &[&str]); 12] = [
+    ("slice", &["substring", "substr", "sublist"]),
+    ("union", &["merge", "concat"]),
+    ("keys", &["keySet"]),
     ("getOrElse", &["get", "getOrDefault"]),
     ("length", &["size", "len", "count"]),
     ("size", &["length", "len", "count"]),

@@ -173,10 +173,14 @@ impl Layout {
             };
             return 0.0;
         };
-        if matches!(kind, Kind::Bar | Kind::In | Kind::Else) {
-            return 0.0;
-        }
         let outdented = frame.anchors[1] != UNSET && indent <= frame.anchors[1];
+        if matches!(kind, Kind::Bar | Kind::In | Kind::Else) {
+            return if outdented && !frame.block && frame.closer != Kind::CloseBrace {
+                5.0
+            } else {
+                0.0
+            };
+        }
         if frame.inner == UNSET {
             frame.inner = indent;
             return match (outdented, frame.block) {

@@ -72,7 +72,7 @@ pub(super) fn omission(kind: Kind) -> Cost {
         Kind::Var | Kind::Nil | Kind::Wildcard => cost::SLIP + 2.0,
         Kind::Number | Kind::Text | Kind::Uri | Kind::True | Kind::False => cost::SLIP + 4.5,
         Kind::BangBang | Kind::BangQuery | Kind::QueryBang => cost::SLIP + 6.0,
-        _ if (Kind::Equal..=Kind::Disjunction).contains(&kind) => cost::SLIP + 1.0,
+        _ if (Kind::Equal..=Kind::Disjunction).contains(&kind) => cost::SLIP + 2.0,
         _ if kind.is_mark() => cost::SLIP,
         _ => cost::SLIP + 0.5,
     }
@@ -156,8 +156,9 @@ impl Options<'_> {
     /// What it adds to suppose that a word with a meaning of its own was typed by accident.
     fn content(&self, word: Word) -> Cost {
         match word.kind {
-            Kind::Var | Kind::Number => 2.0,
-            Kind::Text | Kind::Uri => 5.0,
+            Kind::Var => 2.5,
+            Kind::Number | Kind::Nil => 3.5,
+            Kind::Text | Kind::Uri | Kind::True | Kind::False => 5.5,
             kind if kind.is_mark() || kind == Kind::Junk => 0.0,
             _ => 1.5,
         }
