@@ -117,11 +117,10 @@ pub(crate) fn sandbox(
         });
     }
     read.push(project.folder.clone());
-    if let Some(home) = project
-        .home
-        .as_ref()
-        .filter(|home| hidden.is_some() && read.iter().any(|path| home.starts_with(path)))
-    {
+    // A home folder within something that is shown is covered up; one that is itself shown cannot be.
+    let shown = |home: &&PathBuf| hidden.is_some() && read.iter().any(|path| home.starts_with(path));
+    let home = project.home.as_ref().filter(shown);
+    if let Some(home) = home.filter(|home| read.contains(home)) {
         let problem = format!(
             "confinement would show it all of {}; give the project and the tool's files a folder of their own",
             home.display()
@@ -134,7 +133,7 @@ pub(crate) fn sandbox(
             .into_iter()
             .chain(program.cache.clone())
             .collect(),
-        hide: hidden.unwrap_or_default().to_vec(),
+        hide: hidden.unwrap_or_default().iter().chain(home).cloned().collect(),
         limits: hidden
             .map(|_| Limits {
                 file_size: Some(spec.max_output),
