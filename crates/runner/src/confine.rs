@@ -118,7 +118,8 @@ pub(crate) fn sandbox(
     }
     read.push(project.folder.clone());
     // A home folder within something that is shown is covered up; one that is itself shown cannot be.
-    let shown = |home: &&PathBuf| hidden.is_some() && read.iter().any(|path| home.starts_with(path));
+    let shown =
+        |home: &&PathBuf| hidden.is_some() && read.iter().any(|path| home.starts_with(path));
     let home = project.home.as_ref().filter(shown);
     if let Some(home) = home.filter(|home| read.contains(home)) {
         let problem = format!(
@@ -133,7 +134,12 @@ pub(crate) fn sandbox(
             .into_iter()
             .chain(program.cache.clone())
             .collect(),
-        hide: hidden.unwrap_or_default().iter().chain(home).cloned().collect(),
+        hide: hidden
+            .unwrap_or_default()
+            .iter()
+            .chain(home)
+            .cloned()
+            .collect(),
         limits: hidden
             .map(|_| Limits {
                 file_size: Some(spec.max_output),
