@@ -97,6 +97,18 @@ impl Segment {
     }
 }
 
+/// A name for an input that is made for `clip`. No two clips share one, since a batch tool may
+/// name each output after its input.
+pub(crate) fn file_name(clip: &Clip, ending: &str) -> String {
+    let id = &clip.id;
+    let plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    if id.len() <= 100 && id.chars().all(plain) {
+        format!("{id}.{ending}")
+    } else {
+        format!("{:.16}.{ending}", Digest::of(id))
+    }
+}
+
 /// What is known of the recordings of one run.
 #[derive(Default)]
 pub(crate) struct Recordings {
@@ -147,7 +159,7 @@ impl Recordings {
     /// A clip's own file, if it is only part of its recording.
     pub(crate) fn input(&self, corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
         Ok(self.cut(corpus, clip)?.map(|audio| Input {
-            name: "segment.wav".into(),
+            name: file_name(clip, "wav"),
             bytes: audio.to_wav(),
         }))
     }

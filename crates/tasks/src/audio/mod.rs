@@ -20,7 +20,7 @@ use std::path::Path;
 
 use benchclaim_types::Nanos;
 
-pub(crate) use clips::{Length, Recordings, Segment};
+pub(crate) use clips::{Length, Recordings, Segment, file_name};
 pub use decode::duration;
 
 /// The lowest and highest sample rates that are read.

@@ -8,7 +8,7 @@ use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics, Timing};
 
 use crate::asr::errors::{self, Errors, Settings};
-use crate::audio::{Audio, AudioError, Length, duration};
+use crate::audio::{Audio, AudioError, Length, duration, file_name};
 use crate::normalize::Mode;
 use crate::registry::parse_options;
 use crate::truths::read_text;
@@ -82,7 +82,7 @@ impl Task for Tts {
     /// However the text was saved, a tool gets UTF-8 with no byte-order mark.
     fn input(&self, _corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
         Ok(self.texts.get(&clip.id).map(|text| Input {
-            name: "text.txt".into(),
+            name: file_name(clip, "txt"),
             bytes: format!("{text}\n").into(),
         }))
     }

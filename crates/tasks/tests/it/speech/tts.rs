@@ -48,6 +48,22 @@ fn empty_or_undecodable_audio_is_malformed() {
 }
 
 #[test]
+fn each_text_has_a_file_name_of_its_own() {
+    let corpus = corpus("lines.tsv", "a/b\tOne.\na_b\tTwo.\n");
+    let name = |clip| {
+        corpus
+            .task
+            .input(&corpus.corpus, clip)
+            .unwrap()
+            .unwrap()
+            .name
+    };
+    let names: Vec<String> = corpus.clips().into_iter().map(name).collect();
+    assert_eq!(names[1], "a_b.txt");
+    assert!(names[0] != names[1] && !names[0].contains('/'));
+}
+
+#[test]
 fn ljspeech_is_spoken_as_printed_and_scored_as_read() {
     let corpus = corpus("metadata.csv", "LJ1|No. 4, sir|Number four, sir\n");
     assert_eq!(corpus.task.fields(corpus.clips()[0])["text"], "No. 4, sir");
