@@ -7,7 +7,7 @@ use std::path::Path;
 use benchclaim_types::Digest;
 use serde_json::json;
 
-use crate::support::{BENCH, Project, Ran, shell_tool};
+use crate::support::{BENCH, Project, Ran, resealed, shell_tool};
 
 const IMAGE: &str = "bench-test-busybox";
 
@@ -148,4 +148,35 @@ fn a_confined_tool_in_a_container_cannot_read_the_truth() {
     project
         .claim(&["--rounds", "1", "--container", IMAGE, "--confined"])
         .exits(1);
+}
+
+#[test]
+#[ignore = "needs Docker"]
+fn a_replay_uses_the_recorded_image_and_limits() {
+    let tool = shell_tool("engine", "e", r#"test "$FROM_IMAGE" = yes && cat "$1""#);
+    let author = Project::with_corpus(1, &tool);
+    author.commit("the tool");
+    let flags = ["--rounds", "1", "--container", IMAGE, "--memory", "64MiB"];
+    let mut line = author.claim(&flags).json();
+    // The digest must find the image even where its name is unknown.
+    line["body"]["plan"]["conditions"]["container"]["image"] = json!("renamed-since");
+
+    let sceptic = Project::new();
+    sceptic.write("line.json", resealed(&line));
+    let plan = sceptic
+        .bench(&["replay", "line.json", "--plan", "--json"])
+        .json();
+    let (from, digest) = (author.path(""), plan["digest"].as_str().unwrap());
+    sceptic.bench(&[
+        "replay",
+        "line.json",
+        "--from",
+        from.to_str().unwrap(),
+        "--allow",
+        digest,
+    ]);
+    let body = &sceptic.ledger()[0]["body"];
+    assert_eq!(body["verdict"]["gates"]["correctness"]["outcome"], "pass");
+    assert_eq!(body["machine"]["memory_limit"], 64 << 20);
+    assert_eq!(body["plan"]["conditions"]["confined"], "container");
 }
