@@ -18,6 +18,9 @@ pub enum TaskError {
         /// The names that exist.
         known: String,
     },
+    /// The task belongs to a cargo feature that this build lacks.
+    #[error("this bench was built without the task {0}; build it with the feature `{1}`")]
+    NotBuilt(&'static str, &'static str),
     /// The task's options are wrong.
     #[error("the task's options: {0}; mend [options] in the manifest, or the flag that sets them")]
     Options(String),

@@ -37,6 +37,18 @@ pub const TASKS: &[Entry] = &[
     crate::codegen::ENTRY,
 ];
 
+/// The tasks that a build may lack, each with its feature.
+const OPTIONAL: [(&str, &str); 8] = [
+    ("repair", "repair"),
+    ("asr", "speech"),
+    ("diarize", "speech"),
+    ("tts", "speech"),
+    ("ocr", "vision"),
+    ("detect", "vision"),
+    ("vlm", "vision"),
+    ("codegen", "codegen"),
+];
+
 /// A task's options: the manifest's `[options]`, and over them the command line's.
 pub type Options = serde_json::Map<String, serde_json::Value>;
 
@@ -112,13 +124,16 @@ pub fn find(name: &str) -> Result<&'static Entry, TaskError> {
     TASKS
         .iter()
         .find(|entry| entry.name == name)
-        .ok_or_else(|| TaskError::Unknown {
-            name: name.to_owned(),
-            known: TASKS
-                .iter()
-                .map(|entry| entry.name)
-                .collect::<Vec<_>>()
-                .join(", "),
+        .ok_or_else(|| match OPTIONAL.iter().find(|(task, _)| *task == name) {
+            Some(&(task, feature)) => TaskError::NotBuilt(task, feature),
+            None => TaskError::Unknown {
+                name: name.to_owned(),
+                known: TASKS
+                    .iter()
+                    .map(|entry| entry.name)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            },
         })
 }
 

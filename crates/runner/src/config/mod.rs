@@ -128,8 +128,13 @@ impl Config {
                         "it has no `task`; add one, such as task = \"codec\"".into()
                     ));
                 }
-                if !task.is_empty() && task != FFAI_JUDGE {
-                    benchclaim_tasks::find(&task).map_err(|error| bad(error.to_string()))?;
+                // A build that lacks one task can still make claims on the others.
+                if !task.is_empty()
+                    && task != FFAI_JUDGE
+                    && let Err(error @ benchclaim_tasks::TaskError::Unknown { .. }) =
+                        benchclaim_tasks::find(&task)
+                {
+                    return Err(bad(error.to_string()));
                 }
                 let spec = table.into_spec(&catalog).map_err(bad)?;
                 Ok(Declared { task, spec, place })

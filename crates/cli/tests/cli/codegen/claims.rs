@@ -9,6 +9,12 @@ use super::provider::{Provider, Request, reply, response};
 use super::{DOUBLE, ECHO, project};
 use crate::support::{BENCH, Project, Ran};
 
+const CLAIM: [&str; 4] = [
+    "claim",
+    "--corpus=corpora/c.toml",
+    "--model=m",
+    "--language=sh",
+];
 const RIGHT: &str = "```sh\ndouble() { echo $(($1 * 2)); }\n```";
 
 fn model(name: &str, api: &str, provider: &Provider) -> String {
@@ -224,22 +230,13 @@ fn a_key_reaches_the_provider_and_neither_the_code_nor_any_file() {
         &[DOUBLE],
         &(model("m", "openai", &provider) + "key_env = 'TEST_MODEL_KEY'"),
     );
-    let arguments = [
-        "claim",
-        "--corpus",
-        "corpora/c.toml",
-        "--model",
-        "m",
-        "--language",
-        "sh",
-    ];
     project
-        .bench(&arguments)
+        .bench(&CLAIM)
         .exits(2)
         .says("set the environment variable TEST_MODEL_KEY");
     let ran = Ran::from(
         project
-            .command(BENCH, &arguments)
+            .command(BENCH, &CLAIM)
             .env("TEST_MODEL_KEY", key)
             .output()
             .unwrap(),
@@ -282,18 +279,9 @@ fn a_replay_grades_the_kept_replies_and_asks_nobody() {
     );
     project.bench(&["init"]).exits(0);
     project.commit("Add the problems");
-    let arguments = [
-        "claim",
-        "--corpus",
-        "corpora/c.toml",
-        "--model",
-        "m",
-        "--language",
-        "sh",
-    ];
     Ran::from(
         project
-            .command(BENCH, &arguments)
+            .command(BENCH, &CLAIM)
             .env("TEST_MODEL_KEY", "made-up")
             .output()
             .unwrap(),
