@@ -103,7 +103,7 @@ fn slip_cost(meant: &str, written: &str, distance: usize) -> Option<Cost> {
     let extra = match distance {
         0 => return None,
         _ if meant.eq_ignore_ascii_case(written) => 1.0,
-        _ if distance * 2 > longer + usize::from(longer > 2) => return None,
+        _ if distance * 2 > longer + usize::from(longer == 3) => return None,
         1 => single_slip(meant.as_bytes(), written.as_bytes()),
         2 => 4.5,
         _ => 6.5,

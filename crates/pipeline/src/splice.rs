@@ -162,7 +162,7 @@ impl Splicer<'_> {
             Gap::None => (
                 gap.clone(),
                 [
-                    if first == Kind::CloseBrace {
+                    if matches!(first, Kind::CloseBrace | Kind::At | Kind::Star) {
                         ""
                     } else {
                         pad(left, first)

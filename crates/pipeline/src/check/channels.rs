@@ -16,7 +16,7 @@ const MOST_PAIRS: usize = 2048;
 const MOST_HELD: usize = 24;
 
 /// The system's channels that only print, and the number of values in a message to each.
-const PRINTERS: [(&str, usize); 4] = [
+pub(crate) const PRINTERS: [(&str, usize); 4] = [
     ("`rho:io:stdout`", 1),
     ("`rho:io:stderr`", 1),
     ("`rho:io:stdoutAck`", 2),

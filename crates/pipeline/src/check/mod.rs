@@ -8,7 +8,7 @@ mod scope;
 mod types;
 mod waits;
 
-pub(crate) use channels::{Channels, Use};
+pub(crate) use channels::{Channels, PRINTERS, Use};
 pub(crate) use methods::{METHODS, Method};
 pub(crate) use scope::{BinderId, Scopes, Sort};
 pub(crate) use types::{Type, Types, operands};

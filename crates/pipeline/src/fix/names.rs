@@ -1,7 +1,7 @@
 //! Fixes for variables: misspelt, unbound, repeated, or of the wrong sort.
 
 use super::Fixer;
-use crate::check::{Analysis, BinderId, Fault, Sort, Type};
+use crate::check::{Analysis, BinderId, Fault, PRINTERS, Sort, Type};
 use crate::cost::{self, Cost};
 use crate::patch::Change;
 use crate::problem::Problem;
@@ -237,55 +237,68 @@ impl Fixer<'_, '_> {
         if misspelt {
             return;
         }
+        let sort = self.sort_of(fault.node);
+        if sort == Sort::Name || tree.kind(fault.token.wrapping_sub(1)) == Kind::At {
+            self.declare(fault.node, word);
+        }
+        // Several free names, or one in capitals, are the mark of a fragment or a template.
+        let mut free = self
+            .analysis
+            .faults
+            .iter()
+            .filter(|other| other.problem == Problem::Unbound);
+        let meant = free.any(|other| tree.words[other.token] != word)
+            || written.starts_with(char::is_uppercase);
+        let doubt = if meant { cost::FAULT } else { 0.0 };
         self.other_variable(
             fault.node,
-            cost::SLIP + 11.0 + self.style.occurrences(word).min(4) as Cost - 1.0,
+            cost::SLIP + 10.0 + self.style.occurrences(word).min(4) as Cost + doubt,
         );
-        let sort = self.sort_of(fault.node);
         let unused = scopes
             .visible(fault.token)
             .filter(|(_, binder)| binder.uses == 0 && binder.sort == sort);
         for (_, binder) in unused.take(2) {
+            let hides = scopes
+                .visible(fault.token)
+                .filter(|other| other.1.word == binder.word)
+                .count()
+                > 1;
             self.replace(
                 tree.first(binder.node),
                 word,
-                cost::SLIP
-                    + if scopes
-                        .visible(fault.token)
-                        .filter(|other| other.1.word == binder.word)
-                        .count()
-                        > 1
-                    {
-                        6.0
-                    } else {
-                        10.0
-                    },
+                cost::SLIP + if hides { 6.0 } else { 10.0 + doubt },
             );
-        }
-        if sort == Sort::Name || tree.kind(fault.token.wrapping_sub(1)) == Kind::At {
-            self.declare(fault.node, word);
         }
     }
 
-    /// Adds `word` to one of the `new`s around `node`.
+    /// Adds `word` to one of the `new`s around `node`, with its URI if it is one of the system's.
     fn declare(&mut self, node: NodeId, word: Word) {
         let tree = self.tree();
+        let mut words = vec![Kind::Comma.into(), word];
+        let uri = format!("`rho:io:{}`", self.symbols.text(word));
+        let system = PRINTERS.iter().any(|printer| printer.0 == uri);
+        if system {
+            words.extend([
+                Kind::OpenParen.into(),
+                self.symbols.intern(Kind::Uri, uri),
+                Kind::CloseParen.into(),
+            ]);
+        }
+        let doubt = if system || self.style.occurrences(word) > 1 {
+            0.0
+        } else {
+            4.0
+        };
         let ancestors = std::iter::successors(Some(node), |&node| tree.parent(node));
-        for (new, rank) in ancestors
+        let mut news: Vec<_> = ancestors
             .filter(|&node| tree.tag(node) == Tag::New)
-            .zip([0.0, 2.0, 3.0])
-        {
+            .collect();
+        if system {
+            news.reverse();
+        }
+        for (new, rank) in news.into_iter().zip([0.0, 2.0, 3.0]) {
             let end = tree.first(tree.body(new)) - 1;
-            let doubt = if self.style.occurrences(word) > 1 {
-                0.0
-            } else {
-                4.0
-            };
-            self.put_plain(
-                end..end,
-                &[Kind::Comma.into(), word],
-                cost::CONFUSED + 1.0 + rank + doubt,
-            );
+            self.put_plain(end..end, &words, cost::CONFUSED + 1.0 + rank + doubt);
         }
     }
 

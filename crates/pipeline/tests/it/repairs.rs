@@ -197,3 +197,20 @@ fn the_cache_forgets_the_least_recently_used() {
     });
     assert_eq!(hits, [0, 0, 1, 1, 2, 2]);
 }
+
+#[test]
+fn a_system_channel_is_declared_with_its_uri() {
+    assert_eq!(
+        best(Mode::Balanced, "new x in { stdout!(*x) }"),
+        "new x, stdout(`rho:io:stdout`) in { stdout!(*x) }"
+    );
+}
+
+#[test]
+fn the_free_names_of_a_fragment_are_not_guessed_at() {
+    let report = report(Mode::Accurate, "for (order <= shop) { printer!(QUANTITY) }");
+    assert_eq!(
+        (report.outcome(), report.diagnostics.len()),
+        (Outcome::Unrepaired, 3)
+    );
+}
