@@ -16,6 +16,8 @@ mod normalize;
 mod reference;
 #[cfg(feature = "repair")]
 mod repair;
+#[cfg(feature = "repair")]
+mod repair_load;
 mod replay;
 mod score;
 mod show;
@@ -53,6 +55,9 @@ pub enum Command {
     /// Repair a Rholang program
     #[cfg(feature = "repair")]
     Repair(repair::Args),
+    /// Measure the repair engine's cache and layers under a Zipf load
+    #[cfg(feature = "repair")]
+    RepairLoad(repair_load::Args),
     /// Run a built-in rival of the repair engine
     #[cfg(feature = "repair")]
     Reference(reference::Args),
@@ -88,6 +93,8 @@ impl Command {
             Self::Reference(args) => reference::run(args, context),
             #[cfg(feature = "repair")]
             Self::Repair(args) => repair::run(args, context),
+            #[cfg(feature = "repair")]
+            Self::RepairLoad(args) => repair_load::run(args, context),
             Self::Score(args) => score::run(args, context),
             #[cfg(feature = "codegen")]
             Self::Codegen(args) => codegen::run(args, context),

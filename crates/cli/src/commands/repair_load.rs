@@ -24,7 +24,12 @@ pub struct Args {
     #[arg(long, default_value = "balanced")]
     mode: String,
     /// The sizes of cache to try
-    #[arg(long, value_name = "A,B,...", value_delimiter = ',', default_value = "100,1000,10000")]
+    #[arg(
+        long,
+        value_name = "A,B,...",
+        value_delimiter = ',',
+        default_value = "100,1000,10000"
+    )]
     cache: Vec<usize>,
     /// How many requests to make at each size
     #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
@@ -75,7 +80,10 @@ fn write_requests(args: &Args, folder: &Path, path: &Path) -> Result<()> {
         if !input.exists() {
             corpus.copy_to(&clips[rank].input, &input)?;
         }
-        requests += &format!("{}\n", json!({"id": rank.to_string(), "input": input.to_string_lossy()}));
+        requests += &format!(
+            "{}\n",
+            json!({"id": rank.to_string(), "input": input.to_string_lossy()})
+        );
     }
     std::fs::write(path, requests).map_err(Failure::io(path))
 }
@@ -83,17 +91,36 @@ fn write_requests(args: &Args, folder: &Path, path: &Path) -> Result<()> {
 fn measure(mode: &str, cache: usize, requests: &Path) -> Result<Measured> {
     let (program, report) = (this_program()?, requests.with_extension("stats"));
     let mut engine = Command::new(&program);
-    engine.args(["repair", "--serve", "--mode", mode, "--cache", &cache.to_string(), "--stats"]).arg(&report);
-    engine.stdin(File::open(requests).map_err(Failure::io(requests))?).stdout(Stdio::null());
+    engine
+        .args([
+            "repair",
+            "--serve",
+            "--mode",
+            mode,
+            "--cache",
+            &cache.to_string(),
+            "--stats",
+        ])
+        .arg(&report);
+    engine
+        .stdin(File::open(requests).map_err(Failure::io(requests))?)
+        .stdout(Stdio::null());
     if !engine.status().map_err(Failure::io(&program))?.success() {
-        return Err(Failure::new("`bench repair --serve` failed; its own message is above"));
+        return Err(Failure::new(
+            "`bench repair --serve` failed; its own message is above",
+        ));
     }
-    let stats: Stats = serde_json::from_slice(&std::fs::read(&report).map_err(Failure::io(&report))?)?;
+    let stats: Stats =
+        serde_json::from_slice(&std::fs::read(&report).map_err(Failure::io(&report))?)?;
     let misses = stats.requests.saturating_sub(stats.cache_hits).max(1);
     Ok(Measured {
         cache,
         hit_rate: stats.cache_hits as f64 / stats.requests.max(1) as f64,
-        layer_ns: stats.layer_ns.into_iter().map(|(layer, total)| (layer, Nanos(total / misses))).collect(),
+        layer_ns: stats
+            .layer_ns
+            .into_iter()
+            .map(|(layer, total)| (layer, Nanos(total / misses)))
+            .collect(),
     })
 }
 
@@ -101,16 +128,25 @@ pub fn run(args: Args, context: &Context) -> Result {
     let folder = tempfile::tempdir()?;
     let requests = folder.path().join("requests.jsonl");
     write_requests(&args, folder.path(), &requests)?;
-    let sizes = args.cache.iter().map(|&cache| measure(&args.mode, cache, &requests));
+    let sizes = args
+        .cache
+        .iter()
+        .map(|&cache| measure(&args.mode, cache, &requests));
     let measured = sizes.collect::<Result<Vec<_>>>()?;
     if context.json {
         return print::json(&json!({ "sizes": measured })).map(|()| Exit::Yes);
     }
-    let layers = measured.iter().take(1).flat_map(|size| size.layer_ns.keys().map(String::as_str));
+    let layers = measured
+        .iter()
+        .take(1)
+        .flat_map(|size| size.layer_ns.keys().map(String::as_str));
     let header: Vec<_> = ["cache", "hit rate"].into_iter().chain(layers).collect();
     let row = |size: &Measured| {
         let times = size.layer_ns.values().map(Nanos::to_string);
-        [size.cache.to_string(), number(size.hit_rate)].into_iter().chain(times).collect()
+        [size.cache.to_string(), number(size.hit_rate)]
+            .into_iter()
+            .chain(times)
+            .collect()
     };
     print::view(table(&header, 0, measured.iter().map(row)))?;
     Ok(Exit::Yes)
@@ -123,7 +159,9 @@ mod tests {
     #[test]
     fn the_first_rank_comes_twice_as_often_as_the_second() {
         let mut counts = [0_usize; 3];
-        zipf(3, &mut Rng::new(1)).take(11_000).for_each(|rank| counts[rank] += 1);
+        zipf(3, &mut Rng::new(1))
+            .take(11_000)
+            .for_each(|rank| counts[rank] += 1);
         for (count, expected) in counts.into_iter().zip([6000, 3000, 2000]) {
             assert!(count.abs_diff(expected) < 200, "{counts:?}");
         }

@@ -19,11 +19,14 @@ mod rejudge;
 mod release;
 #[cfg(feature = "repair")]
 mod repair;
+#[cfg(feature = "repair")]
+mod repair_suite;
 mod replay;
 mod scorer;
 #[cfg(feature = "speech")]
 mod speech;
 mod support;
+mod sweep;
 mod tools;
 #[cfg(feature = "vision")]
 mod vision;

@@ -12,43 +12,95 @@ fn path(within: &str) -> String {
 fn the_small_corpus_is_what_its_recipe_makes() {
     let project = Project::new();
     let recipe = path("corpora/rholang-recipes/small.toml");
-    project.bench(&["corpus", "import", &recipe, "--task", "repair", "--name", "rholang-small"]).exits(0);
+    project
+        .bench(&[
+            "corpus",
+            "import",
+            &recipe,
+            "--task",
+            "repair",
+            "--name",
+            "rholang-small",
+        ])
+        .exits(0);
     let digest = |manifest: &str| benchclaim_corpus::Corpus::open(manifest).unwrap().digest();
     let made = project.path("corpora/rholang-small.toml");
-    assert_eq!(digest(made.to_str().unwrap()), digest(&path("corpora/rholang-small.toml")));
-    project.bench(&["corpus", "verify", &path("corpora/rholang-small.toml")]).exits(0);
+    assert_eq!(
+        digest(made.to_str().unwrap()),
+        digest(&path("corpora/rholang-small.toml"))
+    );
+    project
+        .bench(&["corpus", "verify", &path("corpora/rholang-small.toml")])
+        .exits(0);
 }
 
 #[test]
 fn a_generated_corpus_is_fetched_from_its_manifest_alone() {
     let project = Project::new();
     project.write("r.toml", "seed = 9\nclips = 3\nlines = [1, 10]");
-    project.bench(&["corpus", "import", "r.toml", "--task", "repair", "--name", "c", "--holdout", "1"]).exits(0);
+    project
+        .bench(&[
+            "corpus",
+            "import",
+            "r.toml",
+            "--task",
+            "repair",
+            "--name",
+            "c",
+            "--holdout",
+            "1",
+        ])
+        .exits(0);
     project.write("elsewhere/c.toml", project.read("corpora/c.toml"));
-    assert!(!project.command(crate::support::BENCH, &["corpus", "verify", "elsewhere/c.toml"]).output().unwrap().status.success());
-    project.bench(&["corpus", "fetch", "elsewhere/c.toml"]).exits(0);
-    project.bench(&["corpus", "verify", "elsewhere/c.toml"]).exits(0);
+    assert!(
+        !project
+            .command(
+                crate::support::BENCH,
+                &["corpus", "verify", "elsewhere/c.toml"]
+            )
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    project
+        .bench(&["corpus", "fetch", "elsewhere/c.toml"])
+        .exits(0);
+    project
+        .bench(&["corpus", "verify", "elsewhere/c.toml"])
+        .exits(0);
 }
 
 #[test]
 fn the_built_in_tools_are_served_and_scored() {
     let project = Project::new();
     let original = "new counter in { counter!(1) }\n";
-    for (name, broken) in [("typo", "new counter in { cuonter!(1) }"), ("bracket", "new counter in { counter!(1) ")] {
+    for (name, broken) in [
+        ("typo", "new counter in { cuonter!(1) }"),
+        ("bracket", "new counter in { counter!(1) "),
+    ] {
         project.write(&format!("data/{name}.rho"), broken);
         project.write(&format!("data/{name}.expected"), original);
     }
     project.import("repair");
     // Only this task's section, since the other tasks may not be compiled in.
     let config = std::fs::read_to_string(repository("bench.toml")).unwrap();
-    let section = config.find("# Rholang repair.").unwrap()..config.find("[corpus.rholang-small]").unwrap();
+    let section =
+        config.find("# Rholang repair.").unwrap()..config.find("[corpus.rholang-small]").unwrap();
     project.write("bench.toml", &config[section]);
     let tools = "--engine repair-fast --reference cpct+ --reference spellbook --reference identity --rounds 1";
-    let line: Value = serde_json::from_str(&project.claim(&tools.split(' ').collect::<Vec<_>>()).stdout).unwrap();
+    let line: Value =
+        serde_json::from_str(&project.claim(&tools.split(' ').collect::<Vec<_>>()).stdout).unwrap();
     let tools = line["body"]["evidence"]["tools"].as_array().unwrap();
-    let exact: Vec<_> = tools.iter().map(|tool| tool["metrics"]["exact"].as_f64().unwrap()).collect();
+    let exact: Vec<_> = tools
+        .iter()
+        .map(|tool| tool["metrics"]["exact"].as_f64().unwrap())
+        .collect();
     assert_eq!(exact, [1.0, 0.5, 0.5, 0.0]);
-    assert_eq!(line["body"]["verdict"]["gates"]["correctness"]["outcome"], "pass");
+    assert_eq!(
+        line["body"]["verdict"]["gates"]["correctness"]["outcome"],
+        "pass"
+    );
 }
 
 #[test]
@@ -56,20 +108,39 @@ fn a_served_rival_reports_a_missing_file_and_goes_on() {
     let project = Project::new();
     project.write("p.rho", "Nil");
     let requests = "{\"id\":1,\"input\":\"absent\"}\n\n{\"id\":2,\"input\":\"p.rho\"}\n";
-    let replies = project.pipe(&["reference", "identity"], requests).exits(0).stdout;
-    let replies: Vec<Value> = replies.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let replies = project
+        .pipe(&["reference", "identity"], requests)
+        .exits(0)
+        .stdout;
+    let replies: Vec<Value> = replies
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert!(replies[0]["ready"] == true && replies[1]["error"].is_string());
     assert_eq!(replies[2]["text"]["candidates"][0], "Nil");
-    assert!(project.pipe(&["reference", "identity"], "nonsense").exits(2).stderr.contains("request 1"));
+    assert!(
+        project
+            .pipe(&["reference", "identity"], "nonsense")
+            .exits(2)
+            .stderr
+            .contains("request 1")
+    );
 }
 
 #[test]
 fn a_cache_that_holds_every_program_misses_each_only_once() {
     let project = Project::new();
-    (0..4).for_each(|number| project.write(&format!("data/{number}.rho"), format!("@0!({number})")));
+    (0..4)
+        .for_each(|number| project.write(&format!("data/{number}.rho"), format!("@0!({number})")));
     project.import("repair");
     let load = "repair-load --corpus corpora/c.toml --cache 1,4 --requests 100 --json";
-    let sizes: Value = serde_json::from_str(&project.bench(&load.split(' ').collect::<Vec<_>>()).exits(0).stdout).unwrap();
+    let sizes: Value = serde_json::from_str(
+        &project
+            .bench(&load.split(' ').collect::<Vec<_>>())
+            .exits(0)
+            .stdout,
+    )
+    .unwrap();
     let rate = |index: usize| sizes["sizes"][index]["hit_rate"].as_f64().unwrap();
     assert!(rate(0) < 0.6 && rate(1) == 0.96, "{sizes}");
 }
