@@ -98,6 +98,20 @@ impl Repairer {
     }
 
     fn run(&mut self, text: &str, mend: bool) -> Result<Report, Refusal> {
+        // Lines that end in a bare CR would make one comment of all that follows the first.
+        if text.contains('\r') && !text.contains('\n') {
+            let mut report = self.run(&text.replace('\r', "\n"), mend)?;
+            for correction in &mut report.corrections {
+                let edits = correction
+                    .edits
+                    .iter_mut()
+                    .map(|edit| &mut edit.replacement);
+                edits
+                    .chain([&mut correction.text])
+                    .for_each(|text| *text = text.replace('\n', "\r"));
+            }
+            return Ok(report);
+        }
         let mut clock = stats::Clock::start(self.stats);
         let report = engine::Job {
             text,

@@ -2,6 +2,7 @@
 
 mod flow;
 mod names;
+mod sorts;
 mod values;
 
 use std::cell::OnceCell;

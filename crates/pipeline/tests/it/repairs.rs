@@ -214,3 +214,14 @@ fn the_free_names_of_a_fragment_are_not_guessed_at() {
         (Outcome::Unrepaired, 3)
     );
 }
+
+#[test]
+fn any_kind_of_line_end_is_kept() {
+    let program = broken(&[("reply!(false)\n      }\n", "reply!(false)\n")]);
+    for end in ["\r\n", "\r"] {
+        assert_eq!(
+            best(Mode::Fast, &program.replace('\n', end)),
+            SAMPLE.replace('\n', end)
+        );
+    }
+}

@@ -91,8 +91,8 @@ fn action(program: &Program, edit: &Edit) -> String {
 fn excerpt(program: &Program, span: &Span) -> String {
     let (before, rest) = program.text.split_at(span.bytes.start);
     let (before, rest) = (
-        before.rsplit('\n').next().unwrap_or_default(),
-        rest.lines().next().unwrap_or_default(),
+        before.rsplit(['\r', '\n']).next().unwrap_or_default(),
+        rest.split(['\r', '\n']).next().unwrap_or_default(),
     );
     let (inside, after) = rest.split_at(span.bytes.len().min(rest.len()));
     let shown = |text: String| printable(&text.replace('\t', "    ")).into_owned();
