@@ -17,6 +17,7 @@
 mod attempts;
 mod differences;
 pub mod ffai;
+mod history;
 mod plan;
 mod record;
 mod rejudge;
@@ -27,6 +28,7 @@ mod tool;
 
 pub use attempts::{Attempt, Attempts};
 pub use differences::{Difference, Topic};
+pub use history::{Board, Comparison, Entry, Filter, History, Measure, Place, Run, Shift, Status, Trend, current};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError, SweepPoint};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};

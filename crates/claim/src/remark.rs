@@ -147,7 +147,7 @@ impl Remarks {
         remarks
     }
 
-    fn add(&mut self, id: Id, says: Says) {
+    pub(crate) fn add(&mut self, id: Id, says: Says) {
         match says {
             Says::Retract { target, why } => {
                 self.retractions.entry(target).or_insert((id, why));

@@ -3,6 +3,8 @@
 mod commands;
 mod context;
 mod exit;
+mod filter;
+mod job_summary;
 mod options;
 mod print;
 mod progress;

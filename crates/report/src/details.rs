@@ -164,7 +164,7 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
     table(&header, 1, rows)
 }
 
-fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
+pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
     let mut facts = vec![match spec.settings.get("model") {
         Some(model) => ("model", model.to_string()),
         None => ("command", format!("{:?}", spec.command)),
@@ -210,7 +210,7 @@ fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
     facts
 }
 
-fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
+pub(crate) fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
     let (plan, corpus) = (&record.plan, &record.plan.corpus);
     let source = plan.source.as_ref().map_or("not in git".into(), |source| {
         let dirty = if source.dirty { ", dirty" } else { "" };

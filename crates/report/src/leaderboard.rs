@@ -9,6 +9,7 @@ use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
 use benchclaim_types::text::printable;
 
+use crate::markdown::escape;
 use crate::figures::NONE;
 
 /// One tool of one line.
@@ -151,9 +152,9 @@ pub fn leaderboard(lines: &[(Id, Record)]) -> String {
         let _ = writeln!(
             page,
             "\n## {} version {version} (`{}`, {}{part})\n",
-            escaped(name),
+            escape(name),
             digest.short(),
-            escaped(split)
+            escape(split)
         );
         if sets.keys().filter(|other| other.0 == *name).count() > 1 {
             page += "Other tables of this name are on other problems or versions, and cannot be compared with this one.\n\n";
@@ -186,9 +187,9 @@ fn cells(entry: &Entry<'_>) -> [String; 13] {
     let largest = ks.filter(|(k, _)| *k > 1).max_by_key(|(k, _)| *k);
     let tokens = entry.metric("output_tokens").zip(entry.metric("samples"));
     [
-        escaped(&entry.tool.spec.name),
-        escaped(entry.part("model")),
-        escaped(entry.part("language")),
+        escape(&entry.tool.spec.name),
+        escape(entry.part("model")),
+        escape(entry.part("language")),
         entry.attempts().to_string(),
         or_none(entry.metric("pass@1").map(percent)),
         or_none(
@@ -205,15 +206,4 @@ fn cells(entry: &Entry<'_>) -> [String; 13] {
         or_none(entry.time().map(|time| time.to_string())),
         format!("`{}`", entry.line.short()),
     ]
-}
-
-fn escaped(text: &str) -> String {
-    let escape = |c: char| {
-        "\\`*_[]<>|&~#!:@$"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    printable(text).chars().flat_map(escape).collect()
 }

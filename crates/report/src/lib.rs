@@ -8,7 +8,17 @@
 //! assert!(benchclaim_report::table(&["tool", "n"], 1, [row]).contains(r"a\u{1b}[2J"));
 //! ```
 
+mod clips;
+mod data;
 mod details;
+mod diff;
+mod documents;
+mod listing;
+mod markup;
+mod page;
+mod plot;
+mod selection;
+mod words;
 mod figures;
 mod leaderboard;
 mod prose;
@@ -26,4 +36,10 @@ pub use release::blocker;
 pub use replayed::{differences, replayed};
 pub use style::table;
 pub use sweep::{Fit, Point, Sweep};
-pub use terminal::{log, summary};
+pub use terminal::summary;
+pub use clips::{Clip, ToolClips};
+pub use diff::Diff;
+pub use documents::{Block, Document, MarkerError, Objection, markdown};
+pub use listing::{log, trends};
+pub use page::PageOptions;
+pub use selection::Report;

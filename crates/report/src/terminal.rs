@@ -1,11 +1,11 @@
-//! A record, and a list of them, for a terminal.
+//! A record for a terminal.
 
 use anstyle::Style;
-use benchclaim_claim::{Attempt, Record, Remark, Remarks};
-use benchclaim_gate::{Gates, Metric, Policy, Role, ToolEvidence, flagged_rounds};
-use benchclaim_ledger::{Id, Kind, Line};
+use benchclaim_claim::{Attempt, Record};
+use benchclaim_gate::{Gates, Metric, Policy, ToolEvidence, flagged_rounds};
+use benchclaim_ledger::Id;
 
-use crate::figures::{NONE, counted, number, part, shown};
+use crate::figures::{counted, number, part, shown};
 use crate::prose::{headline, sentence};
 use crate::style::{self, BAD, BOLD, DIM, UNSURE, paint, table};
 
@@ -145,77 +145,4 @@ fn gate_rows(gates: &Gates, policy: &Policy, metric: &Metric) -> String {
         }
     }
     text
-}
-
-/// A row for each line, in the order given. `remarks` says which are retracted.
-pub fn log<'a>(lines: impl IntoIterator<Item = &'a Line>, remarks: &Remarks) -> String {
-    let row = |line: &Line| {
-        let rest = match (Record::of(line), Remark::of(line)) {
-            (Ok(record), _) => record_cells(
-                &record,
-                line.kind() == Some(Kind::Replay),
-                remarks.retraction(line.id()).is_some(),
-            ),
-            (_, Some(Ok(remark))) => vec![
-                shown(remark.time.map(|time| time.format("%Y-%m-%d %H:%M"))),
-                NONE.into(),
-                NONE.into(),
-                remark.says.to_string(),
-            ],
-            (Err(why), _) => vec![NONE.into(), NONE.into(), NONE.into(), why.to_string()],
-        };
-        [vec![line.id().short()], rest].concat()
-    };
-    table(
-        &["line", "time (UTC)", "outcome", "C Q S F", "what"],
-        5,
-        lines.into_iter().map(row),
-    )
-}
-
-fn record_cells(record: &Record, replay: bool, retracted: bool) -> Vec<String> {
-    let plan = &record.plan;
-    let marks = record
-        .verdict
-        .gates
-        .each()
-        .map(|(_, gate)| style::of_gate(gate.outcome).1.to_string());
-    let references = plan
-        .tools
-        .iter()
-        .filter(|tool| tool.role == Role::Reference)
-        .map(|tool| tool.spec.name.as_str());
-    let references = references.collect::<Vec<_>>().join(", ");
-    let subject = match plan.engine() {
-        Some(engine) if references.is_empty() => engine.spec.name.clone(),
-        Some(engine) => format!("{} against {references}", engine.spec.name),
-        None => format!("baseline of {references}"),
-    };
-    let notes = [
-        record
-            .attempt
-            .map(|attempt| format!("attempt {}, {} held", attempt.number, attempt.held)),
-        (plan.corpus.split != "holdout").then(|| plan.corpus.split.clone()),
-        (plan.policy.speed.confidence == 0.0).then(|| "best-of-N".to_owned()),
-    ];
-    let notes: String = notes
-        .into_iter()
-        .flatten()
-        .map(|note| format!("; {note}"))
-        .collect();
-    let outcome = if retracted {
-        "retracted".into()
-    } else {
-        record.verdict.outcome.to_string()
-    };
-    vec![
-        record.started.format("%Y-%m-%d %H:%M").to_string(),
-        outcome,
-        marks.join(" "),
-        format!(
-            "{}{subject} on {}{notes}",
-            if replay { "replay of " } else { "" },
-            plan.corpus.name
-        ),
-    ]
 }

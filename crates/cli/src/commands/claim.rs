@@ -148,6 +148,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         false => append(&mut finished, &ledger, signer.as_ref())?,
     };
     let record = &finished.record;
+    crate::job_summary::add_run(&line, record.attempt, !args.no_append);
     if context.json {
         print::exact(&line)?;
     } else {

@@ -187,12 +187,25 @@ pub fn run(args: Args, context: &Context) -> Result {
     };
     let answers: Vec<Answer> = needed.iter().map(answer).collect();
     let ok = answers.iter().all(|answer| answer.met);
+    crate::job_summary::add(|| in_markdown(&answers, ok));
     if context.json {
         print::json(&serde_json::json!({ "ok": ok, "requirements": answers }))?;
     } else {
         print::text(in_words(&answers, ok))?;
     }
     Ok(if ok { Exit::Yes } else { Exit::No })
+}
+
+fn in_markdown(answers: &[Answer], ok: bool) -> String {
+    let row = |answer: &Answer| {
+        let (status, detail) = match answer.support.claim.filter(|_| answer.met) {
+            Some(line) => ("✅ met", format!("line {} holds", line.short())),
+            None => ("❌ blocked", answer.messages.join(" ").replace("\n   ", "")),
+        };
+        vec![format!("{} on {}", answer.engine, answer.corpus), status.into(), detail, answer.support.attempts.to_string()]
+    };
+    let table = benchclaim_report::markdown::table(&["requirement", "status", "why", "attempts"], 3, answers.iter().map(row));
+    format!("## The release {}\n\n{table}", if ok { "may go" } else { "is blocked" })
 }
 
 fn in_words(answers: &[Answer], ok: bool) -> String {

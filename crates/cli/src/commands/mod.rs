@@ -4,6 +4,7 @@ mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
 mod corpus;
+mod diff;
 mod gate;
 mod init;
 mod ledger;
@@ -19,6 +20,7 @@ mod repair;
 #[cfg(feature = "repair")]
 mod repair_load;
 mod replay;
+mod report;
 mod score;
 mod show;
 mod sweep;
@@ -49,6 +51,10 @@ pub enum Command {
     Log(log::Args),
     /// Show one line in full
     Show(show::Args),
+    /// Compare two lines: what was changed, the figures, and the clips that got worse
+    Diff(diff::Args),
+    /// Write a page, a table or a badge, or keep the claims in a document true
+    Report(report::Args),
     /// Merge, repair, sign, import and export lines
     #[command(subcommand)]
     Ledger(ledger::Args),
@@ -88,6 +94,8 @@ impl Command {
             Self::Replay(args) => replay::run(args, context),
             Self::Log(args) => log::run(args, context),
             Self::Show(args) => show::run(args, context),
+            Self::Diff(args) => diff::run(args, context),
+            Self::Report(args) => report::run(args, context),
             Self::Ledger(args) => ledger::run(args, context),
             #[cfg(feature = "repair")]
             Self::Reference(args) => reference::run(args, context),

@@ -128,6 +128,7 @@ pub fn run(args: Args, context: &Context) -> Result {
     };
     let appended = append(&mut finished, &ledger, signer.as_ref())?;
     let record = &finished.record;
+    crate::job_summary::add_run(&appended, None, true);
     if context.json {
         print::exact(&appended)?;
     } else {

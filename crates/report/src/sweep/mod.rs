@@ -7,6 +7,7 @@ use benchclaim_gate::{Evidence, Outcome, ToolEvidence};
 use benchclaim_types::{Bytes, Nanos};
 use serde::Serialize;
 
+use crate::data::cell;
 use crate::figures::shown;
 use crate::{number, table};
 pub use fit::Fit;
@@ -193,14 +194,4 @@ impl Sweep {
         }
         text
     }
-}
-
-/// Quoted, and never a formula.
-fn cell(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        "'"
-    } else {
-        ""
-    };
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }

@@ -1,10 +1,12 @@
 //! `bench ledger export`.
 
-use benchclaim_claim::{Plan, Remarks};
+use benchclaim_claim::{Filter, Plan, Remarks};
 use benchclaim_ledger::{LedgerError, dsse};
+use benchclaim_report::Report;
 use serde_json::{Value, json};
 
-use super::{OutputArgs, SignArgs};
+use super::{OutputArgs, SignArgs, sqlite, write_file};
+use crate::commands::report::with_report;
 use crate::context::{Context, record_of};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
@@ -27,13 +29,26 @@ enum Format {
     /// One claim, as an in-toto statement in a DSSE envelope
     #[value(alias = "in-toto")]
     Dsse,
+    /// A SQLite database; with no -o, it is written beside the ledger
+    Sqlite,
+    /// The same tables as SQL, for SQLite or PostgreSQL
+    Sql,
+    /// The current claims in the Bencher Metric Format
+    Bencher,
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
+    let of_lines = |write: &dyn Fn(&Report) -> Result<()>| match args.sign.sign {
+        Some(_) => Err(Failure::new("only --format dsse can be signed; leave out --sign")),
+        None => with_report(args.line.as_slice(), &Filter::default(), context, write),
+    };
+    let beside_ledger = context.ledger_path.with_extension("sqlite");
     match args.format {
-        Format::Dsse => envelope(&args, context)?,
+        Format::Dsse => envelope(&args, context).map(|()| Exit::Yes),
+        Format::Sqlite => of_lines(&|report| write_file(args.output.path().unwrap_or(&beside_ledger), &sqlite::database(report)?, context)),
+        Format::Sql => of_lines(&|report| args.output.write(report.sql().collect::<String>().trim_end(), context)),
+        Format::Bencher => of_lines(&|report| args.output.write(report.bencher(), context)),
     }
-    Ok(Exit::Yes)
 }
 
 fn envelope(args: &Args, context: &Context) -> Result<()> {

@@ -5,6 +5,7 @@ mod export;
 pub mod git;
 mod import;
 mod remark;
+mod sqlite;
 pub mod trust;
 mod upkeep;
 
@@ -76,37 +77,36 @@ impl SignArgs {
 }
 
 #[derive(clap::Args)]
-struct OutputArgs {
+pub struct OutputArgs {
     /// Write to this file [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 impl OutputArgs {
-    /// Writes one line of data.
-    fn write(&self, data: impl std::fmt::Display, context: &Context) -> Result<()> {
-        let Some(path) = self
-            .output
-            .as_deref()
-            .filter(|path| *path != Path::new("-"))
-        else {
-            return print::exact(data);
-        };
-        if path.canonicalize().is_ok_and(|path| {
-            context
-                .ledger_path
-                .canonicalize()
-                .is_ok_and(|ledger| ledger == path)
-        }) {
-            return Err(Failure::new(format_args!(
-                "{} is the ledger itself; give -o another name",
-                path.display()
-            )));
-        }
-        write_atomic(path, format!("{data}\n").as_bytes()).map_err(Failure::io(path))?;
-        print::note(format_args!("Wrote {}", path.display()));
-        Ok(())
+    /// The file, unless the data goes to standard output.
+    pub fn path(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
+
+    /// Writes data, and a line end.
+    pub fn write(&self, data: impl std::fmt::Display, context: &Context) -> Result<()> {
+        match self.path() {
+            Some(path) => write_file(path, format!("{data}\n").as_bytes(), context),
+            None => print::exact(data),
+        }
+    }
+}
+
+/// Replaces a file in one step, unless it is the ledger.
+fn write_file(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
+    let ledger = context.ledger_path.canonicalize();
+    if path.canonicalize().is_ok_and(|path| ledger.is_ok_and(|ledger| ledger == path)) {
+        return Err(Failure::new(format_args!("{} is the ledger itself; give -o another name", path.display())));
+    }
+    write_atomic(path, bytes).map_err(Failure::io(path))?;
+    print::note(format_args!("Wrote {}", path.display()));
+    Ok(())
 }
 
 /// The `time` of a new line.

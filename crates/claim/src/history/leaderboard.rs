@@ -1,0 +1,110 @@
+//! Ranking tools, among results that can be compared.
+
+use std::collections::{BTreeMap, HashMap};
+
+use benchclaim_gate::{Clock, GateName, Metric, ToolEvidence};
+
+use super::Run;
+use super::comparison::{did_the_work, time_ratio};
+use crate::ratio;
+
+/// Each tool's latest result on one holdout, scored in one way.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Board<'a> {
+    /// The latest run, whose corpus digest, options, metric and helpers all the others share.
+    pub latest: &'a Run,
+    /// The scenario, if the runs have any.
+    pub scenario: Option<&'a str>,
+    /// The tool that times and footprints are relative to: the one in most of the runs.
+    pub anchor: &'a str,
+    /// The tools, best first.
+    pub places: Vec<Place<'a>>,
+}
+
+/// One tool on a [`Board`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Place<'a> {
+    /// By quality, from 1, with ties shared. A tool that failed a clip has none.
+    pub rank: Option<usize>,
+    /// Its results.
+    pub tool: &'a ToolEvidence,
+    /// The run that they come from.
+    pub run: &'a Run,
+    /// Its best round over the anchor's, if the anchor was in that run and the clock is the board's.
+    pub time: Option<f64>,
+    /// Its footprint over the anchor's, if the anchor was in that run.
+    pub footprint: Option<f64>,
+}
+
+type Part<'a> = (&'a Run, &'a [ToolEvidence]);
+
+/// All but the corpus digest that decides how an output is scored.
+fn scoring(run: &Run) -> String {
+    let plan = &run.record.plan;
+    let helpers: Vec<_> = plan.helpers.iter().map(|helper| (&helper.spec.command, &helper.pins)).collect();
+    format!("{:?}", (&plan.corpus.options, &run.record.evidence.metric, helpers))
+}
+
+fn clock(run: &Run, scenario: Option<&str>) -> Clock {
+    let policy = &run.record.plan.policy;
+    scenario.map_or(policy, |name| policy.of_scenario(name)).speed.clock
+}
+
+impl<'a> Board<'a> {
+    /// The boards of the latest digest of each corpus, from the sound, whole holdout runs in `runs`.
+    pub fn all(runs: &[&'a Run]) -> Vec<Self> {
+        let (mut digests, mut boards) = (HashMap::new(), BTreeMap::<_, Vec<Part<'a>>>::new());
+        for &run in runs.iter().rev().filter(|run| run.counts() && run.record.plan.corpus.split == "holdout") {
+            let corpus = &run.record.plan.corpus;
+            if *digests.entry(&corpus.name).or_insert(corpus.digest) == corpus.digest {
+                for (scenario, tools) in run.record.evidence.parts() {
+                    boards.entry((&corpus.name, scoring(run), scenario)).or_default().push((run, tools));
+                }
+            }
+        }
+        boards.into_iter().filter_map(|((.., scenario), parts)| Self::of(scenario, &parts)).collect()
+    }
+
+    /// `parts` are newest first.
+    fn of(scenario: Option<&'a str>, parts: &[Part<'a>]) -> Option<Self> {
+        let latest = parts.first()?.0;
+        let mut results = BTreeMap::new();
+        for part in parts {
+            for tool in part.1.iter().filter(|tool| !tool.missing) {
+                results.entry(tool.name.as_str()).or_insert((tool, part));
+            }
+        }
+        let mut meetings = BTreeMap::<&str, (usize, bool)>::new();
+        for tool in results.values().flat_map(|(_, part)| part.1).filter(|tool| did_the_work(tool)) {
+            let met = meetings.entry(&tool.name).or_default();
+            *met = (met.0 + 1, met.1 || tool.is_rival());
+        }
+        let anchor = meetings.into_iter().rev().max_by_key(|(_, met)| *met)?.0;
+        let place = |(tool, &(run, tools)): (&'a ToolEvidence, &Part<'a>)| {
+            let anchor = tools.iter().find(|other| other.name == anchor && did_the_work(other) && did_the_work(tool));
+            let same_clock = clock(run, scenario) == clock(latest, scenario);
+            Place {
+                rank: None,
+                tool,
+                run,
+                time: anchor.filter(|_| same_clock).and_then(|anchor| time_ratio(tool, anchor)),
+                footprint: anchor.and_then(|anchor| ratio(GateName::Footprint, tool, anchor)),
+            }
+        };
+        let places = ranked(results.into_values().map(place).collect(), &latest.record.evidence.metric);
+        Some(Self { latest, scenario, anchor, places })
+    }
+}
+
+fn ranked<'a>(mut places: Vec<Place<'a>>, metric: &Metric) -> Vec<Place<'a>> {
+    let loss = |place: &Place| metric.value(&place.tool.metrics).filter(|_| did_the_work(place.tool)).map(|value| metric.loss(value));
+    let last = |figure: Option<f64>| figure.unwrap_or(f64::INFINITY);
+    places.sort_by(|a, b| last(loss(a)).total_cmp(&last(loss(b))).then(last(a.time).total_cmp(&last(b.time))));
+    let losses: Vec<f64> = places.iter().filter_map(loss).collect();
+    for (place, own) in places.iter_mut().zip(&losses) {
+        place.rank = Some(1 + losses.partition_point(|other| other < own));
+    }
+    places
+}

@@ -1,0 +1,124 @@
+//! What lines mean for each other: retractions, replays, attempts, and which attempt is the latest.
+
+use std::collections::{HashMap, HashSet};
+
+use benchclaim_gate::{Outcome, Standing};
+use benchclaim_ledger::Id;
+
+use super::{Entry, Run};
+use crate::{Attempt, Remarks, Says};
+
+/// An engine on one split of a corpus, which is known by its name, its digest or both.
+type Key = (Option<String>, String, Option<String>, Option<String>);
+
+/// The keys by name, by digest, and by both. A corpus is the same if either is.
+fn keys(run: &Run) -> [Key; 3] {
+    let corpus = &run.record.plan.corpus;
+    [(true, false), (false, true), (true, true)].map(|(name, digest)| {
+        (
+            run.engine().map(str::to_owned),
+            corpus.split.clone(),
+            name.then(|| corpus.name.clone()),
+            digest.then(|| corpus.digest.to_string()),
+        )
+    })
+}
+
+/// Whom a run is compared with. Every earlier build of the engine is the one rival `None`.
+fn rivals(run: &Run) -> Vec<Option<String>> {
+    let rival = |tool: &crate::Tool| match tool.standing {
+        Standing::Rival => Some(Some(tool.spec.name.clone())),
+        Standing::Baseline => Some(None),
+        Standing::Engine | Standing::Context => None,
+    };
+    run.record.plan.tools.iter().filter_map(rival).collect()
+}
+
+pub(super) fn tie(entries: &mut [Entry]) {
+    let (mut remarks, mut replays) = (Remarks::default(), HashMap::<Id, Vec<Id>>::new());
+    for entry in entries.iter() {
+        match (entry, entry.target()) {
+            (Entry::Run(run), Some(original)) => replays.entry(original).or_default().push(run.id),
+            (Entry::Remark(id, remark), Some(_)) => remarks.add(*id, Says::clone(&remark.says)),
+            _ => {}
+        }
+    }
+    let mut runs = Vec::new();
+    for entry in entries {
+        let Entry::Run(run) = entry else { continue };
+        run.retraction = remarks.retraction(run.id).map(|(by, why)| (by, why.to_owned()));
+        run.attestations = remarks.attestations(run.id).collect();
+        run.replays = replays.remove(&run.id).unwrap_or_default();
+        runs.extend(Some(&mut **run).filter(|run| run.is_own()));
+    }
+    count_attempts(&mut runs);
+    supersede(&mut runs);
+}
+
+/// The count of [`Attempts`](crate::Attempts), for all runs in one pass.
+fn count_attempts(runs: &mut [&mut Run]) {
+    type Counts = HashMap<Key, [u64; 2]>;
+    let union = |counts: &Counts, run: &Run, column: usize| {
+        let [name, digest, both] = keys(run).map(|key| counts.get(&key).map_or(0, |count| count[column]));
+        name + digest - both
+    };
+    let mut counts = Counts::new();
+    for run in runs.iter_mut().filter(|run| run.engine().is_some()) {
+        let held = run.refutation.is_none() && run.record.verdict.outcome == Outcome::Pass;
+        for key in keys(run) {
+            let count = counts.entry(key).or_default();
+            *count = [count[0] + 1, count[1] + u64::from(held)];
+        }
+        run.attempt = Some(Attempt { number: union(&counts, run, 0), of: 0, held: 0 });
+    }
+    for run in runs {
+        let (of, held) = (union(&counts, run, 0), union(&counts, run, 1));
+        run.attempt = run.attempt.map(|attempt| Attempt { of, held, ..attempt });
+    }
+}
+
+/// The latest runs under one key, each as its place and id.
+#[derive(Default)]
+struct Latest {
+    of_all: Option<(usize, Id)>,
+    with_no_rival: Option<(usize, Id)>,
+    against: HashMap<Option<String>, (usize, Id)>,
+}
+
+/// A later run that counts takes the place of an earlier one, unless each has rivals and they share none.
+fn supersede(runs: &mut [&mut Run]) {
+    let mut latest = HashMap::<Key, Latest>::new();
+    for (place, run) in runs.iter_mut().enumerate().rev() {
+        let ([name, digest, _], rivals) = (keys(run), rivals(run));
+        let mut later = Vec::new();
+        for key in [name, digest] {
+            let latest = latest.entry(key).or_default();
+            later.extend(if rivals.is_empty() { latest.of_all } else { latest.with_no_rival });
+            later.extend(rivals.iter().filter_map(|rival| latest.against.get(rival)));
+            if run.counts() {
+                let this = (place, run.id);
+                latest.of_all.get_or_insert(this);
+                latest.with_no_rival = latest.with_no_rival.or(rivals.is_empty().then_some(this));
+                for rival in &rivals {
+                    latest.against.entry(rival.clone()).or_insert(this);
+                }
+            }
+        }
+        run.superseded_by = later.into_iter().max().map(|(_, id)| id);
+    }
+}
+
+/// The latest word on each claim among `runs`, which are oldest first, by corpus and engine.
+///
+/// That is each whole run on the holdout that no other supersedes. An engine and corpus with no such run
+/// are shown by their last. Replays and the points of sweeps are left out.
+pub fn current<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
+    let subject = |run: &'a Run| (run.record.plan.corpus.name.as_str(), run.engine());
+    let own = || runs.iter().copied().filter(|run| run.is_own() && run.record.sweep.is_none());
+    let stands = |run: &&Run| run.counts() && run.superseded_by.is_none() && run.record.plan.corpus.split == "holdout";
+    let mut current: Vec<&Run> = own().filter(stands).collect();
+    let mut shown: HashSet<_> = current.iter().map(|run| subject(run)).collect();
+    current.extend(own().rev().filter(|run| run.superseded_by.is_none() && shown.insert(subject(run))));
+    current.sort_by_key(|run| subject(run));
+    current
+}

@@ -1,0 +1,70 @@
+//! A badge, as SVG.
+
+use benchclaim_claim::{Run, Status};
+use benchclaim_types::text::{head, printable};
+use maud::html;
+
+use crate::markup::finished;
+use crate::{Report, words};
+
+/// What a badge says of `runs`: a label, a message and a colour.
+fn wording(runs: &[&Run], intact: bool) -> (String, String, &'static str) {
+    let (label, mut message, holds) = match runs {
+        [run] => {
+            let superseded = run.superseded_by.is_some() && run.is_sound();
+            let status = if superseded { "superseded".into() } else { run.status().to_string() };
+            (words::title(run), format!("{status} · {}", run.id.short()), run.status() == Status::Holds && !superseded)
+        }
+        _ => {
+            let (tally, all) = words::tally(runs);
+            ("bench".into(), tally.to_lowercase(), all && runs.iter().all(|run| run.superseded_by.is_none()))
+        }
+    };
+    if runs.iter().any(|run| run.is_best_of_n()) {
+        message += " · best-of-N";
+    }
+    let lost = runs.iter().any(|run| matches!(run.status(), Status::Fails | Status::Retracted | Status::Unverified));
+    match (intact, holds, lost) {
+        (false, ..) => (label, "ledger does not verify".into(), "#c62f2a"),
+        (_, true, _) => (label, message, "#1a7f45"),
+        (_, _, true) => (label, message, "#c62f2a"),
+        _ => (label, message, "#96660a"),
+    }
+}
+
+/// The room that `text` is stretched to fill, so that the badge looks alike in any font.
+fn width(text: &str) -> usize {
+    let of = |c: char| match c {
+        'i' | 'j' | 'l' | 'f' | 't' | 'r' | ' ' | '.' | ',' | '·' | '-' | '(' | ')' => 4,
+        'm' | 'w' | 'M' | 'W' | '\u{2e80}'.. => 11,
+        _ => 7,
+    };
+    text.chars().map(of).sum()
+}
+
+pub(crate) fn badge(runs: &[&Run], intact: bool) -> String {
+    let (label, message, colour) = wording(runs, intact);
+    let label = head(&printable(&label), 60);
+    let (left, right) = (width(&label) + 14, width(&message) + 14);
+    finished(html! {
+        svg xmlns="http://www.w3.org/2000/svg" width=(left + right) height="20" role="img" aria-label={(label) ": " (message)} {
+            title { (label) ": " (message) }
+            clipPath id="round" { rect width=(left + right) height="20" rx="4" {} }
+            g clip-path="url(#round)" {
+                rect width=(left) height="20" fill="#3b4250" {}
+                rect x=(left) width=(right) height="20" fill=(colour) {}
+            }
+            g fill="#fff" font-family="Verdana,DejaVu Sans,sans-serif" font-size="11" {
+                text x="7" y="14" textLength=(left - 14) lengthAdjust="spacingAndGlyphs" { (label) }
+                text x=(left + 7) y="14" textLength=(right - 14) lengthAdjust="spacingAndGlyphs" { (message) }
+            }
+        }
+    })
+}
+
+impl Report<'_> {
+    /// A badge with the status of its one claim, or the count of those that hold.
+    pub fn badge(&self) -> String {
+        badge(&self.featured, self.history.problems().is_empty())
+    }
+}

@@ -1,0 +1,156 @@
+//! Finding the marked blocks of a Markdown file.
+
+use std::ops::Range;
+use std::path::{Component, Path};
+
+use benchclaim_claim::Filter;
+
+const OPENING: &str = "bench:claim";
+const CLOSING: &str = "/bench:claim";
+
+/// A marker that cannot be understood.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {problem}")]
+pub struct MarkerError {
+    /// The line of the file, counted from 1.
+    pub line: usize,
+    /// What is wrong, and the remedy.
+    pub problem: String,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub(super) enum Form {
+    #[default]
+    Sentence,
+    Table,
+    Summary,
+    /// An image, and its path from the document's folder.
+    Badge(String),
+}
+
+/// What a block asks for, and where its contents lie.
+#[derive(Debug, Default)]
+pub(super) struct Marker {
+    pub(super) line: usize,
+    pub(super) indent: String,
+    pub(super) contents: Range<usize>,
+    /// The first digits of a line's id.
+    pub(super) id: Option<String>,
+    pub(super) filter: Filter,
+    pub(super) form: Form,
+    /// Whether a claim that does not hold may be shown, as what it is.
+    pub(super) any_outcome: bool,
+}
+
+/// Splits `key=value key="a value"`.
+fn settings(mut text: &str) -> Result<Vec<(&str, &str)>, String> {
+    let mut settings = Vec::new();
+    while !text.is_empty() {
+        let word = text.split_whitespace().next().unwrap_or_default();
+        let (key, rest) = match word.split_once('=') {
+            Some((key, _)) => (key, &text[key.len() + 1..]),
+            None => return Err(format!("{word:?} is no setting; write KEY=VALUE, with quotes around a value that has spaces")),
+        };
+        let (value, rest) = match rest.chars().next() {
+            Some(quote @ ('"' | '\'')) => rest[1..].split_once(quote).ok_or_else(|| format!("the quote after {key}= is never closed"))?,
+            _ => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
+        };
+        if settings.iter().any(|(other, _)| *other == key) {
+            return Err(format!("{key} is given twice; keep one"));
+        }
+        settings.push((key, value));
+        text = rest.trim_start();
+    }
+    Ok(settings)
+}
+
+fn badge_path(path: Option<&str>) -> Result<String, String> {
+    let plain = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+    let below = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
+    let path = path.filter(plain).filter(below).filter(|path| path.ends_with(".svg"));
+    path.map(str::to_owned).ok_or_else(|| "a badge needs file=NAME.svg, in or below the document's folder, with no spaces".into())
+}
+
+impl Marker {
+    fn parse(text: &str) -> Result<Self, String> {
+        let (mut marker, settings) = (Self::default(), settings(text)?);
+        let file = settings.iter().find(|(key, _)| *key == "file").map(|(_, path)| *path);
+        for (key, value) in settings {
+            match (key, value) {
+                ("line", _) => {
+                    let digits = value.trim_start_matches("sha256:").to_lowercase();
+                    if digits.len() < 4 || !digits.chars().all(|c| c.is_ascii_hexdigit()) {
+                        return Err("line takes four or more digits of an id, from `bench log`".into());
+                    }
+                    marker.id = Some(digits);
+                }
+                ("corpus", _) => marker.filter.corpora.push(value.into()),
+                ("engine", _) => marker.filter.engines.push(value.into()),
+                ("reference", _) => marker.filter.references.push(value.into()),
+                ("task", _) => marker.filter.tasks.push(value.into()),
+                ("style", "sentence") => marker.form = Form::Sentence,
+                ("style", "table") => marker.form = Form::Table,
+                ("style", "summary") => marker.form = Form::Summary,
+                ("style", "badge") => marker.form = Form::Badge(badge_path(file)?),
+                ("style", _) => return Err("style is sentence, table, summary or badge".into()),
+                ("outcome", "holds" | "any") => marker.any_outcome = value == "any",
+                ("outcome", _) => return Err("outcome is holds or any".into()),
+                ("file", _) => {}
+                _ => return Err(format!("{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, file and outcome")),
+            }
+        }
+        match marker.form {
+            Form::Sentence | Form::Table | Form::Summary if file.is_some() => Err("file goes with style=badge".into()),
+            _ => Ok(marker),
+        }
+    }
+}
+
+/// The run of backticks or tildes that makes `line` a code fence.
+fn fence(line: &str) -> Option<&str> {
+    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (fence.len() >= 3 && !(mark == '`' && rest.contains('`'))).then_some(fence)
+}
+
+/// Whether a comment that is meant as a marker begins in `line`, outside any code span.
+fn mentions_marker(line: &str) -> bool {
+    let comments = line.split('`').step_by(2).flat_map(|prose| prose.split("<!--").skip(1));
+    comments.map(|comment| comment.trim_start().trim_start_matches('/').to_lowercase()).any(|comment| comment.starts_with("bench:"))
+}
+
+/// The blocks of `text`, in order. Markers in code are examples, and are passed over.
+pub(super) fn find(text: &str) -> Result<Vec<Marker>, MarkerError> {
+    let (mut markers, mut open, mut fenced, mut end) = (Vec::new(), None::<Marker>, None::<&str>, 0);
+    for (line, whole) in (1..).zip(text.split_inclusive('\n')) {
+        let (start, trimmed) = (end, whole.trim());
+        end += whole.len();
+        match (fenced, fence(trimmed)) {
+            (None, Some(fence)) if open.is_none() => fenced = Some(fence),
+            (Some(opening), Some(fence)) if fence == trimmed && fence.starts_with(opening) => fenced = None,
+            _ => {}
+        }
+        if fenced.is_some() || !mentions_marker(trimmed) {
+            continue;
+        }
+        let fault = |problem: String| MarkerError { line, problem };
+        let comment = trimmed.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
+        let comment = comment.filter(|comment| !comment.contains("-->")).map(str::trim);
+        let comment = comment.ok_or_else(|| fault("a marker must stand alone on one line".into()))?;
+        match (comment.split_once(char::is_whitespace).unwrap_or((comment, "")), open.take()) {
+            ((OPENING, settings), None) => {
+                let indent = whole[..whole.len() - whole.trim_start().len()].to_owned();
+                open = Some(Marker { line, indent, contents: end..end, ..Marker::parse(settings.trim_start()).map_err(fault)? });
+            }
+            ((CLOSING, ""), Some(marker)) => markers.push(Marker { contents: marker.contents.start..start, ..marker }),
+            ((OPENING, _), Some(marker)) => return Err(unclosed(&marker)),
+            ((CLOSING, ""), None) => return Err(fault("this closes no block; remove it".into())),
+            _ => return Err(fault(format!("a block opens with <!-- {OPENING} KEY=VALUE ... --> and closes with <!-- {CLOSING} -->"))),
+        }
+    }
+    open.as_ref().map_or(Ok(markers), |marker| Err(unclosed(marker)))
+}
+
+fn unclosed(marker: &Marker) -> MarkerError {
+    MarkerError { line: marker.line, problem: format!("this block is never closed; end it with <!-- {CLOSING} -->") }
+}

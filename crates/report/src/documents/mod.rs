@@ -1,0 +1,140 @@
+//! Claims in documents: marked blocks whose text is made from the ledger.
+
+mod badge;
+pub mod markdown;
+mod marker;
+
+use std::fmt;
+
+use benchclaim_claim::{History, Run, Status, current};
+use benchclaim_ledger::Id;
+
+use crate::words;
+pub use marker::MarkerError;
+use marker::{Form, Marker};
+
+/// Why a block may not stand as it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Objection {
+    /// Its text is not what the ledger gives, through an edit or a later attempt.
+    Edited,
+    /// No line is the one that it names.
+    Missing,
+    /// It names each of these lines.
+    Ambiguous(Vec<Id>),
+    /// The first line's place was taken by the second.
+    Superseded(Id, Id),
+    /// The line does not hold, with its verdict as it stands today.
+    DoesNotHold(Id, String),
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Edited => f.write_str("the block was edited, or its claim was superseded or tried again; run `bench report --update`"),
+            Self::Missing => f.write_str("the ledger has no such claim; see `bench log`"),
+            Self::Ambiguous(ids) => {
+                let ids: Vec<_> = ids.iter().take(5).map(Id::short).collect();
+                write!(f, "the block names several claims ({}); add corpus=, engine= or reference=, or use style=summary", ids.join(", "))
+            }
+            Self::Superseded(id, by) => write!(f, "line {} is superseded by line {}; name that one, or name the claim by corpus= and engine=", id.short(), by.short()),
+            Self::DoesNotHold(id, verdict) => write!(f, "line {} does not hold. {verdict}. Make a claim that holds, or remove the block", id.short()),
+        }
+    }
+}
+
+/// One block of a document.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Block {
+    /// The line of its opening marker, counted from 1.
+    pub line: usize,
+    /// Whether its text differs from what the ledger gives.
+    pub edited: bool,
+    /// What is wrong with the claims that it names. No new text mends these.
+    pub objections: Vec<Objection>,
+    /// The badge that it shows: a path from the document's folder, and what that file should hold.
+    pub badge: Option<(String, String)>,
+}
+
+/// A Markdown file, brought up to date.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Document {
+    /// The whole text, with each block as the ledger gives it. A block that names no one claim is left alone.
+    pub text: String,
+    /// The blocks.
+    pub blocks: Vec<Block>,
+}
+
+impl Document {
+    /// Writes the blocks of `text` anew from `history`.
+    pub fn refresh(text: &str, history: &History) -> Result<Self, MarkerError> {
+        let (mut document, mut done) = (Self { text: String::new(), blocks: Vec::new() }, 0);
+        for marker in marker::find(text)? {
+            let old = &text[marker.contents.clone()];
+            let mut block = Block { line: marker.line, edited: false, objections: Vec::new(), badge: None };
+            document.text += &text[done..marker.contents.start];
+            match named(&marker, history) {
+                Ok(runs) => {
+                    let ending = if document.text.ends_with("\r\n") { "\r\n" } else { "\n" };
+                    let new = contents(&marker, &runs, ending);
+                    block.edited = !old.lines().map(str::trim_end).eq(new.lines());
+                    block.objections.extend(runs.iter().filter_map(|run| objection(&marker, run)));
+                    if let Form::Badge(path) = &marker.form {
+                        block.badge = Some((path.clone(), badge::badge(&runs, history.problems().is_empty())));
+                    }
+                    document.text += &new;
+                }
+                Err(objection) => {
+                    block.objections.push(objection);
+                    document.text += old;
+                }
+            }
+            done = marker.contents.end;
+            document.blocks.push(block);
+        }
+        document.text += &text[done..];
+        Ok(document)
+    }
+}
+
+/// The runs that a marker names: at least one, and only one unless its form takes more.
+fn named<'a>(marker: &Marker, history: &'a History) -> Result<Vec<&'a Run>, Objection> {
+    let mut runs: Vec<&Run> = marker.filter.select(history).into_iter().filter_map(|entry| entry.run()).collect();
+    match &marker.id {
+        Some(digits) => runs.retain(|run| run.is_own() && run.id.0.to_string().starts_with(digits)),
+        None => runs = current(&runs),
+    }
+    if runs.iter().any(|run| run.engine().is_some()) {
+        runs.retain(|run| run.engine().is_some());
+    }
+    let takes_many = marker.id.is_none() && matches!(marker.form, Form::Summary | Form::Badge(_));
+    match runs.len() {
+        0 => Err(Objection::Missing),
+        2.. if !takes_many => Err(Objection::Ambiguous(runs.iter().map(|run| run.id).collect())),
+        _ => Ok(runs),
+    }
+}
+
+fn objection(marker: &Marker, run: &Run) -> Option<Objection> {
+    let does_not_hold = || Some(Objection::DoesNotHold(run.id, words::verdict(run)));
+    match (run.status(), run.superseded_by) {
+        (Status::Retracted | Status::Unverified, _) => does_not_hold(),
+        (_, Some(later)) => Some(Objection::Superseded(run.id, later)),
+        (status, None) if status == Status::Holds || marker.any_outcome => None,
+        _ => does_not_hold(),
+    }
+}
+
+/// What stands between the markers, with a blank line at each end so that a table renders anywhere.
+fn contents(marker: &Marker, runs: &[&Run], ending: &str) -> String {
+    let text: String = match &marker.form {
+        Form::Sentence => runs.iter().map(|run| markdown::sentence(run)).collect(),
+        Form::Table => runs.iter().map(|run| markdown::tables(run)).collect(),
+        Form::Summary => markdown::summary(runs),
+        Form::Badge(path) => format!("![{}]({path})\n", words::tally(runs).0),
+    };
+    let line = |line: &str| format!("{}{line}{ending}", if line.is_empty() { "" } else { &marker.indent });
+    format!("\n{text}\n").lines().map(line).collect()
+}

@@ -1,0 +1,68 @@
+//! The leaderboards.
+
+use benchclaim_claim::{Board, Place};
+use maud::{Markup, html};
+
+use super::{Page, charts, link, ratio, table};
+use crate::figures::{number, shown};
+use crate::plot::Axis;
+use crate::words;
+
+fn row(place: &Place) -> Vec<Markup> {
+    let (tool, record) = (place.tool, &place.run.record);
+    let planned = record.plan.tools.iter().find(|planned| planned.spec.name == tool.name);
+    let remarks = [
+        planned.and_then(|planned| planned.spec.config.clone()),
+        (tool.clips.faulty() > 0).then(|| format!("{} failed", tool.clips.faulty())),
+        place.run.is_best_of_n().then(|| "best-of-N".into()),
+    ];
+    vec![
+        html! { (shown(place.rank)) },
+        html! { b { (tool.name) } @for remark in remarks.iter().flatten() { " " small.dim { (remark) } } },
+        html! {
+            b { (shown(record.evidence.metric.value(&tool.metrics).map(number))) }
+            @if let Some(range) = tool.interval { small.range title=(words::interval(range)) { (number(range.low)) " to " (number(range.high)) } }
+        },
+        ratio(place.time),
+        ratio(place.footprint),
+        link(place.run.id),
+    ]
+}
+
+fn board(board: &Board) -> Markup {
+    let (corpus, metric) = (&board.latest.record.plan.corpus, &board.latest.record.evidence.metric);
+    let speeds = board.places.iter().map(|place| (place.tool, place.time));
+    let chart = charts::quality_against_speed(speeds, metric, Axis::Ratio, &format!("time, relative to {}", board.anchor));
+    html! {
+        article.panel {
+            h3 { (words::within(&corpus.name, board.scenario)) }
+            p.dim {
+                (corpus.task) " · " (words::size(board.latest)) " · digest " (corpus.digest.short())
+                " · time and footprint relative to " (board.anchor)
+                @for (name, value) in &corpus.options { " · " (name) " " (benchclaim_types::text::head(&value.to_string(), 40)) }
+            }
+            .beside {
+                (table(&["#", "tool", &metric.name, "time", "footprint", "line"], 2, board.places.iter().map(row)))
+                (charts::figure(&chart))
+            }
+        }
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn boards(&self) -> Markup {
+        let mut boards = Board::all(&self.report.runs);
+        boards.retain(|board| board.places.len() > 1);
+        self.some_of(&boards, board)
+    }
+
+    /// As many of `items` as may have plots, and a word on the rest.
+    pub(super) fn some_of<T>(&self, items: &[T], show: impl Fn(&T) -> Markup) -> Markup {
+        html! {
+            @for item in items.iter().take(self.options.plots) { "\n" (show(item)) }
+            @if items.len() > self.options.plots {
+                p.dim { (items.len() - self.options.plots) " more are left out; choose with " code { "--corpus" } ", or raise " code { "--plots" } "." }
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! One run: a card that says it at a glance, and opens to all its evidence.
+
+use benchclaim_claim::{Comparison, Run, Status};
+use benchclaim_gate::GateOutcome;
+use benchclaim_types::text::head;
+use maud::{Markup, html};
+
+use super::{Page, anchor, charts, link, pill, ratio, table, texts};
+use crate::figures::{number, shown};
+use crate::{Clip, details, style, words};
+
+/// How many of a claim's attempts, and of its replays, its card lists.
+const MOST_LISTED: usize = 30;
+
+fn gate_marks(run: &Run) -> Markup {
+    html! {
+        @if words::has_gates(run) {
+            span.gates { @for (name, gate) in run.record.verdict.gates.each() {
+                span class={"gate " (gate.outcome)} title={(name) ": " (gate.outcome)} { (style::of_gate(gate.outcome).1) " " (name) }
+            } }
+        }
+    }
+}
+
+/// The engine's quality, and its ratios to the rival that it did worst against.
+fn key_figures(run: &Run) -> Markup {
+    let (evidence, mut pairs) = (&run.record.evidence, words::comparisons(run));
+    pairs.retain(|pair| pair.reference.is_rival());
+    let worst = |of: fn(&Comparison) -> Option<f64>| pairs.iter().filter_map(of).reduce(f64::max);
+    let qualifier = if pairs.len() > 1 { ", at worst" } else { "" };
+    html! {
+        @if let Some(engine) = evidence.engine().filter(|_| words::has_gates(run)) {
+            @let rivals = pairs.iter().filter(|pair| pair.scenario == pairs[0].scenario);
+            @let best = rivals.filter_map(|pair| evidence.metric.value(&pair.reference.metrics)).min_by(|a, b| evidence.metric.loss(*a).total_cmp(&evidence.metric.loss(*b)));
+            span.key {
+                span {
+                    small { (evidence.metric.name) }
+                    b { (shown(evidence.metric.value(&engine.metrics).map(number))) }
+                    @if let Some(best) = best { small { "against " (number(best)) } }
+                }
+                @if pairs.is_empty() {
+                    span { small { "clip p50" } b { (shown(engine.timing.latency.map(|latency| latency.p50_ns))) } }
+                    span { small { (words::footprint_name(engine)) } b { (words::footprint(engine)) } }
+                } @else {
+                    span { small { "time" (qualifier) } (ratio(worst(|pair| pair.time))) }
+                    span { small { (words::footprint_name(engine)) (qualifier) } (ratio(worst(|pair| pair.footprint))) }
+                }
+            }
+        }
+    }
+}
+
+fn gates(run: &Run) -> Markup {
+    html! {
+        @if words::has_gates(run) {
+            dl.findings { @for gate in words::gates(run) {
+                dt class=(gate.outcome) {
+                    (style::of_gate(gate.outcome).1) " " (gate.title())
+                    @if gate.outcome != GateOutcome::Pass { ": " (gate.outcome) }
+                }
+                dd { (gate.findings.join(". ")) }
+            } }
+        }
+    }
+}
+
+fn clip(clip: &Clip, metric: &str) -> Markup {
+    html! {
+        li {
+            code { (clip.id) } " "
+            span.dim { (clip.value.map_or("not scored".into(), |value| format!("{metric} {}", number(value)))) }
+            @for text in clip.fault.iter().chain(&clip.difference) { pre { (head(text, 4000).replace('\t', "    ")) } }
+        }
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn card(&self, run: &Run) -> Markup {
+        let (corpus, references) = (&run.record.plan.corpus, words::references(run));
+        html! {
+            "\n"
+            details class={"card " (run.status())} id=(anchor(run.id)) open[self.carded.len() == 1] {
+                summary {
+                    span.about {
+                        span.title { (pill(&run.status().to_string())) span { b { (words::subject(run)) } " on " b { (corpus.name) } } }
+                        span.dim {
+                            @if !references.is_empty() { @if run.engine().is_some() { "against " } (references) " · " }
+                            (corpus.task) " · " (words::size(run))
+                            @for note in words::notes(run) { " · " (note) }
+                        }
+                        (gate_marks(run))
+                    }
+                    (key_figures(run))
+                }
+                (self.body(run, true))
+            }
+        }
+    }
+
+    /// The verdict, the gates and the replay command, and if `in_full` all the rest.
+    pub(super) fn body(&self, run: &Run, in_full: bool) -> Markup {
+        html! {
+            .body {
+                p {
+                    b { (words::verdict(run)) "." }
+                    @if let Some(later) = run.superseded_by { " Superseded by " (link(later)) "." }
+                    @if let Some(replay) = &run.record.replay { " It replays " (link(replay.of)) "." }
+                    @if run.imported { " It comes from somebody else's ledger." }
+                }
+                (gates(run))
+                @if run.status() != Status::Unverified {
+                    @if in_full { (self.evidence(run)) }
+                    p.command { code { (words::replay_command(run)) } }
+                }
+            }
+        }
+    }
+
+    fn evidence(&self, run: &Run) -> Markup {
+        let (evidence, (header, rows)) = (&run.record.evidence, words::tool_table(run));
+        html! {
+            (table(&header, 2, rows.into_iter().map(texts)))
+            @for (scenario, tools) in evidence.parts() {
+                @if let Some(name) = scenario { h3 { "Scenario " (name) } }
+                .charts { @for chart in charts::of_tools(tools, &evidence.metric) { (charts::figure(&chart)) } }
+            }
+            (self.worst_clips(run))
+            @if self.carded.contains(&run.id) { (self.attempts(run)) }
+            (self.witnesses(run))
+            details.more {
+                summary { "Tools, source and machine" }
+                (facts(run))
+            }
+        }
+    }
+
+    /// The worst clips if the evidence files were at hand, and else the faults that the line itself lists.
+    fn worst_clips(&self, run: &Run) -> Markup {
+        let metric = &run.record.evidence.metric.name;
+        html! {
+            @if let Some(tools) = self.options.worst.get(&run.id) {
+                @for (index, tool) in tools.iter().filter(|tool| !tool.clips.is_empty()).enumerate() {
+                    details.more open[index == 0] {
+                        summary { "Worst clips of " (tool.tool) }
+                        ol.clips { @for one in &tool.clips { (clip(one, metric)) } }
+                    }
+                }
+            } @else {
+                @for tool in run.record.evidence.tools.iter().filter(|tool| !tool.faults.is_empty()) {
+                    details.more {
+                        summary { "Failed clips of " (tool.name) }
+                        ol.clips { @for fault in &tool.faults { li { code { (fault.clip) } pre { (fault.detail) } } } }
+                    }
+                }
+            }
+        }
+    }
+
+    fn attempts(&self, run: &Run) -> Markup {
+        let Some(attempt) = run.attempt else { return html! {} };
+        let own = &run.record.plan.corpus;
+        let same = |other: &&Run| {
+            let corpus = &other.record.plan.corpus;
+            other.attempt.is_some() && other.engine() == run.engine() && corpus.split == own.split && (corpus.name == own.name || corpus.digest == own.digest)
+        };
+        let latest: Vec<&Run> = self.report.history.runs().rev().filter(same).take(MOST_LISTED).collect();
+        html! {
+            h3 { "Attempts: " (attempt.held) " of " (attempt.of) " held" }
+            p.attempts { @for other in latest.iter().rev() {
+                a class={"pill " (other.status())} href={"#" (anchor(other.id))} title=(words::time(other.record.started)) {
+                    (shown(other.attempt.map(|attempt| attempt.number))) " " (other.status())
+                    @if other.is_best_of_n() { ", best-of-N" }
+                }
+            } }
+        }
+    }
+
+    /// Who replayed, signed and attested it.
+    fn witnesses(&self, run: &Run) -> Markup {
+        html! {
+            @for replay in self.report.replays_of(run).iter().rev().take(MOST_LISTED) {
+                p { "Replay " (link(replay.id)) " " (super::lines::agreement(replay)) }
+            }
+            @for key in &run.signers { p.dim { "Signed by " code { (key) } } }
+            @for id in run.attestations.iter().take(MOST_LISTED) { p.dim { "Attested in " (link(*id)) } }
+        }
+    }
+}
+
+fn facts(run: &Run) -> Markup {
+    let list = |facts: Vec<(&str, String)>| html! { dl.facts { @for (name, fact) in facts { dt { (name) } dd { (fact) } } } };
+    html! {
+        (list([vec![("line", run.id.to_string())], details::run_facts(&run.record)].concat()))
+        @for tool in &run.record.plan.tools {
+            h3 { (tool.spec.name) }
+            (list(details::tool_facts(&tool.spec, tool.pins.as_ref())))
+        }
+    }
+}

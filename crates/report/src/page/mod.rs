@@ -1,0 +1,175 @@
+//! The report as one HTML file. It loads nothing, and reads whole without its script.
+
+mod boards;
+mod charts;
+mod claim;
+mod lines;
+mod trends;
+
+use std::collections::{HashMap, HashSet};
+
+use base64::Engine as _;
+use benchclaim_claim::{Run, Status};
+use benchclaim_ledger::Id;
+use benchclaim_types::Digest;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::figures::counted;
+use crate::markup::finished;
+use crate::{Report, ToolClips, words};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// What a page shows beside the ledger's own contents.
+#[derive(Clone, Debug)]
+pub struct PageOptions {
+    /// The project's name.
+    pub title: String,
+    /// How many of the leading claims, and how many of the latest other runs, get their plots.
+    pub plots: usize,
+    /// The worst clips of some runs.
+    pub worst: HashMap<Id, Vec<ToolClips>>,
+}
+
+struct Page<'a> {
+    report: &'a Report<'a>,
+    options: &'a PageOptions,
+    /// The runs that have a card at the top.
+    carded: HashSet<Id>,
+}
+
+fn anchor(id: Id) -> String {
+    format!("l-{}", id.short())
+}
+
+fn link(id: Id) -> Markup {
+    html! { a.id href={"#" (anchor(id))} { (id.short()) } }
+}
+
+fn pill(label: &str) -> Markup {
+    html! { span class={"pill " (label)} { (label) } }
+}
+
+/// A table that scrolls sideways on a narrow screen. Its first `text_columns` are aligned left.
+fn table(header: &[impl AsRef<str>], text_columns: usize, rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
+    html! {
+        .scroll tabindex="0" { table class={"text-" (text_columns)} {
+            thead { tr { @for name in header { th { (name.as_ref()) } } } }
+            tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
+        } }
+    }
+}
+
+fn texts(cells: impl IntoIterator<Item = String>) -> Vec<Markup> {
+    cells.into_iter().map(|cell| html! { (cell) }).collect()
+}
+
+/// A ratio, over a bar that grows from the middle: left for better, right for worse, to a factor of 8.
+fn ratio(ratio: Option<f64>) -> Markup {
+    let Some(ratio) = ratio else { return html! { span.dim { "-" } } };
+    let reach = (ratio.log2().abs() / 3.0 * 50.0).clamp(0.0, 50.0).round();
+    html! {
+        span.ratio {
+            b { (words::times(ratio)) }
+            span.track { i class=(if ratio <= 1.0 { "below" } else { "above" }) style={"width:" (reach) "%"} {} }
+        }
+    }
+}
+
+impl Page<'_> {
+    /// Each section that has anything in it, as its anchor, title, introduction and contents.
+    fn sections(&self) -> Vec<(&'static str, &'static str, &'static str, Markup)> {
+        let cards = self.report.featured.iter().filter(|run| self.carded.contains(&run.id));
+        let left_out = self.report.featured.len() - self.carded.len();
+        let claims = html! {
+            @for run in cards { (self.card(run)) }
+            @if left_out > 0 { p.dim { (left_out) " more are in the history." } }
+        };
+        let sections = [
+            ("claims", "Claims", "A claim holds only if all four gates pass on the holdout. Ratios are the engine's over its rival's in the same run, so less is better.", claims),
+            ("leaderboard", "Leaderboard", "Each tool's latest result, ranked by quality among those scored alike on the same data. Times are compared only within one run.", self.boards()),
+            ("trends", "Trends", "The engine's ratio to a reference, attempt by attempt. A dashed rule marks a lasting change.", self.trends()),
+            ("sweeps", "Sweeps", "A claim at each value of a parameter, or each size of input. A dashed line is the fitted power law.", self.sweeps()),
+            ("replays", "Replays", "Runs of an earlier line's plan, and whether they bore it out.", self.replays()),
+            ("retractions", "Retractions", "A withdrawn line stays in the ledger, and still counts as an attempt.", self.retractions()),
+            ("history", "History", "Every line, newest first, losses included.", self.lines()),
+        ];
+        sections.into_iter().filter(|section| !section.3.0.is_empty()).collect()
+    }
+
+    fn overview(&self) -> Markup {
+        let (report, problems) = (self.report, self.report.history.problems());
+        let count = |fits: &dyn Fn(&Run) -> bool| report.runs.iter().filter(|run| fits(run)).count();
+        let figures = [
+            (count(&|run| run.attempt.is_some()), "attempts"),
+            (count(&|run| run.is_own() && run.status() == Status::Fails), "losses"),
+            (count(&|run| words::agreement(run) == Some("agrees")), "replays agree"),
+            (count(&|run| run.retraction.is_some()), "retracted"),
+        ];
+        let latest = report.entries.iter().filter_map(|entry| entry.time()).max();
+        html! {
+            .overview {
+                div {
+                    h1 { (words::tally(&report.featured).0) }
+                    p.dim {
+                        (counted(report.entries.len() as u64, "line"))
+                        @if let Some(latest) = latest { ", the latest from " (words::time(latest)) " UTC" }
+                        ". Every verdict here was judged again from its own line."
+                    }
+                }
+                dl.counts { @for (count, name) in figures { div { dt { (name) } dd { (count) } } } }
+            }
+            @if !problems.is_empty() {
+                .alert role="alert" {
+                    b { "This ledger does not verify." }
+                    ul { @for problem in problems.iter().take(20) { li { (problem) } } }
+                    @if problems.len() > 20 { "There are " (problems.len() - 20) " more; " code { "bench verify" } " lists them." }
+                }
+            }
+        }
+    }
+
+    fn whole(&self) -> Markup {
+        let (sections, title) = (self.sections(), &self.options.title);
+        let script = SCRIPT.replace('\r', "");
+        let hash = base64::engine::general_purpose::STANDARD.encode(Digest::of(&script).0);
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content={"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" (hash) "'"};
+                    title { (title) ": " (words::tally(&self.report.featured).0) }
+                    style { (PreEscaped(STYLE.replace('\r', ""))) }
+                }
+                body {
+                    header { .wrap {
+                        a.brand href="#" { (title) }
+                        nav { @for (id, name, ..) in &sections { a href={"#" (id)} { (name) } } }
+                    } }
+                    main.wrap {
+                        (self.overview())
+                        @for (id, name, introduction, contents) in sections {
+                            "\n" section id=(id) { h2 { (name) } p.dim.introduction { (introduction) } (contents) }
+                        }
+                    }
+                    footer.wrap.dim {
+                        "Made by bench " (env!("CARGO_PKG_VERSION")) ". Check it with " code { "bench verify --deep" } ". Only "
+                        code { "bench replay" } " runs the tools again, and a run that was never appended cannot be seen."
+                    }
+                    script { (PreEscaped(script)) }
+                }
+            }
+        }
+    }
+}
+
+impl Report<'_> {
+    /// One page with everything in it.
+    pub fn html(&self, options: &PageOptions) -> String {
+        let carded = self.featured.iter().take(options.plots).map(|run| run.id).collect();
+        finished(Page { report: self, options, carded }.whole())
+    }
+}

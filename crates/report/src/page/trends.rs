@@ -1,0 +1,77 @@
+//! Charts over many runs: trends and sweeps.
+
+use std::collections::BTreeMap;
+
+use benchclaim_claim::{Run, SweepPoint, Trend};
+use maud::{Markup, html};
+
+use super::{Page, anchor, charts, link, pill};
+use crate::plot::{Axis, Chart, Mark, Series};
+use crate::{Point, Sweep, words};
+
+fn chart(trend: &Trend) -> Chart {
+    let attempt = |run: &Run| run.attempt.map_or(0.0, |attempt| attempt.number as f64);
+    let points = trend.points.iter().map(|(run, ratio)| (attempt(run), *ratio));
+    let series = Series::new(&format!("{} over that of {}", trend.measure, trend.reference), trend.measure as usize, Mark::Line, points);
+    let mut chart = Chart::new(format!("Ratio of {}", trend.measure), "attempt", Axis::Count, Axis::Ratio, vec![series]);
+    for shift in &trend.shifts {
+        let between = (attempt(trend.points[shift.at - 1].0) + attempt(trend.points[shift.at].0)) / 2.0;
+        chart.rules.push((between, format!("{:+.0}%", (shift.after / shift.before - 1.0) * 100.0)));
+    }
+    chart
+}
+
+/// The trends of one engine against one reference.
+fn matchup(trends: &&[Trend]) -> Markup {
+    let best_of_n = trends.iter().flat_map(|trend| &trend.points).any(|(run, _)| run.is_best_of_n());
+    html! {
+        article.panel {
+            h3 { (words::trend_title(&trends[0])) }
+            @if best_of_n { p.dim { "Some of these runs were judged by plain best-of-N." } }
+            .charts { @for trend in *trends { (charts::figure(&chart(trend))) } }
+            @for trend in *trends { @for shift in trend.shifts.iter().rev().take(10) {
+                p.change { "Change point: " a href={"#" (anchor(trend.points[shift.at].0.id))} { (words::shift(trend, shift)) } }
+            } }
+        }
+    }
+}
+
+fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
+    let Some((first, SweepPoint { axis, suffix, .. })) = points.first() else { return html! {} };
+    let mut sweep = Sweep::along(axis);
+    for (run, at) in points {
+        let point = Point { value: at.value.clone(), x: at.x, line: None };
+        sweep.add(&point, &at.suffix, &run.record.evidence, run.record.verdict.outcome);
+    }
+    let subject = words::subject(first);
+    html! {
+        article.panel {
+            h3 { (subject.strip_suffix(suffix).unwrap_or(subject)) " on " (first.record.plan.corpus.name) ", by " (axis) }
+            .charts { @for chart in sweep.charts() { (charts::figure(&chart)) } }
+            details.more {
+                summary { "The line of each point" }
+                @for (run, at) in points {
+                    p { (link(run.id)) " " (pill(&run.status().to_string())) " " (axis) " " (at.value) @for caution in words::cautions(run) { "; " (caution) } }
+                }
+            }
+        }
+    }
+}
+
+impl Page<'_> {
+    pub(super) fn trends(&self) -> Markup {
+        let trends = Trend::all(&self.report.runs);
+        let matchups: Vec<&[Trend]> = trends.chunk_by(|a, b| words::trend_title(a) == words::trend_title(b)).collect();
+        self.some_of(&matchups, matchup)
+    }
+
+    pub(super) fn sweeps(&self) -> Markup {
+        let mut sweeps = BTreeMap::<_, Vec<_>>::new();
+        for &run in self.report.runs.iter().filter(|run| run.is_own() && run.is_sound()) {
+            if let Some(point) = &run.record.sweep {
+                sweeps.entry((point.began, &point.axis, run.record.plan.corpus.digest)).or_default().push((run, point));
+            }
+        }
+        self.some_of(&sweeps.into_values().rev().collect::<Vec<_>>(), sweep)
+    }
+}

@@ -1,0 +1,219 @@
+//! What every view says of a run in its ledger. It is plain text: each view escapes it.
+
+use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Run, Shift, Status, Trend};
+use benchclaim_gate::{GateName, GateOutcome, Interval, Metric, Role, ToolEvidence};
+use chrono::{DateTime, Utc};
+
+use crate::figures::{NONE, counted, number, part, shown};
+use crate::prose::{headline, sentence};
+
+pub(crate) fn time(time: DateTime<Utc>) -> String {
+    time.format("%Y-%m-%d %H:%M").to_string()
+}
+
+/// A ratio to three significant digits.
+pub(crate) fn times(ratio: f64) -> String {
+    let decimals = if ratio > 0.0 { (2.0 - ratio.log10().floor()).clamp(0.0, 9.0) } else { 0.0 };
+    format!("{ratio:.*}×", decimals as usize)
+}
+
+pub(crate) fn interval(interval: Interval) -> String {
+    format!("{}% interval {} to {}", number((interval.level * 1e4).round() / 100.0), number(interval.low), number(interval.high))
+}
+
+/// The gated metric with its interval.
+pub(crate) fn quality(tool: &ToolEvidence, metric: &Metric) -> String {
+    let range = tool.interval.map(|range| format!(" ({})", interval(range)));
+    metric.value(&tool.metrics).map_or(NONE.into(), |value| number(value) + &range.unwrap_or_default())
+}
+
+/// What a tool's footprint is of.
+pub(crate) fn footprint_name(tool: &ToolEvidence) -> &str {
+    tool.spend.as_ref().map_or("memory", |spend| &spend.unit)
+}
+
+pub(crate) fn footprint(tool: &ToolEvidence) -> String {
+    tool.spend.as_ref().map_or_else(|| shown(tool.peak_bytes), |spend| format!("{} {}", number(spend.amount), spend.unit))
+}
+
+/// The engine, or what stands in its place.
+pub(crate) fn subject(run: &Run) -> &str {
+    run.engine().unwrap_or("Baseline")
+}
+
+pub(crate) fn title(run: &Run) -> String {
+    format!("{} on {}", subject(run), run.record.plan.corpus.name)
+}
+
+pub(crate) fn references(run: &Run) -> String {
+    let references = run.record.plan.tools.iter().filter(|tool| tool.role == Role::Reference);
+    references.map(|tool| tool.spec.name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+/// Who was measured against whom, on what.
+pub(crate) fn matchup(run: &Run) -> String {
+    let (references, corpus) = (references(run), &run.record.plan.corpus.name);
+    let lead = match (run.imported, &run.record.replay) {
+        (true, Some(_)) => "imported replay of ",
+        (true, None) => "imported claim of ",
+        (false, Some(_)) => "replay of ",
+        (false, None) => "",
+    };
+    match run.engine() {
+        Some(engine) if references.is_empty() => format!("{lead}{engine} on {corpus}"),
+        Some(engine) => format!("{lead}{engine} against {references} on {corpus}"),
+        None => format!("{lead}baseline of {references} on {corpus}"),
+    }
+}
+
+/// The verdict as it stands today.
+pub(crate) fn verdict(run: &Run) -> String {
+    match (&run.refutation, &run.retraction) {
+        (Some(why), _) => format!("This line does not verify: {why}"),
+        (_, Some((by, why))) => format!("Retracted by line {}: {why}", by.short()),
+        _ => headline(&run.record).to_owned(),
+    }
+}
+
+pub(crate) fn attempt(Attempt { number, of, held }: Attempt) -> String {
+    format!("attempt {number} of {of}, {held} held")
+}
+
+pub(crate) fn agreement(run: &Run) -> Option<&'static str> {
+    Some(match run.record.replay.as_ref().filter(|_| run.is_sound())?.agreement {
+        Agreement::Agrees => "agrees",
+        Agreement::Disagrees => "disagrees",
+        Agreement::Undecided => "undecided",
+    })
+}
+
+/// What a reader must know beside the status.
+pub(crate) fn cautions(run: &Run) -> Vec<String> {
+    let plan = &run.record.plan;
+    let cautions = [
+        (plan.corpus.split != "holdout").then(|| plan.corpus.split.clone()),
+        plan.corpus.only.as_ref().map(|_| "chosen clips".into()),
+        run.is_best_of_n().then(|| "best-of-N".into()),
+        plan.source.as_ref().filter(|source| source.dirty).map(|_| "dirty tree".into()),
+    ];
+    cautions.into_iter().flatten().collect()
+}
+
+/// The attempt count, a replay's finding, and the cautions.
+pub(crate) fn notes(run: &Run) -> Vec<String> {
+    let replay = run.record.replay.as_ref().zip(agreement(run));
+    let replay = replay.map(|(replay, agreement)| format!("{agreement} (original {})", replay.of.short()));
+    let superseded = run.superseded_by.map(|_| "superseded".to_owned());
+    run.attempt.map(attempt).into_iter().chain(replay).chain(cautions(run)).chain(superseded).collect()
+}
+
+/// A line's status, or else its kind.
+pub(crate) fn label(entry: &Entry) -> String {
+    match entry {
+        Entry::Run(run) => run.status().to_string(),
+        _ => entry.kind().map_or("unread".into(), |kind| kind.to_string()),
+    }
+}
+
+/// A line in a phrase.
+pub(crate) fn what(entry: &Entry) -> String {
+    match entry {
+        Entry::Run(run) => [vec![matchup(run)], notes(run)].concat().join("; "),
+        Entry::Remark(_, remark) => remark.says.to_string(),
+        Entry::Unread(_, why) => why.clone(),
+    }
+}
+
+/// One gate of one scenario, in words.
+pub(crate) struct GateWords<'a> {
+    pub(crate) scenario: Option<&'a str>,
+    pub(crate) name: GateName,
+    pub(crate) outcome: GateOutcome,
+    pub(crate) findings: Vec<String>,
+}
+
+impl GateWords<'_> {
+    pub(crate) fn title(&self) -> String {
+        within(&self.name.to_string(), self.scenario)
+    }
+}
+
+pub(crate) fn within(name: &str, scenario: Option<&str>) -> String {
+    scenario.map_or_else(|| name.to_owned(), |scenario| format!("{name} in {scenario}"))
+}
+
+/// Whether a run's gates may be shown. Those of a line that does not verify are nobody's finding.
+pub(crate) fn has_gates(run: &Run) -> bool {
+    run.engine().is_some() && run.status() != Status::Unverified
+}
+
+pub(crate) fn gates(run: &Run) -> Vec<GateWords<'_>> {
+    let (record, mut all) = (&run.record, Vec::new());
+    for (scenario, gates) in record.verdict.parts().into_iter().filter(|_| has_gates(run)) {
+        let policy = scenario.map_or(&record.plan.policy, |name| record.plan.policy.of_scenario(name));
+        all.extend(gates.each().map(|(name, gate)| {
+            let findings = gate.checks.iter().map(|check| sentence(name, check, policy, &record.evidence.metric).finding);
+            GateWords { scenario, name, outcome: gate.outcome, findings: findings.collect() }
+        }));
+    }
+    all
+}
+
+/// The ratios of a run, unless it does not verify.
+pub(crate) fn comparisons(run: &Run) -> Vec<Comparison<'_>> {
+    if has_gates(run) { run.record.comparisons() } else { Vec::new() }
+}
+
+/// A header and a row for each tool. The first two columns are text.
+pub(crate) fn tool_table(run: &Run) -> (Vec<String>, Vec<Vec<String>>) {
+    let metric = &run.record.evidence.metric;
+    let header = ["tool", "part", &metric.name, "best round", "median", "clip p50", "clip p99", "footprint"];
+    let mut rows = Vec::new();
+    for (scenario, tools) in run.record.evidence.parts() {
+        rows.extend(tools.iter().map(|tool| {
+            let (rounds, latency) = (tool.timing.rounds, tool.timing.latency);
+            let spans = [rounds.map(|r| r.best_ns), rounds.map(|r| r.median_ns), latency.map(|l| l.p50_ns), latency.map(|l| l.p99_ns)];
+            [&[within(&tool.name, scenario), part(tool), quality(tool, metric)][..], &spans.map(shown), &[footprint(tool)]].concat()
+        }));
+    }
+    (header.map(str::to_owned).into(), rows)
+}
+
+pub(crate) fn size(run: &Run) -> String {
+    counted(run.record.evidence.clips, &format!("{} clip", run.record.plan.corpus.split))
+}
+
+pub(crate) fn replay_command(run: &Run) -> String {
+    let original = run.record.replay.as_ref().map_or(run.id, |replay| replay.of);
+    format!("bench replay {}", original.short())
+}
+
+/// `2 of 3 claims hold`, and whether that is all of at least one.
+pub(crate) fn tally(runs: &[&Run]) -> (String, bool) {
+    let claims = runs.iter().filter(|run| run.engine().is_some()).count();
+    let held = runs.iter().filter(|run| run.status() == Status::Holds).count();
+    let verb = if claims == 1 { "holds" } else { "hold" };
+    let text = match claims {
+        0 => "No claims yet".to_owned(),
+        _ => format!("{held} of {} {verb}", counted(claims as u64, "claim")),
+    };
+    (text, held > 0 && held == claims)
+}
+
+pub(crate) fn trend_title(trend: &Trend) -> String {
+    within(&format!("{} against {} on {}", trend.engine, trend.reference, trend.corpus), trend.scenario)
+}
+
+pub(crate) fn shift(trend: &Trend, shift: &Shift) -> String {
+    let run = trend.points[shift.at].0;
+    let commit = run.record.plan.source.as_ref().map(|source| format!(", commit {:.10}", source.commit));
+    format!(
+        "{} {} from {} to {} at line {}{}",
+        trend.measure,
+        if shift.after > shift.before { "rose" } else { "fell" },
+        times(shift.before),
+        times(shift.after),
+        run.id.short(),
+        commit.unwrap_or_default()
+    )
+}
