@@ -28,7 +28,9 @@ mod tool;
 
 pub use attempts::{Attempt, Attempts};
 pub use differences::{Difference, Topic};
-pub use history::{Board, Comparison, Entry, Filter, History, Measure, Place, Run, Shift, Status, Trend, current};
+pub use history::{
+    Board, Comparison, Entry, Filter, History, Measure, Place, Run, Shift, Status, Trend, current,
+};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError, SweepPoint};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};

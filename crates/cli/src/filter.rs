@@ -46,7 +46,11 @@ fn status(text: &str) -> Result<Status, &'static str> {
         "baseline" => Status::Baseline,
         "retracted" => Status::Retracted,
         "unverified" => Status::Unverified,
-        _ => return Err("choose pass, fail, undecided, interrupted, baseline, retracted or unverified"),
+        _ => {
+            return Err(
+                "choose pass, fail, undecided, interrupted, baseline, retracted or unverified",
+            );
+        }
     })
 }
 
@@ -56,10 +60,23 @@ fn kind(text: &str) -> Result<Kind, String> {
 
 /// A time. A date stands for the midnight `days_after` days after its start.
 fn moment(text: &str, days_after: u64) -> Result<DateTime<Utc>, &'static str> {
-    let date = || Some(text.parse::<NaiveDate>().ok()?.checked_add_days(Days::new(days_after))?.and_time(NaiveTime::MIN).and_utc());
+    let date = || {
+        Some(
+            text.parse::<NaiveDate>()
+                .ok()?
+                .checked_add_days(Days::new(days_after))?
+                .and_time(NaiveTime::MIN)
+                .and_utc(),
+        )
+    };
     let days_ago = || Utc::now().checked_sub_days(Days::new(text.strip_suffix('d')?.parse().ok()?));
     let age = || Some(Utc::now() - std::time::Duration::from(text.parse::<Nanos>().ok()?));
-    let found = text.parse().ok().or_else(date).or_else(days_ago).or_else(age);
+    let found = text
+        .parse()
+        .ok()
+        .or_else(date)
+        .or_else(days_ago)
+        .or_else(age);
     found.ok_or("write it like 2026-03-01, 2026-03-01T09:30:00Z or 7d")
 }
 

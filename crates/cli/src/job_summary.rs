@@ -15,9 +15,14 @@ const MOST_BYTES: usize = 1_000_000;
 
 /// Adds to the file that `GITHUB_STEP_SUMMARY` names, if it names one. A failure does not change the command's answer.
 pub fn add(markdown: impl FnOnce() -> String) {
-    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else { return };
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return;
+    };
     if let Err(error) = append(path.as_ref(), &markdown()) {
-        print::warning(format_args!("{}: the job's summary was not written: {error}", path.display()));
+        print::warning(format_args!(
+            "{}: the job's summary was not written: {error}",
+            path.display()
+        ));
     }
 }
 
@@ -26,7 +31,12 @@ pub fn add_run(line: &Line, attempt: Option<Attempt>, appended: bool) {
     add(|| match Entry::alone(line) {
         Entry::Run(mut run) => {
             run.attempt = attempt;
-            markdown::section(&run) + if appended { "" } else { "This line was not appended to the ledger.\n" }
+            markdown::section(&run)
+                + if appended {
+                    ""
+                } else {
+                    "This line was not appended to the ledger.\n"
+                }
         }
         _ => String::new(),
     });
@@ -35,8 +45,16 @@ pub fn add_run(line: &Line, attempt: Option<Attempt>, appended: bool) {
 fn append(path: &Path, text: &str) -> io::Result<()> {
     let mut file = OpenOptions::new().create(true).append(true).open(path)?;
     let mut room = MOST_BYTES.saturating_sub(file.metadata()?.len() as usize);
-    let mut fits = |line: &&str| room.checked_sub(line.len()).map(|left| room = left).is_some();
+    let mut fits = |line: &&str| {
+        room.checked_sub(line.len())
+            .map(|left| room = left)
+            .is_some()
+    };
     let kept: String = text.split_inclusive('\n').take_while(&mut fits).collect();
-    let cut = if kept.len() < text.len() { "\nThe rest is in the job's log.\n" } else { "" };
+    let cut = if kept.len() < text.len() {
+        "\nThe rest is in the job's log.\n"
+    } else {
+        ""
+    };
     file.write_all(format!("{kept}{cut}\n").as_bytes())
 }

@@ -59,8 +59,16 @@ impl Side {
             id: run.id,
             status: run.status(),
             best_of_n: run.is_best_of_n(),
-            gates: words::gates(run).iter().map(|gate| (gate.title(), gate.outcome.to_string())).collect(),
-            description: [vec![format!("{when}  {}", words::matchup(run))], words::notes(run)].concat().join("; "),
+            gates: words::gates(run)
+                .iter()
+                .map(|gate| (gate.title(), gate.outcome.to_string()))
+                .collect(),
+            description: [
+                vec![format!("{when}  {}", words::matchup(run))],
+                words::notes(run),
+            ]
+            .concat()
+            .join("; "),
         }
     }
 }
@@ -76,14 +84,43 @@ fn figures(run: &Run) -> Vec<(String, f64, bool)> {
     for (scenario, tools) in run.record.evidence.parts() {
         for tool in tools {
             let name = called(tool, scenario);
-            figures.extend(metric.value(&tool.metrics).map(|value| (format!("{} of {name}", metric.name), value, false)));
-            let classes = tool.classes.iter().filter(|_| tool.standing == Standing::Engine);
-            figures.extend(classes.filter_map(|(class, metrics)| Some((format!("{} of {name}, class {class}", metric.name), metric.value(metrics)?, false))));
+            figures.extend(
+                metric
+                    .value(&tool.metrics)
+                    .map(|value| (format!("{} of {name}", metric.name), value, false)),
+            );
+            let classes = tool
+                .classes
+                .iter()
+                .filter(|_| tool.standing == Standing::Engine);
+            figures.extend(classes.filter_map(|(class, metrics)| {
+                Some((
+                    format!("{} of {name}, class {class}", metric.name),
+                    metric.value(metrics)?,
+                    false,
+                ))
+            }));
         }
     }
-    for Comparison { scenario, reference, time, footprint, .. } in words::comparisons(run) {
-        for (what, ratio) in [("time", time), (words::footprint_name(reference), footprint)] {
-            figures.extend(ratio.map(|ratio| (format!("{what} against {}", called(reference, scenario)), ratio, true)));
+    for Comparison {
+        scenario,
+        reference,
+        time,
+        footprint,
+        ..
+    } in words::comparisons(run)
+    {
+        for (what, ratio) in [
+            ("time", time),
+            (words::footprint_name(reference), footprint),
+        ] {
+            figures.extend(ratio.map(|ratio| {
+                (
+                    format!("{what} against {}", called(reference, scenario)),
+                    ratio,
+                    true,
+                )
+            }));
         }
     }
     figures
@@ -92,12 +129,24 @@ fn figures(run: &Run) -> Vec<(String, f64, bool)> {
 impl Diff {
     /// Compares two runs. Times and memory are compared only as each run's own ratios.
     pub fn between(was: &Run, now: &Run) -> Self {
-        let earlier = figures(was).into_iter().map(|(name, value, is_ratio)| Figure { name, was: Some(value), now: None, is_ratio });
+        let earlier = figures(was)
+            .into_iter()
+            .map(|(name, value, is_ratio)| Figure {
+                name,
+                was: Some(value),
+                now: None,
+                is_ratio,
+            });
         let mut all: Vec<Figure> = earlier.collect();
         for (name, value, is_ratio) in figures(now) {
             match all.iter_mut().find(|figure| figure.name == name) {
                 Some(figure) => figure.now = Some(value),
-                None => all.push(Figure { name, was: None, now: Some(value), is_ratio }),
+                None => all.push(Figure {
+                    name,
+                    was: None,
+                    now: Some(value),
+                    is_ratio,
+                }),
             }
         }
         Self {
@@ -112,19 +161,42 @@ impl Diff {
 
     /// Finds the clips that one tool did worse on than its counterpart in the earlier run. Clips are matched by id.
     pub fn compare_clips(&mut self, was: &ToolClips, now: ToolClips) {
-        let earlier: HashMap<&str, &Clip> = was.clips.iter().map(|clip| (clip.id.as_str(), clip)).collect();
-        let rise = |was: Option<f64>, now: &Clip| was.zip(now.value).map_or(0.0, |(was, now)| self.metric.loss(now) - self.metric.loss(was));
+        let earlier: HashMap<&str, &Clip> = was
+            .clips
+            .iter()
+            .map(|clip| (clip.id.as_str(), clip))
+            .collect();
+        let rise = |was: Option<f64>, now: &Clip| {
+            was.zip(now.value).map_or(0.0, |(was, now)| {
+                self.metric.loss(now) - self.metric.loss(was)
+            })
+        };
         let mut worse: Vec<(f64, Worse)> = Vec::new();
         for clip in now.clips {
-            let Some(before) = earlier.get(clip.id.as_str()) else { continue };
+            let Some(before) = earlier.get(clip.id.as_str()) else {
+                continue;
+            };
             let broke = clip.fault.is_some() && before.fault.is_none();
-            let harm = if broke { f64::INFINITY } else { rise(before.value, &clip) };
+            let harm = if broke {
+                f64::INFINITY
+            } else {
+                rise(before.value, &clip)
+            };
             if harm > 0.0 {
-                worse.push((harm, Worse { tool: now.tool.clone(), was: before.value, clip }));
+                worse.push((
+                    harm,
+                    Worse {
+                        tool: now.tool.clone(),
+                        was: before.value,
+                        clip,
+                    },
+                ));
             }
         }
         worse.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.worse.get_or_insert_default().extend(worse.into_iter().map(|(_, worse)| worse));
+        self.worse
+            .get_or_insert_default()
+            .extend(worse.into_iter().map(|(_, worse)| worse));
     }
 
     /// For a terminal, with at most `limit` clips.
@@ -133,29 +205,81 @@ impl Diff {
         let mut text = String::from("\n");
         for (name, side) in [("was", &self.was), ("now", &self.now)] {
             let (line, status) = (paint(BOLD, side.id.short()), side.status);
-            text += &format!("  {} {line}  {status:<11} {}\n", paint(DIM, name), paint(Style::new(), &side.description));
+            text += &format!(
+                "  {} {line}  {status:<11} {}\n",
+                paint(DIM, name),
+                paint(Style::new(), &side.description)
+            );
         }
         text += &heading("What changed");
-        text += &if self.differences.is_empty() { "  Nothing: the same tools, corpus, policy and machine.\n".into() } else { differences(&self.differences) };
+        text += &if self.differences.is_empty() {
+            "  Nothing: the same tools, corpus, policy and machine.\n".into()
+        } else {
+            differences(&self.differences)
+        };
         text += &(heading("Figures") + &table(&["", "was", "now", "change"], 1, self.rows()));
         if let Some(worse) = &self.worse {
-            text += &heading(&if worse.is_empty() { "No clip got worse".into() } else { format!("{} got worse", counted(worse.len() as u64, "clip")) });
-            text.extend(worse.iter().take(limit).map(|worse| worse.text(&self.metric)));
-            text.extend((worse.len() > limit).then(|| format!("  and {} more; raise --clips\n", worse.len() - limit)));
+            text += &heading(&if worse.is_empty() {
+                "No clip got worse".into()
+            } else {
+                format!("{} got worse", counted(worse.len() as u64, "clip"))
+            });
+            text.extend(
+                worse
+                    .iter()
+                    .take(limit)
+                    .map(|worse| worse.text(&self.metric)),
+            );
+            text.extend(
+                (worse.len() > limit)
+                    .then(|| format!("  and {} more; raise --clips\n", worse.len() - limit)),
+            );
         }
         text
     }
 
     fn rows(&self) -> Vec<Vec<String>> {
-        let outcome = |side: &Side, name: &str| shown(side.gates.iter().find(|gate| gate.0 == name).map(|gate| &gate.1));
-        let only_now = self.now.gates.iter().filter(|gate| outcome(&self.was, &gate.0) == NONE);
+        let outcome = |side: &Side, name: &str| {
+            shown(
+                side.gates
+                    .iter()
+                    .find(|gate| gate.0 == name)
+                    .map(|gate| &gate.1),
+            )
+        };
+        let only_now = self
+            .now
+            .gates
+            .iter()
+            .filter(|gate| outcome(&self.was, &gate.0) == NONE);
         let gates = self.was.gates.iter().chain(only_now);
-        let gates = gates.map(|(name, _)| vec![format!("{name} gate"), outcome(&self.was, name), outcome(&self.now, name), String::new()]);
+        let gates = gates.map(|(name, _)| {
+            vec![
+                format!("{name} gate"),
+                outcome(&self.was, name),
+                outcome(&self.now, name),
+                String::new(),
+            ]
+        });
         let figures = self.figures.iter().map(|figure| {
-            let show = |value: Option<f64>| shown(value.map(if figure.is_ratio { words::times } else { number }));
-            let change = figure.was.zip(figure.now).filter(|(was, now)| was != now && *was > 0.0);
+            let show = |value: Option<f64>| {
+                shown(value.map(if figure.is_ratio {
+                    words::times
+                } else {
+                    number
+                }))
+            };
+            let change = figure
+                .was
+                .zip(figure.now)
+                .filter(|(was, now)| was != now && *was > 0.0);
             let change = change.map(|(was, now)| format!("{:+.1}%", (now / was - 1.0) * 100.0));
-            vec![figure.name.clone(), show(figure.was), show(figure.now), change.unwrap_or_default()]
+            vec![
+                figure.name.clone(),
+                show(figure.was),
+                show(figure.now),
+                change.unwrap_or_default(),
+            ]
         });
         gates.chain(figures).collect()
     }
@@ -165,8 +289,21 @@ impl Worse {
     fn text(&self, metric: &Metric) -> String {
         let [was, now] = [self.was, self.clip.value].map(|value| shown(value.map(number)));
         let place = paint(BAD, format_args!("{}, clip {}:", self.tool, self.clip.id));
-        let more = self.clip.fault.iter().chain(&self.clip.difference).flat_map(|text| text.lines());
-        let more: String = more.map(|line| format!("      {}\n", paint(Style::new(), line))).collect();
-        format!("  {place} {}\n{more}", paint(Style::new(), format_args!("{} was {was}, now {now}", metric.name)))
+        let more = self
+            .clip
+            .fault
+            .iter()
+            .chain(&self.clip.difference)
+            .flat_map(|text| text.lines());
+        let more: String = more
+            .map(|line| format!("      {}\n", paint(Style::new(), line)))
+            .collect();
+        format!(
+            "  {place} {}\n{more}",
+            paint(
+                Style::new(),
+                format_args!("{} was {was}, now {now}", metric.name)
+            )
+        )
     }
 }

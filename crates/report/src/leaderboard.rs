@@ -9,8 +9,8 @@ use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
 use benchclaim_types::text::printable;
 
-use crate::markdown::escape;
 use crate::figures::NONE;
+use crate::markdown::escape;
 
 /// One tool of one line.
 struct Entry<'a> {

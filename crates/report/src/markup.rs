@@ -11,5 +11,9 @@ pub(crate) fn finished(markup: Markup) -> String {
         text.push('\n');
     }
     let unassigned = ['\u{fffe}', '\u{ffff}'];
-    if text.contains(unassigned) { text.replace(unassigned, "\u{fffd}") } else { text }
+    if text.contains(unassigned) {
+        text.replace(unassigned, "\u{fffd}")
+    } else {
+        text
+    }
 }

@@ -20,13 +20,20 @@ impl<'a> Report<'a> {
     pub fn new(history: &'a History, filter: &Filter, named: &[Id]) -> Self {
         let mut entries = filter.select(history);
         let wanted = |id: Id| named.contains(&id);
-        entries.retain(|entry| named.is_empty() || wanted(entry.id()) || entry.target().is_some_and(wanted));
+        entries.retain(|entry| {
+            named.is_empty() || wanted(entry.id()) || entry.target().is_some_and(wanted)
+        });
         let runs: Vec<&Run> = entries.iter().filter_map(|entry| entry.run()).collect();
         let featured = match named {
             [] => current(&runs),
             _ => runs.iter().copied().filter(|run| wanted(run.id)).collect(),
         };
-        Self { history, entries, runs, featured }
+        Self {
+            history,
+            entries,
+            runs,
+            featured,
+        }
     }
 
     /// The runs that it leads with.
@@ -41,6 +48,9 @@ impl<'a> Report<'a> {
 
     /// The runs that replay `run`.
     pub(crate) fn replays_of(&self, run: &Run) -> Vec<&'a Run> {
-        run.replays.iter().filter_map(|id| self.history.get(*id)?.run()).collect()
+        run.replays
+            .iter()
+            .filter_map(|id| self.history.get(*id)?.run())
+            .collect()
     }
 }

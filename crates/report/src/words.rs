@@ -13,18 +13,29 @@ pub(crate) fn time(time: DateTime<Utc>) -> String {
 
 /// A ratio to three significant digits.
 pub(crate) fn times(ratio: f64) -> String {
-    let decimals = if ratio > 0.0 { (2.0 - ratio.log10().floor()).clamp(0.0, 9.0) } else { 0.0 };
+    let decimals = if ratio > 0.0 {
+        (2.0 - ratio.log10().floor()).clamp(0.0, 9.0)
+    } else {
+        0.0
+    };
     format!("{ratio:.*}×", decimals as usize)
 }
 
 pub(crate) fn interval(interval: Interval) -> String {
-    format!("{}% interval {} to {}", number((interval.level * 1e4).round() / 100.0), number(interval.low), number(interval.high))
+    format!(
+        "{}% interval {} to {}",
+        number((interval.level * 1e4).round() / 100.0),
+        number(interval.low),
+        number(interval.high)
+    )
 }
 
 /// The gated metric with its interval.
 pub(crate) fn quality(tool: &ToolEvidence, metric: &Metric) -> String {
     let range = tool.interval.map(|range| format!(" ({})", interval(range)));
-    metric.value(&tool.metrics).map_or(NONE.into(), |value| number(value) + &range.unwrap_or_default())
+    metric.value(&tool.metrics).map_or(NONE.into(), |value| {
+        number(value) + &range.unwrap_or_default()
+    })
 }
 
 /// What a tool's footprint is of.
@@ -33,7 +44,10 @@ pub(crate) fn footprint_name(tool: &ToolEvidence) -> &str {
 }
 
 pub(crate) fn footprint(tool: &ToolEvidence) -> String {
-    tool.spend.as_ref().map_or_else(|| shown(tool.peak_bytes), |spend| format!("{} {}", number(spend.amount), spend.unit))
+    tool.spend.as_ref().map_or_else(
+        || shown(tool.peak_bytes),
+        |spend| format!("{} {}", number(spend.amount), spend.unit),
+    )
 }
 
 /// The engine, or what stands in its place.
@@ -46,8 +60,16 @@ pub(crate) fn title(run: &Run) -> String {
 }
 
 pub(crate) fn references(run: &Run) -> String {
-    let references = run.record.plan.tools.iter().filter(|tool| tool.role == Role::Reference);
-    references.map(|tool| tool.spec.name.as_str()).collect::<Vec<_>>().join(", ")
+    let references = run
+        .record
+        .plan
+        .tools
+        .iter()
+        .filter(|tool| tool.role == Role::Reference);
+    references
+        .map(|tool| tool.spec.name.as_str())
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Who was measured against whom, on what.
@@ -80,11 +102,19 @@ pub(crate) fn attempt(Attempt { number, of, held }: Attempt) -> String {
 }
 
 pub(crate) fn agreement(run: &Run) -> Option<&'static str> {
-    Some(match run.record.replay.as_ref().filter(|_| run.is_sound())?.agreement {
-        Agreement::Agrees => "agrees",
-        Agreement::Disagrees => "disagrees",
-        Agreement::Undecided => "undecided",
-    })
+    Some(
+        match run
+            .record
+            .replay
+            .as_ref()
+            .filter(|_| run.is_sound())?
+            .agreement
+        {
+            Agreement::Agrees => "agrees",
+            Agreement::Disagrees => "disagrees",
+            Agreement::Undecided => "undecided",
+        },
+    )
 }
 
 /// What a reader must know beside the status.
@@ -94,7 +124,10 @@ pub(crate) fn cautions(run: &Run) -> Vec<String> {
         (plan.corpus.split != "holdout").then(|| plan.corpus.split.clone()),
         plan.corpus.only.as_ref().map(|_| "chosen clips".into()),
         run.is_best_of_n().then(|| "best-of-N".into()),
-        plan.source.as_ref().filter(|source| source.dirty).map(|_| "dirty tree".into()),
+        plan.source
+            .as_ref()
+            .filter(|source| source.dirty)
+            .map(|_| "dirty tree".into()),
     ];
     cautions.into_iter().flatten().collect()
 }
@@ -102,16 +135,25 @@ pub(crate) fn cautions(run: &Run) -> Vec<String> {
 /// The attempt count, a replay's finding, and the cautions.
 pub(crate) fn notes(run: &Run) -> Vec<String> {
     let replay = run.record.replay.as_ref().zip(agreement(run));
-    let replay = replay.map(|(replay, agreement)| format!("{agreement} (original {})", replay.of.short()));
+    let replay =
+        replay.map(|(replay, agreement)| format!("{agreement} (original {})", replay.of.short()));
     let superseded = run.superseded_by.map(|_| "superseded".to_owned());
-    run.attempt.map(attempt).into_iter().chain(replay).chain(cautions(run)).chain(superseded).collect()
+    run.attempt
+        .map(attempt)
+        .into_iter()
+        .chain(replay)
+        .chain(cautions(run))
+        .chain(superseded)
+        .collect()
 }
 
 /// A line's status, or else its kind.
 pub(crate) fn label(entry: &Entry) -> String {
     match entry {
         Entry::Run(run) => run.status().to_string(),
-        _ => entry.kind().map_or("unread".into(), |kind| kind.to_string()),
+        _ => entry
+            .kind()
+            .map_or("unread".into(), |kind| kind.to_string()),
     }
 }
 
@@ -139,7 +181,10 @@ impl GateWords<'_> {
 }
 
 pub(crate) fn within(name: &str, scenario: Option<&str>) -> String {
-    scenario.map_or_else(|| name.to_owned(), |scenario| format!("{name} in {scenario}"))
+    scenario.map_or_else(
+        || name.to_owned(),
+        |scenario| format!("{name} in {scenario}"),
+    )
 }
 
 /// Whether a run's gates may be shown. Those of a line that does not verify are nobody's finding.
@@ -149,11 +194,26 @@ pub(crate) fn has_gates(run: &Run) -> bool {
 
 pub(crate) fn gates(run: &Run) -> Vec<GateWords<'_>> {
     let (record, mut all) = (&run.record, Vec::new());
-    for (scenario, gates) in record.verdict.parts().into_iter().filter(|_| has_gates(run)) {
-        let policy = scenario.map_or(&record.plan.policy, |name| record.plan.policy.of_scenario(name));
+    for (scenario, gates) in record
+        .verdict
+        .parts()
+        .into_iter()
+        .filter(|_| has_gates(run))
+    {
+        let policy = scenario.map_or(&record.plan.policy, |name| {
+            record.plan.policy.of_scenario(name)
+        });
         all.extend(gates.each().map(|(name, gate)| {
-            let findings = gate.checks.iter().map(|check| sentence(name, check, policy, &record.evidence.metric).finding);
-            GateWords { scenario, name, outcome: gate.outcome, findings: findings.collect() }
+            let findings = gate
+                .checks
+                .iter()
+                .map(|check| sentence(name, check, policy, &record.evidence.metric).finding);
+            GateWords {
+                scenario,
+                name,
+                outcome: gate.outcome,
+                findings: findings.collect(),
+            }
         }));
     }
     all
@@ -161,37 +221,74 @@ pub(crate) fn gates(run: &Run) -> Vec<GateWords<'_>> {
 
 /// The ratios of a run, unless it does not verify.
 pub(crate) fn comparisons(run: &Run) -> Vec<Comparison<'_>> {
-    if has_gates(run) { run.record.comparisons() } else { Vec::new() }
+    if has_gates(run) {
+        run.record.comparisons()
+    } else {
+        Vec::new()
+    }
 }
 
 /// A header and a row for each tool. The first two columns are text.
 pub(crate) fn tool_table(run: &Run) -> (Vec<String>, Vec<Vec<String>>) {
     let metric = &run.record.evidence.metric;
-    let header = ["tool", "part", &metric.name, "best round", "median", "clip p50", "clip p99", "footprint"];
+    let header = [
+        "tool",
+        "part",
+        &metric.name,
+        "best round",
+        "median",
+        "clip p50",
+        "clip p99",
+        "footprint",
+    ];
     let mut rows = Vec::new();
     for (scenario, tools) in run.record.evidence.parts() {
         rows.extend(tools.iter().map(|tool| {
             let (rounds, latency) = (tool.timing.rounds, tool.timing.latency);
-            let spans = [rounds.map(|r| r.best_ns), rounds.map(|r| r.median_ns), latency.map(|l| l.p50_ns), latency.map(|l| l.p99_ns)];
-            [&[within(&tool.name, scenario), part(tool), quality(tool, metric)][..], &spans.map(shown), &[footprint(tool)]].concat()
+            let spans = [
+                rounds.map(|r| r.best_ns),
+                rounds.map(|r| r.median_ns),
+                latency.map(|l| l.p50_ns),
+                latency.map(|l| l.p99_ns),
+            ];
+            [
+                &[
+                    within(&tool.name, scenario),
+                    part(tool),
+                    quality(tool, metric),
+                ][..],
+                &spans.map(shown),
+                &[footprint(tool)],
+            ]
+            .concat()
         }));
     }
     (header.map(str::to_owned).into(), rows)
 }
 
 pub(crate) fn size(run: &Run) -> String {
-    counted(run.record.evidence.clips, &format!("{} clip", run.record.plan.corpus.split))
+    counted(
+        run.record.evidence.clips,
+        &format!("{} clip", run.record.plan.corpus.split),
+    )
 }
 
 pub(crate) fn replay_command(run: &Run) -> String {
-    let original = run.record.replay.as_ref().map_or(run.id, |replay| replay.of);
+    let original = run
+        .record
+        .replay
+        .as_ref()
+        .map_or(run.id, |replay| replay.of);
     format!("bench replay {}", original.short())
 }
 
 /// `2 of 3 claims hold`, and whether that is all of at least one.
 pub(crate) fn tally(runs: &[&Run]) -> (String, bool) {
     let claims = runs.iter().filter(|run| run.engine().is_some()).count();
-    let held = runs.iter().filter(|run| run.status() == Status::Holds).count();
+    let held = runs
+        .iter()
+        .filter(|run| run.status() == Status::Holds)
+        .count();
     let verb = if claims == 1 { "holds" } else { "hold" };
     let text = match claims {
         0 => "No claims yet".to_owned(),
@@ -201,16 +298,31 @@ pub(crate) fn tally(runs: &[&Run]) -> (String, bool) {
 }
 
 pub(crate) fn trend_title(trend: &Trend) -> String {
-    within(&format!("{} against {} on {}", trend.engine, trend.reference, trend.corpus), trend.scenario)
+    within(
+        &format!(
+            "{} against {} on {}",
+            trend.engine, trend.reference, trend.corpus
+        ),
+        trend.scenario,
+    )
 }
 
 pub(crate) fn shift(trend: &Trend, shift: &Shift) -> String {
     let run = trend.points[shift.at].0;
-    let commit = run.record.plan.source.as_ref().map(|source| format!(", commit {:.10}", source.commit));
+    let commit = run
+        .record
+        .plan
+        .source
+        .as_ref()
+        .map(|source| format!(", commit {:.10}", source.commit));
     format!(
         "{} {} from {} to {} at line {}{}",
         trend.measure,
-        if shift.after > shift.before { "rose" } else { "fell" },
+        if shift.after > shift.before {
+            "rose"
+        } else {
+            "fell"
+        },
         times(shift.before),
         times(shift.after),
         run.id.short(),

@@ -45,22 +45,35 @@ pub(super) fn time_ratio(tool: &ToolEvidence, other: &ToolEvidence) -> Option<f6
 }
 
 fn duel_with(gates: &Gates, name: &str) -> Option<Duel> {
-    gates.speed.checks.iter().find_map(|check| match &check.reason {
-        Reason::Rounds { reference, duel } if reference == name => Some(*duel),
-        _ => None,
-    })
+    gates
+        .speed
+        .checks
+        .iter()
+        .find_map(|check| match &check.reason {
+            Reason::Rounds { reference, duel } if reference == name => Some(*duel),
+            _ => None,
+        })
 }
 
 impl Record {
     /// The engine against each reference, in each scenario. There are no ratios where either failed a clip.
     pub fn comparisons(&self) -> Vec<Comparison<'_>> {
         let metric = &self.evidence.metric;
-        let loss = |tool: &ToolEvidence| metric.value(&tool.metrics).map(|value| metric.loss(value));
+        let loss =
+            |tool: &ToolEvidence| metric.value(&tool.metrics).map(|value| metric.loss(value));
         let mut all = Vec::new();
-        for ((scenario, tools), (_, gates)) in self.evidence.parts().into_iter().zip(self.verdict.parts()) {
-            let Some(engine) = tools.iter().find(|tool| tool.role == Role::Engine) else { continue };
+        for ((scenario, tools), (_, gates)) in
+            self.evidence.parts().into_iter().zip(self.verdict.parts())
+        {
+            let Some(engine) = tools.iter().find(|tool| tool.role == Role::Engine) else {
+                continue;
+            };
             for reference in tools.iter().filter(|tool| tool.role == Role::Reference) {
-                let fair = |ratio: Option<f64>| ratio.filter(|ratio| ratio.is_finite() && did_the_work(engine) && did_the_work(reference));
+                let fair = |ratio: Option<f64>| {
+                    ratio.filter(|ratio| {
+                        ratio.is_finite() && did_the_work(engine) && did_the_work(reference)
+                    })
+                };
                 let duel = duel_with(gates, &reference.name);
                 let losses = loss(engine).zip(loss(reference));
                 all.push(Comparison {
@@ -68,8 +81,12 @@ impl Record {
                     engine,
                     reference,
                     duel,
-                    loss: fair(losses.map(|(own, other)| if own == other { 1.0 } else { own / other })),
-                    time: fair(duel.map_or_else(|| time_ratio(engine, reference), |duel| duel.ratio())),
+                    loss: fair(
+                        losses.map(|(own, other)| if own == other { 1.0 } else { own / other }),
+                    ),
+                    time: fair(
+                        duel.map_or_else(|| time_ratio(engine, reference), |duel| duel.ratio()),
+                    ),
                     footprint: fair(ratio(GateName::Footprint, engine, reference)),
                 });
             }

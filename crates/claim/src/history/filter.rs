@@ -36,13 +36,29 @@ fn any<T>(wanted: &[T], fits: impl Fn(&T) -> bool) -> bool {
 impl Filter {
     fn is_about(&self, run: Option<&Run>) -> bool {
         let plan = run.map(|run| &run.record.plan);
-        let references = || plan.iter().flat_map(|plan| &plan.tools).filter(|tool| tool.role == Role::Reference);
-        let (corpus, source) = (plan.map(|plan| &plan.corpus), plan.and_then(|plan| plan.source.as_ref()));
-        any(&self.corpora, |name| corpus.is_some_and(|corpus| corpus.name == *name || corpus.manifest.as_deref() == Some(name.trim_start_matches("./"))))
-            && any(&self.engines, |name| run.and_then(Run::engine) == Some(name))
-            && any(&self.references, |name| references().any(|tool| tool.spec.name == *name))
-            && any(&self.tasks, |task| corpus.is_some_and(|corpus| corpus.task == *task))
-            && any(&self.commits, |digits| source.is_some_and(|source| source.commit.starts_with(&digits.to_lowercase())))
+        let references = || {
+            plan.iter()
+                .flat_map(|plan| &plan.tools)
+                .filter(|tool| tool.role == Role::Reference)
+        };
+        let (corpus, source) = (
+            plan.map(|plan| &plan.corpus),
+            plan.and_then(|plan| plan.source.as_ref()),
+        );
+        any(&self.corpora, |name| {
+            corpus.is_some_and(|corpus| {
+                corpus.name == *name
+                    || corpus.manifest.as_deref() == Some(name.trim_start_matches("./"))
+            })
+        }) && any(&self.engines, |name| {
+            run.and_then(Run::engine) == Some(name)
+        }) && any(&self.references, |name| {
+            references().any(|tool| tool.spec.name == *name)
+        }) && any(&self.tasks, |task| {
+            corpus.is_some_and(|corpus| corpus.task == *task)
+        }) && any(&self.commits, |digits| {
+            source.is_some_and(|source| source.commit.starts_with(&digits.to_lowercase()))
+        })
     }
 
     /// The lines of `history` that meet the conditions. A retraction or attestation has the subject of its target.
@@ -50,10 +66,16 @@ impl Filter {
         let admits = |entry: &&Entry| {
             let subject = entry.run().or_else(|| history.get(entry.target()?)?.run());
             self.is_about(subject)
-                && any(&self.statuses, |status| entry.run().is_some_and(|run| run.status() == *status))
+                && any(&self.statuses, |status| {
+                    entry.run().is_some_and(|run| run.status() == *status)
+                })
                 && any(&self.kinds, |kind| entry.kind() == Some(*kind))
-                && self.since.is_none_or(|since| entry.time().is_some_and(|time| time >= since))
-                && self.until.is_none_or(|until| entry.time().is_some_and(|time| time < until))
+                && self
+                    .since
+                    .is_none_or(|since| entry.time().is_some_and(|time| time >= since))
+                && self
+                    .until
+                    .is_none_or(|until| entry.time().is_some_and(|time| time < until))
         };
         history.entries().iter().filter(admits).collect()
     }

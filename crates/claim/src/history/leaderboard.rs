@@ -43,28 +43,48 @@ type Part<'a> = (&'a Run, &'a [ToolEvidence]);
 /// All but the corpus digest that decides how an output is scored.
 fn scoring(run: &Run) -> String {
     let plan = &run.record.plan;
-    let helpers: Vec<_> = plan.helpers.iter().map(|helper| (&helper.spec.command, &helper.pins)).collect();
-    format!("{:?}", (&plan.corpus.options, &run.record.evidence.metric, helpers))
+    let helpers: Vec<_> = plan
+        .helpers
+        .iter()
+        .map(|helper| (&helper.spec.command, &helper.pins))
+        .collect();
+    format!(
+        "{:?}",
+        (&plan.corpus.options, &run.record.evidence.metric, helpers)
+    )
 }
 
 fn clock(run: &Run, scenario: Option<&str>) -> Clock {
     let policy = &run.record.plan.policy;
-    scenario.map_or(policy, |name| policy.of_scenario(name)).speed.clock
+    scenario
+        .map_or(policy, |name| policy.of_scenario(name))
+        .speed
+        .clock
 }
 
 impl<'a> Board<'a> {
     /// The boards of the latest digest of each corpus, from the sound, whole holdout runs in `runs`.
     pub fn all(runs: &[&'a Run]) -> Vec<Self> {
         let (mut digests, mut boards) = (HashMap::new(), BTreeMap::<_, Vec<Part<'a>>>::new());
-        for &run in runs.iter().rev().filter(|run| run.counts() && run.record.plan.corpus.split == "holdout") {
+        for &run in runs
+            .iter()
+            .rev()
+            .filter(|run| run.counts() && run.record.plan.corpus.split == "holdout")
+        {
             let corpus = &run.record.plan.corpus;
             if *digests.entry(&corpus.name).or_insert(corpus.digest) == corpus.digest {
                 for (scenario, tools) in run.record.evidence.parts() {
-                    boards.entry((&corpus.name, scoring(run), scenario)).or_default().push((run, tools));
+                    boards
+                        .entry((&corpus.name, scoring(run), scenario))
+                        .or_default()
+                        .push((run, tools));
                 }
             }
         }
-        boards.into_iter().filter_map(|((.., scenario), parts)| Self::of(scenario, &parts)).collect()
+        boards
+            .into_iter()
+            .filter_map(|((.., scenario), parts)| Self::of(scenario, &parts))
+            .collect()
     }
 
     /// `parts` are newest first.
@@ -77,31 +97,56 @@ impl<'a> Board<'a> {
             }
         }
         let mut meetings = BTreeMap::<&str, (usize, bool)>::new();
-        for tool in results.values().flat_map(|(_, part)| part.1).filter(|tool| did_the_work(tool)) {
+        for tool in results
+            .values()
+            .flat_map(|(_, part)| part.1)
+            .filter(|tool| did_the_work(tool))
+        {
             let met = meetings.entry(&tool.name).or_default();
             *met = (met.0 + 1, met.1 || tool.is_rival());
         }
         let anchor = meetings.into_iter().rev().max_by_key(|(_, met)| *met)?.0;
         let place = |(tool, &(run, tools)): (&'a ToolEvidence, &Part<'a>)| {
-            let anchor = tools.iter().find(|other| other.name == anchor && did_the_work(other) && did_the_work(tool));
+            let anchor = tools
+                .iter()
+                .find(|other| other.name == anchor && did_the_work(other) && did_the_work(tool));
             let same_clock = clock(run, scenario) == clock(latest, scenario);
             Place {
                 rank: None,
                 tool,
                 run,
-                time: anchor.filter(|_| same_clock).and_then(|anchor| time_ratio(tool, anchor)),
+                time: anchor
+                    .filter(|_| same_clock)
+                    .and_then(|anchor| time_ratio(tool, anchor)),
                 footprint: anchor.and_then(|anchor| ratio(GateName::Footprint, tool, anchor)),
             }
         };
-        let places = ranked(results.into_values().map(place).collect(), &latest.record.evidence.metric);
-        Some(Self { latest, scenario, anchor, places })
+        let places = ranked(
+            results.into_values().map(place).collect(),
+            &latest.record.evidence.metric,
+        );
+        Some(Self {
+            latest,
+            scenario,
+            anchor,
+            places,
+        })
     }
 }
 
 fn ranked<'a>(mut places: Vec<Place<'a>>, metric: &Metric) -> Vec<Place<'a>> {
-    let loss = |place: &Place| metric.value(&place.tool.metrics).filter(|_| did_the_work(place.tool)).map(|value| metric.loss(value));
+    let loss = |place: &Place| {
+        metric
+            .value(&place.tool.metrics)
+            .filter(|_| did_the_work(place.tool))
+            .map(|value| metric.loss(value))
+    };
     let last = |figure: Option<f64>| figure.unwrap_or(f64::INFINITY);
-    places.sort_by(|a, b| last(loss(a)).total_cmp(&last(loss(b))).then(last(a.time).total_cmp(&last(b.time))));
+    places.sort_by(|a, b| {
+        last(loss(a))
+            .total_cmp(&last(loss(b)))
+            .then(last(a.time).total_cmp(&last(b.time)))
+    });
     let losses: Vec<f64> = places.iter().filter_map(loss).collect();
     for (place, own) in places.iter_mut().zip(&losses) {
         place.rank = Some(1 + losses.partition_point(|other| other < own));

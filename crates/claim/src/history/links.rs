@@ -46,7 +46,9 @@ pub(super) fn tie(entries: &mut [Entry]) {
     let mut runs = Vec::new();
     for entry in entries {
         let Entry::Run(run) = entry else { continue };
-        run.retraction = remarks.retraction(run.id).map(|(by, why)| (by, why.to_owned()));
+        run.retraction = remarks
+            .retraction(run.id)
+            .map(|(by, why)| (by, why.to_owned()));
         run.attestations = remarks.attestations(run.id).collect();
         run.replays = replays.remove(&run.id).unwrap_or_default();
         runs.extend(Some(&mut **run).filter(|run| run.is_own()));
@@ -59,7 +61,8 @@ pub(super) fn tie(entries: &mut [Entry]) {
 fn count_attempts(runs: &mut [&mut Run]) {
     type Counts = HashMap<Key, [u64; 2]>;
     let union = |counts: &Counts, run: &Run, column: usize| {
-        let [name, digest, both] = keys(run).map(|key| counts.get(&key).map_or(0, |count| count[column]));
+        let [name, digest, both] =
+            keys(run).map(|key| counts.get(&key).map_or(0, |count| count[column]));
         name + digest - both
     };
     let mut counts = Counts::new();
@@ -69,11 +72,19 @@ fn count_attempts(runs: &mut [&mut Run]) {
             let count = counts.entry(key).or_default();
             *count = [count[0] + 1, count[1] + u64::from(held)];
         }
-        run.attempt = Some(Attempt { number: union(&counts, run, 0), of: 0, held: 0 });
+        run.attempt = Some(Attempt {
+            number: union(&counts, run, 0),
+            of: 0,
+            held: 0,
+        });
     }
     for run in runs {
         let (of, held) = (union(&counts, run, 0), union(&counts, run, 1));
-        run.attempt = run.attempt.map(|attempt| Attempt { of, held, ..attempt });
+        run.attempt = run.attempt.map(|attempt| Attempt {
+            of,
+            held,
+            ..attempt
+        });
     }
 }
 
@@ -93,7 +104,11 @@ fn supersede(runs: &mut [&mut Run]) {
         let mut later = Vec::new();
         for key in [name, digest] {
             let latest = latest.entry(key).or_default();
-            later.extend(if rivals.is_empty() { latest.of_all } else { latest.with_no_rival });
+            later.extend(if rivals.is_empty() {
+                latest.of_all
+            } else {
+                latest.with_no_rival
+            });
             later.extend(rivals.iter().filter_map(|rival| latest.against.get(rival)));
             if run.counts() {
                 let this = (place, run.id);
@@ -108,17 +123,27 @@ fn supersede(runs: &mut [&mut Run]) {
     }
 }
 
-/// The latest word on each claim among `runs`, which are oldest first, by corpus and engine.
+/// The latest word on each claim among `runs`, which are oldest first, by corpus and engine with baselines last.
 ///
 /// That is each whole run on the holdout that no other supersedes. An engine and corpus with no such run
 /// are shown by their last. Replays and the points of sweeps are left out.
 pub fn current<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
     let subject = |run: &'a Run| (run.record.plan.corpus.name.as_str(), run.engine());
-    let own = || runs.iter().copied().filter(|run| run.is_own() && run.record.sweep.is_none());
-    let stands = |run: &&Run| run.counts() && run.superseded_by.is_none() && run.record.plan.corpus.split == "holdout";
+    let own = || {
+        runs.iter()
+            .copied()
+            .filter(|run| run.is_own() && run.record.sweep.is_none())
+    };
+    let stands = |run: &&Run| {
+        run.counts() && run.superseded_by.is_none() && run.record.plan.corpus.split == "holdout"
+    };
     let mut current: Vec<&Run> = own().filter(stands).collect();
     let mut shown: HashSet<_> = current.iter().map(|run| subject(run)).collect();
-    current.extend(own().rev().filter(|run| run.superseded_by.is_none() && shown.insert(subject(run))));
-    current.sort_by_key(|run| subject(run));
+    current.extend(
+        own()
+            .rev()
+            .filter(|run| run.superseded_by.is_none() && shown.insert(subject(run))),
+    );
+    current.sort_by_key(|run| (run.engine().is_none(), subject(run)));
     current
 }

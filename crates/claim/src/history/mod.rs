@@ -97,7 +97,10 @@ impl Run {
 
     /// The engine's name, unless this is a baseline.
     pub fn engine(&self) -> Option<&str> {
-        self.record.plan.engine().map(|tool| tool.spec.name.as_str())
+        self.record
+            .plan
+            .engine()
+            .map(|tool| tool.spec.name.as_str())
     }
 
     /// Whether it is this ledger's own claim or baseline, and no replay.
@@ -107,7 +110,10 @@ impl Run {
 
     /// Whether its figures may be used: it verifies, stands and ran to its end.
     pub fn is_sound(&self) -> bool {
-        !matches!(self.status(), Status::Unverified | Status::Retracted | Status::Interrupted)
+        !matches!(
+            self.status(),
+            Status::Unverified | Status::Retracted | Status::Interrupted
+        )
     }
 
     /// Whether it is a sound run of our own, on a whole split.
@@ -118,7 +124,9 @@ impl Run {
     /// Whether speed was judged with no test, in any scenario.
     pub fn is_best_of_n(&self) -> bool {
         let policy = &self.record.plan.policy;
-        std::iter::once(policy).chain(policy.scenarios.values()).any(|policy| policy.speed.confidence == 0.0)
+        std::iter::once(policy)
+            .chain(policy.scenarios.values())
+            .any(|policy| policy.speed.confidence == 0.0)
     }
 }
 
@@ -143,13 +151,18 @@ impl Entry {
     fn of(line: &Line) -> (Self, Option<String>) {
         let id = line.id();
         let (record, own, imported) = match Remark::of(line) {
-            Some(Ok(Remark { says: Says::Import(wrapped), .. })) => (Record::of(&wrapped), Some(wrapped), true),
+            Some(Ok(Remark {
+                says: Says::Import(wrapped),
+                ..
+            })) => (Record::of(&wrapped), Some(wrapped), true),
             Some(Ok(remark)) => return (Self::Remark(id, remark), None),
             _ => (Record::of(line), None, false),
         };
         let own = own.as_deref().unwrap_or(line);
         // Most lines are sound, and are spared being read a second time.
-        let sound = record.as_ref().is_ok_and(|record| own.kind() == Some(record.kind()) && record.check().is_ok());
+        let sound = record
+            .as_ref()
+            .is_ok_and(|record| own.kind() == Some(record.kind()) && record.check().is_ok());
         let refutation = match (!sound).then(|| rejudge(line)) {
             Some(Judgement::Refuted(why)) => Some(why.to_string()),
             _ => None,
@@ -161,7 +174,9 @@ impl Entry {
                 id,
                 record,
                 imported,
-                refutation: refutation.clone().or_else(|| signers.as_ref().err().map(ToString::to_string)),
+                refutation: refutation
+                    .clone()
+                    .or_else(|| signers.as_ref().err().map(ToString::to_string)),
                 signers: signers.iter().flatten().map(ToString::to_string).collect(),
                 retraction: None,
                 superseded_by: None,
@@ -216,7 +231,13 @@ impl Entry {
     pub fn target(&self) -> Option<Id> {
         match self {
             Self::Run(run) => run.record.replay.as_ref().map(|replay| replay.of),
-            Self::Remark(_, Remark { says: Says::Retract { target, .. } | Says::Attest { target }, .. }) => Some(*target),
+            Self::Remark(
+                _,
+                Remark {
+                    says: Says::Retract { target, .. } | Says::Attest { target },
+                    ..
+                },
+            ) => Some(*target),
             _ => None,
         }
     }
@@ -242,7 +263,9 @@ impl History {
         for (entry, refutation) in found.chain(more.iter().map(Entry::of)) {
             let (id, place) = (entry.id(), history.entries.len());
             if *history.places.entry(id).or_insert(place) == place {
-                history.problems.extend(refutation.map(|why| format!("line {} does not verify: {why}", id.short())));
+                history.problems.extend(
+                    refutation.map(|why| format!("line {} does not verify: {why}", id.short())),
+                );
                 history.entries.push(entry);
             }
         }
@@ -270,4 +293,3 @@ impl History {
         &self.problems
     }
 }
-

@@ -76,21 +76,46 @@ impl<'a> Trend<'a> {
     /// The trends with two points or more among the sound, whole holdout claims in `runs`.
     pub fn all(runs: &[&'a Run]) -> Vec<Self> {
         let mut series = BTreeMap::<_, Vec<_>>::new();
-        for &run in runs.iter().filter(|run| run.counts() && run.record.plan.corpus.split == "holdout") {
+        for &run in runs
+            .iter()
+            .filter(|run| run.counts() && run.record.plan.corpus.split == "holdout")
+        {
             for pair in run.record.comparisons() {
-                let key = (run.record.plan.corpus.name.as_str(), pair.engine.name.as_str(), pair.reference_name(), pair.scenario);
-                for (measure, ratio) in [(Measure::Time, pair.time), (Measure::Footprint, pair.footprint), (Measure::Loss, pair.loss)] {
-                    series.entry((key, measure)).or_default().extend(ratio.map(|ratio| (run, ratio)));
+                let key = (
+                    run.record.plan.corpus.name.as_str(),
+                    pair.engine.name.as_str(),
+                    pair.reference_name(),
+                    pair.scenario,
+                );
+                for (measure, ratio) in [
+                    (Measure::Time, pair.time),
+                    (Measure::Footprint, pair.footprint),
+                    (Measure::Loss, pair.loss),
+                ] {
+                    series
+                        .entry((key, measure))
+                        .or_default()
+                        .extend(ratio.map(|ratio| (run, ratio)));
                 }
             }
         }
         let series = series.into_iter().filter(|(_, points)| points.len() > 1);
         series
-            .map(|(((corpus, engine, reference, scenario), measure), points)| {
-                let ratios: Vec<f64> = points.iter().map(|point| point.1).collect();
-                let shifts = shifts(&ratios, measure.least_change());
-                Self { corpus, engine, reference, scenario, measure, points, shifts }
-            })
+            .map(
+                |(((corpus, engine, reference, scenario), measure), points)| {
+                    let ratios: Vec<f64> = points.iter().map(|point| point.1).collect();
+                    let shifts = shifts(&ratios, measure.least_change());
+                    Self {
+                        corpus,
+                        engine,
+                        reference,
+                        scenario,
+                        measure,
+                        points,
+                        shifts,
+                    }
+                },
+            )
             .collect()
     }
 }
@@ -107,7 +132,10 @@ fn shifts(ratios: &[f64], least: f64) -> Vec<Shift> {
         return Vec::new();
     }
     let logs: Vec<f64> = ratios.iter().map(|ratio| ratio.max(1e-9).ln()).collect();
-    let steps: Vec<f64> = logs.windows(2).map(|pair| (pair[1] - pair[0]).abs()).collect();
+    let steps: Vec<f64> = logs
+        .windows(2)
+        .map(|pair| (pair[1] - pair[0]).abs())
+        .collect();
     // For normal noise the median step is 0.954 deviations, and a change of level is only one step.
     let noise = (median(&steps) / 0.954).max(least / 5.0);
     let smooth = |at: usize| median(&logs[at.clamp(1, logs.len() - 2) - 1..][..3]);
@@ -121,8 +149,14 @@ fn shifts(ratios: &[f64], least: f64) -> Vec<Shift> {
         }
     }
     cuts.sort_unstable();
-    let shift = |ends: &[usize]| Shift { at: ends[1], before: median(&ratios[ends[0]..ends[1]]), after: median(&ratios[ends[1]..ends[2]]) };
-    let large = |shift: &Shift| shift.before.max(shift.after) > shift.before.min(shift.after) * (1.0 + least);
+    let shift = |ends: &[usize]| Shift {
+        at: ends[1],
+        before: median(&ratios[ends[0]..ends[1]]),
+        after: median(&ratios[ends[1]..ends[2]]),
+    };
+    let large = |shift: &Shift| {
+        shift.before.max(shift.after) > shift.before.min(shift.after) * (1.0 + least)
+    };
     cuts.windows(3).map(shift).filter(large).collect()
 }
 
@@ -135,9 +169,14 @@ fn best_cut(values: &[f64], noise: f64) -> Option<usize> {
     });
     let score = |(cut, sum): (usize, f64)| {
         let (left, right) = (cut as f64, count - cut as f64);
-        (cut, (sum / left - (total - sum) / right).abs() * (left * right / count).sqrt() / noise)
+        (
+            cut,
+            (sum / left - (total - sum) / right).abs() * (left * right / count).sqrt() / noise,
+        )
     };
-    let cuts = (1..).zip(sums).filter(|(cut, _)| *cut >= 2 && cut + 2 <= values.len());
+    let cuts = (1..)
+        .zip(sums)
+        .filter(|(cut, _)| *cut >= 2 && cut + 2 <= values.len());
     let best = cuts.map(score).max_by(|a, b| a.1.total_cmp(&b.1))?;
     (best.1 > STANDARD_ERRORS).then_some(best.0)
 }
@@ -150,8 +189,14 @@ mod tests {
 
     /// Ratios around `levels`, with noise of about 3%.
     fn noisy(rng: &mut Rng, levels: &[(usize, f64)]) -> Vec<f64> {
-        let levels = levels.iter().flat_map(|&(count, level)| std::iter::repeat_n(level, count));
-        levels.map(|level| level * (0.03 * ((0..12).map(|_| rng.fraction()).sum::<f64>() - 6.0)).exp()).collect()
+        let levels = levels
+            .iter()
+            .flat_map(|&(count, level)| std::iter::repeat_n(level, count));
+        levels
+            .map(|level| {
+                level * (0.03 * ((0..12).map(|_| rng.fraction()).sum::<f64>() - 6.0)).exp()
+            })
+            .collect()
     }
 
     fn places(ratios: &[f64]) -> Vec<usize> {
@@ -161,7 +206,9 @@ mod tests {
     #[test]
     fn a_slowdown_and_its_fix_are_both_found_where_they_happened() {
         let mut rng = Rng::new(1);
-        let found = (0..1000).filter(|_| places(&noisy(&mut rng, &[(10, 0.5), (5, 0.65), (10, 0.5)])) == [10, 15]).count();
+        let found = (0..1000)
+            .filter(|_| places(&noisy(&mut rng, &[(10, 0.5), (5, 0.65), (10, 0.5)])) == [10, 15])
+            .count();
         assert!(found >= 900, "{found}");
     }
 
@@ -169,7 +216,9 @@ mod tests {
     fn noise_alone_is_seldom_marked() {
         let mut rng = Rng::new(2);
         for count in [5, 10, 50, 300] {
-            let marked = (0..1000).filter(|_| !places(&noisy(&mut rng, &[(count, 0.8)])).is_empty()).count();
+            let marked = (0..1000)
+                .filter(|_| !places(&noisy(&mut rng, &[(count, 0.8)])).is_empty())
+                .count();
             assert!(marked <= 30, "{marked} of 1000 series of {count}");
         }
     }
@@ -178,6 +227,13 @@ mod tests {
     fn a_lone_outlier_is_no_change_and_two_in_a_row_are() {
         assert_eq!(places(&[1.0, 1.0, 1.0, 9.0, 1.0, 1.0]), [0; 0]);
         assert_eq!(places(&[1.0, 1.0, 1.0, 1.0, 1.0, 9.0]), [0; 0]);
-        assert_eq!(shifts(&[1.0, 1.0, 1.0, 1.3, 1.3], 0.05), [Shift { at: 3, before: 1.0, after: 1.3 }]);
+        assert_eq!(
+            shifts(&[1.0, 1.0, 1.0, 1.3, 1.3], 0.05),
+            [Shift {
+                at: 3,
+                before: 1.0,
+                after: 1.3
+            }]
+        );
     }
 }

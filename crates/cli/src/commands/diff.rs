@@ -39,21 +39,40 @@ pub fn run(args: Args, context: &Context) -> Result {
 fn run_of<'a>(line: &Line, history: &'a History) -> Result<&'a Run> {
     let id = line.id().short();
     match history.get(line.id()).and_then(Entry::run) {
-        Some(Run { refutation: Some(why), .. }) => Err(Failure::of(true, format_args!("line {id} does not verify: {why}"))),
+        Some(Run {
+            refutation: Some(why),
+            ..
+        }) => Err(Failure::of(
+            true,
+            format_args!("line {id} does not verify: {why}"),
+        )),
         Some(run) => Ok(run),
         None => record_of(line).and(Err(Failure::new(format_args!("line {id} records no run")))),
     }
 }
 
 /// Pairs the engines with each other, and any other tool with its namesake.
-fn compare_clips(diff: &mut Diff, was: &Run, now: &Run, context: &Context) -> std::result::Result<(), String> {
-    let scoring = |run: &Run| (run.record.plan.corpus.task.clone(), run.record.evidence.metric.clone());
+fn compare_clips(
+    diff: &mut Diff,
+    was: &Run,
+    now: &Run,
+    context: &Context,
+) -> std::result::Result<(), String> {
+    let scoring = |run: &Run| {
+        (
+            run.record.plan.corpus.task.clone(),
+            run.record.evidence.metric.clone(),
+        )
+    };
     if scoring(was) != scoring(now) {
         return Err("the two lines have different tasks or metrics".into());
     }
     let earlier = clips_of(was, context, usize::MAX, false)?;
     for tool in clips_of(now, context, usize::MAX, true)? {
-        let name = was.engine().filter(|_| now.engine() == Some(&tool.tool)).unwrap_or(&tool.tool);
+        let name = was
+            .engine()
+            .filter(|_| now.engine() == Some(&tool.tool))
+            .unwrap_or(&tool.tool);
         if let Some(before) = earlier.iter().find(|before| before.tool == name) {
             diff.compare_clips(before, tool);
         }

@@ -202,10 +202,22 @@ fn in_markdown(answers: &[Answer], ok: bool) -> String {
             Some(line) => ("✅ met", format!("line {} holds", line.short())),
             None => ("❌ blocked", answer.messages.join(" ").replace("\n   ", "")),
         };
-        vec![format!("{} on {}", answer.engine, answer.corpus), status.into(), detail, answer.support.attempts.to_string()]
+        vec![
+            format!("{} on {}", answer.engine, answer.corpus),
+            status.into(),
+            detail,
+            answer.support.attempts.to_string(),
+        ]
     };
-    let table = benchclaim_report::markdown::table(&["requirement", "status", "why", "attempts"], 3, answers.iter().map(row));
-    format!("## The release {}\n\n{table}", if ok { "may go" } else { "is blocked" })
+    let table = benchclaim_report::markdown::table(
+        &["requirement", "status", "why", "attempts"],
+        3,
+        answers.iter().map(row),
+    );
+    format!(
+        "## The release {}\n\n{table}",
+        if ok { "may go" } else { "is blocked" }
+    )
 }
 
 fn in_words(answers: &[Answer], ok: bool) -> String {

@@ -23,17 +23,32 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let (history, filter) = (History::read(&context.ledger(), &[])?, Filter::from(args.filter));
+    let (history, filter) = (
+        History::read(&context.ledger(), &[])?,
+        Filter::from(args.filter),
+    );
     history.problems().iter().for_each(print::warning);
     let chosen = filter.select(&history);
-    let chosen = &chosen[args.limit.map_or(0, |limit| chosen.len().saturating_sub(limit))..];
+    let chosen = &chosen[args
+        .limit
+        .map_or(0, |limit| chosen.len().saturating_sub(limit))..];
     match (args.trend, context.json) {
         (true, true) => print::json(&Report::new(&history, &filter, &[]).trends_json())?,
         (false, true) => lines(chosen, context)?,
-        _ if history.entries().is_empty() => print::note(format_args!("{} has no lines yet; `bench claim` adds one.", context.ledger_path.display())),
+        _ if history.entries().is_empty() => print::note(format_args!(
+            "{} has no lines yet; `bench claim` adds one.",
+            context.ledger_path.display()
+        )),
         _ if chosen.is_empty() => print::note("No line matches."),
-        (true, false) => match Trend::all(&chosen.iter().filter_map(|entry| entry.run()).collect::<Vec<_>>()) {
-            trends if trends.is_empty() => print::note("A trend needs two runs of one engine against one reference on a holdout."),
+        (true, false) => match Trend::all(
+            &chosen
+                .iter()
+                .filter_map(|entry| entry.run())
+                .collect::<Vec<_>>(),
+        ) {
+            trends if trends.is_empty() => print::note(
+                "A trend needs two runs of one engine against one reference on a holdout.",
+            ),
             trends => print::view(benchclaim_report::trends(&trends))?,
         },
         (false, false) => print::view(benchclaim_report::log(chosen))?,
@@ -48,7 +63,15 @@ fn lines(chosen: &[&Entry], context: &Context) -> Result<()> {
         Entry::Remark(..) => true,
         Entry::Unread(..) => false,
     };
-    let wanted: HashSet<_> = chosen.iter().filter(sound).map(|entry| entry.id()).collect();
+    let wanted: HashSet<_> = chosen
+        .iter()
+        .filter(sound)
+        .map(|entry| entry.id())
+        .collect();
     let lines = context.ledger().read()?.lines;
-    lines.iter().map(|(_, line)| line).filter(|line| wanted.contains(&line.id())).try_for_each(print::exact)
+    lines
+        .iter()
+        .map(|(_, line)| line)
+        .filter(|line| wanted.contains(&line.id()))
+        .try_for_each(print::exact)
 }

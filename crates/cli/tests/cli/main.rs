@@ -22,6 +22,7 @@ mod repair;
 #[cfg(feature = "repair")]
 mod repair_suite;
 mod replay;
+mod report;
 mod scorer;
 #[cfg(feature = "speech")]
 mod speech;

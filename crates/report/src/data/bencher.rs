@@ -10,20 +10,36 @@ use crate::{Report, words};
 
 /// Bencher's names hold up to 1024 bytes. A longer one is cut, and told apart by a digest.
 fn name(parts: &[Option<&str>]) -> String {
-    let whole = printable(&parts.iter().flatten().copied().collect::<Vec<_>>().join(" / ")).into_owned();
+    let whole = printable(
+        &parts
+            .iter()
+            .flatten()
+            .copied()
+            .collect::<Vec<_>>()
+            .join(" / "),
+    )
+    .into_owned();
     if whole.len() <= 1024 {
         return whole;
     }
-    format!("{} {}", whole.chars().take(250).collect::<String>(), Digest::of(&whole).short())
+    format!(
+        "{} {}",
+        whole.chars().take(250).collect::<String>(),
+        Digest::of(&whole).short()
+    )
 }
 
 fn slug(text: &str) -> String {
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     format!("{:.64}", words.collect::<Vec<_>>().join("-").to_lowercase())
 }
 
 fn measures<'a>(all: impl IntoIterator<Item = (&'a str, Option<Value>)>) -> Value {
-    all.into_iter().filter_map(|(slug, metric)| Some((slug, metric?))).collect()
+    all.into_iter()
+        .filter_map(|(slug, metric)| Some((slug, metric?)))
+        .collect()
 }
 
 fn plain(value: Option<impl Into<Value>>) -> Option<Value> {
@@ -32,13 +48,21 @@ fn plain(value: Option<impl Into<Value>>) -> Option<Value> {
 
 fn of_tool(row: &ToolRow) -> Value {
     let tool = row.tool;
-    let quality = row.metric.value(&tool.metrics).map(|value| match tool.interval {
-        Some(range) => json!({ "value": value, "lower_value": range.low, "upper_value": range.high }),
-        None => json!({ "value": value }),
-    });
+    let quality = row
+        .metric
+        .value(&tool.metrics)
+        .map(|value| match tool.interval {
+            Some(range) => {
+                json!({ "value": value, "lower_value": range.low, "upper_value": range.high })
+            }
+            None => json!({ "value": value }),
+        });
     let rounds = tool.timing.rounds.map(|rounds| json!({ "value": rounds.median_ns, "lower_value": rounds.best_ns, "upper_value": rounds.max_ns }));
     measures([
-        (slug(&format!("quality {}", row.metric.name)).as_str(), quality),
+        (
+            slug(&format!("quality {}", row.metric.name)).as_str(),
+            quality,
+        ),
         ("latency", rounds),
         ("throughput", plain(tool.timing.clips_per_second)),
         ("peak-memory", plain(tool.peak_bytes.map(|size| size.0))),
@@ -49,20 +73,39 @@ fn of_tool(row: &ToolRow) -> Value {
 fn add(benchmarks: &mut Map<String, Value>, run: &Run) {
     let corpus = Some(run.record.plan.corpus.name.as_str());
     // The time of a tool that failed is not the time of the work.
-    for row in tool_rows(run).iter().filter(|row| !row.tool.missing && row.tool.clips.faulty() == 0) {
-        benchmarks.insert(name(&[corpus, row.scenario, Some(&row.tool.name)]), of_tool(row));
+    for row in tool_rows(run)
+        .iter()
+        .filter(|row| !row.tool.missing && row.tool.clips.faulty() == 0)
+    {
+        benchmarks.insert(
+            name(&[corpus, row.scenario, Some(&row.tool.name)]),
+            of_tool(row),
+        );
         if let Some(pair) = row.pair {
-            let ratios = [("time-ratio", pair.time), ("footprint-ratio", pair.footprint), ("loss-ratio", pair.loss)];
+            let ratios = [
+                ("time-ratio", pair.time),
+                ("footprint-ratio", pair.footprint),
+                ("loss-ratio", pair.loss),
+            ];
             let matchup = format!("{} against {}", pair.engine.name, pair.reference_name());
-            benchmarks.insert(name(&[corpus, row.scenario, Some(&matchup)]), measures(ratios.map(|(slug, ratio)| (slug, plain(ratio)))));
+            benchmarks.insert(
+                name(&[corpus, row.scenario, Some(&matchup)]),
+                measures(ratios.map(|(slug, ratio)| (slug, plain(ratio)))),
+            );
         }
     }
     if run.engine().is_some() {
-        let flags = [("claim-holds", run.status() == Status::Holds), ("best-of-n", run.is_best_of_n())];
+        let flags = [
+            ("claim-holds", run.status() == Status::Holds),
+            ("best-of-n", run.is_best_of_n()),
+        ];
         let claim = name(&[Some("claim"), Some(&words::title(run))]);
         // Of two claims for one engine and corpus, the one that does not hold is kept.
         if run.status() != Status::Holds || !benchmarks.contains_key(&claim) {
-            benchmarks.insert(claim, measures(flags.map(|(slug, flag)| (slug, plain(Some(u8::from(flag)))))));
+            benchmarks.insert(
+                claim,
+                measures(flags.map(|(slug, flag)| (slug, plain(Some(u8::from(flag)))))),
+            );
         }
     }
 }

@@ -12,29 +12,49 @@ pub(super) type ToolColumn = (&'static str, fn(&ToolRow) -> Value);
 
 pub(super) const RUN: [RunColumn; 24] = [
     ("line", |run| json!(run.id)),
-    ("started", |run| json!(run.record.started.to_rfc3339_opts(SecondsFormat::Secs, true))),
+    ("started", |run| {
+        json!(
+            run.record
+                .started
+                .to_rfc3339_opts(SecondsFormat::Secs, true)
+        )
+    }),
     ("started_epoch", |run| json!(run.record.started.timestamp())),
     ("kind", |run| json!(run.record.kind())),
     ("imported", |run| json!(run.imported)),
     ("status", |run| json!(run.status())),
     ("holds", |run| json!(run.status() == Status::Holds)),
     ("best_of_n", |run| json!(run.is_best_of_n())),
-    ("attempt", |run| json!(run.attempt.map(|attempt| attempt.number))),
-    ("attempts", |run| json!(run.attempt.map(|attempt| attempt.of))),
+    ("attempt", |run| {
+        json!(run.attempt.map(|attempt| attempt.number))
+    }),
+    ("attempts", |run| {
+        json!(run.attempt.map(|attempt| attempt.of))
+    }),
     ("superseded_by", |run| json!(run.superseded_by)),
-    ("replay_of", |run| json!(run.record.replay.as_ref().map(|replay| replay.of))),
+    ("replay_of", |run| {
+        json!(run.record.replay.as_ref().map(|replay| replay.of))
+    }),
     ("agreement", |run| json!(words::agreement(run))),
     ("task", |run| json!(run.record.plan.corpus.task)),
     ("corpus", |run| json!(run.record.plan.corpus.name)),
     ("corpus_digest", |run| json!(run.record.plan.corpus.digest)),
     ("split", |run| json!(run.record.plan.corpus.split)),
-    ("whole_split", |run| json!(run.record.plan.corpus.only.is_none())),
+    ("whole_split", |run| {
+        json!(run.record.plan.corpus.only.is_none())
+    }),
     ("clips", |run| json!(run.record.evidence.clips)),
     ("engine", |run| json!(run.engine())),
     ("metric", |run| json!(run.record.evidence.metric.name)),
-    ("direction", |run| json!(run.record.evidence.metric.direction)),
-    ("source_commit", |run| json!(run.record.plan.source.as_ref().map(|source| &source.commit))),
-    ("dirty", |run| json!(run.record.plan.source.as_ref().map(|source| source.dirty))),
+    ("direction", |run| {
+        json!(run.record.evidence.metric.direction)
+    }),
+    ("source_commit", |run| {
+        json!(run.record.plan.source.as_ref().map(|source| &source.commit))
+    }),
+    ("dirty", |run| {
+        json!(run.record.plan.source.as_ref().map(|source| source.dirty))
+    }),
 ];
 
 /// One tool in one scenario of one run.
@@ -51,33 +71,63 @@ pub(super) const TOOL: [ToolColumn; 18] = [
     ("scenario", |row| json!(row.scenario)),
     ("tool", |row| json!(row.tool.name)),
     ("standing", |row| json!(row.tool.standing)),
-    ("version", |row| json!(row.pins.and_then(|pins| pins.version.as_ref()))),
+    ("version", |row| {
+        json!(row.pins.and_then(|pins| pins.version.as_ref()))
+    }),
     ("missing", |row| json!(row.tool.missing)),
     ("faulty_clips", |row| json!(row.tool.clips.faulty())),
     ("quality", |row| json!(row.metric.value(&row.tool.metrics))),
-    ("quality_low", |row| json!(row.tool.interval.map(|interval| interval.low))),
-    ("quality_high", |row| json!(row.tool.interval.map(|interval| interval.high))),
-    ("best_ns", |row| json!(row.tool.timing.rounds.map(|rounds| rounds.best_ns))),
-    ("median_ns", |row| json!(row.tool.timing.rounds.map(|rounds| rounds.median_ns))),
-    ("p50_ns", |row| json!(row.tool.timing.latency.map(|latency| latency.p50_ns))),
-    ("p99_ns", |row| json!(row.tool.timing.latency.map(|latency| latency.p99_ns))),
+    ("quality_low", |row| {
+        json!(row.tool.interval.map(|interval| interval.low))
+    }),
+    ("quality_high", |row| {
+        json!(row.tool.interval.map(|interval| interval.high))
+    }),
+    ("best_ns", |row| {
+        json!(row.tool.timing.rounds.map(|rounds| rounds.best_ns))
+    }),
+    ("median_ns", |row| {
+        json!(row.tool.timing.rounds.map(|rounds| rounds.median_ns))
+    }),
+    ("p50_ns", |row| {
+        json!(row.tool.timing.latency.map(|latency| latency.p50_ns))
+    }),
+    ("p99_ns", |row| {
+        json!(row.tool.timing.latency.map(|latency| latency.p99_ns))
+    }),
     ("peak_bytes", |row| json!(row.tool.peak_bytes)),
     ("program_bytes", |row| json!(row.tool.program_bytes)),
-    ("loss_ratio", |row| json!(row.pair.and_then(|pair| pair.loss))),
-    ("time_ratio", |row| json!(row.pair.and_then(|pair| pair.time))),
-    ("footprint_ratio", |row| json!(row.pair.and_then(|pair| pair.footprint))),
+    ("loss_ratio", |row| {
+        json!(row.pair.and_then(|pair| pair.loss))
+    }),
+    ("time_ratio", |row| {
+        json!(row.pair.and_then(|pair| pair.time))
+    }),
+    ("footprint_ratio", |row| {
+        json!(row.pair.and_then(|pair| pair.footprint))
+    }),
 ];
 
 /// A row for each tool in each scenario. A line that does not verify has no figures to give.
 pub(super) fn tool_rows(run: &Run) -> Vec<ToolRow<'_>> {
     let (record, pairs, mut rows) = (&run.record, words::comparisons(run), Vec::new());
-    for (scenario, tools) in record.evidence.parts().into_iter().filter(|_| run.status() != Status::Unverified) {
-        rows.extend(tools.iter().zip(&record.plan.tools).map(|(tool, planned)| ToolRow {
-            scenario,
-            tool,
-            metric: &record.evidence.metric,
-            pins: planned.pins.as_ref(),
-            pair: pairs.iter().find(|pair| std::ptr::eq(pair.reference, tool)).copied(),
+    for (scenario, tools) in record
+        .evidence
+        .parts()
+        .into_iter()
+        .filter(|_| run.status() != Status::Unverified)
+    {
+        rows.extend(tools.iter().zip(&record.plan.tools).map(|(tool, planned)| {
+            ToolRow {
+                scenario,
+                tool,
+                metric: &record.evidence.metric,
+                pins: planned.pins.as_ref(),
+                pair: pairs
+                    .iter()
+                    .find(|pair| std::ptr::eq(pair.reference, tool))
+                    .copied(),
+            }
         }));
     }
     rows

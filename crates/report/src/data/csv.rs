@@ -9,7 +9,14 @@ use crate::{Report, words};
 /// Text that is quoted, and never a formula.
 pub(crate) fn cell(text: &str) -> String {
     let text = printable(text);
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) { "'" } else { "" };
+    let guard = if text
+        .trim_start()
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+    {
+        "'"
+    } else {
+        ""
+    };
     format!("\"{guard}{}\"", text.replace('"', "\"\""))
 }
 
@@ -24,14 +31,38 @@ fn field(value: Value) -> String {
 impl Report<'_> {
     /// A row for each tool of each run, oldest first.
     pub fn csv(&self) -> String {
-        let gates = ["correctness", "quality", "speed", "footprint"].map(|gate| format!("{gate}_gate")).join(",");
-        let mut text = format!("{},{gates},{}\n", RUN.map(|column| column.0).join(","), TOOL.map(|column| column.0).join(","));
+        let gates = ["correctness", "quality", "speed", "footprint"]
+            .map(|gate| format!("{gate}_gate"))
+            .join(",");
+        let mut text = format!(
+            "{},{gates},{}\n",
+            RUN.map(|column| column.0).join(","),
+            TOOL.map(|column| column.0).join(",")
+        );
         for run in &self.runs {
-            let gates = run.record.verdict.gates.each().map(|(_, gate)| if words::has_gates(run) { gate.outcome.to_string() } else { String::new() });
-            let lead = format!("{},{}", RUN.map(|column| field(column.1(run))).join(","), gates.join(","));
+            let gates = run.record.verdict.gates.each().map(|(_, gate)| {
+                if words::has_gates(run) {
+                    gate.outcome.to_string()
+                } else {
+                    String::new()
+                }
+            });
+            let lead = format!(
+                "{},{}",
+                RUN.map(|column| field(column.1(run))).join(","),
+                gates.join(",")
+            );
             let rows = tool_rows(run);
-            text.extend(rows.iter().map(|row| format!("{lead},{}\n", TOOL.map(|column| field(column.1(row))).join(","))));
-            text.extend(rows.is_empty().then(|| format!("{lead}{}\n", ",".repeat(TOOL.len()))));
+            text.extend(rows.iter().map(|row| {
+                format!(
+                    "{lead},{}\n",
+                    TOOL.map(|column| field(column.1(row))).join(",")
+                )
+            }));
+            text.extend(
+                rows.is_empty()
+                    .then(|| format!("{lead}{}\n", ",".repeat(TOOL.len()))),
+            );
         }
         text
     }

@@ -7,7 +7,11 @@ use super::columns::{RUN, TOOL, ToolRow, tool_rows};
 use crate::{Report, words};
 
 fn run(run: &Run) -> Value {
-    let tool = |row: &ToolRow| TOOL.iter().map(|(name, value)| ((*name).to_owned(), value(row))).collect::<Map<_, _>>();
+    let tool = |row: &ToolRow| {
+        TOOL.iter()
+            .map(|(name, value)| ((*name).to_owned(), value(row)))
+            .collect::<Map<_, _>>()
+    };
     let gate = |gate: &words::GateWords| json!({ "scenario": gate.scenario, "gate": gate.name, "outcome": gate.outcome, "findings": gate.findings });
     let more = [
         ("verdict", json!(words::verdict(run))),
@@ -17,7 +21,10 @@ fn run(run: &Run) -> Value {
         ("gates", words::gates(run).iter().map(gate).collect()),
         ("tools", tool_rows(run).iter().map(tool).collect()),
     ];
-    RUN.map(|(name, value)| (name, value(run))).into_iter().chain(more).collect()
+    RUN.map(|(name, value)| (name, value(run)))
+        .into_iter()
+        .chain(more)
+        .collect()
 }
 
 fn board(board: &Board) -> Value {
@@ -59,7 +66,10 @@ impl Report<'_> {
         format!(
             "{{\"problems\":{},\"current\":{},\"runs\":[{}],\"leaderboards\":{},\"trends\":{}}}\n",
             json!(self.history.problems()),
-            self.featured.iter().map(|run| json!(run.id)).collect::<Value>(),
+            self.featured
+                .iter()
+                .map(|run| json!(run.id))
+                .collect::<Value>(),
             runs.join(","),
             Board::all(&self.runs).iter().map(board).collect::<Value>(),
             self.trends_json(),

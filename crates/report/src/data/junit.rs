@@ -27,7 +27,9 @@ fn cases(run: &Run) -> Vec<Case> {
         Status::Holds => Ending::Passed,
         Status::Baseline => Ending::Skipped,
         Status::Unverified => Ending::Error,
-        Status::Fails | Status::Undecided | Status::Interrupted | Status::Retracted => Ending::Failure,
+        Status::Fails | Status::Undecided | Status::Interrupted | Status::Retracted => {
+            Ending::Failure
+        }
     };
     let gate = |gate: words::GateWords| Case {
         name: gate.title(),
@@ -38,12 +40,25 @@ fn cases(run: &Run) -> Vec<Case> {
         },
         message: format!("{}: {}", gate.outcome, gate.findings.join(". ")),
     };
-    let message = [vec![words::verdict(run)], words::notes(run)].concat().join("; ");
-    words::gates(run).into_iter().map(gate).chain([Case { name: "claim".into(), ending, message }]).collect()
+    let message = [vec![words::verdict(run)], words::notes(run)]
+        .concat()
+        .join("; ");
+    words::gates(run)
+        .into_iter()
+        .map(gate)
+        .chain([Case {
+            name: "claim".into(),
+            ending,
+            message,
+        }])
+        .collect()
 }
 
 fn count<'a>(cases: impl IntoIterator<Item = &'a Case>, ending: Ending) -> usize {
-    cases.into_iter().filter(|case| case.ending == ending).count()
+    cases
+        .into_iter()
+        .filter(|case| case.ending == ending)
+        .count()
 }
 
 fn suite(name: &str, run: Option<&Run>, cases: &[Case]) -> Markup {
@@ -75,8 +90,16 @@ fn suite(name: &str, run: Option<&Run>, cases: &[Case]) -> Markup {
 impl Report<'_> {
     /// A test suite for each claim that it leads with, and one for any damage to the ledger.
     pub fn junit(&self) -> String {
-        let mut suites: Vec<_> = self.featured.iter().map(|run| (words::matchup(run), Some(*run), cases(run))).collect();
-        let damage = |(number, problem): (u64, &String)| Case { name: format!("problem {number}"), ending: Ending::Error, message: problem.clone() };
+        let mut suites: Vec<_> = self
+            .featured
+            .iter()
+            .map(|run| (words::matchup(run), Some(*run), cases(run)))
+            .collect();
+        let damage = |(number, problem): (u64, &String)| Case {
+            name: format!("problem {number}"),
+            ending: Ending::Error,
+            message: problem.clone(),
+        };
         let damage: Vec<_> = (1..).zip(self.history.problems()).map(damage).collect();
         suites.extend((!damage.is_empty()).then(|| ("ledger".to_owned(), None, damage)));
         let all = || suites.iter().flat_map(|suite| &suite.2);

@@ -17,27 +17,68 @@ fn literal(value: &Value) -> String {
 }
 
 fn insert(table: &str, rows: impl IntoIterator<Item = Vec<Value>>) -> String {
-    let row = |row: Vec<Value>| format!("({})", row.iter().map(literal).collect::<Vec<_>>().join(", "));
+    let row = |row: Vec<Value>| {
+        format!(
+            "({})",
+            row.iter().map(literal).collect::<Vec<_>>().join(", ")
+        )
+    };
     let rows: Vec<String> = rows.into_iter().map(row).collect();
-    rows.chunks(500).map(|rows| format!("INSERT INTO bench_{table} VALUES\n{};\n", rows.join(",\n"))).collect()
+    rows.chunks(500)
+        .map(|rows| format!("INSERT INTO bench_{table} VALUES\n{};\n", rows.join(",\n")))
+        .collect()
 }
 
 fn of_run(run: &Run) -> String {
     let (line, tools) = (json!(run.id), tool_rows(run));
-    let gate = |gate: words::GateWords| vec![line.clone(), json!(gate.scenario), json!(gate.name), json!(gate.outcome), json!(gate.findings.join(". "))];
+    let gate = |gate: words::GateWords| {
+        vec![
+            line.clone(),
+            json!(gate.scenario),
+            json!(gate.name),
+            json!(gate.outcome),
+            json!(gate.findings.join(". ")),
+        ]
+    };
     let (mut metrics, mut rounds) = (Vec::new(), Vec::new());
     for row in &tools {
-        let with = |rest: &[Value]| [&[line.clone(), json!(row.scenario), json!(row.tool.name)], rest].concat();
-        let classes = row.tool.classes.iter().map(|(class, metrics)| (Some(class), metrics));
+        let with = |rest: &[Value]| {
+            [
+                &[line.clone(), json!(row.scenario), json!(row.tool.name)],
+                rest,
+            ]
+            .concat()
+        };
+        let classes = row
+            .tool
+            .classes
+            .iter()
+            .map(|(class, metrics)| (Some(class), metrics));
         for (class, figures) in [(None, &row.tool.metrics)].into_iter().chain(classes) {
-            metrics.extend(figures.iter().map(|(name, value)| with(&[json!(class), json!(name), json!(value)])));
+            metrics.extend(
+                figures
+                    .iter()
+                    .map(|(name, value)| with(&[json!(class), json!(name), json!(value)])),
+            );
         }
-        rounds.extend((1_u64..).zip(&row.tool.rounds_ns).map(|(round, time)| with(&[json!(round), json!(time)])));
+        rounds.extend(
+            (1_u64..)
+                .zip(&row.tool.rounds_ns)
+                .map(|(round, time)| with(&[json!(round), json!(time)])),
+        );
     }
     [
         insert("runs", [RUN.map(|column| column.1(run)).into()]),
         insert("gates", words::gates(run).into_iter().map(gate)),
-        insert("tools", tools.iter().map(|row| [line.clone()].into_iter().chain(TOOL.map(|column| column.1(row))).collect())),
+        insert(
+            "tools",
+            tools.iter().map(|row| {
+                [line.clone()]
+                    .into_iter()
+                    .chain(TOOL.map(|column| column.1(row)))
+                    .collect()
+            }),
+        ),
         insert("metrics", metrics),
         insert("rounds", rounds),
     ]
@@ -48,10 +89,19 @@ impl Report<'_> {
     /// One transaction that makes and fills the tables, in pieces of whole statements.
     pub fn sql(&self) -> impl Iterator<Item = String> {
         let entry = |(ordinal, entry): (u64, &&Entry)| {
-            let line = vec![json!(entry.id()), json!(ordinal), json!(entry.kind()), json!(entry.target()), json!(words::what(entry))];
+            let line = vec![
+                json!(entry.id()),
+                json!(ordinal),
+                json!(entry.kind()),
+                json!(entry.target()),
+                json!(words::what(entry)),
+            ];
             insert("lines", [line]) + &entry.run().map(of_run).unwrap_or_default()
         };
         let entries = (1..).zip(&self.entries).map(entry);
-        [format!("BEGIN;\n{SCHEMA}\n")].into_iter().chain(entries).chain(["COMMIT;\n".to_owned()])
+        [format!("BEGIN;\n{SCHEMA}\n")]
+            .into_iter()
+            .chain(entries)
+            .chain(["COMMIT;\n".to_owned()])
     }
 }

@@ -12,18 +12,35 @@ fn wording(runs: &[&Run], intact: bool) -> (String, String, &'static str) {
     let (label, mut message, holds) = match runs {
         [run] => {
             let superseded = run.superseded_by.is_some() && run.is_sound();
-            let status = if superseded { "superseded".into() } else { run.status().to_string() };
-            (words::title(run), format!("{status} · {}", run.id.short()), run.status() == Status::Holds && !superseded)
+            let status = if superseded {
+                "superseded".into()
+            } else {
+                run.status().to_string()
+            };
+            (
+                words::title(run),
+                format!("{status} · {}", run.id.short()),
+                run.status() == Status::Holds && !superseded,
+            )
         }
         _ => {
             let (tally, all) = words::tally(runs);
-            ("bench".into(), tally.to_lowercase(), all && runs.iter().all(|run| run.superseded_by.is_none()))
+            (
+                "bench".into(),
+                tally.to_lowercase(),
+                all && runs.iter().all(|run| run.superseded_by.is_none()),
+            )
         }
     };
     if runs.iter().any(|run| run.is_best_of_n()) {
         message += " · best-of-N";
     }
-    let lost = runs.iter().any(|run| matches!(run.status(), Status::Fails | Status::Retracted | Status::Unverified));
+    let lost = runs.iter().any(|run| {
+        matches!(
+            run.status(),
+            Status::Fails | Status::Retracted | Status::Unverified
+        )
+    });
     match (intact, holds, lost) {
         (false, ..) => (label, "ledger does not verify".into(), "#c62f2a"),
         (_, true, _) => (label, message, "#1a7f45"),

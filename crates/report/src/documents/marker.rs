@@ -49,10 +49,16 @@ fn settings(mut text: &str) -> Result<Vec<(&str, &str)>, String> {
         let word = text.split_whitespace().next().unwrap_or_default();
         let (key, rest) = match word.split_once('=') {
             Some((key, _)) => (key, &text[key.len() + 1..]),
-            None => return Err(format!("{word:?} is no setting; write KEY=VALUE, with quotes around a value that has spaces")),
+            None => {
+                return Err(format!(
+                    "{word:?} is no setting; write KEY=VALUE, with quotes around a value that has spaces"
+                ));
+            }
         };
         let (value, rest) = match rest.chars().next() {
-            Some(quote @ ('"' | '\'')) => rest[1..].split_once(quote).ok_or_else(|| format!("the quote after {key}= is never closed"))?,
+            Some(quote @ ('"' | '\'')) => rest[1..]
+                .split_once(quote)
+                .ok_or_else(|| format!("the quote after {key}= is never closed"))?,
             _ => rest.split_once(char::is_whitespace).unwrap_or((rest, "")),
         };
         if settings.iter().any(|(other, _)| *other == key) {
@@ -65,22 +71,39 @@ fn settings(mut text: &str) -> Result<Vec<(&str, &str)>, String> {
 }
 
 fn badge_path(path: Option<&str>) -> Result<String, String> {
-    let plain = |path: &&str| path.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
-    let below = |path: &&str| Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let path = path.filter(plain).filter(below).filter(|path| path.ends_with(".svg"));
-    path.map(str::to_owned).ok_or_else(|| "a badge needs file=NAME.svg, in or below the document's folder, with no spaces".into())
+    let plain = |path: &&str| {
+        path.chars()
+            .all(|c| c.is_alphanumeric() || "/._-".contains(c))
+    };
+    let below = |path: &&str| {
+        Path::new(path)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    };
+    let path = path
+        .filter(plain)
+        .filter(below)
+        .filter(|path| path.ends_with(".svg"));
+    path.map(str::to_owned).ok_or_else(|| {
+        "a badge needs file=NAME.svg, in or below the document's folder, with no spaces".into()
+    })
 }
 
 impl Marker {
     fn parse(text: &str) -> Result<Self, String> {
         let (mut marker, settings) = (Self::default(), settings(text)?);
-        let file = settings.iter().find(|(key, _)| *key == "file").map(|(_, path)| *path);
+        let file = settings
+            .iter()
+            .find(|(key, _)| *key == "file")
+            .map(|(_, path)| *path);
         for (key, value) in settings {
             match (key, value) {
                 ("line", _) => {
                     let digits = value.trim_start_matches("sha256:").to_lowercase();
                     if digits.len() < 4 || !digits.chars().all(|c| c.is_ascii_hexdigit()) {
-                        return Err("line takes four or more digits of an id, from `bench log`".into());
+                        return Err(
+                            "line takes four or more digits of an id, from `bench log`".into()
+                        );
                     }
                     marker.id = Some(digits);
                 }
@@ -96,11 +119,17 @@ impl Marker {
                 ("outcome", "holds" | "any") => marker.any_outcome = value == "any",
                 ("outcome", _) => return Err("outcome is holds or any".into()),
                 ("file", _) => {}
-                _ => return Err(format!("{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, file and outcome")),
+                _ => {
+                    return Err(format!(
+                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, file and outcome"
+                    ));
+                }
             }
         }
         match marker.form {
-            Form::Sentence | Form::Table | Form::Summary if file.is_some() => Err("file goes with style=badge".into()),
+            Form::Sentence | Form::Table | Form::Summary if file.is_some() => {
+                Err("file goes with style=badge".into())
+            }
             _ => Ok(marker),
         }
     }
@@ -115,42 +144,76 @@ fn fence(line: &str) -> Option<&str> {
 
 /// Whether a comment that is meant as a marker begins in `line`, outside any code span.
 fn mentions_marker(line: &str) -> bool {
-    let comments = line.split('`').step_by(2).flat_map(|prose| prose.split("<!--").skip(1));
-    comments.map(|comment| comment.trim_start().trim_start_matches('/').to_lowercase()).any(|comment| comment.starts_with("bench:"))
+    let comments = line
+        .split('`')
+        .step_by(2)
+        .flat_map(|prose| prose.split("<!--").skip(1));
+    comments
+        .map(|comment| comment.trim_start().trim_start_matches('/').to_lowercase())
+        .any(|comment| comment.starts_with("bench:"))
 }
 
 /// The blocks of `text`, in order. Markers in code are examples, and are passed over.
 pub(super) fn find(text: &str) -> Result<Vec<Marker>, MarkerError> {
-    let (mut markers, mut open, mut fenced, mut end) = (Vec::new(), None::<Marker>, None::<&str>, 0);
+    let (mut markers, mut open, mut fenced, mut end) =
+        (Vec::new(), None::<Marker>, None::<&str>, 0);
     for (line, whole) in (1..).zip(text.split_inclusive('\n')) {
         let (start, trimmed) = (end, whole.trim());
         end += whole.len();
         match (fenced, fence(trimmed)) {
             (None, Some(fence)) if open.is_none() => fenced = Some(fence),
-            (Some(opening), Some(fence)) if fence == trimmed && fence.starts_with(opening) => fenced = None,
+            (Some(opening), Some(fence)) if fence == trimmed && fence.starts_with(opening) => {
+                fenced = None
+            }
             _ => {}
         }
         if fenced.is_some() || !mentions_marker(trimmed) {
             continue;
         }
         let fault = |problem: String| MarkerError { line, problem };
-        let comment = trimmed.strip_prefix("<!--").and_then(|rest| rest.strip_suffix("-->"));
-        let comment = comment.filter(|comment| !comment.contains("-->")).map(str::trim);
-        let comment = comment.ok_or_else(|| fault("a marker must stand alone on one line".into()))?;
-        match (comment.split_once(char::is_whitespace).unwrap_or((comment, "")), open.take()) {
+        let comment = trimmed
+            .strip_prefix("<!--")
+            .and_then(|rest| rest.strip_suffix("-->"));
+        let comment = comment
+            .filter(|comment| !comment.contains("-->"))
+            .map(str::trim);
+        let comment =
+            comment.ok_or_else(|| fault("a marker must stand alone on one line".into()))?;
+        match (
+            comment
+                .split_once(char::is_whitespace)
+                .unwrap_or((comment, "")),
+            open.take(),
+        ) {
             ((OPENING, settings), None) => {
                 let indent = whole[..whole.len() - whole.trim_start().len()].to_owned();
-                open = Some(Marker { line, indent, contents: end..end, ..Marker::parse(settings.trim_start()).map_err(fault)? });
+                open = Some(Marker {
+                    line,
+                    indent,
+                    contents: end..end,
+                    ..Marker::parse(settings.trim_start()).map_err(fault)?
+                });
             }
-            ((CLOSING, ""), Some(marker)) => markers.push(Marker { contents: marker.contents.start..start, ..marker }),
+            ((CLOSING, ""), Some(marker)) => markers.push(Marker {
+                contents: marker.contents.start..start,
+                ..marker
+            }),
             ((OPENING, _), Some(marker)) => return Err(unclosed(&marker)),
             ((CLOSING, ""), None) => return Err(fault("this closes no block; remove it".into())),
-            _ => return Err(fault(format!("a block opens with <!-- {OPENING} KEY=VALUE ... --> and closes with <!-- {CLOSING} -->"))),
+            _ => {
+                return Err(fault(format!(
+                    "a block opens with <!-- {OPENING} KEY=VALUE ... --> and closes with <!-- {CLOSING} -->"
+                )));
+            }
         }
     }
-    open.as_ref().map_or(Ok(markers), |marker| Err(unclosed(marker)))
+    open.as_ref()
+        .map_or(Ok(markers), |marker| Err(unclosed(marker)))
 }
 
 fn unclosed(marker: &Marker) -> MarkerError {
-    MarkerError { line: marker.line, problem: format!("this block is never closed; end it with <!-- {CLOSING} -->") }
+    MarkerError {
+        line: marker.line,
+        problem: format!("this block is never closed; end it with <!-- {CLOSING} -->"),
+    }
 }

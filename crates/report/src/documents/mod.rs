@@ -70,19 +70,39 @@ pub struct Document {
 impl Document {
     /// Writes the blocks of `text` anew from `history`.
     pub fn refresh(text: &str, history: &History) -> Result<Self, MarkerError> {
-        let (mut document, mut done) = (Self { text: String::new(), blocks: Vec::new() }, 0);
+        let (mut document, mut done) = (
+            Self {
+                text: String::new(),
+                blocks: Vec::new(),
+            },
+            0,
+        );
         for marker in marker::find(text)? {
             let old = &text[marker.contents.clone()];
-            let mut block = Block { line: marker.line, edited: false, objections: Vec::new(), badge: None };
+            let mut block = Block {
+                line: marker.line,
+                edited: false,
+                objections: Vec::new(),
+                badge: None,
+            };
             document.text += &text[done..marker.contents.start];
             match named(&marker, history) {
                 Ok(runs) => {
-                    let ending = if document.text.ends_with("\r\n") { "\r\n" } else { "\n" };
+                    let ending = if document.text.ends_with("\r\n") {
+                        "\r\n"
+                    } else {
+                        "\n"
+                    };
                     let new = contents(&marker, &runs, ending);
                     block.edited = !old.lines().map(str::trim_end).eq(new.lines());
-                    block.objections.extend(runs.iter().filter_map(|run| objection(&marker, run)));
+                    block
+                        .objections
+                        .extend(runs.iter().filter_map(|run| objection(&marker, run)));
                     if let Form::Badge(path) = &marker.form {
-                        block.badge = Some((path.clone(), badge::badge(&runs, history.problems().is_empty())));
+                        block.badge = Some((
+                            path.clone(),
+                            badge::badge(&runs, history.problems().is_empty()),
+                        ));
                     }
                     document.text += &new;
                 }
@@ -101,7 +121,12 @@ impl Document {
 
 /// The runs that a marker names: at least one, and only one unless its form takes more.
 fn named<'a>(marker: &Marker, history: &'a History) -> Result<Vec<&'a Run>, Objection> {
-    let mut runs: Vec<&Run> = marker.filter.select(history).into_iter().filter_map(|entry| entry.run()).collect();
+    let mut runs: Vec<&Run> = marker
+        .filter
+        .select(history)
+        .into_iter()
+        .filter_map(|entry| entry.run())
+        .collect();
     match &marker.id {
         Some(digits) => runs.retain(|run| run.is_own() && run.id.0.to_string().starts_with(digits)),
         None => runs = current(&runs),
@@ -112,7 +137,9 @@ fn named<'a>(marker: &Marker, history: &'a History) -> Result<Vec<&'a Run>, Obje
     let takes_many = marker.id.is_none() && matches!(marker.form, Form::Summary | Form::Badge(_));
     match runs.len() {
         0 => Err(Objection::Missing),
-        2.. if !takes_many => Err(Objection::Ambiguous(runs.iter().map(|run| run.id).collect())),
+        2.. if !takes_many => Err(Objection::Ambiguous(
+            runs.iter().map(|run| run.id).collect(),
+        )),
         _ => Ok(runs),
     }
 }
@@ -135,6 +162,11 @@ fn contents(marker: &Marker, runs: &[&Run], ending: &str) -> String {
         Form::Summary => markdown::summary(runs),
         Form::Badge(path) => format!("![{}]({path})\n", words::tally(runs).0),
     };
-    let line = |line: &str| format!("{}{line}{ending}", if line.is_empty() { "" } else { &marker.indent });
+    let line = |line: &str| {
+        format!(
+            "{}{line}{ending}",
+            if line.is_empty() { "" } else { &marker.indent }
+        )
+    };
     format!("\n{text}\n").lines().map(line).collect()
 }

@@ -10,7 +10,11 @@ use crate::words;
 
 fn row(place: &Place) -> Vec<Markup> {
     let (tool, record) = (place.tool, &place.run.record);
-    let planned = record.plan.tools.iter().find(|planned| planned.spec.name == tool.name);
+    let planned = record
+        .plan
+        .tools
+        .iter()
+        .find(|planned| planned.spec.name == tool.name);
     let remarks = [
         planned.and_then(|planned| planned.spec.config.clone()),
         (tool.clips.faulty() > 0).then(|| format!("{} failed", tool.clips.faulty())),
@@ -30,9 +34,17 @@ fn row(place: &Place) -> Vec<Markup> {
 }
 
 fn board(board: &Board) -> Markup {
-    let (corpus, metric) = (&board.latest.record.plan.corpus, &board.latest.record.evidence.metric);
+    let (corpus, metric) = (
+        &board.latest.record.plan.corpus,
+        &board.latest.record.evidence.metric,
+    );
     let speeds = board.places.iter().map(|place| (place.tool, place.time));
-    let chart = charts::quality_against_speed(speeds, metric, Axis::Ratio, &format!("time, relative to {}", board.anchor));
+    let chart = charts::quality_against_speed(
+        speeds,
+        metric,
+        Axis::Ratio,
+        &format!("time, relative to {}", board.anchor),
+    );
     html! {
         article.panel {
             h3 { (words::within(&corpus.name, board.scenario)) }

@@ -24,29 +24,66 @@ pub(super) fn figure(chart: &Chart) -> Markup {
 }
 
 pub(super) fn better(metric: &Metric) -> String {
-    let way = if metric.direction == Direction::Lower { "lower" } else { "higher" };
+    let way = if metric.direction == Direction::Lower {
+        "lower"
+    } else {
+        "higher"
+    };
     format!("{}, {way} is better", metric.name)
 }
 
 /// A dot for each tool that has a speed, with the interval of its quality.
-pub(super) fn quality_against_speed<'a>(tools: impl Iterator<Item = (&'a ToolEvidence, Option<f64>)>, metric: &Metric, axis: Axis, across: &str) -> Chart {
+pub(super) fn quality_against_speed<'a>(
+    tools: impl Iterator<Item = (&'a ToolEvidence, Option<f64>)>,
+    metric: &Metric,
+    axis: Axis,
+    across: &str,
+) -> Chart {
     let mut series = Vec::new();
     for (colour, (tool, speed)) in tools.enumerate() {
-        let Some((x, y)) = speed.zip(metric.value(&tool.metrics)) else { continue };
-        series.extend(tool.interval.map(|range| Series::new(&tool.name, colour, Mark::Guide, [(x, range.low), (x, range.high)])));
+        let Some((x, y)) = speed.zip(metric.value(&tool.metrics)) else {
+            continue;
+        };
+        series.extend(tool.interval.map(|range| {
+            Series::new(
+                &tool.name,
+                colour,
+                Mark::Guide,
+                [(x, range.low), (x, range.high)],
+            )
+        }));
         series.push(Series::new(&tool.name, colour, Mark::Dots, [(x, y)]));
     }
-    Chart::new(format!("Quality against speed ({})", better(metric)), across, axis, Axis::Linear, series)
+    Chart::new(
+        format!("Quality against speed ({})", better(metric)),
+        across,
+        axis,
+        Axis::Linear,
+        series,
+    )
 }
 
-fn each(tools: &[ToolEvidence], mark: Mark, points: impl Fn(&ToolEvidence) -> Vec<(f64, f64)>) -> Vec<Series> {
-    tools.iter().enumerate().map(|(colour, tool)| Series::new(&tool.name, colour, mark, points(tool))).collect()
+fn each(
+    tools: &[ToolEvidence],
+    mark: Mark,
+    points: impl Fn(&ToolEvidence) -> Vec<(f64, f64)>,
+) -> Vec<Series> {
+    tools
+        .iter()
+        .enumerate()
+        .map(|(colour, tool)| Series::new(&tool.name, colour, mark, points(tool)))
+        .collect()
 }
 
 fn classes(tools: &[ToolEvidence], metric: &Metric) -> Chart {
     let value = |tool: &ToolEvidence, class: &str| metric.value(tool.classes.get(class)?);
     let names: BTreeSet<&String> = tools.iter().flat_map(|tool| tool.classes.keys()).collect();
-    let loss = |class: &str| tools.iter().find_map(|tool| value(tool, class)).map_or(0.0, |value| metric.loss(value));
+    let loss = |class: &str| {
+        tools
+            .iter()
+            .find_map(|tool| value(tool, class))
+            .map_or(0.0, |value| metric.loss(value))
+    };
     let mut names: Vec<String> = names.into_iter().cloned().collect();
     names.sort_by(|a, b| loss(b).total_cmp(&loss(a)));
     let title = match names.len() {
@@ -54,28 +91,70 @@ fn classes(tools: &[ToolEvidence], metric: &Metric) -> Chart {
         count => format!("The {MOST_CLASSES} worst of {count} classes"),
     };
     names.truncate(MOST_CLASSES);
-    let mut series = each(tools, Mark::Dots, |tool| (0..).zip(&names).filter_map(|(row, class)| Some((value(tool, class)?, f64::from(row)))).collect());
+    let mut series = each(tools, Mark::Dots, |tool| {
+        (0..)
+            .zip(&names)
+            .filter_map(|(row, class)| Some((value(tool, class)?, f64::from(row))))
+            .collect()
+    });
     // Tools with equal figures would hide each other.
     for (index, series) in series.iter_mut().enumerate() {
         let shift = (index as f64 + 0.5) / tools.len() as f64 - 0.5;
-        series.points.iter_mut().for_each(|point| point.1 += shift / 2.0);
+        series
+            .points
+            .iter_mut()
+            .for_each(|point| point.1 += shift / 2.0);
     }
-    Chart::new(title, better(metric), Axis::Linear, Axis::Names(names), series)
+    Chart::new(
+        title,
+        better(metric),
+        Axis::Linear,
+        Axis::Names(names),
+        series,
+    )
 }
 
 /// Rounds, latency, quality against speed, and classes.
 pub(super) fn of_tools(tools: &[ToolEvidence], metric: &Metric) -> [Chart; 4] {
-    let rounds = each(tools, Mark::Line, |tool| (1..).zip(&tool.rounds_ns).map(|(round, time)| (f64::from(round), time.0 as f64)).collect());
+    let rounds = each(tools, Mark::Line, |tool| {
+        (1..)
+            .zip(&tool.rounds_ns)
+            .map(|(round, time)| (f64::from(round), time.0 as f64))
+            .collect()
+    });
     let latency = each(tools, Mark::Line, |tool| {
-        let times = tool.timing.latency.iter().flat_map(|latency| [latency.p50_ns, latency.p95_ns, latency.p99_ns]);
-        (0..).zip(times).map(|(at, time)| (f64::from(at), time.0 as f64)).collect()
+        let times = tool
+            .timing
+            .latency
+            .iter()
+            .flat_map(|latency| [latency.p50_ns, latency.p95_ns, latency.p99_ns]);
+        (0..)
+            .zip(times)
+            .map(|(at, time)| (f64::from(at), time.0 as f64))
+            .collect()
     });
     let percentiles = Axis::Names(["p50", "p95", "p99"].map(str::to_owned).into());
-    let median = |tool: &ToolEvidence| tool.timing.rounds.filter(|_| tool.clips.failed == 0).map(|rounds| rounds.median_ns.0 as f64);
+    let median = |tool: &ToolEvidence| {
+        tool.timing
+            .rounds
+            .filter(|_| tool.clips.failed == 0)
+            .map(|rounds| rounds.median_ns.0 as f64)
+    };
     [
         Chart::new("Rounds", "round", Axis::Count, Axis::Time, rounds),
-        Chart::new("Latency of a clip", "percentile", percentiles, Axis::Time, latency),
-        quality_against_speed(tools.iter().map(|tool| (tool, median(tool))), metric, Axis::Time, "median round"),
+        Chart::new(
+            "Latency of a clip",
+            "percentile",
+            percentiles,
+            Axis::Time,
+            latency,
+        ),
+        quality_against_speed(
+            tools.iter().map(|tool| (tool, median(tool))),
+            metric,
+            Axis::Time,
+            "median round",
+        ),
         classes(tools, metric),
     ]
 }

@@ -157,18 +157,30 @@ impl Page<'_> {
     }
 
     fn attempts(&self, run: &Run) -> Markup {
-        let Some(attempt) = run.attempt else { return html! {} };
+        let Some(attempt) = run.attempt else {
+            return html! {};
+        };
         let own = &run.record.plan.corpus;
         let same = |other: &&Run| {
             let corpus = &other.record.plan.corpus;
-            other.attempt.is_some() && other.engine() == run.engine() && corpus.split == own.split && (corpus.name == own.name || corpus.digest == own.digest)
+            other.attempt.is_some()
+                && other.engine() == run.engine()
+                && corpus.split == own.split
+                && (corpus.name == own.name || corpus.digest == own.digest)
         };
-        let latest: Vec<&Run> = self.report.history.runs().rev().filter(same).take(MOST_LISTED).collect();
+        let latest: Vec<&Run> = self
+            .report
+            .history
+            .runs()
+            .rev()
+            .filter(same)
+            .take(MOST_LISTED)
+            .collect();
         html! {
             h3 { "Attempts: " (attempt.held) " of " (attempt.of) " held" }
             p.attempts { @for other in latest.iter().rev() {
                 a class={"pill " (other.status())} href={"#" (anchor(other.id))} title=(words::time(other.record.started)) {
-                    (shown(other.attempt.map(|attempt| attempt.number))) " " (other.status())
+                    "#" (shown(other.attempt.map(|attempt| attempt.number))) " " (other.status())
                     @if other.is_best_of_n() { ", best-of-N" }
                 }
             } }

@@ -19,7 +19,11 @@ pub(super) fn agreement(replay: &Run) -> Markup {
 }
 
 /// A table of the newest of `runs`, or nothing if there are none.
-fn newest<'a>(runs: impl DoubleEndedIterator<Item = &'a &'a Run>, header: &[&str], row: impl Fn(&Run) -> Vec<Markup>) -> Markup {
+fn newest<'a>(
+    runs: impl DoubleEndedIterator<Item = &'a &'a Run>,
+    header: &[&str],
+    row: impl Fn(&Run) -> Vec<Markup>,
+) -> Markup {
     let runs: Vec<_> = runs.rev().collect();
     html! {
         @if !runs.is_empty() { .panel { (table(header, header.len(), runs.iter().take(FIRST_ROWS).map(|run| row(run)))) } }
@@ -29,20 +33,48 @@ fn newest<'a>(runs: impl DoubleEndedIterator<Item = &'a &'a Run>, header: &[&str
 
 impl Page<'_> {
     pub(super) fn replays(&self) -> Markup {
-        let replays = self.report.runs.iter().filter(|run| run.record.replay.is_some());
-        newest(replays, &["replay", "finding", "claim", "original", "processor"], |run| {
-            let original = run.record.replay.as_ref().map(|replay| link(replay.of));
-            let processor = shown(run.record.machine.get("cpu").and_then(|cpu| cpu.as_str()));
-            vec![link(run.id), agreement(run), html! { (words::title(run)) }, original.unwrap_or_default(), html! { (processor) }]
-        })
+        let replays = self
+            .report
+            .runs
+            .iter()
+            .filter(|run| run.record.replay.is_some());
+        newest(
+            replays,
+            &["replay", "finding", "claim", "original", "processor"],
+            |run| {
+                let original = run.record.replay.as_ref().map(|replay| link(replay.of));
+                let processor = shown(run.record.machine.get("cpu").and_then(|cpu| cpu.as_str()));
+                vec![
+                    link(run.id),
+                    agreement(run),
+                    html! { (words::title(run)) },
+                    original.unwrap_or_default(),
+                    html! { (processor) },
+                ]
+            },
+        )
     }
 
     pub(super) fn retractions(&self) -> Markup {
-        let retracted = self.report.runs.iter().filter(|run| run.retraction.is_some());
-        newest(retracted, &["line", "claim", "withdrawn by", "reason"], |run| {
-            let cells = run.retraction.iter().flat_map(|(by, why)| [link(*by), html! { span.prose { (why) } }]);
-            [link(run.id), html! { (words::title(run)) }].into_iter().chain(cells).collect()
-        })
+        let retracted = self
+            .report
+            .runs
+            .iter()
+            .filter(|run| run.retraction.is_some());
+        newest(
+            retracted,
+            &["line", "claim", "withdrawn by", "reason"],
+            |run| {
+                let cells = run
+                    .retraction
+                    .iter()
+                    .flat_map(|(by, why)| [link(*by), html! { span.prose { (why) } }]);
+                [link(run.id), html! { (words::title(run)) }]
+                    .into_iter()
+                    .chain(cells)
+                    .collect()
+            },
+        )
     }
 
     fn row(&self, entry: &Entry, in_full: bool) -> Markup {

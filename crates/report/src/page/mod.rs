@@ -52,7 +52,11 @@ fn pill(label: &str) -> Markup {
 }
 
 /// A table that scrolls sideways on a narrow screen. Its first `text_columns` are aligned left.
-fn table(header: &[impl AsRef<str>], text_columns: usize, rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
+fn table(
+    header: &[impl AsRef<str>],
+    text_columns: usize,
+    rows: impl IntoIterator<Item = Vec<Markup>>,
+) -> Markup {
     html! {
         .scroll tabindex="0" { table class={"text-" (text_columns)} {
             thead { tr { @for name in header { th { (name.as_ref()) } } } }
@@ -67,7 +71,9 @@ fn texts(cells: impl IntoIterator<Item = String>) -> Vec<Markup> {
 
 /// A ratio, over a bar that grows from the middle: left for better, right for worse, to a factor of 8.
 fn ratio(ratio: Option<f64>) -> Markup {
-    let Some(ratio) = ratio else { return html! { span.dim { "-" } } };
+    let Some(ratio) = ratio else {
+        return html! { span.dim { "-" } };
+    };
     let reach = (ratio.log2().abs() / 3.0 * 50.0).clamp(0.0, 50.0).round();
     html! {
         span.ratio {
@@ -80,31 +86,80 @@ fn ratio(ratio: Option<f64>) -> Markup {
 impl Page<'_> {
     /// Each section that has anything in it, as its anchor, title, introduction and contents.
     fn sections(&self) -> Vec<(&'static str, &'static str, &'static str, Markup)> {
-        let cards = self.report.featured.iter().filter(|run| self.carded.contains(&run.id));
+        let cards = self
+            .report
+            .featured
+            .iter()
+            .filter(|run| self.carded.contains(&run.id));
         let left_out = self.report.featured.len() - self.carded.len();
         let claims = html! {
             @for run in cards { (self.card(run)) }
             @if left_out > 0 { p.dim { (left_out) " more are in the history." } }
         };
         let sections = [
-            ("claims", "Claims", "A claim holds only if all four gates pass on the holdout. Ratios are the engine's over its rival's in the same run, so less is better.", claims),
-            ("leaderboard", "Leaderboard", "Each tool's latest result, ranked by quality among those scored alike on the same data. Times are compared only within one run.", self.boards()),
-            ("trends", "Trends", "The engine's ratio to a reference, attempt by attempt. A dashed rule marks a lasting change.", self.trends()),
-            ("sweeps", "Sweeps", "A claim at each value of a parameter, or each size of input. A dashed line is the fitted power law.", self.sweeps()),
-            ("replays", "Replays", "Runs of an earlier line's plan, and whether they bore it out.", self.replays()),
-            ("retractions", "Retractions", "A withdrawn line stays in the ledger, and still counts as an attempt.", self.retractions()),
-            ("history", "History", "Every line, newest first, losses included.", self.lines()),
+            (
+                "claims",
+                "Claims",
+                "A claim holds only if all four gates pass on the holdout. Ratios are the engine's over its rival's in the same run, so less is better.",
+                claims,
+            ),
+            (
+                "leaderboard",
+                "Leaderboard",
+                "Each tool's latest result, ranked by quality among those scored alike on the same data. Times are compared only within one run.",
+                self.boards(),
+            ),
+            (
+                "trends",
+                "Trends",
+                "The engine's ratio to a reference, attempt by attempt. A dashed rule marks a lasting change.",
+                self.trends(),
+            ),
+            (
+                "sweeps",
+                "Sweeps",
+                "A claim at each value of a parameter, or each size of input. A dashed line is the fitted power law.",
+                self.sweeps(),
+            ),
+            (
+                "replays",
+                "Replays",
+                "Runs of an earlier line's plan, and whether they bore it out.",
+                self.replays(),
+            ),
+            (
+                "retractions",
+                "Retractions",
+                "A withdrawn line stays in the ledger, and still counts as an attempt.",
+                self.retractions(),
+            ),
+            (
+                "history",
+                "History",
+                "Every line, newest first, losses included.",
+                self.lines(),
+            ),
         ];
-        sections.into_iter().filter(|section| !section.3.0.is_empty()).collect()
+        sections
+            .into_iter()
+            .filter(|section| !section.3.0.is_empty())
+            .collect()
     }
 
     fn overview(&self) -> Markup {
         let (report, problems) = (self.report, self.report.history.problems());
-        let count = |fits: &dyn Fn(&Run) -> bool| report.runs.iter().filter(|run| fits(run)).count();
+        let count =
+            |fits: &dyn Fn(&Run) -> bool| report.runs.iter().filter(|run| fits(run)).count();
         let figures = [
             (count(&|run| run.attempt.is_some()), "attempts"),
-            (count(&|run| run.is_own() && run.status() == Status::Fails), "losses"),
-            (count(&|run| words::agreement(run) == Some("agrees")), "replays agree"),
+            (
+                count(&|run| run.is_own() && run.status() == Status::Fails),
+                "lost",
+            ),
+            (
+                count(&|run| words::agreement(run) == Some("agrees")),
+                "replays agree",
+            ),
             (count(&|run| run.retraction.is_some()), "retracted"),
         ];
         let latest = report.entries.iter().filter_map(|entry| entry.time()).max();
@@ -115,7 +170,7 @@ impl Page<'_> {
                     p.dim {
                         (counted(report.entries.len() as u64, "line"))
                         @if let Some(latest) = latest { ", the latest from " (words::time(latest)) " UTC" }
-                        ". Every verdict here was judged again from its own line."
+                        ". Each verdict was judged again for this page."
                     }
                 }
                 dl.counts { @for (count, name) in figures { div { dt { (name) } dd { (count) } } } }
@@ -169,7 +224,19 @@ impl Page<'_> {
 impl Report<'_> {
     /// One page with everything in it.
     pub fn html(&self, options: &PageOptions) -> String {
-        let carded = self.featured.iter().take(options.plots).map(|run| run.id).collect();
-        finished(Page { report: self, options, carded }.whole())
+        let carded = self
+            .featured
+            .iter()
+            .take(options.plots)
+            .map(|run| run.id)
+            .collect();
+        finished(
+            Page {
+                report: self,
+                options,
+                carded,
+            }
+            .whole(),
+        )
     }
 }

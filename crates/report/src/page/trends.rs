@@ -11,19 +11,40 @@ use crate::{Point, Sweep, words};
 
 fn chart(trend: &Trend) -> Chart {
     let attempt = |run: &Run| run.attempt.map_or(0.0, |attempt| attempt.number as f64);
-    let points = trend.points.iter().map(|(run, ratio)| (attempt(run), *ratio));
-    let series = Series::new(&format!("{} over that of {}", trend.measure, trend.reference), trend.measure as usize, Mark::Line, points);
-    let mut chart = Chart::new(format!("Ratio of {}", trend.measure), "attempt", Axis::Count, Axis::Ratio, vec![series]);
+    let points = trend
+        .points
+        .iter()
+        .map(|(run, ratio)| (attempt(run), *ratio));
+    let series = Series::new(
+        &format!("{} over that of {}", trend.measure, trend.reference),
+        trend.measure as usize,
+        Mark::Line,
+        points,
+    );
+    let mut chart = Chart::new(
+        format!("Ratio of {}", trend.measure),
+        "attempt",
+        Axis::Count,
+        Axis::Ratio,
+        vec![series],
+    );
     for shift in &trend.shifts {
-        let between = (attempt(trend.points[shift.at - 1].0) + attempt(trend.points[shift.at].0)) / 2.0;
-        chart.rules.push((between, format!("{:+.0}%", (shift.after / shift.before - 1.0) * 100.0)));
+        let between =
+            (attempt(trend.points[shift.at - 1].0) + attempt(trend.points[shift.at].0)) / 2.0;
+        chart.rules.push((
+            between,
+            format!("{:+.0}%", (shift.after / shift.before - 1.0) * 100.0),
+        ));
     }
     chart
 }
 
 /// The trends of one engine against one reference.
 fn matchup(trends: &&[Trend]) -> Markup {
-    let best_of_n = trends.iter().flat_map(|trend| &trend.points).any(|(run, _)| run.is_best_of_n());
+    let best_of_n = trends
+        .iter()
+        .flat_map(|trend| &trend.points)
+        .any(|(run, _)| run.is_best_of_n());
     html! {
         article.panel {
             h3 { (words::trend_title(&trends[0])) }
@@ -37,11 +58,22 @@ fn matchup(trends: &&[Trend]) -> Markup {
 }
 
 fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
-    let Some((first, SweepPoint { axis, suffix, .. })) = points.first() else { return html! {} };
+    let Some((first, SweepPoint { axis, suffix, .. })) = points.first() else {
+        return html! {};
+    };
     let mut sweep = Sweep::along(axis);
     for (run, at) in points {
-        let point = Point { value: at.value.clone(), x: at.x, line: None };
-        sweep.add(&point, &at.suffix, &run.record.evidence, run.record.verdict.outcome);
+        let point = Point {
+            value: at.value.clone(),
+            x: at.x,
+            line: None,
+        };
+        sweep.add(
+            &point,
+            &at.suffix,
+            &run.record.evidence,
+            run.record.verdict.outcome,
+        );
     }
     let subject = words::subject(first);
     html! {
@@ -61,15 +93,25 @@ fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
 impl Page<'_> {
     pub(super) fn trends(&self) -> Markup {
         let trends = Trend::all(&self.report.runs);
-        let matchups: Vec<&[Trend]> = trends.chunk_by(|a, b| words::trend_title(a) == words::trend_title(b)).collect();
+        let matchups: Vec<&[Trend]> = trends
+            .chunk_by(|a, b| words::trend_title(a) == words::trend_title(b))
+            .collect();
         self.some_of(&matchups, matchup)
     }
 
     pub(super) fn sweeps(&self) -> Markup {
         let mut sweeps = BTreeMap::<_, Vec<_>>::new();
-        for &run in self.report.runs.iter().filter(|run| run.is_own() && run.is_sound()) {
+        for &run in self
+            .report
+            .runs
+            .iter()
+            .filter(|run| run.is_own() && run.is_sound())
+        {
             if let Some(point) = &run.record.sweep {
-                sweeps.entry((point.began, &point.axis, run.record.plan.corpus.digest)).or_default().push((run, point));
+                sweeps
+                    .entry((point.began, &point.axis, run.record.plan.corpus.digest))
+                    .or_default()
+                    .push((run, point));
             }
         }
         self.some_of(&sweeps.into_values().rev().collect::<Vec<_>>(), sweep)

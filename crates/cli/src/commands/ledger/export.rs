@@ -39,14 +39,25 @@ enum Format {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let of_lines = |write: &dyn Fn(&Report) -> Result<()>| match args.sign.sign {
-        Some(_) => Err(Failure::new("only --format dsse can be signed; leave out --sign")),
+        Some(_) => Err(Failure::new(
+            "only --format dsse can be signed; leave out --sign",
+        )),
         None => with_report(args.line.as_slice(), &Filter::default(), context, write),
     };
     let beside_ledger = context.ledger_path.with_extension("sqlite");
     match args.format {
         Format::Dsse => envelope(&args, context).map(|()| Exit::Yes),
-        Format::Sqlite => of_lines(&|report| write_file(args.output.path().unwrap_or(&beside_ledger), &sqlite::database(report)?, context)),
-        Format::Sql => of_lines(&|report| args.output.write(report.sql().collect::<String>().trim_end(), context)),
+        Format::Sqlite => of_lines(&|report| {
+            write_file(
+                args.output.path().unwrap_or(&beside_ledger),
+                &sqlite::database(report)?,
+                context,
+            )
+        }),
+        Format::Sql => of_lines(&|report| {
+            args.output
+                .write(report.sql().collect::<String>().trim_end(), context)
+        }),
         Format::Bencher => of_lines(&|report| args.output.write(report.bencher(), context)),
     }
 }

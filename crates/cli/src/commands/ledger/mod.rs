@@ -86,7 +86,9 @@ pub struct OutputArgs {
 impl OutputArgs {
     /// The file, unless the data goes to standard output.
     pub fn path(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| *path != Path::new("-"))
+        self.output
+            .as_deref()
+            .filter(|path| *path != Path::new("-"))
     }
 
     /// Writes data, and a line end.
@@ -101,8 +103,14 @@ impl OutputArgs {
 /// Replaces a file in one step, unless it is the ledger.
 fn write_file(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
     let ledger = context.ledger_path.canonicalize();
-    if path.canonicalize().is_ok_and(|path| ledger.is_ok_and(|ledger| ledger == path)) {
-        return Err(Failure::new(format_args!("{} is the ledger itself; give -o another name", path.display())));
+    if path
+        .canonicalize()
+        .is_ok_and(|path| ledger.is_ok_and(|ledger| ledger == path))
+    {
+        return Err(Failure::new(format_args!(
+            "{} is the ledger itself; give -o another name",
+            path.display()
+        )));
     }
     write_atomic(path, bytes).map_err(Failure::io(path))?;
     print::note(format_args!("Wrote {}", path.display()));

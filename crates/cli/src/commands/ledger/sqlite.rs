@@ -10,7 +10,9 @@ pub(super) fn database(report: &Report) -> Result<Vec<u8>> {
     let fill = || {
         let database = rusqlite::Connection::open(scratch.path())?;
         database.execute_batch("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")?;
-        report.sql().try_for_each(|statements| database.execute_batch(&statements))
+        report
+            .sql()
+            .try_for_each(|statements| database.execute_batch(&statements))
     };
     fill().map_err(|error| Failure::new(format_args!("{}: {error}", scratch.path().display())))?;
     std::fs::read(scratch.path()).map_err(Failure::io(scratch.path()))

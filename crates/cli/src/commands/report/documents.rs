@@ -32,49 +32,80 @@ struct Problem {
 pub(super) fn run(files: &[PathBuf], update: bool, context: &Context) -> Result {
     let history = History::read(&context.existing_ledger()?, &[])?;
     let mut findings = Findings::default();
-    files.iter().try_for_each(|file| findings.visit(file, update, &history))?;
+    files
+        .iter()
+        .try_for_each(|file| findings.visit(file, update, &history))?;
     let damage = super::damage(&history);
-    let exit = if findings.problems.is_empty() { damage.unwrap_or(Exit::Yes) } else { Exit::No };
+    let exit = if findings.problems.is_empty() {
+        damage.unwrap_or(Exit::Yes)
+    } else {
+        Exit::No
+    };
     findings.ok = exit == Exit::Yes;
     if context.json {
         print::json(&findings)?;
         return Ok(exit);
     }
-    findings.updated.iter().for_each(|file| print::note(format_args!("Wrote {file}")));
-    for Problem { file, line, message } in &findings.problems {
+    findings
+        .updated
+        .iter()
+        .for_each(|file| print::note(format_args!("Wrote {file}")));
+    for Problem {
+        file,
+        line,
+        message,
+    } in &findings.problems
+    {
         print::text(text::printable(&format!("{file}:{line}: {message}")))?;
     }
     if findings.ok {
-        print::text(format_args!("Every block says what the ledger supports. Blocks checked: {}.", findings.blocks))?;
+        print::text(format_args!(
+            "Every block says what the ledger supports. Blocks checked: {}.",
+            findings.blocks
+        ))?;
     }
     Ok(exit)
 }
 
 impl Findings {
     fn visit(&mut self, path: &Path, update: bool, history: &History) -> Result<()> {
-        let at_file = |why: &dyn std::fmt::Display| Failure::new(format_args!("{}: {why}", path.display()));
+        let at_file =
+            |why: &dyn std::fmt::Display| Failure::new(format_args!("{}: {why}", path.display()));
         let bytes = fs::read(path).map_err(Failure::io(path))?;
         let old = text::decode(&bytes).map_err(|error| at_file(&error))?;
         let document = Document::refresh(&old, history).map_err(|error| at_file(&error))?;
         if document.blocks.is_empty() {
-            return Err(at_file(&"it has no marked block; add the lines <!-- bench:claim corpus=NAME --> and <!-- /bench:claim -->"));
+            return Err(at_file(
+                &"it has no marked block; add the lines <!-- bench:claim corpus=NAME --> and <!-- /bench:claim -->",
+            ));
         }
         if update && document.blocks.iter().any(|block| block.edited) {
             self.write(path, &encoded_like(&bytes, &document.text))?;
         }
         for block in document.blocks {
-            let mut messages: Vec<String> = block.objections.iter().map(Objection::to_string).collect();
-            messages.extend((block.edited && !update && messages.is_empty()).then(|| Objection::Edited.to_string()));
+            let mut messages: Vec<String> =
+                block.objections.iter().map(Objection::to_string).collect();
+            messages.extend(
+                (block.edited && !update && messages.is_empty())
+                    .then(|| Objection::Edited.to_string()),
+            );
             if let Some((name, svg)) = block.badge {
                 let badge = folder_of(path).join(&name);
                 match read_text(&badge).is_ok_and(|old| old.lines().eq(svg.lines())) {
                     true => {}
                     false if update => self.write(&badge, svg.as_bytes())?,
-                    false => messages.push(format!("the badge {name} is not what the ledger gives; run `bench report --update`")),
+                    false => messages.push(format!(
+                        "the badge {name} is not what the ledger gives; run `bench report --update`"
+                    )),
                 }
             }
             self.blocks += 1;
-            self.problems.extend(messages.into_iter().map(|message| Problem { file: path.display().to_string(), line: block.line, message }));
+            self.problems
+                .extend(messages.into_iter().map(|message| Problem {
+                    file: path.display().to_string(),
+                    line: block.line,
+                    message,
+                }));
         }
         Ok(())
     }
@@ -82,7 +113,11 @@ impl Findings {
     fn write(&mut self, path: &Path, bytes: &[u8]) -> Result<()> {
         // A README is often a link to another. A badge's name comes from a document, so a link there is replaced, not followed.
         let is_badge = path.extension().is_some_and(|ending| ending == "svg");
-        let target = path.canonicalize().ok().filter(|_| !is_badge).unwrap_or_else(|| path.to_owned());
+        let target = path
+            .canonicalize()
+            .ok()
+            .filter(|_| !is_badge)
+            .unwrap_or_else(|| path.to_owned());
         write_atomic(&target, bytes).map_err(Failure::io(path))?;
         self.updated.push(path.display().to_string());
         Ok(())
@@ -91,7 +126,12 @@ impl Findings {
 
 /// `text` in the encoding of `original`, with its byte-order mark if it had one.
 fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
-    let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| mark.iter().copied().chain(text.encode_utf16().flat_map(unit)).collect();
+    let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| {
+        mark.iter()
+            .copied()
+            .chain(text.encode_utf16().flat_map(unit))
+            .collect()
+    };
     match original {
         [0xef, 0xbb, 0xbf, ..] => [&original[..3], text.as_bytes()].concat(),
         [0xff, 0xfe, ..] => wide(&original[..2], u16::to_le_bytes),

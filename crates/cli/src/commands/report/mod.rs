@@ -68,17 +68,35 @@ enum Format {
 pub fn run(args: Args, context: &Context) -> Result {
     if !args.update.is_empty() || !args.check.is_empty() {
         let update = args.check.is_empty();
-        return documents::run(if update { &args.update } else { &args.check }, update, context);
+        return documents::run(
+            if update { &args.update } else { &args.check },
+            update,
+            context,
+        );
     }
-    let by_ending = || clap::ValueEnum::from_str(args.output.path()?.extension()?.to_str()?, true).ok();
-    let format = args.format.or(context.json.then_some(Format::Json)).or_else(by_ending).unwrap_or(Format::Md);
+    let by_ending =
+        || clap::ValueEnum::from_str(args.output.path()?.extension()?.to_str()?, true).ok();
+    let format = args
+        .format
+        .or(context.json.then_some(Format::Json))
+        .or_else(by_ending)
+        .unwrap_or(Format::Md);
     with_report(&args.lines, &args.filter.into(), context, |report| {
         let text = match format {
             Format::Html => {
-                let inspected = report.featured().iter().take(args.plots).filter(|run| args.worst > 0 && run.refutation.is_none());
+                let inspected = report
+                    .featured()
+                    .iter()
+                    .take(args.plots)
+                    .filter(|run| args.worst > 0 && run.refutation.is_none());
                 // A page is still worth having where the evidence files are not at hand.
-                let worst = inspected.filter_map(|run| Some((run.id, worst_of(run, context, args.worst)?)));
-                report.html(&PageOptions { title: args.title, plots: args.plots, worst: worst.collect() })
+                let worst =
+                    inspected.filter_map(|run| Some((run.id, worst_of(run, context, args.worst)?)));
+                report.html(&PageOptions {
+                    title: args.title,
+                    plots: args.plots,
+                    worst: worst.collect(),
+                })
             }
             Format::Md => {
                 job_summary::add(|| report.markdown());
@@ -94,11 +112,27 @@ pub fn run(args: Args, context: &Context) -> Result {
 }
 
 /// Hands `write` the report on some lines, or with none on the whole ledger. Damage is told, and then makes the exit 4.
-pub fn with_report(lines: &[String], filter: &Filter, context: &Context, write: impl FnOnce(&Report) -> Result<()>) -> Result {
-    let lines: Vec<Line> = lines.iter().map(|line| context.line(line)).collect::<Result<_>>()?;
-    let ledger = if lines.is_empty() { context.existing_ledger()? } else { context.ledger() };
+pub fn with_report(
+    lines: &[String],
+    filter: &Filter,
+    context: &Context,
+    write: impl FnOnce(&Report) -> Result<()>,
+) -> Result {
+    let lines: Vec<Line> = lines
+        .iter()
+        .map(|line| context.line(line))
+        .collect::<Result<_>>()?;
+    let ledger = if lines.is_empty() {
+        context.existing_ledger()?
+    } else {
+        context.ledger()
+    };
     let history = History::read(&ledger, &lines)?;
-    let report = Report::new(&history, filter, &lines.iter().map(Line::id).collect::<Vec<_>>());
+    let report = Report::new(
+        &history,
+        filter,
+        &lines.iter().map(Line::id).collect::<Vec<_>>(),
+    );
     if report.is_empty() && !history.entries().is_empty() {
         return Err(Failure::new("no line matches the filters; see `bench log`"));
     }
@@ -113,17 +147,48 @@ fn damage(history: &History) -> Option<Exit> {
 
 /// The worst clips that have anything wrong with them.
 fn worst_of(run: &Run, context: &Context, limit: usize) -> Option<Vec<ToolClips>> {
-    let (mut tools, metric) = (clips_of(run, context, limit, true).ok()?, &run.record.evidence.metric);
-    let flawed = |clip: &Clip| clip.fault.is_some() || clip.value.is_some_and(|value| metric.loss(value) > 0.0);
+    let unread = |why| {
+        print::warning(format_args!(
+            "line {} is shown without its worst clips: {why}",
+            run.id.short()
+        ))
+    };
+    let (mut tools, metric) = (
+        clips_of(run, context, limit, true).map_err(unread).ok()?,
+        &run.record.evidence.metric,
+    );
+    let flawed = |clip: &Clip| {
+        clip.fault.is_some() || clip.value.is_some_and(|value| metric.loss(value) > 0.0)
+    };
     tools.iter_mut().for_each(|tool| tool.clips.retain(flawed));
     Some(tools)
 }
 
 /// Each tool's `limit` worst clips. If `explained`, they have their differences where the corpus and outputs are at hand.
-pub fn clips_of(run: &Run, context: &Context, limit: usize, explained: bool) -> std::result::Result<Vec<ToolClips>, String> {
+pub fn clips_of(
+    run: &Run,
+    context: &Context,
+    limit: usize,
+    explained: bool,
+) -> std::result::Result<Vec<ToolClips>, String> {
     let corpus = explained.then(|| corpus_of(&run.record, context)).flatten();
-    let tools = inspect(&run.record, &context.ledger(), corpus.as_ref(), limit).map_err(|error| error.to_string())?;
-    let clip = |WorstClip { id, value, fault, difference, .. }| Clip { id, value, fault, difference };
-    let of_tool = |Inspection { tool, clips, .. }| ToolClips { tool, clips: clips.into_iter().map(clip).collect() };
+    let tools = inspect(&run.record, &context.ledger(), corpus.as_ref(), limit)
+        .map_err(|error| error.to_string())?;
+    let clip = |WorstClip {
+                    id,
+                    value,
+                    fault,
+                    difference,
+                    ..
+                }| Clip {
+        id,
+        value,
+        fault,
+        difference,
+    };
+    let of_tool = |Inspection { tool, clips, .. }| ToolClips {
+        tool,
+        clips: clips.into_iter().map(clip).collect(),
+    };
     Ok(tools.into_iter().map(of_tool).collect())
 }

@@ -1,0 +1,58 @@
+name: bench
+description: Judge a pull request, append claims to the ledger, or gate a release
+inputs:
+  mode:
+    description: "`judge` measures and writes nothing, `append` measures and pushes the ledger, `gate` asks whether a release may go"
+    required: true
+  corpora:
+    description: The manifests to make claims on, one a line. Not for `gate`
+    default: ""
+  baseline:
+    description: A git ref whose engine is built and run beside this one
+    default: ""
+  base:
+    description: A git ref whose ledger lines must all still be there, and from which trusted signers are read
+    default: ""
+  arguments:
+    description: More arguments for `bench claim` or `bench gate`, one a line
+    default: ""
+  working-directory:
+    description: The folder of bench.toml and the ledger
+    default: .
+  bench:
+    description: A bench program that is already installed. Without it, the action builds its own
+    default: ""
+  artifact:
+    description: The name under which the reports are uploaded
+    default: bench
+outputs:
+  reports:
+    description: A folder with report.html, report.md, junit.xml, the line of each claim and, except for `judge`, bencher.json
+    value: ${{ steps.run.outputs.reports }}
+runs:
+  using: composite
+  steps:
+    - name: Build bench
+      if: inputs.bench == ''
+      shell: bash
+      run: cargo install --locked --path "$GITHUB_ACTION_PATH/../crates/cli" --root "$RUNNER_TEMP/bench"
+    - name: Run bench
+      id: run
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs reach the script as variables, so none is ever read as shell code.
+      env:
+        MODE: ${{ inputs.mode }}
+        CORPORA: ${{ inputs.corpora }}
+        BASELINE: ${{ inputs.baseline }}
+        BASE: ${{ inputs.base }}
+        ARGUMENTS: ${{ inputs.arguments }}
+        BENCH: ${{ inputs.bench }}
+      run: bash "$GITHUB_ACTION_PATH/run.sh"
+    - name: Upload the reports
+      if: always() && steps.run.outputs.reports != ''
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.run.outputs.reports }}
+        if-no-files-found: ignore

@@ -1,0 +1,140 @@
+//! The job's summary, the composite action and the example workflows.
+
+use super::run;
+use crate::support::{BENCH, BUDGETS, Project, Ran, repository, shell_tool};
+
+fn project(script: &str) -> Project {
+    let project = Project::with_corpus(2, "");
+    std::fs::remove_file(project.path("bench.toml")).unwrap();
+    project.bench(&["init"]).exits(0);
+    configure(&project, script);
+    project
+}
+
+fn configure(project: &Project, script: &str) {
+    project.write(
+        "bench.toml",
+        shell_tool("engine", "ours", script) + BUDGETS + "\n[release]\nrequire = ['c']\n",
+    );
+    project.commit("Change the engine");
+}
+
+#[test]
+fn the_tables_of_claim_gate_and_report_go_to_the_summary_and_the_log() {
+    let project = project(r#"cat "$1""#);
+    let with_summary = |arguments: &[&str], file: &str| {
+        Ran::from(
+            project
+                .command(BENCH, arguments)
+                .env("GITHUB_STEP_SUMMARY", file)
+                .output()
+                .unwrap(),
+        )
+    };
+    with_summary(&["gate"], "summary.md")
+        .exits(1)
+        .says("blocked");
+    with_summary(
+        &["claim", "--corpus", "corpora/c.toml", "--rounds", "1"],
+        "summary.md",
+    )
+    .exits(0)
+    .says("The claim holds");
+    with_summary(&["report"], "summary.md")
+        .exits(0)
+        .says("| correctness |");
+    let summary = project.read("summary.md");
+    assert!(
+        summary.starts_with("## The release is blocked")
+            && summary.matches("| correctness | ✅ pass |").count() == 2,
+        "{summary}"
+    );
+    with_summary(&["report"], "no/such/folder")
+        .exits(0)
+        .says("summary was not written");
+}
+
+#[test]
+#[ignore = "needs bash 4.4"]
+fn the_action_judges_without_writing_and_pushes_a_loss_before_it_fails() {
+    let project = project(r#"cat "$1""#);
+    project.git(&["clone", "-q", "--bare", ".", "../origin.git"]);
+    project.git(&["remote", "add", "origin", "../origin.git"]);
+    project.git(&["push", "-qu", "origin", "main"]);
+    let action = |mode: &str, more: &[(&str, &str)]| {
+        let mut command = project.command("bash", &[repository("action/run.sh").to_str().unwrap()]);
+        command
+            .env("RUNNER_TEMP", project.home())
+            .env("GITHUB_OUTPUT", project.home().join("output"));
+        Ran::from(
+            command
+                .envs([
+                    ("MODE", mode),
+                    ("BENCH", BENCH),
+                    ("CORPORA", "corpora/c.toml\n"),
+                ])
+                .envs(more.iter().copied())
+                .output()
+                .unwrap(),
+        )
+    };
+    let pushed = || {
+        project
+            .git(&["show", "origin/main:ledger.jsonl"])
+            .lines()
+            .count()
+    };
+    action("gate", &[]).exits(1);
+    action("append", &[])
+        .exits(0)
+        .says("The claim holds")
+        .says("report.html");
+    action("gate", &[("BASE", "origin/main")]).exits(0);
+
+    configure(&project, "echo wrong");
+    let judge = [
+        ("BASELINE", "origin/main"),
+        ("BASE", "origin/main"),
+        ("ARGUMENTS", "--rounds\n1"),
+    ];
+    action("judge", &judge)
+        .exits(1)
+        .says("ours@origin/main")
+        .says("junit.xml");
+    assert_eq!(
+        (project.git(&["status", "--porcelain"]), pushed()),
+        (String::new(), 1)
+    );
+    action("append", &[]).exits(1);
+    assert_eq!(pushed(), 2);
+}
+
+#[test]
+#[ignore = "needs actionlint and shellcheck"]
+fn the_example_workflows_and_their_use_of_the_action_pass_actionlint() {
+    let (project, read) = (Project::new(), |path: &str| {
+        std::fs::read_to_string(repository(path)).unwrap()
+    });
+    project.write("action/action.yml", read("action/action.yml"));
+    for name in ["pull-request", "main", "release"] {
+        // Inputs and outputs are checked only for an action that is at hand.
+        let workflow = read(&format!("examples/github/{name}.yml"))
+            .replace("OWNER/bench/action@main", "./action");
+        project.write(&format!(".github/workflows/{name}.yml"), workflow);
+    }
+    project.commit("Add workflows");
+    run(&project, "actionlint", &[]).exits(0);
+    run(
+        &project,
+        "shellcheck",
+        &[repository("action/run.sh").to_str().unwrap()],
+    )
+    .exits(0);
+    project.write(
+        ".github/workflows/main.yml",
+        project
+            .read(".github/workflows/main.yml")
+            .replace("corpora:", "corpus:"),
+    );
+    run(&project, "actionlint", &[]).exits(1);
+}
