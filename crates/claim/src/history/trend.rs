@@ -160,8 +160,22 @@ fn shifts(ratios: &[f64], least: f64) -> Vec<Shift> {
     cuts.windows(3).map(shift).filter(large).collect()
 }
 
-/// Where the means on either side differ most, if that is by more than `noise` explains.
+/// The clearest change in `values` or in any of its overlapping halves, quarters and so on, if `noise` does not explain it.
+///
+/// Over the whole alone, a slowdown and its fix would hide each other.
 fn best_cut(values: &[f64], noise: f64) -> Option<usize> {
+    let lengths = std::iter::successors(Some(values.len()), |length| Some(length / 2).filter(|half| *half > FEWEST_POINTS));
+    let stretches = lengths.flat_map(|length| (0..=values.len() - length).step_by(length.div_ceil(2).max(1)).map(move |from| from..from + length));
+    let cuts = stretches.filter_map(|stretch| {
+        let (cut, score) = clearest_cut(&values[stretch.clone()], noise)?;
+        Some((stretch.start + cut, score))
+    });
+    let best = cuts.max_by(|a, b| a.1.total_cmp(&b.1))?;
+    (best.1 > STANDARD_ERRORS).then_some(best.0)
+}
+
+/// Where the means on either side differ by the most standard errors, and by how many.
+fn clearest_cut(values: &[f64], noise: f64) -> Option<(usize, f64)> {
     let (count, total) = (values.len() as f64, values.iter().sum::<f64>());
     let sums = values.iter().scan(0.0, |sum, value| {
         *sum += value;
@@ -177,8 +191,7 @@ fn best_cut(values: &[f64], noise: f64) -> Option<usize> {
     let cuts = (1..)
         .zip(sums)
         .filter(|(cut, _)| *cut >= 2 && cut + 2 <= values.len());
-    let best = cuts.map(score).max_by(|a, b| a.1.total_cmp(&b.1))?;
-    (best.1 > STANDARD_ERRORS).then_some(best.0)
+    cuts.map(score).max_by(|a, b| a.1.total_cmp(&b.1))
 }
 
 #[cfg(test)]
