@@ -164,8 +164,14 @@ fn shifts(ratios: &[f64], least: f64) -> Vec<Shift> {
 ///
 /// Over the whole alone, a slowdown and its fix would hide each other.
 fn best_cut(values: &[f64], noise: f64) -> Option<usize> {
-    let lengths = std::iter::successors(Some(values.len()), |length| Some(length / 2).filter(|half| *half > FEWEST_POINTS));
-    let stretches = lengths.flat_map(|length| (0..=values.len() - length).step_by(length.div_ceil(2).max(1)).map(move |from| from..from + length));
+    let lengths = std::iter::successors(Some(values.len()), |length| {
+        Some(length / 2).filter(|half| *half > FEWEST_POINTS)
+    });
+    let stretches = lengths.flat_map(|length| {
+        (0..=values.len() - length)
+            .step_by(length.div_ceil(2).max(1))
+            .map(move |from| from..from + length)
+    });
     let cuts = stretches.filter_map(|stretch| {
         let (cut, score) = clearest_cut(&values[stretch.clone()], noise)?;
         Some((stretch.start + cut, score))
