@@ -7,8 +7,8 @@ use benchclaim_claim::{Record, Tool};
 use benchclaim_gate::ToolEvidence;
 use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
-use benchclaim_types::text::printable;
 
+use crate::data::cell;
 use crate::figures::NONE;
 use crate::markdown::escape;
 
@@ -63,56 +63,45 @@ fn entries(lines: &[(Id, Record)]) -> impl Iterator<Item = Entry<'_>> {
 }
 
 /// A row for each tool of each line, with every figure that any of them has.
-pub fn codegen_summary(lines: &[(Id, Record)]) -> Result<String, csv::Error> {
+pub fn codegen_summary(lines: &[(Id, Record)]) -> String {
     let mut metrics: Vec<&str> = entries(lines)
         .flat_map(|entry| entry.measured.metrics.keys())
         .map(String::as_str)
         .collect();
     metrics.sort_by_key(|name| (name.contains('/'), !name.starts_with("pass@"), *name));
     metrics.dedup();
-    // A spreadsheet runs a cell that begins like a formula.
-    let text = |text: &str| {
-        format!(
-            "{}{}",
-            if text.trim_start().starts_with(['=', '+', '-', '@']) {
-                "'"
-            } else {
-                ""
-            },
-            printable(text)
-        )
-    };
     let figure = |value: Option<f64>| value.map(|value| value.to_string()).unwrap_or_default();
-    let mut table = csv::Writer::from_writer(Vec::new());
+
     let fixed = [
         "line", "started", "outcome", "corpus", "version", "digest", "tool", "model", "language",
         "attempts", "mock", "seconds",
     ];
-    table.write_record(fixed.iter().chain(&metrics).map(|name| text(name)))?;
+    let mut table = row(fixed.iter().chain(&metrics).map(|name| cell(name)));
     for entry in entries(lines) {
         let corpus = &entry.record.plan.corpus;
         let fixed = [
             entry.line.short(),
             entry.record.started.format("%FT%TZ").to_string(),
             format!("{:?}", entry.record.verdict.outcome).to_lowercase(),
-            text(&corpus.name),
+            cell(&corpus.name),
             corpus.version.to_string(),
             corpus.digest.short(),
-            text(&entry.tool.spec.name),
-            text(entry.part("model")),
-            text(entry.part("language")),
+            cell(&entry.tool.spec.name),
+            cell(entry.part("model")),
+            cell(entry.part("language")),
             entry.attempts().to_string(),
             entry.tool.spec.is_mock().to_string(),
             figure(entry.time().map(Nanos::as_secs_f64)),
         ];
-        table.write_record(
-            fixed
-                .into_iter()
-                .chain(metrics.iter().map(|name| figure(entry.metric(name)))),
-        )?;
+        table += &row(fixed
+            .into_iter()
+            .chain(metrics.iter().map(|name| figure(entry.metric(name)))));
     }
-    table.flush()?;
-    Ok(String::from_utf8_lossy(table.get_ref()).into_owned())
+    table
+}
+
+fn row(cells: impl Iterator<Item = String>) -> String {
+    cells.collect::<Vec<_>>().join(",") + "\n"
 }
 
 /// Each tool's latest result, never its best, ranked by pass@1. Only results on the very same

@@ -148,7 +148,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             page(
                 context,
                 "csv",
-                &benchclaim_report::codegen_summary(&lines.read(context)?).map_err(Failure::new)?,
+                &benchclaim_report::codegen_summary(&lines.read(context)?),
             )?;
         }
         Args::Samples { line, tool } => samples(context, &line, tool)?,

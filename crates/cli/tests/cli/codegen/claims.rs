@@ -136,7 +136,7 @@ fn a_claim_asks_once_for_each_sample_and_can_be_scored_again_with_no_provider() 
         project
             .bench(&["codegen", "summary"])
             .exits(0)
-            .says(",wordy/sh,wordy,sh,1,false,")
+            .says(r#","wordy/sh","wordy","sh",1,false,"#)
             .stdout
             .lines()
             .count(),
