@@ -20,6 +20,10 @@ pub fn import(path: &Path) -> Result<Draft, TaskError> {
     let mut programs = Vec::new();
     for mut clip in std::mem::take(&mut draft.clips) {
         let original = read(&draft.root, clip.truth.as_ref().unwrap_or(&clip.input))?;
+        if clip.truth.is_some() && lang::words(&original).is_empty() {
+            let problem = "its truth holds no program; fill that file, or remove the clip";
+            return Err(TaskError::clip(&clip.id, problem));
+        }
         if clip.truth.is_none() {
             if !lang::parses(&original) {
                 continue;

@@ -69,7 +69,7 @@ pub fn lex(source: &str) -> Vec<Token> {
         let rest = &source[start..];
         let (kind, length) = match first {
             ' ' | '\t' | '\n' | '\r' | '\x0c' => (None, 1),
-            '/' if rest.starts_with("//") => (None, rest.find('\n').unwrap_or(rest.len())),
+            '/' if rest.starts_with("//") => (None, rest.find(['\n', '\r']).unwrap_or(rest.len())),
             // The reference parser lets a comment run to the end of the file.
             '/' if rest.starts_with("/*") => {
                 (None, rest[2..].find("*/").map_or(rest.len(), |at| at + 4))

@@ -170,3 +170,12 @@ fn a_history_gives_the_small_edits_that_made_a_file_parse() {
         2
     );
 }
+
+#[test]
+fn an_empty_truth_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "a.rho", "Nil");
+    write(folder.path(), "a.expected", "");
+    let error = import(folder.path(), json!({})).unwrap_err().to_string();
+    assert!(error.contains("holds no program"), "{error}");
+}

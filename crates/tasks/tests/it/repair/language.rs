@@ -22,6 +22,7 @@ fn every_construct_of_the_grammar_parses() {
         "x!?(1); y!?(2).",
         "\"${a}\" %% {\"a\": [1].nth(0)} // end",
         "Nil /* never closed",
+        "// a line may end in a carriage return\rNil",
     ] {
         assert!(parses(source), "{source}");
     }
