@@ -40,15 +40,9 @@ pub fn blocker(blocker: &Blocker, claim: &str) -> Sentence {
             format!("the attempt {} fails this very claim", line.short()),
             retract(line),
         ),
-        Blocker::BaselineLost { line } => (
-            format!(
-                "the baseline is a build that lost to its own baseline, in {}",
-                line.short()
-            ),
-            format!(
-                "name another under [release] baseline; or {}",
-                retract(line)
-            ),
+        Blocker::BaselineLost { line, commit } => (
+            format!("an engine lost to its baseline in {}, and nothing has held against that commit since", line.short()),
+            format!("{claim} --baseline {commit:.12}; or accept the loss: bench ledger retract {} --why REASON", line.short()),
         ),
         Blocker::Rounds {
             reference,

@@ -21,6 +21,8 @@ const FIXED: [(&str, &str); 4] = [
     ("PYTHONHASHSEED", "0"),
 ];
 
+const SCRIPT_ENDINGS: [&str; 13] = ["awk", "bash", "jar", "jl", "js", "lua", "mjs", "pl", "py", "R", "rb", "sh", "ts"];
+
 /// A command whose program has been found.
 pub(crate) struct Program<'a> {
     pub(crate) project: &'a Project,
@@ -43,13 +45,14 @@ impl<'a> Program<'a> {
         spec: &'a Spec,
         command: &'a [String],
     ) -> Result<Self, RunError> {
+        let search = venue.path().map(|path| project.search_path(spec, path));
         let project = project.of(spec);
         let plain = |text: &str| project.expand(spec, text, &|_| None);
         let mut env: BTreeMap<&str, OsString> = FIXED
             .into_iter()
             .map(|(name, value)| (name, value.into()))
             .collect();
-        env.extend(venue.path().map(|path| ("PATH", path)));
+        env.extend(search.map(|path| ("PATH", path)));
         env.extend(
             spec.env
                 .iter()
@@ -103,14 +106,13 @@ impl<'a> Program<'a> {
             .any(|argument| argument.contains(word))
     }
 
-    /// The script that an interpreter is given: the first argument that is no flag, if it is a file.
+    /// The script that an interpreter is given: the first argument that is no flag, if it is a file,
+    /// and otherwise the first file that is named like a script.
     pub(crate) fn script(&self) -> Option<(&'a str, PathBuf)> {
-        let first = self
-            .arguments
-            .iter()
-            .find(|argument| !argument.starts_with('-'))?;
-        let path = self.project.locate(self.spec, first);
-        path.is_file().then_some((first, path))
+        let plain = self.arguments.iter().filter(|argument| !argument.starts_with('-'));
+        let like_script = |name: &str| name.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
+        let candidates = plain.enumerate().filter(|(index, name)| *index == 0 || like_script(name));
+        candidates.map(|(_, name)| (name.as_str(), self.project.locate(self.spec, name))).find(|(_, path)| path.is_file())
     }
 
     /// A job of this command, with `words` for its own placeholders.

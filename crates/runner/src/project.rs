@@ -52,6 +52,13 @@ impl Project {
             .map_or(self, |earlier| &earlier.project)
     }
 
+    /// The `PATH` of `spec`. For a baseline, folders of this project become those of its own.
+    pub(crate) fn search_path(&self, spec: &Spec, path: OsString) -> OsString {
+        let own = &self.of(spec).folder;
+        let moved = |folder: PathBuf| folder.strip_prefix(&self.folder).map(|inside| own.join(inside)).unwrap_or(folder);
+        if *own == self.folder { path } else { env::join_paths(env::split_paths(&path).map(moved)).unwrap_or(path) }
+    }
+
     /// `template` with this machine's paths, the tool's secrets and the words that `more` knows.
     ///
     /// What is put in is not read again, and a word that nobody knows is left as it is.

@@ -131,12 +131,10 @@ fn hash_tools(
         )
         .enumerate()
     {
-        // Hashing needs no secret.
-        let spec = benchclaim_claim::Spec {
-            secrets: Vec::new(),
-            ..spec.clone()
-        };
-        match pinner.pin(&venue, project, &spec) {
+        // Hashing needs no secret. Of any tool but the engine, the files that are at hand will do.
+        let mut at_hand = benchclaim_claim::Spec { secrets: Vec::new(), ..spec.clone() };
+        at_hand.files.retain(|path, _| index == 0 || project.locate(spec, path).exists());
+        match pinner.pin(&venue, project, &at_hand) {
             Ok(found) => *pins = Some(found),
             Err(error @ RunError::Tool { .. }) => {
                 unhashed = unhashed.or((index == 0).then_some(error))

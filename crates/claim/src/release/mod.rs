@@ -6,7 +6,7 @@ mod together;
 
 use std::collections::BTreeSet;
 
-use benchclaim_gate::{Outcome, Standing};
+use benchclaim_gate::Outcome;
 use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
 use chrono::{DateTime, Utc};
@@ -15,7 +15,7 @@ use serde::Serialize;
 pub use self::history::ReleaseHistory;
 use self::history::Run;
 pub use self::sameness::Mismatch;
-use crate::{Agreement, Plan};
+use crate::{Agreement, Plan, Revision};
 
 /// What a release asks of the ledger for one corpus and engine.
 #[derive(Clone, Debug)]
@@ -50,8 +50,8 @@ pub enum Blocker {
         wins: u32,
         rounds: u32,
     },
-    /// The baseline is a build that itself lost to its baseline, in `line`.
-    BaselineLost { line: Id },
+    /// An engine lost to the baseline in `line`, and its name has since moved on from that `commit`.
+    BaselineLost { line: Id, commit: String },
 }
 
 /// The answer to one [`Requirement`].
@@ -101,12 +101,9 @@ impl Requirement<'_> {
             .map(|run| Blocker::FailedAttempt { line: run.id })
             .collect();
         match claim {
-            Some(claim) if blockers.is_empty() => {
+            Some(_) if blockers.is_empty() => {
                 blockers.extend(self.rounds_together(&standing));
-                let losses = claims
-                    .iter()
-                    .filter(|run| !history.is_excused(run.id) && lost_as_baseline_of(run, claim));
-                blockers.extend(losses.map(|run| Blocker::BaselineLost { line: run.id }));
+                blockers.extend(self.unanswered_losses(&claims, history));
             }
             Some(_) => {}
             None => blockers.push(Blocker::NoClaim {
@@ -121,6 +118,29 @@ impl Requirement<'_> {
             attempts: attempts.len(),
             blockers,
         }
+    }
+
+    /// Losses to a baseline of today's name that no later claim has made good against the very commit
+    /// that was lost to. A maintainer who names a new baseline has accepted it; a name that has moved
+    /// by itself may now stand for the losing build, or for one no better.
+    fn unanswered_losses(&self, claims: &[&Run], history: &ReleaseHistory) -> Vec<Blocker> {
+        fn baseline(plan: &Plan) -> Option<(&str, &Revision)> {
+            plan.tools.iter().find_map(|tool| Some((tool.spec.name.as_str(), tool.spec.at.as_ref()?)))
+        }
+        let Some((_, today)) = baseline(self.today) else { return Vec::new() };
+        let engine = |plan: &Plan| plan.engine().map(|engine| engine.spec.name.clone());
+        let mut open: Vec<(Id, &str)> = Vec::new();
+        for run in claims.iter().filter(|run| engine(&run.record.plan) == engine(self.today)) {
+            let (plan, outcome) = (&run.record.plan, run.record.verdict.outcome);
+            let Some((name, at)) = baseline(plan) else { continue };
+            let holds = outcome == Outcome::Pass && run.trusted && history.retraction(run.id).is_none();
+            if holds && plan.policy.weaker_keys(&self.today.policy).is_empty() {
+                open.retain(|(_, commit)| *commit != at.commit);
+            } else if at.name == today.name && plan.caveats().is_empty() && !history.is_excused(run.id) && together::lost_to(&run.record, name) {
+                open.push((run.id, &at.commit));
+            }
+        }
+        open.into_iter().map(|(line, commit)| Blocker::BaselineLost { line, commit: commit.to_owned() }).collect()
     }
 
     /// Each way in which `run` is not the claim that is needed.
@@ -181,30 +201,4 @@ fn independent_replays(claim: &Run, history: &ReleaseHistory) -> usize {
         .map(who)
         .collect::<BTreeSet<_>>()
         .len()
-}
-
-/// Whether `run` is a loss against a baseline, by the build that `claim` takes as its own baseline.
-fn lost_as_baseline_of(run: &Run, claim: &Run) -> bool {
-    let baseline = |plan: &Plan| {
-        plan.tools
-            .iter()
-            .position(|tool| tool.standing == Standing::Baseline)
-    };
-    let (lost, plan) = (&run.record.plan, &claim.record.plan);
-    let (Some(beaten_by), Some(own)) = (baseline(lost), baseline(plan)) else {
-        return false;
-    };
-    let (winner, own) = (&lost.tools[beaten_by], &plan.tools[own]);
-    let same_commit = lost
-        .source
-        .as_ref()
-        .zip(own.spec.at.as_ref())
-        .is_some_and(|(source, at)| !source.dirty && source.commit == at.commit);
-    let same_build = same_commit
-        || (lost.tools[0].spec.command == own.spec.command
-            && sameness::same_pins(&lost.tools[0].pins, &own.pins, |_| true));
-    // A maintainer who names a new baseline has accepted it. A name that has moved has not been looked at.
-    let same_name =
-        winner.spec.at.as_ref().map(|at| &at.name) == own.spec.at.as_ref().map(|at| &at.name);
-    same_build && same_name && together::lost_to(&run.record, &winner.spec.name)
 }

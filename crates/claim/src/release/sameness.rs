@@ -1,9 +1,10 @@
 //! Whether a recorded plan is the one that `bench.toml` gives today.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use benchclaim_gate::{Outcome, Standing};
-use benchclaim_types::Nanos;
+use benchclaim_types::{Digest, Nanos};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -51,23 +52,16 @@ fn same_work(a: &Spec, b: &Spec) -> bool {
         == (b.drive, &b.command, &b.decode_command, &b.env, &b.settings)
 }
 
-/// Whether both were found, and have the same hashes for the paths that `counts` picks.
-pub(super) fn same_pins(a: &Option<Pins>, b: &Option<Pins>, counts: impl Fn(&str) -> bool) -> bool {
-    let hashes = |pins: &Pins| {
-        let all = pins.programs.iter().chain(&pins.files);
-        all.filter(|pin| counts(&pin.path))
-            .map(|pin| pin.sha256)
-            .collect::<std::collections::BTreeSet<_>>()
-    };
-    a.as_ref()
-        .zip(b.as_ref())
-        .is_some_and(|(a, b)| hashes(a) == hashes(b))
+fn hashes(pins: &Pins) -> BTreeSet<(&str, Digest)> {
+    pins.programs.iter().chain(&pins.files).map(|pin| (pin.path.as_str(), pin.sha256)).collect()
 }
 
-/// Whether a pinned path names something that the project's source builds or holds.
-fn is_own(path: &str) -> bool {
-    path == "{bench}"
-        || (path.contains('/') && Path::new(path).is_relative() && !path.starts_with("{home}"))
+/// Whether a pinned path names something that the project's source builds or holds, and not a
+/// program on the search path or a file elsewhere.
+fn is_own(spec: &Spec, path: &str) -> bool {
+    let mut commands = [&spec.command].into_iter().chain(&spec.decode_command);
+    let searched = !path.contains('/') && commands.any(|command| command.first().is_some_and(|program| program == path));
+    path == "{bench}" || (!searched && Path::new(path).is_relative() && !path.starts_with("{home}"))
 }
 
 /// The parts of a plan that say under what the tools ran, by name. A part that a later release adds
@@ -120,22 +114,22 @@ impl Requirement<'_> {
                 .filter(|source| !source.dirty)
                 .map(|source| source.tree)
         };
-        let build = match self.by_source {
-            true => {
-                (clean(plan).is_none() || clean(plan) != clean(today)).then_some(Mismatch::Source)
-            }
-            false => (!same_pins(&own.pins, &asked.pins, |_| true)).then_some(Mismatch::Engine),
+        let same_build = match self.by_source {
+            true => self.has_hashes_of(&own.pins, (&asked.spec, &asked.pins)),
+            false => asked.pins.is_some() && own.pins.as_ref().map(hashes) == asked.pins.as_ref().map(hashes),
         };
+        let same_source = !self.by_source || (clean(plan).is_some() && clean(plan) == clean(today));
         let (own_settings, asked_settings) = (settings(plan), settings(today));
         let parts = own_settings
             .keys()
             .chain(asked_settings.keys())
-            .collect::<std::collections::BTreeSet<_>>();
+            .collect::<BTreeSet<_>>();
         let parts = parts
             .into_iter()
             .filter(|part| own_settings.get(*part) != asked_settings.get(*part));
         let found = [
-            build,
+            (!same_build).then_some(Mismatch::Engine),
+(!same_source).then_some(Mismatch::Source),
             (!same_work(&own.spec, &asked.spec)).then_some(Mismatch::Arguments),
             (plan.corpus.digest != today.corpus.digest).then_some(Mismatch::Corpus),
             (!plan.caveats().is_empty()).then_some(Mismatch::NotHoldout),
@@ -153,10 +147,13 @@ impl Requirement<'_> {
         (own, own_pins): (&Spec, &Option<Pins>),
         (asked, asked_pins): (&Spec, &Option<Pins>),
     ) -> bool {
-        let counts = |path: &str| !(self.by_source && is_own(path));
-        same_work(own, asked)
-            && own_pins.is_some()
-            && (asked_pins.is_none() || same_pins(own_pins, asked_pins, counts))
+        same_work(own, asked) && self.has_hashes_of(own_pins, (asked, asked_pins))
+    }
+
+    /// Whether `recorded` has the hash of each of today's files that is at hand and counts.
+    fn has_hashes_of(&self, recorded: &Option<Pins>, (spec, today): (&Spec, &Option<Pins>)) -> bool {
+        let mut counted = today.iter().flat_map(hashes).filter(|(path, _)| !(self.by_source && is_own(spec, path)));
+        recorded.as_ref().map(hashes).is_some_and(|recorded| counted.all(|pin| recorded.contains(&pin)))
     }
 
     /// Whether a recorded tool is the rival `asked` of today's plan. A baseline is known by its commit.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Attempts, Judgement, Record, Remark, Remarks, Says, rejudge};
+use benchclaim_claim::{Attempts, Record, Remark, Remarks, Says};
 use benchclaim_corpus::Corpus;
 use benchclaim_ledger::{Ledger, Line};
 use benchclaim_report::number;
@@ -10,7 +10,7 @@ use benchclaim_runner::{Inspection, inspect};
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::text::printable;
 
-use crate::context::{Context, record_of};
+use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
 
@@ -28,22 +28,14 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
+    require_sound(&line)?;
     match (args.worst, Remark::of(&line)) {
         (Some(limit), _) => worst(&record_of(&line)?, args.corpus, limit, context)?,
         _ if context.json => print::exact(&line)?,
         (_, Some(Ok(remark))) => remark_in_full(&line, &remark, &context.ledger())?,
         _ => whole(&line, context)?,
     }
-    if let Err(problem) = line.authenticate(1) {
-        return Err(Failure::of(true, problem));
-    }
-    match rejudge(&line) {
-        Judgement::Refuted(why) => Err(Failure::of(
-            true,
-            format_args!("line {} does not verify: {why}", line.id().short()),
-        )),
-        _ => Ok(Exit::Yes),
-    }
+    Ok(Exit::Yes)
 }
 
 fn whole(line: &Line, context: &Context) -> Result<()> {

@@ -123,9 +123,10 @@ fn a_loss_never_becomes_the_baseline() {
     gate(&project, &[]).exits(1).says("fails this very claim");
     commit(&format!("{slow} # another build"));
     project.claim(&[]).exits(0);
-    gate(&project, &[])
-        .exits(1)
-        .says("lost to its own baseline");
+    gate(&project, &[]).exits(1).says("lost to its baseline");
+    commit(&format!("{slow} # and another"));
+    project.claim(&[]).exits(0);
+    gate(&project, &[]).exits(1).says("--baseline");
     retract(&project, &loss);
     gate(&project, &[]).exits(0);
     project
@@ -200,6 +201,20 @@ fn each_change_since_the_claim_is_named() {
             .json()["requirements"][0]["met"],
         true
     );
+}
+
+#[test]
+fn every_file_of_the_engine_is_known_by_its_name_and_hash() {
+    let engine = ENGINE.replace("'sh', ", "'sh', '-o', 'noglob', ") + "files = ['a', 'b']\n";
+    let project = Project::with_corpus(1, &format!("{engine}{BUDGETS}{REQUIRE}"));
+    let write = |files: [&str; 3]| ["tool.sh", "a", "b"].into_iter().zip(files).for_each(|(name, text)| project.write(name, text));
+    write([r#"cat "$1""#, "1", "2"]);
+    project.claim(&["--rounds", "1"]).exits(0);
+    gate(&project, &[]).exits(0);
+    for changed in [["echo no", "1", "2"], [r#"cat "$1""#, "2", "1"]] {
+        write(changed);
+        gate(&project, &[]).exits(1).says("other hashes");
+    }
 }
 
 #[test]

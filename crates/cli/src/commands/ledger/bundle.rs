@@ -6,7 +6,7 @@ use benchclaim_corpus::Corpus;
 use benchclaim_runner::write_bundle;
 
 use crate::commands::show::corpus_of;
-use crate::context::{Context, record_of};
+use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
 
@@ -24,7 +24,11 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
+    require_sound(&line)?;
     let record = record_of(&line)?;
+    if record.plan.source.as_ref().is_some_and(|source| source.dirty) {
+        print::warning("the claim was made from a dirty tree, and of what was not committed the bundle has only the pinned files; replay it before you pass it on");
+    }
     let output = args.output.display();
     if args.output.exists()
         && benchclaim_runner::bundled_line(&args.output).is_none()
