@@ -51,7 +51,12 @@ pub fn record_of(line: &Line) -> Result<Record> {
 
 /// Refuses a line with a bad signature, or one that contradicts itself.
 pub fn require_sound(line: &Line) -> Result<()> {
-    let broken = |why: &dyn std::fmt::Display| Failure::of(true, format_args!("line {} does not verify: {why}", line.id().short()));
+    let broken = |why: &dyn std::fmt::Display| {
+        Failure::of(
+            true,
+            format_args!("line {} does not verify: {why}", line.id().short()),
+        )
+    };
     line.authenticate(1).map_err(|problem| broken(&problem))?;
     match benchclaim_claim::rejudge(line) {
         benchclaim_claim::Judgement::Refuted(why) => Err(broken(&why)),

@@ -70,7 +70,7 @@ pub fn sentence(gate: GateName, check: &Check, policy: &Policy, metric: &Metric)
                 "add a [[reference]] with the engine's config, or set {} under [gate]",
                 match gate {
                     GateName::Speed => "speed.p50 or speed.p99",
-                    GateName::Footprint => "footprint.max_memory",
+                    GateName::Footprint => "footprint.max_memory (for a model, max_spend)",
                     _ => "quality.floor or quality.ceiling",
                 }
             ),
@@ -210,7 +210,7 @@ fn more_rounds(duel: &Duel, policy: &SpeedPolicy) -> String {
         .find(|&rounds| wins_needed(rounds, policy.confidence).is_some())
         .unwrap_or(1000);
     let knob = match policy.rounds {
-        Some(_) => "--rounds",
+        Some(_) => "--rounds (for a model, --samples)",
         None if duel.rounds < policy.max_rounds => "--budget",
         None => "speed.max_rounds",
     };

@@ -41,8 +41,14 @@ pub fn blocker(blocker: &Blocker, claim: &str) -> Sentence {
             retract(line),
         ),
         Blocker::BaselineLost { line, commit } => (
-            format!("an engine lost to its baseline in {}, and nothing has held against that commit since", line.short()),
-            format!("{claim} --baseline {commit:.12}; or accept the loss: bench ledger retract {} --why REASON", line.short()),
+            format!(
+                "an engine lost to its baseline in {}, and nothing has held against that commit since",
+                line.short()
+            ),
+            format!(
+                "{claim} --baseline {commit:.12}; or accept the loss: bench ledger retract {} --why REASON",
+                line.short()
+            ),
         ),
         Blocker::Rounds {
             reference,

@@ -48,7 +48,9 @@ pub(crate) fn git<S: AsRef<OsStr>>(
 
 /// A remote's URL less any credentials, unless it is a path on this machine or in somebody's home folder.
 pub(crate) fn public_url(remote: &str) -> Option<String> {
-    let in_a_home = ["/home/", "/Users/", "~"].iter().any(|part| remote.contains(part));
+    let in_a_home = ["/home/", "/Users/", "~"]
+        .iter()
+        .any(|part| remote.contains(part));
     if in_a_home && !remote.starts_with("http") && !remote.contains("git@") {
         return None;
     }
@@ -86,7 +88,7 @@ mod tests {
             ("git@example.org:a/b.git", Some("git@example.org:a/b.git")),
             ("ann@example.org:a", Some("example.org:a")),
             ("/home/ann/a", None),
-("ssh://ann@example.org/home/ann/a", None),
+            ("ssh://ann@example.org/home/ann/a", None),
             ("../a:b", None),
             ("file:///home/ann/a", None),
             ("C:\\a", None),

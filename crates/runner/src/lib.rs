@@ -53,6 +53,6 @@ pub use journal::{Finished, record_abandoned};
 pub use parameter::Parameter;
 pub use planning::Choice;
 pub use project::Project;
-pub use replay::{Bundled, Consent, ReplayOptions, bundled_line, write_bundle};
+pub use replay::{Bundled, Consent, ReplayOptions, bundled_evidence, bundled_line, write_bundle};
 pub use run::Runner;
 pub use today::Needed;

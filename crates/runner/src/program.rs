@@ -21,7 +21,9 @@ const FIXED: [(&str, &str); 4] = [
     ("PYTHONHASHSEED", "0"),
 ];
 
-const SCRIPT_ENDINGS: [&str; 13] = ["awk", "bash", "jar", "jl", "js", "lua", "mjs", "pl", "py", "R", "rb", "sh", "ts"];
+const SCRIPT_ENDINGS: [&str; 13] = [
+    "awk", "bash", "jar", "jl", "js", "lua", "mjs", "pl", "py", "R", "rb", "sh", "ts",
+];
 
 /// A command whose program has been found.
 pub(crate) struct Program<'a> {
@@ -109,10 +111,20 @@ impl<'a> Program<'a> {
     /// The script that an interpreter is given: the first argument that is no flag, if it is a file,
     /// and otherwise the first file that is named like a script.
     pub(crate) fn script(&self) -> Option<(&'a str, PathBuf)> {
-        let plain = self.arguments.iter().filter(|argument| !argument.starts_with('-'));
-        let like_script = |name: &str| name.rsplit_once('.').is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending));
-        let candidates = plain.enumerate().filter(|(index, name)| *index == 0 || like_script(name));
-        candidates.map(|(_, name)| (name.as_str(), self.project.locate(self.spec, name))).find(|(_, path)| path.is_file())
+        let plain = self
+            .arguments
+            .iter()
+            .filter(|argument| !argument.starts_with('-'));
+        let like_script = |name: &str| {
+            name.rsplit_once('.')
+                .is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending))
+        };
+        let candidates = plain
+            .enumerate()
+            .filter(|(index, name)| *index == 0 || like_script(name));
+        candidates
+            .map(|(_, name)| (name.as_str(), self.project.locate(self.spec, name)))
+            .find(|(_, path)| path.is_file())
     }
 
     /// A job of this command, with `words` for its own placeholders.

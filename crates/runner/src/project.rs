@@ -55,8 +55,17 @@ impl Project {
     /// The `PATH` of `spec`. For a baseline, folders of this project become those of its own.
     pub(crate) fn search_path(&self, spec: &Spec, path: OsString) -> OsString {
         let own = &self.of(spec).folder;
-        let moved = |folder: PathBuf| folder.strip_prefix(&self.folder).map(|inside| own.join(inside)).unwrap_or(folder);
-        if *own == self.folder { path } else { env::join_paths(env::split_paths(&path).map(moved)).unwrap_or(path) }
+        let moved = |folder: PathBuf| {
+            folder
+                .strip_prefix(&self.folder)
+                .map(|inside| own.join(inside))
+                .unwrap_or(folder)
+        };
+        if *own == self.folder {
+            path
+        } else {
+            env::join_paths(env::split_paths(&path).map(moved)).unwrap_or(path)
+        }
     }
 
     /// `template` with this machine's paths, the tool's secrets and the words that `more` knows.

@@ -132,8 +132,13 @@ fn hash_tools(
         .enumerate()
     {
         // Hashing needs no secret. Of any tool but the engine, the files that are at hand will do.
-        let mut at_hand = benchclaim_claim::Spec { secrets: Vec::new(), ..spec.clone() };
-        at_hand.files.retain(|path, _| index == 0 || project.locate(spec, path).exists());
+        let mut at_hand = benchclaim_claim::Spec {
+            secrets: Vec::new(),
+            ..spec.clone()
+        };
+        at_hand
+            .files
+            .retain(|path, _| index == 0 || project.locate(spec, path).exists());
         match pinner.pin(&venue, project, &at_hand) {
             Ok(found) => *pins = Some(found),
             Err(error @ RunError::Tool { .. }) => {

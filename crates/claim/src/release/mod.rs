@@ -125,22 +125,41 @@ impl Requirement<'_> {
     /// by itself may now stand for the losing build, or for one no better.
     fn unanswered_losses(&self, claims: &[&Run], history: &ReleaseHistory) -> Vec<Blocker> {
         fn baseline(plan: &Plan) -> Option<(&str, &Revision)> {
-            plan.tools.iter().find_map(|tool| Some((tool.spec.name.as_str(), tool.spec.at.as_ref()?)))
+            plan.tools
+                .iter()
+                .find_map(|tool| Some((tool.spec.name.as_str(), tool.spec.at.as_ref()?)))
         }
-        let Some((_, today)) = baseline(self.today) else { return Vec::new() };
+        let Some((_, today)) = baseline(self.today) else {
+            return Vec::new();
+        };
         let engine = |plan: &Plan| plan.engine().map(|engine| engine.spec.name.clone());
         let mut open: Vec<(Id, &str)> = Vec::new();
-        for run in claims.iter().filter(|run| engine(&run.record.plan) == engine(self.today)) {
+        for run in claims
+            .iter()
+            .filter(|run| engine(&run.record.plan) == engine(self.today))
+        {
             let (plan, outcome) = (&run.record.plan, run.record.verdict.outcome);
-            let Some((name, at)) = baseline(plan) else { continue };
-            let holds = outcome == Outcome::Pass && run.trusted && history.retraction(run.id).is_none();
+            let Some((name, at)) = baseline(plan) else {
+                continue;
+            };
+            let holds =
+                outcome == Outcome::Pass && run.trusted && history.retraction(run.id).is_none();
             if holds && plan.policy.weaker_keys(&self.today.policy).is_empty() {
                 open.retain(|(_, commit)| *commit != at.commit);
-            } else if at.name == today.name && plan.caveats().is_empty() && !history.is_excused(run.id) && together::lost_to(&run.record, name) {
+            } else if at.name == today.name
+                && plan.caveats().is_empty()
+                && !history.is_excused(run.id)
+                && together::lost_to(&run.record, name)
+            {
                 open.push((run.id, &at.commit));
             }
         }
-        open.into_iter().map(|(line, commit)| Blocker::BaselineLost { line, commit: commit.to_owned() }).collect()
+        open.into_iter()
+            .map(|(line, commit)| Blocker::BaselineLost {
+                line,
+                commit: commit.to_owned(),
+            })
+            .collect()
     }
 
     /// Each way in which `run` is not the claim that is needed.

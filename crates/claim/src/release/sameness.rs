@@ -53,14 +53,19 @@ fn same_work(a: &Spec, b: &Spec) -> bool {
 }
 
 fn hashes(pins: &Pins) -> BTreeSet<(&str, Digest)> {
-    pins.programs.iter().chain(&pins.files).map(|pin| (pin.path.as_str(), pin.sha256)).collect()
+    pins.programs
+        .iter()
+        .chain(&pins.files)
+        .map(|pin| (pin.path.as_str(), pin.sha256))
+        .collect()
 }
 
 /// Whether a pinned path names something that the project's source builds or holds, and not a
 /// program on the search path or a file elsewhere.
 fn is_own(spec: &Spec, path: &str) -> bool {
     let mut commands = [&spec.command].into_iter().chain(&spec.decode_command);
-    let searched = !path.contains('/') && commands.any(|command| command.first().is_some_and(|program| program == path));
+    let searched = !path.contains('/')
+        && commands.any(|command| command.first().is_some_and(|program| program == path));
     path == "{bench}" || (!searched && Path::new(path).is_relative() && !path.starts_with("{home}"))
 }
 
@@ -116,7 +121,10 @@ impl Requirement<'_> {
         };
         let same_build = match self.by_source {
             true => self.has_hashes_of(&own.pins, (&asked.spec, &asked.pins)),
-            false => asked.pins.is_some() && own.pins.as_ref().map(hashes) == asked.pins.as_ref().map(hashes),
+            false => {
+                asked.pins.is_some()
+                    && own.pins.as_ref().map(hashes) == asked.pins.as_ref().map(hashes)
+            }
         };
         let same_source = !self.by_source || (clean(plan).is_some() && clean(plan) == clean(today));
         let (own_settings, asked_settings) = (settings(plan), settings(today));
@@ -129,7 +137,7 @@ impl Requirement<'_> {
             .filter(|part| own_settings.get(*part) != asked_settings.get(*part));
         let found = [
             (!same_build).then_some(Mismatch::Engine),
-(!same_source).then_some(Mismatch::Source),
+            (!same_source).then_some(Mismatch::Source),
             (!same_work(&own.spec, &asked.spec)).then_some(Mismatch::Arguments),
             (plan.corpus.digest != today.corpus.digest).then_some(Mismatch::Corpus),
             (!plan.caveats().is_empty()).then_some(Mismatch::NotHoldout),
@@ -151,9 +159,19 @@ impl Requirement<'_> {
     }
 
     /// Whether `recorded` has the hash of each of today's files that is at hand and counts.
-    fn has_hashes_of(&self, recorded: &Option<Pins>, (spec, today): (&Spec, &Option<Pins>)) -> bool {
-        let mut counted = today.iter().flat_map(hashes).filter(|(path, _)| !(self.by_source && is_own(spec, path)));
-        recorded.as_ref().map(hashes).is_some_and(|recorded| counted.all(|pin| recorded.contains(&pin)))
+    fn has_hashes_of(
+        &self,
+        recorded: &Option<Pins>,
+        (spec, today): (&Spec, &Option<Pins>),
+    ) -> bool {
+        let mut counted = today
+            .iter()
+            .flat_map(hashes)
+            .filter(|(path, _)| !(self.by_source && is_own(spec, path)));
+        recorded
+            .as_ref()
+            .map(hashes)
+            .is_some_and(|recorded| counted.all(|pin| recorded.contains(&pin)))
     }
 
     /// Whether a recorded tool is the rival `asked` of today's plan. A baseline is known by its commit.

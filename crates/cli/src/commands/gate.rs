@@ -126,6 +126,9 @@ pub fn run(args: Args, context: &Context) -> Result {
         config.release(),
         config.needed_claims(&context.project()?, &ledger)?,
     );
+    // A run that was killed is an attempt too.
+    let progress = crate::progress::Progress::new();
+    benchclaim_runner::record_abandoned(&ledger, &|event| progress.watch(event))?;
     let plans: Vec<_> = needed.iter().map(|needed| needed.plan.clone()).collect();
     let history = ReleaseHistory::read(&ledger, &plans, allowed_signers(&args, &config)?.as_ref())?;
     if !history.faults.is_empty() {

@@ -3,13 +3,12 @@
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::{Agreement, Judgement, rejudge};
-use benchclaim_ledger::Line;
+use benchclaim_claim::Agreement;
 use benchclaim_runner::{Consent, ReplayOptions, Runner, bundled_line};
 use benchclaim_types::Digest;
 
 use super::claim::append;
-use crate::context::{Context, record_of, this_program};
+use crate::context::{Context, record_of, require_sound, this_program};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
 use crate::progress::Progress;
@@ -35,21 +34,6 @@ pub struct Args {
     mirrors: Vec<PathBuf>,
     #[command(flatten)]
     sign: super::ledger::SignArgs,
-}
-
-/// Refuses a line that does not verify: there is then no verdict to agree with.
-fn check(line: &Line) -> Result<()> {
-    let broken = |why: &dyn std::fmt::Display| {
-        Failure::of(
-            true,
-            format_args!("line {} does not verify: {why}", line.id().short()),
-        )
-    };
-    line.authenticate(1).map_err(|problem| broken(&problem))?;
-    match rejudge(line) {
-        Judgement::Refuted(why) => Err(broken(&why)),
-        _ => Ok(()),
-    }
 }
 
 fn obtain(consent: &Consent, args: &Args) -> Result<()> {
@@ -81,7 +65,7 @@ fn obtain(consent: &Consent, args: &Args) -> Result<()> {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
-    check(&line)?;
+    require_sound(&line)?;
     let original = record_of(&line)?;
     let consent = Consent::of(line.id(), &original.plan);
     if args.plan {

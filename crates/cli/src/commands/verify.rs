@@ -244,8 +244,15 @@ impl Report {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let ledger = context.ledger();
+    let bundle = args
+        .line
+        .as_ref()
+        .filter(|_| args.deep)
+        .map(|path| benchclaim_runner::bundled_evidence(path.as_ref()));
+    let (_unpacked, bundled) = bundle.transpose()?.flatten().unzip();
     let (evidence, trust) = (
-        args.deep.then(|| ledger.evidence()),
+        args.deep
+            .then(|| bundled.unwrap_or_else(|| ledger.evidence())),
         Trust::load(args.trust, &ledger)?,
     );
     let mut report = match &args.line {

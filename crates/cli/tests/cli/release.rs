@@ -207,7 +207,12 @@ fn each_change_since_the_claim_is_named() {
 fn every_file_of_the_engine_is_known_by_its_name_and_hash() {
     let engine = ENGINE.replace("'sh', ", "'sh', '-o', 'noglob', ") + "files = ['a', 'b']\n";
     let project = Project::with_corpus(1, &format!("{engine}{BUDGETS}{REQUIRE}"));
-    let write = |files: [&str; 3]| ["tool.sh", "a", "b"].into_iter().zip(files).for_each(|(name, text)| project.write(name, text));
+    let write = |files: [&str; 3]| {
+        ["tool.sh", "a", "b"]
+            .into_iter()
+            .zip(files)
+            .for_each(|(name, text)| project.write(name, text))
+    };
     write([r#"cat "$1""#, "1", "2"]);
     project.claim(&["--rounds", "1"]).exits(0);
     gate(&project, &[]).exits(0);

@@ -270,7 +270,7 @@ fn a_bundle_replays_when_all_else_is_gone() {
         .says("model");
     drop((author, outside));
     replay(&sceptic, &bundle, &[]).exits(0);
-    sceptic.bench(&["verify", "claim.tar"]).exits(0);
+    sceptic.bench(&["verify", "claim.tar", "--deep"]).exits(0);
     sceptic
         .bench(&[
             "replay",

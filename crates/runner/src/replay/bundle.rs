@@ -72,6 +72,19 @@ pub fn bundled_line(path: &Path) -> Option<String> {
     io::read_to_string(first.take(MAX_LINE_BYTES as u64)).ok()
 }
 
+/// A folder that holds the evidence of the bundle at `path`, and its store; `None` if that is no bundle.
+pub fn bundled_evidence(
+    path: &Path,
+) -> Result<Option<(tempfile::TempDir, benchclaim_ledger::Store)>, RunError> {
+    if bundled_line(path).is_none() {
+        return Ok(None);
+    }
+    let Checkout { work, .. } = Checkout::empty()?;
+    unpack(path, work.path())?;
+    let store = benchclaim_ledger::Store::at(work.path().join(EVIDENCE));
+    Ok(Some((work, store)))
+}
+
 /// Unpacks the plain files of a bundle into `folder`. Links, devices and escaping paths are refused.
 pub(super) fn unpack(path: &Path, folder: &Path) -> Result<(), RunError> {
     let each = || {

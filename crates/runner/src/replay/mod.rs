@@ -12,7 +12,7 @@ use benchclaim_corpus::FetchOptions;
 use benchclaim_ledger::Id;
 use benchclaim_types::Digest;
 
-pub use self::bundle::{Bundled, bundled_line, write_bundle};
+pub use self::bundle::{Bundled, bundled_evidence, bundled_line, write_bundle};
 pub(crate) use self::checkout::{Checkout, check_out, confined_join, copy_tree};
 pub use self::consent::Consent;
 pub(crate) use self::data::source_list;

@@ -26,8 +26,15 @@ pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
     require_sound(&line)?;
     let record = record_of(&line)?;
-    if record.plan.source.as_ref().is_some_and(|source| source.dirty) {
-        print::warning("the claim was made from a dirty tree, and of what was not committed the bundle has only the pinned files; replay it before you pass it on");
+    if record
+        .plan
+        .source
+        .as_ref()
+        .is_some_and(|source| source.dirty)
+    {
+        print::warning(
+            "the claim was made from a dirty tree, and of what was not committed the bundle has only the pinned files; replay it before you pass it on",
+        );
     }
     let output = args.output.display();
     if args.output.exists()
