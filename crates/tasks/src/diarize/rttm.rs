@@ -48,6 +48,10 @@ enum Problem {
         "not an RTTM turn; write `SPEAKER recording 1 start duration <NA> <NA> speaker <NA> <NA>`"
     )]
     NotTurn,
+    #[error(
+        "it holds more than one record, as when files with no final newline are joined; start a new line before each `SPEAKER`"
+    )]
+    Joined,
     #[error("not a UEM region; write `recording 1 start end`")]
     NotRegion,
     #[error("it ends before it starts, or after {LATEST} s; give times in seconds")]
@@ -68,6 +72,9 @@ impl BadLine {
 pub(super) fn parse_rttm(text: &str, rttm: &mut Rttm) -> Result<(), BadLine> {
     each_record(text, |fields| {
         let (kind, fields) = fields.split_first().ok_or(Problem::NotTurn)?;
+        if hides_turn(fields) {
+            return Err(Problem::Joined);
+        }
         if !kind.eq_ignore_ascii_case("SPEAKER") {
             let known = OTHER_RECORDS
                 .iter()
@@ -86,6 +93,21 @@ pub(super) fn parse_rttm(text: &str, rttm: &mut Rttm) -> Result<(), BadLine> {
             .then_some(())
             .ok_or(Problem::Speakers)
     })
+}
+
+/// Whether a turn follows the record on its line, perhaps with no space between them.
+fn hides_turn(fields: &[&str]) -> bool {
+    const FEWEST_FIELDS: usize = 7;
+    if fields.len() < 2 * FEWEST_FIELDS {
+        return false;
+    }
+    // Before the times, the word may be part of the recording's name.
+    let are_times = |pair: &[&str]| pair.iter().all(|&it| it == "<NA>" || number(it).is_some());
+    let times = fields.windows(2).position(are_times);
+    let rest = &fields[times.unwrap_or(fields.len())..];
+    let starts_turn = |field: &&str| field.to_ascii_uppercase().ends_with("SPEAKER");
+    let kind = rest.iter().position(starts_turn);
+    kind.is_some_and(|at| turn(&rest[at + 1..]).is_some())
 }
 
 /// Names may hold spaces, so the times are found as the two numbers before the unused fields.
@@ -245,6 +267,27 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+
+    #[test]
+    fn a_turn_joined_to_another_record_is_refused() {
+        let turn = "SPEAKER g 1 5 2 <NA> <NA> B";
+        for first in [
+            "SPEAKER f 1 0 1 <NA> <NA> A <NA> <NA>",
+            "SPEAKER f 1 0 1 <NA> <NA> Speaker 1 <NA> <NA> ",
+            "SPEAKER f 1 0 1 <NA> <NA> A",
+            "SPKR-INFO f 1 <NA> <NA> <NA> unknown A <NA>\u{feff}",
+        ] {
+            let text = format!("{turn}\n{first}{turn}\n");
+            let bad = parse_rttm(&text, &mut Rttm::new()).unwrap_err();
+            assert!(
+                matches!((bad.line, bad.problem), (2, Problem::Joined)),
+                "{first}"
+            );
+        }
+        let wordy =
+            "SPEAKER a talk by our guest speaker of May 1 0 1 <NA> <NA> guest speaker 2 <NA> <NA>";
+        assert!(parse_rttm(wordy, &mut Rttm::new()).is_ok());
+    }
 
     proptest! {
         #[test]
