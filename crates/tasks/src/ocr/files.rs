@@ -14,7 +14,7 @@ use super::tally::{PageTally, prepare};
 use super::{Ocr, SHOWN_BLOCKS, layout, markup};
 use crate::pictures::{has_ending, is_picture, name_from, without_ending};
 use crate::registry::parse_options;
-use crate::text::{Entry, Keyed, Pair, Side, aligned_view, match_ids};
+use crate::text::{Entry, Keyed, Pair, Side, aligned_view, are_plain_texts, match_ids};
 use crate::{Options, ScoreRequest, Scores, Tally, TaskError};
 
 const MARKUP: [&str; 4] = ["xml", "hocr", "html", "alto"];
@@ -171,13 +171,21 @@ fn is_one_page(path: &Path) -> bool {
     path.is_file() && (is_text_truth(path) || is_markup())
 }
 
+fn are_plain_pages(truth: &Path, prediction: &Path) -> bool {
+    let texts = read_text(truth).ok().zip(read_text(prediction).ok());
+    texts.is_some_and(|texts| are_plain_texts((truth, &texts.0), (prediction, &texts.1)))
+}
+
 fn read_both(request: &ScoreRequest<'_>) -> Result<(Keyed, Keyed), TaskError> {
     let paths = [request.truth, request.predictions];
-    if paths.iter().all(|path| path.is_file()) && paths.into_iter().any(is_one_page) {
-        let page = |path| {
+    let are_files = paths.iter().all(|path| path.is_file());
+    let is_declared = paths.into_iter().any(is_one_page);
+    if are_files && (is_declared || are_plain_pages(request.truth, request.predictions)) {
+        let page = |path: &Path| {
+            let warning = format!("{} has no ids, and is read as one page", path.display());
             Ok::<_, TaskError>(Keyed {
                 entries: vec![read_page("page", path)?],
-                warnings: Vec::new(),
+                warnings: Vec::from_iter((!is_declared).then_some(warning)),
             })
         };
         return Ok((page(request.truth)?, page(request.predictions)?));

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::fields::Fields;
 use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
 use super::{json, table};
 
@@ -13,6 +14,7 @@ pub(super) const ID_NAMES: &[&str] = &[
     "utterance_id",
     "utterance",
     "utt",
+    "question_id",
     "clip_id",
     "clip",
     "key",
@@ -26,22 +28,11 @@ pub(super) const ID_NAMES: &[&str] = &[
     "image_id",
     "image",
     "name",
+    "index",
 ];
-const TEXT_NAMES: &[&str] = &["text", "sentence", "transcript", "transcription"];
-const TRUTH_NAMES: &[&str] = &["reference", "ref", "truth", "ground_truth", "gt", "label"];
-const PREDICTION_NAMES: &[&str] = &["pred_text", "prediction", "pred", "hypothesis", "hyp"];
 
 /// A lone line with more words than this, and no sign of an id, is a whole transcript.
 const LONGEST_UTTERANCE: usize = 100;
-
-/// Names of the field or column that holds the text of `side`, best first.
-pub(super) fn text_names(side: Side) -> impl Iterator<Item = &'static str> {
-    let own = match side {
-        Side::Truth => TRUTH_NAMES,
-        Side::Predictions => PREDICTION_NAMES,
-    };
-    own.iter().chain(TEXT_NAMES).copied()
-}
 
 /// A line that is not blank.
 #[derive(Clone, Copy)]
@@ -53,10 +44,11 @@ pub(super) struct Line<'a> {
 pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedError> {
     let lines = lines_of(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let mut fields = Fields::new(side);
     let entries = if extension == "jsonl" || extension == "json" || json::is_json(text) {
-        match json::document(text, side) {
+        match json::document(text, &mut fields) {
             Some(entries) => entries.map_err(|problem| KeyedError::line(path, 1, problem))?,
-            None => each(path, &lines, |line| json::line_entry(line, side))?,
+            None => each(path, &lines, |line| json::line_entry(line, &mut fields))?,
         }
     } else if extension == "trn" {
         each(path, &lines, trn_entry)?
@@ -71,8 +63,31 @@ pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedE
     };
     Ok(Keyed {
         entries,
-        warnings: Vec::new(),
+        warnings: Vec::from_iter(fields.warning(path)),
     })
+}
+
+/// Whether a truth and a prediction, each a path and its text, are running text with no ids.
+/// Only the truth's first words are weighed, since a tool may misread its own.
+#[cfg(feature = "vision")]
+pub(crate) fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool {
+    let has_form = |(path, text): (&Path, &str), side| {
+        let lines = lines_of(text);
+        crate::pictures::has_ending(path, &["json", "jsonl", "trn", "tsv", "csv"])
+            || json::is_json(text)
+            || !matches!(table::parse(path, text, &lines, side), Ok(None))
+            || (!lines.is_empty() && each(path, &lines, trn_entry).is_ok())
+    };
+    let lines = lines_of(truth.1);
+    let first_words = lines
+        .iter()
+        .filter_map(|line| line.text.split_whitespace().next());
+    let ids =
+        first_words.filter(|word| looks_like_id(word) && word.ends_with(char::is_alphanumeric));
+    !lines.is_empty()
+        && ids.count() * 2 <= lines.len()
+        && !has_form(truth, Side::Truth)
+        && !has_form(prediction, Side::Predictions)
 }
 
 /// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
@@ -94,7 +109,7 @@ pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
 fn each(
     path: &Path,
     lines: &[Line],
-    entry: impl Fn(&Line) -> Result<Entry, String>,
+    mut entry: impl FnMut(&Line) -> Result<Entry, String>,
 ) -> Result<Vec<Entry>, KeyedError> {
     let placed = |line| entry(line).map_err(|problem| KeyedError::line(path, line.number, problem));
     lines.iter().map(placed).collect()
@@ -103,9 +118,9 @@ fn each(
 /// Text in no other form. Plain sentences would read so too, and lose their first words.
 fn kaldi(path: &Path, lines: &[Line]) -> Keyed {
     let entries: Vec<Entry> = lines.iter().map(kaldi_entry).collect();
-    let doubtful = entries
-        .first()
-        .filter(|_| !entries.iter().any(|entry| looks_like_id(&entry.id)));
+    let doubtful = entries.first().filter(|first| {
+        first.id.eq_ignore_ascii_case("id") || !entries.iter().any(|entry| looks_like_id(&entry.id))
+    });
     let warn = |first: &Entry| {
         format!(
             "{}: the first word of each line, such as `{}`, is taken for its id",

@@ -2,7 +2,8 @@
 
 use serde_json::{Map, Value};
 
-use super::forms::{ID_NAMES, Line, text_names};
+use super::fields::Fields;
+use super::forms::{ID_NAMES, Line};
 use super::keyed::{Entry, Side};
 
 type Object = Map<String, Value>;
@@ -17,13 +18,13 @@ pub(super) fn is_json(text: &str) -> bool {
 }
 
 /// The entries of a file that is one array. Each is placed by its number in the array.
-pub(super) fn document(text: &str, side: Side) -> Option<Result<Vec<Entry>, String>> {
+pub(super) fn document(text: &str, fields: &mut Fields) -> Option<Result<Vec<Entry>, String>> {
     let objects = text
         .trim_start()
         .starts_with('[')
         .then(|| serde_json::from_str::<Vec<Object>>(text))?;
     let numbered = |(object, number)| {
-        entry(object, number, side).map_err(|problem| format!("object {number}: {problem}"))
+        entry(object, number, fields).map_err(|problem| format!("object {number}: {problem}"))
     };
     Some(match &objects {
         Ok(objects) => objects.iter().zip(1..).map(numbered).collect(),
@@ -31,23 +32,27 @@ pub(super) fn document(text: &str, side: Side) -> Option<Result<Vec<Entry>, Stri
     })
 }
 
-pub(super) fn line_entry(line: &Line, side: Side) -> Result<Entry, String> {
+pub(super) fn line_entry(line: &Line, fields: &mut Fields) -> Result<Entry, String> {
     let object = serde_json::from_str(line.text).map_err(|error| {
         let column = error.column();
         format!("not a JSON object (column {column}); write one {{\"id\": ..., \"text\": ...}} on each line")
     })?;
-    entry(&object, line.number, side)
+    entry(&object, line.number, fields)
 }
 
-fn entry(object: &Object, place: usize, side: Side) -> Result<Entry, String> {
+fn entry(object: &Object, place: usize, fields: &mut Fields) -> Result<Entry, String> {
     let id = match ID_NAMES.iter().find_map(|&name| object.get(name)) {
         Some(Value::String(id)) if !id.trim().is_empty() => id.clone(),
         Some(Value::Number(id)) => id.to_string(),
         _ => return Err("no id; give the object an \"id\" that is a string".into()),
     };
-    match text_names(side).find_map(|name| object.get(name)) {
+    let name = fields.choose(object.keys());
+    let name = name.ok_or("no text; give the object a \"text\" that is a string")?;
+    match object.get(name) {
         Some(Value::String(text)) => Ok(Entry::new(&id, text, place)),
-        Some(Value::Null) if side == Side::Predictions => Ok(Entry::new(&id, "", place)),
-        _ => Err("no text; give the object a \"text\" that is a string".into()),
+        Some(Value::Null) if fields.side == Side::Predictions => Ok(Entry::new(&id, "", place)),
+        _ => Err(format!(
+            "no text in `{name}`; make it a string, or rename it"
+        )),
     }
 }

@@ -11,6 +11,7 @@
 mod align;
 mod bits;
 mod counts;
+mod fields;
 mod folder;
 mod forms;
 mod json;
@@ -21,6 +22,8 @@ mod view;
 
 pub use align::{Edit, align, count, count_chars, count_words, distance};
 pub use counts::Counts;
+#[cfg(feature = "vision")]
+pub(crate) use forms::are_plain_texts;
 pub use keyed::{Entry, Keyed, KeyedError, Side};
 pub use matching::{Matched, Pair, match_ids};
 pub use view::aligned_view;

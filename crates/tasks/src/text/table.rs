@@ -3,12 +3,19 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::forms::{ID_NAMES, Line, text_names};
+use super::fields::{Fields, text_names};
+use super::forms::{ID_NAMES, Line};
 use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
 
 /// How far down a header is looked for.
 const MAX_TITLE_ROWS: usize = 10;
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
+/// Names of the id's column that no item is likely to have as its id.
+const SURE_ID_NAMES: [&str; 3] = ["id", "uttid", "index"];
+/// Columns that are known not to hold a tool's reply.
+const QUESTION_NAMES: [&str; 6] = [
+    "question", "prompt", "choices", "options", "class", "category",
+];
 
 /// Where a table's entries are.
 struct Layout {
@@ -27,16 +34,37 @@ pub(super) fn parse(
     lines: &[Line],
     side: Side,
 ) -> Result<Option<Keyed>, KeyedError> {
-    let names: Vec<&str> = text_names(side).collect();
-    let layout = match header(lines, &names) {
-        None => bare(path, lines)
-            .map(|layout| two_columns(path, lines, layout))
-            .transpose()?,
-        named => named,
+    let (layout, warning) = if let Some((layout, names)) = header(lines, text_names(side)) {
+        let warning = doubt(path, &names, side);
+        (layout, warning)
+    } else if let Some((layout, warning)) = strange_header(path, lines)? {
+        (layout, Some(warning))
+    } else if let Some(layout) = bare(path, lines) {
+        let warning = third_column(path, lines, layout.separator)?;
+        (layout, warning)
+    } else {
+        return Ok(None);
     };
-    layout
-        .map(|layout| read(path, source, lines, &layout))
-        .transpose()
+    let mut keyed = read(path, source, lines, &layout)?;
+    keyed.warnings.extend(warning);
+    Ok(Some(keyed))
+}
+
+/// Says which of the columns `names` is read, if another might be meant.
+fn doubt(path: &Path, names: &[String], side: Side) -> Option<String> {
+    let mut fields = Fields::new(side);
+    let chosen = fields.choose(names.iter())?;
+    let may_be_truth = side == Side::Predictions && matches!(chosen, "answer" | "caption");
+    let is_known =
+        |name: &str| name == chosen || ID_NAMES.contains(&name) || QUESTION_NAMES.contains(&name);
+    fields.warning(path).or_else(|| {
+        let other = names.iter().find(|name| may_be_truth && !is_known(name))?;
+        Some(format!(
+            "{}: the prediction is read from `{chosen}`; if `{}` holds it, rename that `prediction`",
+            path.display(),
+            shown(other)
+        ))
+    })
 }
 
 /// Reads the first of the columns `names` that the table's header has.
@@ -48,7 +76,7 @@ pub(super) fn column(
     names: &[&str],
 ) -> Result<Option<Keyed>, KeyedError> {
     header(lines, names)
-        .map(|layout| read(path, source, lines, &layout))
+        .map(|(layout, _)| read(path, source, lines, &layout))
         .transpose()
 }
 
@@ -78,26 +106,31 @@ fn read(path: &Path, source: &str, lines: &[Line], layout: &Layout) -> Result<Ke
     Ok(Keyed { entries, warnings })
 }
 
-/// The layout that a header row gives.
-fn header(lines: &[Line], text_names: &[&str]) -> Option<Layout> {
+/// The cells of `line`, spelt as names of columns are.
+fn column_names(line: &Line, separator: char) -> Vec<String> {
+    let cells = line.text.trim_end_matches(separator).split(separator);
+    let name = |cell: &str| {
+        cell.trim()
+            .trim_matches('"')
+            .to_lowercase()
+            .replace(' ', "_")
+    };
+    cells.map(name).collect()
+}
+
+/// The layout that a header row gives, and its names.
+fn header(lines: &[Line], text_names: &[&str]) -> Option<(Layout, Vec<String>)> {
     let layout = |line: &Line, separator: char| {
-        let cells = line.text.trim_end_matches(separator).split(separator);
-        let names: Vec<String> = cells
-            .map(|cell| {
-                cell.trim()
-                    .trim_matches('"')
-                    .to_lowercase()
-                    .replace(' ', "_")
-            })
-            .collect();
+        let names = column_names(line, separator);
         let column = |name: &str| names.iter().position(|cell| cell == name);
-        Some(Layout {
+        let layout = Layout {
             separator,
             skip: line.number,
             id: ID_NAMES.iter().copied().find_map(column)?,
             text: text_names.iter().copied().find_map(column)?,
             columns: names.len(),
-        })
+        };
+        Some((layout, names))
     };
     let mut top = lines.iter().take(MAX_TITLE_ROWS);
     top.find_map(|line| {
@@ -105,6 +138,41 @@ fn header(lines: &[Line], text_names: &[&str]) -> Option<Layout> {
             .iter()
             .find_map(|&separator| layout(line, separator))
     })
+}
+
+/// A first row that starts with `id` and names no known text. Of two columns, the second must be it.
+fn strange_header(path: &Path, lines: &[Line]) -> Result<Option<(Layout, String)>, KeyedError> {
+    let is_id = |name: &str| {
+        SURE_ID_NAMES.contains(&name) || (name.ends_with("_id") && ID_NAMES.contains(&name))
+    };
+    let found = SEPARATORS.into_iter().find_map(|separator| {
+        let top = lines.iter().take(MAX_TITLE_ROWS);
+        let mut rows = top.map(|line| (line, column_names(line, separator)));
+        let (line, names) = rows.find(|(_, names)| names.len() > 1)?;
+        is_id(&names[0]).then_some((line, separator, names.len()))
+    });
+    let Some((line, separator, columns)) = found else {
+        return Ok(None);
+    };
+    let row = shown(line.text);
+    if columns > 2 {
+        let problem =
+            format!("the header `{row}` does not say which column to read; name it `text`");
+        return Err(KeyedError::line(path, line.number, problem));
+    }
+    let layout = Layout {
+        separator,
+        skip: line.number,
+        id: 0,
+        text: 1,
+        columns,
+    };
+    let warning = format!(
+        "{}, line {}: `{row}` is taken for a header",
+        path.display(),
+        line.number
+    );
+    Ok(Some((layout, warning)))
 }
 
 /// The layout of two columns with no header. Lines above the first blank one may be a title.
@@ -155,23 +223,45 @@ fn bare(path: &Path, lines: &[Line]) -> Option<Layout> {
 }
 
 /// A tab may be part of a text, but one in every text is a third column, and nothing says which to read.
-fn two_columns(path: &Path, lines: &[Line], layout: Layout) -> Result<Layout, KeyedError> {
-    let wide = |line: &Line| {
-        line.text
+/// Where the lines are too few or too unlike to tell, gives a warning.
+fn third_column(
+    path: &Path,
+    lines: &[Line],
+    separator: char,
+) -> Result<Option<String>, KeyedError> {
+    let has_tabs = |line: &Line| {
+        let mut cells = line
+            .text
             .trim_end()
             .split('\t')
-            .filter(|cell| !cell.is_empty())
-            .count()
-            > 2
+            .filter(|cell| !cell.is_empty());
+        cells.nth(2).is_some()
     };
-    match lines {
-        [first, _, _, ..] if lines.iter().all(wide) => {
-            let problem =
-                "every line has more than two columns; add a header that names `id` and `text`";
-            Err(KeyedError::line(path, first.number, problem))
-        }
-        _ => Ok(layout),
+    if let [first, _, _, ..] = lines
+        && lines.iter().all(has_tabs)
+    {
+        let problem =
+            "every line has more than two columns; add a header that names `id` and `text`";
+        return Err(KeyedError::line(path, first.number, problem));
     }
+    // Commas are common in text, so only a closing number counts.
+    let ends_in_number = |line: &Line| {
+        let last = line.text.split(separator).skip(2).last();
+        last.is_some_and(|cell| cell.trim().parse::<f64>().is_ok())
+    };
+    let sample = &lines[..lines.len().min(1000)];
+    let wide: Vec<&Line> = sample
+        .iter()
+        .filter(|line| has_tabs(line) || ends_in_number(line))
+        .collect();
+    let first = wide.first().filter(|_| wide.len() * 2 >= sample.len());
+    Ok(first.map(|line| {
+        format!(
+            "{}, line {}: a third column is read as part of the text; if it is not, add a header that names every column, with `id` and `text`",
+            path.display(),
+            line.number
+        )
+    }))
 }
 
 impl Layout {

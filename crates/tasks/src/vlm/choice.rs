@@ -1,17 +1,30 @@
 //! Finds which option a free-form reply picks. It never guesses: an unclear reply picks none.
 
-use unicode_normalization::UnicodeNormalization;
+use super::tokens::{Token, tokens, words};
 
 /// The most options that letters can name.
 pub(super) const MOST_CHOICES: usize = 26;
 
-fn words(text: &str) -> Vec<String> {
-    let text: String = text.nfc().collect();
-    let words = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
-}
+/// Words that follow a letter or an answer, and never the article `a` or the pronoun `I`.
+const LINKS: &[&str] = &[
+    "is", "or", "and", "because", "since", "as", "but", "which", "seems", "shows", "fits",
+    "matches",
+];
+/// Words that start a new clause after a `no` with no comma.
+const SUBJECTS: &[&str] = &[
+    "i", "it", "he", "she", "we", "they", "there", "this", "that", "the", "not",
+];
+/// Words that make `no` a figure of speech.
+const IDIOMS: &[&str] = &[
+    "idea",
+    "clue",
+    "doubt",
+    "way",
+    "telling",
+    "answer",
+    "information",
+];
+const OPTION_WORDS: &[&str] = &["option", "choice", "letter"];
 
 /// The only distinct item.
 fn only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -21,16 +34,29 @@ fn only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
 
 /// The reply's first word if that is yes or no, or else the only one of the two that it holds.
 pub(super) fn yes_or_no(reply: &str) -> Option<bool> {
-    let read = |word: &String| match word.as_str() {
+    let tokens = tokens(reply);
+    let read = |at: usize, word: &String| match word.as_str() {
         "yes" => Some(true),
-        "no" => Some(false),
+        "no" if !is_mere_determiner(&tokens, at) => Some(false),
         _ => None,
     };
-    let words = words(reply);
-    words
-        .first()
-        .and_then(read)
-        .or_else(|| only(words.iter().filter_map(read)))
+    let mut said = tokens
+        .iter()
+        .enumerate()
+        .flat_map(|(at, token)| token.words.iter().map(move |word| read(at, word)));
+    said.next().flatten().or_else(|| only(said.flatten()))
+}
+
+/// Whether the `no` at `at` only qualifies a noun, as in "I have no idea". "There is no dog" answers.
+fn is_mere_determiner(tokens: &[Token], at: usize) -> bool {
+    let stands_alone = tokens[at].ends_clause() || tokens[at].words.len() > 1;
+    let next = tokens.get(at + 1).and_then(|next| next.words.first());
+    let Some(next) = next.filter(|_| !stands_alone).map(String::as_str) else {
+        return false;
+    };
+    let before = tokens[..at].last().and_then(|token| token.words.last());
+    let follows_verb = before.is_some_and(|word| matches!(word.as_str(), "is" | "are" | "s"));
+    IDIOMS.contains(&next) || !(follows_verb || LINKS.contains(&next) || SUBJECTS.contains(&next))
 }
 
 /// The place in the alphabet of a text that is one letter, such as `b`, `(B)` or `B.`.
@@ -59,7 +85,8 @@ pub(super) fn picked(reply: &str, choices: &[String]) -> Option<usize> {
     let said = words(reply);
     let options: Vec<Vec<String>> = choices.iter().map(|choice| words(choice)).collect();
     let is_whole_reply = |&index: &usize| !said.is_empty() && options[index] == said;
-    let mentions = letter_mentions(reply, count);
+    let tokens = tokens(reply);
+    let mentions = letter_mentions(&tokens, &options, count);
     let with = |wanted: Mention| {
         mentions
             .iter()
@@ -73,12 +100,12 @@ pub(super) fn picked(reply: &str, choices: &[String]) -> Option<usize> {
         .or_else(|| {
             mentions
                 .is_empty()
-                .then(|| quoted(&said, &options))
+                .then(|| quoted(reply, &tokens, &options))
                 .flatten()
         })
 }
 
-/// How strongly a capital letter is put forward.
+/// How strongly a letter is put forward.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Mention {
     /// `B is right`
@@ -89,28 +116,60 @@ enum Mention {
     Declared,
 }
 
-fn letter_mentions(reply: &str, count: usize) -> Vec<(usize, Mention)> {
-    let spaced = reply.replace(':', ": ");
-    let tokens: Vec<&str> = spaced.split_whitespace().collect();
-    let mention = |(at, token): (usize, &&str)| {
-        let core = token.trim_matches(|c: char| !c.is_alphanumeric());
+/// Whether the token at `at` is the article or the pronoun, and not an option's letter.
+fn is_english_word(tokens: &[Token], at: usize, options: &[Vec<String>]) -> bool {
+    let previous = tokens[..at].last();
+    let Some(next) = tokens.get(at + 1) else {
+        return false;
+    };
+    if next.words.is_empty()
+        || next.is_one_of(LINKS)
+        || previous.is_some_and(|it| it.is_one_of(OPTION_WORDS) && !it.ends_clause())
+    {
+        return false;
+    }
+    let word_follows = next.text.starts_with(char::is_lowercase);
+    match tokens[at].text.as_str() {
+        "a" | "i" => true,
+        "I" => word_follows,
+        // Inside a sentence, the article is seldom a capital.
+        "A" => {
+            let names_option = options.iter().any(|it| it.first() == next.words.first());
+            word_follows && (names_option || previous.is_none_or(Token::ends_clause))
+        }
+        _ => false,
+    }
+}
+
+/// The letters that the reply puts forward, leaving out those that it denies.
+fn letter_mentions(
+    tokens: &[Token],
+    options: &[Vec<String>],
+    count: usize,
+) -> Vec<(usize, Mention)> {
+    let mention = |(at, token): (usize, &Token)| {
+        let core = token.text.trim_matches(|c: char| !c.is_alphanumeric());
         let letter = bare_letter(core).filter(|&letter| letter < count)?;
-        let before = words(&tokens[at.saturating_sub(3)..at].join(" "));
-        let before = before
+        let follows = |ahead: usize, words: &[&str]| {
+            tokens.get(at + ahead).is_some_and(|it| it.is_one_of(words))
+        };
+        let is_rejected =
+            !token.ends_clause() && follows(1, &["is"]) && follows(2, &["wrong", "incorrect"]);
+        if token.is_denied || is_rejected || is_english_word(tokens, at, options) {
+            return None;
+        }
+        let before = tokens[at.saturating_sub(4)..at]
             .iter()
+            .flat_map(|it| &it.words);
+        let cue = before
             .rev()
-            .find(|word| !matches!(word.as_str(), "is" | "option"));
-        let word_follows = tokens.get(at + 1).is_some_and(|next| {
-            next.starts_with(char::is_lowercase)
-                && !matches!(*next, "is" | "or" | "and" | "because")
-        });
-        let is_english_word = matches!(*token, "A" | "I") && word_follows;
-        let in_brackets = token.contains(')');
-        if is_english_word || (core.starts_with(char::is_lowercase) && !in_brackets) {
-            None
-        } else if before.is_some_and(|word| word == "answer") && tokens.get(at + 1) != Some(&"or") {
+            .find(|word| *word != "is" && !OPTION_WORDS.contains(&word.as_str()));
+        let in_brackets = token.text.contains(')');
+        if cue.is_some_and(|word| word == "answer") && !follows(1, &["or"]) {
             Some((letter, Mention::Declared))
-        } else if in_brackets || (at == 0 && token.ends_with(['.', ':', '*'])) {
+        } else if core.starts_with(char::is_lowercase) && !in_brackets {
+            None
+        } else if in_brackets || (at == 0 && token.text.ends_with(['.', ':', '*'])) {
             Some((letter, Mention::Marked))
         } else {
             Some((letter, Mention::Plain))
@@ -119,20 +178,41 @@ fn letter_mentions(reply: &str, count: usize) -> Vec<(usize, Mention)> {
     tokens.iter().enumerate().filter_map(mention).collect()
 }
 
-/// The only option whose words the reply holds, not counting one that is part of another.
-fn quoted(said: &[String], options: &[Vec<String>]) -> Option<usize> {
+/// The only option whose words the reply holds and does not deny, not counting one that is part of another.
+fn quoted(reply: &str, tokens: &[Token], options: &[Vec<String>]) -> Option<usize> {
+    let (said, denied): (Vec<String>, Vec<bool>) = tokens
+        .iter()
+        .flat_map(|token| {
+            token
+                .words
+                .iter()
+                .map(|word| (word.clone(), token.is_denied))
+        })
+        .unzip();
     let holds = |whole: &[String], part: &[String]| {
         !part.is_empty() && whole.windows(part.len()).any(|window| window == part)
     };
     let found: Vec<usize> = (0..options.len())
-        .filter(|&it| holds(said, &options[it]))
+        .filter(|&it| holds(&said, &options[it]))
         .collect();
     let is_part = |it: usize| {
         found
             .iter()
             .any(|&other| other != it && holds(&options[other], &options[it]))
     };
-    only(found.iter().copied().filter(|&it| !is_part(it)))
+    let is_affirmed = |it: usize| match &options[it][..] {
+        [word] if word == "no" => yes_or_no(reply) == Some(false),
+        option => said
+            .windows(option.len())
+            .zip(&denied)
+            .any(|(window, &denied)| window == option && !denied),
+    };
+    only(
+        found
+            .iter()
+            .copied()
+            .filter(|&it| !is_part(it) && is_affirmed(it)),
+    )
 }
 
 #[cfg(test)]
@@ -166,6 +246,50 @@ mod tests {
             ("category", None),
             ("E", None),
             ("", None),
+        ] {
+            assert_eq!(picked(reply, &choices), expected, "{reply}");
+        }
+    }
+
+    #[test]
+    fn no_before_a_noun_is_not_always_an_answer() {
+        let choices = ["yes", "no"].map(String::from);
+        for (reply, is_no) in [
+            ("I have no idea", false),
+            ("No idea.", false),
+            ("There is no way to tell", false),
+            ("No it isn't", true),
+            ("There is no dog in the picture", true),
+            ("<answer>no</answer>", true),
+        ] {
+            assert_eq!(yes_or_no(reply), is_no.then_some(false), "{reply}");
+            assert_eq!(picked(reply, &choices), is_no.then_some(1), "{reply}");
+        }
+    }
+
+    #[test]
+    fn reasons_denials_and_markup_do_not_mislead() {
+        let choices = ["cat", "dog"].map(String::from);
+        for (reply, expected) in [
+            ("The answer is A since it purrs", Some(0)),
+            ("Option A shows it", Some(0)),
+            ("I pick A given the whiskers", Some(0)),
+            ("The answer is A since B barks", Some(0)),
+            ("The answer is a dog", Some(1)),
+            ("Answer: A small dog", Some(1)),
+            ("The answer is not B", None),
+            ("It is not a dog", None),
+            ("It isn't a cat or a dog", None),
+            ("I don't think the answer is B", None),
+            ("B is wrong", None),
+            ("Not a dog but a cat", Some(0)),
+            ("It is A, not B", Some(0)),
+            ("What does not bark is A", Some(0)),
+            ("Answer: b", Some(1)),
+            ("Answer:\na", Some(0)),
+            ("<answer>B</answer>", Some(1)),
+            ("<think>A?</think><answer>b</answer>", Some(1)),
+            ("So $\\boxed{B}$", Some(1)),
         ] {
             assert_eq!(picked(reply, &choices), expected, "{reply}");
         }

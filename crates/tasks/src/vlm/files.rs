@@ -165,10 +165,12 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     }
     items.iter().try_for_each(|item| settings.check(item))?;
     let predictions = match read_json(request.predictions, items::read_replies)? {
-        Some(entries) => Keyed {
-            entries,
-            warnings: Vec::new(),
-        },
+        Some(mut keyed) => {
+            for warning in &mut keyed.warnings {
+                *warning = format!("{}, {warning}", request.predictions.display());
+            }
+            keyed
+        }
         None => Keyed::read(request.predictions, Side::Predictions)?,
     };
     let ids = items.iter().map(|item| Entry {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::text::{head, printable};
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::choice::MOST_CHOICES;
-use crate::text::Entry;
+use crate::text::{Entry, Keyed};
 
 /// The names of each field, best first.
 const ID: &[&str] = &[
@@ -34,12 +35,19 @@ const ANSWERS: &[&str] = &[
 ];
 const CHOICES: &[&str] = &["choices", "options"];
 const CLASS: &[&str] = &["class", "category", "answer_type"];
+/// Scripts copy the truth's row and add their reply, so the names that a truth may have come last.
 const REPLY: &[&str] = &[
     "prediction",
     "pred_text",
     "pred",
+    "predicted_text",
+    "predicted_answer",
     "hypothesis",
     "hyp",
+    "model_answer",
+    "model_output",
+    "output",
+    "reply",
     "response",
     "text",
     "answer",
@@ -227,17 +235,59 @@ pub(super) fn read_items(text: &str) -> Result<Vec<Item>, String> {
     }
 }
 
-pub(super) fn read_replies(json: &str) -> Result<Vec<Entry>, String> {
-    each(&records(json)?.0, |id, record| {
-        let is_null = REPLY
+/// The field that holds the reply. One that is null still does: the tool gave nothing.
+fn reply_field(record: &Record) -> Option<(&'static str, &Value)> {
+    REPLY
+        .iter()
+        .find_map(|&name| Some((name, record.get(name)?)))
+}
+
+/// Warns of the first reply that is read from a field which may be a copy of the truth.
+fn copied_truth(records: &[Record]) -> Option<String> {
+    let is_known = |name: &str| {
+        [ID, IMAGE, PROMPT, ANSWERS, CHOICES, CLASS]
             .iter()
-            .any(|&name| record.get(name).is_some_and(Value::is_null));
-        let reply = text(record, REPLY).or(is_null.then(String::new));
+            .any(|names| names.contains(&name))
+    };
+    let mut used = records
+        .iter()
+        .filter_map(|record| Some(reply_field(record)?.0));
+    let elsewhere = used.find(|name| !ANSWERS.contains(name));
+    records.iter().zip(1_u64..).find_map(|(record, number)| {
+        let (name, _) = reply_field(record).filter(|(name, _)| ANSWERS.contains(name))?;
+        let unknown = record.iter().find(|(key, value)| {
+            name != "text" && (value.is_string() || value.is_null()) && !is_known(key)
+        });
+        let remedy = match (unknown, elsewhere) {
+            (Some((key, _)), _) => format!(
+                "if `{}` holds it, rename that `prediction`",
+                printable(&head(key, 80))
+            ),
+            (None, Some(other)) => {
+                format!("other records have `{other}`, so add that, as null if there was no reply")
+            }
+            (None, None) => return None,
+        };
+        Some(format!(
+            "record {number}: the reply is read from `{name}`; {remedy}"
+        ))
+    })
+}
+
+pub(super) fn read_replies(json: &str) -> Result<Keyed, String> {
+    let (records, _) = records(json)?;
+    let entries = each(&records, |id, record| {
+        let (name, reply) = reply_field(record).ok_or("it has no reply; add \"text\"")?;
+        let text = scalar(reply).or(reply.is_null().then(String::new));
         Ok(Entry {
             id,
-            text: reply.ok_or("it has no reply; add \"text\"")?,
+            text: text.ok_or_else(|| format!("`{name}` is not text; write a string"))?,
             line: 1,
         })
+    })?;
+    Ok(Keyed {
+        entries,
+        warnings: Vec::from_iter(copied_truth(&records)),
     })
 }
 

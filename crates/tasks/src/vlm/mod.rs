@@ -4,6 +4,7 @@ mod choice;
 mod files;
 mod items;
 mod metrics;
+mod tokens;
 mod vqa;
 
 use std::collections::BTreeMap;

@@ -191,3 +191,19 @@ fn one_blank_page_is_a_reading_but_all_blank_is_a_broken_tool() {
     };
     assert_eq!((is_mute("x"), is_mute("")), (false, true));
 }
+
+#[test]
+fn two_texts_with_no_ids_are_one_page_each() {
+    let files = Files::new();
+    let counts = |truth: &str, output: &str| {
+        let (truth, output) = (files.put("gt.txt", truth), files.put("out.txt", output));
+        let metrics = score("ocr", &truth, &output, json!({})).unwrap().metrics;
+        ["pages", "char_errors", "chars"].map(|name| metrics[name].unwrap())
+    };
+    let page = "The cat\nThe dog\n12 hens\n";
+    assert_eq!(counts(page, "7he cat The dog\n12 hens"), [1.0, 1.0, 23.0]);
+    assert_eq!(counts(page, ""), [1.0, 23.0, 23.0]);
+    assert_eq!(counts("1. ab\n2. cd", "1. ab\n2, cd"), [1.0, 1.0, 11.0]);
+    assert_eq!(counts("p1 ab\np2 cd", "p2 cd\np1 ax"), [2.0, 1.0, 4.0]);
+    assert_eq!(counts("a\tab\nb\tcd", "b\tcd\na\tax"), [2.0, 1.0, 4.0]);
+}

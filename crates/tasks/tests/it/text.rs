@@ -225,3 +225,55 @@ fn ids_are_matched_and_strays_reported() {
     assert_eq!(matched.extra, ["x/e.wav", "y/e.wav"]);
     assert_eq!(matched.warnings().len(), 2);
 }
+
+#[test]
+fn a_choice_of_fields_is_made_by_side_and_told() {
+    for (side, other, read) in [
+        (Side::Predictions, "transcription", "transcription"),
+        (Side::Predictions, "predicted_text", "predicted_text"),
+        (Side::Predictions, "output", "output"),
+        (Side::Truth, "label", "text"),
+        (Side::Truth, "ref", "ref"),
+    ] {
+        for text in [
+            format!(r#"{{"id":"1","text":"text","{other}":"{other}"}}"#),
+            format!("id,text,{other}\n1,text,{other}\n"),
+        ] {
+            let keyed = Keyed::parse(Path::new("a"), &text, side).unwrap();
+            assert_eq!(listed(&keyed), [("1", read)]);
+            assert!(keyed.warnings[0].ends_with(&format!("read from `{read}`")));
+        }
+    }
+}
+
+#[test]
+fn a_header_is_never_scored_in_silence() {
+    for (text, warnings) in [
+        ("id\tanswer\n1\tcat\n", 0),
+        ("id\toutput\n1\tcat\n", 0),
+        ("index\tquestion\tanswer\n1\tWhat?\tcat\n", 0),
+        ("id,question,answer\n1,What?,cat\n", 0),
+        ("id,answer,mine\n1,cat,dog\n", 1),
+        ("ID\tmine\n1\tcat\n", 1),
+    ] {
+        let keyed = parsed("a", text).unwrap();
+        assert_eq!(listed(&keyed), [("1", "cat")], "{text:?}");
+        assert_eq!(keyed.warnings.len(), warnings, "{text:?}");
+    }
+    let error = parsed("a", "id,mine,yours\n1,cat,dog\n").unwrap_err();
+    assert!(error.contains("line 1: the header"), "{error}");
+    assert!(parsed("a", "id text\nu1 cat\n").unwrap().warnings[0].contains("`id`"));
+}
+
+#[test]
+fn what_may_be_a_third_column_is_kept_and_warned_of() {
+    for (name, text, kept) in [
+        ("a.tsv", "u1\ta b\t0.93\n", "a b\t0.93"),
+        ("a.tsv", "u1\ta\tb\nu2\tc\t1\nu3\t\t0\n", "a\tb"),
+        ("a.csv", "u1,a b,0.93\n", "a b,0.93"),
+    ] {
+        let keyed = parsed(name, text).unwrap();
+        assert_eq!(keyed.entries[0].text, kept);
+        assert!(keyed.warnings[0].contains("line 1: a third column"));
+    }
+}

@@ -131,3 +131,33 @@ fn a_plain_folder_needs_a_prompt_and_has_an_answer_on_each_line() {
         Some(1.0)
     );
 }
+
+#[test]
+fn a_truth_copied_into_the_replies_is_not_scored_in_silence() {
+    let files = Files::new();
+    let truth = files.put("t.jsonl", r#"{"id":"q","answer":"cat"}"#);
+    let scored = |more: &str| {
+        let replies = files.put("r.jsonl", format!(r#"{{"id":"q","answer":"cat",{more}}}"#));
+        let scores = score("vlm", &truth, &replies, json!({})).unwrap();
+        (
+            scores.metrics["exact_match"].unwrap(),
+            scores.warnings.concat(),
+        )
+    };
+    for name in [
+        "prediction",
+        "output",
+        "model_answer",
+        "model_output",
+        "reply",
+        "response",
+    ] {
+        for reply in ["null", "\"dog\""] {
+            assert_eq!(scored(&format!("\"{name}\":{reply}")), (0.0, String::new()));
+        }
+    }
+    assert_eq!(scored(r#""question":"What?""#), (1.0, String::new()));
+    assert!(scored(r#""mine":"dog""#).1.contains("if `mine` holds it"));
+    let uneven = scored(r#""question":"What?"} {"id":"r","output":"dog""#);
+    assert!(uneven.1.contains("other records have `output`"));
+}
