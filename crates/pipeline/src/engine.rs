@@ -37,11 +37,20 @@ pub(crate) fn parses(text: &str) -> bool {
     u32::try_from(text.len()).is_ok() && syntax_error(&read(text).0).is_none()
 }
 
+/// Where binary data shows: at a NUL, or at the first control character of text that is mostly such.
+fn binary_at(text: &str) -> Option<usize> {
+    let is_code = |c: char| c.is_control() && !c.is_whitespace();
+    let first = text.find(is_code)?;
+    let marks = text.chars().filter(|c| !c.is_whitespace()).count();
+    let is_mostly_codes = text.matches(is_code).count() * 2 > marks;
+    text.find('\0').or(is_mostly_codes.then_some(first))
+}
+
 fn admit(text: &str) -> Result<(Source<'_>, Symbols<'_>), Refusal> {
     let line = |at: usize| Lines::new(text).span(at..at).line;
     if text.len() > MAX_BYTES {
         return Err(Refusal::TooLarge);
-    } else if let Some(at) = text.find('\0') {
+    } else if let Some(at) = binary_at(text) {
         return Err(Refusal::Binary { line: line(at) });
     }
     let (source, symbols) = read(text);

@@ -107,8 +107,10 @@ pub enum Refusal {
     /// Nothing but white space and comments.
     #[error("there is no program here; the smallest is `Nil`")]
     Empty,
-    /// A NUL byte.
-    #[error("line {line} has a NUL byte, so this is binary data; give Rholang source text")]
+    /// A NUL byte, or mostly control characters.
+    #[error(
+        "line {line} has a NUL byte or other control characters, so this is binary data; give Rholang source text"
+    )]
     Binary {
         /// The line of the first.
         line: usize,

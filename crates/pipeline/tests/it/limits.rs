@@ -13,6 +13,9 @@ fn what_is_no_program_is_refused() {
     };
     assert_eq!(refusal(" // nothing\n"), Refusal::Empty);
     assert_eq!(refusal("Nil\n\0"), Refusal::Binary { line: 2 });
+    assert_eq!(refusal("\x01\x02\x03\x04"), Refusal::Binary { line: 1 });
+    assert_eq!(refusal("a\n\x7f \x1b\n"), Refusal::Binary { line: 2 });
+    assert_eq!(refusal("// \x1b[0m\n\t\r\n"), Refusal::Empty);
     assert_eq!(refusal(&" ".repeat(MAX_BYTES + 1)), Refusal::TooLarge);
     assert_eq!(
         refusal(&"[".repeat(MAX_DEPTH + 1)),
