@@ -26,6 +26,7 @@ const PREDICTION_NAMES: &[&str] = &[
     "prediction",
     "pred",
     "predicted_text",
+    "predicted_answer",
     "hypothesis",
     "hyp",
     "model_answer",
@@ -42,7 +43,7 @@ const PREDICTION_NAMES: &[&str] = &[
 ];
 
 /// Names of the field or column that holds the text of `side`, best first.
-pub(super) fn text_names(side: Side) -> &'static [&'static str] {
+pub(crate) fn text_names(side: Side) -> &'static [&'static str] {
     match side {
         Side::Truth => TRUTH_NAMES,
         Side::Predictions => PREDICTION_NAMES,

@@ -22,11 +22,11 @@ mod view;
 
 pub use align::{Edit, align, count, count_chars, count_words, distance};
 pub use counts::Counts;
-#[cfg(feature = "vision")]
-pub(crate) use forms::are_plain_texts;
 pub use keyed::{Entry, Keyed, KeyedError, Side};
 pub use matching::{Matched, Pair, match_ids};
 pub use view::aligned_view;
+#[cfg(feature = "vision")]
+pub(crate) use {fields::text_names, forms::are_plain_texts};
 #[cfg(feature = "speech")]
 pub(crate) use {
     keyed::canonical_id,

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use super::choice::MOST_CHOICES;
-use crate::text::{Entry, Keyed};
+use crate::text::{Entry, Keyed, Side, text_names};
 
 /// The names of each field, best first.
 const ID: &[&str] = &[
@@ -35,24 +35,8 @@ const ANSWERS: &[&str] = &[
 ];
 const CHOICES: &[&str] = &["choices", "options"];
 const CLASS: &[&str] = &["class", "category", "answer_type"];
-/// Scripts copy the truth's row and add their reply, so the names that a truth may have come last.
-const REPLY: &[&str] = &[
-    "prediction",
-    "pred_text",
-    "pred",
-    "predicted_text",
-    "predicted_answer",
-    "hypothesis",
-    "hyp",
-    "model_answer",
-    "model_output",
-    "output",
-    "reply",
-    "response",
-    "text",
-    "answer",
-    "caption",
-];
+/// Names of a prediction that, beside a picture, belong to the question.
+const NOT_REPLY: &[&str] = &["transcription", "transcript", "sentence"];
 
 type Record = Map<String, Value>;
 
@@ -237,8 +221,9 @@ pub(super) fn read_items(text: &str) -> Result<Vec<Item>, String> {
 
 /// The field that holds the reply. One that is null still does: the tool gave nothing.
 fn reply_field(record: &Record) -> Option<(&'static str, &Value)> {
-    REPLY
+    text_names(Side::Predictions)
         .iter()
+        .filter(|name| !NOT_REPLY.contains(name))
         .find_map(|&name| Some((name, record.get(name)?)))
 }
 
