@@ -1,5 +1,7 @@
 //! Finds the code in a reply.
 
+use super::outline::{self, outside_strings};
+
 /// What the code is known by.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted<'a> {
@@ -7,6 +9,8 @@ pub(super) struct Wanted<'a> {
     pub tags: &'a [&'a str],
     /// The text that begins the definition that was asked for, such as `def add`.
     pub definition: Option<&'a str>,
+    /// The name of the function, such as `add`.
+    pub function: Option<&'a str>,
 }
 
 impl Wanted<'_> {
@@ -19,7 +23,12 @@ impl Wanted<'_> {
         })
     }
 
-    fn defines(&self, code: &str) -> bool {
+    /// The word that begins a definition, with the space after it.
+    pub(super) fn keyword(&self) -> Option<&str> {
+        self.definition?.split_inclusive(' ').next()
+    }
+
+    pub(super) fn defines(&self, code: &str) -> bool {
         self.defining_line(code).is_some()
     }
 }
@@ -66,19 +75,11 @@ pub(crate) fn unfenced(reply: &str) -> String {
             Wanted {
                 tags: &[],
                 definition: None,
+                function: None,
             },
         ),
         false => reply.to_owned(),
     }
-}
-
-/// Each line, or `None` for one that begins inside a triple-quoted string.
-fn outside_strings<'a>(lines: &[&'a str]) -> impl Iterator<Item = Option<&'a str>> {
-    lines.iter().scan(false, |inside, line| {
-        let outside = (!*inside).then_some(*line);
-        *inside ^= (line.matches("\"\"\"").count() + line.matches("'''").count()) % 2 == 1;
-        Some(outside)
-    })
 }
 
 fn fence(line: &str) -> Option<Fence<'_>> {
@@ -154,25 +155,36 @@ fn tag_and_code<'a>(info: &'a str, wanted: Wanted<'_>) -> (String, Option<&'a st
     }
 }
 
-/// The last block that defines the function, after the imports and helpers that came before it.
-/// With no such block, the longest in the language.
+/// The last block that defines the function, with the imports and helpers around it.
+/// With no such block, the last that assigns it, or the longest body, or the longest in the language.
 fn choose(blocks: &[Block], wanted: Wanted<'_>) -> String {
     let ours = |block: &Block| wanted.tags.contains(&block.tag.as_str());
     let rank = |block: &Block| (ours(block), block.tag.is_empty());
-    let defining = blocks
-        .iter()
-        .enumerate()
-        .filter(|(_, block)| wanted.defines(&block.code));
-    let Some((at, answer)) = defining.max_by_key(|(_, block)| rank(block)) else {
+    let last = |is_answer: &dyn Fn(&str) -> bool| {
+        let numbered = blocks.iter().enumerate();
+        let answers = numbered.filter(|(_, block)| is_answer(&block.code));
+        answers.max_by_key(|(_, block)| rank(block))
+    };
+    let code_after = |skipped: usize| -> Vec<&str> {
+        let near = blocks.iter().skip(skipped).take(MAX_HELPER_BLOCKS);
+        near.filter(|block| ours(block) || block.tag.is_empty())
+            .map(|block| block.code.as_str())
+            .collect()
+    };
+    let defining = last(&|code| wanted.defines(code));
+    let Some((at, answer)) = defining.or_else(|| last(&|code| outline::assigns(code, wanted)))
+    else {
+        let is_body = |block: &Block| outline::returns(&block.code, wanted);
         let best = blocks
             .iter()
             .rev()
-            .max_by_key(|block| (rank(block), block.code.len()));
-        return best.map(|block| block.code.clone()).unwrap_or_default();
+            .max_by_key(|block| (rank(block), is_body(block), block.code.len()));
+        return match best {
+            Some(body) if is_body(body) => with_helpers(&body.code, &code_after(0), wanted),
+            _ => best.map(|block| block.code.clone()).unwrap_or_default(),
+        };
     };
-    let keyword = wanted
-        .definition
-        .and_then(|text| text.split_inclusive(' ').next());
+    let keyword = wanted.keyword();
     let prepares = |block: &&Block| {
         let opens = |line: &str| {
             ["import ", "from ", "use "]
@@ -195,13 +207,24 @@ fn choose(blocks: &[Block], wanted: Wanted<'_>) -> String {
         .take(at)
         .take(MAX_HELPER_BLOCKS)
         .filter(prepares);
-    earlier
+    let code: String = earlier
         .chain([answer])
         .map(|block| block.code.as_str())
-        .collect()
+        .collect();
+    let later = outline::needed(&code, &code_after(at + 1), wanted);
+    code + &later
 }
 
-/// How many blocks before the answer are searched for imports and helpers.
+/// A bare `body` and the blocks that it needs: after its function if it is indented, else inside it.
+fn with_helpers(body: &str, blocks: &[&str], wanted: Wanted<'_>) -> String {
+    let helpers = outline::needed(body, blocks, wanted);
+    match outline::margin(body) {
+        "" => helpers + body,
+        _ => format!("{body}{helpers}"),
+    }
+}
+
+/// How many blocks on each side of the answer are searched for imports and helpers.
 const MAX_HELPER_BLOCKS: usize = 16;
 
 /// Unfenced text, less the sentences before and after its code.
@@ -236,52 +259,24 @@ fn is_sentence(line: &str) -> bool {
             .ends_with(['.', ':', '!', '?'])
 }
 
-/// Joins a Python answer to the stub that it was asked to complete.
-///
-/// A whole function follows the stub, whose imports and helpers it may use. Anything else is a body.
-pub(super) fn complete(stub: &str, code: &str, wanted: Wanted<'_>) -> String {
-    let indented = |line: &str| line.starts_with([' ', '\t']);
-    let mut filled = code.lines().filter(|line| !line.trim().is_empty());
-    let first = filled.next().unwrap_or_default();
-    let stub_end = if stub.ends_with('\n') { "" } else { "\n" };
-    if indented(first) {
-        return format!("{stub}{stub_end}{code}");
-    }
-    if wanted.defines(code) {
-        let (future, rest): (Vec<&str>, Vec<&str>) = code
-            .split_inclusive('\n')
-            .partition(|line| line.starts_with("from __future__ "));
-        return format!("{}{stub}\n{}", future.concat(), rest.concat());
-    }
-    let rest: Vec<&str> = filled.collect();
-    let opens_block = first.trim_end().ends_with(':');
-    let was_trimmed = rest.iter().all(|line| indented(line))
-        && (!opens_block
-            || rest
-                .first()
-                .is_some_and(|line| line.starts_with("        ")));
-    if was_trimmed {
-        return format!("{stub}{stub_end}    {}", code.trim_start());
-    }
-    let body: String = code.lines().flat_map(|line| ["    ", line, "\n"]).collect();
-    format!("{stub}{stub_end}{body}")
-}
-
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::codegen::stub::complete;
 
-    const ADD: Wanted<'_> = Wanted {
+    pub(in crate::codegen) const ADD: Wanted<'_> = Wanted {
         tags: &["python", "py"],
         definition: Some("def add"),
+        function: Some("add"),
     };
     const PROGRAM: Wanted<'_> = Wanted {
         definition: None,
+        function: None,
         ..ADD
     };
-    const CODE: &str = "import math\ndef add(a, b):\n    return a + b\n";
+    pub(in crate::codegen) const CODE: &str = "import math\ndef add(a, b):\n    return a + b\n";
 
     #[test]
     fn every_wrapping_gives_the_whole_code_with_its_first_word() {
@@ -324,34 +319,58 @@ mod tests {
         assert_eq!(extract(&format!("```python\n{code}```"), ADD), code);
     }
 
+    fn fenced(blocks: &[&str]) -> String {
+        let fence = |code| format!("And:\n```python\n{code}```\n");
+        blocks.iter().map(fence).collect()
+    }
+
     #[test]
-    fn a_body_joins_its_stub_however_it_is_indented() {
-        let stub = "def add(a, b):\n    'Adds.'\n";
-        let body = "    if a:\n        return a + b\n    return b\n";
-        for reply in [
-            body,
-            body.trim_start(),
-            "if a:\n    return a + b\nreturn b\n",
-            &format!("{body}```"),
+    fn later_blocks_are_kept_if_the_answer_needs_them_or_its_helpers_do() {
+        let blocks = [
+            "def add(a, b):\n    return first(a) + b\n",
+            "ZERO = 0\n",
+            "class Box:\n    size = floor(ZERO)\n",
+            "def first(a):\n    return a + Box.size\n",
+            "from math import ceil, floor\n",
+        ];
+        assert_eq!(extract(&fenced(&blocks), ADD), blocks.concat());
+    }
+
+    #[test]
+    fn later_examples_tests_and_variants_are_left_out() {
+        let answer =
+            "import math\ndef h(a): return a\ndef add(a, b):\n    c = h(a)\n    return c + b\n";
+        for later in [
+            "def main():\n    print(add(int(input()), 2))\nmain()\n",
+            "import math\nimport unittest\nunittest.main()\n",
+            "from solution import add\n",
+            "a = int(input())\nc = 3\n",
+            "add = add(1, 2)\n",
+            "def h(a): return -a\n",
         ] {
-            assert_eq!(
-                complete(stub, &extract(reply, ADD), ADD),
-                format!("{stub}{body}"),
-                "{reply}"
-            );
+            assert_eq!(extract(&fenced(&[answer, later]), ADD), answer, "{later}");
         }
     }
 
     #[test]
-    fn a_whole_function_follows_its_stub_with_future_imports_first() {
-        let future = "from __future__ import annotations\n";
-        let joined = complete("STUB\n", &format!("{future}{CODE}"), ADD);
-        assert_eq!(joined, format!("{future}STUB\n\n{CODE}"));
+    fn an_assigned_function_is_preferred_to_a_longer_example() {
+        let answer = "add = lambda a, b: a + b\n";
+        let example = "print('One and two make', add(1, 2))\n";
+        assert_eq!(extract(&fenced(&[answer, example]), ADD), answer);
+    }
+
+    #[test]
+    fn a_body_keeps_a_helper_from_another_block() {
+        let helper = "def h(a, b):\n    return a + b\n";
+        let (flush, indented) = ("return h(a, b)\n", "  return h(a, b)\n");
+        let found = |blocks: [&str; 2]| extract(&fenced(&blocks), ADD);
+        assert_eq!(found([flush, helper]), format!("{helper}{flush}"));
+        assert_eq!(found([helper, indented]), format!("{indented}{helper}"));
     }
 
     proptest! {
         #[test]
-        fn extraction_invents_no_text(reply in "(```|~~~|\"\"\"|python|def add|Hi there.|<think>|[ \t\n\ré`:]){0,24}") {
+        fn extraction_invents_no_text(reply in "(```|~~~|\"\"\"|python|def add|add =|return|Hi there.|<think>|[ \t\n\ré`:]){0,24}") {
             let code = extract(&reply, ADD);
             prop_assert!(code.lines().all(|line| reply.contains(line)));
             prop_assert!(complete("STUB", &code, ADD).contains("STUB"));

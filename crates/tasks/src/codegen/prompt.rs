@@ -3,6 +3,7 @@
 use super::extract::{self, Wanted};
 use super::language::Language;
 use super::problem::{Kind, Problem, Run};
+use super::stub;
 use crate::model::Chat;
 use crate::model::template::fill;
 
@@ -121,28 +122,32 @@ pub(super) fn code_in(problem: &Problem, language: &Language, reply: &str) -> St
         Wanted {
             tags: &tags,
             definition: definition(problem, language).as_deref(),
+            function: problem.function(),
         },
     )
 }
 
 /// The whole program that `code` makes: itself, after any stub that it completes.
 pub(super) fn program(problem: &Problem, language: &Language, code: &str) -> String {
-    match &problem.kind {
-        Kind::Script {
-            stub: Some(stub), ..
-        } if !code.trim().is_empty() => {
-            let definition = definition(problem, language);
-            extract::complete(
-                stub,
-                code,
-                Wanted {
-                    tags: &[],
-                    definition: definition.as_deref(),
-                },
-            )
+    let definition = definition(problem, language);
+    let wanted = Wanted {
+        tags: &[],
+        definition: definition.as_deref(),
+        function: problem.function(),
+    };
+    let opening = match (&problem.kind, &language.functions) {
+        _ if code.trim().is_empty() => None,
+        (Kind::Script { stub, .. }, _) => stub.clone(),
+        // Only a signature that ends in a colon needs nothing to close it.
+        (Kind::Function { signature, .. }, Some(functions)) if stub::is_body(code, wanted) => {
+            Some(functions.spell_signature(signature)).filter(|line| line.ends_with(':'))
         }
-        _ => code.to_owned(),
-    }
+        _ => None,
+    };
+    opening.map_or_else(
+        || code.to_owned(),
+        |opening| stub::complete(&opening, code, wanted),
+    )
 }
 
 /// How the definition of the problem's function begins.
@@ -152,4 +157,46 @@ fn definition(problem: &Problem, language: &Language) -> Option<String> {
         &language.functions.as_ref()?.definition,
         &[("function", name)],
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HALF: &str = "
+problem:
+  id: half
+  description: Return half.
+  signature:
+    function_name: half
+    inputs: [{ name: n, type: Int }]
+    output: { type: Int }
+  examples:
+    visible: [{ input: [2], output: 1 }]
+";
+
+    fn program_in(language: &str, code: &str) -> String {
+        let problems = Problem::parse(HALF.as_bytes()).unwrap();
+        program(&problems[0], &Language::find(language, &[]).unwrap(), code)
+    }
+
+    #[test]
+    fn a_python_body_is_given_the_signature_of_a_typed_problem() {
+        for body in ["    return n // 2\n", "return n // 2\n"] {
+            let whole = "def half(n: int) -> int:\n    return n // 2\n";
+            assert_eq!(program_in("python", body), whole);
+        }
+    }
+
+    #[test]
+    fn all_other_answers_to_a_typed_problem_stand_as_they_are() {
+        for (language, code) in [
+            ("python", "def half(n):\n    return n // 2\n"),
+            ("python", "def halve(n):\n    return n // 2\n"),
+            ("python", "half = lambda n: n // 2\n"),
+            ("rust", "    return n / 2;\n"),
+        ] {
+            assert_eq!(program_in(language, code), code);
+        }
+    }
 }

@@ -61,6 +61,9 @@ pub(super) struct Counts {
     checked: (u64, u64),
     ran: u64,
     passed_visible: u64,
+    /// Samples of problems with no visible test, which `passed_visible` leaves out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    no_visible: u64,
     passed_first: u64,
     cut_off: u64,
     turns: u64,
@@ -69,6 +72,10 @@ pub(super) struct Counts {
     unpriced: u64,
     tokens: Tokens,
     cost: Cost,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Counts {
@@ -82,6 +89,7 @@ impl Counts {
             samples: 1,
             passed: sample.passed.into(),
         };
+        let has_visible = grade.visible.total > 0;
         let turns = sample.turns.len().max(1) as u64;
         Self {
             problems: [(problem.id.clone(), tried)].into(),
@@ -92,9 +100,8 @@ impl Counts {
                 (grade.type_checked == Some(true)).into(),
             ),
             ran: grade.ran.into(),
-            passed_visible: (grade.visible.passed == grade.visible.total
-                && (grade.ran || grade.visible.total > 0))
-                .into(),
+            passed_visible: (has_visible && grade.visible.passed == grade.visible.total).into(),
+            no_visible: (!has_visible).into(),
             passed_first: (sample.passed && turns == 1).into(),
             cut_off: sample
                 .turns
@@ -141,6 +148,7 @@ impl Counts {
     /// The figures, with pass@k for 1 and for each of `ks`.
     pub(super) fn metrics(&self, ks: &[u64]) -> Metrics {
         let samples = self.samples();
+        let with_visible = samples.saturating_sub(self.no_visible);
         let count = |count: u64| Some(count as f64);
         let tokens = |part: fn(Tokens) -> u64| self.tokens().map(|tokens| part(tokens) as f64);
         let mut figures = metrics([
@@ -153,7 +161,7 @@ impl Counts {
             ("parsed", share(self.parsed, samples)),
             ("type_checked", share(self.checked.1, self.checked.0)),
             ("ran", share(self.ran, samples)),
-            ("passed_visible", share(self.passed_visible, samples)),
+            ("passed_visible", share(self.passed_visible, with_visible)),
             ("passed_first_turn", share(self.passed_first, samples)),
             ("cut_off", count(self.cut_off)),
             ("turns", count(self.turns)),
@@ -229,6 +237,7 @@ impl crate::Tally for Counts {
         add(&mut self.checked.1, other.checked.1);
         add(&mut self.ran, other.ran);
         add(&mut self.passed_visible, other.passed_visible);
+        add(&mut self.no_visible, other.no_visible);
         add(&mut self.passed_first, other.passed_first);
         add(&mut self.cut_off, other.cut_off);
         add(&mut self.turns, other.turns);
@@ -241,7 +250,39 @@ impl crate::Tally for Counts {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
+    use crate::Tally;
+
+    /// The counts of a sample that ran, and passed `passed` of `total` visible tests.
+    fn counts(passed: u64, total: u64) -> Counts {
+        let problems = Problem::parse(b"id: a\nprompt: Print a.\nexpected_stdout: a\n").unwrap();
+        let sample = json!({
+            "task_id": "a", "completion": "", "language": "python", "sample": 0, "passed": false,
+            "parsed": true, "type_checked": null, "ran": true, "category": "logic_error",
+            "visible": { "passed": passed, "total": total }, "hidden": { "passed": 0, "total": 1 },
+            "run_ns": 0, "detail": "", "is_public": false, "code": "", "duration_ns": 0,
+        });
+        Counts::of(&problems[0], &serde_json::from_value(sample).unwrap())
+    }
+
+    #[test]
+    fn passed_visible_is_a_share_of_the_samples_that_have_a_visible_test() {
+        let mut all = counts(0, 0);
+        assert_eq!(all.metrics(&[])["passed_visible"], None);
+        all.merge(&counts(2, 2));
+        all.merge(&counts(1, 2));
+        assert_eq!(all.metrics(&[])["passed_visible"], Some(0.5));
+    }
+
+    #[test]
+    fn a_tally_without_the_optional_count_is_a_share_of_all_its_samples() {
+        let stored = serde_json::to_string(&counts(2, 2)).unwrap();
+        assert!(!stored.contains("no_visible"), "{stored}");
+        let read: Counts = serde_json::from_str(&stored).unwrap();
+        assert_eq!(read.metrics(&[])["passed_visible"], Some(1.0));
+    }
 
     #[test]
     fn k_above_n_is_not_measured_and_never_one() {
