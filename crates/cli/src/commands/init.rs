@@ -29,7 +29,10 @@ pub struct Args {
 }
 
 fn recipe_names() -> Vec<&'static str> {
-    let names = RECIPES.dirs().filter_map(|recipe| recipe.path().to_str());
+    let recipes = RECIPES
+        .dirs()
+        .filter(|folder| folder.contains(folder.path().join(ENTRY)));
+    let names = recipes.filter_map(|recipe| recipe.path().to_str());
     #[cfg(feature = "codegen")]
     let names = names.chain(Language::built_in());
     names.collect()
@@ -131,7 +134,12 @@ impl Written {
         let merge = format!("/{name} text eol=lf merge=union");
         self.add_lines(
             &folder_of(ledger).join(".gitattributes"),
-            &[&merge, "/evidence/** -text", "/corpora/*/** -text"],
+            &[
+                &merge,
+                "/evidence/** -text",
+                "/corpora/*/** -text",
+                "/corpora/*.pack -text",
+            ],
         )?;
         self.add_lines(&folder_of(ledger).join(".gitignore"), &["/.bench"])
     }
