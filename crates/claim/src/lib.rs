@@ -24,6 +24,7 @@ mod rejudge;
 mod release;
 mod remark;
 mod replay;
+mod scenario;
 mod tool;
 
 pub use attempts::{Attempt, Attempts};
@@ -32,9 +33,10 @@ pub use history::{
     Board, Comparison, Entry, Filter, History, Measure, Place, Run, Shift, Status, Trend, current,
 };
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
-pub use record::{Files, Machine, Record, RecordError, SweepPoint};
+pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
 pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
 pub use remark::{Remark, Remarks, Says};
 pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay, ratio};
+pub use scenario::{Cache, Guard, Scenario};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};

@@ -7,7 +7,7 @@ use benchclaim_types::{Bytes, Digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Helper, HelperKind, Tool};
+use crate::{Guard, Helper, HelperKind, Scenario, Tool};
 
 /// What is run, on what, and how it is judged.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,12 @@ pub struct Plan {
     pub warmups: u32,
     /// What the tools ran inside.
     pub conditions: Conditions,
+    /// The scenarios, in the order in which they run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub scenarios: Vec<Scenario>,
+    /// The determinism guard of a run with no scenarios.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<Guard>,
 }
 
 /// The data of a claim.

@@ -1,7 +1,7 @@
 //! The body of a `claim` or `replay` line.
 
 use benchclaim_gate::{Evidence, RULE, Verdict};
-use benchclaim_ledger::{BlobRef, FORMAT, Kind, Line};
+use benchclaim_ledger::{BlobRef, FORMAT, Id, Kind, Line};
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -34,9 +34,31 @@ pub struct Record {
     /// Its place in a sweep, if it was part of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub sweep: Option<SweepPoint>,
+    /// The interrupted line that this run went on from. Its rounds are the first of this one's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resumes: Option<Id>,
+    /// Each shard in order, if the run was made in parts. `machine` is then the first one's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shards: Vec<ShardRun>,
     /// Set if this run is a replay of another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<crate::Replay>,
+}
+
+/// Where and when one shard ran.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShardRun {
+    /// What its scheduler calls the machine.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
+    /// The machine.
+    pub machine: Machine,
+    /// How many clips it had.
+    pub clips: u64,
+    /// When it began.
+    pub started: DateTime<Utc>,
+    /// When it ended.
+    pub finished: Option<DateTime<Utc>>,
 }
 
 /// One point of a sweep.
@@ -116,6 +138,8 @@ impl Record {
             verdict,
             attempt: None,
             sweep: None,
+            resumes: None,
+            shards: Vec::new(),
             replay: None,
         }
     }

@@ -1,7 +1,7 @@
 //! Working out a line's verdict again, from the line alone.
 
 use benchclaim_gate::{
-    GateName, GateOutcome, Outcome, Role, Standing, Summary, ToolEvidence, Verdict, judge,
+    GateName, GateOutcome, Outcome, Role, Speedup, Standing, Summary, ToolEvidence, Verdict, judge,
 };
 use benchclaim_ledger::Line;
 
@@ -127,6 +127,21 @@ impl Record {
             (
                 parts[0].1 == evidence.tools,
                 "the summary is not the first scenario",
+            ),
+            (
+                (plan.scenarios.iter().map(|part| &part.name))
+                    .eq(evidence.scenarios.iter().map(|part| &part.name)),
+                "the scenarios differ",
+            ),
+            (
+                Speedup::between(&evidence.scenarios).eq(evidence.speedups.iter().cloned()),
+                "a speed-up is not that of its scenarios",
+            ),
+            (
+                self.shards.is_empty()
+                    || self.shards.iter().map(|shard| u128::from(shard.clips)).sum::<u128>()
+                        == evidence.clips.into(),
+                "the shards do not cover its clips",
             ),
             (
                 tools().all(summary_fits),

@@ -49,11 +49,25 @@ impl Progress {
                     print::note(format_args!("A round takes about {round}; {estimate}."))
                 });
             }
+            Event::Scenario(name) => self.note(&format!("Scenario {}", printable(name))),
+            Event::Resuming(line) => self.note(&line.map_or("Resuming.".into(), |line| format!("Resuming the interrupted line {}.", line.short()))),
+            Event::Shards { done, running, total } => {
+                let state = format!("{done} of {total} shards done, {running} running");
+                if self.bar.prefix() != state {
+                    self.note(&state);
+                    self.bar.set_prefix(state);
+                    self.advance(done.into(), total.into());
+                }
+            }
             _ if self.bar.is_hidden() => {}
             Event::Step(step) => self.begin(&step),
             Event::Advance { done, total } => self.advance(done, total),
             _ => {}
         }
+    }
+
+    fn note(&self, text: &str) {
+        self.bar.suspend(|| print::note(text));
     }
 
     fn begin(&self, step: &Step<'_>) {

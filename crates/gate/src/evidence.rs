@@ -97,6 +97,9 @@ pub struct Evidence {
     /// Each scenario, if the run had any. They are then what is judged.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scenarios: Vec<ScenarioEvidence>,
+    /// Each tool's speed in each scenario, over its speed in each earlier one.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub speedups: Vec<Speedup>,
     /// Why this run cannot hold.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub caveats: Vec<Caveat>,
@@ -114,6 +117,7 @@ impl Evidence {
             input_bytes: Bytes(0),
             tools: Vec::new(),
             scenarios: Vec::new(),
+            speedups: Vec::new(),
             caveats: Vec::new(),
             interrupted: false,
         }
@@ -133,6 +137,58 @@ impl Evidence {
         parts
             .map(|part| (Some(part.name.as_str()), part.tools.as_slice()))
             .collect()
+    }
+
+    /// The same tools, to be written. Call [`summarize`](Self::summarize) afterwards.
+    pub fn parts_mut(&mut self) -> Vec<&mut [ToolEvidence]> {
+        if self.scenarios.is_empty() {
+            return vec![&mut self.tools];
+        }
+        let parts = self.scenarios.iter_mut();
+        parts.map(|part| part.tools.as_mut_slice()).collect()
+    }
+
+    /// Sets what follows from the scenarios: `tools` and `speedups`.
+    pub fn summarize(&mut self) {
+        if let Some(first) = self.scenarios.first() {
+            self.tools = first.tools.clone();
+        }
+        self.speedups = Speedup::between(&self.scenarios).collect();
+    }
+}
+
+/// How much quicker a tool was in one scenario than in another. No gate reads it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Speedup {
+    /// The tool.
+    pub tool: String,
+    /// The later scenario.
+    pub scenario: String,
+    /// The earlier one.
+    pub over: String,
+    /// The median round from end to end in `over`, divided by that in `scenario`.
+    pub ratio: f64,
+}
+
+impl Speedup {
+    /// The speed-ups of every tool that was right in both of a pair of `scenarios`.
+    pub fn between(scenarios: &[ScenarioEvidence]) -> impl Iterator<Item = Self> {
+        let median = |tool: &ToolEvidence| {
+            let time = tool.timing.end_to_end_ns?;
+            (time.0 > 0 && tool.clips.faulty() == 0).then_some(time.0 as f64)
+        };
+        let pairs = (scenarios.iter().enumerate())
+            .flat_map(|(index, own)| scenarios[..index].iter().map(move |over| (own, over)));
+        pairs.flat_map(move |(own, over)| {
+            (own.tools.iter().zip(&over.tools)).filter_map(move |(now, then)| {
+                Some(Self {
+                    tool: now.name.clone(),
+                    scenario: own.name.clone(),
+                    over: over.name.clone(),
+                    ratio: median(then)? / median(now)?,
+                })
+            })
+        })
     }
 }
 

@@ -28,7 +28,7 @@ mod verdict;
 pub use bootstrap::{Interval, resample};
 pub use evidence::{
     Caveat, ClipCounts, ClipFault, Direction, Evidence, Fault, Metric, Metrics, Paired, Role,
-    ScenarioEvidence, Spend, Standing, Timing, ToolEvidence,
+    ScenarioEvidence, Speedup, Spend, Standing, Timing, ToolEvidence,
 };
 pub use judge::{judge, speed_is_settled};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};

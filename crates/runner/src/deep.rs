@@ -7,6 +7,7 @@ use benchclaim_corpus::{Corpus, Manifest};
 use benchclaim_ledger::{Store, StoreError};
 use serde_json::Value;
 
+use crate::conclude::Subject;
 use crate::planning::clips_of;
 use crate::{RunError, pool, rows};
 
@@ -103,25 +104,14 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
     match record.files.clips {
         Some(blob) => {
             let bytes = store.get(&blob)?;
-            let names: Vec<&str> = plan
-                .tools
-                .iter()
-                .map(|tool| tool.spec.name.as_str())
-                .collect();
-            let rows = rows::read(&bytes, &names, &clips).ok_or_else(|| {
+            let rows = rows::read(&bytes, plan, &clips).ok_or_else(|| {
                 contradicted("its file of clips is not that of its tools and corpus")
             })?;
-            pool::fill(
-                plan,
-                &plan.policy.quality,
-                &*task,
-                &clips,
-                &rows,
-                &mut pooled.tools,
-            )
+            let (task, clips) = (&*task, &clips);
+            pool::fill_all(plan, &Subject { task, clips }, &rows, &mut pooled)
             .map_err(contradicted)?;
         }
-        None if written.interrupted && written.tools.iter().all(|tool| tool.metrics.is_empty()) => {
+        None if written.interrupted && written.parts().iter().flat_map(|part| part.1).all(|tool| tool.metrics.is_empty()) => {
         }
         None => return Err(contradicted("it gives figures, and names no file of clips")),
     }

@@ -74,6 +74,12 @@ pub enum RunError {
     /// The user stopped the run before anything was measured.
     #[error("interrupted before anything was measured")]
     Interrupted,
+    /// A shard was stopped, so it has no result.
+    #[error("shard {0} was stopped, and wrote no file; run it again, with --resume to keep its finished rounds")]
+    ShardStopped(crate::Shard),
+    /// A shard's file is not what its hash says.
+    #[error("{}: this shard does not match its own hash; copy it again byte for byte, or run it again", .0.display())]
+    ShardChanged(PathBuf),
     /// Confinement was asked for, and this machine has none.
     #[error(transparent)]
     Unconfinable(#[from] Unavailable),
@@ -108,6 +114,7 @@ impl RunError {
     pub fn is_integrity(&self) -> bool {
         match self {
             Self::FileChanged { .. }
+            | Self::ShardChanged(_)
             | Self::CorpusChanged { .. }
             | Self::Store(StoreError::Corrupt { .. }) => true,
             Self::Corpus(error) | Self::Task(TaskError::Corpus(error)) => error.is_integrity(),

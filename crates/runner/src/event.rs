@@ -28,6 +28,19 @@ pub enum Event<'a> {
         /// The most that will be run.
         most: u32,
     },
+    /// A scenario has begun.
+    Scenario(&'a str),
+    /// The run goes on from one that was stopped, which has this line.
+    Resuming(Option<Id>),
+    /// How far a cluster has got.
+    Shards {
+        /// How many shards have a result.
+        done: u32,
+        /// How many are running.
+        running: u32,
+        /// How many there are.
+        total: u32,
+    },
     /// Something that the user should know.
     Warning(Warning),
 }
@@ -92,6 +105,9 @@ pub enum Warning {
         "{0:?} resumes with {1} replies from an unfinished run; to ask afresh, delete .bench/replies"
     )]
     Resumed(String, usize),
+    /// A shard's job ended with no result. The text is the end of its log.
+    #[error("shard {0} gave no result, and is submitted again\n{1}")]
+    ShardLost(crate::Shard, String),
     /// The corpus or the task has something to say.
     #[error("{0}")]
     Corpus(String),

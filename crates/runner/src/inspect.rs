@@ -42,6 +42,7 @@ pub struct WorstClip {
 }
 
 /// The `limit` worst clips of each tool. Differences need `corpus`, with the record's digest.
+/// Of several scenarios, this takes the first with a fault, or else the first.
 pub fn inspect(
     record: &Record,
     ledger: &Ledger,
@@ -68,8 +69,11 @@ pub fn inspect(
         .iter()
         .map(|tool| tool.spec.name.as_str())
         .collect();
-    let all = rows::read(&bytes, &names, &clips)
+    let all = rows::read(&bytes, plan, &clips)
         .ok_or_else(|| bad(&"its file of clips is not that of its tools"))?;
+    let parts = record.evidence.parts();
+    let faulty = parts.iter().position(|(_, tools)| tools.iter().any(|tool| tool.clips.faulty() > 0));
+    let all = all.chunks(names.len().max(1)).nth(faulty.unwrap_or(0)).unwrap_or_default();
     let kept = |row: &rows::Row<'_>| {
         row.judged
             .map(|judged| judged.input)
@@ -136,5 +140,5 @@ pub fn inspect(
             clips: ranked.into_iter().take(limit).map(describe).collect(),
         })
     };
-    names.iter().zip(&all).map(of_tool).collect()
+    names.iter().zip(all).map(of_tool).collect()
 }

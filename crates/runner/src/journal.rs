@@ -2,11 +2,16 @@
 //!
 //! A run's journal holds its record with nothing measured, and then the times of each round.
 
+use std::path::PathBuf;
+
 use benchclaim_claim::{Attempts, Record};
 use benchclaim_gate::judge;
-use benchclaim_ledger::{Journal, Kind, Ledger, LedgerError, Line, Signer};
+use benchclaim_ledger::{Id, Journal, Kind, Ledger, LedgerError, Line, Signer};
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 
+use crate::checkpoint::Checkpoint;
+use crate::conclude::describe;
 use crate::drive::Times;
 use crate::observed::Observed;
 use crate::{Event, RunError, Warning, Watcher};
@@ -15,8 +20,8 @@ use crate::{Event, RunError, Warning, Watcher};
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Entry {
     Began(Box<Record>),
-    /// The times of each tool.
-    Round(Vec<Option<Times>>),
+    /// The scenario's index, and the times of each tool.
+    Round(usize, Vec<Option<Times>>),
 }
 
 impl Entry {
@@ -33,9 +38,21 @@ pub struct Finished {
     /// The run and its verdict.
     pub record: Record,
     pub(crate) journal: Option<Journal>,
+    pub(crate) checkpoint: Option<Checkpoint>,
+    /// A folder that is needed only until the line is on disk.
+    pub(crate) spent: Option<PathBuf>,
 }
 
 impl Finished {
+    pub(crate) fn new(record: Record) -> Self {
+        Self {
+            record,
+            journal: None,
+            checkpoint: None,
+            spent: None,
+        }
+    }
+
     /// Appends the record, and returns once it is on disk.
     pub fn append(&mut self, ledger: &Ledger, signer: Option<&Signer>) -> Result<Line, RunError> {
         let record = &mut self.record;
@@ -48,6 +65,10 @@ impl Finished {
         let appended = ledger.append_with(kind, record.fields()?, signer);
         if let Ok(_) | Err(LedgerError::Unsigned { .. }) = appended {
             self.journal.take().map(Journal::finish).transpose()?;
+            // The line is safe, so what cannot be removed now is only litter.
+            let checkpoint = self.checkpoint.take().filter(|_| !record.evidence.interrupted);
+            let _ = checkpoint.map(Checkpoint::finish);
+            let _ = self.spent.take().map(|folder| crate::scratch::remove(&folder));
         }
         Ok(appended?)
     }
@@ -57,10 +78,11 @@ impl Finished {
 pub fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), RunError> {
     for journal in ledger.abandoned_journals()? {
         match restore(&journal)? {
-            Some(record) if !is_recorded(ledger, &record)? => {
+            // The run may have died only after its line was written.
+            Some(record) if line_begun_at(ledger, record.started)?.is_none() => {
                 let line = Finished {
-                    record,
                     journal: Some(journal),
+                    ..Finished::new(record)
                 }
                 .append(ledger, None)?;
                 watcher(Event::Warning(Warning::Recovered(line.id())));
@@ -71,13 +93,14 @@ pub fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), Run
     Ok(())
 }
 
-/// Whether the run died only after its line was written.
-fn is_recorded(ledger: &Ledger, record: &Record) -> Result<bool, RunError> {
-    let started = [serde_json::to_value(record.started)?];
-    Ok(ledger
-        .project(&["/started"])?
-        .iter()
-        .any(|row| row.values == started))
+/// The line of the run that began at `started`, if the ledger has it.
+pub(crate) fn line_begun_at(ledger: &Ledger, started: DateTime<Utc>) -> Result<Option<Id>, RunError> {
+    if !ledger.path().exists() {
+        return Ok(None);
+    }
+    let started = [serde_json::to_value(started)?];
+    let rows = ledger.project(&["/started"])?;
+    Ok(rows.iter().find(|row| row.values == started).map(|row| row.id))
 }
 
 fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
@@ -88,29 +111,15 @@ fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
     let Some(Entry::Began(mut record)) = entries.next() else {
         return Ok(None);
     };
-    let mut tools: Vec<_> = record
-        .plan
-        .tools
-        .iter()
-        .map(|_| Observed::default())
-        .collect();
+    let unseen = |(_, tools): (_, &[_])| tools.iter().map(|_| Observed::default()).collect();
+    let mut parts: Vec<Vec<_>> = record.evidence.parts().into_iter().map(unseen).collect();
     for entry in entries {
-        if let Entry::Round(times) = entry {
-            tools
-                .iter_mut()
-                .zip(times)
-                .for_each(|(tool, times)| tool.rounds.extend(times));
+        if let Entry::Round(part, times) = entry {
+            let tools = parts.get_mut(part).into_iter().flatten();
+            tools.zip(times).for_each(|(tool, times)| tool.rounds.extend(times));
         }
     }
-    let evidence = &mut record.evidence;
-    for (seen, tool) in tools.iter().zip(&mut evidence.tools) {
-        seen.describe(
-            tool,
-            record.plan.policy.speed.clock,
-            evidence.clips,
-            evidence.input_bytes,
-        );
-    }
-    record.verdict = judge(&record.plan.policy, evidence);
+    describe(&parts, &mut record);
+    record.verdict = judge(&record.plan.policy, &record.evidence);
     Ok(Some(*record))
 }

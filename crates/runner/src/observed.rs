@@ -6,19 +6,23 @@ use benchclaim_exec::Memory;
 use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
 use benchclaim_ledger::BlobRef;
 use benchclaim_tasks::Flaw;
-use benchclaim_types::{Bytes, Nanos};
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::drive::{Pass, Times};
 use crate::rows::Judged;
 
 /// One tool's passes.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Observed {
     pub(crate) clips: Vec<ClipRun>,
     pub(crate) rounds: Vec<Times>,
     /// Set once the tool has failed to give an output, or has changed one. It is then run no more.
     pub(crate) broken: bool,
+    /// Whether this process has warmed it up. The steps of a checkpoint do not.
+    #[serde(skip)]
+    pub(crate) is_warm: bool,
     /// Over the warm-ups.
     pub(crate) memory: Option<Memory>,
     /// One pass of the decoder.
@@ -30,7 +34,7 @@ pub(crate) struct Observed {
 }
 
 /// One clip over one tool's passes.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct ClipRun {
     /// Each different output. A deterministic tool has one.
     pub(crate) outputs: Vec<Variant>,
@@ -40,9 +44,11 @@ pub(crate) struct ClipRun {
 }
 
 /// One output of a clip.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Variant {
     pub(crate) blob: BlobRef,
+    /// Of the part that a guard watches, if there is one.
+    pub(crate) digest: Option<Box<Digest>>,
     /// How many rounds gave it; 0 if only a warm-up did.
     pub(crate) rounds: u32,
     pub(crate) judged: Option<Box<Judged>>,
@@ -112,6 +118,7 @@ impl ClipRun {
                 self.outputs.reserve_exact(1);
                 self.outputs.push(Variant {
                     blob,
+                    digest: None,
                     rounds,
                     judged: None,
                     scored: false,
@@ -138,11 +145,22 @@ impl Observed {
                 .output
                 .and_then(|blob| clip.add(blob, deterministic, timed))
             {
-                Ok(()) => clip.times.extend(reply.wall.filter(|_| timed)),
+                Ok(()) => {
+                    // Doubling would waste much over many clips.
+                    if timed && clip.times.len() == clip.times.capacity() {
+                        clip.times.reserve_exact(4 + clip.times.len() / 4);
+                    }
+                    clip.times.extend(reply.wall.filter(|_| timed));
+                }
                 Err(flaw) => {
                     clip.fail(flaw);
                     self.broken = true;
                 }
+            }
+        }
+        for (clip, digest) in pass.digests {
+            if let Some(first) = self.clips.get_mut(clip).and_then(|run| run.outputs.first_mut()) {
+                first.digest.get_or_insert(Box::new(digest));
             }
         }
         let mut steady: Vec<Bytes> = pass
@@ -163,6 +181,27 @@ impl Observed {
         self.first_audio
             .extend(pass.first_audio.into_iter().filter(|_| timed));
         self.self_reported = pass.self_reported;
+    }
+
+    /// The figures of two shards together, less their clips: times add up, and the peak is the larger.
+    pub(crate) fn beside(mut self, other: Self) -> Self {
+        let sum = |a: Option<Nanos>, b| Some(a? + b?);
+        let rounds = self.rounds.iter().zip(other.rounds).map(|(own, other)| Times {
+            wall: own.wall + other.wall,
+            cpu: sum(own.cpu, other.cpu),
+            load: sum(own.load, other.load),
+        });
+        self.rounds = rounds.collect();
+        self.broken |= other.broken;
+        self.memory = (self.memory.zip(other.memory))
+            .filter(|(own, other)| own.method == other.method)
+            .map(|(own, other)| std::cmp::max_by_key(own, other, |memory| memory.peak));
+        self.decode = sum(self.decode, other.decode);
+        self.first_audio.extend(other.first_audio);
+        for (name, seconds) in other.self_reported {
+            *self.self_reported.entry(name).or_default() += seconds;
+        }
+        self
     }
 
     /// Whether a clip has gone wrong through the tool's own fault.

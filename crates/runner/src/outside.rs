@@ -205,6 +205,7 @@ impl Measurement<'_> {
             extension: "json",
             store: &self.store,
             watch_memory: false,
+            rules: Default::default(),
             watcher: self.watcher,
         };
         let mut pass = driver.pass(self.executor, &mut stage)?;

@@ -55,6 +55,28 @@ pub struct Choice {
     pub conditions: Conditions,
     /// The container and processors, over those of `bench.toml`.
     pub pinning: Pinning,
+    /// Go on from the last run of this plan that was stopped.
+    pub resume: bool,
+    /// The tools are built already, so their setup commands are not run.
+    pub skip_setup: bool,
+    /// How many shards the claim is run in.
+    pub(crate) shards: Option<u32>,
+}
+
+impl Choice {
+    /// Lays the flags over the bounds of `bench.toml`.
+    pub(crate) fn apply(&self, policy: &mut Policy) {
+        policy.speed.rounds = self.rounds.or(policy.speed.rounds);
+        policy.speed.budget = self.budget.unwrap_or(policy.speed.budget);
+    }
+
+    /// What the seeds are drawn from. Shards cannot tell each other a random number.
+    fn root_seed(&self, corpus: &Corpus) -> u64 {
+        self.seed.unwrap_or_else(|| match self.shards {
+            Some(_) => (corpus.digest().0.iter()).fold(0, |seed, &byte| seed << 8 | u64::from(byte)),
+            None => RandomState::new().hash_one(0),
+        })
+    }
 }
 
 impl Config {
@@ -111,12 +133,8 @@ impl Config {
             .chain(helpers.iter_mut().map(|helper| &mut helper.spec))
             .for_each(|spec| project.publish(spec));
 
-        let mut rng = Rng::new(
-            choice
-                .seed
-                .unwrap_or_else(|| RandomState::new().hash_one(0)),
-        );
-        let plan = Plan {
+        let mut rng = Rng::new(choice.root_seed(corpus));
+        let mut plan = Plan {
             corpus: CorpusPlan {
                 name: manifest.name.clone(),
                 version: manifest.version,
@@ -150,7 +168,11 @@ impl Config {
                 &choice.conditions,
             )
             .map_err(|problem| self.refuse(problem))?,
+            scenarios: Vec::new(),
+            digest: None,
         };
+        self.add_scenarios(&mut plan, &table, project, choice)
+            .map_err(|problem| self.refuse(problem))?;
         require_truths(&plan, corpus, &*task)?;
         Ok(plan)
     }
@@ -177,8 +199,7 @@ impl Config {
         for layer in [&self.gate, &own, &table.gate] {
             layer.apply(&mut policy);
         }
-        policy.speed.rounds = choice.rounds.or(policy.speed.rounds);
-        policy.speed.budget = choice.budget.unwrap_or(policy.speed.budget);
+        choice.apply(&mut policy);
         Ok(policy)
     }
 
@@ -400,8 +421,9 @@ fn label(corpus: &Corpus) -> String {
 }
 
 fn require_truths(plan: &Plan, corpus: &Corpus, task: &dyn Task) -> Result<(), RunError> {
-    let alone =
-        task.truth_from_reference() && plan.tools.iter().all(|tool| tool.role == Role::Engine);
+    let is_guarded = plan.digest.is_some() || !plan.scenarios.is_empty();
+    let unchecked = |tool: &Tool| tool.role == Role::Engine && !(is_guarded && tool.spec.deterministic);
+    let alone = task.truth_from_reference() && plan.tools.iter().all(unchecked);
     match clips_of(&plan.corpus, corpus)?
         .iter()
         .find(|clip| alone && clip.truth.is_none())
@@ -409,7 +431,7 @@ fn require_truths(plan: &Plan, corpus: &Corpus, task: &dyn Task) -> Result<(), R
         Some(clip) => Err(RunError::config(
             label(corpus),
             format!(
-                "clip {:?} has no truth; add a [[reference]] to compare with, or put NAME.expected beside it and import again",
+                "clip {:?} has no truth; add a [[reference]] to compare with, give the corpus a `digest` to check that it is stable, or put NAME.expected beside it and import again",
                 clip.id
             ),
         )),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use benchclaim_claim::Plan;
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{
-    ClipCounts, ClipFault, Fault, Interval, Latency, Metric, Paired, QualityPolicy, Role,
+    ClipCounts, ClipFault, Evidence, Fault, Interval, Latency, Metric, Paired, Role,
     ToolEvidence, resample,
 };
 use benchclaim_tasks::{Pool, Task};
@@ -13,6 +13,7 @@ use benchclaim_types::Hasher;
 use rayon::prelude::*;
 
 use crate::RunError;
+use crate::conclude::Subject;
 use crate::rows::Row;
 
 /// How many faults a line names for each tool. All are in the evidence file.
@@ -61,15 +62,29 @@ pub(crate) fn pool_of<'t>(
     ))
 }
 
-/// Sets all in `tools` that follows from `rows`. Their times must be there already.
-pub(crate) fn fill(
+/// Sets all in `evidence` that follows from the `rows` of each scenario and tool.
+/// The times must be there already.
+pub(crate) fn fill_all(
     plan: &Plan,
-    quality: &QualityPolicy,
-    task: &dyn Task,
-    clips: &[&Clip],
+    subject: &Subject<'_>,
+    rows: &[Vec<Row<'_>>],
+    evidence: &mut Evidence,
+) -> Result<(), RunError> {
+    let parts = plan.parts().into_iter().zip(evidence.parts_mut());
+    for ((part, tools), rows) in parts.zip(rows.chunks(plan.tools.len().max(1))) {
+        fill(&part, subject, rows, tools)?;
+    }
+    evidence.summarize();
+    Ok(())
+}
+
+fn fill(
+    plan: &Plan,
+    &Subject { task, clips }: &Subject<'_>,
     rows: &[Vec<Row<'_>>],
     tools: &mut [ToolEvidence],
 ) -> Result<(), RunError> {
+    let quality = &plan.policy.quality;
     let (metric, level) = (task.metric(), quality.interval_level());
     let mut classes = gather(clips, |clip| clip.class.as_deref());
     if classes.len() > MOST_CLASSES {
@@ -172,7 +187,7 @@ fn count(tool: &mut ToolEvidence, rows: &[Row<'_>]) {
     };
     tool.faults = with(true).chain(with(false)).take(FAULTS_SHOWN).collect();
     let outputs = rows.iter().try_fold(Hasher::default(), |mut hasher, row| {
-        hasher.update(row.output?.sha256.0);
+        hasher.update(row.digest.as_deref().unwrap_or(&row.output?.sha256).0);
         Some(hasher)
     });
     tool.outputs = outputs.map(Hasher::finish);

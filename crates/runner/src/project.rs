@@ -107,7 +107,7 @@ impl Project {
     }
 
     /// `text` with words in place of this machine's paths and of the values of `secrets`.
-    fn conceal(&self, secrets: &[String], text: &str) -> String {
+    pub(crate) fn conceal(&self, secrets: &[String], text: &str) -> String {
         let mut text = text.to_owned();
         for name in secrets {
             if let Some(value) = env::var(name).ok().filter(|value| value.len() >= 4) {

@@ -1,8 +1,8 @@
-//! The run loop: warm-ups, then shuffled rounds until the speed gate is settled.
+//! The run loop: for each scenario, warm-ups, then shuffled rounds until the speed gate is settled.
 
 use std::time::Instant;
 
-use benchclaim_claim::Plan;
+use benchclaim_claim::{Drive, Plan};
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::Executor;
 use benchclaim_gate::{Role, Standing, speed_is_settled, wins_needed};
@@ -10,23 +10,28 @@ use benchclaim_ledger::Store;
 use benchclaim_tasks::Task;
 use benchclaim_types::{Nanos, Rng};
 
-use crate::drive::{Driver, Times};
+use crate::checkpoint::Checkpoint;
+use crate::drive::Times;
 use crate::driven::Driven;
 use crate::observed::Observed;
 use crate::program::Program;
-use crate::run::Site;
+use crate::passes::Phase;
+use crate::site::Site;
 use crate::stage::Stage;
-use crate::{Event, RunError, Step, Watcher};
+use crate::{Event, RunError, Watcher};
 
 /// The rounds of a run that has no race to decide, such as a baseline.
-const PLAIN_ROUNDS: u32 = 5;
+pub(crate) const PLAIN_ROUNDS: u32 = 5;
 
-/// Told the times of each whole round, a tool each.
-pub(crate) type OnRound<'a> = &'a dyn Fn(&[Option<Times>]) -> Result<(), RunError>;
+/// Told the scenario and the times of each whole round, a tool each.
+pub(crate) type OnRound<'a> = &'a dyn Fn(usize, &[Option<Times>]) -> Result<(), RunError>;
 
 /// One run of a plan's tools over some clips.
 pub(crate) struct Measurement<'a> {
+    /// The plan of the present scenario, and its index.
     pub(crate) plan: &'a Plan,
+    pub(crate) part: usize,
+    pub(crate) is_shard: bool,
     pub(crate) corpus: &'a Corpus,
     pub(crate) clips: &'a [&'a Clip],
     pub(crate) task: &'a dyn Task,
@@ -34,6 +39,7 @@ pub(crate) struct Measurement<'a> {
     pub(crate) executor: &'a mut dyn Executor,
     pub(crate) store: Store,
     pub(crate) watcher: Watcher<'a>,
+    pub(crate) checkpoint: Option<&'a mut Checkpoint>,
     pub(crate) stage: Stage<'a>,
     /// For each tool; `None` if it is missing.
     pub(crate) programs: Vec<Option<Program<'a>>>,
@@ -44,14 +50,55 @@ pub(crate) struct Measurement<'a> {
     pub(crate) interrupted: bool,
 }
 
-impl Measurement<'_> {
-    /// Runs and scores all that the plan asks for, or as much as comes before an interruption.
-    pub(crate) fn run(&mut self, on_round: OnRound<'_>) -> Result<(), RunError> {
+impl<'a> Measurement<'a> {
+    /// Runs `plans` in turn, and gives what was seen of each tool in each. An interruption, or an
+    /// engine that gives no output or fails its guard, leaves the later ones unrun.
+    pub(crate) fn each_part(
+        &mut self,
+        plans: &'a [Plan],
+        on_round: OnRound<'_>,
+    ) -> Result<Vec<Vec<Observed>>, RunError> {
+        let (mut parts, mut is_lost) = (Vec::new(), false);
+        for (part, plan) in plans.iter().enumerate() {
+            (self.part, self.plan) = (part, plan);
+            self.observed = plan.tools.iter().map(|_| Observed::new(self.clips.len())).collect();
+            if !is_lost && !self.interrupted {
+                if let Some(scenario) = plan.scenarios.first() {
+                    (self.watcher)(Event::Scenario(&scenario.name));
+                }
+                self.find_programs()?;
+                self.run(on_round)?;
+                is_lost = plan.engine().is_some() && self.observed[0].broken;
+            }
+            parts.push(std::mem::take(&mut self.observed));
+        }
+        Ok(parts)
+    }
+
+    fn find_programs(&mut self) -> Result<(), RunError> {
+        let (plan, site) = (self.plan, self.site);
+        let programs = plan.tools.iter().enumerate().map(|(index, tool)| {
+            (tool.pins.is_some() && tool.spec.drive != Drive::Api)
+                .then(|| site.program(&tool.spec, &tool.spec.command, Some(index)))
+                .transpose()
+        });
+        self.programs = programs.collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    /// Runs and scores all that one plan asks for, or as much as comes before an interruption.
+    fn run(&mut self, on_round: OnRound<'_>) -> Result<(), RunError> {
         let mut order = Rng::new(self.plan.seeds.order);
         let mut cost = Nanos(0);
-        for _ in 0..self.plan.warmups {
-            let times = self.all_tools(&mut order, None)?;
-            cost = times.iter().flatten().map(|times| times.wall).sum();
+        for number in 1..=self.plan.warmups {
+            cost = Nanos(0);
+            for tool in self.draw(&mut order) {
+                let times = self.warm_up(tool, Some(number))?;
+                cost += times.map_or(Nanos(0), |times| times.wall);
+            }
+            if self.is_over() {
+                break;
+            }
         }
         // A wrong answer is found before any time is spent on rounds.
         self.score(|spec| spec.deterministic)?;
@@ -60,6 +107,13 @@ impl Measurement<'_> {
         }
         self.score(|_| true)?;
         self.score_outside()
+    }
+
+    /// The tools, in the next order that `order` gives.
+    fn draw(&self, order: &mut Rng) -> Vec<usize> {
+        let mut tools: Vec<usize> = (0..self.programs.len()).collect();
+        order.shuffle(&mut tools);
+        tools
     }
 
     fn rounds(
@@ -82,23 +136,34 @@ impl Measurement<'_> {
             });
         }
 
-        let began = Instant::now();
+        let (began, mut earlier) = (Instant::now(), Nanos(0));
         for done in 0.. {
-            let spent = Nanos::from(began.elapsed());
+            let spent = earlier + Nanos::from(began.elapsed());
             cost = spent.0.checked_div(done.into()).map_or(cost, Nanos);
             let most = self.most_rounds(done, spent, cost);
             if done >= most || self.is_over() || self.is_settled() {
                 break;
             }
             let left = Nanos(cost.0.saturating_mul((most - done).into()));
-            let times = self.all_tools(order, Some((done + 1, most, left)))?;
+            let (tools, number) = (self.draw(order), done + 1);
+            let step = format!("{} round {number}", self.part);
+            if self.checkpoint.as_ref().is_some_and(|kept| kept.passed_over(&step)) {
+                break;
+            }
+            let times = match self.recall(&step, &tools, true)? {
+                Some(times) => {
+                    earlier += times.iter().flatten().map(|times| times.wall).sum();
+                    times
+                }
+                None => self.round(&step, &tools, Phase::Round { number, most, left })?,
+            };
             // A round counts for every tool or for none, so that rounds stay paired.
             if !self.is_over() {
                 self.observed
                     .iter_mut()
                     .zip(&times)
                     .for_each(|(tool, times)| tool.rounds.extend(*times));
-                on_round(&times)?;
+                on_round(self.part, &times)?;
             }
         }
         Ok(())
@@ -171,68 +236,7 @@ impl Measurement<'_> {
         self.programs[tool].is_some() || self.driven[tool].is_some()
     }
 
-    fn can_run(&self, tool: usize) -> bool {
+    pub(crate) fn can_run(&self, tool: usize) -> bool {
         self.is_present(tool) && !self.observed[tool].broken
-    }
-
-    /// One pass of each tool, in a drawn order. `round` is its number, the most, and the time left;
-    /// with none, this is a warm-up. Gives the times of the tools that answered every clip.
-    fn all_tools(
-        &mut self,
-        order: &mut Rng,
-        round: Option<(u32, u32, Nanos)>,
-    ) -> Result<Vec<Option<Times>>, RunError> {
-        let mut tools: Vec<usize> = (0..self.programs.len()).collect();
-        order.shuffle(&mut tools);
-        let mut times = vec![None; tools.len()];
-        for index in tools {
-            let is_unwanted =
-                self.driven[index].is_some() && (round.is_none() || self.is_spent(index));
-            if is_unwanted || !self.can_run(index) || self.interrupted {
-                continue;
-            }
-            let spec = &self.plan.tools[index].spec;
-            (self.watcher)(Event::Step(match round {
-                Some((number, most, left)) => Step::Round {
-                    tool: &spec.name,
-                    number,
-                    most,
-                    left,
-                },
-                None => Step::Warmup(&spec.name),
-            }));
-            let Some(program) = &self.programs[index] else {
-                times[index] = self.ask(index)?;
-                continue;
-            };
-            let (clips, seen) = (self.clips, &self.observed[index]);
-            let driver = Driver {
-                program,
-                drive: spec.drive,
-                id: &|clip| &clips[clip].id,
-                fields: &|clip| self.task.fields(clips[clip]),
-                is_known: &|clip, blob| {
-                    seen.clips[clip]
-                        .outputs
-                        .iter()
-                        .any(|variant| variant.blob == *blob)
-                },
-                out: &self.site.out,
-                extension: self.task.output_extension(),
-                store: &self.store,
-                watch_memory: round.is_none(),
-                watcher: self.watcher,
-            };
-            let mut pass = driver.pass(self.executor, &mut self.stage)?;
-            if pass.interrupted {
-                self.interrupted = true;
-                // The peak of a part of the clips is not the tool's peak.
-                pass.memory.clear();
-            }
-            let whole = pass.times;
-            self.observed[index].absorb(pass, spec.deterministic, round.is_some());
-            times[index] = self.can_run(index).then_some(whole);
-        }
-        Ok(times)
     }
 }

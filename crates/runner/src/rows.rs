@@ -1,13 +1,14 @@
-//! The evidence file of clips: a line of JSON for each tool and clip, in the plan's order.
+//! The evidence file of clips: a line of JSON for each scenario, tool and clip, in the plan's order.
 
 use std::borrow::Cow;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
+use benchclaim_claim::{Plan, Tool};
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{Fault, Summary};
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_types::Nanos;
+use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -30,6 +31,9 @@ pub(crate) struct Row<'a> {
     pub(crate) clip: Cow<'a, str>,
     /// The first output.
     pub(crate) output: Option<BlobRef>,
+    /// Of the part of it that a guard watched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<Box<Digest>>,
     /// Of the first output that was scored, if the task has a judge.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) judged: Option<Judged>,
@@ -54,11 +58,17 @@ impl<'a> Row<'a> {
         let weighted = run.counted(deterministic).flat_map(|(index, weight)| {
             std::iter::repeat_n(run.outputs[index].tally.as_deref(), weight as usize)
         });
-        let tallies: Vec<_> = weighted.collect::<Option<_>>().unwrap_or_default();
+        let digest = run.outputs.first().and_then(|first| first.digest.clone());
+        // A guard that has failed leaves no one output to score.
+        let is_torn = digest.is_some() && run.flaw.as_ref().is_some_and(|flaw| flaw.fault == Fault::Unstable);
+        let tallies = weighted.collect::<Option<Vec<_>>>().filter(|_| !is_torn);
+        let mut tallies = tallies.unwrap_or_default();
+        tallies.shrink_to_fit();
         Self {
             tool: tool.into(),
             clip: (&clip.id).into(),
             output: run.outputs.first().map(|variant| variant.blob),
+            digest,
             judged: run
                 .counted(deterministic)
                 .find_map(|(index, _)| run.outputs[index].judged.as_deref().copied()),
@@ -93,21 +103,23 @@ pub(crate) fn store(
     Ok(store.put_file(file.get_ref().path())?)
 }
 
-/// Reads stored rows, or gives `None` unless they are exactly those of `tools` on `clips`.
+/// Reads stored rows, or gives `None` unless they are exactly those of `plan` on `clips`.
+/// There is a list for each tool of the first scenario, then for each of the next.
 pub(crate) fn read<'a>(
     bytes: &'a [u8],
-    tools: &[&str],
+    plan: &Plan,
     clips: &[&Clip],
 ) -> Option<Vec<Vec<Row<'a>>>> {
     let mut rows = serde_json::Deserializer::from_slice(bytes).into_iter::<Row<'a>>();
-    let mut of_tool = |tool: &&str| {
+    let mut of_tool = |tool: &Tool| {
         let next = |clip: &&Clip| {
             rows.next()?
                 .ok()
-                .filter(|row| row.tool == *tool && row.clip == clip.id)
+                .filter(|row| row.tool == tool.spec.name && row.clip == clip.id)
         };
         clips.iter().map(next).collect::<Option<Vec<_>>>()
     };
-    let read = tools.iter().map(&mut of_tool).collect::<Option<_>>()?;
+    let tools = std::iter::repeat_n(&plan.tools, plan.scenarios.len().max(1));
+    let read = tools.flatten().map(&mut of_tool).collect::<Option<_>>()?;
     rows.next().is_none().then_some(read)
 }

@@ -1,18 +1,21 @@
 //! Scoring the outputs that are new, after a decoder or a judge where the task has one.
 
 use benchclaim_claim::{Drive, HelperKind, Spec};
+use benchclaim_corpus::Clip;
 use benchclaim_gate::{Role, Standing};
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::{Case, Flaw, FollowUp, Output, ScoreError, Scored};
+use benchclaim_tasks::{Case, Flaw, FollowUp, Output, ScoreError, Scored, Task};
+use benchclaim_types::Hasher;
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 
 use crate::drive::Driver;
+use crate::observed::ClipRun;
 use crate::rounds::Measurement;
 use crate::rows::Judged;
 use crate::run::in_longer_text;
 use crate::stage::{Original, Stage};
-use crate::{Event, RunError, Step};
+use crate::{Event, RunError, Step, guard};
 
 /// How many outputs are scored between two looks at the progress and at Ctrl-C.
 const CHUNK: usize = 1024;
@@ -60,6 +63,21 @@ fn sort<T>(result: Result<T, ScoreError>) -> Result<Result<T, Flaw>, RunError> {
     }
 }
 
+/// Fails a tool whose outputs are all empty, if the task finds that they should not be.
+pub(crate) fn check_whole(task: &dyn Task, runs: &mut [ClipRun]) -> Result<(), RunError> {
+    let outputs = || runs.iter().flat_map(|run| &run.outputs);
+    if runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK) {
+        return Ok(());
+    }
+    let tallies: Vec<_> = outputs().filter_map(|output| output.tally.as_deref()).collect();
+    if !tallies.is_empty() && task.pool(&[tallies])?.is_mute() {
+        runs.iter_mut().for_each(|run| {
+            run.fail(Flaw::malformed("it gave nothing for any clip; check its command"))
+        });
+    }
+    Ok(())
+}
+
 impl Measurement<'_> {
     /// Scores what is not yet scored of the tools that `wanted` picks.
     pub(crate) fn score(&mut self, wanted: fn(&Spec) -> bool) -> Result<(), RunError> {
@@ -79,7 +97,7 @@ impl Measurement<'_> {
                 self.follow_up(tool, &follow_up, &mut pending)?;
             }
             for (number, chunk) in pending.chunks(CHUNK).enumerate() {
-                let results = self.tally(chunk)?;
+                let results = self.tally(tool, chunk)?;
                 self.interrupted |= benchclaim_exec::interrupt::requested();
                 if self.interrupted {
                     break;
@@ -93,30 +111,10 @@ impl Measurement<'_> {
                     total: pending.len() as u64,
                 });
             }
-            self.check_whole(tool)?;
-        }
-        Ok(())
-    }
-
-    /// Fails a tool whose outputs are all empty, if the task finds that they should not be.
-    fn check_whole(&mut self, tool: usize) -> Result<(), RunError> {
-        let runs = &mut self.observed[tool].clips;
-        let outputs = || runs.iter().flat_map(|run| &run.outputs);
-        if self.interrupted
-            || runs.iter().any(|run| run.flaw.is_some())
-            || outputs().any(|output| output.blob.size > BLANK)
-        {
-            return Ok(());
-        }
-        let tallies = outputs()
-            .filter_map(|output| output.tally.as_deref())
-            .collect();
-        if self.task.pool(&[tallies])?.is_mute() {
-            runs.iter_mut().for_each(|run| {
-                run.fail(Flaw::malformed(
-                    "it gave nothing for any clip; check its command",
-                ))
-            });
+            // A shard's share says nothing of the whole.
+            if !self.interrupted && !self.is_shard {
+                check_whole(self.task, &mut self.observed[tool].clips)?;
+            }
         }
         Ok(())
     }
@@ -142,24 +140,43 @@ impl Measurement<'_> {
         of_clip.collect()
     }
 
-    fn tally(&self, items: &[Pending]) -> Result<Vec<Tallied>, RunError> {
+    fn tally(&self, tool: usize, items: &[Pending]) -> Result<Vec<Tallied>, RunError> {
         let peer = peer_of(self.plan)
             .filter(|_| self.task.truth_from_reference())
             .map(|tool| &self.observed[tool].clips);
         let (corpus, clips, task, stage, store) =
             (self.corpus, self.clips, self.task, &self.stage, &self.store);
+        let guard = self.plan.digest.as_ref().filter(|_| task.truth_from_reference());
+        let (own, is_alone) = (&self.observed[tool].clips, self.plan.tools.len() == 1);
+        // Under a guard, an output is right if its digest is that of the truth, or of the
+        // reference's output. With neither, being stable is all that can be asked of it.
+        let has_right_digest = |clip: usize| {
+            let digest = |runs: &[ClipRun]| runs[clip].outputs.first()?.digest.as_deref().copied();
+            let (guard, own) = (guard?, digest(own)?);
+            let right = match &clips[clip].truth {
+                Some(truth) => guard::digest(guard, &corpus.read(truth).ok()?).ok()?,
+                None if is_alone => own,
+                None => digest(peer?)?,
+            };
+            Some(right == own)
+        };
         let score = |item: &Pending| {
             let derived = item.derived.clone()?.map(|blob| stored(store, blob));
             let peer = peer
                 .and_then(|peer| peer[item.clip].outputs.first())
                 .map(|first| stored(store, first.blob));
+            let output = stored(store, item.blob);
+            let vouched = (has_right_digest(item.clip) == Some(true)).then(|| Clip {
+                truth: None,
+                ..clips[item.clip].clone()
+            });
             task.tally(&Case {
                 corpus,
-                clip: clips[item.clip],
+                clip: vouched.as_ref().unwrap_or(clips[item.clip]),
                 input_size: stage.size(item.clip),
-                output: &stored(store, item.blob),
+                output: &output,
                 derived: derived.as_ref(),
-                peer: peer.as_ref(),
+                peer: vouched.as_ref().map_or(peer.as_ref(), |_| Some(&output)),
             })
         };
         items.par_iter().map(|item| sort(score(item))).collect()
@@ -264,9 +281,22 @@ impl Measurement<'_> {
             extension: "out",
             store,
             watch_memory: false,
+            rules: Default::default(),
             watcher: self.watcher,
         };
-        let pass = driver.pass(self.executor, &mut stage)?;
+        let mut given = Hasher::default();
+        places.iter().for_each(|&place| given.update(pending[place].blob.sha256.0));
+        let step = format!("{} score {tool} {}", self.part, given.finish());
+        let mut checkpoint = self.checkpoint.as_deref_mut();
+        let kept = checkpoint.as_mut().map(|kept| kept.take(&step, &[true], &|_, _| None, store));
+        let pass = match kept.transpose()?.flatten().and_then(|mut kept| kept.pop()?) {
+            Some(pass) => pass,
+            None => {
+                let mut pass = [Some(driver.pass(self.executor, &mut stage)?)];
+                checkpoint.map(|kept| kept.put(&step, &pass, &|_, _| None)).transpose()?;
+                pass[0].take().unwrap_or_default()
+            }
+        };
         stage.withdraw()?;
         self.interrupted |= pass.interrupted;
         if *follow_up == FollowUp::Decode && pass.replies.len() == clips.len() {

@@ -87,3 +87,13 @@ pub(crate) fn empty(folder: &Path) -> Result<(), RunError> {
         .and_then(|()| fs::create_dir_all(folder))
         .map_err(RunError::io(folder))
 }
+
+/// Empties `folder` and keeps the folder itself, which a sandbox may have mounted.
+pub(crate) fn clear(folder: &Path) -> Result<(), RunError> {
+    if !fs::symlink_metadata(folder).is_ok_and(|found| found.is_dir()) {
+        return empty(folder);
+    }
+    fs::read_dir(folder)
+        .and_then(|mut entries| entries.try_for_each(|entry| remove(&entry?.path())))
+        .map_err(RunError::io(folder))
+}

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use benchclaim_corpus::{Blob, Clip, Corpus, CorpusError};
 use benchclaim_gate::{Fault, Metric, Metrics, Spend, Timing};
 use benchclaim_types::{Bytes, Digest, text};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde::de::DeserializeOwned;
 
 use crate::{AnyScorer, Driver, DriverRequest, Options, TaskError};
@@ -216,7 +216,7 @@ pub(crate) fn text_of(corpus: &Corpus, blob: &Blob) -> Result<String, TaskError>
 }
 
 /// What is wrong with one output.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Flaw {
     /// Its kind.
     pub fault: Fault,

@@ -34,6 +34,13 @@ pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
         })
 }
 
+/// Whether `later` resumed `run` and holds its rounds, which must not then count twice.
+fn repeats_rounds_of(later: &Run, run: &Run) -> bool {
+    let mut tools = later.record.evidence.tools.iter().zip(&run.record.evidence.tools);
+    later.record.resumes == Some(run.id)
+        && tools.all(|(now, then)| now.rounds_ns.starts_with(&then.rounds_ns))
+}
+
 fn policy_in<'a>(policy: &'a Policy, scenario: Option<&str>) -> &'a Policy {
     scenario.map_or(policy, |name| policy.of_scenario(name))
 }
@@ -111,6 +118,7 @@ impl Requirement<'_> {
             let confidence = policy_in(&self.today.policy, scenario).speed.confidence;
             let duels: Vec<_> = attempts
                 .iter()
+                .filter(|run| !attempts.iter().any(|later| repeats_rounds_of(later, run)))
                 .filter_map(|run| Some((run.id, self.duel(&run.record, scenario, rival)?)))
                 .collect();
             let sum = |count: fn(&Duel) -> u32| {

@@ -1,21 +1,25 @@
 //! `bench claim`.
 
 mod pinning;
+mod spread;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::{Corpus, Split};
 use benchclaim_ledger::{Ledger, LedgerError, Line, Signer};
-use benchclaim_runner::{Choice, Finished, RunError, Runner};
-use benchclaim_types::Nanos;
+use benchclaim_runner::{Choice, Finished, Merge, RunError, Runner};
+use benchclaim_types::{Nanos, fs};
 use clap::value_parser;
 
 use super::ledger::SignArgs;
 use crate::context::{Context, this_program};
-use crate::exit::{Failure, Result};
+use crate::exit::{Exit, Failure, Result};
 use crate::options::TaskOptions;
 use crate::print;
 use crate::progress::Progress;
+
+/// The version of what `--output` writes.
+const SCHEMA_VERSION: u32 = 1;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,6 +29,17 @@ pub struct Args {
     /// Judge, and write nothing to the ledger
     #[arg(long, conflicts_with = "sign")]
     no_append: bool,
+    /// Also write the line to this file, as indented JSON
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Go on from the last run of this claim that was stopped, keeping its finished rounds
+    #[arg(long, conflicts_with = "no_append")]
+    resume: bool,
+    /// Do not run the tools' setup commands, since they are built already
+    #[arg(long, requires = "shard")]
+    skip_setup: bool,
+    #[command(flatten)]
+    spread: spread::SpreadArgs,
     #[command(flatten)]
     sign: SignArgs,
     #[command(flatten)]
@@ -124,11 +139,15 @@ impl ChoiceArgs {
 
 pub fn run(args: Args, context: &Context) -> Result {
     let (config, corpus) = (context.config()?, Corpus::open(&args.corpus)?);
-    let (project, ledger, choice) = (
+    let (project, ledger, mut choice) = (
         context.project()?,
         context.ledger(),
         args.choice.into_choice()?,
     );
+    (choice.resume, choice.skip_setup) = (args.resume, args.skip_setup);
+    if let Some(path) = args.output.as_ref().filter(|path| path.is_dir() || is_same(path, &context.ledger_path)) {
+        return Err(Failure::new(format_args!("{}: --output cannot replace a folder or the ledger; name another file", path.display())));
+    }
     let signer = args.sign.proven_signer()?;
     benchclaim_exec::interrupt::install();
     let mut finished = {
@@ -140,7 +159,21 @@ pub fn run(args: Args, context: &Context) -> Result {
             recorded: !args.no_append,
             watcher: &|event| progress.watch(event),
         };
-        runner.claim(&config, &corpus, &choice)?
+        if let Some(shard) = args.spread.shard {
+            let path = args.output.unwrap_or_else(|| shard.file_name().into());
+            runner.shard(&config, &corpus, &choice, shard, &path)?;
+            drop(progress);
+            print::note(format_args!("Wrote shard {shard} to {}.", path.display()));
+            if context.json {
+                print::exact(serde_json::json!({ "shard": shard, "file": path.to_string_lossy() }))?;
+            }
+            return Ok(Exit::Yes);
+        }
+        match (args.spread.slurm()?, args.spread.merge.as_slice()) {
+            (Some(slurm), _) => runner.claim_on_slurm(&config, &corpus, &choice, &slurm)?,
+            (None, []) => runner.claim(&config, &corpus, &choice)?,
+            (None, shards) => runner.merge(Merge::read(shards)?, &corpus)?,
+        }
     };
     let line = match args.no_append {
         true => Line::seal(finished.record.kind(), &[], finished.record.fields()?)
@@ -148,6 +181,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         false => append(&mut finished, &ledger, signer.as_ref())?,
     };
     let record = &finished.record;
+    let written = args.output.map(|path| write_result(&line, &path));
+    if record.evidence.interrupted && !args.no_append {
+        print::note("To go on from here, run the same command with --resume.");
+    }
     crate::job_summary::add_run(&line, record.attempt, !args.no_append);
     if context.json {
         print::exact(&line)?;
@@ -158,7 +195,19 @@ pub fn run(args: Args, context: &Context) -> Result {
             record.attempt,
         ))?;
     }
+    written.transpose()?;
     Ok(record.verdict.outcome.into())
+}
+
+fn is_same(a: &Path, b: &Path) -> bool {
+    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
+/// Writes `line` indented. The version lies outside its id, so the file still verifies.
+fn write_result(line: &Line, path: &Path) -> Result<()> {
+    let mut result: serde_json::Value = serde_json::from_str(&line.to_string())?;
+    result["schema_version"] = SCHEMA_VERSION.into();
+    fs::write_atomic(path, format!("{result:#}\n").as_bytes()).map_err(Failure::io(path))
 }
 
 /// Appends a run. If that fails, its line goes to standard output, so that it is not lost.

@@ -23,6 +23,7 @@ mod repair;
 mod repair_suite;
 mod replay;
 mod report;
+mod scale;
 mod scorer;
 #[cfg(feature = "speech")]
 mod speech;

@@ -4,6 +4,7 @@ mod gate;
 mod models;
 mod pinning;
 pub(crate) mod release;
+mod scenario;
 mod tool;
 
 use std::collections::{BTreeMap, HashSet};
@@ -22,6 +23,7 @@ use self::models::Catalog;
 pub(crate) use self::models::adjust;
 pub use self::pinning::Pinning;
 use self::release::Release;
+use self::scenario::{DigestRule, ScenarioTable};
 use self::tool::ToolTable;
 use crate::RunError;
 
@@ -40,6 +42,7 @@ pub struct Config {
     catalog: Catalog,
     pub(crate) conditions: Pinning,
     pub(crate) corpora: BTreeMap<String, CorpusTable>,
+    scenarios: Vec<ScenarioTable>,
     release: Release,
 }
 
@@ -74,6 +77,8 @@ struct File {
     #[serde(default)]
     corpus: BTreeMap<String, CorpusTable>,
     #[serde(default)]
+    scenario: Vec<ScenarioTable>,
+    #[serde(default)]
     release: Release,
 }
 
@@ -84,6 +89,8 @@ pub(crate) struct CorpusTable {
     pub(crate) engine: Option<String>,
     pub(crate) references: Option<Vec<String>>,
     pub(crate) judge: Option<String>,
+    scenario: Option<Vec<ScenarioTable>>,
+    digest: Option<DigestRule>,
     pub(crate) warmups: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub(crate) gate: GateTable,
@@ -151,6 +158,7 @@ impl Config {
             gate,
             conditions,
             corpus: corpora,
+            scenario: scenarios,
             release,
             ..
         } = file;
@@ -164,6 +172,7 @@ impl Config {
             gate,
             conditions,
             corpora,
+            scenarios,
             release,
         })
     }

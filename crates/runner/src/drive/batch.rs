@@ -44,12 +44,14 @@ impl Driver<'_> {
         job.timeout = Nanos(job.timeout.0.saturating_mul(stage.len() as u64));
         job.watch_memory = self.watch_memory;
 
+        self.chill()?;
         let mut seen = executor.run(&job)?;
         pass.account(&mut seen);
         if pass.interrupted {
             return Ok(());
         }
         pass.times.wall = seen.wall;
+        let streams = self.streams(&mut seen, Some(&printed));
         let (outputs, unanswered) = if seen.end.is_success() {
             let silent = self.flaw(
                 Fault::NoOutput,
@@ -62,7 +64,8 @@ impl Driver<'_> {
         };
         for output in outputs {
             let output = output.unwrap_or_else(|| Err(unanswered.clone()));
-            self.reply(pass, stage, Reply { output, wall: None }, &seen.stderr_tail);
+            self.reply(pass, stage, Reply { output, wall: None }, &seen.stderr_tail)?;
+            pass.show(&streams);
         }
         Ok(())
     }

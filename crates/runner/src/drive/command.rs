@@ -35,12 +35,14 @@ impl Driver<'_> {
             }
             job.watch_memory = self.watch_memory;
 
+            self.chill()?;
             let mut seen = executor.run(&job)?;
             pass.account(&mut seen);
             if pass.interrupted {
                 break;
             }
             pass.times.wall += seen.wall;
+            let streams = self.streams(&mut seen, job.stdout.as_deref());
             let kept = if seen.end.is_success() {
                 self.keep_file(index, &output, &seen.stderr_tail)?
             } else {
@@ -55,7 +57,8 @@ impl Driver<'_> {
                     wall: Some(seen.wall),
                 },
                 &seen.stderr_tail,
-            );
+            )?;
+            pass.show(&streams);
         }
         Ok(())
     }

@@ -6,9 +6,10 @@ mod serve;
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use benchclaim_claim::Drive;
+use benchclaim_claim::{Drive, Guard};
 use benchclaim_exec::{End, Executor, Memory, Observation};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::{BlobRef, Store};
@@ -17,14 +18,18 @@ use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::observed::ClipRun;
 use crate::program::Program;
 use crate::stage::Stage;
-use crate::{Event, RunError, Watcher};
+use crate::{Event, RunError, Watcher, guard, scratch};
 
 /// After this many timeouts in a row, the rest of a pass is not tried.
 const PATIENCE: usize = 5;
+/// How much of standard output is read to show its end.
+const TAIL_BYTES: u64 = 2048;
 
 /// What one clip gave in one pass.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Reply {
     /// The output, which is now in the store, or why there is none.
     pub(crate) output: Result<BlobRef, Flaw>,
@@ -43,10 +48,15 @@ pub(crate) struct Times {
 }
 
 /// All that was seen of one pass.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Pass {
     /// A reply for each clip in order. Fewer if the pass was cut short.
+    #[serde(skip)]
     pub(crate) replies: Vec<Reply>,
+    /// What a guard made of each clip that had no output before.
+    pub(crate) digests: Vec<(usize, Digest)>,
+    /// Whether a guard has ended it.
+    pub(crate) stopped: bool,
     pub(crate) times: Times,
     /// The time to first audio, of each request for which the tool signalled it.
     pub(crate) first_audio: Vec<Nanos>,
@@ -55,6 +65,16 @@ pub(crate) struct Pass {
     /// Seconds that the tool reported of itself, summed by name.
     pub(crate) self_reported: BTreeMap<String, f64>,
     pub(crate) interrupted: bool,
+}
+
+/// What a scenario asks of a pass.
+#[derive(Default)]
+pub(crate) struct Rules<'a> {
+    /// Whether the cache is emptied before every start of the tool.
+    pub(crate) cold: bool,
+    pub(crate) guard: Option<&'a Guard>,
+    /// The earlier outputs, which the guard compares with.
+    pub(crate) seen: &'a [ClipRun],
 }
 
 /// All that a pass needs beside an executor and its inputs.
@@ -72,6 +92,7 @@ pub(crate) struct Driver<'a> {
     pub(crate) extension: &'a str,
     pub(crate) store: &'a Store,
     pub(crate) watch_memory: bool,
+    pub(crate) rules: Rules<'a>,
     pub(crate) watcher: Watcher<'a>,
 }
 
@@ -98,14 +119,26 @@ impl Driver<'_> {
         Ok(pass)
     }
 
-    /// Empties the output folder and keeps the folder itself, which a sandbox may have mounted.
     fn clear_out(&self) -> Result<(), RunError> {
-        let entries = fs::create_dir_all(self.out).and_then(|()| fs::read_dir(self.out));
-        entries
-            .and_then(|mut entries| {
-                entries.try_for_each(|entry| crate::scratch::remove(&entry?.path()))
-            })
-            .map_err(RunError::io(self.out))
+        scratch::clear(self.out)
+    }
+
+    /// Empties the cache, if the tool must start cold.
+    fn chill(&self) -> Result<(), RunError> {
+        let cache = self.program.cache.as_deref().filter(|_| self.rules.cold);
+        cache.map_or(Ok(()), scratch::clear)
+    }
+
+    /// Under a guard, takes the ends of both streams from `seen`, to show if the run has failed.
+    /// `printed` is the file that standard output went to.
+    fn streams(&self, seen: &mut Observation, printed: Option<&Path>) -> String {
+        if self.rules.guard.is_none() {
+            return String::new();
+        }
+        let stdout = printed.map_or_else(|| seen.stdout_tail.clone(), tail_of);
+        let [stdout, stderr] = [stdout, std::mem::take(&mut seen.stderr_tail)]
+            .map(|text| self.program.project.detail(self.program.spec, &text));
+        format!("\nstdout: {stdout}\nstderr: {stderr}")
     }
 
     fn output_file(&self) -> std::path::PathBuf {
@@ -163,7 +196,7 @@ impl Driver<'_> {
             Some(Ok(_)) => Ok(self.store.put_file(path)?),
             _ => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
         };
-        crate::scratch::remove(path).map_err(RunError::io(path))?;
+        scratch::remove(path).map_err(RunError::io(path))?;
         Ok(kept)
     }
 
@@ -187,21 +220,67 @@ impl Driver<'_> {
         Some(self.flaw(Fault::Refused, "answered with an error", &error))
     }
 
-    /// Adds the reply to the next clip, which fails if the tool has changed that clip's input.
-    fn reply(&self, pass: &mut Pass, stage: &Stage<'_>, mut reply: Reply, stderr: &str) {
-        if reply.output.is_ok() && !stage.is_intact(pass.replies.len()) {
-            reply.output =
-                Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr));
+    /// `blob` if it passes the guard, or the clip's first output if the guard takes it for that.
+    fn guarded(&self, pass: &mut Pass, blob: BlobRef) -> Result<Result<BlobRef, Flaw>, RunError> {
+        let Some(guard) = self.rules.guard else {
+            return Ok(Ok(blob));
+        };
+        let clip = pass.replies.len();
+        let first = self.rules.seen.get(clip).and_then(|run| run.outputs.first());
+        Ok(match (guard::check(guard, self.store, blob, first)?, first) {
+            (Ok(_), Some(first)) => Ok(first.blob),
+            (Ok(digest), None) => {
+                pass.digests.push((clip, digest));
+                Ok(blob)
+            }
+            (Err(Flaw { fault, detail }), _) => Err(Flaw {
+                fault,
+                detail: self.program.project.scrub(self.program.spec, &detail),
+            }),
+        })
+    }
+
+    /// Adds the reply to the next clip, which fails if the tool has changed that clip's input, or
+    /// if the guard refuses it.
+    fn reply(&self, pass: &mut Pass, stage: &Stage<'_>, mut reply: Reply, stderr: &str) -> Result<(), RunError> {
+        if let Ok(blob) = reply.output {
+            reply.output = match stage.is_intact(pass.replies.len()) {
+                true => self.guarded(pass, blob)?,
+                false => Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr)),
+            };
         }
+        pass.stopped |= reply.output.is_err() && self.rules.guard.is_some();
         pass.replies.push(reply);
         (self.watcher)(Event::Advance {
             done: pass.replies.len() as u64,
             total: stage.len() as u64,
         });
+        Ok(())
     }
 }
 
+/// The end of a file that a tool wrote, unless it is a link.
+fn tail_of(path: &Path) -> String {
+    let size = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
+    let read = |size: fs::Metadata| {
+        let (mut file, mut tail) = (fs::File::open(path).ok()?, Vec::new());
+        file.seek(SeekFrom::Start(size.len().saturating_sub(TAIL_BYTES))).ok()?;
+        file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+        Some(String::from_utf8_lossy(&tail).into_owned())
+    };
+    size.and_then(read).unwrap_or_default()
+}
+
 impl Pass {
+    /// Adds `streams` to the last reply, if that has failed with no difference to show.
+    fn show(&mut self, streams: &str) {
+        if let Some(Reply { output: Err(flaw), .. }) = self.replies.last_mut()
+            && flaw.fault != Fault::Unstable
+        {
+            flaw.detail += streams;
+        }
+    }
+
     /// Adds the CPU time and memory of a process that has ended.
     fn account(&mut self, seen: &mut Observation) {
         if let Some(cpu) = seen.cpu {
@@ -243,6 +322,6 @@ impl Pass {
             .take_while(timed_out)
             .count()
             == PATIENCE;
-        self.replies.len() < clips && !self.interrupted && !hopeless
+        self.replies.len() < clips && !self.interrupted && !self.stopped && !hopeless
     }
 }

@@ -28,6 +28,7 @@ impl Driver<'_> {
         job.outputs.push(self.output_file());
         // A tool that crashes or breaks the protocol is started again for the next clip.
         while pass.goes_on(stage.len()) {
+            self.chill()?;
             let mut session = executor.serve(&job)?;
             let unready = self.await_ready(&mut *session, pass)?;
             while unready.is_none()
@@ -130,7 +131,7 @@ impl Driver<'_> {
                             wall: None,
                         },
                         "",
-                    );
+                    )?;
                 }
                 return Ok(false);
             }
@@ -165,7 +166,7 @@ impl Driver<'_> {
                 wall: Some(wall),
             },
             &stderr,
-        );
+        )?;
         Ok(reply.is_ok())
     }
 }

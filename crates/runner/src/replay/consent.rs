@@ -113,6 +113,12 @@ impl Consent {
             .map(|tool| &tool.spec)
             .chain(helpers)
             .for_each(|spec| consent.add(spec));
+        for scenario in &plan.scenarios {
+            for tool in plan.tools.iter().filter(|tool| tool.pins.is_some()) {
+                let argv = plan.command_in(scenario, tool);
+                (consent.commands).push(Command::new(&tool.spec, "run in a scenario", &argv));
+            }
+        }
         let scripts = pinned(plan)
             .flat_map(|(_, pins)| &pins.programs)
             .map(|pin| &pin.path);

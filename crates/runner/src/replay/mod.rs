@@ -17,6 +17,7 @@ pub(crate) use self::checkout::{Checkout, check_out, confined_join, copy_tree};
 pub use self::consent::Consent;
 pub(crate) use self::data::source_list;
 use crate::program::Program;
+use crate::run::Order;
 use crate::source::pinned;
 use crate::{Event, Finished, Project, RunError, Runner, Step, kept_answers, pin};
 
@@ -106,7 +107,12 @@ impl Runner<'_> {
         let compare = |record: &mut Record| {
             record.replay = Some(Replay::compare(id, original, record, checkout.provenance))
         };
-        let mut finished = runner.run(plan, &corpus, &log, Some(&answers), compare)?;
+        let order = Order {
+ log: &log,
+ answers: Some(&answers),
+ ..Order::default()
+};
+        let (mut finished, _) = runner.measure(plan, &corpus, &order, compare)?;
         compare(&mut finished.record);
         Ok(finished)
     }
@@ -144,7 +150,7 @@ impl Runner<'_> {
         // A tool that the original lacked takes no part, so that both runs answer one question.
         let mut present = plan.clone();
         present.tools.retain(|tool| tool.pins.is_some());
-        let log = self.pin(&mut present)?;
+        let log = self.pin(&mut present, false)?;
         let tools = plan
             .tools
             .iter_mut()

@@ -1,0 +1,74 @@
+//! The settings under which one plan's tools are measured in turn, and what must not change in their output.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Plan, Tool};
+
+/// What a scenario does with each tool's `{cache}`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cache {
+    /// It is emptied before every start of the tool.
+    Cold,
+    /// It is emptied once, and then seeded by one pass before the warm-ups.
+    #[default]
+    Warm,
+}
+
+/// The part of an output whose digest must be the same in every run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Guard {
+    /// All its bytes.
+    Output,
+    /// The value at a JSON pointer.
+    Pointer(String),
+    /// The JSON less these fields: a name at any depth, or a JSON pointer.
+    Without(Vec<String>),
+}
+
+/// One setting under which all tools are measured and judged.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scenario {
+    /// Its name, which may be any text.
+    pub name: String,
+    /// What happens to the cache.
+    pub cache: Cache,
+    /// Added to each tool's command.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub args: Vec<String>,
+    /// Added in place of `args`, by the tool's name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tool_args: BTreeMap<String, Vec<String>>,
+    /// What must not change.
+    pub digest: Guard,
+}
+
+impl Plan {
+    /// The command of `tool` in `scenario`. A baseline takes the engine's arguments.
+    pub fn command_in(&self, scenario: &Scenario, tool: &Tool) -> Vec<String> {
+        let named = self.engine().filter(|_| tool.spec.at.is_some());
+        let own = scenario.tool_args.get(&named.unwrap_or(tool).spec.name);
+        [&tool.spec.command[..], own.unwrap_or(&scenario.args)].concat()
+    }
+
+    /// A plan for each scenario, with its commands, bounds and guard; or this plan, if it has none.
+    pub fn parts(&self) -> Vec<Self> {
+        if self.scenarios.is_empty() {
+            return vec![self.clone()];
+        }
+        let part = |scenario: &Scenario| {
+            let mut part = self.clone();
+            for tool in &mut part.tools {
+                tool.spec.command = self.command_in(scenario, tool);
+            }
+            part.policy = self.policy.of_scenario(&scenario.name).clone();
+            part.digest = Some(scenario.digest.clone());
+            part.scenarios = vec![scenario.clone()];
+            part
+        };
+        self.scenarios.iter().map(part).collect()
+    }
+}

@@ -1,0 +1,175 @@
+//! From the files of all shards to one record.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use benchclaim_claim::{Plan, Record, ShardRun};
+use benchclaim_corpus::Corpus;
+
+use super::file::ShardFile;
+use super::plan_difference;
+use crate::conclude::{Subject, unmeasured};
+use crate::journal::line_begun_at;
+use crate::observed::Observed;
+use crate::planning::clips_of;
+use crate::score::check_whole;
+use crate::{Finished, RunError, Runner};
+
+/// Every shard of one claim, once each and in order.
+pub struct Merge(Vec<ShardFile>);
+
+/// Undoes the dealing out of clips.
+pub(super) fn interleave<T>(shares: Vec<Vec<T>>) -> Vec<T> {
+    let total = shares.iter().map(Vec::len).sum();
+    let mut shares: Vec<_> = shares.into_iter().map(Vec::into_iter).collect();
+    let (count, mut all) = (shares.len(), Vec::with_capacity(total));
+    all.extend((0..total).map_while(|index| shares[index % count].next()));
+    all
+}
+
+/// Files as they are, and the `*.json` files of folders.
+fn files_of(paths: &[PathBuf]) -> Result<Vec<PathBuf>, RunError> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        let entries = fs::read_dir(path).map_err(RunError::io(path))?.flatten();
+        let mut within: Vec<_> = entries.map(|entry| entry.path()).collect();
+        within.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
+        within.sort();
+        files.extend(within);
+    }
+    Ok(files)
+}
+
+impl Merge {
+    /// Reads the shards in `paths`, which are files or folders. It refuses a set in which one is
+    /// missing, repeated, damaged or of another plan.
+    pub fn read(paths: &[PathBuf]) -> Result<Self, RunError> {
+        let mut read = BTreeMap::<u32, (PathBuf, ShardFile)>::new();
+        for path in files_of(paths)? {
+            let file = ShardFile::read(&path)?;
+            let refuse = |problem| Err(RunError::config(path.display(), problem));
+            if let Some((other, first)) = read.values().next() {
+                let count = (first.shard.count != file.shard.count).then(|| "the number of shards".into());
+                if let Some(what) = count.or_else(|| plan_difference(&first.record.plan, &file.record.plan)) {
+                    return refuse(format!(
+                        "it does not match {}, as {what} differs; run all shards with the same commit, programs and flags",
+                        other.display()
+                    ));
+                }
+            }
+            if let Some((other, _)) = read.get(&file.shard.number) {
+                return refuse(format!(
+                    "shard {} is repeated, and is also in {}; give each shard once",
+                    file.shard,
+                    other.display()
+                ));
+            }
+            read.insert(file.shard.number, (path, file));
+        }
+        let refuse = |problem: String| RunError::config("shards", problem);
+        let count = read.values().next().map(|(_, file)| file.shard.count);
+        let count = count.ok_or_else(|| refuse("none was found; name their files".into()))?;
+        let missing = (1..=count).filter(|number| !read.contains_key(number));
+        let missing: Vec<_> = missing.map(|number| format!("{number}/{count}")).collect();
+        if !missing.is_empty() {
+            return Err(refuse(format!(
+                "missing {}; run each with `bench claim --shard`, and merge them all",
+                missing.join(", ")
+            )));
+        }
+        Ok(Self(read.into_values().map(|(_, file)| file).collect()))
+    }
+
+    /// The plan that the shards share.
+    pub fn plan(&self) -> &Plan {
+        &self.0[0].record.plan
+    }
+
+    /// The record of all shards together, with nothing pooled.
+    fn record(&self, subject: &Subject<'_>) -> Record {
+        let records = || self.0.iter().map(|file| &file.record);
+        let size = records().map(|own| own.evidence.input_bytes).sum();
+        let first = &self.0[0].record;
+        let started = records().map(|own| own.started).min();
+        let mut record = Record::new(
+            first.plan.clone(),
+            first.machine.clone(),
+            started.unwrap_or(first.started),
+            unmeasured(&first.plan, subject, size),
+        );
+        record.finished = records().filter_map(|own| own.finished).max();
+        let describe = |file: &ShardFile| ShardRun {
+            node: file.node.clone(),
+            machine: file.record.machine.clone(),
+            clips: file.record.evidence.clips,
+            started: file.record.started,
+            finished: file.record.finished,
+        };
+        record.shards = self.0.iter().map(describe).collect();
+        record
+    }
+
+    /// What each tool did in each scenario, over all clips.
+    fn join(self) -> Vec<Vec<Observed>> {
+        let (parts, tools) = (self.0[0].parts.len(), self.plan().tools.len());
+        let mut shards: Vec<_> = (self.0.into_iter())
+            .map(|file| file.parts.into_iter().flatten())
+            .collect();
+        let mut next = |_| {
+            let mut shares: Vec<_> = shards.iter_mut().filter_map(Iterator::next).collect();
+            let clips = shares.iter_mut().map(|own| std::mem::take(&mut own.clips));
+            let clips = interleave(clips.collect());
+            let mut whole = shares.into_iter().reduce(Observed::beside).unwrap_or_default();
+            whole.clips = clips;
+            whole
+        };
+        (0..parts).map(|_| (0..tools).map(&mut next).collect()).collect()
+    }
+}
+
+impl Runner<'_> {
+    /// Pools and judges the shards of one claim. It runs nothing, and reads only `corpus`'s manifest.
+    pub fn merge(&self, shards: Merge, corpus: &Corpus) -> Result<Finished, RunError> {
+        let plan = shards.plan();
+        if corpus.digest() != plan.corpus.digest {
+            return Err(RunError::CorpusChanged {
+                name: plan.corpus.name.clone(),
+                pinned: plan.corpus.digest,
+                found: corpus.digest(),
+            });
+        }
+        let clips = clips_of(&plan.corpus, corpus)?;
+        let task = benchclaim_tasks::find(&plan.corpus.task)?.build(&plan.corpus.options)?;
+        for file in &shards.0 {
+            let share = file.shard.pick(&clips).len();
+            if file.parts.iter().flatten().any(|tool| tool.clips.len() != share) {
+                let problem = "its clips are not its share of the corpus; run it again";
+                return Err(RunError::config(format!("shard {}", file.shard), problem));
+            }
+        }
+        let subject = Subject {
+            task: &*task,
+            clips: &clips,
+        };
+        let mut record = shards.record(&subject);
+        if self.recorded {
+            if let Some(id) = line_begun_at(self.ledger, record.started)? {
+                let problem = format!("these are in the ledger already, as line {}", id.short());
+                return Err(RunError::config("shards", problem));
+            }
+            self.keep_inputs(&mut record, corpus, &shards.0[0].log)?;
+        }
+        let mut parts = shards.join();
+        for tool in parts.iter_mut().flatten() {
+            check_whole(&*task, &mut tool.clips)?;
+        }
+        record.evidence.interrupted = false;
+        self.conclude(&subject, &parts, &mut record)?;
+        Ok(Finished::new(record))
+    }
+}
