@@ -139,7 +139,11 @@ impl Record {
             ),
             (
                 self.shards.is_empty()
-                    || self.shards.iter().map(|shard| u128::from(shard.clips)).sum::<u128>()
+                    || self
+                        .shards
+                        .iter()
+                        .map(|shard| u128::from(shard.clips))
+                        .sum::<u128>()
                         == evidence.clips.into(),
                 "the shards do not cover its clips",
             ),

@@ -50,8 +50,14 @@ impl Progress {
                 });
             }
             Event::Scenario(name) => self.note(&format!("Scenario {}", printable(name))),
-            Event::Resuming(line) => self.note(&line.map_or("Resuming.".into(), |line| format!("Resuming the interrupted line {}.", line.short()))),
-            Event::Shards { done, running, total } => {
+            Event::Resuming(line) => self.note(&line.map_or("Resuming.".into(), |line| {
+                format!("Resuming the interrupted line {}.", line.short())
+            })),
+            Event::Shards {
+                done,
+                running,
+                total,
+            } => {
                 let state = format!("{done} of {total} shards done, {running} running");
                 if self.bar.prefix() != state {
                     self.note(&state);

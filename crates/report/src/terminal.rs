@@ -43,8 +43,18 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
         }
     }
     if !evidence.speedups.is_empty() {
-        let rows = evidence.speedups.iter().map(|own| vec![own.tool.clone(), own.scenario.clone(), own.over.clone(), format!("{:.2}×", own.ratio)]);
-        text += &format!("\n{}", table(&["tool", "scenario", "over", "speed-up"], 3, rows));
+        let rows = evidence.speedups.iter().map(|own| {
+            vec![
+                own.tool.clone(),
+                own.scenario.clone(),
+                own.over.clone(),
+                format!("{:.2}×", own.ratio),
+            ]
+        });
+        text += &format!(
+            "\n{}",
+            table(&["tool", "scenario", "over", "speed-up"], 3, rows)
+        );
     }
     let attempt = attempt
         .map(|Attempt { number, of, held }| format!("attempt {number} of {of}, {held} held"));

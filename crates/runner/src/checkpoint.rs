@@ -141,7 +141,8 @@ impl Checkpoint {
             let mut kept = Self::new(old, BufReader::new(file));
             kept.read_ahead();
             let header = kept.ahead.take();
-            let Some(header) = header.and_then(|(_, line)| serde_json::from_str::<Header>(&line).ok())
+            let Some(header) =
+                header.and_then(|(_, line)| serde_json::from_str::<Header>(&line).ok())
             else {
                 continue;
             };
@@ -174,7 +175,10 @@ impl Checkpoint {
 
     /// Whether a step other than `step` comes next, so that the stopped run never took `step`.
     pub(crate) fn passed_over(&self, step: &str) -> bool {
-        let next = self.ahead.as_ref().and_then(|(_, line)| line.split_once('\t'));
+        let next = self
+            .ahead
+            .as_ref()
+            .and_then(|(_, line)| line.split_once('\t'));
         next.is_some_and(|(next, _)| next != step)
     }
 
@@ -193,7 +197,12 @@ impl Checkpoint {
         let passes = (line.split_once('\t'))
             .filter(|(next, _)| *next == step)
             .and_then(|(_, packed)| unpack(packed, first, store))
-            .filter(|passes| passes.iter().map(Option::is_some).eq(wanted.iter().copied()));
+            .filter(|passes| {
+                passes
+                    .iter()
+                    .map(Option::is_some)
+                    .eq(wanted.iter().copied())
+            });
         if passes.is_some() {
             self.read_ahead();
         } else {
@@ -211,7 +220,9 @@ impl Checkpoint {
         passes: &[Option<Pass>],
         first: First<'_>,
     ) -> Result<(), RunError> {
-        if benchclaim_exec::interrupt::requested() || passes.iter().flatten().any(|pass| pass.interrupted) {
+        if benchclaim_exec::interrupt::requested()
+            || passes.iter().flatten().any(|pass| pass.interrupted)
+        {
             return Ok(());
         }
         let packed: Vec<_> = (passes.iter().enumerate())

@@ -109,10 +109,14 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
             })?;
             let (task, clips) = (&*task, &clips);
             pool::fill_all(plan, &Subject { task, clips }, &rows, &mut pooled)
-            .map_err(contradicted)?;
+                .map_err(contradicted)?;
         }
-        None if written.interrupted && written.parts().iter().flat_map(|part| part.1).all(|tool| tool.metrics.is_empty()) => {
-        }
+        None if written.interrupted
+            && written
+                .parts()
+                .iter()
+                .flat_map(|part| part.1)
+                .all(|tool| tool.metrics.is_empty()) => {}
         None => return Err(contradicted("it gives figures, and names no file of clips")),
     }
     let json = |evidence| {

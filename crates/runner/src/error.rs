@@ -75,7 +75,9 @@ pub enum RunError {
     #[error("interrupted before anything was measured")]
     Interrupted,
     /// A shard was stopped, so it has no result.
-    #[error("shard {0} was stopped, and wrote no file; run it again, with --resume to keep its finished rounds")]
+    #[error(
+        "shard {0} was stopped, and wrote no file; run it again, with --resume to keep its finished rounds"
+    )]
     ShardStopped(crate::Shard),
     /// A shard's file is not what its hash says.
     #[error("{}: this shard does not match its own hash; copy it again byte for byte, or run it again", .0.display())]

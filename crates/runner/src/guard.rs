@@ -74,8 +74,9 @@ fn json_difference(was: Option<&Value>, now: Option<&Value>) -> Option<(String, 
         json_difference(was, now).map(|(path, sides)| (step(key) + &path, sides))
     };
     match (was, now) {
-        (Some(Value::Object(was)), Some(Value::Object(now))) => (was.keys().chain(now.keys()))
-            .find_map(|key| below(key, was.get(key), now.get(key))),
+        (Some(Value::Object(was)), Some(Value::Object(now))) => {
+            (was.keys().chain(now.keys())).find_map(|key| below(key, was.get(key), now.get(key)))
+        }
         (Some(Value::Array(was)), Some(Value::Array(now))) => (0..was.len().max(now.len()))
             .find_map(|index| below(&index.to_string(), was.get(index), now.get(index))),
         _ if was == now => None,
@@ -170,7 +171,10 @@ mod tests {
     fn a_json_digest_ignores_key_order_and_spacing_and_needs_its_value() {
         let guard = Guard::Pointer("/d".into());
         let of = |output: &str| digest(&guard, output.as_bytes());
-        assert_eq!(of(r#"{"d":{"a":1,"b":2}}"#), of("{\"d\": {\"b\":2,\r\n\"a\":1}}"));
+        assert_eq!(
+            of(r#"{"d":{"a":1,"b":2}}"#),
+            of("{\"d\": {\"b\":2,\r\n\"a\":1}}")
+        );
         assert_ne!(of(r#"{"d":1}"#), of(r#"{"d":2}"#));
         for lacking in [r#"{"d":null}"#, "{}", "", "plain"] {
             assert!(of(lacking).is_err(), "{lacking}");
@@ -180,8 +184,14 @@ mod tests {
     #[test]
     fn a_difference_names_its_place_and_both_sides() {
         let of = |was: &str, now: &str| difference(&Guard::Output, was.as_bytes(), now.as_bytes());
-        assert_eq!(of(r#"{"a":[1]}"#, r#"{"a":[1,2]}"#), " at /a/1\nwas: (nothing)\nnow: 2");
-        assert_eq!(of("x\nab\n", "x\nac\n"), " at line 2, byte 3\nwas: ab\nnow: ac");
+        assert_eq!(
+            of(r#"{"a":[1]}"#, r#"{"a":[1,2]}"#),
+            " at /a/1\nwas: (nothing)\nnow: 2"
+        );
+        assert_eq!(
+            of("x\nab\n", "x\nac\n"),
+            " at line 2, byte 3\nwas: ab\nnow: ac"
+        );
         assert_eq!(of("x\n", "x\ny"), " at line 2, byte 2\nwas: \nnow: y");
     }
 }

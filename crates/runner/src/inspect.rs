@@ -72,8 +72,13 @@ pub fn inspect(
     let all = rows::read(&bytes, plan, &clips)
         .ok_or_else(|| bad(&"its file of clips is not that of its tools"))?;
     let parts = record.evidence.parts();
-    let faulty = parts.iter().position(|(_, tools)| tools.iter().any(|tool| tool.clips.faulty() > 0));
-    let all = all.chunks(names.len().max(1)).nth(faulty.unwrap_or(0)).unwrap_or_default();
+    let faulty = parts
+        .iter()
+        .position(|(_, tools)| tools.iter().any(|tool| tool.clips.faulty() > 0));
+    let all = all
+        .chunks(names.len().max(1))
+        .nth(faulty.unwrap_or(0))
+        .unwrap_or_default();
     let kept = |row: &rows::Row<'_>| {
         row.judged
             .map(|judged| judged.input)

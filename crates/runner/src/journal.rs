@@ -66,9 +66,15 @@ impl Finished {
         if let Ok(_) | Err(LedgerError::Unsigned { .. }) = appended {
             self.journal.take().map(Journal::finish).transpose()?;
             // The line is safe, so what cannot be removed now is only litter.
-            let checkpoint = self.checkpoint.take().filter(|_| !record.evidence.interrupted);
+            let checkpoint = self
+                .checkpoint
+                .take()
+                .filter(|_| !record.evidence.interrupted);
             let _ = checkpoint.map(Checkpoint::finish);
-            let _ = self.spent.take().map(|folder| crate::scratch::remove(&folder));
+            let _ = self
+                .spent
+                .take()
+                .map(|folder| crate::scratch::remove(&folder));
         }
         Ok(appended?)
     }
@@ -94,13 +100,19 @@ pub fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), Run
 }
 
 /// The line of the run that began at `started`, if the ledger has it.
-pub(crate) fn line_begun_at(ledger: &Ledger, started: DateTime<Utc>) -> Result<Option<Id>, RunError> {
+pub(crate) fn line_begun_at(
+    ledger: &Ledger,
+    started: DateTime<Utc>,
+) -> Result<Option<Id>, RunError> {
     if !ledger.path().exists() {
         return Ok(None);
     }
     let started = [serde_json::to_value(started)?];
     let rows = ledger.project(&["/started"])?;
-    Ok(rows.iter().find(|row| row.values == started).map(|row| row.id))
+    Ok(rows
+        .iter()
+        .find(|row| row.values == started)
+        .map(|row| row.id))
 }
 
 fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
@@ -116,7 +128,9 @@ fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
     for entry in entries {
         if let Entry::Round(part, times) = entry {
             let tools = parts.get_mut(part).into_iter().flatten();
-            tools.zip(times).for_each(|(tool, times)| tool.rounds.extend(times));
+            tools
+                .zip(times)
+                .for_each(|(tool, times)| tool.rounds.extend(times));
         }
     }
     describe(&parts, &mut record);

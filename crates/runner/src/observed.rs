@@ -159,7 +159,11 @@ impl Observed {
             }
         }
         for (clip, digest) in pass.digests {
-            if let Some(first) = self.clips.get_mut(clip).and_then(|run| run.outputs.first_mut()) {
+            if let Some(first) = self
+                .clips
+                .get_mut(clip)
+                .and_then(|run| run.outputs.first_mut())
+            {
                 first.digest.get_or_insert(Box::new(digest));
             }
         }
@@ -186,11 +190,15 @@ impl Observed {
     /// The figures of two shards together, less their clips: times add up, and the peak is the larger.
     pub(crate) fn beside(mut self, other: Self) -> Self {
         let sum = |a: Option<Nanos>, b| Some(a? + b?);
-        let rounds = self.rounds.iter().zip(other.rounds).map(|(own, other)| Times {
-            wall: own.wall + other.wall,
-            cpu: sum(own.cpu, other.cpu),
-            load: sum(own.load, other.load),
-        });
+        let rounds = self
+            .rounds
+            .iter()
+            .zip(other.rounds)
+            .map(|(own, other)| Times {
+                wall: own.wall + other.wall,
+                cpu: sum(own.cpu, other.cpu),
+                load: sum(own.load, other.load),
+            });
         self.rounds = rounds.collect();
         self.broken |= other.broken;
         self.memory = (self.memory.zip(other.memory))

@@ -14,7 +14,11 @@ pub(crate) enum Phase {
     /// To fill an empty cache. Its outputs and memory are those of a cold run, and are not kept.
     Seed,
     Warmup,
-    Round { number: u32, most: u32, left: Nanos },
+    Round {
+        number: u32,
+        most: u32,
+        left: Nanos,
+    },
 }
 
 /// For each tool, its times if it answered every clip.
@@ -29,7 +33,11 @@ fn first_reply(observed: &[Observed], tool: usize, clip: usize) -> Option<Reply>
 
 impl Measurement<'_> {
     /// One untimed pass of `tool`. Only one with a `number` is a step of the checkpoint.
-    pub(crate) fn warm_up(&mut self, tool: usize, number: Option<u32>) -> Result<Option<Times>, RunError> {
+    pub(crate) fn warm_up(
+        &mut self,
+        tool: usize,
+        number: Option<u32>,
+    ) -> Result<Option<Times>, RunError> {
         if self.programs[tool].is_none() || !self.can_run(tool) || self.interrupted {
             return Ok(None);
         }
@@ -56,14 +64,23 @@ impl Measurement<'_> {
         if self.cache() != Some(Cache::Warm) || self.observed[tool].is_warm {
             return Ok(None);
         }
-        let has_failed = |pass: &Pass| pass.interrupted || pass.replies.iter().any(|reply| reply.output.is_err());
-        let cache = self.programs[tool].as_ref().and_then(|program| program.cache.as_deref());
+        let has_failed = |pass: &Pass| {
+            pass.interrupted || pass.replies.iter().any(|reply| reply.output.is_err())
+        };
+        let cache = self.programs[tool]
+            .as_ref()
+            .and_then(|program| program.cache.as_deref());
         cache.map_or(Ok(()), scratch::clear)?;
         Ok(self.pass(tool, Phase::Seed)?.filter(has_failed))
     }
 
     /// One timed pass of each of `tools`, in that order.
-    pub(crate) fn round(&mut self, step: &str, tools: &[usize], phase: Phase) -> Result<EachTool, RunError> {
+    pub(crate) fn round(
+        &mut self,
+        step: &str,
+        tools: &[usize],
+        phase: Phase,
+    ) -> Result<EachTool, RunError> {
         // After a break, the first round must not be the one that pays for cold caches.
         for &tool in tools {
             if !self.observed[tool].is_warm {
@@ -87,7 +104,12 @@ impl Measurement<'_> {
     }
 
     /// Takes the passes of `tools` in `step` from the checkpoint, if it has them.
-    pub(crate) fn recall(&mut self, step: &str, tools: &[usize], timed: bool) -> Result<Option<EachTool>, RunError> {
+    pub(crate) fn recall(
+        &mut self,
+        step: &str,
+        tools: &[usize],
+        timed: bool,
+    ) -> Result<Option<EachTool>, RunError> {
         let wanted: Vec<bool> = (0..self.programs.len())
             .map(|tool| tools.contains(&tool) && self.can_run(tool))
             .collect();

@@ -73,7 +73,9 @@ impl Choice {
     /// What the seeds are drawn from. Shards cannot tell each other a random number.
     fn root_seed(&self, corpus: &Corpus) -> u64 {
         self.seed.unwrap_or_else(|| match self.shards {
-            Some(_) => (corpus.digest().0.iter()).fold(0, |seed, &byte| seed << 8 | u64::from(byte)),
+            Some(_) => {
+                (corpus.digest().0.iter()).fold(0, |seed, &byte| seed << 8 | u64::from(byte))
+            }
             None => RandomState::new().hash_one(0),
         })
     }
@@ -422,7 +424,8 @@ fn label(corpus: &Corpus) -> String {
 
 fn require_truths(plan: &Plan, corpus: &Corpus, task: &dyn Task) -> Result<(), RunError> {
     let is_guarded = plan.digest.is_some() || !plan.scenarios.is_empty();
-    let unchecked = |tool: &Tool| tool.role == Role::Engine && !(is_guarded && tool.spec.deterministic);
+    let unchecked =
+        |tool: &Tool| tool.role == Role::Engine && !(is_guarded && tool.spec.deterministic);
     let alone = task.truth_from_reference() && plan.tools.iter().all(unchecked);
     match clips_of(&plan.corpus, corpus)?
         .iter()

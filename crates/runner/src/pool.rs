@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use benchclaim_claim::Plan;
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{
-    ClipCounts, ClipFault, Evidence, Fault, Interval, Latency, Metric, Paired, Role,
-    ToolEvidence, resample,
+    ClipCounts, ClipFault, Evidence, Fault, Interval, Latency, Metric, Paired, Role, ToolEvidence,
+    resample,
 };
 use benchclaim_tasks::{Pool, Task};
 use benchclaim_types::Hasher;

@@ -53,12 +53,14 @@ impl Runner<'_> {
             project: &project,
             ..*self
         };
-        let log = runner.pin(&mut plan, choice.skip_setup).map_err(|error| match error {
-            RunError::Tool { ref tool, .. } => {
-                RunError::config(config.place_of(tool).unwrap_or_default(), &error)
-            }
-            other => other,
-        })?;
+        let log = runner
+            .pin(&mut plan, choice.skip_setup)
+            .map_err(|error| match error {
+                RunError::Tool { ref tool, .. } => {
+                    RunError::config(config.place_of(tool).unwrap_or_default(), &error)
+                }
+                other => other,
+            })?;
         match Repository::around(self.project, self.ledger) {
             Some(repository) => {
                 let warnings = repository.describe(
@@ -151,5 +153,4 @@ impl Runner<'_> {
             .for_each(|error| self.warn(Warning::Missing(Box::new(error))));
         Ok(log)
     }
-
 }

@@ -14,8 +14,8 @@ use crate::checkpoint::Checkpoint;
 use crate::drive::Times;
 use crate::driven::Driven;
 use crate::observed::Observed;
-use crate::program::Program;
 use crate::passes::Phase;
+use crate::program::Program;
 use crate::site::Site;
 use crate::stage::Stage;
 use crate::{Event, RunError, Watcher};
@@ -61,7 +61,11 @@ impl<'a> Measurement<'a> {
         let (mut parts, mut is_lost) = (Vec::new(), false);
         for (part, plan) in plans.iter().enumerate() {
             (self.part, self.plan) = (part, plan);
-            self.observed = plan.tools.iter().map(|_| Observed::new(self.clips.len())).collect();
+            self.observed = plan
+                .tools
+                .iter()
+                .map(|_| Observed::new(self.clips.len()))
+                .collect();
             if !is_lost && !self.interrupted {
                 if let Some(scenario) = plan.scenarios.first() {
                     (self.watcher)(Event::Scenario(&scenario.name));
@@ -147,7 +151,11 @@ impl<'a> Measurement<'a> {
             let left = Nanos(cost.0.saturating_mul((most - done).into()));
             let (tools, number) = (self.draw(order), done + 1);
             let step = format!("{} round {number}", self.part);
-            if self.checkpoint.as_ref().is_some_and(|kept| kept.passed_over(&step)) {
+            if self
+                .checkpoint
+                .as_ref()
+                .is_some_and(|kept| kept.passed_over(&step))
+            {
                 break;
             }
             let times = match self.recall(&step, &tools, true)? {

@@ -60,7 +60,11 @@ impl<'a> Row<'a> {
         });
         let digest = run.outputs.first().and_then(|first| first.digest.clone());
         // A guard that has failed leaves no one output to score.
-        let is_torn = digest.is_some() && run.flaw.as_ref().is_some_and(|flaw| flaw.fault == Fault::Unstable);
+        let is_torn = digest.is_some()
+            && run
+                .flaw
+                .as_ref()
+                .is_some_and(|flaw| flaw.fault == Fault::Unstable);
         let tallies = weighted.collect::<Option<Vec<_>>>().filter(|_| !is_torn);
         let mut tallies = tallies.unwrap_or_default();
         tallies.shrink_to_fit();
@@ -105,11 +109,7 @@ pub(crate) fn store(
 
 /// Reads stored rows, or gives `None` unless they are exactly those of `plan` on `clips`.
 /// There is a list for each tool of the first scenario, then for each of the next.
-pub(crate) fn read<'a>(
-    bytes: &'a [u8],
-    plan: &Plan,
-    clips: &[&Clip],
-) -> Option<Vec<Vec<Row<'a>>>> {
+pub(crate) fn read<'a>(bytes: &'a [u8], plan: &Plan, clips: &[&Clip]) -> Option<Vec<Vec<Row<'a>>>> {
     let mut rows = serde_json::Deserializer::from_slice(bytes).into_iter::<Row<'a>>();
     let mut of_tool = |tool: &Tool| {
         let next = |clip: &&Clip| {

@@ -16,7 +16,9 @@ use crate::planning::clips_of;
 use crate::rounds::Measurement;
 use crate::shard::Shard;
 use crate::stage::{Original, Stage};
-use crate::{Choice, Config, Event, Finished, Project, RunError, Step, Warning, Watcher, record_abandoned};
+use crate::{
+    Choice, Config, Event, Finished, Project, RunError, Step, Warning, Watcher, record_abandoned,
+};
 
 /// Makes runs for one project and one ledger.
 pub struct Runner<'a> {
@@ -69,7 +71,12 @@ fn stage<'s>(
     };
     let mut tools = plans.iter().flat_map(|plan| &plan.tools);
     let plain_names = tools.any(|tool| in_longer_text(&tool.spec.command));
-    Stage::new(folder.to_owned(), clips.len(), plain_names, Box::new(original))
+    Stage::new(
+        folder.to_owned(),
+        clips.len(),
+        plain_names,
+        Box::new(original),
+    )
 }
 
 impl Runner<'_> {
@@ -124,11 +131,18 @@ impl Runner<'_> {
         }
         let size = (0..stage.len()).map(|index| stage.size(index)).sum();
         let evidence = unmeasured(&plan, &subject, size);
-        let mut finished = Finished::new(Record::new(plan, machine, Utc::now().trunc_subsecs(6), evidence));
+        let mut finished = Finished::new(Record::new(
+            plan,
+            machine,
+            Utc::now().trunc_subsecs(6),
+            evidence,
+        ));
         adjust(&mut finished.record);
         self.open(&mut finished, corpus, order)?;
 
         let plans = finished.record.plan.parts();
+        // Bound again, so that they are dropped before what the run borrows.
+        let (stage, driven) = (stage, driven);
         // A model keeps its own answers for a run that resumes.
         let is_paid = driven.iter().any(Option::is_some);
         let mut run = Measurement {

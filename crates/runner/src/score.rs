@@ -66,13 +66,18 @@ fn sort<T>(result: Result<T, ScoreError>) -> Result<Result<T, Flaw>, RunError> {
 /// Fails a tool whose outputs are all empty, if the task finds that they should not be.
 pub(crate) fn check_whole(task: &dyn Task, runs: &mut [ClipRun]) -> Result<(), RunError> {
     let outputs = || runs.iter().flat_map(|run| &run.outputs);
-    if runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK) {
+    if runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK)
+    {
         return Ok(());
     }
-    let tallies: Vec<_> = outputs().filter_map(|output| output.tally.as_deref()).collect();
+    let tallies: Vec<_> = outputs()
+        .filter_map(|output| output.tally.as_deref())
+        .collect();
     if !tallies.is_empty() && task.pool(&[tallies])?.is_mute() {
         runs.iter_mut().for_each(|run| {
-            run.fail(Flaw::malformed("it gave nothing for any clip; check its command"))
+            run.fail(Flaw::malformed(
+                "it gave nothing for any clip; check its command",
+            ))
         });
     }
     Ok(())
@@ -146,7 +151,11 @@ impl Measurement<'_> {
             .map(|tool| &self.observed[tool].clips);
         let (corpus, clips, task, stage, store) =
             (self.corpus, self.clips, self.task, &self.stage, &self.store);
-        let guard = self.plan.digest.as_ref().filter(|_| task.truth_from_reference());
+        let guard = self
+            .plan
+            .digest
+            .as_ref()
+            .filter(|_| task.truth_from_reference());
         let (own, is_alone) = (&self.observed[tool].clips, self.plan.tools.len() == 1);
         // Under a guard, an output is right if its digest is that of the truth, or of the
         // reference's output. With neither, being stable is all that can be asked of it.
@@ -285,15 +294,21 @@ impl Measurement<'_> {
             watcher: self.watcher,
         };
         let mut given = Hasher::default();
-        places.iter().for_each(|&place| given.update(pending[place].blob.sha256.0));
+        places
+            .iter()
+            .for_each(|&place| given.update(pending[place].blob.sha256.0));
         let step = format!("{} score {tool} {}", self.part, given.finish());
         let mut checkpoint = self.checkpoint.as_deref_mut();
-        let kept = checkpoint.as_mut().map(|kept| kept.take(&step, &[true], &|_, _| None, store));
+        let kept = checkpoint
+            .as_mut()
+            .map(|kept| kept.take(&step, &[true], &|_, _| None, store));
         let pass = match kept.transpose()?.flatten().and_then(|mut kept| kept.pop()?) {
             Some(pass) => pass,
             None => {
                 let mut pass = [Some(driver.pass(self.executor, &mut stage)?)];
-                checkpoint.map(|kept| kept.put(&step, &pass, &|_, _| None)).transpose()?;
+                checkpoint
+                    .map(|kept| kept.put(&step, &pass, &|_, _| None))
+                    .transpose()?;
                 pass[0].take().unwrap_or_default()
             }
         };

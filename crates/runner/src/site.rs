@@ -97,5 +97,4 @@ impl<'a> Runner<'a> {
         }
         Ok(())
     }
-
 }

@@ -19,6 +19,24 @@ pub(crate) const ENTRY: Entry = Entry {
 struct OutputTask {
     #[serde(default)]
     compare: Compare,
+    extension: Option<Extension>,
+}
+
+/// The ending of `{output}`, for a tool that reads the format from it.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Extension(String);
+
+impl TryFrom<String> for Extension {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let is_plain =
+            (1..=16).contains(&text.len()) && text.chars().all(|c| c.is_ascii_alphanumeric());
+        is_plain
+            .then_some(Self(text))
+            .ok_or("an extension is up to 16 letters and digits, such as json")
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -142,6 +160,10 @@ impl OutputTask {
 impl Task for OutputTask {
     fn metric(&self) -> Metric {
         Metric::lower("mismatch_rate")
+    }
+
+    fn output_extension(&self) -> &str {
+        self.extension.as_ref().map_or("out", |ending| &ending.0)
     }
 
     fn truth_from_reference(&self) -> bool {

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use benchclaim_corpus::{Blob, Clip, Corpus, CorpusError};
 use benchclaim_gate::{Fault, Metric, Metrics, Spend, Timing};
 use benchclaim_types::{Bytes, Digest, text};
-use serde::{Deserialize, Serialize};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use crate::{AnyScorer, Driver, DriverRequest, Options, TaskError};
 
@@ -41,7 +41,7 @@ pub trait Task: AnyScorer {
     }
 
     /// The ending of the file that `{output}` names.
-    fn output_extension(&self) -> &'static str {
+    fn output_extension(&self) -> &str {
         "out"
     }
 

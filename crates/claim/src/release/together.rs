@@ -36,7 +36,12 @@ pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
 
 /// Whether `later` resumed `run` and holds its rounds, which must not then count twice.
 fn repeats_rounds_of(later: &Run, run: &Run) -> bool {
-    let mut tools = later.record.evidence.tools.iter().zip(&run.record.evidence.tools);
+    let mut tools = later
+        .record
+        .evidence
+        .tools
+        .iter()
+        .zip(&run.record.evidence.tools);
     later.record.resumes == Some(run.id)
         && tools.all(|(now, then)| now.rounds_ns.starts_with(&then.rounds_ns))
 }

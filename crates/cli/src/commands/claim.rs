@@ -145,8 +145,15 @@ pub fn run(args: Args, context: &Context) -> Result {
         args.choice.into_choice()?,
     );
     (choice.resume, choice.skip_setup) = (args.resume, args.skip_setup);
-    if let Some(path) = args.output.as_ref().filter(|path| path.is_dir() || is_same(path, &context.ledger_path)) {
-        return Err(Failure::new(format_args!("{}: --output cannot replace a folder or the ledger; name another file", path.display())));
+    if let Some(path) = args
+        .output
+        .as_ref()
+        .filter(|path| path.is_dir() || is_same(path, &context.ledger_path))
+    {
+        return Err(Failure::new(format_args!(
+            "{}: --output cannot replace a folder or the ledger; name another file",
+            path.display()
+        )));
     }
     let signer = args.sign.proven_signer()?;
     benchclaim_exec::interrupt::install();
@@ -165,7 +172,9 @@ pub fn run(args: Args, context: &Context) -> Result {
             drop(progress);
             print::note(format_args!("Wrote shard {shard} to {}.", path.display()));
             if context.json {
-                print::exact(serde_json::json!({ "shard": shard, "file": path.to_string_lossy() }))?;
+                print::exact(
+                    serde_json::json!({ "shard": shard, "file": path.to_string_lossy() }),
+                )?;
             }
             return Ok(Exit::Yes);
         }
@@ -200,7 +209,9 @@ pub fn run(args: Args, context: &Context) -> Result {
 }
 
 fn is_same(a: &Path, b: &Path) -> bool {
-    a == b || a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    a == b
+        || a.canonicalize()
+            .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
 /// Writes `line` indented. The version lies outside its id, so the file still verifies.

@@ -8,7 +8,7 @@ use crate::support::{BENCH, Project, Ran, shell_tool};
 /// Its fourth run, which is round 3, hangs.
 const HANGS: &str = r#"echo >> runs; [ $(wc -l < runs) = 4 ] && echo $$ > pid && mv pid hanging && exec sleep 60; cat "$1""#;
 
-fn wait_until(done: impl Fn() -> bool) {
+pub fn wait_until(done: impl Fn() -> bool) {
     let came = (0..3000).any(|_| {
         std::thread::sleep(Duration::from_millis(10));
         done()
@@ -28,7 +28,7 @@ fn hanging_claim() -> (Project, Child) {
     (project, child)
 }
 
-fn signal(project: &Project, signal: &str, pid: &str) -> bool {
+pub fn signal(project: &Project, signal: &str, pid: &str) -> bool {
     project
         .command("sh", &["-c", &format!("kill -{signal} {pid}")])
         .output()

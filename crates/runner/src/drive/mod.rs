@@ -226,27 +226,41 @@ impl Driver<'_> {
             return Ok(Ok(blob));
         };
         let clip = pass.replies.len();
-        let first = self.rules.seen.get(clip).and_then(|run| run.outputs.first());
-        Ok(match (guard::check(guard, self.store, blob, first)?, first) {
-            (Ok(_), Some(first)) => Ok(first.blob),
-            (Ok(digest), None) => {
-                pass.digests.push((clip, digest));
-                Ok(blob)
-            }
-            (Err(Flaw { fault, detail }), _) => Err(Flaw {
-                fault,
-                detail: self.program.project.scrub(self.program.spec, &detail),
-            }),
-        })
+        let first = self
+            .rules
+            .seen
+            .get(clip)
+            .and_then(|run| run.outputs.first());
+        Ok(
+            match (guard::check(guard, self.store, blob, first)?, first) {
+                (Ok(_), Some(first)) => Ok(first.blob),
+                (Ok(digest), None) => {
+                    pass.digests.push((clip, digest));
+                    Ok(blob)
+                }
+                (Err(Flaw { fault, detail }), _) => Err(Flaw {
+                    fault,
+                    detail: self.program.project.scrub(self.program.spec, &detail),
+                }),
+            },
+        )
     }
 
     /// Adds the reply to the next clip, which fails if the tool has changed that clip's input, or
     /// if the guard refuses it.
-    fn reply(&self, pass: &mut Pass, stage: &Stage<'_>, mut reply: Reply, stderr: &str) -> Result<(), RunError> {
+    fn reply(
+        &self,
+        pass: &mut Pass,
+        stage: &Stage<'_>,
+        mut reply: Reply,
+        stderr: &str,
+    ) -> Result<(), RunError> {
         if let Ok(blob) = reply.output {
             reply.output = match stage.is_intact(pass.replies.len()) {
                 true => self.guarded(pass, blob)?,
-                false => Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr)),
+                false => {
+                    Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr))
+                }
             };
         }
         pass.stopped |= reply.output.is_err() && self.rules.guard.is_some();
@@ -261,10 +275,13 @@ impl Driver<'_> {
 
 /// The end of a file that a tool wrote, unless it is a link.
 fn tail_of(path: &Path) -> String {
-    let size = fs::symlink_metadata(path).ok().filter(fs::Metadata::is_file);
+    let size = fs::symlink_metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file);
     let read = |size: fs::Metadata| {
         let (mut file, mut tail) = (fs::File::open(path).ok()?, Vec::new());
-        file.seek(SeekFrom::Start(size.len().saturating_sub(TAIL_BYTES))).ok()?;
+        file.seek(SeekFrom::Start(size.len().saturating_sub(TAIL_BYTES)))
+            .ok()?;
         file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
         Some(String::from_utf8_lossy(&tail).into_owned())
     };
@@ -274,7 +291,9 @@ fn tail_of(path: &Path) -> String {
 impl Pass {
     /// Adds `streams` to the last reply, if that has failed with no difference to show.
     fn show(&mut self, streams: &str) {
-        if let Some(Reply { output: Err(flaw), .. }) = self.replies.last_mut()
+        if let Some(Reply {
+            output: Err(flaw), ..
+        }) = self.replies.last_mut()
             && flaw.fault != Fault::Unstable
         {
             flaw.detail += streams;

@@ -108,10 +108,10 @@ impl Runner<'_> {
             record.replay = Some(Replay::compare(id, original, record, checkout.provenance))
         };
         let order = Order {
- log: &log,
- answers: Some(&answers),
- ..Order::default()
-};
+            log: &log,
+            answers: Some(&answers),
+            ..Order::default()
+        };
         let (mut finished, _) = runner.measure(plan, &corpus, &order, compare)?;
         compare(&mut finished.record);
         Ok(finished)

@@ -62,7 +62,8 @@ impl ShardFile {
         if Digest::of(envelope.body.get()) != envelope.sha256 {
             return Err(RunError::ShardChanged(path.to_owned()));
         }
-        let file: Self = serde_json::from_str(envelope.body.get()).map_err(|error| refuse(&error))?;
+        let file: Self =
+            serde_json::from_str(envelope.body.get()).map_err(|error| refuse(&error))?;
         let plan = &file.record.plan;
         let fits = file.shard.is_sound()
             && file.parts.len() == plan.scenarios.len().max(1)

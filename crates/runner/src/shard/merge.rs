@@ -54,8 +54,11 @@ impl Merge {
             let file = ShardFile::read(&path)?;
             let refuse = |problem| Err(RunError::config(path.display(), problem));
             if let Some((other, first)) = read.values().next() {
-                let count = (first.shard.count != file.shard.count).then(|| "the number of shards".into());
-                if let Some(what) = count.or_else(|| plan_difference(&first.record.plan, &file.record.plan)) {
+                let count =
+                    (first.shard.count != file.shard.count).then(|| "the number of shards".into());
+                if let Some(what) =
+                    count.or_else(|| plan_difference(&first.record.plan, &file.record.plan))
+                {
                     return refuse(format!(
                         "it does not match {}, as {what} differs; run all shards with the same commit, programs and flags",
                         other.display()
@@ -124,11 +127,16 @@ impl Merge {
             let mut shares: Vec<_> = shards.iter_mut().filter_map(Iterator::next).collect();
             let clips = shares.iter_mut().map(|own| std::mem::take(&mut own.clips));
             let clips = interleave(clips.collect());
-            let mut whole = shares.into_iter().reduce(Observed::beside).unwrap_or_default();
+            let mut whole = shares
+                .into_iter()
+                .reduce(Observed::beside)
+                .unwrap_or_default();
             whole.clips = clips;
             whole
         };
-        (0..parts).map(|_| (0..tools).map(&mut next).collect()).collect()
+        (0..parts)
+            .map(|_| (0..tools).map(&mut next).collect())
+            .collect()
     }
 }
 
@@ -147,7 +155,12 @@ impl Runner<'_> {
         let task = benchclaim_tasks::find(&plan.corpus.task)?.build(&plan.corpus.options)?;
         for file in &shards.0 {
             let share = file.shard.pick(&clips).len();
-            if file.parts.iter().flatten().any(|tool| tool.clips.len() != share) {
+            if file
+                .parts
+                .iter()
+                .flatten()
+                .any(|tool| tool.clips.len() != share)
+            {
                 let problem = "its clips are not its share of the corpus; run it again";
                 return Err(RunError::config(format!("shard {}", file.shard), problem));
             }

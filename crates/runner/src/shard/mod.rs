@@ -68,7 +68,9 @@ impl FromStr for Shard {
             })
         });
         shard.filter(|shard| shard.is_sound()).ok_or_else(|| {
-            format!("write I/N, such as 1/4, where I counts from 1 to N and N is at most {MOST_SHARDS}")
+            format!(
+                "write I/N, such as 1/4, where I counts from 1 to N and N is at most {MOST_SHARDS}"
+            )
         })
     }
 }

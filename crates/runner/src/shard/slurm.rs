@@ -240,7 +240,9 @@ impl Runner<'_> {
         resume: bool,
     ) -> Result<(PathBuf, File), RunError> {
         let mut plan = record.plan.clone();
-        plan.source.iter_mut().for_each(|source| source.commit.clear());
+        plan.source
+            .iter_mut()
+            .for_each(|source| source.commit.clear());
         let name = Digest::of(serde_json::to_vec(&(plan, shards))?).short();
         let all = self.ledger.ensure_state_dir()?.join("shards");
         let all = std::path::absolute(&all).map_err(RunError::io(&all))?;
@@ -253,8 +255,11 @@ impl Runner<'_> {
         }
         let mark = folder.join("started");
         if resume {
-            let started = fs::read_to_string(&mark).ok().and_then(|text| text.parse().ok());
-            let problem = "no claim with this plan and these shards was stopped here; leave out --resume";
+            let started = fs::read_to_string(&mark)
+                .ok()
+                .and_then(|text| text.parse().ok());
+            let problem =
+                "no claim with this plan and these shards was stopped here; leave out --resume";
             let started = started.ok_or_else(|| RunError::config("--resume", problem))?;
             if self.recorded {
                 crate::record_abandoned(self.ledger, self.watcher)?;
@@ -278,5 +283,10 @@ fn submitted(plan: Plan, corpus: &Corpus) -> Result<Record, RunError> {
     };
     let evidence = unmeasured(&plan, &subject, Bytes(0));
     let machine = serde_json::from_value(serde_json::to_value(Host::here())?)?;
-    Ok(Record::new(plan, machine, Utc::now().trunc_subsecs(6), evidence))
+    Ok(Record::new(
+        plan,
+        machine,
+        Utc::now().trunc_subsecs(6),
+        evidence,
+    ))
 }

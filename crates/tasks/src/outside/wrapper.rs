@@ -93,7 +93,7 @@ impl Task for Wrapped {
         self.task.truth_fields(clip)
     }
 
-    fn output_extension(&self) -> &'static str {
+    fn output_extension(&self) -> &str {
         self.task.output_extension()
     }
 

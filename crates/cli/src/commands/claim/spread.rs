@@ -9,7 +9,14 @@ use crate::context::this_program;
 use crate::exit::Result;
 
 /// The flags that concern the submitting process alone, with a value and without.
-const OWN_WITH_VALUE: [&str; 6] = ["--executor", "--shards", "--retries", "--sbatch", "--output", "--sign"];
+const OWN_WITH_VALUE: [&str; 6] = [
+    "--executor",
+    "--shards",
+    "--retries",
+    "--sbatch",
+    "--output",
+    "--sign",
+];
 const OWN_SWITCHES: [&str; 4] = ["--json", "--no-append", "--resume", "--skip-setup"];
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -35,7 +42,12 @@ pub struct SpreadArgs {
     #[arg(long, value_name = "N", requires = "executor")]
     retries: Option<u32>,
     /// An option for sbatch, such as --sbatch=--exclusive; repeat for more
-    #[arg(long, value_name = "OPTION", requires = "executor", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "OPTION",
+        requires = "executor",
+        allow_hyphen_values = true
+    )]
     sbatch: Vec<String>,
 }
 

@@ -117,9 +117,9 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
     options.extend(args.options.to_map());
     std::fs::metadata(&args.path).map_err(Failure::io(&args.path))?;
     let mut draft = match args.whole {
- true => whole_folder(&args.path, &options)?,
- false => task.import(&args.path, &options)?,
-};
+        true => whole_folder(&args.path, &options)?,
+        false => task.import(&args.path, &options)?,
+    };
     task.build(&draft.options)?;
     leave_out_own_files(&mut draft, path);
     if let Some(earlier) = earlier {
@@ -161,13 +161,23 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
 /// A draft whose one clip is the folder `path`.
 fn whole_folder(path: &Path, options: &benchclaim_tasks::Options) -> Result<Draft> {
     let real = path.canonicalize().map_err(Failure::io(path))?;
-    let Some((root, name)) = real.parent().zip(real.file_name()).filter(|_| real.is_dir()) else {
-        return Err(Failure::new(format_args!("{}: --whole takes a folder; name one", path.display())));
+    let Some((root, name)) = real
+        .parent()
+        .zip(real.file_name())
+        .filter(|_| real.is_dir())
+    else {
+        return Err(Failure::new(format_args!(
+            "{}: --whole takes a folder; name one",
+            path.display()
+        )));
     };
     Ok(Draft {
         root: root.to_owned(),
         options: options.clone(),
-        clips: vec![DraftClip::new(name.to_string_lossy(), Content::File(real.clone()))],
+        clips: vec![DraftClip::new(
+            name.to_string_lossy(),
+            Content::File(real.clone()),
+        )],
         sources: Vec::new(),
     })
 }
