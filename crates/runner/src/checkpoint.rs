@@ -60,11 +60,12 @@ pub(crate) struct Checkpoint {
     synced: Instant,
 }
 
-/// The folder for runs of these tools on this corpus.
+/// The folder for runs of these tools on these clips.
 fn folder(ledger: &Ledger, plan: &Plan, shard: Option<Shard>) -> Result<PathBuf, RunError> {
     let tools: Vec<_> = plan.tools.iter().map(|tool| &tool.spec.name).collect();
     let name = ledger.path().file_name().map(|name| name.to_string_lossy());
-    let subject = json!([name, plan.corpus.name, tools, shard]).to_string();
+    let corpus = &plan.corpus;
+    let subject = json!([name, corpus.name, corpus.split, corpus.only, tools, shard]).to_string();
     let resume = ledger.ensure_state_dir()?.join("resume");
     Ok(resume.join(Digest::of(subject).short()))
 }

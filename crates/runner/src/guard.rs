@@ -13,11 +13,39 @@ use crate::observed::Variant;
 /// How much of each side of a difference is shown.
 const SHOWN: usize = 120;
 
+/// `json` with each integer of more than 18 digits made a string, which a parser will not round.
+fn with_long_integers_quoted(json: &str) -> String {
+    let in_number = |c: char| c.is_ascii_digit() || "+-.eE".contains(c);
+    let (mut quoted, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(first) = rest.chars().next() {
+        let mut escaped = false;
+        let ends_string = |c: char| {
+            let ends = !escaped && c == '"';
+            escaped = !escaped && c == '\\';
+            ends
+        };
+        let length = match first {
+            '"' => rest[1..].find(ends_string).map(|end| end + 2),
+            _ if in_number(first) => rest.find(|c| !in_number(c)),
+            _ => Some(first.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        let digits = token.strip_prefix('-').unwrap_or(token);
+        if digits.len() > 18 && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            quoted.extend(["\"the integer ", token, "\""]);
+        } else {
+            quoted.push_str(token);
+        }
+        rest = after;
+    }
+    quoted
+}
+
 /// The JSON that a guard other than [`Guard::Output`] looks at, or why there is none.
 fn guarded_value(guard: &Guard, output: &[u8]) -> Result<Value, String> {
     let text = text::decode(output).map_err(|_| "the output is not text")?;
-    let mut value: Value =
-        serde_json::from_str(&text).map_err(|error| format!("the output is not JSON ({error})"))?;
+    let mut value: Value = serde_json::from_str(&with_long_integers_quoted(&text))
+        .map_err(|error| format!("the output is not JSON ({error})"))?;
     match guard {
         Guard::Output => {}
         Guard::Pointer(pointer) => {
@@ -179,6 +207,14 @@ mod tests {
         for lacking in [r#"{"d":null}"#, "{}", "", "plain"] {
             assert!(of(lacking).is_err(), "{lacking}");
         }
+    }
+
+    #[test]
+    fn the_last_digit_of_a_long_integer_counts_and_strings_are_left_alone() {
+        let of = |output: &str| digest(&Guard::Without(Vec::new()), output.as_bytes()).unwrap();
+        assert_ne!(of("[18446744073709551617]"), of("[18446744073709551618]"));
+        let plain = r#"{"a\" 18446744073709551617\\":0.18446744073709551617e+3,"é":true}"#;
+        assert_eq!(with_long_integers_quoted(plain), plain);
     }
 
     #[test]

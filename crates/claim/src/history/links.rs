@@ -98,6 +98,15 @@ struct Latest {
 
 /// A later run that counts takes the place of an earlier one, unless each has rivals and they share none.
 fn supersede(runs: &mut [&mut Run]) {
+    // Shards may be merged long after they ran, so such a line goes before the runs that began later.
+    let mut runs: Vec<&mut Run> = runs.iter_mut().map(|run| &mut **run).collect();
+    for place in 0..runs.len() {
+        let merged = &runs[place].record;
+        let is_later =
+            |run: &&&mut Run| !merged.shards.is_empty() && run.record.started > merged.started;
+        let later = runs[..place].iter().rev().take_while(is_later).count();
+        runs[place - later..=place].rotate_right(1);
+    }
     let mut latest = HashMap::<Key, Latest>::new();
     for (place, run) in runs.iter_mut().enumerate().rev() {
         let ([name, digest, _], rivals) = (keys(run), rivals(run));

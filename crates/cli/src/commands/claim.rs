@@ -145,13 +145,14 @@ pub fn run(args: Args, context: &Context) -> Result {
         args.choice.into_choice()?,
     );
     (choice.resume, choice.skip_setup) = (args.resume, args.skip_setup);
-    if let Some(path) = args
-        .output
-        .as_ref()
-        .filter(|path| path.is_dir() || is_same(path, &context.ledger_path))
-    {
+    if let Some(path) = args.output.as_ref().filter(|path| {
+        path.is_dir()
+            || [&context.ledger_path, &context.config_path, &args.corpus]
+                .iter()
+                .any(|own| is_same(path, own))
+    }) {
         return Err(Failure::new(format_args!(
-            "{}: --output cannot replace a folder or the ledger; name another file",
+            "{}: --output cannot replace a folder, the ledger, the config or the manifest; name another file",
             path.display()
         )));
     }
@@ -208,10 +209,20 @@ pub fn run(args: Args, context: &Context) -> Result {
     Ok(record.verdict.outcome.into())
 }
 
+/// Whether two paths name one file, which need not exist yet.
 fn is_same(a: &Path, b: &Path) -> bool {
-    a == b
-        || a.canonicalize()
-            .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+    let real = |path: &Path| {
+        let unmade = || {
+            Some(
+                fs::folder_of(path)
+                    .canonicalize()
+                    .ok()?
+                    .join(path.file_name()?),
+            )
+        };
+        path.canonicalize().ok().or_else(unmade)
+    };
+    a == b || real(a).is_some_and(|a| Some(a) == real(b))
 }
 
 /// Writes `line` indented. The version lies outside its id, so the file still verifies.

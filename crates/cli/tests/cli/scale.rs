@@ -174,3 +174,44 @@ fn slurm_runs_a_killed_shard_again_and_gives_a_local_run_s_quality() {
     );
     project.bench(&["verify", "--deep"]).exits(0);
 }
+
+#[test]
+fn a_late_merge_hides_no_newer_loss_and_uses_no_shard_twice() {
+    let engine = crate::support::shell_tool("engine", "ours", r#"[ -e broken ] || cat "$1""#);
+    let project = Project::with_corpus(2, &(engine + crate::support::BUDGETS));
+    let shard = |number: u32| {
+        let (shard, file) = (format!("{number}/2"), format!("parts/{number}.json"));
+        project
+            .claim(&["--rounds", "1", "--shard", &shard, "--output", &file])
+            .exits(0)
+    };
+    shard(1);
+    shard(2);
+    project.write("broken", "");
+    project.claim(&[]).exits(1);
+    project
+        .claim(&["--merge", "parts", "--baseline", "main"])
+        .exits(2);
+    project.claim(&["--merge", "parts"]).exits(0);
+    project.write(
+        "README.md",
+        "<!-- bench:claim corpus=c -->\n<!-- /bench:claim -->\n",
+    );
+    project.bench(&["report", "--update", "README.md"]).exits(1);
+    shard(1);
+    project
+        .claim(&["--merge", "parts"])
+        .exits(2)
+        .says("shard 2/2");
+}
+
+#[test]
+fn output_never_replaces_a_file_that_the_claim_needs() {
+    let project = Project::with_corpus(1, &crate::support::shell_tool("engine", "ours", "true"));
+    for file in ["./ledger.jsonl", "bench.toml", "corpora/../corpora/c.toml"] {
+        project
+            .claim(&["--output", file])
+            .exits(2)
+            .says("cannot replace");
+    }
+}

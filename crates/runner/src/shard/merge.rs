@@ -6,11 +6,12 @@ use std::path::PathBuf;
 
 use benchclaim_claim::{Plan, Record, ShardRun};
 use benchclaim_corpus::Corpus;
+use benchclaim_ledger::Ledger;
+use serde::Deserialize;
 
 use super::file::ShardFile;
 use super::plan_difference;
 use crate::conclude::{Subject, unmeasured};
-use crate::journal::line_begun_at;
 use crate::observed::Observed;
 use crate::planning::clips_of;
 use crate::score::check_whole;
@@ -140,6 +141,27 @@ impl Merge {
     }
 }
 
+/// Refuses a shard that a line has already, or its rounds would count as those of two attempts.
+fn refuse_merged(ledger: &Ledger, shards: &[ShardRun]) -> Result<(), RunError> {
+    let reused = ledger.sift(&["/shards"], |values| {
+        let earlier = Vec::<ShardRun>::deserialize(values.first()?).ok()?;
+        shards
+            .iter()
+            .zip(earlier)
+            .position(|(own, earlier)| own.started == earlier.started)
+    })?;
+    reused.first().map_or(Ok(()), |(id, index)| {
+        let problem = format!(
+            "it is in the ledger already, in line {}; run it again",
+            id.short()
+        );
+        Err(RunError::config(
+            format!("shard {}/{}", index + 1, shards.len()),
+            problem,
+        ))
+    })
+}
+
 impl Runner<'_> {
     /// Pools and judges the shards of one claim. It runs nothing, and reads only `corpus`'s manifest.
     pub fn merge(&self, shards: Merge, corpus: &Corpus) -> Result<Finished, RunError> {
@@ -171,10 +193,7 @@ impl Runner<'_> {
         };
         let mut record = shards.record(&subject);
         if self.recorded {
-            if let Some(id) = line_begun_at(self.ledger, record.started)? {
-                let problem = format!("these are in the ledger already, as line {}", id.short());
-                return Err(RunError::config("shards", problem));
-            }
+            refuse_merged(self.ledger, &record.shards)?;
             self.keep_inputs(&mut record, corpus, &shards.0[0].log)?;
         }
         let mut parts = shards.join();

@@ -19,6 +19,38 @@ const OWN_WITH_VALUE: [&str; 6] = [
 ];
 const OWN_SWITCHES: [&str; 4] = ["--json", "--no-append", "--resume", "--skip-setup"];
 
+/// Every flag that shapes a run. A merge runs nothing, and must not seem to have heeded one.
+const NOT_WITH_MERGE: [&str; 28] = [
+    "executor",
+    "resume",
+    "engine",
+    "no_engine",
+    "references",
+    "models",
+    "languages",
+    "samples",
+    "attempts",
+    "baseline",
+    "judge",
+    "split",
+    "clips",
+    "rounds",
+    "budget",
+    "warmups",
+    "seed",
+    "confined",
+    "container",
+    "cpuset",
+    "cpus",
+    "memory",
+    "container_user",
+    "normalize",
+    "collar",
+    "skip_overlap",
+    "uem",
+    "pairs",
+];
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Executor {
     Slurm,
@@ -30,7 +62,7 @@ pub struct SpreadArgs {
     #[arg(long, value_name = "I/N", conflicts_with_all = ["executor", "merge", "sign", "no_append"])]
     pub shard: Option<Shard>,
     /// Run nothing: judge these shard files, or folders of them, by the plan that they hold
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = ["executor", "resume", "engine", "references", "rounds", "seed"])]
+    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = NOT_WITH_MERGE)]
     pub merge: Vec<std::path::PathBuf>,
     /// Run the claim in shards on a cluster, and merge them
     #[arg(long)]
