@@ -27,6 +27,9 @@ Exit codes:
   4  integrity: a ledger, corpus or evidence file is not what its hash says";
 
 /// Benchmark claims that a stranger can check.
+///
+/// bench runs an engine against reference tools on hash-pinned data, judges correctness, quality,
+/// speed and footprint, and appends the verdict to a ledger. Begin with `bench init`.
 #[derive(Parser)]
 #[command(name = "bench", version, after_help = EXIT_CODES)]
 struct Arguments {

@@ -1,7 +1,31 @@
-//! The flags that set a task's options, shared by `claim`, `score` and `corpus import`.
+//! The flags that name a task and set its options, shared by `claim`, `score` and `corpus import`.
 
-use benchclaim_tasks::Options;
+use std::ffi::OsStr;
+
+use benchclaim_tasks::{Options, TASKS};
+use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use serde_json::Value;
+
+/// Lists the tasks for help and completions. Any name passes, since the registry knows why one is absent.
+#[derive(Clone)]
+pub struct TaskName;
+
+impl TypedValueParser for TaskName {
+    type Value = String;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        argument: Option<&clap::Arg>,
+        value: &OsStr,
+    ) -> Result<String, clap::Error> {
+        StringValueParser::new().parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(TASKS.iter().map(|task| task.name.into())))
+    }
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the task")]

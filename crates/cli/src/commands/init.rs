@@ -3,6 +3,9 @@
 //! A recipe is a folder under `recipes/`. Its `tool.toml` is added to `bench.toml`, and its other
 //! files go to `adapters/`, with any file of `recipes/` itself that they mention, such as `serve.py`.
 
+#[cfg(feature = "repair")]
+mod example;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -26,6 +29,10 @@ pub struct Args {
     /// Add a ready entry and adapter for a known tool; repeat for more
     #[arg(long = "recipe", value_name = "NAME", value_parser = recipe_names())]
     recipes: Vec<String>,
+    /// Write the built-in corpus and its tools, for a claim that needs nothing else
+    #[cfg(feature = "repair")]
+    #[arg(long, conflicts_with = "recipes")]
+    example: bool,
 }
 
 fn recipe_names() -> Vec<&'static str> {
@@ -79,23 +86,23 @@ impl Written {
         }
     }
 
-    /// Adds a recipe's tables to `config`, unless it has them.
-    fn add_entry(&mut self, name: &str, entry: &str, config: &Path) -> Result<()> {
+    /// Adds the tables of `what` to `config`, unless it has them.
+    fn add_entry(&mut self, what: &str, entry: &str, config: &Path) -> Result<()> {
         let old = text_or_empty(config)?;
         if !old.replace('\r', "").contains(entry) {
             let new = joined(&old, entry);
-            Config::parse(&new, config).map_err(|error| {
-                Failure::new(format_args!("the recipe {name} cannot be added: {error}"))
-            })?;
+            Config::parse(&new, config)
+                .map_err(|error| Failure::new(format_args!("{what} cannot be added: {error}")))?;
             self.write(config, new.as_bytes())?;
         }
         Ok(())
     }
 
     fn add_recipe(&mut self, name: &str, config: &Path) -> Result<()> {
+        let what = format!("the recipe {name}");
         #[cfg(feature = "codegen")]
         if let Some(entry) = Language::recipe(name) {
-            return self.add_entry(name, entry, config);
+            return self.add_entry(&what, entry, config);
         }
         let Some(recipe) = RECIPES.get_dir(name) else {
             return Ok(());
@@ -107,7 +114,7 @@ impl Written {
             .iter()
             .filter_map(|file| file.contents_utf8())
             .collect();
-        self.add_entry(name, &entry, config)?;
+        self.add_entry(&what, &entry, config)?;
         let shared = RECIPES.files().filter(|file| {
             file.path()
                 .to_str()
@@ -160,14 +167,39 @@ fn joined(old: &str, new: &str) -> String {
     }
 }
 
+fn shown(path: &Path) -> std::path::Display<'_> {
+    path.strip_prefix(".").unwrap_or(path).display()
+}
+
+/// Writes the tools that `args` ask for, and gives the commands to run next.
+fn add_tools(args: &Args, config: &Path, written: &mut Written) -> Result<Vec<String>> {
+    #[cfg(feature = "repair")]
+    if args.example {
+        let manifest = example::add(written, config)?;
+        let mut claim = format!("bench claim --corpus {}", shown(&manifest));
+        if config != Path::new("bench.toml") {
+            claim += &format!(" --config {}", config.display());
+        }
+        return Ok(vec![claim]);
+    }
+    let task = if args.recipes.is_empty() {
+        written.create(config, STARTER.as_bytes())?;
+        "codec"
+    } else {
+        "TASK"
+    };
+    for name in &args.recipes {
+        written.add_recipe(name, config)?;
+    }
+    Ok(vec![
+        format!("bench corpus import FOLDER --task {task} --name NAME"),
+        "bench claim --corpus corpora/NAME.toml".into(),
+    ])
+}
+
 pub fn run(args: Args, context: &Context) -> Result {
     let mut written = Written::default();
-    if args.recipes.is_empty() {
-        written.create(&context.config_path, STARTER.as_bytes())?;
-    }
-    args.recipes
-        .iter()
-        .try_for_each(|name| written.add_recipe(name, &context.config_path))?;
+    let next = add_tools(&args, &context.config_path, &mut written)?;
     written.add_git_settings(&context.ledger_path)?;
     written
         .0
@@ -175,19 +207,9 @@ pub fn run(args: Args, context: &Context) -> Result {
     if context.json {
         return print::json(&serde_json::json!({ "written": written.0 })).map(|()| Exit::Yes);
     }
-    written.0.iter().try_for_each(|path| {
-        print::text(format_args!(
-            "Wrote {}",
-            path.strip_prefix(".").unwrap_or(path).display()
-        ))
-    })?;
-    let task = if args.recipes.is_empty() {
-        "codec"
-    } else {
-        "TASK"
-    };
-    print::text(format_args!(
-        "\nNext:\n  bench corpus import FOLDER --task {task} --name NAME\n  bench claim --corpus corpora/NAME.toml"
-    ))?;
+    for path in &written.0 {
+        print::text(format_args!("Wrote {}", shown(path)))?;
+    }
+    print::text(format_args!("\nNext:\n  {}", next.join("\n  ")))?;
     Ok(Exit::Yes)
 }

@@ -3,12 +3,14 @@
 mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
+mod completions;
 mod corpus;
 mod diff;
 mod gate;
 mod init;
 mod ledger;
 mod log;
+mod man;
 #[cfg(feature = "codegen")]
 mod model;
 #[cfg(feature = "speech")]
@@ -21,6 +23,7 @@ mod repair;
 mod repair_load;
 mod replay;
 mod report;
+mod schema;
 mod score;
 mod show;
 mod sweep;
@@ -32,7 +35,7 @@ use crate::exit::Result;
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
 pub enum Command {
-    /// Write a commented bench.toml and the git settings for the ledger
+    /// Write a commented bench.toml, or a whole example, and the git settings for the ledger
     Init(init::Args),
     /// Pin, check and describe the data that claims are made on
     #[command(subcommand)]
@@ -80,6 +83,12 @@ pub enum Command {
     /// Normalise text as the speech scorers do, line by line, from standard input
     #[cfg(feature = "speech")]
     Normalize(normalize::Args),
+    /// Print the JSON Schema of a manifest, of bench.toml or of a ledger line
+    Schema(schema::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the manual page, or write one for every command
+    Man(man::Args),
 }
 
 impl Command {
@@ -110,6 +119,9 @@ impl Command {
             Self::Model(args) => model::run(args, context),
             #[cfg(feature = "speech")]
             Self::Normalize(args) => normalize::run(args, context),
+            Self::Schema(args) => schema::run(&args),
+            Self::Completions(args) => completions::run(&args),
+            Self::Man(args) => man::run(&args, context),
         }
     }
 }

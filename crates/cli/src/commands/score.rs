@@ -7,12 +7,13 @@ use benchclaim_tasks::ScoreRequest;
 
 use crate::context::Context;
 use crate::exit::{Exit, Result};
-use crate::options::TaskOptions;
+use crate::options::{TaskName, TaskOptions};
 use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The task whose scorer to use
+    #[arg(value_parser = TaskName)]
     task: String,
     /// The right answers
     #[arg(long, value_name = "PATH")]

@@ -13,6 +13,7 @@ mod codegen;
 mod conditions;
 mod corpus;
 mod import_graph;
+mod install;
 mod interrupted;
 mod ledger;
 mod rejudge;

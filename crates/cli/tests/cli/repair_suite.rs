@@ -4,36 +4,6 @@ use serde_json::Value;
 
 use crate::support::{Project, repository};
 
-fn path(within: &str) -> String {
-    repository(within).display().to_string()
-}
-
-#[test]
-fn the_small_corpus_is_what_its_recipe_makes() {
-    let project = Project::new();
-    let recipe = path("corpora/rholang-recipes/small.toml");
-    project
-        .bench(&[
-            "corpus",
-            "import",
-            &recipe,
-            "--task",
-            "repair",
-            "--name",
-            "rholang-small",
-        ])
-        .exits(0);
-    let digest = |manifest: &str| benchclaim_corpus::Corpus::open(manifest).unwrap().digest();
-    let made = project.path("corpora/rholang-small.toml");
-    assert_eq!(
-        digest(made.to_str().unwrap()),
-        digest(&path("corpora/rholang-small.toml"))
-    );
-    project
-        .bench(&["corpus", "verify", &path("corpora/rholang-small.toml")])
-        .exits(0);
-}
-
 #[test]
 fn a_generated_corpus_is_fetched_from_its_manifest_alone() {
     let project = Project::new();

@@ -8,6 +8,8 @@ use clap::value_parser;
 use crate::context::this_program;
 use crate::exit::Result;
 
+const HEADING: &str = "Shards and clusters";
+
 /// The flags that concern the submitting process alone, with a value and without.
 const OWN_WITH_VALUE: [&str; 6] = [
     "--executor",
@@ -59,23 +61,23 @@ enum Executor {
 #[derive(clap::Args)]
 pub struct SpreadArgs {
     /// Measure only shard I of N, and write it to --output [default: shard-I-of-N.json]
-    #[arg(long, value_name = "I/N", conflicts_with_all = ["executor", "merge", "sign", "no_append"])]
+    #[arg(long, help_heading = HEADING, value_name = "I/N", conflicts_with_all = ["executor", "merge", "sign", "no_append"])]
     pub shard: Option<Shard>,
     /// Run nothing: judge these shard files, or folders of them, by the plan that they hold
-    #[arg(long, value_name = "PATH", num_args = 1.., conflicts_with_all = NOT_WITH_MERGE)]
+    #[arg(long, help_heading = HEADING, value_name = "PATH", num_args = 1.., conflicts_with_all = NOT_WITH_MERGE)]
     pub merge: Vec<std::path::PathBuf>,
     /// Run the claim in shards on a cluster, and merge them
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     executor: Option<Executor>,
     /// How many shards the cluster runs [default: 4]
-    #[arg(long, value_name = "N", requires = "executor", value_parser = value_parser!(u32).range(1..=i64::from(MOST_SHARDS)))]
+    #[arg(long, help_heading = HEADING, value_name = "N", requires = "executor", value_parser = value_parser!(u32).range(1..=i64::from(MOST_SHARDS)))]
     shards: Option<u32>,
     /// How often a shard that gave no result is submitted again [default: 2]
-    #[arg(long, value_name = "N", requires = "executor")]
+    #[arg(long, help_heading = HEADING, value_name = "N", requires = "executor")]
     retries: Option<u32>,
     /// An option for sbatch, such as --sbatch=--exclusive; repeat for more
     #[arg(
-        long,
+        long, help_heading = HEADING,
         value_name = "OPTION",
         requires = "executor",
         allow_hyphen_values = true

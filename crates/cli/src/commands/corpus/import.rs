@@ -12,7 +12,7 @@ use super::reimport::{Earlier, inherit_labels};
 use super::{answer, counted, summary};
 use crate::context::Context;
 use crate::exit::{Failure, Result};
-use crate::options::TaskOptions;
+use crate::options::{TaskName, TaskOptions};
 use crate::print;
 
 const DEFAULT_HOLDOUT: f64 = 0.8;
@@ -22,7 +22,7 @@ pub struct Args {
     /// A folder or file, in any layout that the task knows
     path: PathBuf,
     /// The task that scores the corpus
-    #[arg(long)]
+    #[arg(long, value_parser = TaskName)]
     task: String,
     /// The corpus's name
     #[arg(long, value_parser = corpus_name)]
