@@ -78,7 +78,7 @@ impl Ledger {
             match Snapshot::of(&locked.0)? {
                 // UTF-8 after UTF-16 would spoil both, so the file is converted first.
                 Snapshot::InMemory(utf8) if utf8.len() as u64 != metadata.len() => {
-                    self.replace(&utf8)?;
+                    self.replace(|file| file.write_all(&utf8))?;
                 }
                 Snapshot::InMemory(raw) if memchr::memmem::find(&raw, b"\"\0").is_some() => {
                     return Err(io::Error::other("it is damaged UTF-16; save it as UTF-8"));

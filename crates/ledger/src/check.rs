@@ -5,6 +5,7 @@ use std::io;
 
 use crate::file::Snapshot;
 use crate::graph::{self, Node};
+use crate::records::Record;
 use crate::{Fingerprint, Id, Ledger, LedgerError, Line, Problem};
 
 /// All that a ledger holds.
@@ -54,7 +55,8 @@ impl Ledger {
         &self,
         each: impl Fn(usize, &Line) -> Option<T> + Sync,
     ) -> Result<Checked<T>, LedgerError> {
-        check(&self.snapshot()?, each).map_err(LedgerError::io(self.path()))
+        check(&self.snapshot()?, |record, line| each(record.number, line))
+            .map_err(LedgerError::io(self.path()))
     }
 }
 
@@ -90,15 +92,15 @@ impl Contents {
     }
 }
 
-fn check<T: Send>(
+pub(crate) fn check<T: Send>(
     snapshot: &Snapshot,
-    each: impl Fn(usize, &Line) -> Option<T> + Sync,
+    each: impl Fn(&Record, &Line) -> Option<T> + Sync,
 ) -> io::Result<Checked<T>> {
     let (mut seen, mut problems, mut signatures) = (Vec::new(), Vec::new(), BTreeSet::new());
     snapshot.records()?.scan(
         |record| {
             let (number, line) = (record.number, record.parse()?);
-            let found = each(number, &line).map(Box::new);
+            let found = each(record, &line).map(Box::new);
             let seen = Seen {
                 number,
                 id: line.id(),

@@ -5,7 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs::{folder_of, write_atomic};
+use benchclaim_types::fs::{Replacement, folder_of};
 
 use crate::file::Snapshot;
 use crate::{LedgerError, Store};
@@ -64,10 +64,15 @@ impl Ledger {
         Snapshot::open(&self.path).map_err(LedgerError::io(&self.path))
     }
 
-    /// Replaces the file in one step, through any symbolic link. The caller holds the lock.
-    pub(crate) fn replace(&self, bytes: &[u8]) -> io::Result<()> {
+    /// Replaces the file in one step by what `fill` writes, through any symbolic link. The caller holds the lock.
+    pub(crate) fn replace(
+        &self,
+        fill: impl FnOnce(&mut Replacement) -> io::Result<()>,
+    ) -> io::Result<()> {
         let target = fs::canonicalize(&self.path)?;
-        write_atomic(&target, bytes)?;
+        let mut file = Replacement::of(&target)?;
+        fill(&mut file)?;
+        file.commit()?;
         crate::file::sync_folder(folder_of(&target));
         Ok(())
     }

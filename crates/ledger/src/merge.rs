@@ -3,9 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::file::{Locked, Snapshot};
+use crate::located::reread;
 use crate::records::Record;
 use crate::{Id, Ledger, LedgerError, Line, MAX_LINE_BYTES, Problem};
 
@@ -22,14 +24,33 @@ pub struct Merged {
     pub damaged: Vec<(PathBuf, Problem)>,
 }
 
-enum Kept {
-    Intact(Line),
+/// Where the first copy of an intact line lies. It is read again when it is written.
+struct First<'a> {
+    id: Id,
+    snapshot: &'a Snapshot,
+    span: Range<u64>,
+    /// Those of its other copies.
+    more_sigs: Vec<String>,
+}
+
+impl First<'_> {
+    fn line(&self) -> io::Result<Line> {
+        let mut line = reread(self.snapshot, self.id, &self.span)?;
+        if !self.more_sigs.is_empty() {
+            line.add_sigs(&self.more_sigs);
+        }
+        Ok(line)
+    }
+}
+
+enum Kept<'a> {
+    Intact(First<'a>),
     Damaged(Vec<u8>),
 }
 
 #[derive(Default)]
-struct Union {
-    kept: Vec<Kept>,
+struct Union<'a> {
+    kept: Vec<Kept<'a>>,
     places: HashMap<Id, usize>,
     damaged: HashSet<Vec<u8>>,
     report: Merged,
@@ -49,22 +70,28 @@ impl Ledger {
         let snapshots: Vec<Snapshot> = others.iter().map(open).collect::<Result<_, _>>()?;
         let failed = LedgerError::io(self.path());
         let locked = Locked::open(self.path()).map_err(&failed)?;
+        let own = Snapshot::of(&locked.0).map_err(&failed)?;
         let mut union = Union::default();
-        union.add(self, &Snapshot::of(&locked.0).map_err(&failed)?)?;
+        union.add(self, &own)?;
         for (other, snapshot) in others.iter().zip(&snapshots) {
             let before = union.kept.len();
             union.add(other, snapshot)?;
             for kept in &union.kept[before..] {
-                if let Kept::Intact(line) = kept {
-                    self.copy_evidence(line, other)?;
+                if let Kept::Intact(first) = kept {
+                    let line = first.line().map_err(LedgerError::io(other.path()))?;
+                    self.copy_evidence(&line, other)?;
                     union.report.added.push(line.id());
                 }
             }
         }
         union.report.lines = union.places.len();
-        text(union.kept)
-            .and_then(|text| self.replace(&text))
-            .map_err(&failed)?;
+        let written = self.replace(|file| {
+            union.kept.iter().try_for_each(|kept| match kept {
+                Kept::Intact(first) => writeln!(file, "{}", first.line()?),
+                Kept::Damaged(bytes) => file.write_all(&[bytes, &b"\n"[..]].concat()),
+            })
+        });
+        written.map_err(&failed)?;
         Ok(union.report)
     }
 
@@ -78,14 +105,15 @@ impl Ledger {
     }
 }
 
-impl Union {
-    fn add(&mut self, from: &Ledger, snapshot: &Snapshot) -> Result<(), LedgerError> {
+impl<'a> Union<'a> {
+    fn add(&mut self, from: &Ledger, snapshot: &'a Snapshot) -> Result<(), LedgerError> {
         let path = from.path().to_owned();
         let mut parsed = Vec::new();
         let scanned = snapshot.records().and_then(|mut records| {
             let parse = |record: &Record| {
                 record
                     .parse()
+                    .map(|line| (line.id(), record.span.clone(), line.sigs().to_vec()))
                     .map_err(|problem| (problem, record.bytes.clone()))
             };
             records.scan(parse, |result| parsed.push(result))
@@ -98,7 +126,18 @@ impl Union {
         }
         for result in parsed {
             match result {
-                Ok(line) => self.add_line(line),
+                Ok((id, span, sigs)) => {
+                    let place = *self.places.entry(id).or_insert(self.kept.len());
+                    match self.kept.get_mut(place) {
+                        Some(Kept::Intact(first)) => first.more_sigs.extend(sigs),
+                        _ => self.kept.push(Kept::Intact(First {
+                            id,
+                            snapshot,
+                            span,
+                            more_sigs: Vec::new(),
+                        })),
+                    }
+                }
                 Err((Problem::ConflictMarker { .. }, _)) => self.report.markers += 1,
                 // Only its start was read, so it could not be written back whole.
                 Err((problem, bytes)) if bytes.len() > MAX_LINE_BYTES => {
@@ -114,24 +153,4 @@ impl Union {
         }
         Ok(())
     }
-
-    fn add_line(&mut self, line: Line) {
-        let place = *self.places.entry(line.id()).or_insert(self.kept.len());
-        match self.kept.get_mut(place) {
-            Some(Kept::Intact(first)) => first.add_sigs(line.sigs()),
-            _ => self.kept.push(Kept::Intact(line)),
-        }
-    }
-}
-
-fn text(kept: Vec<Kept>) -> io::Result<Vec<u8>> {
-    let mut text = Vec::new();
-    for kept in kept {
-        match kept {
-            Kept::Intact(line) => write!(text, "{line}")?,
-            Kept::Damaged(bytes) => text.extend(bytes),
-        }
-        text.push(b'\n');
-    }
-    Ok(text)
 }

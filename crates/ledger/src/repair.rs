@@ -44,11 +44,11 @@ impl Ledger {
                 [] => 0,
                 _ => 1,
             };
-            kept.extend(snapshot.bytes(done..span.start)?);
+            kept.push(done..span.start);
             done = span.end + line_end;
             moved.extend(snapshot.bytes(span.start..done)?);
         }
-        kept.extend(snapshot.bytes(done..snapshot.len())?);
+        kept.push(done..snapshot.len());
 
         let mut saved_in = self.path().as_os_str().to_owned();
         saved_in.push(format!(".{}.torn", Digest::of(&moved).short()));
@@ -56,7 +56,10 @@ impl Ledger {
         // The copy is on disk before the original goes.
         write_atomic(&saved_in, &moved)?;
         sync_folder(self.folder());
-        self.replace(&kept)?;
+        self.replace(|file| {
+            kept.into_iter()
+                .try_for_each(|span| io::copy(&mut snapshot.reader(span)?, file).map(drop))
+        })?;
         let numbers = debris.into_iter().map(|(number, _)| number).collect();
         Ok(Some(Repaired { numbers, saved_in }))
     }

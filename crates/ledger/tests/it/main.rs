@@ -10,6 +10,7 @@ mod durability;
 mod files;
 mod history;
 mod lines;
+mod located;
 mod signatures;
 mod stores;
 

@@ -1,0 +1,80 @@
+//! Reading single lines again after a check, so that a reader of all lines need not keep them.
+
+use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+use std::{fmt, io};
+
+use crate::check::check;
+use crate::file::Snapshot;
+use crate::records::Record;
+use crate::{Checked, Id, Ledger, LedgerError, Line};
+
+/// A ledger as it stood when it was checked, and where each intact line lies in it.
+pub struct Located {
+    path: PathBuf,
+    /// Reading moves the file's position.
+    snapshot: Mutex<Snapshot>,
+    /// Each copy of each line, by id.
+    spans: Vec<(Id, Range<u64>)>,
+}
+
+impl fmt::Debug for Located {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Located({:?})", self.path)
+    }
+}
+
+impl Ledger {
+    /// Does what [`check`](Self::check) does, and notes where each line lies.
+    pub fn check_and_locate<T: Send>(
+        &self,
+        each: impl Fn(&Line) -> Option<T> + Sync,
+    ) -> Result<(Checked<T>, Located), LedgerError> {
+        let (snapshot, spans) = (self.snapshot()?, Mutex::new(Vec::new()));
+        let checked = check(&snapshot, |record, line| {
+            let place = (line.id(), record.span.clone());
+            (spans.lock().unwrap_or_else(PoisonError::into_inner)).push(place);
+            each(line)
+        });
+        let mut spans = spans.into_inner().unwrap_or_else(PoisonError::into_inner);
+        spans.sort_unstable_by_key(|(id, _)| *id);
+        let located = Located {
+            path: self.path().to_owned(),
+            snapshot: Mutex::new(snapshot),
+            spans,
+        };
+        Ok((checked.map_err(LedgerError::io(self.path()))?, located))
+    }
+}
+
+impl Located {
+    /// The line `id`, hashed again, with the signatures of all its copies.
+    pub fn line(&self, id: Id) -> Result<Line, LedgerError> {
+        let snapshot = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
+        let from_first = &self.spans[self.spans.partition_point(|(other, _)| *other < id)..];
+        let mut found: Option<Line> = None;
+        for (_, span) in from_first.iter().take_while(|(other, _)| *other == id) {
+            let copy = reread(&snapshot, id, span).map_err(LedgerError::io(&self.path))?;
+            match &mut found {
+                Some(line) => line.add_sigs(copy.sigs()),
+                None => found = Some(copy),
+            }
+        }
+        found.ok_or_else(|| LedgerError::NotFound {
+            path: self.path.clone(),
+            prefix: id.short(),
+        })
+    }
+}
+
+/// The line `id`, which was seen at `span`.
+pub(crate) fn reread(snapshot: &Snapshot, id: Id, span: &Range<u64>) -> io::Result<Line> {
+    let record = Record {
+        number: 0,
+        span: span.clone(),
+        bytes: snapshot.bytes(span.clone())?,
+    };
+    let line = record.parse().ok().filter(|line| line.id() == id);
+    line.ok_or_else(|| io::Error::other("it was rewritten while it was being read; try again"))
+}
