@@ -24,6 +24,10 @@ pub fn e_value(rounds: u32, wins: u32) -> f64 {
     let mut sum = term;
     for k in (1..=wins).rev().map(f64::from) {
         term *= k / (n + 2.0 - k);
+        // A term that no longer counts is past the largest, so none after it does.
+        if sum + term == sum {
+            break;
+        }
         sum += term;
     }
     sum

@@ -1,20 +1,21 @@
 //! The lines of a ledger that bear on a release.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use benchclaim_ledger::{AllowedSigners, Id, Ledger, LedgerError, Line, Voucher};
 
-use crate::{Judgement, Plan, Record, Remark, Says, rejudge};
+use super::weighed::Claim;
+use super::{Requirement, Support};
+use crate::{Agreement, Judgement, Record, Remark, Says, rejudge};
 
-/// A claim, or somebody's imported replay.
-pub(super) struct Run {
+/// Somebody's imported replay, which agrees and is trusted.
+struct Witness {
     /// Its line in this ledger.
-    pub(super) id: Id,
-    pub(super) record: Record,
+    id: Id,
     /// The fingerprints of the keys that signed it.
-    pub(super) keys: Vec<String>,
-    /// Whether an allowed signer vouches for it, or none is asked for.
-    pub(super) trusted: bool,
+    keys: Vec<String>,
+    /// One of those, or if it is unsigned its machine.
+    who: String,
 }
 
 struct Retraction {
@@ -23,28 +24,34 @@ struct Retraction {
 }
 
 enum Found {
-    Run(Box<Run>),
+    /// For each requirement on its corpus, by that one's place.
+    Claim(Vec<(usize, Claim)>),
+    Witness(Id, Witness),
     Retraction(Id, String),
     Fault(String),
 }
 
 /// The claims on some corpora, with their retractions and imported replays, all judged again.
-#[derive(Default)]
-pub struct ReleaseHistory {
-    runs: Vec<Run>,
+pub struct ReleaseHistory<'a> {
+    /// Each with the claims on its corpus, oldest first.
+    requirements: Vec<(&'a Requirement<'a>, Vec<Claim>)>,
+    /// By the claim that they replay.
+    witnesses: HashMap<Id, Vec<Witness>>,
+    /// The lines that an allowed signer vouches for, if that is asked for.
+    vouched: Option<HashSet<Id>>,
     retractions: HashMap<Id, Retraction>,
     /// Each line that is damaged or contradicts itself. It might have been a loss, so it must be mended first.
     pub faults: Vec<String>,
 }
 
-impl ReleaseHistory {
-    /// Reads what bears on the corpora of `plans`. With `allowed`, only what those keys vouch for is trusted.
+impl<'a> ReleaseHistory<'a> {
+    /// Reads what bears on `requirements`. With `allowed`, only what those keys vouch for is trusted.
     pub fn read(
         ledger: &Ledger,
-        plans: &[Plan],
+        requirements: &'a [Requirement<'a>],
         allowed: Option<&AllowedSigners>,
     ) -> Result<Self, LedgerError> {
-        let checked = ledger.check(|number, line| find(number, line, plans, allowed))?;
+        let checked = ledger.check(|number, line| find(number, line, requirements, allowed))?;
         let vouched = allowed
             .map(|allowed| ledger.vouchers(allowed, &[]))
             .transpose()?
@@ -54,27 +61,27 @@ impl ReleaseHistory {
                     .filter_map(|(_, id, voucher)| matches!(voucher, Voucher::By(_)).then_some(id))
                     .collect::<HashSet<_>>()
             });
-        let trusted = |id: Id| vouched.as_ref().is_none_or(|vouched| vouched.contains(&id));
         let mut history = Self {
+            requirements: requirements.iter().map(|one| (one, Vec::new())).collect(),
+            witnesses: HashMap::new(),
+            vouched,
+            retractions: HashMap::new(),
             faults: checked.problems.iter().map(ToString::to_string).collect(),
-            ..Self::default()
         };
         for (_, id, found) in checked.found {
             match found {
-                Found::Run(run) if run.record.replay.is_some() => history.runs.push(*run),
-                Found::Run(run) => history.runs.push(Run {
-                    trusted: trusted(id),
-                    ..*run
-                }),
+                Found::Claim(weighed) => {
+                    for (place, claim) in weighed {
+                        history.requirements[place].1.push(claim);
+                    }
+                }
+                Found::Witness(of, witness) => {
+                    history.witnesses.entry(of).or_default().push(witness)
+                }
                 Found::Retraction(target, why) => {
-                    history
-                        .retractions
-                        .entry(target)
-                        .or_insert(Retraction {
-                            why,
-                            trusted: false,
-                        })
-                        .trusted |= trusted(id);
+                    let trusted = history.is_trusted(id);
+                    let first = history.retractions.entry(target);
+                    first.or_insert(Retraction { why, trusted }).trusted |= trusted;
                 }
                 Found::Fault(fault) => history.faults.push(fault),
             }
@@ -82,15 +89,29 @@ impl ReleaseHistory {
         Ok(history)
     }
 
-    /// Oldest first.
-    pub(super) fn claims(&self) -> impl Iterator<Item = &Run> {
-        self.runs
-            .iter()
-            .filter(|run| run.record.replay.is_none() && run.record.plan.engine().is_some())
+    /// The answer to each requirement, in their order.
+    pub fn support(&self) -> impl Iterator<Item = Support> {
+        let requirements = self.requirements.iter();
+        requirements.map(|(requirement, claims)| requirement.support(claims, self))
     }
 
-    pub(super) fn imported_replays(&self) -> impl Iterator<Item = &Run> {
-        self.runs.iter().filter(|run| run.record.replay.is_some())
+    /// Whether an allowed signer vouches for a line, or none is asked for.
+    pub(super) fn is_trusted(&self, id: Id) -> bool {
+        self.vouched
+            .as_ref()
+            .is_none_or(|vouched| vouched.contains(&id))
+    }
+
+    /// How many different people's replays agree with `claim`. Only imported ones count: a key each,
+    /// other than the claim's own, or for those that are unsigned a machine each.
+    pub(super) fn independent_replays(&self, claim: &Claim) -> usize {
+        let counts = |replay: &&Witness| {
+            self.retraction(replay.id).is_none()
+                && !replay.keys.iter().any(|key| claim.keys.contains(key))
+        };
+        let replays = self.witnesses.get(&claim.id).into_iter().flatten();
+        let people: BTreeSet<_> = replays.filter(counts).map(|replay| &replay.who).collect();
+        people.len()
     }
 
     /// Why a line was withdrawn. Anybody's word is enough to take support away.
@@ -111,7 +132,7 @@ impl ReleaseHistory {
 fn find(
     number: usize,
     line: &Line,
-    plans: &[Plan],
+    requirements: &[Requirement],
     allowed: Option<&AllowedSigners>,
 ) -> Option<Found> {
     if let Judgement::Refuted(why) = rejudge(line) {
@@ -119,26 +140,45 @@ fn find(
             "line {number} does not verify: {why}"
         )));
     }
-    let run = |of: &Line, imported: bool| {
-        let record = Record::of(of)
-            .ok()
-            .filter(|record| record.replay.is_some() == imported)?;
-        let corpus = &record.plan.corpus;
-        plans
+    let read = |of: &Line| {
+        let record = Record::of(of).ok()?;
+        requirements.iter().find(|one| one.is_on_corpus(&record))?;
+        let keys: Vec<_> = of.signers().ok()?.iter().map(ToString::to_string).collect();
+        Some((record, keys))
+    };
+    let claim = || {
+        let (record, keys) = read(line)?;
+        record.plan.engine().filter(|_| record.replay.is_none())?;
+        let own = requirements
             .iter()
-            .find(|plan| plan.corpus.name == corpus.name || plan.corpus.digest == corpus.digest)?;
-        let keys = of.signers().ok()?.iter().map(ToString::to_string).collect();
-        let trusted = allowed.is_none_or(|allowed| allowed.signer_of(of).is_some());
-        Some(Found::Run(Box::new(Run {
-            id: line.id(),
-            record,
+            .enumerate()
+            .filter(|(_, one)| one.is_on_corpus(&record));
+        let mut weighed: Vec<_> = own
+            .map(|(place, one)| (place, one.weigh(line.id(), &record, &keys)))
+            .collect();
+        weighed.shrink_to_fit();
+        Some(Found::Claim(weighed))
+    };
+    let witness = |wrapped: &Line| {
+        let (
+            Record {
+                replay,
+                mut machine,
+                ..
+            },
             keys,
-            trusted,
-        })))
+        ) = read(wrapped)?;
+        let trusted = allowed.is_none_or(|allowed| allowed.signer_of(wrapped).is_some());
+        let replay = replay.filter(|replay| trusted && replay.agreement == Agreement::Agrees)?;
+        machine.remove("load");
+        let who = keys.iter().min().cloned();
+        let who = who.unwrap_or_else(|| serde_json::Value::Object(machine).to_string());
+        let id = line.id();
+        Some(Found::Witness(replay.of, Witness { id, keys, who }))
     };
     match Remark::of(line).map(|remark| remark.map(|remark| remark.says)) {
-        None => run(line, false),
-        Some(Ok(Says::Import(wrapped))) => run(&wrapped, true),
+        None => claim(),
+        Some(Ok(Says::Import(wrapped))) => witness(&wrapped),
         Some(Ok(Says::Retract { target, why })) => Some(Found::Retraction(target, why)),
         Some(_) => None,
     }

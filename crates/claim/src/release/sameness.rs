@@ -102,13 +102,8 @@ fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
 }
 
 impl Requirement<'_> {
-    /// Whether `plan` tries today's claim: this engine, on this holdout, under these conditions.
-    /// Its references, bounds and limits may be any, so that changing those does not hide a try.
-    pub(super) fn is_attempt(&self, plan: &Plan) -> bool {
-        self.subject_mismatches(plan).is_empty()
-    }
-
-    fn subject_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
+    /// How `plan` differs from today's in its engine, its holdout or its conditions.
+    pub(super) fn subject_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
         let today = self.today;
         let (Some(own), Some(asked)) = (plan.engine(), today.engine()) else {
             return vec![Mismatch::Engine];
@@ -194,8 +189,8 @@ impl Requirement<'_> {
             .filter(|tool| matches!(tool.standing, Standing::Rival | Standing::Baseline))
     }
 
-    pub(super) fn plan_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
-        let mut found = self.subject_mismatches(plan);
+    /// Adds how `plan` differs from today's in its limits, references, helpers and bounds.
+    pub(super) fn add_other_mismatches(&self, plan: &Plan, found: &mut Vec<Mismatch>) {
         let limits = |spec: &Spec| {
             (
                 spec.deterministic,
@@ -240,6 +235,5 @@ impl Requirement<'_> {
         }
         let keys = plan.policy.weaker_keys(&self.today.policy);
         found.extend((!keys.is_empty()).then_some(Mismatch::Policy { keys }));
-        found
     }
 }

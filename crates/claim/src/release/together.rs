@@ -1,12 +1,29 @@
 //! All attempts at one claim, judged under today's rules, so that trying again does not help.
 
+use std::collections::{HashMap, HashSet};
+
 use benchclaim_gate::{
     Duel, GateOutcome, Outcome, Policy, Reason, Role, Standing, ToolEvidence, judge, wins_needed,
 };
+use benchclaim_ledger::Id;
+use benchclaim_types::Nanos;
 
-use super::history::Run;
 use super::{Blocker, Requirement};
 use crate::{Record, Tool};
+
+/// A scenario, and the rounds in it against each of today's rivals.
+type Duels = (Option<String>, Box<[Option<Duel>]>);
+
+/// One try at today's claim.
+pub(super) struct Attempt {
+    pub(super) id: Id,
+    /// Whether it fails today's bounds against today's rivals.
+    pub(super) fails: bool,
+    duels: Vec<Duels>,
+    resumes: Option<Id>,
+    /// Each tool's.
+    rounds: Vec<Vec<Nanos>>,
+}
 
 /// Whether any check against `reference` failed.
 pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
@@ -34,16 +51,17 @@ pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
         })
 }
 
-/// Whether `later` resumed `run` and holds its rounds, which must not then count twice.
-fn repeats_rounds_of(later: &Run, run: &Run) -> bool {
-    let mut tools = later
-        .record
-        .evidence
-        .tools
-        .iter()
-        .zip(&run.record.evidence.tools);
-    later.record.resumes == Some(run.id)
-        && tools.all(|(now, then)| now.rounds_ns.starts_with(&then.rounds_ns))
+/// The attempts that another resumed, and whose rounds it holds. Those must not count twice.
+fn repeated(attempts: &[&Attempt]) -> HashSet<Id> {
+    let by_id: HashMap<Id, &Attempt> = attempts.iter().map(|run| (run.id, *run)).collect();
+    let resumed = |later: &&Attempt| {
+        let run = by_id.get(&later.resumes?)?;
+        let mut tools = later.rounds.iter().zip(&run.rounds);
+        tools
+            .all(|(now, then)| now.starts_with(then))
+            .then_some(run.id)
+    };
+    attempts.iter().filter_map(resumed).collect()
 }
 
 fn policy_in<'a>(policy: &'a Policy, scenario: Option<&str>) -> &'a Policy {
@@ -51,6 +69,23 @@ fn policy_in<'a>(policy: &'a Policy, scenario: Option<&str>) -> &'a Policy {
 }
 
 impl Requirement<'_> {
+    pub(super) fn attempt(&self, id: Id, record: &Record) -> Attempt {
+        let duels = |(scenario, _): (Option<&str>, _)| {
+            let duels = self
+                .rivals()
+                .map(|rival| self.duel(record, scenario, rival));
+            (scenario.map(str::to_owned), duels.collect())
+        };
+        let tools = record.evidence.tools.iter();
+        Attempt {
+            id,
+            fails: self.fails_today(record),
+            duels: record.evidence.parts().into_iter().map(duels).collect(),
+            resumes: record.resumes,
+            rounds: tools.map(|tool| tool.rounds_ns.clone()).collect(),
+        }
+    }
+
     /// Which of today's rivals a recorded tool stands for. A baseline whose name has since moved on
     /// to another commit still counts, or a commit that changes nothing would wipe out a loss.
     fn counterpart(&self, own: &Tool) -> Option<&Tool> {
@@ -66,7 +101,7 @@ impl Requirement<'_> {
     }
 
     /// Whether an attempt's evidence fails today's bounds against today's rivals, whatever it was judged by then.
-    pub(super) fn fails_today(&self, record: &Record) -> bool {
+    fn fails_today(&self, record: &Record) -> bool {
         let standings: Vec<_> = record
             .plan
             .tools
@@ -107,24 +142,30 @@ impl Requirement<'_> {
     }
 
     /// The rivals against which the rounds of all `attempts` together fall short of the threshold.
-    pub(super) fn rounds_together(&self, attempts: &[&Run]) -> Vec<Blocker> {
+    pub(super) fn rounds_together(&self, attempts: &[&Attempt]) -> Vec<Blocker> {
         let Some(first) = attempts.first() else {
             return Vec::new();
         };
-        let scenarios = first
-            .record
-            .evidence
-            .parts()
-            .into_iter()
-            .map(|(scenario, _)| scenario);
-        let pairs =
-            scenarios.flat_map(|scenario| self.rivals().map(move |rival| (scenario, rival)));
-        let short = |(scenario, rival): (Option<&str>, &Tool)| {
+        let repeated = repeated(attempts);
+        let scenarios = first.duels.iter().map(|(scenario, _)| scenario.as_deref());
+        let pairs = scenarios.flat_map(|scenario| {
+            self.rivals()
+                .enumerate()
+                .map(move |rival| (scenario, rival))
+        });
+        let short = |(scenario, (index, rival)): (Option<&str>, (usize, &Tool))| {
             let confidence = policy_in(&self.today.policy, scenario).speed.confidence;
+            let duel = |run: &&Attempt| {
+                let (_, duels) = run
+                    .duels
+                    .iter()
+                    .find(|(name, _)| name.as_deref() == scenario)?;
+                Some((run.id, duels[index]?))
+            };
             let duels: Vec<_> = attempts
                 .iter()
-                .filter(|run| !attempts.iter().any(|later| repeats_rounds_of(later, run)))
-                .filter_map(|run| Some((run.id, self.duel(&run.record, scenario, rival)?)))
+                .filter(|run| !repeated.contains(&run.id))
+                .filter_map(duel)
                 .collect();
             let sum = |count: fn(&Duel) -> u32| {
                 duels

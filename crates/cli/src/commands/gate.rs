@@ -129,8 +129,19 @@ pub fn run(args: Args, context: &Context) -> Result {
     // A run that was killed is an attempt too.
     let progress = crate::progress::Progress::new();
     benchclaim_runner::record_abandoned(&ledger, &|event| progress.watch(event))?;
-    let plans: Vec<_> = needed.iter().map(|needed| needed.plan.clone()).collect();
-    let history = ReleaseHistory::read(&ledger, &plans, allowed_signers(&args, &config)?.as_ref())?;
+    let by_source = args.by_source || release.by_source;
+    let max_age = args.max_age.into_iter().chain(release.max_age).min();
+    let requirements: Vec<_> = needed
+        .iter()
+        .map(|needed| Requirement {
+            today: &needed.plan,
+            by_source,
+            max_age: max_age.map(|age| (Utc::now(), age)),
+            replays: release.replays.max(args.replays.unwrap_or(0)),
+        })
+        .collect();
+    let allowed = allowed_signers(&args, &config)?;
+    let history = ReleaseHistory::read(&ledger, &requirements, allowed.as_ref())?;
     if !history.faults.is_empty() {
         return Err(Failure::of(
             true,
@@ -140,21 +151,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             ),
         ));
     }
-    let by_source = args.by_source || release.by_source;
-    let answer = |needed: &Needed| {
-        let max_age = args
-            .max_age
-            .into_iter()
-            .chain(release.max_age)
-            .min()
-            .map(|age| (Utc::now(), age));
-        let requirement = Requirement {
-            today: &needed.plan,
-            by_source,
-            max_age,
-            replays: release.replays.max(args.replays.unwrap_or(0)),
-        };
-        let support = requirement.support(&history);
+    let answer = |(needed, support): (&Needed, Support)| {
         let engine = needed
             .plan
             .engine()
@@ -188,7 +185,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             messages,
         }
     };
-    let answers: Vec<Answer> = needed.iter().map(answer).collect();
+    let answers: Vec<Answer> = needed.iter().zip(history.support()).map(answer).collect();
     let ok = answers.iter().all(|answer| answer.met);
     crate::job_summary::add(|| in_markdown(&answers, ok));
     if context.json {
