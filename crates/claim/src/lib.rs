@@ -30,7 +30,8 @@ mod tool;
 pub use attempts::{Attempt, Attempts};
 pub use differences::{Difference, Topic};
 pub use history::{
-    Board, Comparison, Entry, Filter, History, Measure, Place, Run, Shift, Status, Trend, current,
+    Board, Comparison, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status,
+    Subject, Trend, current,
 };
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint};

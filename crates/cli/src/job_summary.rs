@@ -4,7 +4,7 @@ use std::fs::OpenOptions;
 use std::io::{self, Write};
 use std::path::Path;
 
-use benchclaim_claim::{Attempt, Entry};
+use benchclaim_claim::{Attempt, Run};
 use benchclaim_ledger::Line;
 use benchclaim_report::markdown;
 
@@ -28,9 +28,9 @@ pub fn add(markdown: impl FnOnce() -> String) {
 
 /// Adds the tables of a run that has just ended.
 pub fn add_run(line: &Line, attempt: Option<Attempt>, appended: bool) {
-    add(|| match Entry::alone(line) {
-        Entry::Run(mut run) => {
-            run.attempt = attempt;
+    add(|| match Run::alone(line) {
+        Some(mut run) => {
+            run.outline.attempt = attempt;
             markdown::section(&run)
                 + if appended {
                     ""
@@ -38,7 +38,7 @@ pub fn add_run(line: &Line, attempt: Option<Attempt>, appended: bool) {
                     "This line was not appended to the ledger.\n"
                 }
         }
-        _ => String::new(),
+        None => String::new(),
     });
 }
 

@@ -4,6 +4,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use benchclaim_report::Piece;
 use benchclaim_types::text::printable;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
@@ -39,6 +40,26 @@ pub fn exact(data: impl Display) -> Result<()> {
         out.write_all(format!("{data}\n").as_bytes())
             .and_then(|()| out.flush()),
     )
+}
+
+/// Prints a long [`view`] as it is made.
+pub fn rows(rows: impl Iterator<Item = String>) -> Result<()> {
+    stream(anstream::stdout().lock(), rows.map(Ok))
+}
+
+/// Prints long data exactly, as it is made.
+pub fn pieces(pieces: impl Iterator<Item = Piece>) -> Result<()> {
+    stream(io::stdout().lock(), pieces)
+}
+
+fn stream(out: impl Write, pieces: impl Iterator<Item = Piece>) -> Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    for piece in pieces {
+        if let Err(error) = out.write_all(piece?.as_bytes()) {
+            return unless_closed(Err(error));
+        }
+    }
+    unless_closed(out.flush())
 }
 
 /// Prints one line of JSON.

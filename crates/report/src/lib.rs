@@ -1,6 +1,6 @@
 //! Text, tables and pages made from records.
 //!
-//! Nothing here reads a file or decides anything. Names and error texts come from tools and from
+//! Nothing here opens a file or decides anything. Names and error texts come from tools and from
 //! strangers' lines, so every view escapes them for its own medium.
 //!
 //! ```
@@ -31,7 +31,7 @@ mod words;
 pub use clips::{Clip, ToolClips};
 pub use details::details;
 pub use diff::Diff;
-pub use documents::{Block, Document, MarkerError, Objection, markdown};
+pub use documents::{Block, Document, DocumentError, MarkerError, Objection, markdown};
 pub use figures::number;
 pub use leaderboard::{codegen_summary, leaderboard};
 pub use listing::{log, trends};
@@ -39,7 +39,7 @@ pub use page::PageOptions;
 pub use prose::{Sentence, headline, sentence};
 pub use release::blocker;
 pub use replayed::{differences, replayed};
-pub use selection::Report;
+pub use selection::{Piece, Report};
 pub use style::table;
 pub use sweep::{Fit, Point, Sweep};
 pub use terminal::summary;

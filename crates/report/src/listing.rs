@@ -4,38 +4,43 @@ use anstyle::Style;
 use benchclaim_claim::{Entry, Status, Trend};
 
 use crate::figures::{NONE, shown};
-use crate::style::{self, BAD, BOLD, GOOD, paint, table};
+use crate::style::{self, BAD, BOLD, DIM, GOOD, paint, table};
 use crate::words;
 
-/// A row for each line, in the order given.
-pub fn log(entries: &[&Entry]) -> String {
-    let row = |entry: &&Entry| {
-        let outcome = entry.run().map(|run| match run.status() {
-            Status::Retracted | Status::Unverified => run.status().to_string(),
-            _ => run.record.verdict.outcome.to_string(),
-        });
-        let gates = entry
-            .run()
-            .filter(|run| words::has_gates(run))
-            .map(|run| run.record.verdict.gates.each());
-        let marks = gates.map(|gates| {
-            gates
-                .map(|(_, gate)| style::of_gate(gate.outcome).1.to_string())
+fn outcome(entry: &Entry) -> String {
+    shown(entry.run().map(|run| match run.status() {
+        Status::Retracted | Status::Unverified => run.status().to_string(),
+        _ => run.outcome.to_string(),
+    }))
+}
+
+/// A heading, and a row for each line in the order given. Rows are made as they are wanted.
+pub fn log(entries: &[&Entry]) -> impl Iterator<Item = String> {
+    let widths = entries.iter().map(|entry| outcome(entry).len());
+    let width = widths.fold("outcome".len(), usize::max);
+    // Only the last column holds anybody else's text.
+    let line = move |style, [id, time, outcome, marks, what]: [&str; 5]| {
+        let text = format!("  {id:12}  {time:16}  {outcome:width$}  {marks:7}  {what}");
+        paint(style, text.trim_end()) + "\n"
+    };
+    let row = move |entry: &&Entry| {
+        let run = entry.run().filter(|run| words::has_gates(run));
+        let marks = run.map(|run| {
+            run.gates
+                .map(|gate| style::of_gate(gate).1.to_string())
                 .join(" ")
         });
-        vec![
+        let cells = [
             entry.id().short(),
             shown(entry.time().map(words::time)),
-            shown(outcome),
+            outcome(entry),
             shown(marks),
             words::what(entry),
-        ]
+        ];
+        line(Style::new(), cells.each_ref().map(String::as_str))
     };
-    table(
-        &["line", "time (UTC)", "outcome", "C Q S F", "what"],
-        5,
-        entries.iter().map(row),
-    )
+    let heading = line(DIM, ["line", "time (UTC)", "outcome", "C Q S F", "what"]);
+    [heading].into_iter().chain(entries.iter().map(row))
 }
 
 /// The latest points as bars, with a rule before each change point.

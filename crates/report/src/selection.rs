@@ -1,18 +1,21 @@
 //! The lines that a report is about.
 
-use benchclaim_claim::{Entry, Filter, History, Run, current};
-use benchclaim_ledger::Id;
+use benchclaim_claim::{Entry, Filter, History, Outline, Run, current};
+use benchclaim_ledger::{Id, LedgerError};
 
-/// Some lines of a ledger, to be written in any format.
+/// A stretch of a long text, unless its line could not be read again.
+pub type Piece = Result<String, LedgerError>;
+
+/// Some lines of a ledger, to be written in any format. Those that have every run come in pieces.
 #[derive(Clone, Debug)]
 pub struct Report<'a> {
     pub(crate) history: &'a History,
     /// Oldest first.
     pub(crate) entries: Vec<&'a Entry>,
     /// The runs among them.
-    pub(crate) runs: Vec<&'a Run>,
+    pub(crate) runs: Vec<&'a Outline>,
     /// The runs that the report leads with.
-    pub(crate) featured: Vec<&'a Run>,
+    pub(crate) featured: Vec<&'a Outline>,
 }
 
 impl<'a> Report<'a> {
@@ -23,7 +26,7 @@ impl<'a> Report<'a> {
         entries.retain(|entry| {
             named.is_empty() || wanted(entry.id()) || entry.target().is_some_and(wanted)
         });
-        let runs: Vec<&Run> = entries.iter().filter_map(|entry| entry.run()).collect();
+        let runs: Vec<&Outline> = entries.iter().filter_map(|entry| entry.run()).collect();
         let featured = match named {
             [] => current(&runs),
             _ => runs.iter().copied().filter(|run| wanted(run.id)).collect(),
@@ -36,9 +39,10 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// The runs that it leads with.
-    pub fn featured(&self) -> &[&'a Run] {
-        &self.featured
+    /// The runs that it leads with, in full, up to `limit`.
+    pub fn featured(&self, limit: usize) -> Result<Vec<Run>, LedgerError> {
+        self.history
+            .load_all(&self.featured[..limit.min(self.featured.len())])
     }
 
     /// Whether it has no line.
@@ -47,7 +51,7 @@ impl<'a> Report<'a> {
     }
 
     /// The runs that replay `run`.
-    pub(crate) fn replays_of(&self, run: &Run) -> Vec<&'a Run> {
+    pub(crate) fn replays_of(&self, run: &Outline) -> Vec<&'a Outline> {
         run.replays
             .iter()
             .filter_map(|id| self.history.get(*id)?.run())

@@ -1,7 +1,7 @@
 //! What every view says of a run in its ledger. It is plain text: each view escapes it.
 
-use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Run, Shift, Status, Trend};
-use benchclaim_gate::{GateName, GateOutcome, Interval, Metric, Role, ToolEvidence};
+use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Outline, Run, Shift, Status, Trend};
+use benchclaim_gate::{GateName, GateOutcome, Interval, Metric, ToolEvidence};
 use chrono::{DateTime, Utc};
 
 use crate::figures::{NONE, counted, number, part, shown};
@@ -51,31 +51,22 @@ pub(crate) fn footprint(tool: &ToolEvidence) -> String {
 }
 
 /// The engine, or what stands in its place.
-pub(crate) fn subject(run: &Run) -> &str {
+pub(crate) fn subject(run: &Outline) -> &str {
     run.engine().unwrap_or("Baseline")
 }
 
-pub(crate) fn title(run: &Run) -> String {
-    format!("{} on {}", subject(run), run.record.plan.corpus.name)
+pub(crate) fn title(run: &Outline) -> String {
+    format!("{} on {}", subject(run), run.subject.corpus)
 }
 
-pub(crate) fn references(run: &Run) -> String {
-    let references = run
-        .record
-        .plan
-        .tools
-        .iter()
-        .filter(|tool| tool.role == Role::Reference);
-    references
-        .map(|tool| tool.spec.name.as_str())
-        .collect::<Vec<_>>()
-        .join(", ")
+pub(crate) fn references(run: &Outline) -> String {
+    run.subject.references.join(", ")
 }
 
 /// Who was measured against whom, on what.
-pub(crate) fn matchup(run: &Run) -> String {
-    let (references, corpus) = (references(run), &run.record.plan.corpus.name);
-    let lead = match (run.imported, &run.record.replay) {
+pub(crate) fn matchup(run: &Outline) -> String {
+    let (references, corpus) = (references(run), &run.subject.corpus);
+    let lead = match (run.imported, run.replay) {
         (true, Some(_)) => "imported replay of ",
         (true, None) => "imported claim of ",
         (false, Some(_)) => "replay of ",
@@ -101,42 +92,31 @@ pub(crate) fn attempt(Attempt { number, of, held }: Attempt) -> String {
     format!("attempt {number} of {of}, {held} held")
 }
 
-pub(crate) fn agreement(run: &Run) -> Option<&'static str> {
-    Some(
-        match run
-            .record
-            .replay
-            .as_ref()
-            .filter(|_| run.is_sound())?
-            .agreement
-        {
-            Agreement::Agrees => "agrees",
-            Agreement::Disagrees => "disagrees",
-            Agreement::Undecided => "undecided",
-        },
-    )
+pub(crate) fn agreement(run: &Outline) -> Option<&'static str> {
+    Some(match run.replay.filter(|_| run.is_sound())?.1 {
+        Agreement::Agrees => "agrees",
+        Agreement::Disagrees => "disagrees",
+        Agreement::Undecided => "undecided",
+    })
 }
 
 /// What a reader must know beside the status.
-pub(crate) fn cautions(run: &Run) -> Vec<String> {
-    let plan = &run.record.plan;
+pub(crate) fn cautions(run: &Outline) -> Vec<String> {
+    let subject = &run.subject;
     let cautions = [
-        (plan.corpus.split != "holdout").then(|| plan.corpus.split.clone()),
-        plan.corpus.only.as_ref().map(|_| "chosen clips".into()),
+        (subject.split != "holdout").then(|| subject.split.clone()),
+        (!subject.whole).then(|| "chosen clips".into()),
         run.is_best_of_n().then(|| "best-of-N".into()),
-        plan.source
-            .as_ref()
-            .filter(|source| source.dirty)
-            .map(|_| "dirty tree".into()),
+        run.dirty.then(|| "dirty tree".into()),
     ];
     cautions.into_iter().flatten().collect()
 }
 
 /// The attempt count, a replay's finding, and the cautions.
-pub(crate) fn notes(run: &Run) -> Vec<String> {
-    let replay = run.record.replay.as_ref().zip(agreement(run));
+pub(crate) fn notes(run: &Outline) -> Vec<String> {
+    let replay = run.replay.zip(agreement(run));
     let replay =
-        replay.map(|(replay, agreement)| format!("{agreement} (original {})", replay.of.short()));
+        replay.map(|((of, _), agreement)| format!("{agreement} (original {})", of.short()));
     let superseded = run.superseded_by.map(|_| "superseded".to_owned());
     run.attempt
         .map(attempt)
@@ -188,7 +168,7 @@ pub(crate) fn within(name: &str, scenario: Option<&str>) -> String {
 }
 
 /// Whether a run's gates may be shown. Those of a line that does not verify are nobody's finding.
-pub(crate) fn has_gates(run: &Run) -> bool {
+pub(crate) fn has_gates(run: &Outline) -> bool {
     run.engine().is_some() && run.status() != Status::Unverified
 }
 
@@ -273,17 +253,13 @@ pub(crate) fn size(run: &Run) -> String {
     )
 }
 
-pub(crate) fn replay_command(run: &Run) -> String {
-    let original = run
-        .record
-        .replay
-        .as_ref()
-        .map_or(run.id, |replay| replay.of);
+pub(crate) fn replay_command(run: &Outline) -> String {
+    let original = run.replay.map_or(run.id, |(original, _)| original);
     format!("bench replay {}", original.short())
 }
 
 /// `2 of 3 claims hold`, and whether that is all of at least one.
-pub(crate) fn tally(runs: &[&Run]) -> (String, bool) {
+pub(crate) fn tally(runs: &[&Outline]) -> (String, bool) {
     let claims = runs.iter().filter(|run| run.engine().is_some()).count();
     let held = runs
         .iter()
@@ -310,11 +286,9 @@ pub(crate) fn trend_title(trend: &Trend) -> String {
 pub(crate) fn shift(trend: &Trend, shift: &Shift) -> String {
     let run = trend.points[shift.at].0;
     let commit = run
-        .record
-        .plan
-        .source
+        .commit
         .as_ref()
-        .map(|source| format!(", commit {:.10}", source.commit));
+        .map(|commit| format!(", commit {commit:.10}"));
     format!(
         "{} {} from {} to {} at line {}{}",
         trend.measure,

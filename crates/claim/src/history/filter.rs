@@ -1,10 +1,9 @@
 //! Choosing lines.
 
-use benchclaim_gate::Role;
 use benchclaim_ledger::Kind;
 use chrono::{DateTime, Utc};
 
-use super::{Entry, History, Run, Status};
+use super::{Entry, History, Outline, Status};
 
 /// Conditions on lines. A line must meet each one that is set, by any of its values.
 #[derive(Clone, Debug, Default)]
@@ -34,30 +33,22 @@ fn any<T>(wanted: &[T], fits: impl Fn(&T) -> bool) -> bool {
 }
 
 impl Filter {
-    fn is_about(&self, run: Option<&Run>) -> bool {
-        let plan = run.map(|run| &run.record.plan);
-        let references = || {
-            plan.iter()
-                .flat_map(|plan| &plan.tools)
-                .filter(|tool| tool.role == Role::Reference)
-        };
-        let (corpus, source) = (
-            plan.map(|plan| &plan.corpus),
-            plan.and_then(|plan| plan.source.as_ref()),
-        );
+    fn is_about(&self, run: Option<&Outline>) -> bool {
+        let subject = run.map(|run| &run.subject);
         any(&self.corpora, |name| {
-            corpus.is_some_and(|corpus| {
-                corpus.name == *name
-                    || corpus.manifest.as_deref() == Some(name.trim_start_matches("./"))
+            subject.is_some_and(|subject| {
+                subject.corpus == *name
+                    || subject.manifest.as_deref() == Some(name.trim_start_matches("./"))
             })
         }) && any(&self.engines, |name| {
-            run.and_then(Run::engine) == Some(name)
+            run.and_then(Outline::engine) == Some(name)
         }) && any(&self.references, |name| {
-            references().any(|tool| tool.spec.name == *name)
+            subject.is_some_and(|subject| subject.references.contains(name))
         }) && any(&self.tasks, |task| {
-            corpus.is_some_and(|corpus| corpus.task == *task)
+            subject.is_some_and(|subject| subject.task == *task)
         }) && any(&self.commits, |digits| {
-            source.is_some_and(|source| source.commit.starts_with(&digits.to_lowercase()))
+            let commit = run.and_then(|run| run.commit.as_ref());
+            commit.is_some_and(|commit| commit.starts_with(&digits.to_lowercase()))
         })
     }
 

@@ -1,12 +1,12 @@
 //! Ranking tools, among results that can be compared.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use benchclaim_gate::{Clock, GateName, Metric, ToolEvidence};
 
-use super::Run;
 use super::comparison::{did_the_work, time_ratio};
-use crate::ratio;
+use super::{Outline, Run};
+use crate::{Record, ratio};
 
 /// Each tool's latest result on one holdout, scored in one way.
 #[derive(Clone, Debug)]
@@ -41,8 +41,8 @@ pub struct Place<'a> {
 type Part<'a> = (&'a Run, &'a [ToolEvidence]);
 
 /// All but the corpus digest that decides how an output is scored.
-fn scoring(run: &Run) -> String {
-    let plan = &run.record.plan;
+pub(super) fn scoring(record: &Record) -> String {
+    let plan = &record.plan;
     let helpers: Vec<_> = plan
         .helpers
         .iter()
@@ -50,7 +50,7 @@ fn scoring(run: &Run) -> String {
         .collect();
     format!(
         "{:?}",
-        (&plan.corpus.options, &run.record.evidence.metric, helpers)
+        (&plan.corpus.options, &record.evidence.metric, helpers)
     )
 }
 
@@ -63,22 +63,28 @@ fn clock(run: &Run, scenario: Option<&str>) -> Clock {
 }
 
 impl<'a> Board<'a> {
-    /// The boards of the latest digest of each corpus, from the sound, whole holdout runs in `runs`.
-    pub fn all(runs: &[&'a Run]) -> Vec<Self> {
-        let (mut digests, mut boards) = (HashMap::new(), BTreeMap::<_, Vec<Part<'a>>>::new());
-        for &run in runs
-            .iter()
-            .rev()
-            .filter(|run| run.counts() && run.record.plan.corpus.split == "holdout")
-        {
-            let corpus = &run.record.plan.corpus;
-            if *digests.entry(&corpus.name).or_insert(corpus.digest) == corpus.digest {
-                for (scenario, tools) in run.record.evidence.parts() {
-                    boards
-                        .entry((&corpus.name, scoring(run), scenario))
-                        .or_default()
-                        .push((run, tools));
-                }
+    /// Those of `runs` that the boards are made from, newest first: on the latest digest of each
+    /// corpus, the last sound, whole holdout run of each set of tools.
+    pub fn sources<'o>(runs: &[&'o Outline]) -> Vec<&'o Outline> {
+        let (mut digests, mut seen) = (HashMap::new(), HashSet::new());
+        let is_source = |run: &&'o Outline| {
+            let subject = &*run.subject;
+            run.counts_on_holdout()
+                && *digests.entry(&subject.corpus).or_insert(subject.digest) == subject.digest
+                && seen.insert(subject)
+        };
+        runs.iter().rev().copied().filter(is_source).collect()
+    }
+
+    /// The boards of some [`sources`](Self::sources).
+    pub fn all(sources: &'a [Run]) -> Vec<Self> {
+        let mut boards = BTreeMap::<_, Vec<Part<'a>>>::new();
+        for run in sources {
+            for (scenario, tools) in run.record.evidence.parts() {
+                boards
+                    .entry((&run.subject.corpus, scoring(&run.record), scenario))
+                    .or_default()
+                    .push((run, tools));
             }
         }
         boards

@@ -2,36 +2,27 @@
 
 use std::collections::{HashMap, HashSet};
 
-use benchclaim_gate::{Outcome, Standing};
+use benchclaim_gate::Outcome;
 use benchclaim_ledger::Id;
+use benchclaim_types::Digest;
 
-use super::{Entry, Run};
+use super::{Entry, Outline};
 use crate::{Attempt, Remarks, Says};
 
 /// An engine on one split of a corpus, which is known by its name, its digest or both.
-type Key = (Option<String>, String, Option<String>, Option<String>);
+type Key = (Option<String>, String, Option<String>, Option<Digest>);
 
 /// The keys by name, by digest, and by both. A corpus is the same if either is.
-fn keys(run: &Run) -> [Key; 3] {
-    let corpus = &run.record.plan.corpus;
+fn keys(run: &Outline) -> [Key; 3] {
+    let subject = &run.subject;
     [(true, false), (false, true), (true, true)].map(|(name, digest)| {
         (
-            run.engine().map(str::to_owned),
-            corpus.split.clone(),
-            name.then(|| corpus.name.clone()),
-            digest.then(|| corpus.digest.to_string()),
+            subject.engine.clone(),
+            subject.split.clone(),
+            name.then(|| subject.corpus.clone()),
+            digest.then_some(subject.digest),
         )
     })
-}
-
-/// Whom a run is compared with. Every earlier build of the engine is the one rival `None`.
-fn rivals(run: &Run) -> Vec<Option<String>> {
-    let rival = |tool: &crate::Tool| match tool.standing {
-        Standing::Rival => Some(Some(tool.spec.name.clone())),
-        Standing::Baseline => Some(None),
-        Standing::Engine | Standing::Context => None,
-    };
-    run.record.plan.tools.iter().filter_map(rival).collect()
 }
 
 pub(super) fn tie(entries: &mut [Entry]) {
@@ -58,16 +49,16 @@ pub(super) fn tie(entries: &mut [Entry]) {
 }
 
 /// The count of [`Attempts`](crate::Attempts), for all runs in one pass.
-fn count_attempts(runs: &mut [&mut Run]) {
+fn count_attempts(runs: &mut [&mut Outline]) {
     type Counts = HashMap<Key, [u64; 2]>;
-    let union = |counts: &Counts, run: &Run, column: usize| {
+    let union = |counts: &Counts, run: &Outline, column: usize| {
         let [name, digest, both] =
             keys(run).map(|key| counts.get(&key).map_or(0, |count| count[column]));
         name + digest - both
     };
     let mut counts = Counts::new();
     for run in runs.iter_mut().filter(|run| run.engine().is_some()) {
-        let held = run.refutation.is_none() && run.record.verdict.outcome == Outcome::Pass;
+        let held = run.refutation.is_none() && run.outcome == Outcome::Pass;
         for key in keys(run) {
             let count = counts.entry(key).or_default();
             *count = [count[0] + 1, count[1] + u64::from(held)];
@@ -97,19 +88,18 @@ struct Latest {
 }
 
 /// A later run that counts takes the place of an earlier one, unless each has rivals and they share none.
-fn supersede(runs: &mut [&mut Run]) {
+fn supersede(runs: &mut [&mut Outline]) {
     // Shards may be merged long after they ran, so such a line goes before the runs that began later.
-    let mut runs: Vec<&mut Run> = runs.iter_mut().map(|run| &mut **run).collect();
+    let mut runs: Vec<&mut Outline> = runs.iter_mut().map(|run| &mut **run).collect();
     for place in 0..runs.len() {
-        let merged = &runs[place].record;
-        let is_later =
-            |run: &&&mut Run| !merged.shards.is_empty() && run.record.started > merged.started;
+        let merged = &runs[place];
+        let is_later = |run: &&&mut Outline| merged.sharded && run.started > merged.started;
         let later = runs[..place].iter().rev().take_while(is_later).count();
         runs[place - later..=place].rotate_right(1);
     }
     let mut latest = HashMap::<Key, Latest>::new();
     for (place, run) in runs.iter_mut().enumerate().rev() {
-        let ([name, digest, _], rivals) = (keys(run), rivals(run));
+        let ([name, digest, _], rivals) = (keys(run), &run.subject.rivals);
         let mut later = Vec::new();
         for key in [name, digest] {
             let latest = latest.entry(key).or_default();
@@ -123,7 +113,7 @@ fn supersede(runs: &mut [&mut Run]) {
                 let this = (place, run.id);
                 latest.of_all.get_or_insert(this);
                 latest.with_no_rival = latest.with_no_rival.or(rivals.is_empty().then_some(this));
-                for rival in &rivals {
+                for rival in rivals {
                     latest.against.entry(rival.clone()).or_insert(this);
                 }
             }
@@ -136,17 +126,15 @@ fn supersede(runs: &mut [&mut Run]) {
 ///
 /// That is each whole run on the holdout that no other supersedes. An engine and corpus with no such run
 /// are shown by their last. Replays and the points of sweeps are left out.
-pub fn current<'a>(runs: &[&'a Run]) -> Vec<&'a Run> {
-    let subject = |run: &'a Run| (run.record.plan.corpus.name.as_str(), run.engine());
+pub fn current<'a>(runs: &[&'a Outline]) -> Vec<&'a Outline> {
+    let subject = |run: &'a Outline| (run.subject.corpus.as_str(), run.engine());
     let own = || {
         runs.iter()
             .copied()
-            .filter(|run| run.is_own() && run.record.sweep.is_none())
+            .filter(|run| run.is_own() && run.sweep.is_none())
     };
-    let stands = |run: &&Run| {
-        run.counts() && run.superseded_by.is_none() && run.record.plan.corpus.split == "holdout"
-    };
-    let mut current: Vec<&Run> = own().filter(stands).collect();
+    let stands = |run: &&Outline| run.counts_on_holdout() && run.superseded_by.is_none();
+    let mut current: Vec<&Outline> = own().filter(stands).collect();
     let mut shown: HashSet<_> = current.iter().map(|run| subject(run)).collect();
     current.extend(
         own()

@@ -4,158 +4,65 @@ mod comparison;
 mod filter;
 mod leaderboard;
 mod links;
+mod outline;
 mod trend;
 
 use std::collections::HashMap;
-use std::fmt;
 
-use benchclaim_gate::Outcome;
-use benchclaim_ledger::{Id, Kind, Ledger, LedgerError, Line};
+use benchclaim_ledger::{Id, Kind, Ledger, LedgerError, Line, Located};
 use chrono::{DateTime, Utc};
-use serde::Serialize;
 
-use crate::{Attempt, Judgement, Record, Remark, Says, rejudge};
+use crate::{Judgement, Record, Remark, Says, rejudge};
 pub use comparison::Comparison;
 pub use filter::Filter;
 pub use leaderboard::{Board, Place};
 pub use links::current;
+use outline::Subjects;
+pub use outline::{Outline, Run, Status, Subject};
 pub use trend::{Measure, Shift, Trend};
-
-/// What may be said of a run today. Only [`Holds`](Self::Holds) is a claim that holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
-    /// All four gates passed, and the line verifies and is not withdrawn.
-    Holds,
-    /// A gate failed.
-    Fails,
-    /// No gate failed, and yet the claim does not hold.
-    Undecided,
-    /// The run was stopped.
-    Interrupted,
-    /// It has no engine, and claims nothing.
-    Baseline,
-    /// A later line withdraws it.
-    Retracted,
-    /// It contradicts itself, or a signature on it is bad.
-    Unverified,
-}
-
-impl fmt::Display for Status {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Holds => "holds",
-            Self::Fails => "fails",
-            Self::Undecided => "undecided",
-            Self::Interrupted => "interrupted",
-            Self::Baseline => "baseline",
-            Self::Retracted => "retracted",
-            Self::Unverified => "unverified",
-        })
-    }
-}
-
-/// A claim or a replay, in its place in the ledger.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Run {
-    /// The line that holds it. For an imported run, that is the `import` line.
-    pub id: Id,
-    /// What it recorded.
-    pub record: Record,
-    /// Whether it is somebody else's word.
-    pub imported: bool,
-    /// The fingerprints of the keys that signed it.
-    pub signers: Vec<String>,
-    /// Why it does not verify.
-    pub refutation: Option<String>,
-    /// The line that withdraws it, and the reason given.
-    pub retraction: Option<(Id, String)>,
-    /// The latest attempt that takes its place.
-    pub superseded_by: Option<Id>,
-    /// Its place among all attempts for its engine and corpus.
-    pub attempt: Option<Attempt>,
-    /// The lines that replay it.
-    pub replays: Vec<Id>,
-    /// The lines that attest it.
-    pub attestations: Vec<Id>,
-}
-
-impl Run {
-    /// What may be said of it today.
-    pub fn status(&self) -> Status {
-        match self.record.verdict.outcome {
-            _ if self.refutation.is_some() => Status::Unverified,
-            _ if self.retraction.is_some() => Status::Retracted,
-            Outcome::Pass => Status::Holds,
-            Outcome::Fail => Status::Fails,
-            Outcome::Interrupted => Status::Interrupted,
-            Outcome::Undecided if self.engine().is_none() => Status::Baseline,
-            Outcome::Undecided => Status::Undecided,
-        }
-    }
-
-    /// The engine's name, unless this is a baseline.
-    pub fn engine(&self) -> Option<&str> {
-        self.record
-            .plan
-            .engine()
-            .map(|tool| tool.spec.name.as_str())
-    }
-
-    /// Whether it is this ledger's own claim or baseline, and no replay.
-    pub fn is_own(&self) -> bool {
-        !self.imported && self.record.replay.is_none()
-    }
-
-    /// Whether its figures may be used: it verifies, stands and ran to its end.
-    pub fn is_sound(&self) -> bool {
-        !matches!(
-            self.status(),
-            Status::Unverified | Status::Retracted | Status::Interrupted
-        )
-    }
-
-    /// Whether it is a sound run of our own, on a whole split.
-    fn counts(&self) -> bool {
-        self.is_own() && self.is_sound() && self.record.plan.corpus.only.is_none()
-    }
-
-    /// Whether speed was judged with no test, in any scenario.
-    pub fn is_best_of_n(&self) -> bool {
-        let policy = &self.record.plan.policy;
-        std::iter::once(policy)
-            .chain(policy.scenarios.values())
-            .any(|policy| policy.speed.confidence == 0.0)
-    }
-}
 
 /// One intact line.
 #[derive(Clone, Debug)]
 pub enum Entry {
     /// A claim or a replay.
-    Run(Box<Run>),
+    Run(Box<Outline>),
     /// A retraction, an attestation, or another tool's record.
-    Remark(Id, Remark),
+    Remark(Id, Box<Remark>),
     /// A line that cannot be read as either, and why.
     Unread(Id, String),
 }
 
-impl Entry {
-    /// A line by itself, with nothing that a ledger says of it.
-    pub fn alone(line: &Line) -> Self {
-        Self::of(line).0
+/// The record that `line` holds or imports.
+fn record_in(line: &Line) -> Option<Record> {
+    match line.wrapped() {
+        Some(wrapped) => Record::of(&wrapped.ok()?).ok(),
+        None => Record::of(line).ok(),
     }
+}
 
+impl Run {
+    /// The run in `line`, with nothing that a ledger says of it.
+    pub fn alone(line: &Line) -> Option<Self> {
+        let (Entry::Run(outline), _) = Entry::of(line, &Subjects::default()) else {
+            return None;
+        };
+        record_in(line).map(|record| Self {
+            outline: *outline,
+            record,
+        })
+    }
+}
+
+impl Entry {
     /// The entry, and why the line does not verify if it does not.
-    fn of(line: &Line) -> (Self, Option<String>) {
+    fn of(line: &Line, subjects: &Subjects) -> (Self, Option<String>) {
         let id = line.id();
         let (record, own, imported) = match Remark::of(line) {
             Some(Ok(Remark {
                 says: Says::Import(wrapped),
                 ..
             })) => (Record::of(&wrapped), Some(wrapped), true),
-            Some(Ok(remark)) => return (Self::Remark(id, remark), None),
+            Some(Ok(remark)) => return (Self::Remark(id, remark.into()), None),
             _ => (Record::of(line), None, false),
         };
         let own = own.as_deref().unwrap_or(line);
@@ -170,20 +77,15 @@ impl Entry {
         let signers = line.signers().and_then(|_| own.signers());
         let entry = match record {
             Err(why) => Self::Unread(id, refutation.clone().unwrap_or_else(|| why.to_string())),
-            Ok(record) => Self::Run(Box::new(Run {
-                id,
-                record,
-                imported,
-                refutation: refutation
+            Ok(record) => {
+                let mut run = Box::new(Outline::of(id, &record, subjects));
+                run.imported = imported;
+                run.signers = signers.iter().flatten().map(ToString::to_string).collect();
+                run.refutation = refutation
                     .clone()
-                    .or_else(|| signers.as_ref().err().map(ToString::to_string)),
-                signers: signers.iter().flatten().map(ToString::to_string).collect(),
-                retraction: None,
-                superseded_by: None,
-                attempt: None,
-                replays: Vec::new(),
-                attestations: Vec::new(),
-            })),
+                    .or_else(|| signers.err().map(|why| why.to_string()));
+                Self::Run(run)
+            }
         };
         (entry, refutation)
     }
@@ -197,7 +99,7 @@ impl Entry {
     }
 
     /// The run, if it is one.
-    pub fn run(&self) -> Option<&Run> {
+    pub fn run(&self) -> Option<&Outline> {
         match self {
             Self::Run(run) => Some(run),
             _ => None,
@@ -207,8 +109,7 @@ impl Entry {
     /// The line's kind, if it could be read.
     pub fn kind(&self) -> Option<Kind> {
         match self {
-            Self::Run(run) if run.imported => Some(Kind::Import),
-            Self::Run(run) => Some(run.record.kind()),
+            Self::Run(run) => Some(run.kind()),
             Self::Remark(_, remark) => Some(match remark.says {
                 Says::Retract { .. } => Kind::Retract,
                 Says::Attest { .. } => Kind::Attest,
@@ -221,7 +122,7 @@ impl Entry {
     /// When its writer says that it began.
     pub fn time(&self) -> Option<DateTime<Utc>> {
         match self {
-            Self::Run(run) => Some(run.record.started),
+            Self::Run(run) => Some(run.started),
             Self::Remark(_, remark) => remark.time,
             Self::Unread(..) => None,
         }
@@ -230,37 +131,43 @@ impl Entry {
     /// The line that it withdraws, attests or replays.
     pub fn target(&self) -> Option<Id> {
         match self {
-            Self::Run(run) => run.record.replay.as_ref().map(|replay| replay.of),
-            Self::Remark(
-                _,
-                Remark {
-                    says: Says::Retract { target, .. } | Says::Attest { target },
-                    ..
-                },
-            ) => Some(*target),
-            _ => None,
+            Self::Run(run) => run.replay.map(|(original, _)| original),
+            Self::Remark(_, remark) => match remark.says {
+                Says::Retract { target, .. } | Says::Attest { target } => Some(target),
+                Says::Import(_) | Says::Foreign { .. } => None,
+            },
+            Self::Unread(..) => None,
         }
     }
 }
 
 /// Every intact line of a ledger, parents before children.
-#[derive(Clone, Debug, Default)]
+///
+/// It keeps an [`Outline`] of each run, and reads a record again when it is asked for.
+#[derive(Debug)]
 pub struct History {
     entries: Vec<Entry>,
     places: HashMap<Id, usize>,
     problems: Vec<String>,
+    located: Located,
+    more: HashMap<Id, Line>,
 }
 
 impl History {
     /// Reads and judges all of `ledger`, and after it those of `more` that it lacks.
     pub fn read(ledger: &Ledger, more: &[Line]) -> Result<Self, LedgerError> {
-        let checked = ledger.check(|_, line| Some(Entry::of(line)))?;
+        let subjects = Subjects::default();
+        let entry = |line: &Line| Entry::of(line, &subjects);
+        let (checked, located) = ledger.check_and_locate(|line| Some(entry(line)))?;
         let mut history = Self {
+            entries: Vec::with_capacity(checked.lines + more.len()),
+            places: HashMap::with_capacity(checked.lines + more.len()),
             problems: checked.problems.iter().map(ToString::to_string).collect(),
-            ..Self::default()
+            located,
+            more: more.iter().map(|line| (line.id(), line.clone())).collect(),
         };
         let found = checked.found.into_iter().map(|(_, _, found)| found);
-        for (entry, refutation) in found.chain(more.iter().map(Entry::of)) {
+        for (entry, refutation) in found.chain(more.iter().map(entry)) {
             let (id, place) = (entry.id(), history.entries.len());
             if *history.places.entry(id).or_insert(place) == place {
                 history.problems.extend(
@@ -279,13 +186,36 @@ impl History {
     }
 
     /// The claims and replays among them.
-    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &Run> {
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &Outline> {
         self.entries.iter().filter_map(Entry::run)
     }
 
     /// One line.
     pub fn get(&self, id: Id) -> Option<&Entry> {
         self.entries.get(*self.places.get(&id)?)
+    }
+
+    /// One line's own text, read again.
+    pub fn line(&self, id: Id) -> Result<Line, LedgerError> {
+        match self.more.get(&id) {
+            Some(line) => Ok(line.clone()),
+            None => self.located.line(id),
+        }
+    }
+
+    /// One of its runs in full.
+    pub fn load(&self, run: &Outline) -> Result<Run, LedgerError> {
+        // The line has the hash that it had, so it reads as it did.
+        let record = record_in(&self.line(run.id)?).expect("an outline is made from a record");
+        Ok(Run {
+            outline: run.clone(),
+            record,
+        })
+    }
+
+    /// Some of its runs in full.
+    pub fn load_all(&self, runs: &[&Outline]) -> Result<Vec<Run>, LedgerError> {
+        runs.iter().map(|run| self.load(run)).collect()
     }
 
     /// All that `bench verify` would find wrong, in words.

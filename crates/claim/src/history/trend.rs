@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::Run;
+use super::Outline;
 
 /// The fewest points in which a change is looked for.
 const FEWEST_POINTS: usize = 5;
@@ -67,31 +67,21 @@ pub struct Trend<'a> {
     /// What is compared.
     pub measure: Measure,
     /// Each run with its ratio, oldest first.
-    pub points: Vec<(&'a Run, f64)>,
+    pub points: Vec<(&'a Outline, f64)>,
     /// The change points, in order.
     pub shifts: Vec<Shift>,
 }
 
 impl<'a> Trend<'a> {
     /// The trends with two points or more among the sound, whole holdout claims in `runs`.
-    pub fn all(runs: &[&'a Run]) -> Vec<Self> {
+    pub fn all(runs: &[&'a Outline]) -> Vec<Self> {
         let mut series = BTreeMap::<_, Vec<_>>::new();
-        for &run in runs
-            .iter()
-            .filter(|run| run.counts() && run.record.plan.corpus.split == "holdout")
-        {
-            for pair in run.record.comparisons() {
-                let key = (
-                    run.record.plan.corpus.name.as_str(),
-                    pair.engine.name.as_str(),
-                    pair.reference_name(),
-                    pair.scenario,
-                );
-                for (measure, ratio) in [
-                    (Measure::Time, pair.time),
-                    (Measure::Footprint, pair.footprint),
-                    (Measure::Loss, pair.loss),
-                ] {
+        for &run in runs.iter().filter(|run| run.counts_on_holdout()) {
+            let subject = &run.subject;
+            for ((scenario, engine, reference), ratios) in subject.pairs.iter().zip(&run.ratios) {
+                let key = (&subject.corpus, engine, reference, scenario.as_deref());
+                let measures = [Measure::Time, Measure::Footprint, Measure::Loss];
+                for (measure, ratio) in measures.into_iter().zip(ratios) {
                     series
                         .entry((key, measure))
                         .or_default()

@@ -1,6 +1,6 @@
 //! `bench diff`.
 
-use benchclaim_claim::{Entry, History, Run};
+use benchclaim_claim::{Entry, History, Outline, Run};
 use benchclaim_ledger::Line;
 use benchclaim_report::Diff;
 
@@ -23,7 +23,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result {
     let lines = [context.line(&args.was)?, context.line(&args.now)?];
     let history = History::read(&context.ledger(), &lines)?;
-    let (was, now) = (run_of(&lines[0], &history)?, run_of(&lines[1], &history)?);
+    let (was, now) = (&run_of(&lines[0], &history)?, &run_of(&lines[1], &history)?);
     let mut diff = Diff::between(was, now);
     if let Err(why) = compare_clips(&mut diff, was, now, context) {
         print::warning(format_args!("clips are not compared: {why}"));
@@ -36,17 +36,17 @@ pub fn run(args: Args, context: &Context) -> Result {
     Ok(Exit::Yes)
 }
 
-fn run_of<'a>(line: &Line, history: &'a History) -> Result<&'a Run> {
+fn run_of(line: &Line, history: &History) -> Result<Run> {
     let id = line.id().short();
     match history.get(line.id()).and_then(Entry::run) {
-        Some(Run {
+        Some(Outline {
             refutation: Some(why),
             ..
         }) => Err(Failure::of(
             true,
             format_args!("line {id} does not verify: {why}"),
         )),
-        Some(run) => Ok(run),
+        Some(run) => Ok(history.load(run)?),
         None => record_of(line).and(Err(Failure::new(format_args!("line {id} records no run")))),
     }
 }

@@ -1,7 +1,5 @@
 //! `bench log`.
 
-use std::collections::HashSet;
-
 use benchclaim_claim::{Entry, Filter, History, Status, Trend};
 use benchclaim_report::Report;
 
@@ -33,8 +31,8 @@ pub fn run(args: Args, context: &Context) -> Result {
         .limit
         .map_or(0, |limit| chosen.len().saturating_sub(limit))..];
     match (args.trend, context.json) {
-        (true, true) => print::json(&Report::new(&history, &filter, &[]).trends_json())?,
-        (false, true) => lines(chosen, context)?,
+        (true, true) => print::pieces(Report::new(&history, &filter, &[]).trends_json())?,
+        (false, true) => lines(chosen, &history)?,
         _ if history.entries().is_empty() => print::note(format_args!(
             "{} has no lines yet; `bench claim` adds one.",
             context.ledger_path.display()
@@ -51,27 +49,18 @@ pub fn run(args: Args, context: &Context) -> Result {
             ),
             trends => print::view(benchclaim_report::trends(&trends))?,
         },
-        (false, false) => print::view(benchclaim_report::log(chosen))?,
+        (false, false) => print::rows(benchclaim_report::log(chosen))?,
     }
     Ok(Exit::Yes)
 }
 
 /// The lines themselves, less any run that does not verify, whose verdict a script would believe.
-fn lines(chosen: &[&Entry], context: &Context) -> Result<()> {
+fn lines(chosen: &[&Entry], history: &History) -> Result<()> {
     let sound = |entry: &&&Entry| match entry {
         Entry::Run(run) => run.status() != Status::Unverified,
         Entry::Remark(..) => true,
         Entry::Unread(..) => false,
     };
-    let wanted: HashSet<_> = chosen
-        .iter()
-        .filter(sound)
-        .map(|entry| entry.id())
-        .collect();
-    let lines = context.ledger().read()?.lines;
-    lines
-        .iter()
-        .map(|(_, line)| line)
-        .filter(|line| wanted.contains(&line.id()))
-        .try_for_each(print::exact)
+    let line = |entry: &&Entry| Ok(format!("{}\n", history.line(entry.id())?));
+    print::pieces(chosen.iter().filter(sound).map(line))
 }

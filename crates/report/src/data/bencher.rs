@@ -1,6 +1,7 @@
 //! The Bencher Metric Format: benchmarks by name, each with measures by slug.
 
 use benchclaim_claim::{Run, Status};
+use benchclaim_ledger::LedgerError;
 use benchclaim_types::Digest;
 use benchclaim_types::text::printable;
 use serde_json::{Map, Value, json};
@@ -112,11 +113,13 @@ fn add(benchmarks: &mut Map<String, Value>, run: &Run) {
 
 impl Report<'_> {
     /// The figures of the sound runs that it leads with, for `bencher run --adapter json`.
-    pub fn bencher(&self) -> Value {
+    pub fn bencher(&self) -> Result<Value, LedgerError> {
         let mut runs: Vec<_> = self.featured.iter().filter(|run| run.is_sound()).collect();
-        runs.sort_by_key(|run| run.record.started);
+        runs.sort_by_key(|run| run.started);
         let mut benchmarks = Map::new();
-        runs.into_iter().for_each(|run| add(&mut benchmarks, run));
-        benchmarks.into()
+        for run in runs {
+            add(&mut benchmarks, &self.history.load(run)?);
+        }
+        Ok(benchmarks.into())
     }
 }

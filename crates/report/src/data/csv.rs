@@ -1,10 +1,11 @@
 //! CSV, after RFC 4180.
 
+use benchclaim_claim::Run;
 use benchclaim_types::text::printable;
 use serde_json::Value;
 
 use super::columns::{RUN, TOOL, tool_rows};
-use crate::{Report, words};
+use crate::{Piece, Report, words};
 
 /// Text that is quoted, and never a formula.
 pub(crate) fn cell(text: &str) -> String {
@@ -28,42 +29,41 @@ fn field(value: Value) -> String {
     }
 }
 
+fn rows(run: &Run) -> String {
+    let gates = run.gates.map(|gate| match words::has_gates(run) {
+        true => gate.to_string(),
+        false => String::new(),
+    });
+    let lead = format!(
+        "{},{}",
+        RUN.map(|column| field(column.1(run))).join(","),
+        gates.join(",")
+    );
+    let rows = tool_rows(run);
+    if rows.is_empty() {
+        return format!("{lead}{}\n", ",".repeat(TOOL.len()));
+    }
+    let cells = |row| TOOL.map(|column| field(column.1(row))).join(",");
+    rows.iter()
+        .map(|row| format!("{lead},{}\n", cells(row)))
+        .collect()
+}
+
 impl Report<'_> {
     /// A row for each tool of each run, oldest first.
-    pub fn csv(&self) -> String {
+    pub fn csv(&self) -> impl Iterator<Item = Piece> {
         let gates = ["correctness", "quality", "speed", "footprint"]
             .map(|gate| format!("{gate}_gate"))
             .join(",");
-        let mut text = format!(
+        let header = format!(
             "{},{gates},{}\n",
             RUN.map(|column| column.0).join(","),
             TOOL.map(|column| column.0).join(",")
         );
-        for run in &self.runs {
-            let gates = run.record.verdict.gates.each().map(|(_, gate)| {
-                if words::has_gates(run) {
-                    gate.outcome.to_string()
-                } else {
-                    String::new()
-                }
-            });
-            let lead = format!(
-                "{},{}",
-                RUN.map(|column| field(column.1(run))).join(","),
-                gates.join(",")
-            );
-            let rows = tool_rows(run);
-            text.extend(rows.iter().map(|row| {
-                format!(
-                    "{lead},{}\n",
-                    TOOL.map(|column| field(column.1(row))).join(",")
-                )
-            }));
-            text.extend(
-                rows.is_empty()
-                    .then(|| format!("{lead}{}\n", ",".repeat(TOOL.len()))),
-            );
-        }
-        text
+        let runs = self
+            .runs
+            .iter()
+            .map(|run| Ok(rows(&self.history.load(run)?)));
+        [Ok(header)].into_iter().chain(runs)
     }
 }

@@ -1,10 +1,12 @@
 //! A report as JSON.
 
-use benchclaim_claim::{Board, Place, Run, Shift, Trend};
+use std::iter::once_with;
+
+use benchclaim_claim::{Board, Outline, Place, Run, Shift, Trend};
 use serde_json::{Map, Value, json};
 
 use super::columns::{RUN, TOOL, ToolRow, tool_rows};
-use crate::{Report, words};
+use crate::{Piece, Report, words};
 
 fn run(run: &Run) -> Value {
     let tool = |row: &ToolRow| {
@@ -43,36 +45,73 @@ fn board(board: &Board) -> Value {
     })
 }
 
+/// The pieces of `items` between `open` and `close`, with commas between the items.
+fn list<'a, I: IntoIterator<Item = Piece> + 'a>(
+    open: String,
+    items: impl Iterator<Item = I> + 'a,
+    close: String,
+) -> impl Iterator<Item = Piece> + 'a {
+    let item = |(at, item): (usize, I)| (at > 0).then(|| Ok(",".into())).into_iter().chain(item);
+    [Ok(open)]
+        .into_iter()
+        .chain(items.enumerate().flat_map(item))
+        .chain([Ok(close)])
+}
+
+fn trend(trend: Trend<'_>) -> impl Iterator<Item = Piece> {
+    let shift = |shift: &Shift| json!({ "line": trend.points[shift.at].0.id, "before": shift.before, "after": shift.after });
+    let open = format!(
+        r#"{{"changes":{},"corpus":{},"engine":{},"measure":{},"points":["#,
+        trend.shifts.iter().map(shift).collect::<Value>(),
+        json!(trend.corpus),
+        json!(trend.engine),
+        json!(trend.measure),
+    );
+    let (reference, scenario) = (json!(trend.reference), json!(trend.scenario));
+    let close = format!(r#"],"reference":{reference},"scenario":{scenario}}}"#);
+    let point = |(run, ratio): (&Outline, f64)| {
+        [Ok(
+            json!({ "line": run.id, "ratio": ratio, "best_of_n": run.is_best_of_n() }).to_string(),
+        )]
+    };
+    list(open, trend.points.into_iter().map(point), close)
+}
+
 impl Report<'_> {
-    /// The paired ratios of each claim over time, with their change points.
-    pub fn trends_json(&self) -> Value {
-        let trend = |trend: &Trend| {
-            let point = |(run, ratio): &(&Run, f64)| json!({ "line": run.id, "ratio": ratio, "best_of_n": run.is_best_of_n() });
-            let shift = |shift: &Shift| json!({ "line": trend.points[shift.at].0.id, "before": shift.before, "after": shift.after });
-            json!({
-                "corpus": trend.corpus, "engine": trend.engine, "reference": trend.reference, "scenario": trend.scenario,
-                "measure": trend.measure,
-                "points": trend.points.iter().map(point).collect::<Value>(),
-                "changes": trend.shifts.iter().map(shift).collect::<Value>(),
-            })
-        };
-        Trend::all(&self.runs).iter().map(trend).collect()
+    fn trends(&self, close: &str) -> impl Iterator<Item = Piece> {
+        list(
+            "[".into(),
+            Trend::all(&self.runs).into_iter().map(trend),
+            close.into(),
+        )
+    }
+
+    /// The paired ratios of each claim over time, with their change points, on one line.
+    pub fn trends_json(&self) -> impl Iterator<Item = Piece> {
+        self.trends("]\n")
     }
 
     /// Every run, the ids of the current claims, the leaderboards and the trends, on one line.
-    pub fn json(&self) -> String {
-        // Each run is made into text at once, since a tree of them all would be ten times the size.
-        let runs: Vec<String> = self.runs.iter().map(|one| run(one).to_string()).collect();
-        format!(
-            "{{\"problems\":{},\"current\":{},\"runs\":[{}],\"leaderboards\":{},\"trends\":{}}}\n",
+    pub fn json(&self) -> impl Iterator<Item = Piece> {
+        let open = format!(
+            r#"{{"problems":{},"current":{},"runs":["#,
             json!(self.history.problems()),
             self.featured
                 .iter()
                 .map(|run| json!(run.id))
                 .collect::<Value>(),
-            runs.join(","),
-            Board::all(&self.runs).iter().map(board).collect::<Value>(),
-            self.trends_json(),
-        )
+        );
+        let runs = self
+            .runs
+            .iter()
+            .map(|one| [self.history.load(one).map(|one| run(&one).to_string())]);
+        let boards = || {
+            let sources = self.history.load_all(&Board::sources(&self.runs))?;
+            let boards: Value = Board::all(&sources).iter().map(board).collect();
+            Ok(format!(r#","leaderboards":{boards},"trends":"#))
+        };
+        list(open, runs, "]".into())
+            .chain(once_with(boards))
+            .chain(self.trends("]}\n"))
     }
 }

@@ -2,6 +2,7 @@
 
 use benchclaim_claim::{Run, Status};
 use benchclaim_gate::GateOutcome;
+use benchclaim_ledger::LedgerError;
 use maud::{Markup, PreEscaped, html};
 
 use crate::markup::finished;
@@ -89,11 +90,11 @@ fn suite(name: &str, run: Option<&Run>, cases: &[Case]) -> Markup {
 
 impl Report<'_> {
     /// A test suite for each claim that it leads with, and one for any damage to the ledger.
-    pub fn junit(&self) -> String {
-        let mut suites: Vec<_> = self
-            .featured
+    pub fn junit(&self) -> Result<String, LedgerError> {
+        let featured = self.featured(usize::MAX)?;
+        let mut suites: Vec<_> = featured
             .iter()
-            .map(|run| (words::matchup(run), Some(*run), cases(run)))
+            .map(|run| (words::matchup(run), Some(run), cases(run)))
             .collect();
         let damage = |(number, problem): (u64, &String)| Case {
             name: format!("problem {number}"),
@@ -103,12 +104,12 @@ impl Report<'_> {
         let damage: Vec<_> = (1..).zip(self.history.problems()).map(damage).collect();
         suites.extend((!damage.is_empty()).then(|| ("ledger".to_owned(), None, damage)));
         let all = || suites.iter().flat_map(|suite| &suite.2);
-        finished(html! {
+        Ok(finished(html! {
             (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
             testsuites name="bench" tests=(all().count()) failures=(count(all(), Ending::Failure)) errors=(count(all(), Ending::Error)) {
                 @for (name, run, cases) in &suites { "\n" (suite(name, *run, cases)) }
                 "\n"
             }
-        })
+        }))
     }
 }

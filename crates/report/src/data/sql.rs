@@ -5,7 +5,7 @@ use benchclaim_types::text::printable;
 use serde_json::{Value, json};
 
 use super::columns::{RUN, TOOL, tool_rows};
-use crate::{Report, words};
+use crate::{Piece, Report, words};
 
 const SCHEMA: &str = include_str!("schema.sql");
 
@@ -87,7 +87,7 @@ fn of_run(run: &Run) -> String {
 
 impl Report<'_> {
     /// One transaction that makes and fills the tables, in pieces of whole statements.
-    pub fn sql(&self) -> impl Iterator<Item = String> {
+    pub fn sql(&self) -> impl Iterator<Item = Piece> {
         let entry = |(ordinal, entry): (u64, &&Entry)| {
             let line = vec![
                 json!(entry.id()),
@@ -96,12 +96,13 @@ impl Report<'_> {
                 json!(entry.target()),
                 json!(words::what(entry)),
             ];
-            insert("lines", [line]) + &entry.run().map(of_run).unwrap_or_default()
+            let run = entry.run().map(|run| self.history.load(run)).transpose()?;
+            Ok(insert("lines", [line]) + &run.as_ref().map(of_run).unwrap_or_default())
         };
         let entries = (1..).zip(&self.entries).map(entry);
-        [format!("BEGIN;\n{SCHEMA}\n")]
+        [Ok(format!("BEGIN;\n{SCHEMA}\n"))]
             .into_iter()
             .chain(entries)
-            .chain(["COMMIT;\n".to_owned()])
+            .chain([Ok("COMMIT;\n".to_owned())])
     }
 }

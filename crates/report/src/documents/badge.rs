@@ -1,6 +1,6 @@
 //! A badge, as SVG.
 
-use benchclaim_claim::{Run, Status};
+use benchclaim_claim::{Outline, Status};
 use benchclaim_types::text::{head, printable};
 use maud::html;
 
@@ -8,7 +8,7 @@ use crate::markup::finished;
 use crate::{Report, words};
 
 /// What a badge says of `runs`: a label, a message and a colour.
-fn wording(runs: &[&Run], intact: bool) -> (String, String, &'static str) {
+fn wording(runs: &[&Outline], intact: bool) -> (String, String, &'static str) {
     let (label, mut message, holds) = match runs {
         [run] => {
             let superseded = run.superseded_by.is_some() && run.is_sound();
@@ -59,7 +59,7 @@ fn width(text: &str) -> usize {
     text.chars().map(of).sum()
 }
 
-pub(crate) fn badge(runs: &[&Run], intact: bool) -> String {
+pub(crate) fn badge(runs: &[&Outline], intact: bool) -> String {
     let (label, message, colour) = wording(runs, intact);
     let label = head(&printable(&label), 60);
     let (left, right) = (width(&label) + 14, width(&message) + 14);

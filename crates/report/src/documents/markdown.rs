@@ -2,6 +2,7 @@
 
 use benchclaim_claim::{Comparison, Run, Status, Trend};
 use benchclaim_gate::{GateOutcome, ToolEvidence};
+use benchclaim_ledger::LedgerError;
 use benchclaim_types::text::printable;
 
 use crate::figures::{NONE, counted, number, shown};
@@ -204,8 +205,8 @@ pub(crate) fn tables(run: &Run) -> String {
 }
 
 /// A row for each run. Ratios are against the rival that the engine did worst against.
-pub(crate) fn summary(runs: &[&Run]) -> String {
-    let row = |run: &&Run| {
+pub(crate) fn summary(runs: &[Run]) -> String {
+    let row = |run: &Run| {
         let (evidence, mut pairs) = (&run.record.evidence, words::comparisons(run));
         pairs.retain(|pair| pair.reference.is_rival());
         let worst = |of: fn(&Comparison) -> Option<f64>| {
@@ -285,7 +286,8 @@ pub fn section(run: &Run) -> String {
 
 impl Report<'_> {
     /// The claims that it leads with, and any change points, for a pull request or a job's summary.
-    pub fn markdown(&self) -> String {
+    pub fn markdown(&self) -> Result<String, LedgerError> {
+        let featured = self.featured(usize::MAX)?;
         let mut text = format!("## {}\n", words::tally(&self.featured).0);
         text.extend(
             self.history.problems().iter().take(20).map(|problem| {
@@ -295,10 +297,10 @@ impl Report<'_> {
         if self.featured.len() > 1 {
             text += &format!(
                 "\n{}\nTime and footprint are the engine's over its rival's, in the same run; with several rivals, the highest.\n",
-                summary(&self.featured)
+                summary(&featured)
             );
         }
-        for run in &self.featured {
+        for run in &featured {
             text += &format!("\n{}", section(run));
             let replays: Vec<_> = self
                 .replays_of(run)
@@ -329,6 +331,6 @@ impl Report<'_> {
                 table(&["claim", "latest change"], 2, shifts)
             );
         }
-        text
+        Ok(text)
     }
 }

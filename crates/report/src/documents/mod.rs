@@ -6,8 +6,8 @@ mod marker;
 
 use std::fmt;
 
-use benchclaim_claim::{History, Run, Status, current};
-use benchclaim_ledger::Id;
+use benchclaim_claim::{History, Outline, Run, Status, current};
+use benchclaim_ledger::{Id, LedgerError};
 
 use crate::words;
 pub use marker::MarkerError;
@@ -43,6 +43,17 @@ impl fmt::Display for Objection {
     }
 }
 
+/// Why a document could not be brought up to date.
+#[derive(Debug, thiserror::Error)]
+pub enum DocumentError {
+    /// A marker cannot be read.
+    #[error(transparent)]
+    Marker(#[from] MarkerError),
+    /// A line that it names could not be read again.
+    #[error(transparent)]
+    Ledger(#[from] LedgerError),
+}
+
 /// One block of a document.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -69,7 +80,7 @@ pub struct Document {
 
 impl Document {
     /// Writes the blocks of `text` anew from `history`.
-    pub fn refresh(text: &str, history: &History) -> Result<Self, MarkerError> {
+    pub fn refresh(text: &str, history: &History) -> Result<Self, DocumentError> {
         let (mut document, mut done) = (
             Self {
                 text: String::new(),
@@ -87,7 +98,8 @@ impl Document {
             };
             document.text += &text[done..marker.contents.start];
             match named(&marker, history) {
-                Ok(runs) => {
+                Ok(outlines) => {
+                    let runs = history.load_all(&outlines)?;
                     let ending = if document.text.ends_with("\r\n") {
                         "\r\n"
                     } else {
@@ -101,7 +113,7 @@ impl Document {
                     if let Form::Badge(path) = &marker.form {
                         block.badge = Some((
                             path.clone(),
-                            badge::badge(&runs, history.problems().is_empty()),
+                            badge::badge(&outlines, history.problems().is_empty()),
                         ));
                     }
                     document.text += &new;
@@ -120,8 +132,8 @@ impl Document {
 }
 
 /// The runs that a marker names: at least one, and only one unless its form takes more.
-fn named<'a>(marker: &Marker, history: &'a History) -> Result<Vec<&'a Run>, Objection> {
-    let mut runs: Vec<&Run> = marker
+fn named<'a>(marker: &Marker, history: &'a History) -> Result<Vec<&'a Outline>, Objection> {
+    let mut runs: Vec<&Outline> = marker
         .filter
         .select(history)
         .into_iter()
@@ -155,12 +167,15 @@ fn objection(marker: &Marker, run: &Run) -> Option<Objection> {
 }
 
 /// What stands between the markers, with a blank line at each end so that a table renders anywhere.
-fn contents(marker: &Marker, runs: &[&Run], ending: &str) -> String {
+fn contents(marker: &Marker, runs: &[Run], ending: &str) -> String {
     let text: String = match &marker.form {
-        Form::Sentence => runs.iter().map(|run| markdown::sentence(run)).collect(),
-        Form::Table => runs.iter().map(|run| markdown::tables(run)).collect(),
+        Form::Sentence => runs.iter().map(markdown::sentence).collect(),
+        Form::Table => runs.iter().map(markdown::tables).collect(),
         Form::Summary => markdown::summary(runs),
-        Form::Badge(path) => format!("![{}]({path})\n", words::tally(runs).0),
+        Form::Badge(path) => {
+            let outlines: Vec<_> = runs.iter().map(|run| &run.outline).collect();
+            format!("![{}]({path})\n", words::tally(&outlines).0)
+        }
     };
     let line = |line: &str| {
         format!(

@@ -1,6 +1,7 @@
 //! The leaderboards.
 
 use benchclaim_claim::{Board, Place};
+use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
 use super::{Page, charts, link, ratio, table};
@@ -62,19 +63,27 @@ fn board(board: &Board) -> Markup {
 }
 
 impl Page<'_> {
-    pub(super) fn boards(&self) -> Markup {
-        let mut boards = Board::all(&self.report.runs);
+    pub(super) fn boards(&self) -> Result<Markup, LedgerError> {
+        let sources = self
+            .report
+            .history
+            .load_all(&Board::sources(&self.report.runs))?;
+        let mut boards = Board::all(&sources);
         boards.retain(|board| board.places.len() > 1);
-        self.some_of(&boards, board)
+        self.some_of(&boards, |one| Ok(board(one)))
     }
 
     /// As many of `items` as may have plots, and a word on the rest.
-    pub(super) fn some_of<T>(&self, items: &[T], show: impl Fn(&T) -> Markup) -> Markup {
-        html! {
-            @for item in items.iter().take(self.options.plots) { "\n" (show(item)) }
+    pub(super) fn some_of<T>(
+        &self,
+        items: &[T],
+        show: impl Fn(&T) -> Result<Markup, LedgerError>,
+    ) -> Result<Markup, LedgerError> {
+        Ok(html! {
+            @for item in items.iter().take(self.options.plots) { "\n" (show(item)?) }
             @if items.len() > self.options.plots {
                 p.dim { (items.len() - self.options.plots) " more are left out; choose with " code { "--corpus" } ", or raise " code { "--plots" } "." }
             }
-        }
+        })
     }
 }

@@ -1,6 +1,6 @@
 //! One run: a card that says it at a glance, and opens to all its evidence.
 
-use benchclaim_claim::{Comparison, Run, Status};
+use benchclaim_claim::{Comparison, Outline, Run, Status};
 use benchclaim_gate::GateOutcome;
 use benchclaim_types::text::head;
 use maud::{Markup, html};
@@ -160,15 +160,15 @@ impl Page<'_> {
         let Some(attempt) = run.attempt else {
             return html! {};
         };
-        let own = &run.record.plan.corpus;
-        let same = |other: &&Run| {
-            let corpus = &other.record.plan.corpus;
+        let own = &run.subject;
+        let same = |other: &&Outline| {
+            let subject = &other.subject;
             other.attempt.is_some()
                 && other.engine() == run.engine()
-                && corpus.split == own.split
-                && (corpus.name == own.name || corpus.digest == own.digest)
+                && subject.split == own.split
+                && (subject.corpus == own.corpus || subject.digest == own.digest)
         };
-        let latest: Vec<&Run> = self
+        let latest: Vec<&Outline> = self
             .report
             .history
             .runs()
@@ -179,7 +179,7 @@ impl Page<'_> {
         html! {
             h3 { "Attempts: " (attempt.held) " of " (attempt.of) " held" }
             p.attempts { @for other in latest.iter().rev() {
-                a class={"pill " (other.status())} href={"#" (anchor(other.id))} title=(words::time(other.record.started)) {
+                a class={"pill " (other.status())} href={"#" (anchor(other.id))} title=(words::time(other.started)) {
                     "#" (shown(other.attempt.map(|attempt| attempt.number))) " " (other.status())
                     @if other.is_best_of_n() { ", best-of-N" }
                 }

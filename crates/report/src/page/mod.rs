@@ -9,14 +9,14 @@ mod trends;
 use std::collections::{HashMap, HashSet};
 
 use base64::Engine as _;
-use benchclaim_claim::{Run, Status};
-use benchclaim_ledger::Id;
+use benchclaim_claim::{Outline, Status};
+use benchclaim_ledger::{Id, LedgerError};
 use benchclaim_types::Digest;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::figures::counted;
 use crate::markup::finished;
-use crate::{Report, ToolClips, words};
+use crate::{Piece, Report, ToolClips, words};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
@@ -31,6 +31,9 @@ pub struct PageOptions {
     /// The worst clips of some runs.
     pub worst: HashMap<Id, Vec<ToolClips>>,
 }
+
+/// An anchor, a title, an introduction and the contents.
+type Section = (&'static str, &'static str, &'static str, Markup);
 
 struct Page<'a> {
     report: &'a Report<'a>,
@@ -84,16 +87,12 @@ fn ratio(ratio: Option<f64>) -> Markup {
 }
 
 impl Page<'_> {
-    /// Each section that has anything in it, as its anchor, title, introduction and contents.
-    fn sections(&self) -> Vec<(&'static str, &'static str, &'static str, Markup)> {
-        let cards = self
-            .report
-            .featured
-            .iter()
-            .filter(|run| self.carded.contains(&run.id));
+    /// Each section that has anything in it.
+    fn sections(&self) -> Result<Vec<Section>, LedgerError> {
+        let cards = self.report.featured(self.options.plots)?;
         let left_out = self.report.featured.len() - self.carded.len();
         let claims = html! {
-            @for run in cards { (self.card(run)) }
+            @for run in &cards { (self.card(run)) }
             @if left_out > 0 { p.dim { (left_out) " more are in the history." } }
         };
         let sections = [
@@ -107,49 +106,49 @@ impl Page<'_> {
                 "leaderboard",
                 "Leaderboard",
                 "Each tool's latest result, ranked by quality among those scored alike on the same data. Times are compared only within one run.",
-                self.boards(),
+                self.boards()?,
             ),
             (
                 "trends",
                 "Trends",
                 "The engine's ratio to a reference, attempt by attempt. A dashed rule marks a lasting change.",
-                self.trends(),
+                self.trends()?,
             ),
             (
                 "sweeps",
                 "Sweeps",
                 "A claim at each value of a parameter, or each size of input. A dashed line is the fitted power law.",
-                self.sweeps(),
+                self.sweeps()?,
             ),
             (
                 "replays",
                 "Replays",
                 "Runs of an earlier line's plan, and whether they bore it out.",
-                self.replays(),
+                self.replays()?,
             ),
             (
                 "retractions",
                 "Retractions",
                 "A withdrawn line stays in the ledger, and still counts as an attempt.",
-                self.retractions(),
+                self.retractions()?,
             ),
             (
                 "history",
                 "History",
                 "Every line, newest first, losses included.",
-                self.lines(),
+                self.lines()?,
             ),
         ];
-        sections
+        Ok(sections
             .into_iter()
             .filter(|section| !section.3.0.is_empty())
-            .collect()
+            .collect())
     }
 
     fn overview(&self) -> Markup {
         let (report, problems) = (self.report, self.report.history.problems());
         let count =
-            |fits: &dyn Fn(&Run) -> bool| report.runs.iter().filter(|run| fits(run)).count();
+            |fits: &dyn Fn(&Outline) -> bool| report.runs.iter().filter(|run| fits(run)).count();
         let figures = [
             (count(&|run| run.attempt.is_some()), "attempts"),
             (
@@ -185,11 +184,11 @@ impl Page<'_> {
         }
     }
 
-    fn whole(&self) -> Markup {
-        let (sections, title) = (self.sections(), &self.options.title);
+    fn whole(&self) -> Result<Markup, LedgerError> {
+        let (sections, title) = (self.sections()?, &self.options.title);
         let script = SCRIPT.replace('\r', "");
         let hash = base64::engine::general_purpose::STANDARD.encode(Digest::of(&script).0);
-        html! {
+        Ok(html! {
             (DOCTYPE)
             html lang="en" {
                 head {
@@ -217,26 +216,25 @@ impl Page<'_> {
                     script { (PreEscaped(script)) }
                 }
             }
-        }
+        })
     }
 }
 
 impl Report<'_> {
     /// One page with everything in it.
-    pub fn html(&self, options: &PageOptions) -> String {
-        let carded = self
-            .featured
-            .iter()
-            .take(options.plots)
-            .map(|run| run.id)
-            .collect();
-        finished(
-            Page {
-                report: self,
-                options,
-                carded,
-            }
-            .whole(),
-        )
+    pub fn html<'p>(
+        &'p self,
+        options: &'p PageOptions,
+    ) -> Result<impl Iterator<Item = Piece> + 'p, LedgerError> {
+        let carded = self.featured.iter().take(options.plots);
+        let page = Page {
+            report: self,
+            options,
+            carded: carded.map(|run| run.id).collect(),
+        };
+        let whole = finished(page.whole()?);
+        let (before, after) = whole.split_once(lines::OLDER).unwrap_or((&whole, ""));
+        let [before, after] = [before, after].map(|text| [Ok(text.to_owned())]);
+        Ok(before.into_iter().chain(page.older_rows()).chain(after))
     }
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_claim::{Run, SweepPoint, Trend};
+use benchclaim_claim::{History, Outline, SweepPoint, Trend};
+use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
 use super::{Page, anchor, charts, link, pill};
@@ -10,7 +11,7 @@ use crate::plot::{Axis, Chart, Mark, Series};
 use crate::{Point, Sweep, words};
 
 fn chart(trend: &Trend) -> Chart {
-    let attempt = |run: &Run| run.attempt.map_or(0.0, |attempt| attempt.number as f64);
+    let attempt = |run: &Outline| run.attempt.map_or(0.0, |attempt| attempt.number as f64);
     let points = trend
         .points
         .iter()
@@ -40,7 +41,7 @@ fn chart(trend: &Trend) -> Chart {
 }
 
 /// The trends of one engine against one reference.
-fn matchup(trends: &&[Trend]) -> Markup {
+fn matchup(trends: &[Trend]) -> Markup {
     let best_of_n = trends
         .iter()
         .flat_map(|trend| &trend.points)
@@ -49,17 +50,17 @@ fn matchup(trends: &&[Trend]) -> Markup {
         article.panel {
             h3 { (words::trend_title(&trends[0])) }
             @if best_of_n { p.dim { "Some of these runs were judged by plain best-of-N." } }
-            .charts { @for trend in *trends { (charts::figure(&chart(trend))) } }
-            @for trend in *trends { @for shift in trend.shifts.iter().rev().take(10) {
+            .charts { @for trend in trends { (charts::figure(&chart(trend))) } }
+            @for trend in trends { @for shift in trend.shifts.iter().rev().take(10) {
                 p.change { "Change point: " a href={"#" (anchor(trend.points[shift.at].0.id))} { (words::shift(trend, shift)) } }
             } }
         }
     }
 }
 
-fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
+fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup, LedgerError> {
     let Some((first, SweepPoint { axis, suffix, .. })) = points.first() else {
-        return html! {};
+        return Ok(html! {});
     };
     let mut sweep = Sweep::along(axis);
     for (run, at) in points {
@@ -71,14 +72,14 @@ fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
         sweep.add(
             &point,
             &at.suffix,
-            &run.record.evidence,
-            run.record.verdict.outcome,
+            &history.load(run)?.record.evidence,
+            run.outcome,
         );
     }
     let subject = words::subject(first);
-    html! {
+    Ok(html! {
         article.panel {
-            h3 { (subject.strip_suffix(suffix).unwrap_or(subject)) " on " (first.record.plan.corpus.name) ", by " (axis) }
+            h3 { (subject.strip_suffix(suffix).unwrap_or(subject)) " on " (first.subject.corpus) ", by " (axis) }
             .charts { @for chart in sweep.charts() { (charts::figure(&chart)) } }
             details.more {
                 summary { "The line of each point" }
@@ -87,19 +88,19 @@ fn sweep(points: &Vec<(&Run, &SweepPoint)>) -> Markup {
                 }
             }
         }
-    }
+    })
 }
 
 impl Page<'_> {
-    pub(super) fn trends(&self) -> Markup {
+    pub(super) fn trends(&self) -> Result<Markup, LedgerError> {
         let trends = Trend::all(&self.report.runs);
         let matchups: Vec<&[Trend]> = trends
             .chunk_by(|a, b| words::trend_title(a) == words::trend_title(b))
             .collect();
-        self.some_of(&matchups, matchup)
+        self.some_of(&matchups, |trends| Ok(matchup(trends)))
     }
 
-    pub(super) fn sweeps(&self) -> Markup {
+    pub(super) fn sweeps(&self) -> Result<Markup, LedgerError> {
         let mut sweeps = BTreeMap::<_, Vec<_>>::new();
         for &run in self
             .report
@@ -107,13 +108,15 @@ impl Page<'_> {
             .iter()
             .filter(|run| run.is_own() && run.is_sound())
         {
-            if let Some(point) = &run.record.sweep {
+            if let Some(point) = run.sweep.as_deref() {
                 sweeps
-                    .entry((point.began, &point.axis, run.record.plan.corpus.digest))
+                    .entry((point.began, &point.axis, run.subject.digest))
                     .or_default()
                     .push((run, point));
             }
         }
-        self.some_of(&sweeps.into_values().rev().collect::<Vec<_>>(), sweep)
+        self.some_of(&sweeps.into_values().rev().collect::<Vec<_>>(), |points| {
+            sweep(points, self.report.history)
+        })
     }
 }

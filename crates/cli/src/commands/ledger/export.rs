@@ -48,17 +48,14 @@ pub fn run(args: Args, context: &Context) -> Result {
     match args.format {
         Format::Dsse => envelope(&args, context).map(|()| Exit::Yes),
         Format::Sqlite => of_lines(&|report| {
-            write_file(
-                args.output.path().unwrap_or(&beside_ledger),
-                &sqlite::database(report)?,
-                context,
-            )
+            let path = args.output.path().unwrap_or(&beside_ledger);
+            write_file(path, context, |file| {
+                let copied = std::io::copy(&mut sqlite::database(report)?, file);
+                copied.map(drop).map_err(Failure::io(path))
+            })
         }),
-        Format::Sql => of_lines(&|report| {
-            args.output
-                .write(report.sql().collect::<String>().trim_end(), context)
-        }),
-        Format::Bencher => of_lines(&|report| args.output.write(report.bencher(), context)),
+        Format::Sql => of_lines(&|report| args.output.write_pieces(report.sql(), context)),
+        Format::Bencher => of_lines(&|report| args.output.write(report.bencher()?, context)),
     }
 }
 

@@ -9,10 +9,12 @@ mod sqlite;
 pub mod trust;
 mod upkeep;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use benchclaim_ledger::{LedgerError, Signer};
-use benchclaim_types::fs::write_atomic;
+use benchclaim_report::Piece;
+use benchclaim_types::fs::Replacement;
 use chrono::{SecondsFormat, Utc};
 
 use crate::context::Context;
@@ -93,15 +95,31 @@ impl OutputArgs {
 
     /// Writes data, and a line end.
     pub fn write(&self, data: impl std::fmt::Display, context: &Context) -> Result<()> {
-        match self.path() {
-            Some(path) => write_file(path, format!("{data}\n").as_bytes(), context),
-            None => print::exact(data),
-        }
+        self.write_pieces([Ok(format!("{data}\n"))].into_iter(), context)
+    }
+
+    /// Writes long data as it is made.
+    pub fn write_pieces(
+        &self,
+        mut pieces: impl Iterator<Item = Piece>,
+        context: &Context,
+    ) -> Result<()> {
+        let Some(path) = self.path() else {
+            return print::pieces(pieces);
+        };
+        write_file(path, context, |file| {
+            pieces
+                .try_for_each(|piece| file.write_all(piece?.as_bytes()).map_err(Failure::io(path)))
+        })
     }
 }
 
-/// Replaces a file in one step, unless it is the ledger.
-fn write_file(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
+/// Replaces a file in one step by what `fill` writes, unless it is the ledger.
+fn write_file(
+    path: &Path,
+    context: &Context,
+    fill: impl FnOnce(&mut Replacement) -> Result<()>,
+) -> Result<()> {
     let ledger = context.ledger_path.canonicalize();
     if path
         .canonicalize()
@@ -112,7 +130,9 @@ fn write_file(path: &Path, bytes: &[u8], context: &Context) -> Result<()> {
             path.display()
         )));
     }
-    write_atomic(path, bytes).map_err(Failure::io(path))?;
+    let mut file = Replacement::of(path).map_err(Failure::io(path))?;
+    fill(&mut file)?;
+    file.commit().map_err(Failure::io(path))?;
     print::note(format_args!("Wrote {}", path.display()));
     Ok(())
 }

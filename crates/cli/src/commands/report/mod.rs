@@ -82,32 +82,33 @@ pub fn run(args: Args, context: &Context) -> Result {
         .or_else(by_ending)
         .unwrap_or(Format::Md);
     with_report(&args.lines, &args.filter.into(), context, |report| {
-        let text = match format {
+        let whole = |text: String| args.output.write(text.trim_end_matches('\n'), context);
+        match format {
             Format::Html => {
-                let inspected = report
-                    .featured()
+                let featured = report.featured(args.plots)?;
+                let inspected = featured
                     .iter()
-                    .take(args.plots)
                     .filter(|run| args.worst > 0 && run.refutation.is_none());
                 // A page is still worth having where the evidence files are not at hand.
                 let worst =
                     inspected.filter_map(|run| Some((run.id, worst_of(run, context, args.worst)?)));
-                report.html(&PageOptions {
+                let options = PageOptions {
                     title: args.title,
                     plots: args.plots,
                     worst: worst.collect(),
-                })
+                };
+                args.output.write_pieces(report.html(&options)?, context)
             }
             Format::Md => {
-                job_summary::add(|| report.markdown());
-                report.markdown()
+                let text = report.markdown()?;
+                job_summary::add(|| text.clone());
+                whole(text)
             }
-            Format::Csv => report.csv(),
-            Format::Json => report.json(),
-            Format::Junit => report.junit(),
-            Format::Badge => report.badge(),
-        };
-        args.output.write(text.trim_end_matches('\n'), context)
+            Format::Csv => args.output.write_pieces(report.csv(), context),
+            Format::Json => args.output.write_pieces(report.json(), context),
+            Format::Junit => whole(report.junit()?),
+            Format::Badge => whole(report.badge()),
+        }
     })
 }
 

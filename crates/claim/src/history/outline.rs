@@ -1,0 +1,282 @@
+//! What a history keeps of each run: a few hundred bytes, where its record takes tens of thousands.
+
+use std::collections::HashSet;
+use std::fmt;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use benchclaim_gate::{GateOutcome, Outcome, Role, Standing};
+use benchclaim_ledger::{Id, Kind};
+use benchclaim_types::Digest;
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+
+use super::leaderboard::scoring;
+use crate::{Agreement, Attempt, Comparison, Record, SweepPoint, Tool};
+
+/// What may be said of a run today. Only [`Holds`](Self::Holds) is a claim that holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// All four gates passed, and the line verifies and is not withdrawn.
+    Holds,
+    /// A gate failed.
+    Fails,
+    /// No gate failed, and yet the claim does not hold.
+    Undecided,
+    /// The run was stopped.
+    Interrupted,
+    /// It has no engine, and claims nothing.
+    Baseline,
+    /// A later line withdraws it.
+    Retracted,
+    /// It contradicts itself, or a signature on it is bad.
+    Unverified,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Holds => "holds",
+            Self::Fails => "fails",
+            Self::Undecided => "undecided",
+            Self::Interrupted => "interrupted",
+            Self::Baseline => "baseline",
+            Self::Retracted => "retracted",
+            Self::Unverified => "unverified",
+        })
+    }
+}
+
+/// Who was measured on what. Runs that are alike in this share one.
+#[derive(Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Subject {
+    /// The corpus's name.
+    pub corpus: String,
+    /// The corpus's digest.
+    pub digest: Digest,
+    /// The split that was run.
+    pub split: String,
+    /// Whether all of the split was run, and not chosen clips.
+    pub whole: bool,
+    /// The names of the references.
+    pub references: Vec<String>,
+    pub(super) engine: Option<String>,
+    pub(super) manifest: Option<String>,
+    pub(super) task: String,
+    /// Whom the engine is compared with. Every earlier build of it is the one rival `None`.
+    pub(super) rivals: Vec<Option<String>>,
+    /// The scenario, engine and reference of each comparison.
+    pub(super) pairs: Vec<(Option<String>, String, String)>,
+    /// Of how outputs were scored, and which tools ran in each scenario.
+    results: Digest,
+}
+
+impl Subject {
+    fn of(record: &Record, comparisons: &[Comparison]) -> Self {
+        let (plan, corpus) = (&record.plan, &record.plan.corpus);
+        let name = |tool: &Tool| tool.spec.name.clone();
+        let rival = |tool: &Tool| match tool.standing {
+            Standing::Rival => Some(Some(name(tool))),
+            Standing::Baseline => Some(None),
+            Standing::Engine | Standing::Context => None,
+        };
+        let pair = |pair: &Comparison| {
+            let scenario = pair.scenario.map(str::to_owned);
+            (
+                scenario,
+                pair.engine.name.clone(),
+                pair.reference_name().to_owned(),
+            )
+        };
+        let mut ran = Vec::new();
+        for (scenario, tools) in record.evidence.parts() {
+            ran.extend(
+                tools
+                    .iter()
+                    .map(|tool| (scenario, &tool.name, tool.missing)),
+            );
+        }
+        let references = plan
+            .tools
+            .iter()
+            .filter(|tool| tool.role == Role::Reference);
+        Self {
+            corpus: corpus.name.clone(),
+            digest: corpus.digest,
+            split: corpus.split.clone(),
+            whole: corpus.only.is_none(),
+            references: references.map(name).collect(),
+            engine: plan.engine().map(name),
+            manifest: corpus.manifest.clone(),
+            task: corpus.task.clone(),
+            rivals: plan.tools.iter().filter_map(rival).collect(),
+            pairs: comparisons.iter().map(pair).collect(),
+            results: Digest::of(format!("{}{ran:?}", scoring(record))),
+        }
+    }
+}
+
+/// The subjects met so far.
+#[derive(Default)]
+pub(super) struct Subjects(Mutex<HashSet<Arc<Subject>>>);
+
+impl Subjects {
+    fn share(&self, subject: Subject) -> Arc<Subject> {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        known.get(&subject).cloned().unwrap_or_else(|| {
+            let subject = Arc::new(subject);
+            known.insert(Arc::clone(&subject));
+            subject
+        })
+    }
+}
+
+/// A claim or a replay in its place in the ledger. [`History::load`](super::History::load) adds its record.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The line that holds it. For an imported run, that is the `import` line.
+    pub id: Id,
+    /// Who was measured on what.
+    pub subject: Arc<Subject>,
+    /// When it began.
+    pub started: DateTime<Utc>,
+    /// The commit that was measured.
+    pub commit: Option<String>,
+    /// Whether the tree differed from that commit.
+    pub dirty: bool,
+    /// The outcome as written; [`status`](Self::status) says whether to believe it.
+    pub outcome: Outcome,
+    /// Those of correctness, quality, speed and footprint, as written.
+    pub gates: [GateOutcome; 4],
+    /// The line that it replays, and what it found.
+    pub replay: Option<(Id, Agreement)>,
+    /// Its place in a sweep.
+    pub sweep: Option<Box<SweepPoint>>,
+    /// Whether it is somebody else's word.
+    pub imported: bool,
+    /// The fingerprints of the keys that signed it.
+    pub signers: Vec<String>,
+    /// Why it does not verify.
+    pub refutation: Option<String>,
+    /// The line that withdraws it, and the reason given.
+    pub retraction: Option<(Id, String)>,
+    /// The latest attempt that takes its place.
+    pub superseded_by: Option<Id>,
+    /// Its place among all attempts for its engine and corpus.
+    pub attempt: Option<Attempt>,
+    /// The lines that replay it.
+    pub replays: Vec<Id>,
+    /// The lines that attest it.
+    pub attestations: Vec<Id>,
+    pub(super) sharded: bool,
+    /// The ratios of time, footprint and loss for each of the subject's pairs.
+    pub(super) ratios: Box<[[Option<f64>; 3]]>,
+    best_of_n: bool,
+}
+
+impl Outline {
+    /// All that `record` says by itself.
+    pub(super) fn of(id: Id, record: &Record, subjects: &Subjects) -> Self {
+        let (comparisons, policy) = (record.comparisons(), &record.plan.policy);
+        let source = record.plan.source.as_ref();
+        let ratios = |pair: &Comparison| [pair.time, pair.footprint, pair.loss];
+        let mut policies = std::iter::once(policy).chain(policy.scenarios.values());
+        Self {
+            id,
+            subject: subjects.share(Subject::of(record, &comparisons)),
+            started: record.started,
+            commit: source.map(|source| source.commit.clone()),
+            dirty: source.is_some_and(|source| source.dirty),
+            outcome: record.verdict.outcome,
+            gates: record.verdict.gates.each().map(|(_, gate)| gate.outcome),
+            replay: (record.replay.as_ref()).map(|replay| (replay.of, replay.agreement)),
+            sweep: record.sweep.clone().map(Box::new),
+            imported: false,
+            signers: Vec::new(),
+            refutation: None,
+            retraction: None,
+            superseded_by: None,
+            attempt: None,
+            replays: Vec::new(),
+            attestations: Vec::new(),
+            sharded: !record.shards.is_empty(),
+            ratios: comparisons.iter().map(ratios).collect(),
+            best_of_n: policies.any(|policy| policy.speed.confidence == 0.0),
+        }
+    }
+
+    /// What may be said of it today.
+    pub fn status(&self) -> Status {
+        match self.outcome {
+            _ if self.refutation.is_some() => Status::Unverified,
+            _ if self.retraction.is_some() => Status::Retracted,
+            Outcome::Pass => Status::Holds,
+            Outcome::Fail => Status::Fails,
+            Outcome::Interrupted => Status::Interrupted,
+            Outcome::Undecided if self.engine().is_none() => Status::Baseline,
+            Outcome::Undecided => Status::Undecided,
+        }
+    }
+
+    /// The engine's name, unless this is a baseline.
+    pub fn engine(&self) -> Option<&str> {
+        self.subject.engine.as_deref()
+    }
+
+    /// Whether it is this ledger's own claim or baseline, and no replay.
+    pub fn is_own(&self) -> bool {
+        !self.imported && self.replay.is_none()
+    }
+
+    /// Whether its figures may be used: it verifies, stands and ran to its end.
+    pub fn is_sound(&self) -> bool {
+        !matches!(
+            self.status(),
+            Status::Unverified | Status::Retracted | Status::Interrupted
+        )
+    }
+
+    /// Whether speed was judged with no test, in any scenario.
+    pub fn is_best_of_n(&self) -> bool {
+        self.best_of_n
+    }
+
+    pub(super) fn kind(&self) -> Kind {
+        match self.replay {
+            _ if self.imported => Kind::Import,
+            Some(_) => Kind::Replay,
+            None => Kind::Claim,
+        }
+    }
+
+    /// Whether it is a sound run of our own, on a whole split.
+    pub(super) fn counts(&self) -> bool {
+        self.is_own() && self.is_sound() && self.subject.whole
+    }
+
+    /// Whether it counts, and that split is the holdout.
+    pub(super) fn counts_on_holdout(&self) -> bool {
+        self.counts() && self.subject.split == "holdout"
+    }
+}
+
+/// A run in full.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// Its place in the ledger.
+    pub outline: Outline,
+    /// What it recorded.
+    pub record: Record,
+}
+
+impl Deref for Run {
+    type Target = Outline;
+
+    fn deref(&self) -> &Outline {
+        &self.outline
+    }
+}
