@@ -1,0 +1,16 @@
+#!/bin/sh
+# job.sh BENCH SCALE FOLDER COMMAND: runs COMMAND in the project of that size, and says "done" if it succeeds.
+# FOLDER is empty, and COMMAND knows it as $TMPDIR.
+set -eu
+program=$1 scale=$2
+export TMPDIR="$3"
+bench() { "$program" "$@"; }
+long() { bench --ledger long.jsonl "$@"; }
+# The id of a claim in the long ledgers: the Nth of those listed, or one that no job has had yet.
+id() { sed -n "$1p" claims.ids; }
+unused_id() { echo >>used && id "$(wc -l <used)"; }
+score() { bench score "$2" --truth "../$1/$2/truth${3-}" --predictions "../$1/$2/guess${3-}"; }
+
+cd "../../data/benchmarks/growth/$scale/project"
+eval "$4" >/dev/null
+echo "done"
