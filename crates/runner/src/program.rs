@@ -39,6 +39,20 @@ pub(crate) struct Program<'a> {
     pub(crate) sandbox: Option<Arc<Sandbox>>,
 }
 
+/// Why no program `name` was found. `local` is the file that it would name in the project.
+fn why_unfound(name: &str, local: &Path, venue: &Venue) -> String {
+    let problem = if venue.is_container() {
+        "was not found in the image, or is not executable; install it, or mend the command"
+    } else if !local.is_file() {
+        "was not found; install it, build it with `setup`, or mend the command"
+    } else if name.contains(['/', '\\']) || name.starts_with('{') {
+        "is not executable; run `chmod +x` on it, or put its interpreter first in the command"
+    } else {
+        "was not found on PATH; for the file beside bench.toml, put ./ before its name"
+    };
+    format!("the program {name:?} {problem}")
+}
+
 impl<'a> Program<'a> {
     /// Looks for the program of `command`, which is one of `spec`'s.
     pub(crate) fn find(
@@ -75,14 +89,7 @@ impl<'a> Program<'a> {
         let search = env.get("PATH").cloned().unwrap_or_default();
         let Some(found) = venue.find(&plain(name).to_string_lossy(), &project.folder, &search)?
         else {
-            let place = if venue.is_container() {
-                " in the image"
-            } else {
-                ""
-            };
-            let problem = format!(
-                "the program {name:?} was not found{place}, or is not executable; install it, or mend the command"
-            );
+            let problem = why_unfound(name, &project.locate(spec, name), venue);
             return Err(RunError::tool(&spec.name, problem));
         };
         let env = env

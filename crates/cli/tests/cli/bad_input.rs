@@ -15,6 +15,16 @@ fn a_mistake_in_the_config_is_placed_and_has_a_remedy() {
             "install it",
         ),
         (
+            format!("{HEAD}command = ['bench.toml']"),
+            "bench.toml:1:1",
+            "put ./ before its name",
+        ),
+        (
+            format!("{HEAD}command = ['./bench.toml']"),
+            "bench.toml:1:1",
+            "chmod +x",
+        ),
+        (
             format!("{HEAD}comand = ['cat']"),
             "bench.toml:4:1",
             "expected one of",
