@@ -64,10 +64,7 @@ fn a_signed_line_verifies_alone_here_and_by_the_documented_commands() {
         .split("```")
         .next()
         .unwrap();
-    let checked = stranger
-        .command("sh", &["-ec", script])
-        .env("NAME", "release-key")
-        .output();
+    let checked = stranger.command("sh", &["-ec", script]).output();
     Ran::from(checked.unwrap()).exits(0).says("Good");
 }
 
