@@ -37,6 +37,13 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
             tool_table(tools, &evidence.metric),
             remarks(tools)
         );
+        if let Some(id) = id.filter(|_| tools.iter().any(|tool| tool.clips.wrong > 0)) {
+            let advice = format!(
+                "→ `bench show {} --worst` shows the worst clips",
+                id.short()
+            );
+            text += &format!("  {}\n", paint(DIM, advice));
+        }
         if plan.engine().is_some() {
             let policy = scenario.map_or(&plan.policy, |name| plan.policy.of_scenario(name));
             text += &format!("\n{}", gate_rows(gates, policy, &evidence.metric));

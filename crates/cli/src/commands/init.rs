@@ -192,6 +192,7 @@ fn add_tools(args: &Args, config: &Path, written: &mut Written) -> Result<Vec<St
         written.add_recipe(name, config)?;
     }
     Ok(vec![
+        format!("# declare your tool and its rivals in {}", shown(config)),
         format!("bench corpus import FOLDER --task {task} --name NAME"),
         "bench claim --corpus corpora/NAME.toml".into(),
     ])

@@ -288,3 +288,12 @@ fn the_footprint_is_the_whole_tree_s_and_not_the_last_tool_s() {
         mib(1)
     );
 }
+
+#[test]
+fn a_wrong_output_comes_with_the_command_that_shows_it() {
+    let project = Project::with_corpus(1, &shell_tool("engine", "ours", "echo other"));
+    let ran = project.bench(&["claim", "--corpus", "corpora/c.toml"]);
+    let advice = ran.stdout.split('`').nth(1).unwrap();
+    let arguments: Vec<&str> = advice.split(' ').skip(1).collect();
+    project.bench(&arguments).exits(0).says("other");
+}
