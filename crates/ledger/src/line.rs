@@ -1,5 +1,6 @@
 //! One line: a body, its id and its signatures.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::OnceLock;
 
@@ -101,6 +102,25 @@ pub struct Line {
     sigs: Vec<String>,
 }
 
+/// The members of a body that the ledger itself reads. One of another type counts as absent.
+#[derive(Default)]
+struct Header {
+    version: Option<u64>,
+    kind: Option<Kind>,
+    parents: Option<Vec<Id>>,
+}
+
+impl Header {
+    fn note(&mut self, key: &str, json: &str) {
+        match key {
+            "v" => self.version = serde_json::from_str(json).ok(),
+            "kind" if json.starts_with('"') => self.kind = serde_json::from_str(json).ok(),
+            "parents" => self.parents = serde_json::from_str(json).ok(),
+            _ => {}
+        }
+    }
+}
+
 impl Line {
     /// Reads a line, however it is spaced or ordered, and checks its id.
     pub fn parse(text: &str) -> Result<Self, LineError> {
@@ -110,6 +130,9 @@ impl Line {
         let text = text.trim_start_matches('\u{feff}');
         if text.trim_ascii().is_empty() {
             return Err(LineError::unreadable("it is empty"));
+        }
+        if let Some(line) = Self::as_written(text) {
+            return Ok(line);
         }
         let mut body = Writer::with_capacity(text.len());
         let mut json = serde_json::Deserializer::from_str(text);
@@ -122,6 +145,21 @@ impl Line {
             return Err(LineError::IdMismatch { stated, actual });
         }
         Self::assemble(actual, body_text, sigs)
+    }
+
+    /// The quick way, for a sound line that is still as it was written.
+    fn as_written(text: &str) -> Option<Self> {
+        let rest = text.strip_prefix(r#"{"body":"#)?;
+        let mut header = Header::default();
+        let length = canonical::recognise::object(rest, |key, value| header.note(key, value))?;
+        let (body, rest) = rest.split_at(length);
+        let id = Id(Digest::of(body));
+        let (stated, sigs) = rest.strip_prefix(r#","id":""#)?.split_once('"')?;
+        let sigs = sigs.strip_prefix(r#","sigs":"#)?.strip_suffix('}')?;
+        if stated.parse::<Id>().ok()? != id {
+            return None;
+        }
+        Self::with_header(id, header, body.into(), serde_json::from_str(sigs).ok()?).ok()
     }
 
     /// Like [`parse`](Self::parse), for a line out of a chat, which may be marked as code.
@@ -154,30 +192,31 @@ impl Line {
     }
 
     fn assemble(id: Id, body_text: String, sigs: Vec<String>) -> Result<Self, LineError> {
-        #[derive(Deserialize)]
-        struct Header<'a> {
-            #[serde(borrow)]
-            v: Option<&'a RawValue>,
-            kind: Option<&'a RawValue>,
-            parents: Option<&'a RawValue>,
-        }
-        fn read<T: de::DeserializeOwned>(raw: Option<&RawValue>) -> Option<T> {
-            serde_json::from_str(raw?.get()).ok()
-        }
         if !body_text.starts_with('{') {
             return Err(LineError::unreadable("`body` is not an object"));
         }
-        let header: Header = serde_json::from_str(&body_text)?;
-        let version = read(header.v);
-        let parents = read(header.parents);
-        if parents.is_none() && version == Some(FORMAT) {
+        let members: BTreeMap<String, &RawValue> = serde_json::from_str(&body_text)?;
+        let mut header = Header::default();
+        for (key, value) in members {
+            header.note(&key, value.get());
+        }
+        Self::with_header(id, header, body_text, sigs)
+    }
+
+    fn with_header(
+        id: Id,
+        header: Header,
+        body_text: String,
+        sigs: Vec<String>,
+    ) -> Result<Self, LineError> {
+        if header.parents.is_none() && header.version == Some(FORMAT) {
             return Err(LineError::unreadable("`parents` is not a list of ids"));
         }
         Ok(Self {
             id,
-            version,
-            kind: read(header.kind.filter(|kind| kind.get().starts_with('"'))),
-            parents: parents.unwrap_or_default(),
+            version: header.version,
+            kind: header.kind,
+            parents: header.parents.unwrap_or_default(),
             body_text,
             body: OnceLock::new(),
             sigs,
@@ -274,7 +313,7 @@ impl<'de> Visitor<'de> for Envelope<'_, 'de> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         let (mut id, mut sigs) = (None, Vec::new());
         while let Some(key) = map.next_key::<String>()? {
             if seen.contains(&key) {

@@ -3,6 +3,7 @@
 //! Input that two JSON readers could take for two different values is refused: repeated keys, and
 //! integers that a double cannot hold.
 
+pub(crate) mod recognise;
 mod tree;
 mod writer;
 
