@@ -84,7 +84,8 @@ impl<'a> Stage<'a> {
 
     /// Copies the input again if it was changed, or if anything was left beside it.
     pub(crate) fn restore(&mut self, index: usize) -> Result<(), RunError> {
-        if !self.is_intact(index) || modified(&self.room(index)) != self.copies[index].folder_time {
+        let copy = &self.copies[index];
+        if !self.is_intact(index) || copy.path.parent().and_then(modified) != copy.folder_time {
             self.copies[index] = self.copy(index)?;
         }
         Ok(())
@@ -177,7 +178,7 @@ fn stamp(path: &Path) -> Option<u64> {
     }
     let mut hasher = DefaultHasher::new();
     (
-        path,
+        path.as_os_str(),
         found.len(),
         found.modified().ok(),
         benchclaim_exec::change_mark(&found),

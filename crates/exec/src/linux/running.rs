@@ -29,6 +29,9 @@ use crate::{Answer, End, Observation};
 /// How often the limits that the kernel does not report are checked.
 const CHECK_EVERY: Duration = Duration::from_millis(20);
 
+/// How long to stay awake for the next request. It comes sooner than an idle processor can be woken.
+const EAGER_TIME: Duration = Duration::from_micros(100);
+
 /// How long to keep killing a tree. Only a process that is stuck in the kernel, or that has
 /// changed its user, lasts so long.
 const KILLING_TIME: Duration = Duration::from_secs(10);
@@ -142,7 +145,14 @@ impl<'a> Running<'a> {
 
     /// Tends a served tool between requests. If it ends meanwhile, the next wait says so.
     pub fn next_request(&mut self) -> io::Result<Request> {
-        while !self.childless && !self.turn(None)? {}
+        let since = Instant::now();
+        while !self.childless {
+            let is_eager = since.elapsed() < EAGER_TIME;
+            if self.turn(is_eager.then_some(since))? {
+                break;
+            }
+            thread::yield_now();
+        }
         wire::receive(&mut self.around.requests)
     }
 
