@@ -3,8 +3,9 @@
 # Needs `bench`, and a python3 with pycocotools. Arguments go to `bench claim`.
 set -eu
 cd "$(dirname "$0")"
+. ../common.sh
 made=../../data/benchmarks/detect
 [ -e "$made/coco/results.json" ] || python3 workload.py make "$made/coco"
 # What `workload.py peer` prints. The claim checks both tools against it.
 cp expected.json "$made"
-bench claim --ledger ../../ledger.jsonl --corpus map-pycocotools.toml "$@"
+claims map-pycocotools "$@"

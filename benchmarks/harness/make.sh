@@ -6,6 +6,7 @@ made=$(dirname "$0")/../../data/benchmarks/harness
 rm -rf "$made"
 mkdir -p "$made"
 cp "$(dirname "$0")/tools.toml" "$made/bench.toml"
+cp "$(dirname "$0")/responder.py" "$made"
 cd "$made"
 
 # corpus NAME COUNT TRUTH: small clips, each with this truth. A %d in it is the clip's number.
@@ -21,4 +22,4 @@ corpus() {
 }
 corpus true 1 ''
 corpus cat 500 'clip %d\n'
-corpus served 2000 'ok'
+corpus served 1000 'ok'

@@ -1,11 +1,11 @@
 #!/bin/sh
 # Times the speech scorers beside their peers, and appends a claim for each to the ledger.
-# Needs `bench`, BENCH_TEST_DATA, and a python3 with:
-#   pip install jiwer spy-der pyannote.metrics regex more-itertools && pip install --no-deps openai-whisper
+# Needs `bench`, BENCH_TEST_DATA, and a python3 with the peers, which ../run.sh installs.
 # Arguments go to `bench claim`.
 set -eu
 export LC_ALL=C
 cd "$(dirname "$0")"
+. ../common.sh
 given="${BENCH_TEST_DATA:?name the folder that holds data/asr and data/diarize}/data"
 made=../../data/benchmarks/speech
 mkdir -p "$made"
@@ -27,8 +27,4 @@ cat "$given"/asr/earnings21/*.txt | tr -s ' ' '\n' | paste -d' ' - - - - - - - -
 head -n 25000 "$made/truth.tsv" | cut -f2 >>"$made/lines.txt"
 cp "$given/diarize/ami/ref.rttm" "$given/diarize/ami/sys.vb.rttm" "$made"
 
-status=0
-for corpus in wer-jiwer normalize-whisper der-spyder der-pyannote; do
-    bench claim --ledger ../../ledger.jsonl --corpus "$corpus.toml" "$@" || status=$?
-done
-exit "$status"
+claims "wer-jiwer normalize-whisper der-spyder der-pyannote" "$@"

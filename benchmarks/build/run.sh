@@ -1,0 +1,7 @@
+#!/bin/sh
+# Claims the time of a clean release build. It builds twice: once for the memory and once for the time.
+# Needs `bench`, and Rust where rustup puts it. Arguments go to `bench claim`.
+set -eu
+cd "$(dirname "$0")"
+. ../common.sh
+claims release-build "$@"

@@ -1,0 +1,27 @@
+#!/bin/sh
+# run.sh [SUITE...]: builds bench, runs the suites beside their peers, and lists the lines that they added.
+# docs/performance.md says what each needs. The exit code is that of the first claim that did not hold.
+set -eu
+[ -z "${LEDGER:-}" ] || LEDGER=$(realpath "$LEDGER")
+cd "$(dirname "$0")/.."
+[ $# -gt 0 ] || set -- harness corpus ledger growth speech detect pipeline build
+for suite; do
+    [ -f "benchmarks/$suite/run.sh" ] || { echo "no suite $suite; name a folder of benchmarks/" >&2 && exit 2; }
+done
+
+cargo build --quiet --release --locked
+PATH=$PWD/data/benchmarks/peers/bin:${CARGO_TARGET_DIR:-$PWD/target}/release:$PATH
+case " $* " in *" speech "* | *" detect "*)
+    [ -x data/benchmarks/peers/bin/pip ] || python3 -m venv data/benchmarks/peers
+    pip install --quiet jiwer spy-der pyannote.metrics regex more-itertools pycocotools
+    pip install --quiet --no-deps openai-whisper
+    ;;
+esac
+
+began=$(date -u +%Y-%m-%dT%H:%M:%SZ) status=0
+for suite; do
+    "benchmarks/$suite/run.sh" && code=0 || code=$?
+    [ "$status" != 0 ] || status=$code
+done
+bench log --ledger "${LEDGER:-ledger.jsonl}" --since "$began"
+exit "$status"
