@@ -111,7 +111,7 @@ pub fn ratio(gate: GateName, engine: &ToolEvidence, reference: &ToolEvidence) ->
 fn close(a: Option<f64>, b: Option<f64>) -> bool {
     a == b
         || a.zip(b)
-            .is_some_and(|(a, b)| (a - b).abs() <= 1e-12 * a.abs().max(b.abs()))
+            .is_some_and(|(a, b)| benchclaim_gate::same_figure(a, b))
 }
 
 impl Recurrence {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::Record;
 use benchclaim_ledger::{Ledger, Line, LineError, MAX_LINE_BYTES};
 use benchclaim_runner::{Config, Project};
+use benchclaim_types::fs::folder_of;
 use benchclaim_types::text;
 
 use crate::exit::{Failure, Result};
@@ -64,6 +65,15 @@ pub fn require_sound(line: &Line) -> Result<()> {
     }
 }
 
+/// Whether two paths name one file, which need not exist yet.
+fn is_same(a: &Path, b: &Path) -> bool {
+    let real = |path: &Path| {
+        let unmade = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
+        path.canonicalize().ok().or_else(unmade)
+    };
+    a == b || real(a).is_some_and(|a| Some(a) == real(b))
+}
+
 impl Context {
     pub fn ledger(&self) -> Ledger {
         Ledger::at(&self.ledger_path)
@@ -78,6 +88,21 @@ impl Context {
             )));
         }
         Ok(self.ledger())
+    }
+
+    /// Refuses to write a result over a folder, the ledger, the config or the command's `manifest`.
+    pub fn check_output(&self, path: &Path, manifest: Option<&Path>) -> Result<()> {
+        let what = match manifest {
+            _ if path.is_dir() => "a folder",
+            _ if is_same(path, &self.ledger_path) => "the ledger itself",
+            _ if is_same(path, &self.config_path) => "the config",
+            Some(manifest) if is_same(path, manifest) => "the manifest",
+            _ => return Ok(()),
+        };
+        Err(Failure::new(format_args!(
+            "{}: a result cannot replace {what}; name another file",
+            path.display()
+        )))
     }
 
     pub fn config(&self) -> Result<Config> {

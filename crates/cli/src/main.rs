@@ -8,6 +8,7 @@ mod job_summary;
 mod options;
 mod print;
 mod progress;
+mod running;
 #[cfg(any(feature = "codegen", feature = "repair"))]
 mod serve;
 

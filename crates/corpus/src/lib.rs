@@ -47,6 +47,8 @@ pub use clip::{BadSplit, Blob, Clip, Split};
 pub use corpus::{Corpus, Warning};
 pub use drift::{Change, Drift, Drifted};
 pub use error::{CorpusError, ImportProblem, Problem};
+#[doc(hidden)]
+pub use fetch::tls_config;
 pub use fetch::{Failure, FetchOptions, Fetched, PlannedFetch, Reason, Unfetched, default_cache};
 pub use import::{Content, Draft, DraftClip, PinExtras, PinOptions};
 pub use lint::{Finding, Rule};

@@ -18,22 +18,25 @@
 
 mod bootstrap;
 mod evidence;
+mod fault;
 mod judge;
+mod metric;
 mod policy;
 mod speed;
 mod strictness;
 mod summary;
+mod tool;
 mod verdict;
 
 pub use bootstrap::{Interval, resample};
-pub use evidence::{
-    Caveat, ClipCounts, ClipFault, Direction, Evidence, Fault, Metric, Metrics, Paired, Role,
-    ScenarioEvidence, Speedup, Spend, Standing, Timing, ToolEvidence,
-};
+pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
+pub use fault::{ClipCounts, ClipFault, Fault};
 pub use judge::{judge, speed_is_settled};
+pub use metric::{Direction, Metric, Metrics, same_figure};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
 pub use speed::{Duel, MOST_SEQUENTIAL_ROUNDS, e_value, flagged_rounds, wins_needed};
 pub use summary::{Latency, Summary};
+pub use tool::{Paired, Role, Spend, Standing, Timing, ToolEvidence};
 pub use verdict::{
     Budget, Check, Gate, GateName, GateOutcome, Gates, Outcome, Reason, ScenarioVerdict, Verdict,
 };

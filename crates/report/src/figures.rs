@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use benchclaim_gate::{Standing, ToolEvidence};
+pub(crate) use benchclaim_types::text::counted;
 
 /// What stands where a figure was not measured.
 pub(crate) const NONE: &str = "-";
@@ -23,14 +24,6 @@ pub fn number(value: f64) -> String {
 
 pub(crate) fn shown(value: Option<impl Display>) -> String {
     value.map_or_else(|| NONE.to_owned(), |value| value.to_string())
-}
-
-/// `count` and `noun`, with an s unless there is one.
-pub(crate) fn counted(count: impl Into<u64>, noun: &str) -> String {
-    match count.into() {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}s"),
-    }
 }
 
 /// A tool's part in the claim, and what became of it.

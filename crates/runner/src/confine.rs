@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
-use benchclaim_claim::Plan;
+use benchclaim_claim::{Conditions, Plan};
 use benchclaim_corpus::Corpus;
 use benchclaim_exec::{Host, Limits, Sandbox};
 use benchclaim_ledger::Ledger;
@@ -14,6 +14,16 @@ use crate::source::pinned;
 use crate::{Project, RunError};
 
 const MOST_PROCESSES: u32 = 4096;
+
+/// Asks for confinement. A container gives it; without one, this machine must.
+pub(crate) fn require(conditions: &mut Conditions) -> Result<(), RunError> {
+    let method = match conditions.container {
+        Some(_) => "container",
+        None => benchclaim_exec::confinement()?,
+    };
+    conditions.confined = Some(method.to_owned());
+    Ok(())
+}
 
 /// Limits that keep a stranger's tool from taking this machine down. They never come from a line.
 pub(crate) fn limits() -> Limits {

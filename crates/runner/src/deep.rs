@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_claim::{Record, Tool};
 use benchclaim_corpus::{Corpus, Manifest};
+use benchclaim_gate::same_figure;
 use benchclaim_ledger::{Store, StoreError};
 use serde_json::Value;
 
 use crate::conclude::Subject;
-use crate::planning::clips_of;
+use crate::difference::Difference;
+use crate::planning::{clips_of, task_of};
 use crate::{RunError, pool, rows};
 
 /// Why a record's figures were not confirmed.
@@ -23,6 +25,16 @@ pub enum DeepError {
     /// The files are intact, and do not bear out the line.
     #[error("{0}")]
     Contradicted(String),
+}
+
+impl DeepError {
+    /// Whether the line or a file is not what it should be, as against a check that could not be made.
+    pub fn is_integrity(&self) -> bool {
+        matches!(
+            self,
+            Self::Contradicted(_) | Self::Store(StoreError::Corrupt { .. })
+        )
+    }
 }
 
 fn contradicted(why: impl ToString) -> DeepError {
@@ -92,9 +104,7 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
     {
         store.get(&blob)?;
     }
-    let task = benchclaim_tasks::find(&plan.corpus.task)
-        .and_then(|entry| entry.build(&plan.corpus.options));
-    let task = task.map_err(DeepError::UnknownTask)?;
+    let task = task_of(&plan.corpus).map_err(DeepError::UnknownTask)?;
     let clips = clips_of(&plan.corpus, &corpus).map_err(contradicted)?;
 
     let mut pooled = written.clone();
@@ -124,38 +134,23 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
             .map_err(RunError::from)
             .map_err(contradicted)
     };
-    match difference(&json(written)?, &json(&pooled)?) {
-        Some((path, written, pooled)) => Err(contradicted(format!(
+    let (written, pooled) = (json(written)?, json(&pooled)?);
+    Difference::first(&written, &pooled, contradicts).map_or(Ok(()), |found| {
+        let (path, [written, pooled]) = (found.dotted(), found.texts());
+        Err(contradicted(format!(
             "evidence{path} is {written} in the line, but its files give {pooled}"
-        ))),
-        None => Ok(()),
-    }
+        )))
+    })
 }
 
-/// The first value of `written` that `pooled` does not have. A later release may pool more figures,
-/// and another platform's logarithm may differ in its last digit, so neither counts.
-pub(crate) fn difference(written: &Value, pooled: &Value) -> Option<(String, Value, Value)> {
-    let below = |step: String, written, pooled| {
-        difference(written, pooled).map(|(path, written, pooled)| (step + &path, written, pooled))
-    };
-    let close = |a: f64, b: f64| (a - b).abs() <= 1e-12 * a.abs().max(b.abs());
-    match (written, pooled) {
-        (Value::Object(members), Value::Object(_)) => members
-            .iter()
-            .find_map(|(key, value)| below(format!(".{key}"), value, &pooled[key])),
-        (Value::Array(a), Value::Array(b)) if a.len() == b.len() => a
-            .iter()
-            .zip(b)
-            .enumerate()
-            .find_map(|(index, (a, b))| below(format!("[{index}]"), a, b)),
-        _ if written == pooled
-            || written
-                .as_f64()
-                .zip(pooled.as_f64())
-                .is_some_and(|(a, b)| close(a, b)) =>
-        {
-            None
+/// Whether a difference between what was written and what is pooled now counts. A later release
+/// may pool more figures, or leave out one that was not measured.
+fn contradicts(found: &Difference<'_>) -> bool {
+    match found.sides {
+        [None, _] | [Some(Value::Null), None] => !found.is_member(),
+        [Some(Value::Number(a)), Some(Value::Number(b))] => {
+            !(a.as_f64().zip(b.as_f64())).is_some_and(|(a, b)| same_figure(a, b))
         }
-        _ => Some((String::new(), written.clone(), pooled.clone())),
+        _ => true,
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::RunError;
 
@@ -11,29 +10,15 @@ pub(crate) fn git<S: AsRef<OsStr>>(
     folder: &Path,
     arguments: impl IntoIterator<Item = S>,
 ) -> Result<String, RunError> {
-    let mut command = Command::new("git");
-    command
-        .args(arguments)
-        .current_dir(folder)
-        .stdin(Stdio::null());
-    // A hook's variables would point git at another repository than the one in `folder`.
-    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
-        command.env_remove(name);
-    }
-    command
-        .env("GIT_OPTIONAL_LOCKS", "0")
-        .env("GIT_LITERAL_PATHSPECS", "1");
-    let name = command
-        .get_args()
-        .next()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .into_owned();
+    let arguments: Vec<S> = arguments.into_iter().collect();
+    let name = arguments.first().map(S::as_ref).unwrap_or_default();
     let failed = |message: String| RunError::Git {
-        command: name.clone(),
+        command: name.to_string_lossy().into_owned(),
         message,
     };
-    let output = command
+    let output = benchclaim_types::git::command(folder)
+        .env("GIT_LITERAL_PATHSPECS", "1")
+        .args(&arguments)
         .output()
         .map_err(|error| failed(format!("{error}; is git installed?")))?;
     if !output.status.success() {

@@ -8,6 +8,7 @@ use benchclaim_types::{Digest, text};
 use serde_json::Value;
 
 use crate::RunError;
+use crate::difference::{Difference, pointer_step};
 use crate::observed::Variant;
 
 /// How much of each side of a difference is shown.
@@ -60,15 +61,11 @@ fn guarded_value(guard: &Guard, output: &[u8]) -> Result<Value, String> {
     Ok(value)
 }
 
-fn step(key: &str) -> String {
-    format!("/{}", key.replace('~', "~0").replace('/', "~1"))
-}
-
 /// Removes `fields` from `value`, which is at `pointer` in the output.
 fn leave_out(value: &mut Value, pointer: &mut String, fields: &[String]) {
     let mut keeps = |key: &str, is_member: bool, below: &mut Value| {
         let length = pointer.len();
-        pointer.push_str(&step(key));
+        pointer.push_str(&pointer_step(key));
         let named = |field: &String| field == pointer || (is_member && field == key);
         let kept = !fields.iter().any(named);
         leave_out(below, pointer, fields);
@@ -94,25 +91,6 @@ pub(crate) fn digest(guard: &Guard, output: &[u8]) -> Result<Digest, String> {
         Guard::Output => Digest::of(output),
         _ => Digest::of(guarded_value(guard, output)?.to_string()),
     })
-}
-
-/// The first place at which two values differ, and what each has there.
-fn json_difference(was: Option<&Value>, now: Option<&Value>) -> Option<(String, [String; 2])> {
-    let below = |key: &str, was, now| {
-        json_difference(was, now).map(|(path, sides)| (step(key) + &path, sides))
-    };
-    match (was, now) {
-        (Some(Value::Object(was)), Some(Value::Object(now))) => {
-            (was.keys().chain(now.keys())).find_map(|key| below(key, was.get(key), now.get(key)))
-        }
-        (Some(Value::Array(was)), Some(Value::Array(now))) => (0..was.len().max(now.len()))
-            .find_map(|index| below(&index.to_string(), was.get(index), now.get(index))),
-        _ if was == now => None,
-        _ => Some((
-            String::new(),
-            [was, now].map(|side| side.map_or("(nothing)".into(), Value::to_string)),
-        )),
-    }
 }
 
 fn line_difference(was: &[u8], now: &[u8]) -> (String, [String; 2]) {
@@ -141,9 +119,9 @@ fn difference(guard: &Guard, was: &[u8], now: &[u8]) -> String {
         Guard::Pointer(pointer) => pointer,
         _ => "",
     };
-    let (place, sides) = values
-        .and_then(|(was, now)| json_difference(Some(&was), Some(&now)))
-        .map(|(path, sides)| (format!("{root}{path}"), sides))
+    let (place, sides) = (values.as_ref())
+        .and_then(|(was, now)| Difference::first(was, now, |_| true))
+        .map(|found| (format!("{root}{}", found.pointer()), found.texts()))
         .filter(|(place, _)| !place.is_empty())
         .unwrap_or_else(|| line_difference(was, now));
     let [was, now] = sides.map(|side| text::head(&side, SHOWN));

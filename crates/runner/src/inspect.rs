@@ -11,7 +11,7 @@ use benchclaim_types::Bytes;
 use serde::Serialize;
 
 use crate::deep::stored_corpus;
-use crate::planning::clips_of;
+use crate::planning::{clips_of, task_of};
 use crate::score::{peer_of, stored};
 use crate::{DeepError, pool, rows};
 
@@ -56,9 +56,7 @@ pub fn inspect(
     };
     let described = stored_corpus(record, &ledger.evidence(), PathBuf::new())?;
     let clips = clips_of(&plan.corpus, &described).map_err(|error| bad(&error))?;
-    let task = benchclaim_tasks::find(&plan.corpus.task)
-        .and_then(|entry| entry.build(&plan.corpus.options));
-    let mut task = task.map_err(DeepError::UnknownTask)?;
+    let mut task = task_of(&plan.corpus).map_err(DeepError::UnknownTask)?;
     let corpus = corpus.filter(|corpus| {
         corpus.digest() == plan.corpus.digest && task.prepare(corpus, &clips).is_ok()
     });

@@ -18,6 +18,7 @@ mod conclude;
 mod config;
 mod confine;
 mod deep;
+mod difference;
 mod drive;
 mod driven;
 mod error;

@@ -12,7 +12,7 @@ use crate::checkpoint::Checkpoint;
 use crate::conclude::{Subject, unmeasured};
 use crate::journal::{Entry, line_begun_at};
 use crate::observed::Observed;
-use crate::planning::clips_of;
+use crate::planning::{clips_of, task_of};
 use crate::rounds::Measurement;
 use crate::shard::Shard;
 use crate::stage::{Original, Stage};
@@ -21,13 +21,14 @@ use crate::{
 };
 
 /// Makes runs for one project and one ledger.
+#[non_exhaustive]
 pub struct Runner<'a> {
     /// Where the tools run.
-    pub project: &'a Project,
+    pub(crate) project: &'a Project,
     /// Where evidence, outputs and the journal go.
-    pub ledger: &'a Ledger,
+    pub(crate) ledger: &'a Ledger,
     /// The running `bench`, which launches the tools.
-    pub launcher: &'a Path,
+    pub(crate) launcher: &'a Path,
     /// Whether the run is meant for the ledger. If not, it leaves no journal and no evidence.
     pub recorded: bool,
     /// Told of progress and warnings.
@@ -79,7 +80,18 @@ fn stage<'s>(
     )
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    /// A runner whose runs are meant for `ledger`, and that tells nobody of its progress.
+    pub fn new(project: &'a Project, ledger: &'a Ledger) -> Self {
+        Self {
+            project,
+            ledger,
+            launcher: &project.bench,
+            recorded: true,
+            watcher: &|_| {},
+        }
+    }
+
     /// Plans, measures and judges a claim. Drift or a mistake in `config` stops it before anything runs.
     pub fn claim(
         &self,
@@ -110,7 +122,7 @@ impl Runner<'_> {
         adjust: impl FnOnce(&mut Record),
     ) -> Result<(Finished, Vec<Vec<Observed>>), RunError> {
         let all = clips_of(&plan.corpus, corpus)?;
-        let mut task = benchclaim_tasks::find(&plan.corpus.task)?.build(&plan.corpus.options)?;
+        let mut task = task_of(&plan.corpus)?;
         task.prepare(corpus, &all)?
             .into_iter()
             .for_each(|warning| self.warn(Warning::Corpus(warning)));

@@ -111,9 +111,6 @@ impl Venue {
         (conditions.max_memory, conditions.max_processes) = (limits.memory, limits.processes);
         if let (Self::Image(container, _), Some(plan)) = (self, &mut conditions.container) {
             let image = lock(container).image().clone();
-            if let Some(method) = &mut conditions.confined {
-                "container".clone_into(method);
-            }
             plan.digest = Some(image.digest);
             plan.registry_digest = image.registry_digest;
             plan.engine = Some(format!("{} {}", image.engine, image.engine_version));

@@ -5,6 +5,7 @@
 
 mod digest;
 pub mod fs;
+pub mod git;
 mod rng;
 pub mod text;
 mod units;

@@ -1,6 +1,7 @@
 //! Reading text as people save it, and showing text that came from somebody else.
 
 use std::borrow::Cow;
+use std::fmt::Display;
 
 /// Bytes that are not text in any encoding that [`decode`] reads.
 #[derive(Debug, thiserror::Error)]
@@ -73,6 +74,12 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(shown)
+}
+
+/// `count` and `noun`, with an s unless there is one.
+pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> String {
+    let ending = if count == N::from(1) { "" } else { "s" };
+    format!("{count} {noun}{ending}")
 }
 
 /// The first `limit` characters of `text`, with `…` if any were cut.

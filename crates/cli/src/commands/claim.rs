@@ -6,17 +6,16 @@ mod spread;
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::{Corpus, Split};
-use benchclaim_ledger::{Ledger, LedgerError, Line, Signer};
-use benchclaim_runner::{Choice, Finished, Merge, RunError, Runner};
+use benchclaim_ledger::Line;
+use benchclaim_runner::{Choice, Merge};
 use benchclaim_types::{Nanos, fs};
 use clap::value_parser;
 
 use super::ledger::SignArgs;
-use crate::context::{Context, this_program};
+use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
 use crate::options::TaskOptions;
 use crate::print;
-use crate::progress::Progress;
 
 /// The version of what `--output` writes.
 const SCHEMA_VERSION: u32 = 1;
@@ -104,7 +103,7 @@ pub struct ChoiceArgs {
 }
 
 impl ChoiceArgs {
-    pub fn into_choice(self) -> Result<Choice> {
+    pub fn into_choice(self) -> Choice {
         let mut choice = Choice::default();
         choice.engine = self.engine;
         choice.no_engine = self.no_engine;
@@ -126,69 +125,42 @@ impl ChoiceArgs {
         choice.warmups = self.warmups;
         choice.seed = self.seed;
         choice.pinning = self.pinning.into();
-        if self.confined {
-            choice.conditions.confined = Some(
-                benchclaim_exec::confinement()
-                    .map_err(RunError::from)?
-                    .to_owned(),
-            );
-        }
-        Ok(choice)
+        choice.confined = self.confined;
+        choice
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
     let (config, corpus) = (context.config()?, Corpus::open(&args.corpus)?);
-    let (project, ledger, mut choice) = (
-        context.project()?,
-        context.ledger(),
-        args.choice.into_choice()?,
-    );
+    let mut choice = args.choice.into_choice();
     (choice.resume, choice.skip_setup) = (args.resume, args.skip_setup);
-    if let Some(path) = args.output.as_ref().filter(|path| {
-        path.is_dir()
-            || [&context.ledger_path, &context.config_path, &args.corpus]
-                .iter()
-                .any(|own| is_same(path, own))
-    }) {
-        return Err(Failure::new(format_args!(
-            "{}: --output cannot replace a folder, the ledger, the config or the manifest; name another file",
-            path.display()
-        )));
+    if let Some(path) = &args.output {
+        context.check_output(path, Some(&args.corpus))?;
     }
     let signer = args.sign.proven_signer()?;
-    benchclaim_exec::interrupt::install();
-    let mut finished = {
-        let progress = Progress::new();
-        let runner = Runner {
-            project: &project,
-            ledger: &ledger,
-            launcher: &this_program()?,
-            recorded: !args.no_append,
-            watcher: &|event| progress.watch(event),
-        };
-        if let Some(shard) = args.spread.shard {
-            let path = args.output.unwrap_or_else(|| shard.file_name().into());
-            runner.shard(&config, &corpus, &choice, shard, &path)?;
-            drop(progress);
-            print::note(format_args!("Wrote shard {shard} to {}.", path.display()));
-            if context.json {
-                print::exact(
-                    serde_json::json!({ "shard": shard, "file": path.to_string_lossy() }),
-                )?;
-            }
-            return Ok(Exit::Yes);
+    if let Some(shard) = args.spread.shard {
+        let path = args.output.unwrap_or_else(|| shard.file_name().into());
+        context.with_runner(true, |runner| {
+            runner.shard(&config, &corpus, &choice, shard, &path)
+        })?;
+        print::note(format_args!("Wrote shard {shard} to {}.", path.display()));
+        if context.json {
+            print::exact(serde_json::json!({ "shard": shard, "file": path.to_string_lossy() }))?;
         }
-        match (args.spread.slurm()?, args.spread.merge.as_slice()) {
-            (Some(slurm), _) => runner.claim_on_slurm(&config, &corpus, &choice, &slurm)?,
-            (None, []) => runner.claim(&config, &corpus, &choice)?,
-            (None, shards) => runner.merge(Merge::read(shards)?, &corpus)?,
+        return Ok(Exit::Yes);
+    }
+    let slurm = args.spread.slurm()?;
+    let mut finished = context.with_runner(!args.no_append, |runner| {
+        match (slurm, args.spread.merge.as_slice()) {
+            (Some(slurm), _) => runner.claim_on_slurm(&config, &corpus, &choice, &slurm),
+            (None, []) => runner.claim(&config, &corpus, &choice),
+            (None, shards) => runner.merge(Merge::read(shards)?, &corpus),
         }
-    };
+    })?;
     let line = match args.no_append {
         true => Line::seal(finished.record.kind(), &[], finished.record.fields()?)
             .map_err(Failure::new)?,
-        false => append(&mut finished, &ledger, signer.as_ref())?,
+        false => context.append(&mut finished, signer.as_ref())?,
     };
     let record = &finished.record;
     let written = args.output.map(|path| write_result(&line, &path));
@@ -209,34 +181,9 @@ pub fn run(args: Args, context: &Context) -> Result {
     Ok(record.verdict.outcome.into())
 }
 
-/// Whether two paths name one file, which need not exist yet.
-fn is_same(a: &Path, b: &Path) -> bool {
-    let real = |path: &Path| {
-        let unmade = || {
-            Some(
-                fs::folder_of(path)
-                    .canonicalize()
-                    .ok()?
-                    .join(path.file_name()?),
-            )
-        };
-        path.canonicalize().ok().or_else(unmade)
-    };
-    a == b || real(a).is_some_and(|a| Some(a) == real(b))
-}
-
 /// Writes `line` indented. The version lies outside its id, so the file still verifies.
 fn write_result(line: &Line, path: &Path) -> Result<()> {
     let mut result: serde_json::Value = serde_json::from_str(&line.to_string())?;
     result["schema_version"] = SCHEMA_VERSION.into();
     fs::write_atomic(path, format!("{result:#}\n").as_bytes()).map_err(Failure::io(path))
-}
-
-/// Appends a run. If that fails, its line goes to standard output, so that it is not lost.
-pub fn append(finished: &mut Finished, ledger: &Ledger, signer: Option<&Signer>) -> Result<Line> {
-    let appended = finished.append(ledger, signer);
-    if let Err(RunError::Ledger(LedgerError::Unsaved { line, .. })) = &appended {
-        print::exact(line)?;
-    }
-    Ok(appended?)
 }

@@ -88,7 +88,12 @@ fn claims(ledger: &Ledger) -> Result<Vec<(Id, Record)>> {
 }
 
 fn bad_evidence(id: Id) -> impl Fn(DeepError) -> Failure {
-    move |error| Failure::of(true, format_args!("line {}: {error}", id.short()))
+    move |error| {
+        Failure::of(
+            error.is_integrity(),
+            format_args!("line {}: {error}", id.short()),
+        )
+    }
 }
 
 /// The `[[language]]` tables, if there is a `bench.toml`.

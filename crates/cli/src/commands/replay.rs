@@ -4,14 +4,12 @@ use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::Agreement;
-use benchclaim_runner::{Consent, ReplayOptions, Runner, bundled_line};
+use benchclaim_runner::{Consent, ReplayOptions, bundled_line};
 use benchclaim_types::Digest;
 
-use super::claim::append;
-use crate::context::{Context, record_of, require_sound, this_program};
+use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
-use crate::progress::Progress;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,20 +95,9 @@ pub fn run(args: Args, context: &Context) -> Result {
     options.fetch.mirrors = args.mirrors;
     options.fetch.cache = benchclaim_corpus::default_cache();
     options.fetch.generators = super::corpus::generators();
-    let (project, ledger) = (context.project()?, context.ledger());
-    benchclaim_exec::interrupt::install();
-    let mut finished = {
-        let progress = Progress::new();
-        let runner = Runner {
-            project: &project,
-            ledger: &ledger,
-            launcher: &this_program()?,
-            recorded: true,
-            watcher: &|event| progress.watch(event),
-        };
-        runner.replay(line.id(), &original, &options)?
-    };
-    let appended = append(&mut finished, &ledger, signer.as_ref())?;
+    let mut finished =
+        context.with_runner(true, |runner| runner.replay(line.id(), &original, &options))?;
+    let appended = context.append(&mut finished, signer.as_ref())?;
     let record = &finished.record;
     crate::job_summary::add_run(&appended, None, true);
     if context.json {

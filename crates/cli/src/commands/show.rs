@@ -120,7 +120,8 @@ fn worst(
             "the line's corpus is not at hand, so no differences are shown; name it with --corpus",
         );
     }
-    let tools = inspect(record, &context.ledger(), corpus.as_ref(), limit).map_err(Failure::new)?;
+    let tools = inspect(record, &context.ledger(), corpus.as_ref(), limit)
+        .map_err(|error| Failure::of(error.is_integrity(), error))?;
     if context.json {
         return print::json(&tools);
     }

@@ -2,9 +2,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
-use benchclaim_types::text;
+use benchclaim_types::{git, text};
 
 use super::Reason;
 
@@ -69,17 +68,7 @@ impl Commit<'_> {
     }
 
     fn run(&self, work: &Path, arguments: &[&str]) -> Result<(), Reason> {
-        let mut command = Command::new("git");
-        for inherited in [
-            "GIT_WORK_TREE",
-            "GIT_INDEX_FILE",
-            "GIT_OBJECT_DIRECTORY",
-            "GIT_COMMON_DIR",
-        ] {
-            command.env_remove(inherited);
-        }
-        let output = command
-            .current_dir(work)
+        let output = git::command(work)
             .env("GIT_DIR", work.join("repository"))
             // Other transports, such as `ext`, run a command that the URL names.
             .env(
@@ -99,7 +88,6 @@ impl Commit<'_> {
                 "gc.auto=0",
             ])
             .args(arguments)
-            .stdin(Stdio::null())
             .output()
             .map_err(|error| Reason::Git(format!("{error}; install git, or use --mirror")))?;
         if output.status.success() {

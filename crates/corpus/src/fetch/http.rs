@@ -3,11 +3,9 @@
 use std::fs::{self, File};
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use benchclaim_types::Digest;
-use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 
 use super::{FetchOptions, Reason};
 use crate::{OnProgress, Progress, Stage, limits};
@@ -56,18 +54,8 @@ impl<'a> Client<'a> {
         if options.offline {
             return Err(Reason::Offline);
         }
-        #[allow(
-            deprecated,
-            reason = "ring lacks post-quantum key exchange, but builds in a fraction of the time of aws-lc"
-        )]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
         let config = ureq::Agent::config_builder()
-            .tls_config(
-                TlsConfig::builder()
-                    .root_certs(trusted())
-                    .unversioned_rustls_crypto_provider(crypto)
-                    .build(),
-            )
+            .tls_config(super::tls_config())
             .http_status_as_error(false)
             .user_agent(concat!("bench/", env!("CARGO_PKG_VERSION")))
             .accept_encoding("identity")
@@ -195,26 +183,6 @@ impl<'a> Client<'a> {
                 report(progress);
             }
         }
-    }
-}
-
-/// The authorities in `$SSL_CERT_FILE`, which a company's proxy needs, or else Mozilla's.
-fn trusted() -> RootCerts {
-    let pem = std::env::var_os("SSL_CERT_FILE")
-        .and_then(|path| fs::read(path).ok())
-        .unwrap_or_default();
-    let certificate = |item| match item {
-        PemItem::Certificate(certificate) => Some(certificate),
-        _ => None,
-    };
-    let certificates: Vec<_> = parse_pem(&pem)
-        .map_while(Result::ok)
-        .filter_map(certificate)
-        .collect();
-    if certificates.is_empty() {
-        RootCerts::WebPki
-    } else {
-        RootCerts::new_with_certs(&certificates)
     }
 }
 

@@ -10,6 +10,7 @@ mod git;
 mod http;
 mod search;
 mod sources;
+mod tls;
 mod want;
 
 use std::fmt;
@@ -23,6 +24,7 @@ use want::{Shelf, Want};
 
 pub use cache::default_cache;
 pub use failure::{Failure, Reason, Unfetched};
+pub use tls::tls_config;
 
 /// Where a fetch may look.
 #[derive(Clone, Default)]

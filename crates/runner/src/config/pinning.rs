@@ -56,8 +56,8 @@ impl Pinning {
         cpus.ok_or_else(|| format!("{text:?} is not a number of processors from {FEWEST_CPUS} up; write it like 1 or 0.5"))
     }
 
-    /// `base` with what `layers` ask for. An earlier layer wins, key by key.
-    pub(crate) fn settle(layers: [&Self; 3], base: &Conditions) -> Result<Conditions, String> {
+    /// What `layers` ask for. An earlier layer wins, key by key.
+    pub(crate) fn settle(layers: [&Self; 3]) -> Result<Conditions, String> {
         let cpus = layers.iter().find_map(|layer| layer.cpus);
         let memory = layers.iter().find_map(|layer| layer.memory);
         let user = layers.iter().find_map(|layer| layer.user.clone());
@@ -87,7 +87,7 @@ impl Pinning {
                 user,
                 ..ContainerPlan::default()
             }),
-            ..base.clone()
+            ..Conditions::default()
         })
     }
 }

@@ -15,6 +15,7 @@ use tar::{Archive, Builder, EntryType, Header, HeaderMode};
 
 use super::checkout::{Checkout, confined_join, copy_tree};
 use crate::pin::Pinner;
+use crate::planning::require_corpus;
 use crate::source::pinned;
 use crate::{Project, RunError, scratch};
 
@@ -120,13 +121,7 @@ pub fn write_bundle(
     output: &Path,
 ) -> Result<Bundled, RunError> {
     let plan = &record.plan;
-    if corpus.digest() != plan.corpus.digest {
-        return Err(RunError::CorpusChanged {
-            name: plan.corpus.name.clone(),
-            pinned: plan.corpus.digest,
-            found: corpus.digest(),
-        });
-    }
+    require_corpus(&plan.corpus, corpus)?;
     corpus.verify()?;
     let checkout = match plan.source {
         Some(_) => Checkout::obtain(plan, None, &project.folder)?,

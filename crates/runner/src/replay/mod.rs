@@ -58,11 +58,10 @@ impl Runner<'_> {
     ) -> Result<Finished, RunError> {
         let mut plan = original.plan.clone();
         plan.harness.version = env!("CARGO_PKG_VERSION").to_owned();
-        plan.conditions.confined = match plan.conditions.container {
-            _ if options.unconfined => None,
-            Some(_) => Some("container".into()),
-            None => Some(benchclaim_exec::confinement()?.into()),
-        };
+        plan.conditions.confined = None;
+        if !options.unconfined {
+            crate::confine::require(&mut plan.conditions)?;
+        }
 
         (self.watcher)(Event::Step(Step::Fetching("the source")));
         let checkout = Checkout::obtain(&plan, options.from.as_deref(), &self.project.folder)?;

@@ -13,7 +13,7 @@ use super::file::ShardFile;
 use super::plan_difference;
 use crate::conclude::{Subject, unmeasured};
 use crate::observed::Observed;
-use crate::planning::clips_of;
+use crate::planning::{clips_of, require_corpus, task_of};
 use crate::score::check_whole;
 use crate::{Finished, RunError, Runner};
 
@@ -166,15 +166,9 @@ impl Runner<'_> {
     /// Pools and judges the shards of one claim. It runs nothing, and reads only `corpus`'s manifest.
     pub fn merge(&self, shards: Merge, corpus: &Corpus) -> Result<Finished, RunError> {
         let plan = shards.plan();
-        if corpus.digest() != plan.corpus.digest {
-            return Err(RunError::CorpusChanged {
-                name: plan.corpus.name.clone(),
-                pinned: plan.corpus.digest,
-                found: corpus.digest(),
-            });
-        }
+        require_corpus(&plan.corpus, corpus)?;
         let clips = clips_of(&plan.corpus, corpus)?;
-        let task = benchclaim_tasks::find(&plan.corpus.task)?.build(&plan.corpus.options)?;
+        let task = task_of(&plan.corpus)?;
         for file in &shards.0 {
             let share = file.shard.pick(&clips).len();
             if file

@@ -16,11 +16,11 @@ use benchclaim_corpus::Corpus;
 use benchclaim_exec::interrupt;
 use benchclaim_gate::Standing;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use self::file::ShardFile;
 pub use self::merge::Merge;
 pub use self::slurm::Slurm;
+use crate::difference::Difference;
 use crate::planning::clips_of;
 use crate::rounds::PLAIN_ROUNDS;
 use crate::run::Order;
@@ -131,17 +131,8 @@ pub(crate) fn plan_difference(a: &Plan, b: &Plan) -> Option<String> {
         }
         serde_json::to_value(plan).unwrap_or_default()
     };
-    difference(&portable(a), &portable(b)).map(|path| format!("plan{path}"))
-}
-
-fn difference(a: &Value, b: &Value) -> Option<String> {
-    match (a, b) {
-        (Value::Object(own), Value::Object(other)) => (own.keys().chain(other.keys()))
-            .find_map(|key| Some(format!(".{key}{}", difference(&a[key], &b[key])?))),
-        (Value::Array(own), Value::Array(other)) if own.len() == other.len() => (0..own.len())
-            .find_map(|index| Some(format!("[{index}]{}", difference(&a[index], &b[index])?))),
-        _ => (a != b).then(String::new),
-    }
+    let (a, b) = (portable(a), portable(b));
+    Difference::first(&a, &b, |_| true).map(|found| format!("plan{}", found.dotted()))
 }
 
 impl Runner<'_> {

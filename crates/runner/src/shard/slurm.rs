@@ -16,7 +16,7 @@ use chrono::{SubsecRound, Utc};
 use super::{Merge, Shard};
 use crate::conclude::{Subject, unmeasured};
 use crate::journal::line_begun_at;
-use crate::planning::clips_of;
+use crate::planning::{clips_of, task_of};
 use crate::{Choice, Config, Event, Finished, RunError, Runner, Warning, scratch};
 
 /// The job. All that varies is in its arguments, so that nothing is ever quoted for a shell.
@@ -278,7 +278,7 @@ impl Runner<'_> {
 /// The record of a claim whose shards have not come back.
 fn submitted(plan: Plan, corpus: &Corpus) -> Result<Record, RunError> {
     let subject = Subject {
-        task: &*benchclaim_tasks::find(&plan.corpus.task)?.build(&plan.corpus.options)?,
+        task: &*task_of(&plan.corpus)?,
         clips: &clips_of(&plan.corpus, corpus)?,
     };
     let evidence = unmeasured(&plan, &subject, Bytes(0));

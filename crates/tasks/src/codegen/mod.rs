@@ -16,6 +16,7 @@
 mod confine;
 mod extract;
 mod formats;
+mod functions;
 mod grade;
 mod grader;
 mod language;

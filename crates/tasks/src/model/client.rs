@@ -6,7 +6,6 @@ use std::time::{Duration, Instant, SystemTime};
 use benchclaim_types::{Bytes, Digest, Nanos, Rng, text};
 use serde::{Deserialize, Serialize};
 use ureq::http::HeaderMap;
-use ureq::tls::TlsConfig;
 
 use super::budget::Budget;
 use super::{Api, BadModel, Chat, Cost, Model, Reply, Stop, Tokens, wire};
@@ -102,14 +101,8 @@ impl Client {
         if key.is_some_and(|key| !key.bytes().all(|b| b.is_ascii_graphic())) {
             return Err(model.bad("its key holds a space or another character that no key has"));
         }
-        #[allow(deprecated, reason = "ring builds in a fraction of the time of aws-lc")]
-        let crypto = rustls::crypto::ring::default_provider().into();
         let mut config = ureq::Agent::config_builder()
-            .tls_config(
-                TlsConfig::builder()
-                    .unversioned_rustls_crypto_provider(crypto)
-                    .build(),
-            )
+            .tls_config(benchclaim_corpus::tls_config())
             .http_status_as_error(false)
             // A redirect could carry the key to another host.
             .max_redirects(0)

@@ -7,9 +7,8 @@ mod meter;
 mod reimport;
 mod summary;
 
-use std::fmt::Display;
-
 use benchclaim_corpus::{Corpus, Generator};
+use benchclaim_types::text::counted;
 
 use crate::context::Context;
 use crate::exit::{Exit, Result};
@@ -69,8 +68,4 @@ fn answer(context: &Context, lines: &[String], json: &serde_json::Value) -> Resu
 fn warned(corpus: Corpus) -> Corpus {
     corpus.warnings().iter().for_each(print::warning);
     corpus
-}
-
-fn counted(count: usize, noun: impl Display) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use benchclaim_types::fs::folder_of;
 use tempfile::NamedTempFile;
@@ -13,12 +13,8 @@ use crate::exit::{Failure, Result};
 const DRIVER: &str = "bench-ledger";
 
 fn git(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    command
-        .arg("-C")
-        .arg(folder)
-        .env("GIT_NO_LAZY_FETCH", "1")
-        .stdin(Stdio::null());
+    let mut command = benchclaim_types::git::command(folder);
+    command.env("GIT_NO_LAZY_FETCH", "1");
     command
 }
 

@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_ledger::{LedgerError, Signer};
 use benchclaim_report::Piece;
 use benchclaim_types::fs::Replacement;
+use benchclaim_types::text::counted;
 use chrono::{SecondsFormat, Utc};
 
 use crate::context::Context;
@@ -114,22 +115,13 @@ impl OutputArgs {
     }
 }
 
-/// Replaces a file in one step by what `fill` writes, unless it is the ledger.
+/// Replaces a file in one step by what `fill` writes, unless it is the ledger or the config.
 fn write_file(
     path: &Path,
     context: &Context,
     fill: impl FnOnce(&mut Replacement) -> Result<()>,
 ) -> Result<()> {
-    let ledger = context.ledger_path.canonicalize();
-    if path
-        .canonicalize()
-        .is_ok_and(|path| ledger.is_ok_and(|ledger| ledger == path))
-    {
-        return Err(Failure::new(format_args!(
-            "{} is the ledger itself; give -o another name",
-            path.display()
-        )));
-    }
+    context.check_output(path, None)?;
     let mut file = Replacement::of(path).map_err(Failure::io(path))?;
     fill(&mut file)?;
     file.commit().map_err(Failure::io(path))?;
@@ -140,9 +132,4 @@ fn write_file(
 /// The `time` of a new line.
 fn now() -> String {
     Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true)
-}
-
-/// `1 line`, `2 lines`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -9,6 +9,7 @@ use std::path::PathBuf;
 
 use benchclaim_pipeline::{Mode, Outcome, Repairer, Report, Settings};
 use benchclaim_types::fs::write_atomic;
+use benchclaim_types::text::counted;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use serde_json::{Value, json};
 use similar::TextDiff;
@@ -68,6 +69,9 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
+    if let Some(path) = &args.stats {
+        context.check_output(path, None)?;
+    }
     let mut meter = Meter::new(Repairer::new(args.settings()));
     let exit = if args.serve {
         crate::serve::serve(|text| Ok(answer(&mut meter, text, context.json)))
@@ -134,16 +138,15 @@ fn show(args: &Args, program: &Program, report: &Report) -> Result<()> {
     }
     for (correction, rank) in report.corrections.iter().zip(1..) {
         if args.top > 1 {
-            let edits = correction.edits.len();
             let lead = if out.is_empty() || out.ends_with('\n') {
                 ""
             } else {
                 "\n"
             };
             out += &format!(
-                "{lead}// repair {rank}: cost {:.1}, {edits} edit{}\n",
+                "{lead}// repair {rank}: cost {:.1}, {}\n",
                 correction.cost,
-                if edits == 1 { "" } else { "s" }
+                counted(correction.edits.len(), "edit")
             );
         }
         out += &if args.diff {

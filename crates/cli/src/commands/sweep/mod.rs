@@ -7,15 +7,14 @@ use std::path::PathBuf;
 use benchclaim_claim::SweepPoint;
 use benchclaim_corpus::{Corpus, Split};
 use benchclaim_report::{Point, Sweep};
-use benchclaim_runner::{Choice, Parameter, Runner};
+use benchclaim_runner::{Choice, Parameter};
 use benchclaim_types::fs::write_atomic;
 
-use super::claim::{ChoiceArgs, append};
+use super::claim::ChoiceArgs;
 use super::ledger::SignArgs;
-use crate::context::{Context, this_program};
+use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
-use crate::progress::Progress;
 
 #[derive(clap::Args)]
 #[command(group(clap::ArgGroup::new("axis").required(true)))]
@@ -114,25 +113,17 @@ pub fn run(args: Args, context: &Context) -> Result {
         sample: args.sample.map(Into::into),
     };
     let (config, corpus) = (context.config()?, Corpus::open(&args.corpus)?);
-    let (project, ledger, launcher) = (context.project()?, context.ledger(), this_program()?);
-    let points = axis.points(&corpus, &args.choice.into_choice()?)?;
+    for path in args.csv.iter().chain(&args.plot) {
+        context.check_output(path, Some(&args.corpus))?;
+    }
+    let points = axis.points(&corpus, &args.choice.into_choice())?;
     let signer = args.sign.proven_signer()?;
-    benchclaim_exec::interrupt::install();
     let (mut sweep, mut began, mut exit) = (Sweep::along(&axis.name), None, Exit::Yes);
     for (mut point, choice) in points {
         print::note(format_args!("{} {}:", axis.name, point.value));
-        let progress = Progress::new();
-        let (recorded, watcher) = (!args.no_append, &|event: benchclaim_runner::Event<'_>| {
-            progress.watch(event)
-        });
-        let runner = Runner {
-            project: &project,
-            ledger: &ledger,
-            launcher: &launcher,
-            recorded,
-            watcher,
-        };
-        let mut finished = runner.claim(&config, &corpus, &choice)?;
+        let mut finished = context.with_runner(!args.no_append, |runner| {
+            runner.claim(&config, &corpus, &choice)
+        })?;
         let suffix = choice
             .parameter
             .map(|parameter| parameter.suffix())
@@ -144,9 +135,10 @@ pub fn run(args: Args, context: &Context) -> Result {
             x: point.x,
             suffix: suffix.clone(),
         });
-        if recorded {
+        if !args.no_append {
             point.line = Some(
-                append(&mut finished, &ledger, signer.as_ref())?
+                context
+                    .append(&mut finished, signer.as_ref())?
                     .id()
                     .to_string(),
             );

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Command;
 
 use benchclaim_corpus::Draft;
 use benchclaim_types::text;
@@ -112,11 +111,8 @@ fn blobs(mut rest: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
 }
 
 fn git(repository: &Path, arguments: &str, input: &str) -> Result<Vec<u8>, TaskError> {
-    let mut command = Command::new("git");
-    command
-        .arg("-C")
-        .arg(repository)
-        .args(["-c", "log.showSignature=false"]);
+    let mut command = benchclaim_types::git::command(repository);
+    command.args(["-c", "log.showSignature=false"]);
     pipe(command.args(arguments.split(' ')), input).map_err(|error| {
         TaskError::input(
             repository.display(),

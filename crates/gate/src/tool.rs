@@ -1,0 +1,168 @@
+//! What was measured of one tool.
+
+use std::collections::BTreeMap;
+
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde::{Deserialize, Serialize};
+
+use crate::{ClipCounts, ClipFault, Interval, Latency, Metrics, Summary};
+
+/// Which side a tool is on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    /// The tool that the claim is about.
+    Engine,
+    /// A tool that it is measured beside.
+    Reference,
+}
+
+/// How a tool bears on the verdict.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Standing {
+    /// It is judged.
+    Engine,
+    /// Like for like: the engine must meet the bounds against it.
+    Rival,
+    /// An earlier build of the engine: a rival with bounds of its own.
+    Baseline,
+    /// Measured and shown, and no more.
+    Context,
+}
+
+/// A footprint that is not memory.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Spend {
+    /// Such as `tokens` or `usd`. Different units are never compared.
+    pub unit: String,
+    /// The total over the clips.
+    pub amount: f64,
+}
+
+/// The engine's loss against one reference's, over the same bootstrap samples.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Paired {
+    /// The engine's loss less the reference's.
+    pub difference: Interval,
+    /// The engine's loss less the greatest loss that would pass.
+    pub excess: Interval,
+}
+
+/// A tool's times. Only `latency` is read by a gate.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The rounds on the gated clock.
+    pub rounds: Option<Summary>,
+    /// Percentiles over the clips of each clip's median time.
+    pub latency: Option<Latency>,
+    /// Percentiles of the time from a request to the tool's signal that its first audio is ready.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_audio: Option<Latency>,
+    /// The median round from end to end.
+    pub end_to_end_ns: Option<Nanos>,
+    /// The median round less loading.
+    pub warm_ns: Option<Nanos>,
+    /// The median time until a served tool was ready.
+    pub load_ns: Option<Nanos>,
+    /// The median round's user and system time.
+    pub cpu_ns: Option<Nanos>,
+    /// CPU time over elapsed time: 1 is one busy core.
+    pub cpu_use: Option<f64>,
+    /// Clips a second in the median round, loading left out.
+    pub clips_per_second: Option<f64>,
+    /// Input bytes a second in the median round, loading left out.
+    pub bytes_per_second: Option<f64>,
+    /// One pass of the decoder over all outputs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub decode_ns: Option<Nanos>,
+    /// The task's own rates, such as a real-time factor.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rates: BTreeMap<String, f64>,
+    /// Times that the tool gave of itself, in seconds. They never gate.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub self_reported: BTreeMap<String, f64>,
+}
+
+/// All that was measured of one tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ToolEvidence {
+    /// The tool.
+    pub name: String,
+    /// Its side.
+    pub role: Role,
+    /// How it bears on the verdict.
+    pub standing: Standing,
+    /// Whether its program was not found, so that it never ran.
+    pub missing: bool,
+    /// Whether it may be missing.
+    pub optional: bool,
+    /// How its clips ended.
+    pub clips: ClipCounts,
+    /// The first few clips that went wrong.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<ClipFault>,
+    /// One digest over all its outputs, if it gave them all.
+    pub outputs: Option<Digest>,
+    /// The task's pooled figures, if every clip was scored.
+    pub metrics: Metrics,
+    /// The same for each class of clip.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub classes: BTreeMap<String, Metrics>,
+    /// The bootstrap interval of the gated metric.
+    pub interval: Option<Interval>,
+    /// On a reference: the engine against it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paired: Option<Paired>,
+    /// The gated clock for each round in order, warm-ups left out.
+    pub rounds_ns: Vec<Nanos>,
+    /// Figures about time.
+    pub timing: Timing,
+    /// Peak memory of the whole process tree.
+    pub peak_bytes: Option<Bytes>,
+    /// The median of the memory samples.
+    pub steady_bytes: Option<Bytes>,
+    /// How memory was measured. Different methods are never compared.
+    pub memory_method: Option<String>,
+    /// The size of the program and its declared files.
+    pub program_bytes: Option<Bytes>,
+    /// If set, this is the footprint, and memory is not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spend: Option<Spend>,
+}
+
+impl ToolEvidence {
+    /// A tool of which nothing is measured yet.
+    pub fn new(name: &str, role: Role, standing: Standing) -> Self {
+        Self {
+            name: name.to_owned(),
+            role,
+            standing,
+            missing: false,
+            optional: false,
+            clips: ClipCounts::default(),
+            faults: Vec::new(),
+            outputs: None,
+            metrics: Metrics::new(),
+            classes: BTreeMap::new(),
+            interval: None,
+            paired: None,
+            rounds_ns: Vec::new(),
+            timing: Timing::default(),
+            peak_bytes: None,
+            steady_bytes: None,
+            memory_method: None,
+            program_bytes: None,
+            spend: None,
+        }
+    }
+
+    /// Whether the engine must meet the bounds against this tool.
+    pub fn is_rival(&self) -> bool {
+        self.role == Role::Reference
+            && matches!(self.standing, Standing::Rival | Standing::Baseline)
+            && !(self.missing && self.optional)
+    }
+}
