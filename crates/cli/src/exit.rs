@@ -63,6 +63,12 @@ impl Failure {
         move |error| Self::new(format_args!("{}: {error}", path.display()))
     }
 
+    /// Tells of it, for a command that goes on without what failed.
+    #[cfg(feature = "codegen")]
+    pub fn warn(self) {
+        print::warning(self.message);
+    }
+
     pub fn report(self) -> Exit {
         if !self.message.is_empty() {
             print::error(&self.message);

@@ -23,3 +23,11 @@ pub fn command(folder: &Path) -> Command {
     command.env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
     command
 }
+
+/// The flag by which `git init` makes a repository that can hold `commit`, a full id.
+pub fn object_format(commit: &str) -> &'static str {
+    match commit.len() {
+        64 => "--object-format=sha256",
+        _ => "--object-format=sha1",
+    }
+}

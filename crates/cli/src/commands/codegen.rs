@@ -12,7 +12,7 @@ use benchclaim_tasks::codegen::{Language, Problem};
 use benchclaim_types::fs::folder_of;
 use serde_json::Value;
 
-use crate::context::{Context, record_of};
+use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
 
@@ -60,6 +60,7 @@ impl Lines {
 
 fn named(context: &Context, name: &str) -> Result<(Id, Record)> {
     let line = context.line(name)?;
+    require_sound(&line)?;
     let record = record_of(&line)?;
     if record.plan.corpus.task != TASK {
         let (id, task) = (line.id().short(), &record.plan.corpus.task);
@@ -70,7 +71,7 @@ fn named(context: &Context, name: &str) -> Result<(Id, Record)> {
     Ok((line.id(), record))
 }
 
-/// The ledger's standing claims of this task.
+/// The ledger's standing claims of this task. One that does not verify is told of, and left out.
 fn claims(ledger: &Ledger) -> Result<Vec<(Id, Record)>> {
     let contents = ledger.read()?;
     contents.problems.iter().for_each(print::warning);
@@ -80,6 +81,7 @@ fn claims(ledger: &Ledger) -> Result<Vec<(Id, Record)>> {
         line.kind() == Some(Kind::Claim)
             && line.body_text().contains(TASK)
             && remarks.retraction(line.id()).is_none()
+            && require_sound(line).map_err(Failure::warn).is_ok()
     });
     let records = standing.filter_map(|line| Some((line.id(), Record::of(line).ok()?)));
     Ok(records

@@ -75,3 +75,28 @@ fn the_next_writer_records_a_killed_run_and_leaves_a_live_one_alone() {
     wait_until(|| !signal(&project, "0", &project.read("hanging")));
     project.bench(&["verify", "--deep"]).exits(0);
 }
+
+#[test]
+fn the_release_gate_records_a_killed_run_and_counts_it() {
+    let (project, mut child) = hanging_claim();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let config = project.read("bench.toml") + "[release]\nrequire = ['c']\n";
+    project.write("bench.toml", config);
+    let gate = project.bench(&["gate", "--json"]).exits(1).json();
+    assert_eq!(gate["requirements"][0]["attempts"], 1);
+    assert_eq!(
+        project.ledger()[0]["body"]["verdict"]["outcome"],
+        "interrupted"
+    );
+}
+
+#[test]
+fn a_run_of_one_clip_leaves_the_saved_rounds_of_a_whole_run() {
+    let (project, mut child) = hanging_claim();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    project.claim(&["--clip", "0", "--rounds", "1"]).exits(3);
+    let resumed = project.claim(&["--resume"]).exits(3).json();
+    assert_eq!(resumed["body"]["resumes"], project.ledger()[0]["id"]);
+}

@@ -81,3 +81,14 @@ fn a_property_divides_the_clips_and_no_part_holds_as_a_claim() {
             .contains("not a number")
     );
 }
+
+#[test]
+fn no_figure_is_written_over_a_file_that_the_sweep_needs() {
+    let project = Project::with_corpus(1, &shell_tool("engine", "e", "cat"));
+    for flag in ["--csv ledger.jsonl", "--plot corpora/c.toml"] {
+        sweep(&project, &format!("--property bytes {flag}"))
+            .exits(2)
+            .says("cannot replace");
+    }
+    assert!(!project.path("ledger.jsonl").exists());
+}

@@ -34,11 +34,7 @@ impl Commit<'_> {
             |path| path.to_string_lossy().into_owned(),
         );
         let git = |arguments: &[&str]| self.run(&work, arguments);
-        let format = if self.id.len() == 64 {
-            "--object-format=sha256"
-        } else {
-            "--object-format=sha1"
-        };
+        let format = git::object_format(self.id);
         git(&["init", "--quiet", "--bare", "--template=", format])?;
         fs::create_dir_all(work.join("repository/info"))?;
         fs::write(work.join("repository/info/attributes"), AS_COMMITTED)?;

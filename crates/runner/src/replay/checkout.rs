@@ -81,7 +81,8 @@ pub(crate) fn check_out(remote: &str, commit: &str, top: &Path) -> Result<(), Ru
         return Err(refuse(format!("{commit:?} is not the id of a commit")));
     }
     fs::create_dir_all(top).map_err(RunError::io(top))?;
-    git(top, ["init", "--quiet", "--template="])?;
+    let format = benchclaim_types::git::object_format(commit);
+    git(top, ["init", "--quiet", "--template=", format])?;
     for (key, value) in [
         ("core.autocrlf", "false"),
         ("core.hooksPath", ".git/none"),

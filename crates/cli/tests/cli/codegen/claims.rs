@@ -9,7 +9,7 @@ use super::provider::{Provider, Request, reply, response};
 use super::{DOUBLE, ECHO, project};
 use crate::support::{BENCH, Project, Ran};
 
-const CLAIM: [&str; 4] = [
+pub(super) const CLAIM: [&str; 4] = [
     "claim",
     "--corpus=corpora/c.toml",
     "--model=m",
@@ -17,7 +17,7 @@ const CLAIM: [&str; 4] = [
 ];
 const RIGHT: &str = "```sh\ndouble() { echo $(($1 * 2)); }\n```";
 
-fn model(name: &str, api: &str, provider: &Provider) -> String {
+pub(super) fn model(name: &str, api: &str, provider: &Provider) -> String {
     format!(
         "[[model]]\nname = '{name}'\napi = '{api}'\nbase_url = '{}'\nretries = 0\n",
         provider.url
@@ -352,115 +352,4 @@ fn results_on_another_version_get_a_table_of_their_own() {
         .says("cannot be compared")
         .stdout;
     assert_eq!(page.matches(r"| 1 | a\|b/sh |").count(), 2);
-}
-
-#[test]
-fn a_mistake_in_a_model_or_a_language_is_placed() {
-    let tool = "[[engine]]\nname = 'e'\ntask = 'codegen'\n";
-    for (config, complaint) in [
-        (
-            "[[model]]\nname = 'm'\napi = 'mock'\ntemprature = 1".to_owned(),
-            "unknown field `temprature`",
-        ),
-        (
-            "[[model]]\nname = 'm'\napi = 'mock'\nspend_cap = 1".into(),
-            "`spend_cap` needs `price",
-        ),
-        ("[language.limits]\ntime = 5".into(), "is not a duration"),
-        (
-            format!("{tool}command = ['cat']"),
-            "has a `model` and a `language`",
-        ),
-        (
-            format!("{tool}model = 'm'\nlanguage = 'sh'"),
-            "no [[model]] is called \"m\"",
-        ),
-        (
-            format!("{tool}model = 'm'\nlanguage = 'cobol'"),
-            "declare it in a [[language]] table",
-        ),
-    ] {
-        project(&[DOUBLE], &config)
-            .claim(&[])
-            .exits(2)
-            .says("bench.toml:")
-            .says(complaint);
-    }
-}
-
-#[test]
-fn the_recipes_fit_in_one_config() {
-    let project = Project::new();
-    for recipe in [
-        "python",
-        "geno",
-        "rust",
-        "ailang",
-        "openai",
-        "anthropic",
-        "llama-server",
-        "mock-model",
-    ] {
-        project.bench(&["init", "--recipe", recipe]).exits(0);
-    }
-    project.write("p.yml", ECHO);
-    project
-        .bench(&["codegen", "prompt", "p.yml", "--language", "ailang"])
-        .exits(0)
-        .says("In AILANG, print");
-}
-
-/// Answers with the last line of the question, in a code block.
-fn parrot(_: usize, request: &Request) -> String {
-    let question = request.body["messages"][0]["content"].as_str().unwrap();
-    reply(
-        request,
-        &format!("Here:\n```\n{}\n```", question.lines().last().unwrap()),
-        false,
-    )
-}
-
-#[test]
-fn a_model_is_a_reference_for_another_task_and_is_asked_once_however_many_rounds_run() {
-    let provider = Provider::start(parrot);
-    let tools = "[[engine]]\nname = 'cat'\ntask = 'output'\ncommand = ['cat']\n\
-                 [[reference]]\nname = 'llm'\ntask = 'output'\nmodel = 'm'\nprompt = \"Repeat:\\n{input}\"\nconfig = 'model'\n";
-    let project = Project::with_corpus(2, &(model("m", "openai", &provider) + tools));
-    let claim = project.claim(&["--rounds", "3"]).exits(3);
-    let rounds = |tool| claim.tool(tool)["rounds_ns"].as_array().unwrap().len();
-    assert_eq!((rounds(0), rounds(1), provider.requests().len()), (3, 1, 2));
-    assert_eq!(claim.tool(1)["clips"]["good"], 2);
-}
-
-#[test]
-fn a_served_model_answers_each_request_or_says_why_not() {
-    let provider = Provider::start(|number, request| {
-        if number == 0 {
-            parrot(0, request)
-        } else {
-            response(503, "", "busy")
-        }
-    });
-    let project = Project::with_corpus(1, &model("m", "anthropic", &provider));
-    let request = "{\"id\":\"a\",\"input\":\"data/0.txt\"}\n";
-    let served = project
-        .pipe(
-            &["model", "serve", "m", "--prompt", "Repeat:"],
-            request.repeat(2),
-        )
-        .exits(0);
-    let answers: Vec<Value> = served
-        .stdout
-        .lines()
-        .map(|line| serde_json::from_str(line).unwrap())
-        .collect();
-    let failed = json!({"id": "a", "error": "data/0.txt: the provider answered 503: busy"});
-    assert_eq!(
-        answers,
-        [
-            json!({"ready": true}),
-            json!({"id": "a", "text": "clip 0\n"}),
-            failed
-        ]
-    );
 }

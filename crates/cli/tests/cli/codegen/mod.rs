@@ -2,9 +2,12 @@
 
 mod claims;
 mod lint;
+mod models;
+mod problems;
 #[path = "../../../../tasks/tests/it/model/provider.rs"]
 mod provider;
 mod scoring;
+mod values;
 
 use serde_json::{Value, json};
 

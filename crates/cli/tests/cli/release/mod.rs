@@ -1,4 +1,6 @@
-//! `bench gate`, and claims against an earlier commit.
+//! `bench gate`.
+
+mod baseline;
 
 use std::time::Duration;
 
@@ -90,59 +92,6 @@ fn the_whole_story_of_a_regression() {
     gate(&project, &[])
         .exits(1)
         .says("was retracted (a noisy machine)");
-}
-
-#[test]
-fn a_loss_never_becomes_the_baseline() {
-    let policy =
-        "[gate]\nspeed.confidence = 0.7\nspeed.baseline_ratio = 2\nfootprint.slack = '64MiB'\n";
-    let project = Project::with_corpus(
-        1,
-        &format!(
-            "{ENGINE}setup = [['cp', 'source.sh', 'tool.sh']]\n{policy}{REQUIRE}baseline = 'HEAD~1'\n"
-        ),
-    );
-    project.write(".gitignore", "/tool.sh");
-    let commit = |script: &str| {
-        project.write("source.sh", script);
-        project.commit("a change");
-    };
-    let (quick, slow) = (r#"cat "$1""#, r#"sleep 0.4; cat "$1""#);
-    commit(quick);
-    commit(slow);
-    assert_eq!(
-        project.claim(&["--no-append"]).exits(1).tool(1)["name"],
-        "ours@HEAD~1"
-    );
-    assert!(project.ledger().is_empty() && !project.path("evidence").exists());
-    let loss = project.claim(&[]).exits(1).json();
-    assert_eq!(loss["body"]["plan"]["source"]["dirty"], false);
-
-    commit(slow);
-    project.claim(&[]).exits(0);
-    gate(&project, &[]).exits(1).says("fails this very claim");
-    commit(&format!("{slow} # another build"));
-    project.claim(&[]).exits(0);
-    gate(&project, &[]).exits(1).says("lost to its baseline");
-    commit(&format!("{slow} # and another"));
-    project.claim(&[]).exits(0);
-    gate(&project, &[]).exits(1).says("--baseline");
-    retract(&project, &loss);
-    gate(&project, &[]).exits(0);
-    project
-        .claim(&["--baseline", "no-such-ref"])
-        .exits(2)
-        .says("no commit");
-
-    let id = loss["id"].as_str().unwrap();
-    let digest = project.bench(&["replay", id, "--plan", "--json"]).json()["digest"]
-        .as_str()
-        .unwrap()
-        .to_owned();
-    project
-        .bench(&["replay", id, "--allow", &digest, "--unconfined"])
-        .exits(0)
-        .says("ratio to ours@HEAD~1");
 }
 
 #[test]
@@ -366,4 +315,25 @@ fn trusted_signers_are_those_of_the_base_and_not_of_the_change() {
         .says("has no allowed signer");
     attest(&maintainer);
     gate(&project, &["--base", "base"]).exits(0);
+}
+
+#[test]
+fn a_rival_whose_files_are_absent_is_still_known_by_those_at_hand() {
+    let rival = shell_tool("reference", "rival", r#"sleep 0.1; cat "$1""#);
+    let policy =
+        "[gate]\nspeed.confidence = 0\nspeed.max_ratio = 1000\nfootprint.slack = '64MiB'\n";
+    let config = format!("{ENGINE}{rival}files = ['weights', 'settings']\n{policy}{REQUIRE}");
+    let project = Project::with_corpus(1, &config);
+    for (file, text) in [
+        ("tool.sh", r#"cat "$1""#),
+        ("weights", "1"),
+        ("settings", "1"),
+    ] {
+        project.write(file, text);
+    }
+    project.claim(&["--rounds", "1"]).exits(0);
+    std::fs::remove_file(project.path("weights")).unwrap();
+    gate(&project, &[]).exits(0);
+    project.write("settings", "2");
+    gate(&project, &[]).exits(1).says("today's rival");
 }
