@@ -10,6 +10,7 @@ use crate::{Pins, Record, Spec};
 /// The part of a run that differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Topic {
     /// A tool's settings, programs or files.
     Tools,
@@ -27,6 +28,7 @@ pub enum Topic {
 
 /// One value that differs. `null` stands for one that is not there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Difference {
     /// Where it belongs.
     pub topic: Topic,

@@ -5,17 +5,27 @@
 //! the verdict again from a line and nothing else.
 //!
 //! ```
-//! use benchclaim_claim::{Judgement, rejudge};
-//! use benchclaim_ledger::{Kind, Line};
+//! use benchclaim_claim::{History, Judgement, Status, rejudge};
+//! use benchclaim_gate::Outcome;
+//! use benchclaim_ledger::Ledger;
 //!
-//! // A well-formed line with no evidence in it is no claim.
-//! let line = Line::seal(Kind::Claim, &[], Default::default())?;
-//! assert!(matches!(rejudge(&line), Judgement::Refuted(_)));
+//! # std::env::set_current_dir("../cli/tests/fixtures/format-1")?;
+//! let ledger = Ledger::at("ledger.jsonl");
+//! let line = ledger.find("f973414f")?;
+//! assert!(matches!(rejudge(&line), Judgement::Upheld(Outcome::Pass)));
+//!
+//! // A history also knows what later lines say of each run.
+//! let history = History::read(&ledger, &[])?;
+//! let withdrawn = history.runs().find(|run| run.status() == Status::Retracted);
+//! assert_eq!(withdrawn.and_then(|run| run.engine()), Some("cat"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(unreachable_pub)]
+
 mod attempts;
 mod differences;
+#[doc(hidden)]
 pub mod ffai;
 mod history;
 mod plan;
@@ -27,17 +37,25 @@ mod replay;
 mod scenario;
 mod tool;
 
-pub use attempts::{Attempt, Attempts};
+pub use attempts::Attempt;
 pub use differences::{Difference, Topic};
-pub use history::{
-    Board, Comparison, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status,
-    Subject, Trend, current,
-};
+pub use history::{Comparison, Entry, Filter, History, Outline, Run, Status, Subject, current};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint};
 pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
-pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
-pub use remark::{Remark, Remarks, Says};
-pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay, ratio};
+pub use remark::{Remark, Says};
+pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay};
 pub use scenario::{Cache, Guard, Scenario};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use attempts::Attempts;
+#[doc(hidden)]
+pub use history::{Board, Measure, Place, Shift, Trend};
+#[doc(hidden)]
+pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
+#[doc(hidden)]
+pub use remark::Remarks;
+
+pub(crate) use replay::ratio;

@@ -13,6 +13,7 @@ pub type Machine = Map<String, Value>;
 
 /// One run and its verdict.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Record {
     /// What was run.
     pub plan: Plan,
@@ -78,6 +79,7 @@ pub struct SweepPoint {
 
 /// Files in the evidence store. None holds an input or a truth.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Files {
     /// The corpus manifest.
     pub manifest: Option<BlobRef>,
@@ -112,6 +114,7 @@ impl Files {
 
 /// Why a line could not be read as a [`Record`].
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum RecordError {
     /// It is a line of another kind.
     #[error("it is a line of kind {0:?}, which records no run")]
@@ -126,6 +129,7 @@ pub enum RecordError {
 
 impl Record {
     /// A run that has begun, with the verdict that `evidence` gives so far.
+    #[doc(hidden)]
     pub fn new(plan: Plan, machine: Machine, started: DateTime<Utc>, evidence: Evidence) -> Self {
         let verdict = benchclaim_gate::judge(&plan.policy, &evidence);
         Self {
@@ -181,6 +185,7 @@ impl Record {
     }
 
     /// The fields of this record's line.
+    #[doc(hidden)]
     pub fn fields(&self) -> Result<Map<String, Value>, serde_json::Error> {
         serde_json::from_value(serde_json::to_value(self)?)
     }

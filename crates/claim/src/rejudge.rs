@@ -22,6 +22,7 @@ pub enum Judgement {
 
 /// Why an intact line cannot be judged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Unjudged {
     /// Its format is unknown.
     #[error("its format version ({}) is unknown; use a later release of bench", .0.map_or("none".into(), |v| v.to_string()))]

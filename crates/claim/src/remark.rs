@@ -15,6 +15,7 @@ use crate::ffai::Audit;
 
 /// What a `retract`, `attest` or `import` line says.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Remark {
     /// When it was written.
     pub time: Option<DateTime<Utc>>,

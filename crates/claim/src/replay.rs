@@ -56,6 +56,7 @@ pub struct Replay {
 
 /// One tool's results in both runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Recurrence {
     /// The tool.
     pub name: String,
@@ -76,6 +77,7 @@ pub struct Recurrence {
 
 /// The engine's best time or peak memory over one reference's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Ratio {
     /// `speed` or `footprint`.
     pub gate: GateName,
@@ -91,7 +93,11 @@ pub struct Ratio {
 }
 
 /// The engine's best round, or its footprint, over `reference`'s. Other gates have no ratio.
-pub fn ratio(gate: GateName, engine: &ToolEvidence, reference: &ToolEvidence) -> Option<f64> {
+pub(crate) fn ratio(
+    gate: GateName,
+    engine: &ToolEvidence,
+    reference: &ToolEvidence,
+) -> Option<f64> {
     let figure = |tool: &ToolEvidence| match (gate, &tool.spend) {
         (GateName::Speed, _) => tool.rounds_ns.iter().min().map(|best| best.0 as f64),
         (GateName::Footprint, Some(spend)) => Some(spend.amount),
@@ -151,6 +157,7 @@ impl Recurrence {
 
 impl Replay {
     /// Compares the run `replay` with `original`, whose line is `of`.
+    #[doc(hidden)]
     pub fn compare(of: Id, original: &Record, replay: &Record, provenance: Provenance) -> Self {
         let (mut tools, mut ratios) = (Vec::new(), Vec::new());
         for ((scenario, was), (_, now)) in original

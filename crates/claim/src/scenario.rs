@@ -48,6 +48,7 @@ pub struct Scenario {
 
 impl Plan {
     /// The command of `tool` in `scenario`. A baseline takes the engine's arguments.
+    #[doc(hidden)]
     pub fn command_in(&self, scenario: &Scenario, tool: &Tool) -> Vec<String> {
         let named = self.engine().filter(|_| tool.spec.at.is_some());
         let own = scenario.tool_args.get(&named.unwrap_or(tool).spec.name);
@@ -55,6 +56,7 @@ impl Plan {
     }
 
     /// A plan for each scenario, with its commands, bounds and guard; or this plan, if it has none.
+    #[doc(hidden)]
     pub fn parts(&self) -> Vec<Self> {
         if self.scenarios.is_empty() {
             return vec![self.clone()];

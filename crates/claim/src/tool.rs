@@ -83,6 +83,7 @@ pub struct Revision {
 
 impl Spec {
     /// Every argument of every command, and the value of every variable.
+    #[doc(hidden)]
     pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let commands = [
             Some(&mut self.command),
@@ -105,6 +106,7 @@ impl Spec {
     }
 
     /// The standing of this reference: a rival if it has the engine's `config`, and else context.
+    #[doc(hidden)]
     pub fn standing_beside(&self, engine: Option<&Self>) -> Standing {
         match engine {
             Some(engine) if engine.config == self.config => Standing::Rival,

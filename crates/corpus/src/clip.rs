@@ -27,7 +27,7 @@ impl Split {
     /// The side that a group falls on when the share `holdout` of all groups is held out.
     ///
     /// It depends on nothing else, so adding clips moves none.
-    pub fn of_group(group: &str, holdout: f64) -> Self {
+    pub(crate) fn of_group(group: &str, holdout: f64) -> Self {
         let [a, b, c, d, ..] = Digest::of(group).0;
         let place = f64::from(u32::from_be_bytes([a, b, c, d])) / (f64::from(u32::MAX) + 1.0);
         if place < holdout {
@@ -38,7 +38,7 @@ impl Split {
     }
 
     /// The name used in manifests.
-    pub fn as_str(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         match self {
             Self::Holdout => "holdout",
             Self::Train => "train",
@@ -79,7 +79,7 @@ impl Blob {
     pub(crate) const UNPINNED: Digest = Digest([0; 32]);
 
     /// Whether the hash is known. Only a truth's may not be.
-    pub fn is_pinned(&self) -> bool {
+    pub(crate) fn is_pinned(&self) -> bool {
         self.sha256 != Self::UNPINNED
     }
 

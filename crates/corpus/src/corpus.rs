@@ -68,6 +68,7 @@ impl Corpus {
     }
 
     /// As [`Corpus::open`], but a link out of the root is only noticed when it is read or verified.
+    #[doc(hidden)]
     pub fn load(manifest_path: &Path) -> Result<Self, CorpusError> {
         let (manifest, lines) = Manifest::load_placed(manifest_path)?;
         let root = manifest.root_from(manifest_path);
@@ -170,6 +171,7 @@ impl Corpus {
     }
 
     /// Where a blob's file is. Nothing is checked: prefer [`Corpus::read`] and [`Corpus::copy_to`].
+    #[doc(hidden)]
     pub fn locate(&self, blob: &Blob) -> PathBuf {
         self.root.locate(&blob.path)
     }
@@ -261,6 +263,7 @@ impl Corpus {
     /// Fails if a symbolic link takes any path out of the root.
     ///
     /// Each folder is listed once, which is much quicker than a question for each file.
+    #[doc(hidden)]
     pub fn refuse_links_out(&self) -> Result<(), CorpusError> {
         let escapes =
             |path: &str| self.root.confine(&self.root.locate(path)) == Err(Change::Escapes);

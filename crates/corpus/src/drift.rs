@@ -12,6 +12,7 @@ use crate::error::shown;
 
 /// Every file of a corpus that differs from its manifest.
 #[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
+#[non_exhaustive]
 pub struct Drift {
     /// The corpus's name.
     pub corpus: String,
@@ -27,6 +28,7 @@ pub struct Drift {
 
 /// One file that differs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Drifted {
     /// Relative to the root.
     pub path: String,
@@ -38,6 +40,7 @@ pub struct Drifted {
 /// How a file differs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "change", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Change {
     /// It is not there.
     Missing,
@@ -79,7 +82,7 @@ impl From<io::Error> for Change {
 
 impl Drift {
     /// False if the only faults are links out of the root, which are mistakes and not drift.
-    pub fn is_integrity(&self) -> bool {
+    pub(crate) fn is_integrity(&self) -> bool {
         self.files.iter().any(|file| file.change != Change::Escapes)
     }
 

@@ -57,7 +57,7 @@ impl CorpusError {
     }
 
     /// For `map_err`: names the file that an I/O error is about.
-    pub fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
         |error| Self::Io {
             path: path.to_owned(),
             error,

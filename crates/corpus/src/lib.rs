@@ -26,6 +26,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(unreachable_pub)]
+
 mod clip;
 mod copy;
 mod corpus;
@@ -33,6 +35,7 @@ mod drift;
 mod error;
 mod fetch;
 pub mod import;
+#[doc(hidden)]
 pub mod limits;
 mod lint;
 mod manifest;
@@ -47,15 +50,22 @@ pub use clip::{BadSplit, Blob, Clip, Split};
 pub use corpus::{Corpus, Warning};
 pub use drift::{Change, Drift, Drifted};
 pub use error::{CorpusError, ImportProblem, Problem};
-#[doc(hidden)]
-pub use fetch::tls_config;
-pub use fetch::{Failure, FetchOptions, Fetched, PlannedFetch, Reason, Unfetched, default_cache};
-pub use import::{Content, Draft, DraftClip, PinExtras, PinOptions};
+pub use fetch::{Failure, FetchOptions, Fetched, Reason, Unfetched, default_cache};
+pub use import::{Content, Draft, DraftClip, PinOptions};
 pub use lint::{Finding, Rule};
 pub use manifest::Manifest;
 pub use progress::{OnProgress, Progress, Stage};
-pub use repin::Repinned;
 pub use source::{Generator, Origin, Source};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use fetch::PlannedFetch;
+#[doc(hidden)]
+pub use fetch::tls_config;
+#[doc(hidden)]
+pub use import::PinExtras;
+#[doc(hidden)]
+pub use repin::Repinned;
 
 /// Free-form values that only a task understands.
 pub type Map = serde_json::Map<String, serde_json::Value>;

@@ -51,6 +51,7 @@ impl fmt::Display for Rule {
 
 /// One weakness of a corpus. A rule gives at most one, placed at the first clip that it concerns.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Finding {
     /// The manifest.
     pub file: PathBuf,

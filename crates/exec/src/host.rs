@@ -10,6 +10,7 @@ use crate::CpuSet;
 
 /// What is known of a machine. It names neither the host nor a user.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Host {
     /// `linux`, `macos` or `windows`.
     pub os: String,

@@ -59,6 +59,7 @@ impl Job {
 
 /// What was seen of a job. Its whole process tree is gone by now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Observation {
     /// How it ended.
     pub end: End,

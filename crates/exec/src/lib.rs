@@ -4,21 +4,21 @@
 //! argument, which takes jobs over a pipe and does all the measuring. It is small, because a child
 //! inherits its parent's `ru_maxrss`; it is a subreaper, because daemons escape otherwise; and it
 //! ends the job when the pipe closes, so nothing outlives a killed harness. Elsewhere
-//! [`Portable`] does what the standard library can.
+//! [`Local`] does what the standard library can.
 //!
-//! ```
-//! use benchclaim_exec::{End, Executor, Fake, Job, Observation};
-//! use benchclaim_types::Nanos;
+//! ```standalone_crate
+//! use benchclaim_exec::{End, Executor, Job, Local, LocalOptions, launcher_entry};
 //!
-//! fn best_of_three(executor: &mut dyn Executor, job: &Job) -> Option<Nanos> {
-//!     let runs = (0..3).filter_map(|_| executor.run(job).ok());
-//!     runs.filter(|run| run.end.is_success()).map(|run| run.wall).min()
+//! fn main() -> Result<(), Box<dyn std::error::Error>> {
+//!     launcher_entry();
+//!     let mut local = Local::start(&std::env::current_exe()?, LocalOptions::default())?;
+//!     let seen = local.run(&Job::new(["/bin/sh", "-c", "echo no >&2; exit 3"], "/"))?;
+//!     assert_eq!((seen.end, seen.stderr_tail.trim()), (End::Exited(3), "no"));
+//!     Ok(())
 //! }
-//!
-//! let mut fake = Fake::new(|_| Observation::new(End::Exited(0), Nanos::millis(7)));
-//! let job = Job::new(["/bin/true"], "/");
-//! assert_eq!(best_of_three(&mut fake, &job), Some(Nanos::millis(7)));
 //! ```
+
+#![warn(unreachable_pub)]
 
 mod container;
 mod cpuset;
@@ -41,18 +41,26 @@ mod platform;
 // The other platforms' module is compiled and tested on Linux too.
 #[cfg(test)]
 #[cfg(target_os = "linux")]
-#[allow(dead_code)]
+#[allow(dead_code, unreachable_pub)]
 mod elsewhere;
 
-pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
 pub use cpuset::{BadCpuSet, CpuSet};
 pub use error::ExecError;
 pub use executor::{Answer, Executor, LocalOptions, Session};
 pub use fake::Fake;
 pub use host::Host;
-pub use install::install_roots;
 pub use job::{End, Job, Memory, Observation};
-pub use paths::{change_mark, find_program, own_scratch_root};
-pub use platform::{Container, Local, confinement, launcher_entry};
-pub use portable::Portable;
+pub use platform::{Local, confinement, launcher_entry};
 pub use sandbox::{Limits, Sandbox, Unavailable};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
+#[doc(hidden)]
+pub use install::install_roots;
+#[doc(hidden)]
+pub use paths::{change_mark, find_program, own_scratch_root};
+#[doc(hidden)]
+pub use platform::Container;
+#[doc(hidden)]
+pub use portable::Portable;

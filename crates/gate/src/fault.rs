@@ -59,6 +59,7 @@ pub enum Fault {
 
 impl Fault {
     /// Counts one clip with this fault.
+    #[doc(hidden)]
     pub fn count(self, counts: &mut ClipCounts) {
         *match self {
             Self::Malformed | Self::Mismatch => &mut counts.wrong,

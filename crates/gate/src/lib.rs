@@ -5,16 +5,29 @@
 //! from its ledger line.
 //!
 //! ```
-//! use benchclaim_gate::{Evidence, Metric, Outcome, Policy, Role, Standing, ToolEvidence, judge};
+//! use benchclaim_gate::{Evidence, GateOutcome, Metric, Outcome, Policy, Role, Standing, ToolEvidence, judge};
+//! use benchclaim_types::Nanos;
 //!
 //! let mut evidence = Evidence::new(Metric::lower("wer"), 10);
-//! let mut engine = ToolEvidence::new("ours", Role::Engine, Standing::Engine);
-//! engine.clips.good = 10;
-//! evidence.tools.push(engine);
+//! for (name, role, standing, millis) in [
+//!     ("ours", Role::Engine, Standing::Engine, 80),
+//!     ("theirs", Role::Reference, Standing::Rival, 100),
+//! ] {
+//!     let mut tool = ToolEvidence::new(name, role, standing);
+//!     tool.clips.good = 10;
+//!     tool.metrics.insert("wer".into(), Some(0.05));
+//!     tool.rounds_ns = vec![Nanos::millis(millis); 9];
+//!     evidence.tools.push(tool);
+//! }
+//! let verdict = judge(&Policy::default(), &evidence);
+//! assert_eq!(verdict.gates.speed.outcome, GateOutcome::Pass);
 //!
-//! // Correct on every clip, but compared with nothing: a skipped gate is not a pass.
-//! assert_eq!(judge(&Policy::default(), &evidence).outcome, Outcome::Undecided);
+//! // Memory was not measured, and a skipped gate is not a pass.
+//! assert_eq!(verdict.gates.footprint.outcome, GateOutcome::Skipped);
+//! assert_eq!(verdict.outcome, Outcome::Undecided);
 //! ```
+
+#![warn(unreachable_pub)]
 
 mod bootstrap;
 mod evidence;
@@ -28,15 +41,25 @@ mod summary;
 mod tool;
 mod verdict;
 
-pub use bootstrap::{Interval, resample};
+pub use bootstrap::Interval;
 pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
-pub use judge::{judge, speed_is_settled};
-pub use metric::{Direction, Metric, Metrics, same_figure};
+pub use judge::judge;
+pub use metric::{Direction, Metric, Metrics};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
-pub use speed::{Duel, MOST_SEQUENTIAL_ROUNDS, e_value, flagged_rounds, wins_needed};
+pub use speed::{Duel, e_value, wins_needed};
 pub use summary::{Latency, Summary};
 pub use tool::{Paired, Role, Spend, Standing, Timing, ToolEvidence};
 pub use verdict::{
     Budget, Check, Gate, GateName, GateOutcome, Gates, Outcome, Reason, ScenarioVerdict, Verdict,
 };
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use bootstrap::resample;
+#[doc(hidden)]
+pub use judge::speed_is_settled;
+#[doc(hidden)]
+pub use metric::same_figure;
+#[doc(hidden)]
+pub use speed::{MOST_SEQUENTIAL_ROUNDS, flagged_rounds};

@@ -157,6 +157,7 @@ impl QualityPolicy {
     }
 
     /// The level at which intervals are recorded.
+    #[doc(hidden)]
     pub fn interval_level(&self) -> f64 {
         self.confidence.filter(|&level| level > 0.0).unwrap_or(0.95)
     }
@@ -174,7 +175,7 @@ impl SpeedPolicy {
 
 impl FootprintPolicy {
     /// The bound against a reference of this standing.
-    pub fn bound(&self, standing: Standing) -> f64 {
+    pub(crate) fn bound(&self, standing: Standing) -> f64 {
         match standing {
             Standing::Baseline => self.baseline_ratio,
             _ => self.max_ratio,

@@ -78,6 +78,7 @@ pub struct Duel {
 
 impl Duel {
     /// Counts all paired rounds, unless there are none.
+    #[doc(hidden)]
     pub fn count(engine: &[Nanos], reference: &[Nanos], bound: f64) -> Option<Self> {
         let rounds = engine.len().min(reference.len());
         let (engine, reference) = (&engine[..rounds], &reference[..rounds]);
@@ -111,7 +112,7 @@ impl Duel {
     }
 
     /// What these rounds decide at `confidence`, taken all at once.
-    pub fn outcome(&self, confidence: f64) -> GateOutcome {
+    pub(crate) fn outcome(&self, confidence: f64) -> GateOutcome {
         let losses = self.rounds.saturating_sub(self.wins);
         if self.engine_best_ns.0 == 0 && self.reference_best_ns.0 == 0 {
             // Both are below the clock's resolution.

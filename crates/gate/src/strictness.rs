@@ -15,6 +15,7 @@ impl Policy {
     /// The keys of `bench.toml` in which this policy is weaker than `asked`, in any scenario.
     ///
     /// The number of rounds is not among them: it changes the chance of a decision, and not its level.
+    #[doc(hidden)]
     pub fn weaker_keys(&self, asked: &Self) -> Vec<&'static str> {
         let names = self.scenarios.keys().chain(asked.scenarios.keys());
         let pairs = names

@@ -6,6 +6,7 @@ use statrs::statistics::Statistics;
 
 /// The spread of a tool's rounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Summary {
     /// The quickest.
     pub best_ns: Nanos,
@@ -52,6 +53,7 @@ fn middle(sorted: &[Nanos]) -> Nanos {
 
 impl Summary {
     /// The summary of `times`, unless there are none.
+    #[doc(hidden)]
     pub fn of(times: &[Nanos]) -> Option<Self> {
         let sorted = sorted(times)?;
         let values = || sorted.iter().map(|time| time.0 as f64);
@@ -66,6 +68,7 @@ impl Summary {
     }
 
     /// The median of `times`, unless there are none.
+    #[doc(hidden)]
     pub fn median(times: &[Nanos]) -> Option<Nanos> {
         sorted(times).map(|sorted| middle(&sorted))
     }
@@ -73,6 +76,7 @@ impl Summary {
 
 impl Latency {
     /// The percentiles of `times`, unless there are none.
+    #[doc(hidden)]
     pub fn of(times: &[Nanos]) -> Option<Self> {
         let sorted = sorted(times)?;
         Some(Self {

@@ -147,6 +147,7 @@ pub enum Reason {
 
 /// One comparison within a gate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Check {
     /// How it came out.
     pub outcome: GateOutcome,
@@ -157,6 +158,7 @@ pub struct Check {
 
 /// One gate.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Gate {
     /// The worst outcome of its checks, or over the scenarios.
     pub outcome: GateOutcome,
@@ -191,6 +193,7 @@ impl Gates {
 
 /// The gates of one scenario.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ScenarioVerdict {
     /// The scenario.
     pub name: String,

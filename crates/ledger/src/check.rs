@@ -10,6 +10,7 @@ use crate::{Fingerprint, Id, Ledger, LedgerError, Line, Problem};
 
 /// All that a ledger holds.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Contents {
     /// Each intact line once, with its number in the file, parents before children.
     pub lines: Vec<(usize, Line)>,
@@ -19,6 +20,7 @@ pub struct Contents {
 
 /// What [`Ledger::check`] found.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Checked<T> {
     /// How many different intact lines there are.
     pub lines: usize,
@@ -62,6 +64,7 @@ impl Ledger {
 
 impl Contents {
     /// Reads a ledger that is not a file, such as an old version out of git.
+    #[doc(hidden)]
     pub fn parse(bytes: Vec<u8>) -> Self {
         // Reading from memory cannot fail.
         Self::of(&Snapshot::of_bytes(bytes)).unwrap_or_default()

@@ -8,6 +8,7 @@ use crate::{Id, Line, LineError, Problem, SignError, StoreError};
 /// A failure to read or write a ledger.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum LedgerError {
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]

@@ -55,6 +55,7 @@ impl Foreign {
 
 impl Ledger {
     /// Appends an import line for each record that has none yet, all or nothing, and returns them.
+    #[doc(hidden)]
     pub fn import(
         &self,
         records: Vec<Foreign>,

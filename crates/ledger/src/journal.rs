@@ -24,6 +24,7 @@ pub struct Journal {
 
 impl Ledger {
     /// Starts a journal for one run.
+    #[doc(hidden)]
     pub fn begin_journal(&self) -> Result<Journal, LedgerError> {
         self.ensure_state_dir()?;
         let folder = self.own_dir("journals");
@@ -31,6 +32,7 @@ impl Ledger {
     }
 
     /// The journals whose runs have died, oldest first. The caller now holds their locks.
+    #[doc(hidden)]
     pub fn abandoned_journals(&self) -> Result<Vec<Journal>, LedgerError> {
         let folder = self.own_dir("journals");
         let listed = match fs::read_dir(&folder) {

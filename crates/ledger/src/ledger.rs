@@ -28,16 +28,19 @@ impl Ledger {
     }
 
     /// The folder that holds the file.
+    #[doc(hidden)]
     pub fn folder(&self) -> &Path {
         folder_of(&self.path)
     }
 
     /// `.bench` beside the file: journals, caches and outputs, none of which belong in git.
+    #[doc(hidden)]
     pub fn state_dir(&self) -> PathBuf {
         self.folder().join(".bench")
     }
 
     /// Makes [`state_dir`](Self::state_dir), hidden from git, and returns it.
+    #[doc(hidden)]
     pub fn ensure_state_dir(&self) -> Result<PathBuf, LedgerError> {
         let folder = self.state_dir();
         make_ignored(&folder).map_err(LedgerError::io(&folder))?;
@@ -50,6 +53,7 @@ impl Ledger {
     }
 
     /// Tools' outputs, in the state folder. They are not synced to disk.
+    #[doc(hidden)]
     pub fn outputs(&self) -> Store {
         Store::scratch(self.state_dir(), "outputs")
     }

@@ -19,11 +19,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![warn(unreachable_pub)]
+
 mod append;
 mod cache;
 pub mod canonical;
 mod check;
 mod checkpoint;
+#[doc(hidden)]
 pub mod dsse;
 mod error;
 mod file;
@@ -45,21 +48,28 @@ mod store;
 mod vouch;
 
 pub use check::{Checked, Contents};
-pub use checkpoint::{Checkpoint, CheckpointError, Loss};
 pub use error::LedgerError;
 pub use id::Id;
-pub use import::Foreign;
-pub use journal::Journal;
 pub use ledger::Ledger;
 pub use line::{FORMAT, Kind, Line, LineError, MAX_LINE_BYTES};
-pub use located::Located;
 pub use merge::Merged;
 pub use problem::Problem;
-pub use project::Row;
 pub use repair::Repaired;
-pub use ssh::{
-    AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, LINE_NAMESPACE, SignError,
-    Signer, verify_signature,
-};
+pub use ssh::{AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, SignError, Signer};
 pub use store::{BlobRef, Store, StoreError};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use checkpoint::{Checkpoint, CheckpointError, Loss};
+#[doc(hidden)]
+pub use import::Foreign;
+#[doc(hidden)]
+pub use journal::Journal;
+#[doc(hidden)]
+pub use located::Located;
+#[doc(hidden)]
+pub use project::Row;
+#[doc(hidden)]
+pub use ssh::{LINE_NAMESPACE, verify_signature};
+#[doc(hidden)]
 pub use vouch::Voucher;

@@ -49,6 +49,7 @@ impl fmt::Display for Kind {
 
 /// Why some text is not a line.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum LineError {
     /// It is not the JSON of a line.
     #[error("not a ledger line: {0}")]
@@ -163,6 +164,7 @@ impl Line {
     }
 
     /// Like [`parse`](Self::parse), for a line out of a chat, which may be marked as code.
+    #[doc(hidden)]
     pub fn parse_pasted(text: &str) -> Result<Self, LineError> {
         let text = text.trim().trim_matches('`');
         let language = ["jsonl", "json"]
@@ -260,6 +262,7 @@ impl Line {
     }
 
     /// Adds those of `sigs` that the line lacks.
+    #[doc(hidden)]
     pub fn add_sigs(&mut self, sigs: &[String]) {
         self.sigs.extend_from_slice(sigs);
         self.sigs.sort();
@@ -282,6 +285,7 @@ impl Line {
     }
 
     /// The whole line as a tree.
+    #[doc(hidden)]
     pub fn to_value(&self) -> Value {
         canonical::value_of(&self.to_string())
     }

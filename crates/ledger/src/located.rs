@@ -27,6 +27,7 @@ impl fmt::Debug for Located {
 
 impl Ledger {
     /// Does what [`check`](Self::check) does, and notes where each line lies.
+    #[doc(hidden)]
     pub fn check_and_locate<T: Send>(
         &self,
         each: impl Fn(&Line) -> Option<T> + Sync,

@@ -13,6 +13,7 @@ use crate::{Id, Ledger, LedgerError, Line, MAX_LINE_BYTES, Problem};
 
 /// What [`Ledger::merge`] did.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct Merged {
     /// How many different intact lines the ledger now has.
     pub lines: usize,
@@ -96,6 +97,7 @@ impl Ledger {
     }
 
     /// Copies the evidence of `line` that lies beside `other`.
+    #[doc(hidden)]
     pub fn copy_evidence(&self, line: &Line, other: &Ledger) -> Result<usize, LedgerError> {
         let (ours, theirs) = (self.evidence(), other.evidence());
         if ours.folder() == theirs.folder() || !theirs.folder().is_dir() {

@@ -8,6 +8,7 @@ use crate::{Id, LineError};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(tag = "problem", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum Problem {
     /// Text that is not a line.
     #[error(

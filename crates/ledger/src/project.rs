@@ -30,6 +30,7 @@ impl Ledger {
     /// The values at some JSON pointers into the body, for each intact line in ancestry order.
     ///
     /// The answer is cached for each list of pointers, so ask for small values.
+    #[doc(hidden)]
     pub fn project(&self, pointers: &[&str]) -> Result<Vec<Row>, LedgerError> {
         let rows = self.sift_entries(pointers, |values| Some(values.to_vec()))?;
         Ok(rows
@@ -41,6 +42,7 @@ impl Ledger {
     /// What `keep` makes of the values that [`project`](Self::project) would give, where it keeps any.
     ///
     /// This is quicker, since `keep` is asked only once about values that many lines share.
+    #[doc(hidden)]
     pub fn sift<T: Clone>(
         &self,
         pointers: &[&str],

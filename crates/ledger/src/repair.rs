@@ -12,6 +12,7 @@ use crate::{Ledger, LedgerError, Problem};
 
 /// What [`Ledger::repair`] moved, and where to.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Repaired {
     /// The torn and unreadable lines, by the numbers that they had.
     pub numbers: Vec<usize>,

@@ -34,6 +34,7 @@ impl BlobRef {
 /// A failure to keep or fetch a file.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum StoreError {
     /// The store has no such file.
     #[error("{} is missing; get it from where the line came from", path.display())]
@@ -140,7 +141,7 @@ impl Store {
     /// Copies from `other` each file that `body` refers to and that this store lacks.
     ///
     /// Files that `other` lacks too are passed over. Returns how many were copied.
-    pub fn copy_referenced(&self, body: &Value, other: &Store) -> Result<usize, StoreError> {
+    pub(crate) fn copy_referenced(&self, body: &Value, other: &Store) -> Result<usize, StoreError> {
         let blob = body
             .is_object()
             .then(|| BlobRef::deserialize(body).ok())

@@ -37,6 +37,7 @@ impl Ledger {
     /// The voucher of each intact line, with its number and id, parents before children.
     ///
     /// Each of `checkpoints` comes with the name of the allowed signer who signed it.
+    #[doc(hidden)]
     pub fn vouchers<'a>(
         &self,
         allowed: &'a AllowedSigners,

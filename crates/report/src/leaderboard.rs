@@ -82,7 +82,7 @@ pub fn codegen_summary(lines: &[(Id, Record)]) -> String {
         let fixed = [
             entry.line.short(),
             entry.record.started.format("%FT%TZ").to_string(),
-            format!("{:?}", entry.record.verdict.outcome).to_lowercase(),
+            entry.record.verdict.outcome.to_string(),
             cell(&corpus.name),
             corpus.version.to_string(),
             corpus.digest.short(),

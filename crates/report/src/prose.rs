@@ -33,7 +33,7 @@ fn advises(finding: String, advice: impl Into<String>) -> Sentence {
 }
 
 /// The verdict in a few words.
-pub fn headline(record: &Record) -> &'static str {
+pub(crate) fn headline(record: &Record) -> &'static str {
     let has = |caveat| record.evidence.caveats.contains(&caveat);
     match record.verdict.outcome {
         Outcome::Pass if record.plan.policy.speed.confidence == 0.0 => {
@@ -55,7 +55,12 @@ pub fn headline(record: &Record) -> &'static str {
 }
 
 /// One check of `gate` in words. `policy` is the one that judged it.
-pub fn sentence(gate: GateName, check: &Check, policy: &Policy, metric: &Metric) -> Sentence {
+pub(crate) fn sentence(
+    gate: GateName,
+    check: &Check,
+    policy: &Policy,
+    metric: &Metric,
+) -> Sentence {
     let value = |loss: f64| match metric.direction {
         Direction::Lower => number(loss * metric.scale),
         Direction::Higher => number((1.0 - loss) * metric.scale),

@@ -99,7 +99,7 @@ fn findings(replay: &Replay, gate: GateName, metric: &str) -> Vec<String> {
 }
 
 /// A table of the ways in which two runs were set up differently.
-pub fn differences(differences: &[Difference]) -> String {
+pub(crate) fn differences(differences: &[Difference]) -> String {
     let cell = |value: &Value| match value {
         Value::Null => shown(None::<u8>),
         Value::String(text) => text

@@ -15,6 +15,7 @@ use crate::{RunError, pool, rows};
 
 /// Why a record's figures were not confirmed.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DeepError {
     /// An evidence file is missing or damaged.
     #[error(transparent)]

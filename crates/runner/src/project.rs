@@ -25,7 +25,8 @@ pub struct Project {
 }
 
 impl Project {
-    /// The project whose `bench.toml` is `config`. `bench` is the running program.
+    /// The project whose `bench.toml` is `config`. `bench` is the running program, whose `main`
+    /// must begin with [`launcher_entry`](crate::launcher_entry).
     pub fn of_config(config: &Path, bench: &Path) -> Result<Self, RunError> {
         Self::at(fs::folder_of(config), bench)
     }
@@ -40,7 +41,7 @@ impl Project {
     }
 
     /// The folder of `bench.toml`.
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         &self.folder
     }
 

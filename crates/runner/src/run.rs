@@ -27,7 +27,7 @@ pub struct Runner<'a> {
     pub(crate) project: &'a Project,
     /// Where evidence, outputs and the journal go.
     pub(crate) ledger: &'a Ledger,
-    /// The running `bench`, which launches the tools.
+    /// The running program, which launches the tools.
     pub(crate) launcher: &'a Path,
     /// Whether the run is meant for the ledger. If not, it leaves no journal and no evidence.
     pub recorded: bool,

@@ -25,6 +25,7 @@ pub struct Needed {
 
 impl Config {
     /// A claim for each corpus under `[release] require`, and for each engine unless the corpus names one.
+    #[doc(hidden)]
     pub fn needed_claims(
         &self,
         project: &Project,

@@ -1,21 +1,34 @@
 //! Importers and scorers for each kind of benchmark.
 //!
-//! A task is one module and one line in the [registry](TASKS). It turns each clip's output into a
-//! [`Tally`]. Tallies merge, so a class, a shard and a bootstrap sample are all the same operation.
+//! [`find`] gives a task by its name. Each is one module here, and turns a clip's output into a
+//! tally. Tallies merge, so a class, a shard and a bootstrap sample are all the same operation.
 //! A task never judges, and never times anything.
 //!
 //! ```
-//! let codec = benchclaim_tasks::find("codec")?.build(&Default::default())?;
-//! assert_eq!(codec.metric().name, "ratio");
-//! # Ok::<(), benchclaim_tasks::TaskError>(())
+//! # #[cfg(feature = "speech")] {
+//! use benchclaim_tasks::{Options, ScoreRequest, find};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let (truth, heard) = (folder.path().join("truth.tsv"), folder.path().join("heard.tsv"));
+//! std::fs::write(&truth, "intro\tTwenty-one cats sat down.")?;
+//! std::fs::write(&heard, "intro\t21 hats sat down")?;
+//!
+//! let scores = find("asr")?.score(&ScoreRequest::new(&truth, &heard, &Options::new()))?;
+//! assert_eq!(scores.metrics["wer"], Some(0.25));
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+
+#![warn(unreachable_pub)]
 
 #[cfg(feature = "speech")]
 mod asr;
 #[cfg(feature = "speech")]
+#[doc(hidden)]
 pub mod audio;
 mod codec;
 #[cfg(feature = "codegen")]
+#[doc(hidden)]
 pub mod codegen;
 #[cfg(feature = "vision")]
 mod detect;
@@ -24,6 +37,7 @@ mod diarize;
 mod driver;
 mod error;
 #[cfg(feature = "codegen")]
+#[doc(hidden)]
 pub mod model;
 #[cfg(feature = "speech")]
 pub mod normalize;
@@ -36,6 +50,7 @@ mod pictures;
 mod pool;
 mod registry;
 #[cfg(feature = "repair")]
+#[doc(hidden)]
 pub mod repair;
 mod task;
 pub mod text;
@@ -46,11 +61,17 @@ mod tts;
 #[cfg(feature = "vision")]
 mod vlm;
 
-pub use driver::{Answer, Answers, Clients, Declaration, Driver, DriverRequest, Parts, Question};
 pub use error::TaskError;
-pub use outside::{BadReply, OutsideScorer};
-pub use pool::{AnyScorer, Pool};
 pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use driver::{Answer, Answers, Clients, Declaration, Driver, DriverRequest, Parts, Question};
+#[doc(hidden)]
+pub use outside::{BadReply, OutsideScorer};
+#[doc(hidden)]
+pub use pool::{AnyScorer, Pool};
+#[doc(hidden)]
 pub use task::{
     Case, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Tally, Task,
 };

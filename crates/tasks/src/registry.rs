@@ -77,8 +77,21 @@ pub struct ScoreRequest<'a> {
     pub worst: usize,
 }
 
+impl<'a> ScoreRequest<'a> {
+    /// A request for the figures alone.
+    pub fn new(truth: &'a Path, predictions: &'a Path, options: &'a Options) -> Self {
+        Self {
+            truth,
+            predictions,
+            options,
+            worst: 0,
+        }
+    }
+}
+
 /// What a scorer says of some files.
 #[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
 pub struct Scores {
     /// The pooled figures.
     pub metrics: Metrics,
@@ -93,6 +106,7 @@ pub struct Scores {
 
 impl Entry {
     /// The task with these options.
+    #[doc(hidden)]
     pub fn build(&self, options: &Options) -> Result<Box<dyn Task>, TaskError> {
         let task = (self.build)(&OutsideScorer::part_options(options).1)?;
         Ok(match OutsideScorer::named_in(options)? {

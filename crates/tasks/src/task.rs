@@ -166,7 +166,7 @@ impl Output {
     }
 
     /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw.
-    pub fn text(&self) -> Result<String, ScoreError> {
+    pub(crate) fn text(&self) -> Result<String, ScoreError> {
         match String::from_utf8(self.bytes()?) {
             Ok(text) => Ok(text
                 .strip_prefix('\u{feff}')
@@ -198,7 +198,7 @@ pub struct Case<'a> {
 
 impl Case<'_> {
     /// The clip's truth, as text in any encoding that people save.
-    pub fn truth_text(&self) -> Result<String, TaskError> {
+    pub(crate) fn truth_text(&self) -> Result<String, TaskError> {
         let Some(truth) = &self.clip.truth else {
             let problem =
                 "it has no truth; add ground_truth, or put NAME.gt.txt beside it and import again";
@@ -234,7 +234,7 @@ impl Flaw {
     }
 
     /// The output fails the task's own check.
-    pub fn mismatch(detail: impl Into<String>) -> Self {
+    pub(crate) fn mismatch(detail: impl Into<String>) -> Self {
         Self {
             fault: Fault::Mismatch,
             detail: detail.into(),

@@ -2,14 +2,33 @@
 //!
 //! Digests, durations and byte counts cross every crate boundary, so they live in one leaf that
 //! knows nothing of ledgers or benchmarks.
+//!
+//! ```
+//! use benchclaim_types::{Bytes, Digest, Nanos};
+//!
+//! assert_eq!("1m 30s".parse::<Nanos>()?, Nanos::secs(90));
+//! assert_eq!("1536KiB".parse::<Bytes>()?.to_string(), "1.50 MiB");
+//! assert_eq!(Digest::of("abc").short(), "ba7816bf8f01");
+//! # Ok::<(), benchclaim_types::BadUnit>(())
+//! ```
+
+#![warn(unreachable_pub)]
 
 mod digest;
+#[doc(hidden)]
 pub mod fs;
+#[doc(hidden)]
 pub mod git;
 mod rng;
+#[doc(hidden)]
 pub mod text;
 mod units;
 
-pub use digest::{BadDigest, Digest, Hasher};
-pub use rng::Rng;
+pub use digest::{BadDigest, Digest};
 pub use units::{BadUnit, Bytes, Nanos};
+
+// For the other crates of bench alone.
+#[doc(hidden)]
+pub use digest::Hasher;
+#[doc(hidden)]
+pub use rng::Rng;

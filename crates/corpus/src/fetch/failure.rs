@@ -11,6 +11,7 @@ use crate::{Change, Drift};
 
 /// The files that a fetch could not put right.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub struct Unfetched {
     /// What is still missing or wrong.
     pub drift: Drift,
@@ -21,6 +22,7 @@ pub struct Unfetched {
 /// A source or mirror that did not deliver.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {}", printable(place), printable(&reason.to_string()))]
+#[non_exhaustive]
 pub struct Failure {
     /// The source or mirror.
     pub place: String,
@@ -64,7 +66,7 @@ pub enum Reason {
 
 impl Unfetched {
     /// Whether any bytes had another hash, as opposed to being out of reach.
-    pub fn is_integrity(&self) -> bool {
+    pub(crate) fn is_integrity(&self) -> bool {
         let wrong = |failure: &Failure| {
             matches!(
                 failure.reason,

@@ -71,6 +71,7 @@ impl fmt::Display for PlannedFetch {
 
 impl Corpus {
     /// The sources that [`Corpus::fetch`] would use if neither cache nor mirror helped.
+    #[doc(hidden)]
     pub fn planned_fetches(&self) -> Vec<PlannedFetch> {
         let blobs = verify::distinct(&self.manifest().clips);
         let mut missing = Want::all(&blobs);

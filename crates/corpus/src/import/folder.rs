@@ -14,6 +14,7 @@ const TRUTH_ENDINGS: [&str; 2] = [".gt.txt", ".expected"];
 /// Every file under `path`, sorted, or `path` itself if it is a file.
 ///
 /// Hidden files, and the litter of Windows and macOS, are left out.
+#[doc(hidden)]
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
     let wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();

@@ -23,6 +23,7 @@ impl Draft {
     }
 
     /// As [`Draft::pin`], with more choices.
+    #[doc(hidden)]
     pub fn pin_with(
         mut self,
         options: &PinOptions,

@@ -68,7 +68,7 @@ impl Manifest {
     }
 
     /// The folder of the files, when the manifest is at `manifest_path`.
-    pub fn root_from(&self, manifest_path: &Path) -> PathBuf {
+    pub(crate) fn root_from(&self, manifest_path: &Path) -> PathBuf {
         let folder = fs::folder_of(manifest_path);
         match &self.root {
             Some(root) => folder.join(root.replace('\\', "/")),

@@ -13,7 +13,7 @@ const UNLIMITED: u64 = 1 << 53;
 pub(super) struct Cgroups(Vec<PathBuf>);
 
 impl Cgroups {
-    pub fn own() -> Self {
+    pub(super) fn own() -> Self {
         let membership = fs::read_to_string("/proc/self/cgroup").unwrap_or_default();
         Self::find(Path::new("/sys/fs/cgroup"), &membership)
     }
@@ -37,7 +37,7 @@ impl Cgroups {
         Self(folders)
     }
 
-    pub fn memory_limit(&self) -> Option<Bytes> {
+    pub(super) fn memory_limit(&self) -> Option<Bytes> {
         let files = self.0.iter().flat_map(|folder| {
             ["memory.max", "memory.limit_in_bytes"].map(|name| folder.join(name))
         });
@@ -45,7 +45,7 @@ impl Cgroups {
         limits.filter(|&limit| limit < UNLIMITED).min().map(Bytes)
     }
 
-    pub fn cpu_limit(&self) -> Option<f64> {
+    pub(super) fn cpu_limit(&self) -> Option<f64> {
         let quota = |folder: &PathBuf| {
             let read = |name| fs::read_to_string(folder.join(name)).ok();
             let text = read("cpu.max")
@@ -67,7 +67,7 @@ pub(super) struct OomKills {
 }
 
 impl OomKills {
-    pub fn open() -> Self {
+    pub(super) fn open() -> Self {
         let folders = Cgroups::own().0;
         let mut files = folders.iter().flat_map(|folder| {
             ["memory.events", "memory.oom_control"].map(|name| folder.join(name))
@@ -79,11 +79,11 @@ impl OomKills {
     }
 
     /// Whether the group holds nothing but the launcher and its job, as a container's does.
-    pub fn are_all_ours(&self) -> bool {
+    pub(super) fn are_all_ours(&self) -> bool {
         self.all_ours
     }
 
-    pub fn count(&self) -> Option<u64> {
+    pub(super) fn count(&self) -> Option<u64> {
         let mut buffer = [0; 256];
         let length = self.events.as_ref()?.read_at(&mut buffer, 0).ok()?;
         let mut lines = str::from_utf8(&buffer[..length]).ok()?.lines();

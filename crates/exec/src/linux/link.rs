@@ -23,7 +23,7 @@ pub(super) struct Link {
 
 impl Link {
     /// Runs `command`, which must lead to a launcher, and waits until that is ready.
-    pub fn open(command: &mut Command, setup: &Setup) -> Result<Self, ExecError> {
+    pub(super) fn open(command: &mut Command, setup: &Setup) -> Result<Self, ExecError> {
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
@@ -49,11 +49,11 @@ impl Link {
     }
 
     /// Tells the launcher to end its job and exit, without waiting for that.
-    pub fn hang_up(&mut self) {
+    pub(super) fn hang_up(&mut self) {
         self.requests = None;
     }
 
-    pub fn find_program(
+    pub(super) fn find_program(
         &mut self,
         name: &str,
         cwd: &Path,

@@ -32,7 +32,7 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub fn new(began: Instant) -> Self {
+    pub(super) fn new(began: Instant) -> Self {
         Self {
             began,
             due: began + SHORTEST_GAP,
@@ -44,18 +44,18 @@ impl Meter {
         }
     }
 
-    pub fn due(&self) -> Instant {
+    pub(super) fn due(&self) -> Instant {
         self.due
     }
 
-    pub fn sample_if_due(&mut self, tree: &mut Tree) {
+    pub(super) fn sample_if_due(&mut self, tree: &mut Tree) {
         if self.due <= Instant::now() {
             self.sample(tree);
         }
     }
 
     /// Samples a served tool that has done its work, however short that was.
-    pub fn sample_at_rest(&mut self, tree: &mut Tree) {
+    pub(super) fn sample_at_rest(&mut self, tree: &mut Tree) {
         self.at_rest = Some(self.sample(tree)).filter(|held| held.0 > 0);
     }
 
@@ -96,11 +96,11 @@ impl Meter {
     }
 
     /// Whether processes that were left behind at `since` are still worth watching.
-    pub fn may_grow(&self, since: Instant) -> bool {
+    pub(super) fn may_grow(&self, since: Instant) -> bool {
         since.elapsed() < LONGEST_GRACE && self.last_busy.max(since).elapsed() < SETTLED_AFTER
     }
 
-    pub fn finish(self, max_rss: Bytes) -> Memory {
+    pub(super) fn finish(self, max_rss: Bytes) -> Memory {
         let mut late: Vec<Bytes> = self.history[self.history.len() / 2..]
             .iter()
             .map(|sample| sample.1)

@@ -24,7 +24,7 @@ pub(super) struct Capture {
 }
 
 impl Capture {
-    pub fn open() -> io::Result<(Self, PipeWriter)> {
+    pub(super) fn open() -> io::Result<(Self, PipeWriter)> {
         let (pipe, writer) = io::pipe()?;
         ioctl_fionbio(&pipe, true)?;
         let capture = Self {
@@ -37,7 +37,7 @@ impl Capture {
     }
 
     /// Reads what is there, and shows it to `also`.
-    pub fn drain(&mut self, mut also: impl FnMut(&[u8])) {
+    pub(super) fn drain(&mut self, mut also: impl FnMut(&[u8])) {
         let mut buffer = [0; 16 << 10];
         for _ in 0..READS_PER_TURN {
             let Ok(count) = self.pipe.read(&mut buffer) else {
@@ -73,7 +73,7 @@ pub(super) struct Dialogue {
 }
 
 impl Dialogue {
-    pub fn open() -> io::Result<(Self, PipeReader)> {
+    pub(super) fn open() -> io::Result<(Self, PipeReader)> {
         let (reader, input) = io::pipe()?;
         ioctl_fionbio(&input, true)?;
         let dialogue = Self {
@@ -87,14 +87,14 @@ impl Dialogue {
         Ok((dialogue, reader))
     }
 
-    pub fn write_line(&mut self, line: String) {
+    pub(super) fn write_line(&mut self, line: String) {
         self.unsent.extend(line.as_bytes());
         self.unsent.push_back(b'\n');
         self.asked = Instant::now();
         self.flush();
     }
 
-    pub fn flush(&mut self) {
+    pub(super) fn flush(&mut self) {
         let Some(input) = self.input.as_mut().filter(|_| !self.unsent.is_empty()) else {
             return;
         };
@@ -106,14 +106,14 @@ impl Dialogue {
     }
 
     /// The pipe, while there is something left to write to it.
-    pub fn pending_input(&self) -> Option<BorrowedFd<'_>> {
+    pub(super) fn pending_input(&self) -> Option<BorrowedFd<'_>> {
         self.input
             .as_ref()
             .filter(|_| !self.unsent.is_empty())
             .map(AsFd::as_fd)
     }
 
-    pub fn push(&mut self, bytes: &[u8]) {
+    pub(super) fn push(&mut self, bytes: &[u8]) {
         let now = Instant::now();
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             let ended = piece.strip_suffix(b"\n");
@@ -126,19 +126,19 @@ impl Dialogue {
     }
 
     /// Counts a last line that has no line end.
-    pub fn end_output(&mut self) {
+    pub(super) fn end_output(&mut self) {
         if !self.partial.is_empty() {
             self.push(b"\n");
         }
     }
 
-    pub fn has_line(&self) -> bool {
+    pub(super) fn has_line(&self) -> bool {
         !self.lines.is_empty()
     }
 
     /// The next line and the time from the request to it. A line that came before the request
     /// is timed to now.
-    pub fn take_line(&mut self) -> Option<(Vec<u8>, Duration)> {
+    pub(super) fn take_line(&mut self) -> Option<(Vec<u8>, Duration)> {
         let (line, at) = self.lines.pop_front()?;
         let wall = at.checked_duration_since(self.asked);
         Some((line, wall.unwrap_or_else(|| self.asked.elapsed())))

@@ -26,12 +26,12 @@ struct Kept {
 }
 
 impl Pool {
-    pub fn latest(&mut self) -> Option<&mut Link> {
+    pub(super) fn latest(&mut self) -> Option<&mut Link> {
         self.kept.last_mut().map(|kept| &mut kept.link)
     }
 
     /// The launcher in `sandbox`, which `open` starts if need be.
-    pub fn link(
+    pub(super) fn link(
         &mut self,
         sandbox: &Arc<Sandbox>,
         open: impl FnOnce() -> Result<Link, ExecError>,

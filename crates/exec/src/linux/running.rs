@@ -71,7 +71,7 @@ pub(super) struct Running<'a> {
 
 impl<'a> Running<'a> {
     /// The error says what could not be opened or run.
-    pub fn start(
+    pub(super) fn start(
         around: &'a mut Surroundings,
         mut spec: Spec,
         served: bool,
@@ -118,7 +118,7 @@ impl<'a> Running<'a> {
     }
 
     /// Tells a served tool that there are no more requests.
-    pub fn close_input(&mut self) {
+    pub(super) fn close_input(&mut self) {
         if let Some(meter) = &mut self.meter {
             meter.sample_at_rest(&mut self.around.tree);
         }
@@ -126,7 +126,7 @@ impl<'a> Running<'a> {
     }
 
     /// Tends the job until it is over, the harness speaks or, if one is wanted, there is a line.
-    pub fn wait(&mut self, deadline: Option<Instant>, for_line: bool) -> io::Result<Event> {
+    pub(super) fn wait(&mut self, deadline: Option<Instant>, for_line: bool) -> io::Result<Event> {
         loop {
             if for_line && let Some(answer) = self.streams.take_answer() {
                 return Ok(Event::Line(answer));
@@ -144,7 +144,7 @@ impl<'a> Running<'a> {
     }
 
     /// Tends a served tool between requests. If it ends meanwhile, the next wait says so.
-    pub fn next_request(&mut self) -> io::Result<Request> {
+    pub(super) fn next_request(&mut self) -> io::Result<Request> {
         let since = Instant::now();
         while !self.childless {
             let is_eager = since.elapsed() < EAGER_TIME;
@@ -243,7 +243,7 @@ impl<'a> Running<'a> {
     }
 
     /// Ends the tree and reports. `end` is used unless the job had ended already.
-    pub fn finish(mut self, end: End) -> io::Result<Observation> {
+    pub(super) fn finish(mut self, end: End) -> io::Result<Observation> {
         let (end, at) = self.ended.get_or_insert((end, Instant::now())).clone();
         if matches!(end, End::Exited(_)) {
             self.watch_leftovers()?;

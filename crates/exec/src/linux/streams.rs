@@ -32,7 +32,7 @@ pub(super) fn named(path: &OsStr, error: io::Error) -> String {
 
 impl Streams {
     /// Opens the streams and gives `command` its ends of them. The error says what could not be opened.
-    pub fn attach(command: &mut Command, spec: &Spec, served: bool) -> Result<Self, String> {
+    pub(super) fn attach(command: &mut Command, spec: &Spec, served: bool) -> Result<Self, String> {
         let plain = |error: io::Error| error.to_string();
         let (mut dialogue, mut stdout, mut stdout_file) = (None, None, None);
         match &spec.stdin {
@@ -69,14 +69,14 @@ impl Streams {
         })
     }
 
-    pub fn spawned_at(&mut self, when: Instant) {
+    pub(super) fn spawned_at(&mut self, when: Instant) {
         if let Some(dialogue) = &mut self.dialogue {
             dialogue.asked = when;
         }
     }
 
     /// Standard error, output and input, each if there is something to wait for on it.
-    pub fn sources(&self) -> [Option<(BorrowedFd<'_>, PollFlags)>; 3] {
+    pub(super) fn sources(&self) -> [Option<(BorrowedFd<'_>, PollFlags)>; 3] {
         let dialogue = self.dialogue.as_ref();
         // While a line waits to be asked for, the pipe holds the tool back.
         let stdout = self
@@ -93,7 +93,7 @@ impl Streams {
     }
 
     /// Serves those of the [`sources`](Self::sources) that are ready.
-    pub fn tend(&mut self, [stderr, stdout, stdin]: [bool; 3]) {
+    pub(super) fn tend(&mut self, [stderr, stdout, stdin]: [bool; 3]) {
         if stdout && let Some(stdout) = &mut self.stdout {
             stdout.drain(|bytes| {
                 self.dialogue
@@ -109,13 +109,13 @@ impl Streams {
         }
     }
 
-    pub fn write_line(&mut self, line: String) {
+    pub(super) fn write_line(&mut self, line: String) {
         if let Some(dialogue) = &mut self.dialogue {
             dialogue.write_line(line);
         }
     }
 
-    pub fn take_answer(&mut self) -> Option<Answer> {
+    pub(super) fn take_answer(&mut self) -> Option<Answer> {
         if self.line_flooded() {
             return None;
         }
@@ -132,18 +132,18 @@ impl Streams {
     }
 
     /// Takes in the last lines of a served tool that has exited.
-    pub fn end_output(&mut self) {
+    pub(super) fn end_output(&mut self) {
         self.tend([false, self.dialogue.is_some(), false]);
         self.dialogue.iter_mut().for_each(Dialogue::end_output);
     }
 
     /// Closes a served tool's input. What it prints from now on is no longer split into lines.
-    pub fn end_dialogue(&mut self) {
+    pub(super) fn end_dialogue(&mut self) {
         self.dialogue = None;
     }
 
     /// The ends of standard output and standard error, once nothing can write to them.
-    pub fn tails(&mut self) -> [String; 2] {
+    pub(super) fn tails(&mut self) -> [String; 2] {
         self.end_dialogue();
         self.tend([true, true, false]);
         [self.stdout.as_ref(), Some(&self.stderr)]
@@ -156,12 +156,12 @@ impl Streams {
             .is_some_and(|dialogue| dialogue.longest > self.most.0.min(LONGEST_LINE))
     }
 
-    pub fn pipes_flooded(&self) -> bool {
+    pub(super) fn pipes_flooded(&self) -> bool {
         let mut pipes = self.stdout.iter().chain([&self.stderr]);
         pipes.any(|pipe| pipe.recent.total() > self.most.0) || self.line_flooded()
     }
 
-    pub fn files_flooded(&self) -> bool {
+    pub(super) fn files_flooded(&self) -> bool {
         let outputs = self.outputs.iter().map(fs::metadata);
         let mut files = self
             .stdout_file

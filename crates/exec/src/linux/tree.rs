@@ -50,7 +50,7 @@ impl Process {
 
     /// Resident memory with each shared page divided among its users. A process that does not let
     /// that be read counts in full.
-    pub fn pss(&self) -> Bytes {
+    pub(super) fn pss(&self) -> Bytes {
         match fs::read_to_string(format!("/proc/{}/smaps_rollup", self.pid)) {
             Ok(rollup) => kibibytes(&rollup, "Pss:").unwrap_or_default(),
             Err(_) => Self::read(self.pid).map_or(Bytes(0), |now| now.rss),
@@ -74,7 +74,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    pub fn new() -> Self {
+    pub(super) fn new() -> Self {
         let root = getpid().as_raw_nonzero().get();
         let root_started = Process::read(root).map_or(0, |launcher| launcher.started);
         Self {
@@ -85,7 +85,7 @@ impl Tree {
     }
 
     /// Every descendant, parents first.
-    pub fn members(&mut self) -> Vec<Process> {
+    pub(super) fn members(&mut self) -> Vec<Process> {
         let mut others = Vec::new();
         for entry in fs::read_dir("/proc").into_iter().flatten().flatten() {
             let Some(pid) = entry
@@ -118,7 +118,7 @@ impl Tree {
     }
 
     /// Sends SIGKILL to every descendant. One that forks meanwhile needs another call.
-    pub fn kill(&mut self) {
+    pub(super) fn kill(&mut self) {
         if self.root == 1 {
             // Group 1 means every process in this namespace but the sender.
             let _ = kill_process_group(Pid::INIT, Signal::KILL);

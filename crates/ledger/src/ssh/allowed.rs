@@ -13,6 +13,7 @@ use super::{Fingerprint, LINE_NAMESPACE};
 /// An allowed-signers file that cannot be used.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum AllowedSignersError {
     /// It cannot be read.
     #[error("{}: {cause}", path.display())]

@@ -1,7 +1,7 @@
 //! Signing, through `ssh-keygen`, which knows the user's passphrases, agents and hardware keys.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use benchclaim_types::text;
@@ -12,6 +12,7 @@ use crate::Line;
 /// A failure to sign.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum SignError {
     /// `ssh-keygen` did not start.
     #[error("cannot run ssh-keygen ({0}); signing needs OpenSSH 8.1 or later")]
@@ -34,13 +35,9 @@ impl Signer {
     }
 
     /// Signs a trial message, so that a key that cannot sign is found out before a long job.
+    #[doc(hidden)]
     pub fn probe(&self) -> Result<Fingerprint, SignError> {
         Ok(self.sign("bench-probe", b"probe")?.1)
-    }
-
-    /// The key file.
-    pub fn key(&self) -> &Path {
-        &self.key
     }
 
     /// Adds a signature of the line's id.

@@ -41,6 +41,7 @@ impl Serialize for Fingerprint {
 
 /// Why a signature is not accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum BadSignature {
     /// It cannot be decoded.
     #[error("it is not a well-formed SSH signature")]

@@ -9,7 +9,7 @@ use crate::figures::{NONE, counted, number, shown};
 use crate::{Report, words};
 
 /// `text` with nothing left in it that Markdown or GitHub would act on: no markup, link, mention or line end.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let text: Vec<char> = printable(text).chars().collect();
     let mut escaped = String::new();
     for (at, &c) in text.iter().enumerate() {

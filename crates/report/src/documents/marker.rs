@@ -11,6 +11,7 @@ const CLOSING: &str = "/bench:claim";
 /// A marker that cannot be understood.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {problem}")]
+#[non_exhaustive]
 pub struct MarkerError {
     /// The line of the file, counted from 1.
     pub line: usize,

@@ -15,6 +15,7 @@ use marker::{Form, Marker};
 
 /// Why a block may not stand as it is.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Objection {
     /// Its text is not what the ledger gives, through an edit or a later attempt.
     Edited,
@@ -45,6 +46,7 @@ impl fmt::Display for Objection {
 
 /// Why a document could not be brought up to date.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DocumentError {
     /// A marker cannot be read.
     #[error(transparent)]

@@ -32,6 +32,16 @@ pub struct PageOptions {
     pub worst: HashMap<Id, Vec<ToolClips>>,
 }
 
+impl Default for PageOptions {
+    fn default() -> Self {
+        Self {
+            title: "Benchmark claims".into(),
+            plots: 100,
+            worst: HashMap::new(),
+        }
+    }
+}
+
 /// An anchor, a title, an introduction and the contents.
 type Section = (&'static str, &'static str, &'static str, Markup);
 

@@ -183,11 +183,13 @@ impl Config {
     }
 
     /// What a release needs.
+    #[doc(hidden)]
     pub fn release(&self) -> &Release {
         &self.release
     }
 
     /// Where the tool called `name` is declared.
+    #[doc(hidden)]
     pub fn place_of(&self, name: &str) -> Option<&str> {
         let mut tools = self
             .engines

@@ -144,6 +144,7 @@ pub(crate) fn adjust(spec: &mut Spec, choice: &Choice) {
 
 impl Config {
     /// The `[[model]]` called `name`, with its defaults.
+    #[doc(hidden)]
     pub fn model(&self, name: &str) -> Result<&Value, RunError> {
         self.catalog
             .model(name)
@@ -151,6 +152,7 @@ impl Config {
     }
 
     /// Every `[[language]]`, with its defaults.
+    #[doc(hidden)]
     pub fn languages(&self) -> Value {
         self.catalog.languages.values().cloned().collect()
     }

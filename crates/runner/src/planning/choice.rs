@@ -36,6 +36,7 @@ pub struct Choice {
     /// Task options, over the manifest's.
     pub options: Options,
     /// The value of a swept parameter.
+    #[doc(hidden)]
     pub parameter: Option<crate::Parameter>,
     /// Exactly this many rounds.
     pub rounds: Option<u32>,
@@ -52,6 +53,7 @@ pub struct Choice {
     /// Go on from the last run of this plan that was stopped.
     pub resume: bool,
     /// The tools are built already, so their setup commands are not run.
+    #[doc(hidden)]
     pub skip_setup: bool,
     /// How many shards the claim is run in.
     pub(crate) shards: Option<u32>,

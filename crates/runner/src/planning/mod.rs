@@ -17,7 +17,7 @@ const RESAMPLES: u32 = 1000;
 
 impl Config {
     /// The plan of a claim on `corpus`, with no tool pinned yet. Nothing is run or hashed.
-    pub fn plan(
+    pub(crate) fn plan(
         &self,
         project: &Project,
         corpus: &Corpus,

@@ -90,7 +90,7 @@ impl Merge {
     }
 
     /// The plan that the shards share.
-    pub fn plan(&self) -> &Plan {
+    pub(crate) fn plan(&self) -> &Plan {
         &self.0[0].record.plan
     }
 
@@ -164,6 +164,7 @@ fn refuse_merged(ledger: &Ledger, shards: &[ShardRun]) -> Result<(), RunError> {
 
 impl Runner<'_> {
     /// Pools and judges the shards of one claim. It runs nothing, and reads only `corpus`'s manifest.
+    #[doc(hidden)]
     pub fn merge(&self, shards: Merge, corpus: &Corpus) -> Result<Finished, RunError> {
         let plan = shards.plan();
         require_corpus(&plan.corpus, corpus)?;

@@ -137,6 +137,7 @@ pub(crate) fn plan_difference(a: &Plan, b: &Plan) -> Option<String> {
 
 impl Runner<'_> {
     /// Measures one shard of a claim and writes it to `path`. It judges nothing and appends nothing.
+    #[doc(hidden)]
     pub fn shard(
         &self,
         config: &Config,

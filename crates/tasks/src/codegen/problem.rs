@@ -159,12 +159,12 @@ impl Problem {
     }
 
     /// Whether the problem may be asked in `language`.
-    pub fn allows(&self, language: &str) -> bool {
+    pub(crate) fn allows(&self, language: &str) -> bool {
         self.languages.is_empty() || self.languages.iter().any(|name| name == language)
     }
 
     /// The author's version, which is 1 unless given.
-    pub fn version(&self) -> u32 {
+    pub(crate) fn version(&self) -> u32 {
         self.about.version.unwrap_or(1)
     }
 

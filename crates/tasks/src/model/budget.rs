@@ -14,7 +14,7 @@ impl Cost {
     const PER_UNIT: f64 = 1e9;
 
     /// In whole units of the currency.
-    pub fn as_f64(self) -> f64 {
+    pub(crate) fn as_f64(self) -> f64 {
         self.0 as f64 / Self::PER_UNIT
     }
 

@@ -120,7 +120,7 @@ impl Client {
     }
 
     /// The model that it asks.
-    pub fn model(&self) -> &Model {
+    pub(crate) fn model(&self) -> &Model {
         &self.model
     }
 

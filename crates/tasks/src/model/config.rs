@@ -120,7 +120,7 @@ impl Model {
     }
 
     /// Checks the declaration, without reading the environment or sending anything.
-    pub fn validate(&self) -> Result<(), BadModel> {
+    pub(crate) fn validate(&self) -> Result<(), BadModel> {
         let amount = |amount: f64| amount.is_finite() && amount >= 0.0;
         let is_variable = |name: &String| {
             !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
@@ -168,7 +168,7 @@ impl Model {
     }
 
     /// The variable that holds the key. A provider's usual one is never sent to another address unasked.
-    pub fn key_variable(&self) -> Option<&str> {
+    pub(crate) fn key_variable(&self) -> Option<&str> {
         match (&self.key_env, &self.base_url, self.api) {
             (_, _, Api::Mock) | (None, Some(_), _) => None,
             (Some(name), ..) => Some(name),

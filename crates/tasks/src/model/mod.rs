@@ -100,7 +100,7 @@ pub struct Tokens {
 
 impl Tokens {
     /// Input and output together.
-    pub fn total(self) -> u64 {
+    pub(crate) fn total(self) -> u64 {
         self.input.saturating_add(self.output)
     }
 }

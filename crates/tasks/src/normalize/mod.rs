@@ -31,6 +31,7 @@ use chars::{Class, class};
 /// A way to normalise text.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Mode {
     /// Whisper's English normaliser: contractions, numbers, currency and American spelling.
     #[default]

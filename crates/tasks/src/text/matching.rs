@@ -44,7 +44,7 @@ impl Matched<'_> {
     }
 
     /// Adds the warnings to `scores`, and all the ids as `missing` and `extra`.
-    pub fn report(&self, scores: &mut Scores) {
+    pub(crate) fn report(&self, scores: &mut Scores) {
         scores.warnings.extend(self.warnings());
         scores
             .more

@@ -1,4 +1,4 @@
-//! Comparing transcripts: edit-distance alignment, and files of text keyed by id.
+//! Comparing transcripts by edit distance.
 //!
 //! ```
 //! use benchclaim_tasks::text::count_words;
@@ -22,8 +22,11 @@ mod view;
 
 pub use align::{Edit, align, count, count_chars, count_words, distance};
 pub use counts::Counts;
+#[doc(hidden)]
 pub use keyed::{Entry, Keyed, KeyedError, Side};
+#[doc(hidden)]
 pub use matching::{Matched, Pair, match_ids};
+#[doc(hidden)]
 pub use view::aligned_view;
 #[cfg(feature = "vision")]
 pub(crate) use {fields::text_names, forms::are_plain_texts};

@@ -2,10 +2,9 @@
 
 mod source;
 
-use benchclaim_types::Digest;
 use serde_json::{Value, json};
 
-use crate::support::{BENCH, BUDGETS, Project, Ran, shared, shell_tool};
+use crate::support::{BUDGETS, Project, shared, shell_tool};
 
 #[test]
 fn three_commands_lead_from_a_folder_to_a_line_that_verifies() {

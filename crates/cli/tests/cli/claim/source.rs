@@ -1,9 +1,8 @@
 //! What a claim gives its tools, and what it records of the project.
 
 use benchclaim_types::Digest;
-use serde_json::{Value, json};
 
-use crate::support::{BENCH, BUDGETS, Project, Ran, shell_tool};
+use crate::support::{BENCH, Project, Ran, shell_tool};
 
 #[test]
 fn a_tool_gets_the_fixed_environment_and_what_it_declares() {

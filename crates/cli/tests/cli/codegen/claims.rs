@@ -9,7 +9,7 @@ use super::provider::{Provider, Request, reply, response};
 use super::{DOUBLE, ECHO, project};
 use crate::support::{BENCH, Project, Ran};
 
-pub(super) const CLAIM: [&str; 4] = [
+const CLAIM: [&str; 4] = [
     "claim",
     "--corpus=corpora/c.toml",
     "--model=m",

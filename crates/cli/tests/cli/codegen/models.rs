@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::claims::{CLAIM, model};
+use super::claims::model;
 use super::provider::{Provider, Request, reply, response};
 use super::{DOUBLE, ECHO, project};
-use crate::support::{BENCH, Project, Ran};
+use crate::support::Project;
 
 #[test]
 fn a_mistake_in_a_model_or_a_language_is_placed() {

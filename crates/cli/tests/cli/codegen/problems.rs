@@ -1,5 +1,8 @@
 //! Reading problems, and the prompts that are made of them.
 
+use benchclaim_tasks::codegen::Problem;
+use serde_json::json;
+
 use super::{DOUBLE, ECHO, project};
 use crate::support::{Project, Ran};
 

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{column, project, score};
-use crate::support::{Project, Ran, repository};
+use super::column;
+use crate::support::{Project, Ran};
 
 const EVERY_TYPE: &str = r#"problem:
   id: same

@@ -49,10 +49,9 @@ fn judged(mut record: Record) -> Record {
 
 /// A loss that carries the verdict of a win.
 fn forged(engine: &str) -> Record {
-    Record {
-        verdict: claim(engine, 0.5).verdict,
-        ..claim(engine, 2.0)
-    }
+    let mut record = claim(engine, 2.0);
+    record.verdict = claim(engine, 0.5).verdict;
+    record
 }
 
 /// Appends `records`, and gives their short ids.

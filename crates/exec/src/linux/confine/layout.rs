@@ -73,7 +73,7 @@ pub(in crate::platform) struct Layout(Vec<(OsString, Kind)>);
 
 impl Layout {
     /// Fails, naming the path, if something to write is missing or something to hide cannot be found out.
-    pub fn of(sandbox: &Sandbox) -> io::Result<Self> {
+    pub(crate) fn of(sandbox: &Sandbox) -> io::Result<Self> {
         let named = |path: &Path, error: io::Error| {
             io::Error::new(error.kind(), format!("{}: {error}", path.display()))
         };
@@ -108,7 +108,7 @@ impl Layout {
         Ok(wanted.settle())
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&Path, &Kind)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&Path, &Kind)> {
         self.0.iter().map(|(path, kind)| (Path::new(path), kind))
     }
 }

@@ -46,7 +46,7 @@ pub(super) struct Cell {
 
 impl Cell {
     /// Confines this process, which must have one thread. Only a forked child returns.
-    pub fn enter(blueprint: &Blueprint) -> io::Result<Self> {
+    pub(super) fn enter(blueprint: &Blueprint) -> io::Result<Self> {
         if kernel() < OLDEST_KERNEL {
             return Err(io::Error::other("it needs Linux 5.14 or later"));
         }
@@ -77,7 +77,7 @@ impl Cell {
     }
 
     /// The limit that the tree is over, if any. Counting here binds root, which rlimits do not.
-    pub fn broken_limit(&self, tree: &mut Tree) -> Option<End> {
+    pub(super) fn broken_limit(&self, tree: &mut Tree) -> Option<End> {
         if (self.limits.memory, self.limits.processes) == (None, None) {
             return None;
         }
@@ -96,12 +96,12 @@ impl Cell {
         over.then_some(End::OutOfMemory)
     }
 
-    pub fn is_over_memory(&self, held: benchclaim_types::Bytes) -> bool {
+    pub(super) fn is_over_memory(&self, held: benchclaim_types::Bytes) -> bool {
         self.limits.memory.is_some_and(|most| held > most)
     }
 
     /// Removes what a job left in the temporary folders.
-    pub fn sweep(&self) -> io::Result<()> {
+    pub(super) fn sweep(&self) -> io::Result<()> {
         for (folder, own) in &self.temporary {
             for left in entries(folder).filter(|entry| !own.contains(entry)) {
                 fs::remove_file(&left).or_else(|_| fs::remove_dir_all(&left))?;

@@ -43,7 +43,7 @@ fn ask(engine: Engine, arguments: &[&str]) -> Result<String, String> {
 }
 
 impl Running {
-    pub fn find(wanted: Option<Engine>) -> Result<Self, ContainerError> {
+    pub(super) fn find(wanted: Option<Engine>) -> Result<Self, ContainerError> {
         let mut reasons = Vec::new();
         for engine in wanted.map_or(vec![Engine::Docker, Engine::Podman], |engine| vec![engine]) {
             let format = match engine {
@@ -68,7 +68,7 @@ impl Running {
     }
 
     /// The first of `names` that the engine has.
-    pub fn image(&self, names: &[String]) -> Result<Image, ContainerError> {
+    pub(super) fn image(&self, names: &[String]) -> Result<Image, ContainerError> {
         names
             .iter()
             .find_map(|name| self.inspect(name))

@@ -24,7 +24,7 @@ pub(super) struct Runtime {
 }
 
 impl Runtime {
-    pub fn of(program: &Path) -> io::Result<Self> {
+    pub(super) fn of(program: &Path) -> io::Result<Self> {
         // This makes glibc's loader list the libraries and exit. A static program is started as
         // a launcher with no input instead, and prints nothing.
         let listing = Command::new(program)
@@ -53,7 +53,7 @@ impl Runtime {
     }
 
     /// The words to put before a program so that it gets these libraries in the container.
-    pub fn loader(&self) -> impl Iterator<Item = OsString> {
+    pub(super) fn loader(&self) -> impl Iterator<Item = OsString> {
         self.loader.iter().flat_map(|loader| {
             [
                 inside(loader).into(),

@@ -7,7 +7,7 @@ use super::scope::{Arrow, Model, Origin};
 use super::{Fault, Finding};
 use crate::repair::lang::tree::{Node, Rule};
 
-pub fn check(model: &Model, flow: &Flow) -> Vec<Finding> {
+pub(super) fn check(model: &Model, flow: &Flow) -> Vec<Finding> {
     let mut findings = Vec::new();
     let cells = cells(model, flow);
     let taken = |index: usize| {

@@ -11,7 +11,7 @@ use crate::repair::lang::tree::{Node, Rule};
 
 /// A private name, and what its holder may do with it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Handle {
+pub(crate) struct Handle {
     pub name: usize,
     read: bool,
     write: bool,
@@ -19,13 +19,13 @@ pub struct Handle {
 
 /// What a variable may hold.
 #[derive(Clone, Default)]
-pub struct Value {
+pub(crate) struct Value {
     pub handles: BTreeSet<Handle>,
     /// It may also be something else.
     pub open: bool,
 }
 
-pub struct Flow {
+pub(crate) struct Flow {
     /// By binder.
     pub values: Vec<Value>,
     /// By binder.
@@ -38,7 +38,7 @@ pub struct Flow {
 }
 
 impl Flow {
-    pub fn of(model: &Model) -> Self {
+    pub(crate) fn of(model: &Model) -> Self {
         let count = model.binders.len();
         let mut flow = Self {
             values: vec![Value::default(); count],
@@ -99,7 +99,7 @@ impl Flow {
         (0..model.binders.len()).filter(hidden).collect()
     }
 
-    pub fn value(&self, model: &Model, node: &Node) -> Value {
+    pub(crate) fn value(&self, model: &Model, node: &Node) -> Value {
         match (node.rule, &node.kids[..], model.binder_at[node.first]) {
             (Rule::Variable, _, Some(binder)) => self.values[binder].clone(),
             (Rule::Quote | Rule::Eval | Rule::Group, [inner], _) => self.value(model, inner),
@@ -124,7 +124,7 @@ impl Flow {
     }
 
     /// Whether code that cannot be seen may use this channel.
-    pub fn public(&self, channel: &Value) -> bool {
+    pub(crate) fn public(&self, channel: &Value) -> bool {
         channel.open
             || channel
                 .handles
@@ -132,12 +132,16 @@ impl Flow {
                 .any(|handle| self.escaped[handle.name])
     }
 
-    pub fn reached(&self, guard: Option<usize>) -> bool {
+    pub(crate) fn reached(&self, guard: Option<usize>) -> bool {
         guard.is_none_or(|guard| self.fires[guard])
     }
 
     /// The reachable sends that `source` could take.
-    pub fn feeders<'m, 'p>(&self, model: &'m Model<'p>, source: &Source) -> Vec<&'m Send<'p>> {
+    pub(crate) fn feeders<'m, 'p>(
+        &self,
+        model: &'m Model<'p>,
+        source: &Source,
+    ) -> Vec<&'m Send<'p>> {
         let names = self.value(model, source.channel).handles;
         let sends = names.iter().flat_map(|handle| &self.senders[handle.name]);
         sends
@@ -219,7 +223,7 @@ impl Flow {
     }
 
     /// Bundles used against their direction, and messages that no receiver takes.
-    pub fn misuses(&self, model: &Model) -> Vec<Finding> {
+    pub(crate) fn misuses(&self, model: &Model) -> Vec<Finding> {
         let mut findings = Vec::new();
         let mut listeners = vec![Vec::new(); model.binders.len()];
         let denied = |value: &Value, allowed: fn(&Handle) -> bool| {

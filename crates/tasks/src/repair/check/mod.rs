@@ -78,7 +78,7 @@ pub(super) struct Analysis<'p> {
 }
 
 impl<'p> Analysis<'p> {
-    pub fn of(program: &'p Program<'p>) -> Self {
+    pub(super) fn of(program: &'p Program<'p>) -> Self {
         let (model, mut findings) = scope::resolve(program);
         let flow = Flow::of(&model);
         findings.extend(types::check(&model, &flow));
@@ -87,7 +87,7 @@ impl<'p> Analysis<'p> {
         Self { model, findings }
     }
 
-    pub fn faults(&self) -> Vec<Fault> {
+    pub(super) fn faults(&self) -> Vec<Fault> {
         self.findings.iter().map(|finding| finding.0).collect()
     }
 }

@@ -5,13 +5,13 @@ use crate::repair::lang::Program;
 use crate::repair::lang::tree::{Node, Rule};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Sort {
+pub(crate) enum Sort {
     Name,
     Process,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     /// Declared by `new`.
     Private,
     /// Declared by `new` with a URI.
@@ -19,7 +19,7 @@ pub enum Origin {
     Pattern,
 }
 
-pub struct Binder {
+pub(crate) struct Binder {
     pub token: usize,
     pub sort: Sort,
     pub origin: Origin,
@@ -30,7 +30,7 @@ pub struct Binder {
     pub uses: Vec<usize>,
 }
 
-pub struct Send<'p> {
+pub(crate) struct Send<'p> {
     pub node: &'p Node,
     pub channel: &'p Node,
     pub arguments: &'p [Node],
@@ -38,7 +38,7 @@ pub struct Send<'p> {
 }
 
 /// One channel of a receive, with its patterns.
-pub struct Source<'p> {
+pub(crate) struct Source<'p> {
     pub channel: &'p Node,
     pub formals: &'p Node,
     /// False for `?!` and `!?`, whose messages carry more than the text shows.
@@ -46,14 +46,14 @@ pub struct Source<'p> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Arrow {
+pub(crate) enum Arrow {
     Take,
     Peek,
     Repeat,
 }
 
 /// A contract, a branch of a `select`, or one receipt of a `for`.
-pub struct Receive<'p> {
+pub(crate) struct Receive<'p> {
     pub node: &'p Node,
     pub sources: Vec<Source<'p>>,
     pub arrow: Arrow,
@@ -61,7 +61,7 @@ pub struct Receive<'p> {
     pub guard: Option<usize>,
 }
 
-pub struct Model<'p> {
+pub(crate) struct Model<'p> {
     pub program: &'p Program<'p>,
     pub binders: Vec<Binder>,
     /// By token: the binder that a variable is, or refers to.
@@ -74,7 +74,7 @@ pub struct Model<'p> {
 
 impl Model<'_> {
     /// The binder of `x`, `*x`, `@x` or `@{*x}`.
-    pub fn variable(&self, node: &Node) -> Option<usize> {
+    pub(crate) fn variable(&self, node: &Node) -> Option<usize> {
         match (node.rule, &node.kids[..]) {
             (Rule::Variable, _) => self.binder_at[node.first],
             (Rule::Quote | Rule::Eval | Rule::Group, [inner]) => self.variable(inner),
@@ -83,7 +83,7 @@ impl Model<'_> {
     }
 
     /// Receive number `guard` and those around it, innermost first.
-    pub fn guards(&self, guard: Option<usize>) -> impl Iterator<Item = usize> {
+    pub(crate) fn guards(&self, guard: Option<usize>) -> impl Iterator<Item = usize> {
         std::iter::successors(guard, |&inner| self.receives[inner].guard)
     }
 }
@@ -103,7 +103,7 @@ struct Resolver<'p> {
     findings: Vec<Finding>,
 }
 
-pub fn resolve<'p>(program: &'p Program<'p>) -> (Model<'p>, Vec<Finding>) {
+pub(crate) fn resolve<'p>(program: &'p Program<'p>) -> (Model<'p>, Vec<Finding>) {
     let model = Model {
         program,
         binders: Vec::new(),

@@ -7,7 +7,7 @@ use crate::repair::lang::lexer::Kind;
 use crate::repair::lang::tree::{Node, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Ty {
+pub(crate) enum Ty {
     Bool,
     Int,
     BigInt,
@@ -20,7 +20,7 @@ pub enum Ty {
 }
 use Ty::*;
 
-pub struct Method {
+pub(crate) struct Method {
     pub name: &'static str,
     pub arity: usize,
     /// Empty if it applies to anything.
@@ -45,7 +45,7 @@ const fn method(name: &'static str, arity: usize, targets: &'static [Ty], result
     }
 }
 
-pub const METHODS: [Method; 23] = [
+pub(crate) const METHODS: [Method; 23] = [
     method("nth", 1, &[List, Tuple, Bytes], Element),
     method("toByteArray", 0, &[], Always(Bytes)),
     method("toInt", 0, &[Int, BigInt, Text], Always(Int)),
@@ -80,7 +80,7 @@ struct Typer<'m, 'p> {
     findings: Vec<Finding>,
 }
 
-pub fn check(model: &Model, flow: &Flow) -> Vec<Finding> {
+pub(crate) fn check(model: &Model, flow: &Flow) -> Vec<Finding> {
     let mut typer = Typer {
         model,
         variables: vec![None; model.binders.len()],

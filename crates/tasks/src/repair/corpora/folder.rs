@@ -11,7 +11,7 @@ use crate::repair::lang;
 
 /// A file with a truth beside it is a broken program. One without is its own truth if it parses,
 /// and is left out if it does not.
-pub fn import(path: &Path) -> Result<Draft, TaskError> {
+pub(crate) fn import(path: &Path) -> Result<Draft, TaskError> {
     let is_program = |file: &Path| {
         file.extension()
             .is_some_and(|e| e.eq_ignore_ascii_case("rho"))
@@ -45,7 +45,7 @@ pub fn import(path: &Path) -> Result<Draft, TaskError> {
     Ok(draft)
 }
 
-pub fn read(root: &Path, content: &Content) -> Result<String, TaskError> {
+pub(crate) fn read(root: &Path, content: &Content) -> Result<String, TaskError> {
     let file = match content {
         Content::Text(bytes) => return Ok(String::from_utf8_lossy(bytes).into_owned()),
         Content::File(file) if file.starts_with(root) => file.clone(),
@@ -56,7 +56,7 @@ pub fn read(root: &Path, content: &Content) -> Result<String, TaskError> {
 
 /// For each program, the first of its family. Two are kin if they share half of their runs of
 /// three tokens.
-pub fn families(programs: &[String]) -> Vec<usize> {
+pub(crate) fn families(programs: &[String]) -> Vec<usize> {
     let words: Vec<_> = programs
         .iter()
         .map(|program| lang::words(program))

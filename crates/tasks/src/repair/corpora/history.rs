@@ -17,7 +17,7 @@ struct Change<'a> {
     blobs: [&'a str; 2],
 }
 
-pub fn import(repository: &Path, max_tokens: usize) -> Result<Draft, TaskError> {
+pub(super) fn import(repository: &Path, max_tokens: usize) -> Result<Draft, TaskError> {
     let list = "log --all --reverse --raw --no-abbrev -z -M --diff-filter=MR --format=%H -- *.rho";
     let log = git(repository, list, "")?;
     let log = String::from_utf8_lossy(&log);

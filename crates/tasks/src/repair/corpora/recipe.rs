@@ -68,7 +68,7 @@ pub(super) struct Keep {
 }
 
 impl Keep {
-    pub fn allows(&self, kinds: &[ErrorKind], lines: usize) -> bool {
+    pub(super) fn allows(&self, kinds: &[ErrorKind], lines: usize) -> bool {
         self.kinds
             .as_ref()
             .is_none_or(|kept| kinds.iter().all(|kind| kept.contains(kind)))

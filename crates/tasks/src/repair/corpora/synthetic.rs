@@ -89,7 +89,7 @@ fn broken(
 }
 
 /// Clip number `index`, unless the recipe leaves it out.
-pub fn generated(recipe: &Recipe, index: usize) -> Option<Sample> {
+pub(super) fn generated(recipe: &Recipe, index: usize) -> Option<Sample> {
     let id = format!("{index:05}");
     let rng = &mut stream(recipe.seed, &id);
     let (errors, usual) = standard(index, rng);
@@ -142,7 +142,7 @@ fn adversarial(id: String, index: usize, rng: &mut Rng) -> Sample {
 }
 
 /// Up to `recipe.clips` different copies of somebody's program, each with one error.
-pub fn variants(recipe: &Recipe, id: &str, group: &str, original: &str) -> Vec<Sample> {
+pub(super) fn variants(recipe: &Recipe, id: &str, group: &str, original: &str) -> Vec<Sample> {
     let rng = &mut stream(recipe.seed, id);
     let mut samples: Vec<Sample> = Vec::new();
     // A tool that also mends a fault of the original is not exact, so these are counted apart.

@@ -11,7 +11,7 @@ enum Bar {
     Alone,
 }
 
-pub struct Style {
+pub(super) struct Style {
     indent: &'static str,
     bar: Bar,
     /// Between `for` or `if` and its parenthesis.
@@ -31,7 +31,7 @@ pub struct Style {
 }
 
 impl Style {
-    pub fn draw(rng: &mut Rng) -> Self {
+    pub(super) fn draw(rng: &mut Rng) -> Self {
         Self {
             indent: rng.weighted(&[(75, "  "), (20, "    "), (5, "\t")]),
             bar: rng.weighted(&[(82, Bar::Trailing), (8, Bar::Leading), (10, Bar::Alone)]),
@@ -46,7 +46,7 @@ impl Style {
         }
     }
 
-    pub fn indented(&self, text: &str) -> String {
+    pub(super) fn indented(&self, text: &str) -> String {
         let line = |line: &str| match line {
             "" => String::new(),
             _ => format!("{}{line}", self.indent),
@@ -55,7 +55,7 @@ impl Style {
     }
 
     /// `head { body }`, on one line if it is short.
-    pub fn block(&self, head: &str, body: &str) -> String {
+    pub(super) fn block(&self, head: &str, body: &str) -> String {
         if head.len() + body.len() < self.fold && !body.contains('\n') {
             format!("{head} {{ {body} }}")
         } else {
@@ -63,30 +63,30 @@ impl Style {
         }
     }
 
-    pub fn tall(&self, head: &str, body: &str) -> String {
+    pub(super) fn tall(&self, head: &str, body: &str) -> String {
         format!("{head} {{\n{}\n}}", self.indented(body))
     }
 
-    pub fn receive(&self, binds: &str, body: &str) -> String {
+    pub(super) fn receive(&self, binds: &str, body: &str) -> String {
         self.block(&format!("for{}({binds})", self.gap), body)
     }
 
-    pub fn contract(&self, name: &str, formals: &str, body: &str) -> String {
+    pub(super) fn contract(&self, name: &str, formals: &str, body: &str) -> String {
         self.block(&format!("contract {name}({formals}) ="), body)
     }
 
-    pub fn branch(&self, test: &str, then: &str, otherwise: &str) -> String {
+    pub(super) fn branch(&self, test: &str, then: &str, otherwise: &str) -> String {
         let first = self.tall(&format!("if{}({test})", self.gap), then);
         format!("{first} {}", self.tall("else", otherwise))
     }
 
-    pub fn cases(&self, value: &str, cases: &[(String, String)]) -> String {
+    pub(super) fn cases(&self, value: &str, cases: &[(String, String)]) -> String {
         let case = |(pattern, body): &(String, String)| self.block(&format!("{pattern} =>"), body);
         let cases: Vec<_> = cases.iter().map(case).collect();
         self.tall(&format!("match {value}"), &cases.join("\n"))
     }
 
-    pub fn declare(&self, names: &[String], body: &str) -> String {
+    pub(super) fn declare(&self, names: &[String], body: &str) -> String {
         let one_line = names.join(", ");
         if one_line.len() <= 80 {
             return self.block(&format!("new {one_line} in"), body);
@@ -101,7 +101,7 @@ impl Style {
         )
     }
 
-    pub fn parallel(&self, parts: &[String]) -> String {
+    pub(super) fn parallel(&self, parts: &[String]) -> String {
         let short = parts.iter().map(|part| part.len() + 3).sum::<usize>() < self.fold * 2 / 3;
         if short && !parts.iter().any(|part| part.contains('\n')) {
             return parts.join(" | ");

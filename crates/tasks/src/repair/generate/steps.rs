@@ -5,7 +5,7 @@ use crate::repair::dice::Dice;
 
 /// What every path through a body must end with.
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
+pub(super) enum Goal<'a> {
     Print,
     Reply(&'a str, Shape),
 }

@@ -6,7 +6,7 @@ fn list(words: &'static str) -> Vec<&'static str> {
     words.split(' ').collect()
 }
 
-pub fn nouns() -> Vec<&'static str> {
+pub(super) fn nouns() -> Vec<&'static str> {
     list(
         "account order ticket vote score token stock queue job user price bid ledger wallet purse \
          seat room book badge parcel invoice sensor meter player round block epoch stake reward fee \
@@ -14,30 +14,30 @@ pub fn nouns() -> Vec<&'static str> {
     )
 }
 
-pub fn verbs() -> Vec<&'static str> {
+pub(super) fn verbs() -> Vec<&'static str> {
     list(
         "check compute find make rate scale count describe verify adjust convert rank measure \
          label review settle quote apply merge split",
     )
 }
 
-pub fn people() -> Vec<&'static str> {
+pub(super) fn people() -> Vec<&'static str> {
     list("alice bob carol dave erin frank grace heidi north south left right red green blue")
 }
 
-pub fn replies() -> Vec<&'static str> {
+pub(super) fn replies() -> Vec<&'static str> {
     list("ret return result reply resultCh retCh out answer response callback sink k")
 }
 
-pub fn signals() -> Vec<&'static str> {
+pub(super) fn signals() -> Vec<&'static str> {
     list("ack done ready next ackCh finished signal go started")
 }
 
-pub fn channels() -> Vec<&'static str> {
+pub(super) fn channels() -> Vec<&'static str> {
     list("chan ch inbox input output data pipe events requests mailbox feed buffer port source")
 }
 
-pub fn variables(shape: Shape) -> Vec<&'static str> {
+pub(super) fn variables(shape: Shape) -> Vec<&'static str> {
     list(match shape {
         Shape::Int => {
             "n x y amount count value total index limit balance price size delta step acc age \
@@ -51,7 +51,7 @@ pub fn variables(shape: Shape) -> Vec<&'static str> {
     })
 }
 
-pub const PHRASES: [&str; 20] = [
+pub(super) const PHRASES: [&str; 20] = [
     "Hello, world!",
     "done",
     "ok",
@@ -74,7 +74,7 @@ pub const PHRASES: [&str; 20] = [
     "step complete",
 ];
 
-pub const HEADINGS: [&str; 6] = [
+pub(super) const HEADINGS: [&str; 6] = [
     "// A small demo of % handling",
     "// Keeps track of each %.",
     "/* Example: the % service */",

@@ -6,7 +6,7 @@ use super::{Edit, Slip, Subject};
 use crate::repair::check::scope::{Arrow, Origin, Receive, Send};
 use crate::repair::lang::tree::{Node, Rule};
 
-pub const SLIPS: &[(usize, Slip)] = &[
+pub(super) const SLIPS: &[(usize, Slip)] = &[
     (30, put_back_missing),
     (18, |subject, _| subject.swaps(&[("<<-", "<-")])),
     (22, locks_swapped),

@@ -7,7 +7,7 @@ use crate::repair::check::scope::Origin;
 use crate::repair::lang::lexer::Kind;
 use crate::repair::lang::tree::Rule;
 
-pub const SLIPS: &[(usize, Slip)] = &[
+pub(super) const SLIPS: &[(usize, Slip)] = &[
     (12, wildcard_for_a_variable),
     (6, |subject, _| subject.swaps(&[("Nil", "_")])),
     (20, |subject, _| subject.swaps(&CONNECTIVES)),

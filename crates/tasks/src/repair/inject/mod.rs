@@ -41,7 +41,7 @@ pub enum ErrorKind {
 
 impl ErrorKind {
     /// Its name in classes and listings.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Typo => "typo",
             Self::Syntax => "syntax",

@@ -7,7 +7,7 @@ use crate::repair::dice::Dice;
 use crate::repair::lang::lexer::Kind;
 use crate::repair::lang::tree::Rule;
 
-pub const SLIPS: &[(usize, Slip)] = &[
+pub(super) const SLIPS: &[(usize, Slip)] = &[
     (16, |subject, _| subject.swaps(&[("|", ";")])),
     (14, semicolon_after_a_send),
     (16, |subject, _| subject.swaps(&FOREIGN)),

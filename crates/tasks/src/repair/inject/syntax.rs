@@ -6,7 +6,7 @@ use super::{Edit, Slip, Subject};
 use crate::repair::lang::lexer::Kind;
 use crate::repair::lang::tree::Rule;
 
-pub const SLIPS: &[(usize, Slip)] = &[
+pub(super) const SLIPS: &[(usize, Slip)] = &[
     (20, |subject, _| subject.omissions(&["|"])),
     (13, |subject, _| subject.omissions(&["}"])),
     (11, |subject, _| subject.omissions(&[")", "]"])),
@@ -22,7 +22,7 @@ pub const SLIPS: &[(usize, Slip)] = &[
 ];
 
 /// Omissions that more than one token would mend.
-pub const AMBIGUOUS: &[(usize, Slip)] = &[(1, |subject, _| {
+pub(super) const AMBIGUOUS: &[(usize, Slip)] = &[(1, |subject, _| {
     subject.omissions(&["+", "-", "++", "<", ">", "==", "<-", "<=", "&", "and"])
 })];
 

@@ -7,7 +7,7 @@ use crate::repair::check::scope::{Origin, Sort};
 use crate::repair::lang::lexer::Kind;
 use crate::repair::lang::tree::{Node, Rule};
 
-pub const SLIPS: &[(usize, Slip)] = &[
+pub(super) const SLIPS: &[(usize, Slip)] = &[
     (24, |subject, _| sigil_missing(subject, Rule::Eval)),
     (22, |subject, _| sigil_missing(subject, Rule::Quote)),
     (8, needless_star),

@@ -7,8 +7,9 @@ use crate::repair::dice::Dice;
 use crate::repair::lang::lexer::KEYWORDS;
 use crate::repair::lang::tree::Rule;
 
-pub const SLIPS: &[(usize, Slip)] = &[(38, keyword), (44, variable), (6, binder), (12, method)];
-pub const AMBIGUOUS: &[(usize, Slip)] = &[(3, between_two_names), (1, very_short_name)];
+pub(super) const SLIPS: &[(usize, Slip)] =
+    &[(38, keyword), (44, variable), (6, binder), (12, method)];
+pub(super) const AMBIGUOUS: &[(usize, Slip)] = &[(3, between_two_names), (1, very_short_name)];
 
 const KEYBOARD: [&[u8]; 3] = [b"qwertyuiop", b"asdfghjkl", b"zxcvbnm"];
 
@@ -28,7 +29,7 @@ fn neighbour(key: u8, rng: &mut Rng) -> u8 {
 }
 
 /// `word` after one slip, or two or three if it is long.
-pub fn misspell(word: &str, rng: &mut Rng) -> String {
+pub(super) fn misspell(word: &str, rng: &mut Rng) -> String {
     let mut keys = word.as_bytes().to_vec();
     let slips = rng
         .weighted(&[(84, 1), (13, 2), (3, 3)])

@@ -1,6 +1,6 @@
 //! Splits any text into tokens. What is not Rholang becomes a stray token, so lexing never fails.
 
-pub const KEYWORDS: [&str; 25] = [
+pub(crate) const KEYWORDS: [&str; 25] = [
     "new",
     "in",
     "for",
@@ -39,7 +39,7 @@ const SYMBOLS: [&str; 42] = [
 const COMPOUNDS: [&str; 3] = ["bundle+", "bundle-", "BigInt("];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub(crate) enum Kind {
     Var,
     Int,
     String,
@@ -50,19 +50,19 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Token {
+pub(crate) struct Token {
     pub kind: Kind,
     pub start: usize,
     pub end: usize,
 }
 
 impl Token {
-    pub fn text<'a>(&self, source: &'a str) -> &'a str {
+    pub(crate) fn text<'a>(&self, source: &'a str) -> &'a str {
         &source[self.start..self.end]
     }
 }
 
-pub fn lex(source: &str) -> Vec<Token> {
+pub(crate) fn lex(source: &str) -> Vec<Token> {
     let mut tokens = Vec::with_capacity(source.len() / 4);
     let mut start = 0;
     while let Some(first) = source[start..].chars().next() {

@@ -15,7 +15,7 @@ pub(super) struct Program<'a> {
 }
 
 impl<'a> Program<'a> {
-    pub fn parse(source: &'a str) -> Result<Self, Unparsed> {
+    pub(super) fn parse(source: &'a str) -> Result<Self, Unparsed> {
         let tokens = lexer::lex(source);
         let root = tree::build(&tokens)?;
         Ok(Self {
@@ -26,18 +26,18 @@ impl<'a> Program<'a> {
     }
 
     /// The text of token number `at`, or nothing past the end.
-    pub fn text(&self, at: usize) -> &'a str {
+    pub(super) fn text(&self, at: usize) -> &'a str {
         self.tokens
             .get(at)
             .map_or("", |token| token.text(self.source))
     }
 
-    pub fn kind(&self, at: usize) -> Kind {
+    pub(super) fn kind(&self, at: usize) -> Kind {
         self.tokens.get(at).map_or(Kind::Stray, |token| token.kind)
     }
 
     /// The bytes from the start of token `first` to the end of the token before `end`.
-    pub fn span(&self, first: usize, end: usize) -> std::ops::Range<usize> {
+    pub(super) fn span(&self, first: usize, end: usize) -> std::ops::Range<usize> {
         let start = self
             .tokens
             .get(first)
@@ -46,7 +46,7 @@ impl<'a> Program<'a> {
         start..last.map_or(start, |token| token.end.max(start))
     }
 
-    pub fn source_of(&self, node: &Node) -> &'a str {
+    pub(super) fn source_of(&self, node: &Node) -> &'a str {
         &self.source[self.span(node.first, node.end)]
     }
 }

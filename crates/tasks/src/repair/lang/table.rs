@@ -7,12 +7,12 @@ use lrtable::{Action, StateTable};
 
 use super::lexer::{Kind, Token};
 
-pub struct Tables {
+pub(crate) struct Tables {
     pub grammar: YaccGrammar<u16>,
     pub states: StateTable<u16>,
 }
 
-pub static TABLES: LazyLock<Tables> = LazyLock::new(|| {
+pub(crate) static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     let grammar = include_bytes!(concat!(env!("OUT_DIR"), "/rholang.grammar"));
     let states = include_bytes!(concat!(env!("OUT_DIR"), "/rholang.table"));
     Tables {
@@ -35,7 +35,7 @@ const NAMED: [(Kind, &str, &str); 7] = [
 static TERMINALS: LazyLock<std::collections::HashMap<&str, TIdx<u16>>> =
     LazyLock::new(|| TABLES.grammar.tokens_map());
 
-pub fn terminal(kind: Kind) -> TIdx<u16> {
+pub(crate) fn terminal(kind: Kind) -> TIdx<u16> {
     let name = match (NAMED.iter().find(|named| named.0 == kind), kind) {
         (Some(named), _) => named.1,
         (None, Kind::Fixed(text)) => text,
@@ -47,7 +47,7 @@ pub fn terminal(kind: Kind) -> TIdx<u16> {
 }
 
 /// Some text that lexes as `terminal`.
-pub fn spelling(terminal: TIdx<u16>) -> &'static str {
+pub(crate) fn spelling(terminal: TIdx<u16>) -> &'static str {
     let name = TABLES.grammar.token_name(terminal).unwrap_or("");
     NAMED
         .iter()
@@ -55,13 +55,13 @@ pub fn spelling(terminal: TIdx<u16>) -> &'static str {
         .map_or(name, |named| named.2)
 }
 
-pub enum Step {
+pub(crate) enum Step {
     Shift,
     Reduce { rule: RIdx<u16>, length: usize },
 }
 
 /// Parses `tokens`, telling `observe` of each step. An error is the number of the first bad token.
-pub fn run(tokens: &[Token], mut observe: impl FnMut(Step)) -> Result<(), usize> {
+pub(crate) fn run(tokens: &[Token], mut observe: impl FnMut(Step)) -> Result<(), usize> {
     let Tables { grammar, states } = &*TABLES;
     let ahead = |at: usize| {
         tokens

@@ -6,13 +6,13 @@ use super::lexer::Token;
 use super::table::{self, Step, TABLES};
 
 /// Deeper trees are refused, since the checks recurse. RChain's deepest is well under half of it.
-pub const MAX_DEPTH: usize = 400;
+pub(crate) const MAX_DEPTH: usize = 400;
 
 macro_rules! rules {
     ($($name:ident)*) => {
         /// The grammar's rules that make a node.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        pub enum Rule { $($name),* }
+        pub(crate) enum Rule { $($name),* }
 
         fn named(name: &str) -> Option<Rule> {
             match name.trim_end_matches(|c: char| c.is_ascii_digit()) {
@@ -38,7 +38,7 @@ static RULES: LazyLock<Vec<Option<Rule>>> = LazyLock::new(|| {
 });
 
 #[derive(Debug)]
-pub struct Node {
+pub(crate) struct Node {
     pub rule: Rule,
     pub kids: Vec<Node>,
     /// The number of its first token.
@@ -50,13 +50,13 @@ pub struct Node {
 
 impl Node {
     /// Calls `visit` on this node and all below it, parents first.
-    pub fn each<'n>(&'n self, visit: &mut impl FnMut(&'n Node)) {
+    pub(crate) fn each<'n>(&'n self, visit: &mut impl FnMut(&'n Node)) {
         visit(self);
         self.kids.iter().for_each(|kid| kid.each(visit));
     }
 
     /// This node without the braces or parentheses around it.
-    pub fn bare(&self) -> &Node {
+    pub(crate) fn bare(&self) -> &Node {
         match (self.rule, &self.kids[..]) {
             (Rule::Group, [inner]) => inner.bare(),
             _ => self,
@@ -64,22 +64,22 @@ impl Node {
     }
 
     /// The token after the first child: an operator, an arrow, or a method's dot.
-    pub fn operator(&self) -> usize {
+    pub(crate) fn operator(&self) -> usize {
         self.kids.first().map_or(self.first, |kid| kid.end)
     }
 
-    pub fn holds(&self, token: usize) -> bool {
+    pub(crate) fn holds(&self, token: usize) -> bool {
         (self.first..self.end).contains(&token)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unparsed {
+pub(crate) enum Unparsed {
     Syntax,
     TooDeep,
 }
 
-pub fn build(tokens: &[Token]) -> Result<Node, Unparsed> {
+pub(crate) fn build(tokens: &[Token]) -> Result<Node, Unparsed> {
     let mut nodes: Vec<Node> = Vec::new();
     // For each symbol on the parser's stack, where its nodes and its tokens begin.
     let mut marks: Vec<(usize, usize)> = Vec::new();

@@ -26,7 +26,7 @@ struct Question {
     original: String,
 }
 
-pub fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
+pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     let FileOptions { similarity } = parse_options(request.options)?;
     let (mut total, mut pairs, mut missing) = (Counts::default(), String::new(), Vec::new());
     let mut scores = Scores::default();

@@ -8,7 +8,7 @@ use crate::repair::lang::tree::{Node, Rule};
 
 /// Equal but for redundant brackets, the order of parallel processes, and either the order of
 /// declared names or the spelling of bound ones.
-pub fn same_meaning(a: &Model, b: &Model) -> bool {
+pub(super) fn same_meaning(a: &Model, b: &Model) -> bool {
     let form = |model: &Model, by_level| normal(model, &model.program.root, by_level);
     [false, true]
         .into_iter()
@@ -54,7 +54,7 @@ fn parallel<'n>(node: &'n Node, visit: &mut impl FnMut(&'n Node)) {
 }
 
 /// Each construct of the grammar is used as often in one as in the other.
-pub fn same_constructs(a: &Model, b: &Model) -> bool {
+pub(super) fn same_constructs(a: &Model, b: &Model) -> bool {
     let census = |model: &Model| {
         let mut counts = BTreeMap::<Rule, usize>::new();
         model
@@ -67,7 +67,7 @@ pub fn same_constructs(a: &Model, b: &Model) -> bool {
 }
 
 /// Every line of comment that the input has from the original is in the repair too.
-pub fn keeps_comments(input: &str, original: &str, repair: &str) -> bool {
+pub(super) fn keeps_comments(input: &str, original: &str, repair: &str) -> bool {
     let [given, wanted, kept] = [input, original, repair].map(comments);
     given.intersection(&wanted).all(|line| kept.contains(line))
 }
