@@ -57,7 +57,7 @@ pub struct ChoiceArgs {
     /// A tool to compare with; repeat for more [default: all of the task's references]
     #[arg(long = "reference", value_name = "NAME")]
     references: Vec<String>,
-    /// A [[model]] to ask; repeat for more. Each is paired with each language, and the first pair is the engine
+    /// A `[[model]]` to ask; repeat for more. Each is paired with each language, and the first pair is the engine
     #[arg(long = "model", value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
     models: Vec<String>,
     /// A language for the models to write; repeat for more

@@ -12,7 +12,7 @@ use crate::serve::serve;
 
 #[derive(clap::Subcommand)]
 pub enum Args {
-    /// Answer serve requests by asking a [[model]] about each input
+    /// Answer serve requests by asking a `[[model]]` about each input
     Serve {
         /// The model's name in bench.toml
         name: String,
