@@ -3,7 +3,7 @@
 use std::hint::black_box;
 use std::time::Duration;
 
-use benchclaim_pipeline::{Layer, Lexicon, Mode, Repairer, Settings, parses};
+use benchclaim_pipeline::{Layer, Mode, Repairer, Settings, parses};
 use criterion::{BenchmarkId, Criterion};
 
 const SAMPLE: &str = include_str!("../tests/bank.rho");
@@ -44,12 +44,6 @@ fn layers(criterion: &mut Criterion) {
     criterion.bench_function("parse", |bencher| {
         bencher.iter(|| parses(black_box(SAMPLE)))
     });
-    let lexicon = Lexicon::new(SAMPLE.split(|c: char| !c.is_alphanumeric()));
-    for distance in 1..=Settings::MAX_DISTANCE {
-        criterion.bench_function(&format!("lattice/{distance}"), |bencher| {
-            bencher.iter(|| lexicon.within(black_box("balnces"), distance))
-        });
-    }
 }
 
 fn searches(criterion: &mut Criterion) {
@@ -78,6 +72,14 @@ fn searches(criterion: &mut Criterion) {
             beam,
             repairer(Mode::Balanced, |settings| settings.beam = beam),
             &program,
+        );
+    }
+    for distance in 1..=Settings::MAX_DISTANCE {
+        run(
+            "distance",
+            distance,
+            repairer(Mode::Fast, |settings| settings.distance = distance),
+            &broken(Layer::Spelling),
         );
     }
     run(

@@ -38,7 +38,6 @@ use lru::LruCache;
 pub use problem::{Layer, Problem};
 pub use report::{Correction, Diagnostic, Edit, Outcome, Refusal, Report, Span};
 pub use settings::{Mode, Settings, UnknownMode};
-pub use spelling::Lexicon;
 pub use stats::Stats;
 pub use style::tabulate_habits;
 

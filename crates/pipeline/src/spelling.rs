@@ -12,17 +12,10 @@ const MOST_SLIPS: usize = 8;
 ///
 /// The distance counts insertions, deletions, substitutions and swaps of neighbours, of bytes, with
 /// no byte edited twice (optimal string alignment).
-///
-/// ```
-/// let lexicon = benchclaim_pipeline::Lexicon::new(["match", "matches", "new"]);
-/// assert_eq!(lexicon.within("mathc", 2), [("match", 1)]);
-/// ```
-#[derive(Clone, Debug)]
-pub struct Lexicon<'a>(Vec<&'a str>);
+pub(crate) struct Lexicon<'a>(Vec<&'a str>);
 
 impl<'a> Lexicon<'a> {
-    /// Collects `words`.
-    pub fn new(words: impl IntoIterator<Item = &'a str>) -> Self {
+    pub(crate) fn new(words: impl IntoIterator<Item = &'a str>) -> Self {
         let mut words: Vec<_> = words.into_iter().collect();
         words.sort_unstable();
         words.dedup();
@@ -33,7 +26,7 @@ impl<'a> Lexicon<'a> {
     ///
     /// The sorted list is walked as a trie: words share the lattice rows of their common prefix,
     /// and a prefix that is already too far rules out all that begin with it.
-    pub fn within(&self, written: &str, limit: usize) -> Vec<(&'a str, usize)> {
+    pub(crate) fn within(&self, written: &str, limit: usize) -> Vec<(&'a str, usize)> {
         let written = written.as_bytes();
         let width = written.len() + 1;
         let mut lattice: Vec<usize> = (0..width).collect();
@@ -131,5 +124,51 @@ fn single_slip(meant: &[u8], written: &[u8]) -> Cost {
         4.0
     } else {
         2.3
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Lexicon;
+
+    fn brute_force<'a>(words: &[&'a str], written: &str, limit: usize) -> Vec<(&'a str, usize)> {
+        let mut near: Vec<_> = words
+            .iter()
+            .map(|&word| (word, strsim::osa_distance(word, written)))
+            .collect();
+        near.retain(|&(_, distance)| distance <= limit);
+        near.sort_unstable();
+        near.dedup();
+        near
+    }
+
+    #[test]
+    fn the_lattice_finds_exactly_the_near_words_among_all_short_ones() {
+        let mut words = vec![String::new()];
+        for index in 0..40 {
+            words.extend(['a', 'b', 'c'].map(|letter| format!("{}{letter}", words[index])));
+        }
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let lexicon = Lexicon::new(words.iter().copied());
+        for (written, limit) in words
+            .iter()
+            .flat_map(|written| (0..=3).map(move |limit| (written, limit)))
+        {
+            assert_eq!(
+                lexicon.within(written, limit),
+                brute_force(&words, written, limit),
+                "{written}"
+            );
+        }
+    }
+
+    proptest! {
+        #[test]
+        fn the_lattice_agrees_with_brute_force(words in prop::collection::vec("[a-d]{0,9}", 0..40), written in "[a-d]{0,9}", limit in 0..=3usize) {
+            let words: Vec<&str> = words.iter().map(String::as_str).collect();
+            prop_assert_eq!(Lexicon::new(words.iter().copied()).within(&written, limit), brute_force(&words, &written, limit));
+        }
     }
 }

@@ -10,7 +10,6 @@ mod grammar;
 mod limits;
 mod properties;
 mod repairs;
-mod spelling;
 
 use std::sync::Arc;
 
