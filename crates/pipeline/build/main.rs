@@ -6,6 +6,7 @@ mod habits;
 #[path = "../src/style/key.rs"]
 mod key;
 #[path = "../src/syntax/kind.rs"]
+#[expect(dead_code, reason = "only the library spells a kind out")]
 mod kind;
 mod lalr;
 
@@ -25,6 +26,6 @@ fn main() -> Result<()> {
 
 /// The number of the token that is spelled `text`.
 fn terminal(text: &str) -> Result<usize> {
-    let found = kind::Kind::ALL.iter().position(|kind| kind.text() == text);
+    let found = kind::Kind::spelled(text).map(|kind| kind as usize);
     Ok(found.ok_or_else(|| format!("`{text}` is not a token"))?)
 }

@@ -5,15 +5,25 @@ use rustc_hash::FxHashMap;
 use super::prior;
 use crate::cost::{self, Cost};
 
-/// The words of `text` in lower case: `getHTTPReply2` has `get`, `httpreply`.
-pub(super) fn parts(text: &str) -> impl Iterator<Item = String> {
+/// The words of `text`: `getHTTPReply2` has `get`, `HTTPReply`.
+fn words(text: &str) -> impl Iterator<Item = &[u8]> {
     let runs = text.as_bytes().chunk_by(|a, b| {
         a.is_ascii_alphabetic()
             && b.is_ascii_alphabetic()
             && !(a.is_ascii_lowercase() && b.is_ascii_uppercase())
     });
-    let words = runs.filter(|run| run[0].is_ascii_alphabetic());
-    words.map(|run| String::from_utf8_lossy(run).to_ascii_lowercase())
+    runs.filter(|run| run[0].is_ascii_alphabetic())
+}
+
+/// The words of `text` in lower case.
+pub(super) fn parts(text: &str) -> impl Iterator<Item = String> {
+    words(text).map(|word| String::from_utf8_lossy(word).to_ascii_lowercase())
+}
+
+/// A word of letters as a number, whatever its case. Words of up to 12 letters never share one.
+fn key(word: &[u8]) -> u64 {
+    word.iter()
+        .fold(0, |key, letter| key.rotate_left(5) ^ u64::from(letter % 32))
 }
 
 /// The log odds that a variable so named is a channel rather than a value.
@@ -25,19 +35,22 @@ pub(crate) fn channel_odds(name: &str) -> Cost {
 }
 
 /// The words of one program, comments and strings included.
-pub(crate) struct Vocabulary(FxHashMap<String, u32>);
+pub(crate) struct Vocabulary(FxHashMap<u64, u32>);
 
 impl Vocabulary {
     pub(crate) fn of(text: &str) -> Self {
         let mut counts = FxHashMap::default();
-        parts(text).for_each(|part| *counts.entry(part).or_default() += 1);
+        words(text).for_each(|word| *counts.entry(key(word)).or_default() += 1);
         Vocabulary(counts)
     }
 
     /// How much `name` looks like a slip, leaving out `own` of its occurrences.
     pub(crate) fn oddness(&self, name: &str, own: u32) -> Cost {
         let odd = |part: String| {
-            let elsewhere = self.0.get(&part).is_some_and(|&count| count > own);
+            let elsewhere = self
+                .0
+                .get(&key(part.as_bytes()))
+                .is_some_and(|&count| count > own);
             match (elsewhere, prior::word(&part).is_some()) {
                 (true, true) => 0.0,
                 (true, false) | (false, true) => 0.7,

@@ -32,6 +32,8 @@ enum Spacing {
 pub(crate) struct Style<'a> {
     source: &'a Source<'a>,
     usage: OnceCell<Usage>,
+    /// Apart from `usage`, which is dearer to count and which a respelled name does not need.
+    occurrences: OnceCell<FxHashMap<Word, u32>>,
     /// The cost of each token as written, once it is known.
     written: RefCell<FxHashMap<usize, Cost>>,
     clusters: RefCell<FxHashMap<u64, Cost>>,
@@ -42,6 +44,7 @@ impl<'a> Style<'a> {
         Style {
             source,
             usage: OnceCell::new(),
+            occurrences: OnceCell::new(),
             written: RefCell::default(),
             clusters: RefCell::default(),
         }
@@ -53,7 +56,19 @@ impl<'a> Style<'a> {
 
     /// How often the program has the variable `word`.
     pub(crate) fn occurrences(&self, word: Word) -> u32 {
-        self.usage().occurrences(word)
+        let counts = self.occurrences.get_or_init(|| {
+            let mut counts = FxHashMap::default();
+            for token in self
+                .source
+                .tokens
+                .iter()
+                .filter(|token| token.word.kind == Kind::Var)
+            {
+                *counts.entry(token.word).or_default() += 1;
+            }
+            counts
+        });
+        counts.get(&word).copied().unwrap_or(0)
     }
 
     pub(crate) fn cost(&self, patch: &Patch) -> Cost {

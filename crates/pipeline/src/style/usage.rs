@@ -90,11 +90,6 @@ impl Usage {
         self.counts.get(&key).map_or(0.0, |&count| count as f32)
     }
 
-    /// How often the program has the variable `word`.
-    pub(super) fn occurrences(&self, word: Word) -> u32 {
-        self.count(Counter::BeforeName.key(word.id.into(), TOTAL)) as u32
-    }
-
     /// Refines `prior` by what follows `context` here, leaving out the sighting `own`.
     fn refine(
         &self,

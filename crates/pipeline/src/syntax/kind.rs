@@ -11,7 +11,13 @@ macro_rules! kinds {
 
             /// The token's spelling, or in capitals the name of a class of tokens.
             pub(crate) const fn text(self) -> &'static str {
-                match self { $(Kind::$name => $text),* }
+                const TEXTS: &[&str] = &[$($text),*];
+                TEXTS[self as usize]
+            }
+
+            /// The kind whose [`Kind::text`] this is.
+            pub(crate) fn spelled(text: &str) -> Option<Kind> {
+                match text { $($text => Some(Kind::$name),)* _ => None }
             }
         }
     };

@@ -147,8 +147,8 @@ fn word(text: &str) -> (Kind, usize) {
         ("bundle", Some(b'+')) => Kind::BundleWrite,
         ("bundle", Some(b'-')) => Kind::BundleRead,
         ("BigInt", Some(b'(')) => Kind::BigIntOpen,
-        (word, _) => match Kind::keywords().iter().find(|kind| kind.text() == word) {
-            Some(&keyword) => keyword,
+        (word, _) => match Kind::spelled(word).filter(|&kind| kind >= Kind::Nil) {
+            Some(keyword) => keyword,
             None => return (Kind::Var, len),
         },
     };
