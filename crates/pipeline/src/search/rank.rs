@@ -5,6 +5,8 @@
 //! to cost to mend. Drafts with the same faults left merge, which keeps separate faults from
 //! multiplying.
 
+use rustc_hash::FxHashSet;
+
 use super::Parses;
 use super::drafts::{Draft, Drafts, Finding};
 use crate::Settings;
@@ -40,6 +42,8 @@ struct Ranker<'r, 'a, 's> {
     drafts: &'r mut Drafts<'a, 's>,
     settings: &'r Settings,
     alternatives: Vec<Alternative>,
+    /// The states already taken up. A fix may lead back to one, which must not be mended again.
+    expanded: FxHashSet<(usize, Vec<Finding>)>,
 }
 
 /// Faults are mended in this order, since the earlier are often the cause of the later.
@@ -65,6 +69,7 @@ pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> 
         drafts,
         settings,
         alternatives: Vec::new(),
+        expanded: FxHashSet::default(),
     };
     let mut level = ranker.readings(first, &parses.others);
     for _ in 0..LEVELS {
@@ -152,6 +157,11 @@ impl Ranker<'_, '_, '_> {
     }
 
     fn prune(&mut self, mut level: Vec<State>) -> Vec<State> {
+        level.retain(|state| {
+            !self
+                .expanded
+                .contains(&(state.draft, state.abandoned.clone()))
+        });
         level.sort_by(|a, b| a.outlook.total_cmp(&b.outlook));
         let limit = level
             .first()
@@ -180,6 +190,7 @@ impl Ranker<'_, '_, '_> {
 
     /// The states that mend the most basic of a state's faults, and the one that gives it up.
     fn expand(&mut self, mut state: State) -> Vec<State> {
+        self.expanded.insert((state.draft, state.abandoned.clone()));
         let findings = self.drafts[state.draft].findings.iter().enumerate();
         let open = findings
             .filter(|(_, fault)| !fault.problem.is_warning() && !state.abandoned.contains(fault));

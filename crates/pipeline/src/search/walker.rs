@@ -46,6 +46,11 @@ impl Walker {
         1 + self.stack.depth() / 64
     }
 
+    /// How many of the parser's states in `earlier` have been reduced away since.
+    pub(super) fn unwound_from(&self, earlier: &Self) -> usize {
+        earlier.stack.depth().saturating_sub(self.stack.depth())
+    }
+
     /// Whether the rest of the program will read the same to both.
     pub(super) fn agrees(&self, other: &Self) -> bool {
         (self.at, self.moved) == (other.at, other.moved)

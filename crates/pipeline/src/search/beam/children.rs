@@ -67,9 +67,9 @@ impl Beam<'_> {
         let source = self.options.source;
         self.scratch.copy_from(from);
         let survives = self.scratch.make(source, change) && self.scratch.run(source, later, end);
-        self.steps = self
-            .steps
-            .saturating_sub(from.weight() + self.scratch.at - from.at);
+        // One token can end a whole chain of prefixes, and so reduce the whole stack.
+        let work = from.weight() + self.scratch.unwound_from(from) + self.scratch.at - from.at;
+        self.steps = self.steps.saturating_sub(work);
         survives
     }
 
