@@ -40,6 +40,14 @@ impl Change {
         }
     }
 
+    /// A change whose cost does not depend on how the result reads.
+    pub(crate) fn plain(tokens: Range<usize>, words: &[Word], cost: Cost) -> Self {
+        Change {
+            plain: true,
+            ..Change::new(tokens, words, cost)
+        }
+    }
+
     fn collides(&self, other: &Change) -> bool {
         self.at < other.end && other.at < self.end
     }

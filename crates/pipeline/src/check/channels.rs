@@ -45,7 +45,7 @@ pub(crate) struct Use {
 
 impl Use {
     /// The channel and list of `node`, and whether it sends, if it is a send or a receive.
-    pub(super) fn parts(tree: &Tree, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
+    pub(crate) fn parts(tree: &Tree, node: NodeId) -> Option<(NodeId, NodeId, bool)> {
         match (tree.tag(node), tree.children(node)) {
             (Tag::Send | Tag::Call, &[channel, list, ..]) | (Tag::Bind, &[_, channel, list]) => {
                 Some((channel, list, true))

@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::channels::core;
+use super::channels::{core, unbundled};
 use super::waits::Waits;
 use super::{Analysis, BinderId, Channels, Fault, Use};
 use crate::cost::Cost;
@@ -13,6 +13,8 @@ use crate::syntax::{NodeId, Tag, Tree};
 
 /// A channel with more takers than this is not checked as a cell or a lock.
 const MOST_TAKERS: usize = 64;
+/// No more of a contract's sends and receives than this are searched for its answer.
+const MOST_IN_MAKER: usize = 256;
 
 /// The faults, and the cost of channels that are only sent on or only received on.
 pub(super) fn check(analysis: &Analysis) -> (Vec<Fault>, Cost) {
@@ -100,19 +102,51 @@ fn is_cell(analysis: &Analysis, waits: &Waits, binder: BinderId) -> bool {
 fn lost_cells(analysis: &Analysis, waits: &Waits, binder: BinderId) -> Vec<Fault> {
     let tree = &analysis.tree;
     // A cell that is made for one call may be left empty on the branch that ends the call.
-    let passing = waits
-        .guards_of(analysis.scopes.binders[binder].node)
-        .any(|guard| tree.tag(guard) == Tag::Contract);
+    let contract_around = |node| {
+        waits
+            .guards_of(node)
+            .find(|&guard| tree.tag(guard) == Tag::Contract)
+    };
+    let maker = contract_around(analysis.scopes.binders[binder].node);
+    let passing = |take: &Use| {
+        maker.is_some_and(|maker| {
+            !contract_around(take.node).is_some_and(|server| hands_out(analysis, maker, server))
+        })
+    };
     let lost = |take: &Use| {
         let taker = taker(tree, take.node)?;
         let branch = unrestored(analysis, taker, binder)
-            .filter(|&branch| !passing || branch == tree.body(taker))?;
+            .filter(|&branch| branch == tree.body(taker) || !passing(take))?;
         Some(fault(tree, Problem::LostCell, take).with(branch))
     };
     takes(analysis, binder)
         .filter(|take| take.variable == binder && waits.repeats(analysis, take.node, binder))
         .filter_map(lost)
         .collect()
+}
+
+/// Whether the contract `maker` answers its caller with the channel of the contract `server`,
+/// which then outlives the call.
+fn hands_out(analysis: &Analysis, maker: NodeId, server: NodeId) -> bool {
+    let Analysis {
+        tree,
+        scopes,
+        channels,
+        ..
+    } = analysis;
+    let Some(object) = scopes.binder(core(tree, tree.child(server, 0))) else {
+        return false;
+    };
+    let before = &channels.written[..channels.written.partition_point(|used| used.node < maker)];
+    let inside = before
+        .iter()
+        .rev()
+        .take_while(|used| tree.contains(maker, used.node));
+    inside.take(MOST_IN_MAKER).any(|used| {
+        used.sends
+            && tree.contains(tree.child(maker, 1), scopes.binders[used.variable].node)
+            && matches!(tree.children(used.list), &[value] if scopes.binder(unbundled(tree, value).0) == Some(object))
+    })
 }
 
 /// The innermost branch of the receive `taker` that neither sends on `binder` nor passes it on.

@@ -23,6 +23,11 @@ impl Fixer<'_, '_> {
         let tree = self.tree();
         if tree.tag(channel) == Tag::NameVar {
             for (id, word, rank) in self.candidates(tree.first(channel), Sort::Name) {
+                let listens = Use::parts(tree, tree.parent(channel).unwrap_or(channel))
+                    .is_some_and(|(.., sends)| !sends);
+                if listens && self.analysis.channels.facts[id].prints.is_some() {
+                    continue;
+                }
                 let (receives, sends) = self.analysis.channels.on(id);
                 let lonely = self.analysis.channels.is_private(id)
                     && (receives.is_empty() || sends.is_empty());
@@ -61,34 +66,60 @@ impl Fixer<'_, '_> {
         self.remove_item(fault.node, cost::STRAY + 12.0);
     }
 
+    /// The receives that a send may meet, or some of them.
+    fn receives_for(&self, send: &Use) -> Vec<Use> {
+        let channels = &self.analysis.channels;
+        let held = channels.facts[send.variable].held.iter();
+        held.flat_map(|held| channels.on(held.0).0)
+            .take(16)
+            .copied()
+            .collect()
+    }
+
+    /// How many values the known receivers of a send take.
+    fn arities(&self, send: &Use) -> Vec<usize> {
+        let mut arities: Vec<_> = (self.receives_for(send).iter())
+            .map(|receive| self.tree().children(receive.list).len())
+            .chain(self.analysis.channels.facts[send.variable].prints)
+            .collect();
+        arities.sort_unstable();
+        arities.dedup();
+        arities
+    }
+
+    /// The node of which `node`, or the sum or product that it is part of, is an item.
+    pub(super) fn list_around(&self, node: NodeId) -> Option<NodeId> {
+        let tree = self.tree();
+        std::iter::successors(tree.parent(node), |&node| tree.parent(node))
+            .find(|&node| !matches!(tree.tag(node), Tag::Binary | Tag::Unary))
+    }
+
+    /// Whether a receiver wants more values than the message around `node` has.
+    /// None if that is no message, or its receivers are not known.
+    pub(super) fn has_room(&self, node: NodeId) -> Option<bool> {
+        let tree = self.tree();
+        let list = self
+            .list_around(node)
+            .filter(|&list| tree.tag(list) == Tag::Arguments)?;
+        let arities = self.arities(&self.use_at(tree.parent(list)?)?);
+        (!arities.is_empty()).then(|| {
+            arities
+                .iter()
+                .any(|&arity| arity > tree.children(list).len())
+        })
+    }
+
     pub(super) fn unfit_send(&mut self, fault: &Fault) {
         let Some(send) = self.use_at(fault.node) else {
             return;
         };
         let tree = self.tree();
         let values = tree.children(send.list);
-        let (channels, facts) = (
-            &self.analysis.channels,
-            &self.analysis.channels.facts[send.variable],
-        );
-        let receives: Vec<_> = facts
-            .held
-            .iter()
-            .flat_map(|held| channels.on(held.0).0)
-            .take(16)
-            .collect();
-        let mut arities: Vec<_> = receives
-            .iter()
-            .map(|receive| tree.children(receive.list).len())
-            .chain(facts.prints)
-            .collect();
-        arities.sort_unstable();
-        arities.dedup();
-        arities
-            .into_iter()
-            .for_each(|arity| self.fit_list(send.list, arity));
+        for arity in self.arities(&send) {
+            self.fit_list(send.list, arity);
+        }
         self.other_channel(send.channel, cost::REPLACED + 6.0);
-        for receive in receives {
+        for receive in self.receives_for(&send) {
             let formals = tree.children(receive.list);
             if formals.len() == values.len() {
                 values
@@ -231,7 +262,11 @@ impl Fixer<'_, '_> {
         let whole = tree
             .parent(branch)
             .is_some_and(|parent| tree.tag(parent) == Tag::For);
-        let doubt = 2.0 * (f32::from(restores) - f32::from(peeks)) + if whole { 0.0 } else { 9.0 };
+        // A block that is spread over lines may well have lost one. One on a single line has not.
+        let spread = self.begins_line(tree.end(branch) - 1);
+        let doubt = 2.0 * (f32::from(restores) - f32::from(peeks))
+            + f32::from(spread)
+            + if whole { 0.0 } else { 9.0 };
         self.put_plain(
             arrow..arrow + 1,
             &[Kind::Peek.into()],

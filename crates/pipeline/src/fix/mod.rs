@@ -12,10 +12,10 @@ use smallvec::SmallVec;
 
 use crate::check::{Analysis, Fault};
 use crate::cost::{self, Cost};
-use crate::patch::Change;
+use crate::patch::{Change, Origin};
 use crate::problem::{Layer, Problem};
 use crate::style::{Style, Vocabulary};
-use crate::syntax::{Kind, NodeId, Symbols, Tree, Word};
+use crate::syntax::{Kind, NodeId, Source, Symbols, Tree, Word};
 
 /// Changes to make together. Their positions count the tokens of the analysed program.
 pub(crate) type Fix = SmallVec<[Change; 1]>;
@@ -24,7 +24,9 @@ pub(crate) struct Fixer<'a, 's> {
     pub(crate) analysis: &'a Analysis,
     pub(crate) symbols: &'a mut Symbols<'s>,
     pub(crate) style: &'a Style<'a>,
-    pub(crate) text: &'a str,
+    pub(crate) source: &'a Source<'a>,
+    /// Where each token of the analysed program comes from.
+    pub(crate) origins: &'a [Origin],
     pub(crate) vocabulary: &'a OnceCell<Vocabulary>,
     /// The largest edit distance of a respelling.
     pub(crate) distance: usize,
@@ -81,19 +83,16 @@ impl<'a> Fixer<'a, '_> {
         &self.tree().words[self.tree().tokens(node)]
     }
 
+    fn begins_line(&self, token: usize) -> bool {
+        matches!(self.origins[token], Origin::Token(at) if self.source.tokens[at as usize].gap.breaks())
+    }
+
     fn put(&mut self, tokens: Range<usize>, words: &[Word], cost: Cost) {
         self.fixes.push([Change::new(tokens, words, cost)].into());
     }
 
-    /// Proposes a change whose cost does not depend on how the result reads.
     fn put_plain(&mut self, tokens: Range<usize>, words: &[Word], cost: Cost) {
-        self.fixes.push(
-            [Change {
-                plain: true,
-                ..Change::new(tokens, words, cost)
-            }]
-            .into(),
-        );
+        self.fixes.push([Change::plain(tokens, words, cost)].into());
     }
 
     fn insert(&mut self, at: usize, kind: Kind, cost: Cost) {

@@ -3,6 +3,7 @@
 use super::Fixer;
 use crate::check::{BinderId, Fault, PRINTERS, Sort};
 use crate::cost::{self, Cost};
+use crate::patch::Change;
 use crate::problem::Problem;
 use crate::spelling::Lexicon;
 use crate::style::Vocabulary;
@@ -35,13 +36,16 @@ const FOREIGN: [(&str, Kind); 4] = [
 impl Fixer<'_, '_> {
     /// How much more `written` looks like a slip than `meant` does.
     fn odder(&self, written: Word, meant: Word) -> Cost {
-        let vocabulary = self.vocabulary.get_or_init(|| Vocabulary::of(self.text));
+        let vocabulary = self
+            .vocabulary
+            .get_or_init(|| Vocabulary::of(self.source.text));
         let own = self.style.occurrences(written) + self.style.occurrences(meant);
         let oddness = |word| vocabulary.oddness(self.symbols.text(word), own.min(1));
         let echoed = |word| {
             let name = self.symbols.text(word);
             name.len() > 5
                 && self
+                    .source
                     .text
                     .matches(name)
                     .nth(self.style.occurrences(word) as usize)
@@ -142,6 +146,18 @@ impl Fixer<'_, '_> {
         if in_name { Sort::Name } else { Sort::Process }
     }
 
+    /// For each binder, how far its nearest mention is from `token`.
+    fn distances(&self, token: usize) -> Vec<usize> {
+        let (tree, scopes) = (self.tree(), &self.analysis.scopes);
+        let mut distances = vec![usize::MAX; scopes.binders.len()];
+        for node in 0..tree.len() {
+            if let Some(id) = scopes.binder(node) {
+                distances[id] = distances[id].min(tree.first(node).abs_diff(token));
+            }
+        }
+        distances
+    }
+
     /// The likeliest variables of `sort` to stand at `token`: the unused first, then the nearest.
     pub(super) fn candidates(&self, token: usize, sort: Sort) -> Vec<(BinderId, Word, Cost)> {
         let here = self.tree().words[token];
@@ -150,7 +166,13 @@ impl Fixer<'_, '_> {
             .scopes
             .visible(token)
             .filter(|(_, binder)| binder.sort == sort && binder.word != here);
-        let mut found: Vec<_> = (binders.zip(1u16..200))
+        let mut binders: Vec<_> = binders.collect();
+        // Channels tend to be declared all at once, far from where they are used.
+        if sort == Sort::Name {
+            let distances = self.distances(token);
+            binders.sort_by_key(|&(id, _)| distances[id]);
+        }
+        let mut found: Vec<_> = (binders.into_iter().zip(1u16..200))
             .map(|((id, binder), rank)| {
                 let (receives, sends) = self.analysis.channels.on(id);
                 let one_sided = receives.is_empty() != sends.is_empty()
@@ -205,12 +227,23 @@ impl Fixer<'_, '_> {
             let compared = [token.wrapping_sub(1), token + 1]
                 .iter()
                 .any(|&at| matches!(self.tree().kind(at), Kind::Equal | Kind::NotEqual));
-            self.put_plain(
-                token..token + 1,
-                &[Kind::Nil.into()],
-                otherwise - if compared { 3.0 } else { -1.5 },
-            );
+            let cost = match compared {
+                true if self.follows_lookup(node) => cost - 3.0,
+                true => otherwise - 3.0,
+                false => otherwise + 1.5,
+            };
+            self.put_plain(token..token + 1, &[Kind::Nil.into()], cost);
         }
+    }
+
+    /// Whether `node` is the right operand to a call of `get`, which gives `Nil` for a missing key.
+    fn follows_lookup(&self, node: NodeId) -> bool {
+        let tree = self.tree();
+        tree.parent(node).is_some_and(|parent| {
+            let left = tree.child(parent, 0);
+            tree.tag(left) == Tag::Method
+                && self.symbols.text(tree.words[tree.operator(left)]) == "get"
+        })
     }
 
     pub(super) fn unbound(&mut self, fault: &Fault) {
@@ -231,14 +264,18 @@ impl Fixer<'_, '_> {
             self.replace(fault.token, kind, cost::SLIP);
         }
         // Other explanations must also account for a word that is so near a known one.
-        let misspelt = self.fixes.iter().any(|fix| fix[0].cost < cost::SLIP + 4.0)
-            && self.style.occurrences(word) == 1;
+        let once = self.style.occurrences(word) == 1;
+        let misspelt = self.fixes.iter().any(|fix| {
+            let at_binder = fix[0].at != fault.token;
+            fix[0].cost < cost::SLIP + 4.0 && (once || at_binder)
+        });
         if misspelt {
             return;
         }
         let sort = self.sort_of(fault.node);
         if sort == Sort::Name || tree.kind(fault.token.wrapping_sub(1)) == Kind::At {
             self.declare(fault.node, word);
+            self.declare_respelled(fault, &written);
         }
         // Several free names, or one in capitals, are the mark of a fragment or a template.
         let mut free = self
@@ -267,6 +304,27 @@ impl Fixer<'_, '_> {
                 word,
                 cost::SLIP + if hides { 6.0 } else { 10.0 + doubt },
             );
+        }
+    }
+
+    /// Declares another free name, and makes this one a slip for it.
+    fn declare_respelled(&mut self, fault: &Fault, written: &str) {
+        let words = &self.tree().words;
+        let free = (self.analysis.faults.iter())
+            .filter(|other| other.problem == Problem::Unbound)
+            .map(|other| self.symbols.text(words[other.token]));
+        let slips = Lexicon::new(free).slips(written, self.distance);
+        let Some((Some(meant), cost)) = slips
+            .first()
+            .map(|&(name, cost)| (self.symbols.variable(name), cost))
+        else {
+            return;
+        };
+        let cost = cost - self.odder(words[fault.token], meant);
+        let first = self.fixes.len();
+        self.declare(fault.node, meant);
+        for fix in &mut self.fixes[first..] {
+            fix.push(Change::plain(fault.token..fault.token + 1, &[meant], cost));
         }
     }
 
@@ -301,6 +359,16 @@ impl Fixer<'_, '_> {
         }
     }
 
+    /// Whether `word` is written once, and is near a name that is in scope at `token`.
+    fn looks_misspelt(&self, word: Word, token: usize) -> bool {
+        let visible = self.analysis.scopes.visible(token);
+        let names = Lexicon::new(visible.map(|(_, binder)| self.symbols.text(binder.word)));
+        self.style.occurrences(word) == 1
+            && !names
+                .slips(self.symbols.text(word), self.distance)
+                .is_empty()
+    }
+
     pub(super) fn repeated(&mut self, fault: &Fault) {
         let tree = self.tree();
         let hole = tree.words[fault.token] == Word::HOLE;
@@ -320,6 +388,10 @@ impl Fixer<'_, '_> {
         wanted.dedup();
         let base = if hole { 0.0 } else { cost::CONFUSED };
         for &word in &wanted {
+            let is_slip = !hole
+                && tree.tag(fault.node) == Tag::Declaration
+                && self.looks_misspelt(word, reach.start);
+            let base = base + if is_slip { cost::CONFUSED } else { 0.0 };
             self.replace(fault.token, word, base);
             if let Some(twin) = fault.other {
                 self.replace(tree.first(twin), word, base + 3.5);

@@ -100,15 +100,9 @@ impl Fixer<'_, '_> {
             (Kind::At, Kind::Star)
         };
         if token > 0 && self.tree().kind(token - 1) == present {
-            Change {
-                plain: true,
-                ..Change::new(token - 1..token, &[], cost + 2.0)
-            }
+            Change::plain(token - 1..token, &[], cost + 2.0)
         } else {
-            Change {
-                plain: true,
-                ..Change::new(token..token, &[absent.into()], cost + 1.0)
-            }
+            Change::plain(token..token, &[absent.into()], cost + 1.0)
         }
     }
 
@@ -140,7 +134,12 @@ impl Fixer<'_, '_> {
             (Kind::At, Sort::Process) => self.replace(token - 1, Kind::Star, cost::CONFUSED),
             (Kind::Star, Sort::Name) => self.replace(token - 1, Kind::At, cost::CONFUSED),
             (Kind::Star, Sort::Process) => {
-                self.insert(token - 1, Kind::Comma, cost::SLIP);
+                let full = self.has_room(fault.node) == Some(false);
+                self.insert(
+                    token - 1,
+                    Kind::Comma,
+                    cost::SLIP + if full { cost::SLIP } else { 0.0 },
+                );
                 self.insert(token - 1, Kind::Bar, cost::SLIP);
                 for operator in [
                     Kind::Colon,
@@ -157,7 +156,7 @@ impl Fixer<'_, '_> {
             }
             _ => {}
         }
-        if tree.kind(token + 2) == Kind::OpenParen {
+        if tree.kind(token + 1) != Kind::Bang && tree.kind(token + 2) == Kind::OpenParen {
             self.replace(token + 1, Kind::Bang, cost::REPLACED);
         }
         if tree.kind(token + 1) == Kind::Star {

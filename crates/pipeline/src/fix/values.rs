@@ -3,6 +3,7 @@
 use super::Fixer;
 use crate::check::{Fault, METHODS, Method, Sort, Type, operands};
 use crate::cost::{self, Cost};
+use crate::patch::Change;
 use crate::problem::Problem;
 use crate::spelling::Lexicon;
 use crate::syntax::{Kind, NodeId, Tag, Word, scan};
@@ -157,7 +158,7 @@ impl Fixer<'_, '_> {
             (Tag::ProcessVar, _) => self.other_variable(node, cost::SLIP + 9.0),
             (Tag::Literal, Kind::Number | Kind::True | Kind::False) => {
                 let quoted = self.symbols.intern(Kind::Text, format!("\"{text}\""));
-                self.replace(token, quoted, cost::CONFUSED + 2.0);
+                self.replace(token, quoted, cost::CONFUSED + 4.0);
             }
             (Tag::Literal, Kind::Text) => {
                 let inner = &text[1..text.len() - 1];
@@ -200,19 +201,58 @@ impl Fixer<'_, '_> {
         }
     }
 
+    /// Proposes what else may stand between values of two types. `==`, `|` and a comma go between
+    /// any two, so each needs a reason of its own, or it would only hide the fault.
+    fn other_operator(&mut self, fault: &Fault, [left, right]: [Type; 2]) {
+        for operator in OPERATORS {
+            if operands(operator, left, right) != Type::NONE
+                && (operator != Kind::Equal || left.meets(right))
+            {
+                self.replace(fault.token, operator, cost::REPLACED + 1.0);
+            }
+        }
+        let wanted = self.has_room(fault.node) == Some(true);
+        let list = self
+            .list_around(fault.node)
+            .map(|list| self.tree().tag(list));
+        if wanted || matches!(list, Some(Tag::List | Tag::Set | Tag::Tuple)) {
+            self.insert(fault.token, Kind::Comma, cost::SLIP);
+        }
+        if wanted {
+            self.replace(fault.token, Kind::Comma, cost::REPLACED);
+        }
+        if [left, right].contains(&Type::PROCESS) {
+            self.replace(fault.token, Kind::Bar, cost::REPLACED);
+        }
+    }
+
+    /// `"a" + 1`, as other languages join a string and a number, is `"a" ++ "1"`.
+    fn concatenate(&mut self, operator: usize, [left, right]: [NodeId; 2]) {
+        for (text, number) in [(left, right), (right, left)] {
+            if let &[digits] = self.words(number)
+                && digits.kind == Kind::Number
+                && self.analysis.types.node(text) == Type::TEXT
+                && self.tree().kind(operator) == Kind::Plus
+            {
+                let quoted = format!("\"{}\"", self.symbols.text(digits));
+                let quoted = self.symbols.intern(Kind::Text, quoted);
+                let changes = [
+                    (operator, Kind::PlusPlus.into()),
+                    (self.tree().first(number), quoted),
+                ];
+                let put = |(at, word)| Change::plain(at..at + 1, &[word], cost::REPLACED / 2.0);
+                self.fixes.push(changes.into_iter().map(put).collect());
+            }
+        }
+    }
+
     pub(super) fn wrong_operand(&mut self, fault: &Fault) {
         let (tree, types) = (self.tree(), &self.analysis.types);
         self.sibling_operators(fault.token);
         match (tree.tag(fault.node), tree.children(fault.node)) {
             (Tag::Binary, &[left, right]) => {
-                for operator in OPERATORS {
-                    if operands(operator, types.node(left), types.node(right)) != Type::NONE {
-                        self.replace(fault.token, operator, cost::REPLACED + 1.0);
-                    }
-                }
-                self.insert(fault.token, Kind::Comma, cost::SLIP);
-                self.replace(fault.token, Kind::Comma, cost::REPLACED);
-                self.replace(fault.token, Kind::Bar, cost::REPLACED);
+                self.other_operator(fault, [left, right].map(|side| types.node(side)));
+                self.concatenate(fault.token, [left, right]);
                 self.retype(left);
                 self.retype(right);
             }

@@ -181,7 +181,7 @@ impl<'a, 's> Drafts<'a, 's> {
             return Vec::new();
         };
         self.causes.push(self.drafts[draft].findings[index]);
-        let mut fixes = self.fixes(&analysis, &analysis.faults[index]);
+        let mut fixes = self.fixes(&analysis, &origins, &analysis.faults[index]);
         fixes
             .iter_mut()
             .flatten()
@@ -192,8 +192,7 @@ impl<'a, 's> Drafts<'a, 's> {
             .collect()
     }
 
-    fn fixes(&mut self, analysis: &Analysis, fault: &Fault) -> Vec<Fix> {
-        let (style, text, vocabulary) = (self.style, self.source.text, &self.vocabulary);
+    fn fixes(&mut self, analysis: &Analysis, origins: &[Origin], fault: &Fault) -> Vec<Fix> {
         let typed = self.settings.mode.last_layer() >= Layer::Types;
         // With no types to confirm a guess, most of the word must be right.
         let length = self.symbols.text(analysis.tree.words[fault.token]).len();
@@ -205,9 +204,10 @@ impl<'a, 's> Drafts<'a, 's> {
         let mut fixer = Fixer {
             analysis,
             symbols: self.symbols,
-            style,
-            text,
-            vocabulary,
+            style: self.style,
+            source: self.source,
+            origins,
+            vocabulary: &self.vocabulary,
             distance,
             fixes: Vec::new(),
         };

@@ -176,7 +176,11 @@ impl Options<'_> {
             && written.starts_with(meant)
         {
             cost::SLIP + 0.5
-        } else if (old.kind, kind) == (Kind::Assign, Kind::Equal) {
+        } else if matches!(
+            (old.kind, kind),
+            (Kind::Assign, Kind::Equal) | (Kind::Bang, Kind::Not)
+        ) {
+            // The habits of other languages.
             cost::SLIP - 1.0
         } else if related
             || ALIKE

@@ -103,6 +103,14 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
             0.0,
         ));
     }
+    // Code that was copied out of a string keeps its escapes.
+    if let (Some(first), Some(last)) = (written.find("\\\""), written.rfind("\\\"")) {
+        let bytes = first..last + 2;
+        edits.push((
+            edit(bytes.clone(), &written[bytes].replace("\\\"", "\"")),
+            0.5,
+        ));
+    }
     for (written_as, meant) in [('\'', '"'), ('\'', '`'), ('"', '`')] {
         let marks: Vec<_> = written
             .match_indices(written_as)

@@ -12,7 +12,7 @@ fn found(mode: Mode, body: &str) -> Vec<Problem> {
         .collect()
 }
 
-const FAULTY: [(Problem, &str); 22] = [
+const FAULTY: [(Problem, &str); 23] = [
     (Problem::Unbound, "for (@x <- @1) { Nil } | a!(x)"),
     (Problem::Repeated, "for (@x, @x <- @1) { a!(x) }"),
     (Problem::NameAsProcess, "a!(b)"),
@@ -61,6 +61,10 @@ const FAULTY: [(Problem, &str); 22] = [
         Problem::LostCell,
         "a!(0) | contract b(@up) = { for (@n <- a) { if (up) { a!(n + 1) } } }",
     ),
+    (
+        Problem::LostCell,
+        "contract a(r) = { new cell, add in { cell!(0) | r!(*add) | contract add(@up) = { for (@n <- cell) { if (up) { cell!(n + 1) } } } } }",
+    ),
     (Problem::Race, "a!(1) | a!(2) | for (@x <- a) { b!(x) }"),
 ];
 
@@ -97,6 +101,7 @@ fn what_only_looks_faulty_passes() {
         "contract a(...@all) = { Nil } | a!(1, 2, 3)",
         "a!?(1). | for (_ <- a?!) { Nil }",
         "a!(0) | contract b(@up) = { for (@n <- a) { if (up) { a!(n + 1) } else { a!(n) } } }",
+        "contract a(f, r) = { new left, tick in { left!(2) | f!(1, *tick) | contract tick() = { for (@n <- left) { if (n > 0) { left!(n - 1) } else { r!(n) } } } } }",
         "a!(1) | for (_ <- a) { b!(1) } | for (_ <- b) { a!(1) }",
     ] {
         assert_eq!(found(Mode::Accurate, body), [], "{body}");

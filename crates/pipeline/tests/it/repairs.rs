@@ -70,6 +70,7 @@ fn fast_mode_mends_lost_stray_swapped_and_wrong_tokens() {
             ("amount])", "amount]]"),
             ("if (not", "(not"),
             ("_ =>", "_ ="),
+            ("not done", "! done"),
             ("bank}) |", "bank}) ||"),
         ],
     );
@@ -97,6 +98,7 @@ fn strings_and_comments_are_mended() {
             ("\"refused\"", "“refused”"),
             ("\" paid \"", "' paid '"),
             ("`rho:io:stdout`", "\"rho:io:stdout\""),
+            ("\"refused\"", "\\\"refused\\\""),
             ("// A bank", "# A bank"),
         ],
     );
@@ -136,7 +138,6 @@ fn accurate_mode_mends_meaning_and_concurrency() {
             ("reply!(true)", "reply!(true, true)"),
             ("teller!(\"balance\"", "teller!(\"balanse\""),
             ("\"ada\", *left", "\"ada\""),
-            ("<<- balances", "<- balances"),
             ("balances!(table) |\n        ", ""),
             (
                 "desk!(bundle+{*bank}) |\n    for (teller <- desk) {\n",
@@ -149,7 +150,7 @@ fn accurate_mode_mends_meaning_and_concurrency() {
 #[test]
 fn one_mistake_of_each_layer_is_undone_at_once_and_traced() {
     let program = broken(&[
-        ("<<- balances", "<- balances"),
+        ("balances!(table) |\n        ", ""),
         ("else", "esle"),
         ("stdout!((payer", "stdout((payer"),
         ("bundle+", "bundle-"),
@@ -166,13 +167,60 @@ fn one_mistake_of_each_layer_is_undone_at_once_and_traced() {
     assert_eq!(
         trace,
         [
-            (6, Layer::Concurrency),
             (19, Layer::Spelling),
-            (30, Layer::Syntax),
-            (37, Layer::Meaning),
-            (44, Layer::Types)
+            (20, Layer::Concurrency),
+            (29, Layer::Syntax),
+            (36, Layer::Meaning),
+            (43, Layer::Types)
         ]
     );
+}
+
+#[test]
+fn a_type_error_is_mended_or_reported_but_not_hidden() {
+    for mode in [Mode::Balanced, Mode::Accurate] {
+        for channel in ["@0", "out", "stdout"] {
+            let program = |value: &str| {
+                format!(
+                    "new out, stdout(`rho:io:stdout`) in {{ {channel}!({value}) | for (@x <- out) {{ stdout!(x) }} | out!(0) }}"
+                )
+            };
+            assert_eq!(best(mode, &program("\"a\" + 1")), program("\"a\" ++ \"1\""));
+            assert_eq!(
+                report(mode, &program("\"a\" - [1]")).outcome(),
+                Outcome::Unrepaired
+            );
+        }
+    }
+}
+
+#[test]
+fn an_operator_becomes_a_comma_if_the_receiver_wants_another_value() {
+    let program = "new c in { c!(\"a\", -1) | for (@x, @y <- c) { @x!(y) } }";
+    assert_eq!(best(Mode::Balanced, &program.replace(", -", " -")), program);
+}
+
+#[test]
+fn a_lost_cell_is_peeked_at_on_one_line_and_put_back_in_a_block_of_lines() {
+    let program = |read: &str| {
+        format!("new cell, get in {{\n  cell!(0) |\n  contract get(r) = {{\n    {read}\n  }}\n}}")
+    };
+    for (wrong, right) in [
+        ("for (@n <- cell) { r!(n) }", "for (@n <<- cell) { r!(n) }"),
+        (
+            "for (@n <- cell) {\n      r!(n)\n    }",
+            "for (@n <- cell) {\n      cell!(n) |\n      r!(n)\n    }",
+        ),
+    ] {
+        assert_eq!(best(Mode::Accurate, &program(wrong)), program(right));
+    }
+}
+
+#[test]
+fn of_two_spellings_of_an_undeclared_name_the_likelier_is_declared() {
+    let program = "new out, inbox in { inbox!(1) | for (@x <- inbox) { out!(x) } }";
+    let wrong = program.replace(", inbox in { inbox!", " in { inbxo!");
+    assert_eq!(best(Mode::Balanced, &wrong), program);
 }
 
 #[test]
