@@ -1,0 +1,51 @@
+#!/bin/sh
+# Expands the Rholang corpora, sweeps the repair engine over length, and makes a claim on each of its targets.
+# Needs `bench`, and RChain's files: from GitHub, or from the folder that MIRROR names.
+# Arguments go to `bench claim` and `bench sweep`. LEDGER names another ledger than the project's.
+set -eu
+root=$(cd "$(dirname "$0")/../.." && pwd)
+case "${LEDGER:=$root/ledger.jsonl}" in /*) ;; *) LEDGER=$PWD/$LEDGER ;; esac
+mirror=${MIRROR:+$(cd "$MIRROR" && pwd)}
+cd "$root"
+
+# try COMMAND...: goes on after a failure, and keeps the worst status. An error is worse than a loss (1),
+# and a loss is worse than no decision (3).
+worst=0
+try() {
+    "$@" && return || code=$?
+    case "$worst:$code" in 0:* | 3:* | 1:[!3]*) worst=$code ;; esac
+}
+
+expand() {
+    name=$1
+    shift
+    try bench corpus import "corpora/rholang-recipes/$name.toml" --task repair --name "rholang-$name" --root data/rholang "$@"
+}
+
+claim() {
+    name=$1
+    shift
+    try bench claim --ledger "$LEDGER" --corpus "corpora/rholang-$name.toml" "$@"
+}
+
+for name in valid fixes; do
+    try bench corpus fetch "corpora/rholang-$name.toml" ${mirror:+--mirror "$mirror"}
+done
+for name in syntax types synthetic syntax-50 types-50 mixed-50 typos; do
+    expand "$name"
+done
+expand real --holdout 0.7
+
+# The sweep comes first, so that the claim on the whole corpus is its latest attempt.
+try bench sweep --ledger "$LEDGER" --corpus corpora/rholang-synthetic.toml \
+    --property lines --values 10,25,50,100,200,500,1000 --sample 200 --rounds 3 "$@"
+
+# These are held to budgets and have no race to decide, so one round is enough for the long ones.
+for name in syntax types synthetic; do
+    claim "$name" --rounds 1 "$@"
+done
+for name in syntax-50 types-50 mixed-50 real fixes valid small; do
+    claim "$name" "$@"
+done
+claim typos --reference spellbook "$@"
+exit "$worst"
