@@ -7,9 +7,15 @@ use benchclaim_claim::Record;
 use benchclaim_ledger::{Ledger, Line, LineError, MAX_LINE_BYTES};
 use benchclaim_runner::{Config, Project};
 use benchclaim_types::fs::folder_of;
-use benchclaim_types::text;
+use benchclaim_types::{Bytes, Limit, text};
 
 use crate::exit::{Failure, Result};
+
+/// In UTF-16 a line is twice its own length, and it may have a mark and a fence around it.
+const LINE_FILE: Limit = Limit {
+    most: Bytes(4 * MAX_LINE_BYTES as u64),
+    remedy: "give one ledger line, or name a ledger with --ledger",
+};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -131,12 +137,9 @@ impl Context {
                 },
             ),
         };
-        // Indented and in UTF-16, a line is several times its own length.
-        let mut bytes = Vec::new();
-        source
-            .take(8 * MAX_LINE_BYTES as u64)
-            .read_to_end(&mut bytes)
-            .map_err(Failure::io(path))?;
+        let bytes = LINE_FILE
+            .read_from(source)
+            .map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
         let text =
             text::decode(&bytes).map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
         Line::parse_pasted(&text).map_err(|error| match error {

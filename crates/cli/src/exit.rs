@@ -69,24 +69,21 @@ impl Failure {
         print::warning(self.message);
     }
 
+    /// For `map_err` on a read of standard input.
+    pub fn stdin(error: impl Display) -> Self {
+        Self::new(format_args!("standard input: {error}"))
+    }
+
     pub fn report(self) -> Exit {
-        if !self.message.is_empty() {
-            print::error(&self.message);
-        }
+        print::error(&self.message);
         self.exit
     }
 }
 
-/// For the standard streams. A reader that has gone, as `head` does, is no error.
+/// Even a broken pipe is a failure here: only `print` knows that its own reader may go.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Self {
-                exit: Exit::Yes,
-                message: String::new(),
-            },
-            _ => Self::new(error),
-        }
+        Self::new(error)
     }
 }
 

@@ -9,14 +9,24 @@ use benchclaim_types::text::printable;
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
-use crate::exit::Result;
+use crate::exit::{Failure, Result};
 
 /// A closed pipe does not change a command's answer.
 fn unless_closed(written: io::Result<()>) -> Result<()> {
     match written {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Failure::new(format_args!("standard output: {error}")))
+        }
         _ => Ok(()),
     }
+}
+
+/// Prints bytes exactly, and says whether anybody still reads them.
+pub fn bytes(bytes: &[u8]) -> Result<bool> {
+    let mut out = io::stdout().lock();
+    let written = out.write_all(bytes).and_then(|()| out.flush());
+    let is_read = written.is_ok();
+    unless_closed(written).map(|()| is_read)
 }
 
 /// Prints a view, which may hold colours and has escaped its own text.
@@ -35,11 +45,7 @@ pub fn text(text: impl Display) -> Result<()> {
 
 /// Prints data exactly, and a line end.
 pub fn exact(data: impl Display) -> Result<()> {
-    let mut out = io::stdout().lock();
-    unless_closed(
-        out.write_all(format!("{data}\n").as_bytes())
-            .and_then(|()| out.flush()),
-    )
+    bytes(format!("{data}\n").as_bytes()).map(drop)
 }
 
 /// Prints a long [`view`] as it is made.

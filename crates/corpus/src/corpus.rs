@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use benchclaim_types::{Bytes, Digest};
+use benchclaim_types::{Bytes, Digest, Limit};
 use rayon::prelude::*;
 
 use crate::error::shown;
@@ -184,9 +184,9 @@ impl Corpus {
             .open_range(&blob.path, blob.range)
             .map_err(self.changed(blob))?;
         let mut bytes = Vec::new();
-        let reserved = bytes.try_reserve_exact(usize::try_from(file.limit()).unwrap_or(usize::MAX));
-        let read = reserved
-            .map_err(io::Error::from)
+        let size = usize::try_from(file.limit()).unwrap_or(usize::MAX);
+        let read = (Limit::PINNED.check(file.limit()))
+            .and_then(|()| bytes.try_reserve_exact(size).map_err(io::Error::from))
             .and_then(|()| file.read_to_end(&mut bytes));
         read.map_err(|error| CorpusError::io(&self.locate(blob))(error))?;
         self.expect(blob, Digest::of(&bytes))?;

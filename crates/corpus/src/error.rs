@@ -152,6 +152,11 @@ pub enum Problem {
     Commit(String),
     #[error("there are more than {} clips; split the corpus", limits::CLIPS)]
     TooManyClips,
+    #[error(
+        "the clips' `meta` tables hold more than {} values; keep long lists in files, or split the corpus",
+        limits::META_VALUES
+    )]
+    TooMuchMeta,
     #[error("{what} is over the limit of {limit}; {remedy}")]
     TooLarge {
         what: &'static str,

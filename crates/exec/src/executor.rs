@@ -11,7 +11,7 @@ use crate::{CpuSet, ExecError, Host, Job, Observation};
 pub(crate) const CLOSING_TIME: Duration = Duration::from_secs(2);
 
 /// The longest line that a served tool may print, whatever [`Job::max_output`] says.
-pub(crate) const LONGEST_LINE: u64 = 64 << 20;
+pub const LONGEST_LINE: u64 = 64 << 20;
 
 /// Somewhere to run jobs.
 ///

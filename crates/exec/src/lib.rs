@@ -46,7 +46,7 @@ mod elsewhere;
 
 pub use cpuset::{BadCpuSet, CpuSet};
 pub use error::ExecError;
-pub use executor::{Answer, Executor, LocalOptions, Session};
+pub use executor::{Answer, Executor, LONGEST_LINE, LocalOptions, Session};
 pub use fake::Fake;
 pub use host::Host;
 pub use job::{End, Job, Memory, Observation};

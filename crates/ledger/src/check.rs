@@ -66,8 +66,13 @@ impl Contents {
     /// Reads a ledger that is not a file, such as an old version out of git.
     #[doc(hidden)]
     pub fn parse(bytes: Vec<u8>) -> Self {
-        // Reading from memory cannot fail.
-        Self::of(&Snapshot::of_bytes(bytes)).unwrap_or_default()
+        Self::of(&Snapshot::of_bytes(bytes)).unwrap_or_else(|past_limit| Self {
+            lines: Vec::new(),
+            problems: vec![Problem::of_line(
+                1,
+                crate::LineError::unreadable(past_limit),
+            )],
+        })
     }
 
     pub(crate) fn of(snapshot: &Snapshot) -> io::Result<Self> {

@@ -9,9 +9,15 @@ use std::path::Path;
 use std::time::UNIX_EPOCH;
 
 use benchclaim_types::fs::folder_of;
-use benchclaim_types::text;
+use benchclaim_types::{Limit, text};
 
 use crate::records::Records;
+
+/// For a ledger that cannot be streamed.
+const IN_MEMORY: Limit = Limit {
+    remedy: "a larger ledger must be a plain file in UTF-8",
+    ..Limit::FILE
+};
 
 /// Changes whenever a file is written or replaced.
 pub(crate) type Stamp = [u64; 4];
@@ -138,7 +144,8 @@ impl Snapshot {
         if metadata.is_file() && !utf16 {
             return Ok(Self::OnDisk(file.try_clone()?, stamp(&metadata)));
         }
-        file.read_to_end(&mut bytes)?;
+        IN_MEMORY.check(metadata.len())?;
+        let bytes = IN_MEMORY.read_from(bytes.as_slice().chain(file))?;
         Ok(Self::of_bytes(bytes))
     }
 

@@ -3,12 +3,22 @@
 use std::io::{self, BufRead};
 use std::ops::Range;
 
+use benchclaim_types::Limit;
 use rayon::prelude::*;
 
 use crate::{Line, LineError, MAX_LINE_BYTES, Problem};
 
 /// How much is read ahead of the workers. It bounds memory.
 const BATCH_BYTES: usize = 2 << 20;
+
+/// Each damaged line is remembered and told, so a file with more than this is taken for no ledger.
+const MOST_JUNK: usize = 100_000;
+
+/// The end of a line that is too long is looked for only so far.
+const SEARCHED: Limit = Limit {
+    remedy: "that is one line of it, so check that it is the right file",
+    ..Limit::FILE
+};
 
 /// One line of the file, or the several lines of one pretty-printed object.
 pub(crate) struct Record {
@@ -55,6 +65,8 @@ pub(crate) struct Records<R> {
     reader: R,
     offset: u64,
     lines: usize,
+    /// How many records were plainly no ledger lines.
+    junk: usize,
     held: Option<Record>,
 }
 
@@ -64,6 +76,7 @@ impl<R: BufRead> Records<R> {
             reader,
             offset: 0,
             lines: 0,
+            junk: 0,
             held: None,
         }
     }
@@ -100,6 +113,7 @@ impl<R: BufRead> Records<R> {
             if ended {
                 break;
             }
+            SEARCHED.check(self.offset - line.span.start)?;
         }
         line.span.end = self.offset;
         for end in [b'\r', b'\n'] {
@@ -116,6 +130,14 @@ impl<R: BufRead> Records<R> {
                 b"" if record.bytes.len() <= MAX_LINE_BYTES => continue,
                 b"{" => self.gather(&mut record)?,
                 _ => {}
+            }
+            // An id alone has 64 digits.
+            let text = record.text().trim_ascii_start();
+            self.junk += usize::from(text.len() < 64 || !text.starts_with(b"{"));
+            if self.junk > MOST_JUNK {
+                return Err(io::Error::other(format!(
+                    "more than {MOST_JUNK} of its lines are no ledger lines; check that it is the right file"
+                )));
             }
             return Ok(Some(record));
         }

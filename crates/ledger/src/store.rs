@@ -1,10 +1,10 @@
 //! Files named by the hash of what they hold.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::{Bytes, Digest};
+use benchclaim_types::{Bytes, Digest, Limit};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -126,11 +126,8 @@ impl Store {
             }
             other => other.map_err(failed(&path))?,
         };
-        let mut bytes = Vec::new();
         if metadata.is_file() && metadata.len() == blob.size.0 {
-            File::open(&path)
-                .and_then(|mut file| file.read_to_end(&mut bytes))
-                .map_err(failed(&path))?;
+            let bytes = Limit::PINNED.read(&path).map_err(failed(&path))?;
             if BlobRef::of(&bytes) == *blob {
                 return Ok(bytes);
             }

@@ -60,6 +60,8 @@ mod truths;
 mod tts;
 #[cfg(feature = "vision")]
 mod vlm;
+#[cfg(any(feature = "codegen", feature = "vision"))]
+mod yaml;
 
 pub use error::TaskError;
 pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};

@@ -148,6 +148,9 @@ pub struct Input {
     pub bytes: Vec<u8>,
 }
 
+/// A scorer holds many times the size of a text in tokens, boxes or turns.
+const MAX_TEXT: Bytes = Bytes::mib(64);
+
 /// What a tool wrote, kept in a file.
 #[derive(Clone, Debug)]
 pub struct Output {
@@ -165,8 +168,17 @@ impl Output {
         std::fs::read(&self.path).map_err(TaskError::reading(&self.path))
     }
 
-    /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw.
+    /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw, and so
+    /// is more text than a scorer takes.
     pub(crate) fn text(&self) -> Result<String, ScoreError> {
+        if self.size > MAX_TEXT {
+            return Err(ScoreError::from(Flaw {
+                fault: Fault::Flooded,
+                detail: format!(
+                    "it gave more than the {MAX_TEXT} of text that is scored for one clip"
+                ),
+            }));
+        }
         match String::from_utf8(self.bytes()?) {
             Ok(text) => Ok(text
                 .strip_prefix('\u{feff}')

@@ -6,11 +6,15 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::text;
+use crate::{Limit, text};
 
-/// Reads a user's text file in any encoding that [`text::decode`] knows.
+/// Reads a user's text file, up to [`Limit::FILE`], in any encoding that [`text::decode`] knows.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let bytes = match String::from_utf8(fs::read(path)?) {
+    Limit::FILE.read_text(path)
+}
+
+pub(crate) fn decoded(bytes: Vec<u8>) -> io::Result<String> {
+    let bytes = match String::from_utf8(bytes) {
         // Plain UTF-8 needs no copy. UTF-16 with no mark has a zero in its first character.
         Ok(text)
             if !text.starts_with('\u{feff}') && !text.bytes().take(2).any(|byte| byte == 0) =>

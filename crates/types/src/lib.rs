@@ -19,6 +19,7 @@ mod digest;
 pub mod fs;
 #[doc(hidden)]
 pub mod git;
+mod limit;
 mod rng;
 #[doc(hidden)]
 pub mod text;
@@ -30,5 +31,7 @@ pub use units::{BadUnit, Bytes, Nanos};
 // For the other crates of bench alone.
 #[doc(hidden)]
 pub use digest::Hasher;
+#[doc(hidden)]
+pub use limit::Limit;
 #[doc(hidden)]
 pub use rng::Rng;

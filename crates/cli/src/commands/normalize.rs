@@ -1,6 +1,6 @@
 //! `bench normalize`.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 
 use benchclaim_tasks::normalize::Mode;
 use benchclaim_types::{Bytes, text};
@@ -37,34 +37,33 @@ pub fn run(args: Args, context: &Context) -> Result {
     };
     let (mut chunk, mut pending) = (vec![0; CHUNK], Vec::new());
     loop {
-        let read = io::stdin().read(&mut chunk)?;
+        let read = io::stdin().read(&mut chunk).map_err(Failure::stdin)?;
         if read == 0 {
-            return filter.write(&pending).map(|()| Exit::Yes);
+            return filter.write(&pending).map(|_| Exit::Yes);
+        }
+        if (pending.len() + read) as u64 > LONGEST_LINE.0 {
+            return Err(Failure::stdin(format_args!(
+                "a line is longer than {LONGEST_LINE}; give UTF-8 with a line for each utterance"
+            )));
         }
         pending.extend_from_slice(&chunk[..read]);
         let is_utf16 =
             filter.lines_done == 0 && matches!(pending[..], [0 | 0xfe | 0xff, ..] | [_, 0, ..]);
-        match chunk[..read].iter().rev().position(|&byte| byte == b'\n') {
-            Some(unfinished) if !is_utf16 => {
-                let rest = pending.split_off(pending.len() - unfinished);
-                filter.write(&std::mem::replace(&mut pending, rest))?;
+        if !is_utf16 && let Some(end) = chunk[..read].iter().rposition(|&byte| byte == b'\n') {
+            let rest = pending.split_off(pending.len() - read + end + 1);
+            if !filter.write(&std::mem::replace(&mut pending, rest))? {
+                return Ok(Exit::Yes);
             }
-            _ if pending.len() as u64 > LONGEST_LINE.0 => {
-                let problem = format!(
-                    "a line is longer than {LONGEST_LINE}; give UTF-8 with a line for each utterance"
-                );
-                return Err(Failure::new(format_args!("standard input: {problem}")));
-            }
-            _ => {}
         }
     }
 }
 
 impl Filter {
-    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+    /// Answers some whole lines, and says whether anybody still reads.
+    fn write(&mut self, bytes: &[u8]) -> Result<bool> {
         let text = text::decode(bytes).map_err(|mut error| {
             error.line += self.lines_done;
-            Failure::new(format_args!("standard input: {error}"))
+            Failure::stdin(error)
         })?;
         if !self.warned
             && let Some(warning) = self.mode.warning(&text)
@@ -78,7 +77,7 @@ impl Filter {
             .par_chunks(256)
             .map(|lines| self.normalized(lines))
             .collect();
-        Ok(io::stdout().write_all(blocks.concat().as_bytes())?)
+        print::bytes(blocks.concat().as_bytes())
     }
 
     fn normalized(&self, lines: &[&str]) -> String {

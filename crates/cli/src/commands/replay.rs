@@ -53,7 +53,7 @@ fn obtain(consent: &Consent, args: &Args) -> Result<()> {
                 if args.unconfined { ", UNCONFINED" } else { "" }
             ));
             let mut answer = String::new();
-            stdin().read_line(&mut answer)?;
+            stdin().read_line(&mut answer).map_err(Failure::stdin)?;
             let yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
             yes.then_some(())
                 .ok_or_else(|| Failure::new("nothing was run"))

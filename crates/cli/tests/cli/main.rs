@@ -16,6 +16,8 @@ mod import_graph;
 mod install;
 mod interrupted;
 mod ledger;
+#[cfg(target_os = "linux")]
+mod limits;
 mod rejudge;
 mod release;
 #[cfg(feature = "repair")]

@@ -1,14 +1,17 @@
 //! From text to a checked manifest, with every fault placed by line.
 
 use std::path::Path;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use super::raw::{Document, LoneClip, RawClip, json_map};
 use super::scan::{self, Piece, Pieces};
 use super::{Manifest, rules};
-use crate::{Clip, CorpusError, Problem, limits};
+use crate::{Clip, CorpusError, Map, Problem, limits};
 
 /// A manifest, and the line of each clip.
 type Placed = (Manifest, Vec<usize>);
@@ -55,7 +58,7 @@ fn in_pieces(pieces: &Pieces<'_>) -> Result<Placed, Fault> {
     }
     let head = without_clips(rest)
         .map_err(|(line, problem)| (line.and_then(|line| pieces.line_of_rest(line)), problem))?;
-    let clips = lone_clips(&pieces.clips)?;
+    let clips = lone_clips(&pieces.clips, limits::META_VALUES)?;
     Ok((
         Manifest { clips, ..head },
         pieces.clips.iter().map(|piece| piece.line).collect(),
@@ -77,17 +80,40 @@ fn without_clips(rest: Piece<'_>) -> Result<Manifest, Fault> {
     finish(document, rest, Vec::new())
 }
 
-fn lone_clips(pieces: &[Piece<'_>]) -> Result<Vec<Clip>, Fault> {
+/// Reads the clips, and gives up as soon as their `meta` tables weigh more than `most_meta`.
+fn lone_clips(pieces: &[Piece<'_>], most_meta: usize) -> Result<Vec<Clip>, Fault> {
+    let meta = AtomicUsize::new(0);
+    let has_room = || match meta.load(Relaxed) <= most_meta {
+        true => Ok(()),
+        false => Err((None, Problem::TooMuchMeta)),
+    };
+    let read = |piece| {
+        has_room()?;
+        let clip = lone_clip(piece)?;
+        if !clip.meta.is_empty() {
+            meta.fetch_add(weight_of_table(&clip.meta), Relaxed);
+        }
+        has_room().map(|()| clip)
+    };
     if pieces.len() < FEW {
-        return pieces.iter().map(lone_clip).collect();
+        return pieces.iter().map(read).collect();
     }
     // Collecting `Option`s keeps the length known, so threads write straight into one vector.
-    let clips: Vec<Option<Clip>> = pieces
-        .par_iter()
-        .map(|piece| lone_clip(piece).ok())
-        .collect();
-    let read_again = |(clip, piece): (Option<Clip>, _)| clip.map_or_else(|| lone_clip(piece), Ok);
+    let clips: Vec<Option<Clip>> = pieces.par_iter().map(|piece| read(piece).ok()).collect();
+    let read_again = |(clip, piece): (Option<Clip>, _)| clip.map_or_else(|| read(piece), Ok);
     clips.into_iter().zip(pieces).map(read_again).collect()
+}
+
+fn weight_of_table(table: &Map) -> usize {
+    10 + table.values().map(weight).sum::<usize>()
+}
+
+fn weight(value: &Value) -> usize {
+    match value {
+        Value::Object(table) => weight_of_table(table),
+        Value::Array(items) => 1 + items.iter().map(weight).sum::<usize>(),
+        _ => 1,
+    }
 }
 
 fn lone_clip(piece: &Piece<'_>) -> Result<Clip, Fault> {
@@ -208,4 +234,31 @@ fn remedy_for(message: &str) -> &'static str {
     .into_iter()
     .find(|(sign, _)| message.contains(sign))
     .map_or("correct the TOML there", |(_, remedy)| remedy)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn meta_is_weighed_over_all_clips() {
+        let hash = "1".repeat(64);
+        let clip = format!(
+            "[[clips]]\nid = 'a'\npath = 'a'\nsha256 = '{hash}'\nsplit = 'train'\n\
+             meta = {{ list = [1, 2], table = {{ a = 1 }} }}\n"
+        );
+        let each = 10 + 3 + 11;
+        for count in [2, FEW] {
+            let pieces = vec![
+                Piece {
+                    text: &clip,
+                    line: 1
+                };
+                count
+            ];
+            assert_eq!(lone_clips(&pieces, count * each).unwrap().len(), count);
+            let refused = lone_clips(&pieces, count * each - 1);
+            assert!(matches!(refused, Err((None, Problem::TooMuchMeta))));
+        }
+    }
 }

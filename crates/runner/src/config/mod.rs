@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use benchclaim_claim::Spec;
-use benchclaim_types::fs;
+use benchclaim_types::{Bytes, Limit};
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
@@ -98,10 +98,16 @@ pub(crate) struct CorpusTable {
     pub(crate) conditions: Pinning,
 }
 
+/// Parsed TOML takes tens of times its size.
+const LIMIT: Limit = Limit {
+    most: Bytes::mib(4),
+    remedy: "keep long values in files, or check that it is the right file",
+};
+
 impl Config {
     /// Reads the file at `path`.
     pub fn load(path: &Path) -> Result<Self, RunError> {
-        match fs::read_text(path) {
+        match LIMIT.read_text(path) {
             Ok(text) => Self::parse(&text, path),
             Err(error) if error.kind() == ErrorKind::NotFound => Err(RunError::config(
                 path.display(),

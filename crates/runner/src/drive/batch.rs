@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use benchclaim_exec::Executor;
+use benchclaim_exec::{Executor, LONGEST_LINE};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::BlobRef;
 use benchclaim_tasks::Flaw;
-use benchclaim_types::Nanos;
+use benchclaim_types::{Bytes, Nanos};
 use serde_json::Value;
 
 use super::{Driver, Pass, Reply};
@@ -84,9 +84,26 @@ impl Driver<'_> {
         let Some(Ok(file)) = is_file.then(|| File::open(printed)) else {
             return Ok(outputs);
         };
-        for line in BufReader::new(file).split(b'\n') {
-            let Ok(reply) = serde_json::from_slice::<Value>(&line.map_err(RunError::io(printed))?)
-            else {
+        let (mut file, mut line) = (BufReader::new(file), Vec::new());
+        loop {
+            line.clear();
+            let mut next = file.by_ref().take(LONGEST_LINE + 1);
+            let read = next.read_until(b'\n', &mut line);
+            if read.map_err(RunError::io(printed))? == 0 {
+                break;
+            }
+            if line.len() as u64 > LONGEST_LINE {
+                let what = format!(
+                    "printed a line of more than {}; write so long an answer to a file in {{outdir}}",
+                    Bytes(LONGEST_LINE)
+                );
+                let flaw = self.flaw(Fault::Flooded, &what, "");
+                for output in &mut outputs {
+                    output.get_or_insert_with(|| Err(flaw.clone()));
+                }
+                break;
+            }
+            let Ok(reply) = serde_json::from_slice::<Value>(&line) else {
                 continue;
             };
             pass.note_own_times(&reply);

@@ -10,11 +10,11 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
 use benchclaim_claim::{Drive, Guard};
-use benchclaim_exec::{End, Executor, Memory, Observation};
+use benchclaim_exec::{End, Executor, LONGEST_LINE, Memory, Observation};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::{BlobRef, Store};
 use benchclaim_tasks::Flaw;
-use benchclaim_types::{Digest, Nanos};
+use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -22,6 +22,9 @@ use crate::observed::ClipRun;
 use crate::program::Program;
 use crate::stage::Stage;
 use crate::{Event, RunError, Watcher, guard, scratch};
+
+#[cfg(fuzzing)]
+pub use serve::properties::check_reply;
 
 /// After this many timeouts in a row, the rest of a pass is not tried.
 const PATIENCE: usize = 5;
@@ -164,6 +167,15 @@ impl Driver<'_> {
             End::TimedOut => (
                 Fault::TimedOut,
                 format!("{}; its timeout is {} a clip", seen.end, spec.timeout_ns),
+            ),
+            End::Flooded if self.drive == Drive::Serve => (
+                Fault::Flooded,
+                format!(
+                    "{}; its max_output is {}, and a reply's line may have {}",
+                    seen.end,
+                    spec.max_output,
+                    Bytes(LONGEST_LINE)
+                ),
             ),
             End::Flooded => (
                 Fault::Flooded,

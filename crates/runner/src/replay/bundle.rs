@@ -25,6 +25,9 @@ pub(super) const CORPUS: &str = "corpus";
 pub(super) const BASELINE: &str = "baseline";
 pub(super) const SOURCE: &str = "source";
 
+/// What a bundle may spend on describing one entry.
+const MAX_HEADER: Bytes = Bytes::mib(1);
+
 /// Licences that ask no more of somebody who passes files on than to keep their notices.
 const FREE: [&str; 12] = [
     "0BSD",
@@ -63,7 +66,8 @@ pub(super) fn outside_name(pin: &FilePin) -> PathBuf {
 /// The text of the line in the bundle at `path`, unless that is no bundle.
 pub fn bundled_line(path: &Path) -> Option<String> {
     // A pipe can be read only once, so it is not looked into.
-    let mut archive = Archive::new(File::open(path).ok().filter(|_| path.is_file())?);
+    let file = path.is_file().then(|| File::open(path))?.ok()?;
+    let mut archive = Archive::new(file.take(MAX_HEADER.0 + MAX_LINE_BYTES as u64));
     let first = archive
         .entries()
         .ok()?
@@ -89,6 +93,7 @@ pub fn bundled_evidence(
 /// Unpacks the plain files of a bundle into `folder`. Links, devices and escaping paths are refused.
 pub(super) fn unpack(path: &Path, folder: &Path) -> Result<(), RunError> {
     let each = || {
+        check_headers(path)?;
         for entry in Archive::new(BufReader::new(File::open(path)?)).entries()? {
             let mut entry = entry?;
             let plain = matches!(
@@ -109,6 +114,22 @@ pub(super) fn unpack(path: &Path, folder: &Path) -> Result<(), RunError> {
         Ok(())
     };
     each().map_err(RunError::io(path))
+}
+
+/// The tar crate holds a long name in memory, however long it claims to be.
+fn check_headers(path: &Path) -> io::Result<()> {
+    for entry in Archive::new(File::open(path)?)
+        .entries_with_seek()?
+        .raw(true)
+    {
+        let entry = entry?;
+        if !entry.header().entry_type().is_file() && entry.size() > MAX_HEADER.0 {
+            return Err(io::Error::other(format!(
+                "an entry's header is over {MAX_HEADER}; ask for a new bundle"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Writes `line`, its evidence, its corpus, its commit's files and its tools' files to `output`.

@@ -67,7 +67,9 @@ pub(super) fn mend_header(bytes: &mut [u8]) -> Result<(), AudioError> {
             if word(bytes, at + 8)
                 .is_some_and(|format_and_channels| format_and_channels >> 16 > MAX_CHANNELS)
             {
-                return Err(AudioError::undecodable("too many channels"));
+                return Err(AudioError::undecodable(format_args!(
+                    "over {MAX_CHANNELS} channels"
+                )));
             }
         } else if bytes[at..].starts_with(b"data") {
             if size > left || (size == 0 && !complete) {

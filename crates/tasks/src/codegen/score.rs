@@ -93,7 +93,9 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
 }
 
 fn predictions(path: &Path) -> Result<Vec<Prediction>, BadFile> {
-    let bytes = std::fs::read(path).map_err(|error| BadFile::new(path, error))?;
+    let bytes = formats::MAX_FILE
+        .read(path)
+        .map_err(|error| BadFile::new(path, error))?;
     let text = formats::decode(&bytes).map_err(|why| BadFile::new(path, why))?;
     let form = "each line must be {\"task_id\": ..., \"completion\": ...}";
     let read: Vec<Prediction> =

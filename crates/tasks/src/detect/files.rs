@@ -6,7 +6,7 @@ use std::path::Path;
 use benchclaim_corpus::import::{Content, DraftClip, files_under};
 use benchclaim_corpus::{Draft, Split};
 use benchclaim_types::fs::read_text;
-use benchclaim_types::text;
+use benchclaim_types::{Limit, text};
 use rayon::prelude::*;
 
 use super::boxes::{Detection, Id};
@@ -20,7 +20,7 @@ use crate::{Options, ScoreRequest, Scores, TaskError};
 
 /// Parses a file that may be large, with no second copy of its text.
 fn parse_file<T>(path: &Path, parse: fn(&str) -> Result<T, coco::BadCoco>) -> Result<T, TaskError> {
-    let bytes = std::fs::read(path).map_err(TaskError::reading(path))?;
+    let bytes = Limit::FILE.read(path).map_err(TaskError::reading(path))?;
     let text = text::decode(&bytes).map_err(|error| TaskError::input(path.display(), error))?;
     parse(&text).map_err(|error| TaskError::input(path.display(), error))
 }

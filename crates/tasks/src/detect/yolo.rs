@@ -265,7 +265,7 @@ fn class_names(root: &Path, given: &Path) -> Result<Vec<String>, TaskError> {
             .filter(|it| !it.is_empty())
             .collect());
     }
-    let yaml: Yaml = serde_norway::from_str(&text).map_err(|error| {
+    let yaml: Yaml = crate::yaml::parse(&text).map_err(|error| {
         TaskError::input(
             file.display(),
             format_args!("{error}; list the classes under `names`"),

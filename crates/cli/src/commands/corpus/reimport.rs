@@ -50,7 +50,9 @@ impl Earlier {
                 other.task
             )));
         }
-        let bytes = std::fs::read(path).map_err(Failure::io(path))?;
+        let bytes = benchclaim_types::Limit::FILE
+            .read(path)
+            .map_err(Failure::io(path))?;
         Ok(Some(Self {
             path: path.to_owned(),
             bytes,

@@ -1,13 +1,12 @@
 //! `bench ledger import`. A bad line is named and left out, and the rest are taken.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::ffai::{Audit, audit};
 use benchclaim_claim::{Judgement, Remarks, rejudge};
 use benchclaim_ledger::{Contents, Foreign, Id, Kind, Ledger, Line, Problem, canonical};
-use benchclaim_types::text;
+use benchclaim_types::{Limit, text};
 use serde::Serialize;
 use serde_json::json;
 
@@ -112,11 +111,10 @@ pub fn run(args: Args, context: &Context) -> Result {
 
 fn read(path: &Path) -> Result<Vec<u8>> {
     if path != Path::new("-") {
-        return std::fs::read(path).map_err(Failure::io(path));
+        return Limit::FILE.read(path).map_err(Failure::io(path));
     }
-    let mut bytes = Vec::new();
-    std::io::stdin().read_to_end(&mut bytes)?;
-    Ok(bytes)
+    let piped = Limit::FILE.read_from(std::io::stdin());
+    piped.map_err(Failure::stdin)
 }
 
 impl Report {

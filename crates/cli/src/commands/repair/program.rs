@@ -1,7 +1,7 @@
 //! The user's program, which goes back out in the encoding in which it came.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use benchclaim_pipeline::{MAX_BYTES, Refusal};
@@ -75,10 +75,9 @@ impl Program {
 
     /// Prints text made from the program: exactly, unless a terminal would obey what is in it.
     pub fn print(&self, text: &str, is_diff: bool) -> Result<()> {
-        let mut out = io::stdout().lock();
         if text.is_empty() {
             return Ok(());
-        } else if out.is_terminal() {
+        } else if io::stdout().is_terminal() {
             return print::text(text.replace('\t', "    "));
         }
         let text = [
@@ -94,6 +93,6 @@ impl Program {
             Some(unit) => text.encode_utf16().flat_map(unit).collect(),
             None => text.into_bytes(),
         };
-        Ok(out.write_all(&bytes).and_then(|()| out.flush())?)
+        print::bytes(&bytes).map(drop)
     }
 }

@@ -1,12 +1,11 @@
 //! `bench report --update` and `--check`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::History;
 use benchclaim_report::{Document, Objection};
 use benchclaim_types::fs::{folder_of, read_text, write_atomic};
-use benchclaim_types::text;
+use benchclaim_types::{Limit, text};
 use serde::Serialize;
 
 use crate::context::Context;
@@ -71,7 +70,7 @@ impl Findings {
     fn visit(&mut self, path: &Path, update: bool, history: &History) -> Result<()> {
         let at_file =
             |why: &dyn std::fmt::Display| Failure::new(format_args!("{}: {why}", path.display()));
-        let bytes = fs::read(path).map_err(Failure::io(path))?;
+        let bytes = Limit::FILE.read(path).map_err(Failure::io(path))?;
         let old = text::decode(&bytes).map_err(|error| at_file(&error))?;
         let document = Document::refresh(&old, history).map_err(|error| at_file(&error))?;
         if document.blocks.is_empty() {

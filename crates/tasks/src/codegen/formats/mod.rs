@@ -5,24 +5,23 @@ mod geno;
 mod python;
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::{Bytes, text};
+use benchclaim_types::{Bytes, Limit, text};
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub(super) use self::ailang::stays_inside;
 pub(super) use self::python::records;
 use super::problem::Problem;
 use super::value::Comparison;
+use crate::yaml::BadYaml;
 
 /// The most that a file of problems or samples may hold, unpacked.
-const MAX_FILE: Bytes = Bytes::mib(512);
-/// The most that one YAML problem may hold.
-const MAX_YAML: Bytes = Bytes::mib(16);
-
-/// The YAML parser's time grows with the square of this.
-const MAX_OPEN_BRACKETS: usize = 4096;
+pub(super) const MAX_FILE: Limit = Limit {
+    most: Bytes::mib(512),
+    remedy: "split it",
+};
 
 /// A file that cannot be read as problems or samples.
 #[derive(Debug, thiserror::Error)]
@@ -52,14 +51,6 @@ impl Problem {
         if text.trim_start().starts_with(['{', '[']) {
             return python::read(&text);
         }
-        if text.len() as u64 > MAX_YAML.0 {
-            return Err(format!("a problem may hold {MAX_YAML} at most"));
-        }
-        if open_brackets(&text) > MAX_OPEN_BRACKETS {
-            return Err(format!(
-                "more than {MAX_OPEN_BRACKETS} brackets are open at once; close them"
-            ));
-        }
         let keys: BTreeMap<String, IgnoredAny> = yaml(&text)?;
         let problem = if keys.contains_key("problem") {
             geno::read(&text)?
@@ -78,7 +69,9 @@ impl Problem {
     pub fn load(path: &Path) -> Result<Vec<(PathBuf, Self)>, BadFile> {
         let mut problems = Vec::new();
         for file in files(path)? {
-            let bytes = std::fs::read(&file).map_err(|error| BadFile::new(&file, error))?;
+            let bytes = MAX_FILE
+                .read(&file)
+                .map_err(|error| BadFile::new(&file, error))?;
             let parsed = Self::parse(&bytes).map_err(|why| BadFile::new(&file, why))?;
             problems.extend(parsed.into_iter().map(|problem| (file.clone(), problem)));
         }
@@ -112,39 +105,29 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, BadFile> {
 
 /// The text of a file that may be gzipped, with plain line ends.
 pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
-    let mut unpacked = Vec::new();
+    let unpacked;
     let bytes = if bytes.starts_with(&[0x1f, 0x8b]) {
-        flate2::read::MultiGzDecoder::new(bytes)
-            .take(MAX_FILE.0 + 1)
-            .read_to_end(&mut unpacked)
-            .map_err(|error| format!("the gzip data is damaged ({error}); get the file again"))?;
+        let read = MAX_FILE.read_from(flate2::read::MultiGzDecoder::new(bytes));
+        unpacked = read.map_err(|error| match error.kind() {
+            ErrorKind::FileTooLarge | ErrorKind::OutOfMemory => format!("unpacked, {error}"),
+            _ => format!("the gzip data is damaged ({error}); get the file again"),
+        })?;
         &unpacked
     } else {
         bytes
     };
-    if bytes.len() as u64 > MAX_FILE.0 {
-        return Err(format!("it holds more than {MAX_FILE}; split it"));
-    }
+    MAX_FILE
+        .check(bytes.len() as u64)
+        .map_err(|error| error.to_string())?;
     let text = text::decode(bytes).map_err(|error| error.to_string())?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// The most brackets that are open at once, in strings or not.
-fn open_brackets(text: &str) -> usize {
-    let open = text.bytes().scan(0usize, |open, byte| {
-        match byte {
-            b'[' | b'{' => *open += 1,
-            b']' | b'}' => *open = open.saturating_sub(1),
-            _ => {}
-        }
-        Some(*open)
-    });
-    open.max().unwrap_or(0)
-}
-
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    serde_norway::from_str(text)
-        .map_err(|error| format!("{error}; a problem is plain YAML, indented with spaces"))
+    crate::yaml::parse(text).map_err(|error| match error {
+        BadYaml::Syntax(_) => format!("{error}; a problem is plain YAML, indented with spaces"),
+        _ => error.to_string(),
+    })
 }
 
 fn comparison(
