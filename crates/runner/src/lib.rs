@@ -85,6 +85,8 @@ mod venue;
 pub use benchclaim_exec::launcher_entry;
 pub use config::{Config, Pinning};
 pub use deep::{DeepError, reaggregate};
+#[cfg(fuzzing)]
+pub use drive::check_reply;
 pub use error::RunError;
 pub use event::{Event, Step, Warning, Watcher};
 pub use journal::Finished;

@@ -3,6 +3,9 @@
 //! Every pass starts the tool afresh, so that its loading is timed in each round and it cannot
 //! answer from what it remembers of the round before.
 
+#[cfg(any(test, fuzzing))]
+pub(super) mod properties;
+
 use benchclaim_exec::{Answer, End, Executor, Session};
 use benchclaim_gate::Fault;
 use benchclaim_tasks::Flaw;
@@ -173,7 +176,8 @@ impl Driver<'_> {
 
 /// Whether a line is `{"id":...,"event":"first_audio"}`, which may come once before the reply.
 fn is_first_audio(line: &[u8], id: &str) -> bool {
-    str::from_utf8(line).is_ok_and(|text| text.contains("first_audio"))
+    // Most lines are ruled out unparsed. JSON may spell a letter as an escape.
+    str::from_utf8(line).is_ok_and(|text| text.contains("first_audio") || text.contains("\\u00"))
         && read_reply(line, id).is_ok_and(|line| line["event"] == "first_audio")
 }
 
@@ -186,27 +190,5 @@ fn read_reply(line: &[u8], id: &str) -> Result<Value, &'static str> {
         _ => Err(
             "printed a line that is no JSON object, where only replies belong (print the rest to standard error)",
         ),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use benchclaim_types::Rng;
-
-    use super::*;
-
-    #[test]
-    fn a_damaged_reply_is_refused_or_still_names_its_request() {
-        let good = br#"{"id":"a/1","text":"caf\u00e9"}"#;
-        assert_eq!(read_reply(good, "a/1").unwrap()["text"], "café");
-        let mut rng = Rng::new(1);
-        for _ in 0..20_000 {
-            let mut line = good.to_vec();
-            line[rng.below(good.len())] = rng.next_u64() as u8;
-            line.truncate(good.len() - rng.below(2) * rng.below(good.len()));
-            let names_it = line.windows(5).any(|window| window == br#""a/1""#);
-            assert!(read_reply(&line, "a/1").is_err() || names_it);
-        }
-        assert!(read_reply(&b"[".repeat(100_000), "a/1").is_err());
     }
 }

@@ -261,10 +261,7 @@ fn is_sentence(line: &str) -> bool {
 
 #[cfg(test)]
 pub(super) mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-    use crate::codegen::stub::complete;
 
     pub(in crate::codegen) const ADD: Wanted<'_> = Wanted {
         tags: &["python", "py"],
@@ -366,14 +363,5 @@ pub(super) mod tests {
         let found = |blocks: [&str; 2]| extract(&fenced(&blocks), ADD);
         assert_eq!(found([flush, helper]), format!("{helper}{flush}"));
         assert_eq!(found([helper, indented]), format!("{indented}{helper}"));
-    }
-
-    proptest! {
-        #[test]
-        fn extraction_invents_no_text(reply in "(```|~~~|\"\"\"|python|def add|add =|return|Hi there.|<think>|[ \t\n\ré`:]){0,24}") {
-            let code = extract(&reply, ADD);
-            prop_assert!(code.lines().all(|line| reply.contains(line)));
-            prop_assert!(complete("STUB", &code, ADD).contains("STUB"));
-        }
     }
 }

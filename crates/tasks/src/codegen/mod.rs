@@ -25,6 +25,8 @@ mod outline;
 mod printed;
 mod problem;
 mod prompt;
+#[cfg(any(test, fuzzing))]
+mod properties;
 mod sample;
 mod score;
 mod stub;
@@ -38,5 +40,7 @@ pub(crate) use self::extract::unfenced;
 pub use self::formats::BadFile;
 pub use self::language::{BadLanguage, Language};
 pub use self::problem::Problem;
+#[cfg(fuzzing)]
+pub use self::properties::check_extraction;
 pub use self::tally::pass_at_k;
 pub(crate) use self::task::ENTRY;

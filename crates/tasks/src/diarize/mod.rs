@@ -5,6 +5,8 @@ mod der;
 mod files;
 mod import;
 mod labels;
+#[cfg(test)]
+mod properties;
 mod rttm;
 
 use std::collections::BTreeMap;
