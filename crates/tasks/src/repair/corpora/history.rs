@@ -6,7 +6,7 @@ use std::path::Path;
 use benchclaim_corpus::Draft;
 use benchclaim_types::text;
 
-use super::folder::families;
+use super::kin::families;
 use crate::TaskError;
 use crate::repair::{lang, pipe::pipe};
 

@@ -2,6 +2,7 @@
 
 pub(super) mod folder;
 mod history;
+mod kin;
 mod recipe;
 mod synthetic;
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use benchclaim_corpus::{Content, Corpus, Split};
+use benchclaim_corpus::{Corpus, DraftClip, Split};
 use benchclaim_types::{fs, text};
 use serde::Deserialize;
 
@@ -87,17 +87,20 @@ fn read(path: &Path) -> Result<String, TaskError> {
 /// The clips of a folder, or the holdout of a manifest.
 fn questions(truth: &Path) -> Result<Vec<Question>, TaskError> {
     if truth.is_dir() {
-        let draft = folder::import(truth)?;
-        let text = |content: &Content| folder::read(&draft.root, content);
-        let question = |clip: &benchclaim_corpus::DraftClip| {
-            let original = text(clip.truth.as_ref().unwrap_or(&clip.input))?;
+        let (draft, originals) = folder::ungrouped(truth)?;
+        let question = |(clip, original): (DraftClip, String)| {
             Ok(Question {
-                id: clip.id.clone(),
-                input: text(&clip.input)?,
+                input: folder::read(&draft.root, &clip.input)?,
+                id: clip.id,
                 original,
             })
         };
-        return draft.clips.iter().map(question).collect();
+        return draft
+            .clips
+            .into_iter()
+            .zip(originals)
+            .map(question)
+            .collect();
     }
     let corpus = Corpus::open(truth)?;
     let question = |clip: &benchclaim_corpus::Clip| {
