@@ -194,6 +194,8 @@ impl<'a> Runner<'a> {
         }
         record.finished = Some(Utc::now().trunc_subsecs(6));
         run.finish_driven();
+        // On all cores, since a disk may take milliseconds over each. Any left go with the run's folder.
+        let _ = run.stage.withdraw();
         drop(run);
         Ok((finished, parts))
     }
