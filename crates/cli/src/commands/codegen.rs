@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use benchclaim_claim::{Record, Remarks};
 use benchclaim_corpus::Corpus;
-use benchclaim_ledger::{Id, Kind, Ledger};
+use benchclaim_ledger::{Id, Kind, Ledger, Line};
 use benchclaim_runner::{DeepError, kept_answers, kept_tallies};
 use benchclaim_tasks::Options;
 use benchclaim_tasks::codegen::lint::{self, Finding, History};
@@ -73,13 +73,13 @@ fn named(context: &Context, name: &str) -> Result<(Id, Record)> {
 
 /// The ledger's standing claims of this task. One that does not verify is told of, and left out.
 fn claims(ledger: &Ledger) -> Result<Vec<(Id, Record)>> {
-    let contents = ledger.read()?;
-    contents.problems.iter().for_each(print::warning);
-    let lines = || contents.lines.iter().map(|(_, line)| line);
+    let bears = |line: &Line| line.target().is_some() || line.body_text().contains(TASK);
+    let checked = ledger.check(|_, line| bears(line).then(|| line.clone()))?;
+    checked.problems.iter().for_each(print::warning);
+    let lines = || checked.found.iter().map(|(_, _, line)| line);
     let remarks = Remarks::among(lines());
     let standing = lines().filter(|line| {
         line.kind() == Some(Kind::Claim)
-            && line.body_text().contains(TASK)
             && remarks.retraction(line.id()).is_none()
             && require_sound(line).map_err(Failure::warn).is_ok()
     });
