@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_claim::ffai::{Audit, audit};
 use benchclaim_claim::{Judgement, Remarks, rejudge};
-use benchclaim_ledger::{Contents, Foreign, Id, Kind, Ledger, Line, Problem, canonical};
+use benchclaim_ledger::{Foreign, Id, Kind, Ledger, Line, Problem, canonical};
 use benchclaim_types::{Limit, text};
 use serde::Serialize;
 use serde_json::json;
+use tempfile::NamedTempFile;
 
 use super::{SignArgs, counted, now};
 use crate::context::Context;
@@ -58,14 +59,15 @@ struct Report {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let (ledger, bytes, mut report) = (context.ledger(), read(&args.file)?, Report::default());
+    let (ledger, mut report) = (context.ledger(), Report::default());
     let name = args.file.display();
     let (records, remedy) = match args.from {
         Tool::Bench => (
-            report.replays(&Contents::parse(bytes), &Ledger::at(&args.file), &ledger)?,
+            report.replays(&args.file, &ledger)?,
             "for FFai's ledger add --from ffai",
         ),
         Tool::Ffai => {
+            let bytes = read(&args.file)?;
             let text = text::decode(&bytes)
                 .map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
             (
@@ -117,6 +119,13 @@ fn read(path: &Path) -> Result<Vec<u8>> {
     piped.map_err(Failure::stdin)
 }
 
+/// Standard input as a file, so that it can be read twice.
+fn spooled() -> Result<NamedTempFile> {
+    let file = NamedTempFile::new().map_err(Failure::io(&std::env::temp_dir()))?;
+    std::fs::write(&file, read(Path::new("-"))?).map_err(Failure::io(file.path()))?;
+    Ok(file)
+}
+
 impl Report {
     fn refuse(&mut self, line: usize, why: impl std::fmt::Display) {
         self.refused.push(Finding {
@@ -125,31 +134,37 @@ impl Report {
         });
     }
 
-    /// The replays that stand up, with their evidence copied from beside `source`.
-    fn replays(
-        &mut self,
-        theirs: &Contents,
-        source: &Ledger,
-        ledger: &Ledger,
-    ) -> Result<Vec<Foreign>> {
-        theirs
+    /// The replays in `path` that stand up, with their evidence copied from beside it.
+    fn replays(&mut self, path: &Path, ledger: &Ledger) -> Result<Vec<Foreign>> {
+        let piped = (path == Path::new("-")).then(spooled).transpose()?;
+        let file = piped.as_ref().map_or(path, NamedTempFile::path);
+        std::fs::metadata(file).map_err(Failure::io(path))?;
+        let bears = |line: &Line| matches!(line.kind(), Some(Kind::Replay | Kind::Retract));
+        let (checked, located) =
+            Ledger::at(file).check_and_locate(|line| bears(line).then_some(()))?;
+        checked
             .problems
             .iter()
             .for_each(|problem| self.note_problem(problem));
+        self.passed_over += checked.lines - checked.found.len();
+        let mut lines = Vec::new();
+        for (number, id, ()) in checked.found {
+            lines.push((number, located.line(id)?));
+        }
         let ours: HashSet<Id> = ledger
             .sift(&[], |_| Some(()))?
             .into_iter()
             .map(|(id, ())| id)
             .collect();
-        let remarks = Remarks::among(theirs.lines.iter().map(|(_, line)| line));
+        let remarks = Remarks::among(lines.iter().map(|(_, line)| line));
         let mut records = Vec::new();
-        for (number, line) in &theirs.lines {
+        for (number, line) in &lines {
             if line.kind() != Some(Kind::Replay) || remarks.retraction(line.id()).is_some() {
                 self.passed_over += 1;
             } else if ours.contains(&line.id()) {
                 self.already += 1;
             } else if self.stands_up(*number, line) {
-                ledger.copy_evidence(line, source)?;
+                ledger.copy_evidence(line, &Ledger::at(path))?;
                 records.push(Foreign::line(line));
             }
         }
@@ -159,8 +174,10 @@ impl Report {
     fn note_problem(&mut self, problem: &Problem) {
         let number = problem.number();
         match problem {
-            // Their ancestry stays behind.
-            Problem::MissingParent { .. } => {}
+            // Their ancestry stays behind, and only the signatures of what is taken matter.
+            Problem::MissingParent { .. }
+            | Problem::BadSignature { .. }
+            | Problem::BadImport { .. } => {}
             Problem::Altered { .. } => {
                 self.tampered = true;
                 self.refuse(number, "it was changed after it was written");
