@@ -5,6 +5,7 @@ use std::io;
 
 use benchclaim_types::Digest;
 use rayon::prelude::*;
+use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -126,9 +127,14 @@ fn steps(pointer: &str) -> Vec<String> {
 /// One line of the table, from a record that the index found intact.
 fn cells(record: &Record, paths: &[Vec<String>]) -> String {
     let mut cells = vec!["null"; paths.len()];
-    let wanted = paths.iter().map(Vec::as_slice).enumerate().collect();
     let line = str::from_utf8(&record.bytes).unwrap_or_default();
-    pick(line.trim_start_matches('\u{feff}'), wanted, &mut cells);
+    // Where the body comes first, as it does when written, finding it need not cost a pass.
+    let (json, taken) = match line.strip_prefix(r#"{"body":"#) {
+        Some(body) if paths.iter().all(|path| path.len() > 1) => (body, 1),
+        _ => (line.trim_start_matches('\u{feff}'), 0),
+    };
+    let wanted = paths.iter().map(|path| &path[taken..]).enumerate();
+    pick(json, wanted.collect(), &mut cells);
     // Canonical JSON holds no tab and no line end.
     let cells = cells
         .into_iter()
@@ -152,7 +158,8 @@ fn pick<'a>(json: &'a str, wanted: Vec<(usize, &[String])>, cells: &mut [&'a str
         let items: Vec<&RawValue> = serde_json::from_str(json).unwrap_or_default();
         (0_usize..).map(|at| at.to_string()).zip(items).collect()
     } else {
-        serde_json::from_str(json).unwrap_or_default()
+        // Whatever follows the object is left unread.
+        BTreeMap::deserialize(&mut serde_json::Deserializer::from_str(json)).unwrap_or_default()
     };
     for (step, wanted) in below {
         if let Some(child) = children.get(step) {
