@@ -43,7 +43,7 @@ impl Config {
             .engine()
             .ok_or_else(|| refuse("there is no engine to build at it; add an [[engine]]"))?;
         let commit = git(&project.folder, ["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
-            .map_err(|_| refuse("this is no commit of the project's git repository; in a shallow clone, fetch it first"))?;
+            .map_err(|_| refuse("this is no commit of the project's git repository; git must be installed, and a shallow clone must fetch it first"))?;
         let spec = Spec {
             name: format!("{}@{name}", engine.spec.name),
             optional: false,

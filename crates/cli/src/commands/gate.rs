@@ -88,7 +88,7 @@ fn allowed_signers(args: &Args, config: &Config) -> Result<Option<AllowedSigners
         revision
             .ok_or_else(|| {
                 Failure::new(format_args!(
-                    "--base {base}: this is no commit here; in a shallow clone, fetch it first"
+                    "--base {base}: this is no commit here; git must be installed, and a shallow clone must fetch it first"
                 ))
             })?
             .copy()

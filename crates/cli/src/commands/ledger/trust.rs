@@ -164,7 +164,7 @@ impl Since {
             }
             None if Path::new(&name).exists() => checkpoints_in(&name)?,
             None => {
-                let remedy = "in a shallow clone, fetch it first";
+                let remedy = "git must be installed, and a shallow clone must fetch it first";
                 return Err(Failure::new(format_args!(
                     "--since {name}: this is neither a commit of the ledger's git repository nor a file; {remedy}"
                 )));
