@@ -122,8 +122,7 @@ impl Context {
     /// The line that a LINE argument names: `-`, a file, or an id or its prefix.
     pub fn line(&self, argument: &str) -> Result<Line> {
         let path = Path::new(argument);
-        let is_id = argument
-            .trim_start_matches("sha256:")
+        let is_id = benchclaim_types::Digest::digits(argument)
             .chars()
             .all(|c| c.is_ascii_hexdigit());
         let (name, source): (&str, Box<dyn Read>) = match argument {

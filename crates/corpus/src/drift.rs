@@ -99,9 +99,9 @@ impl Drift {
                 "Get missing files with `bench corpus fetch {manifest}` (add `--mirror DIR` if you have a copy), or correct the manifest's `root`."
             ),
             Change::Edited { .. } | Change::Packed { .. } => format!(
-                "Restore changed files. If the change is meant, `bench corpus pin --update {manifest}` makes a new version of the corpus."
+                "Restore changed files. If the change is meant, `bench corpus pin --update {manifest}` makes a new version of the corpus. If nobody edited them, git may have converted mixed line ends; `* -text` in a .gitattributes file stops that."
             ),
-            Change::LineEnds => "Git converts line ends when core.autocrlf or a text attribute is set. To stop it, put the line `* -text` in a .gitattributes file in the corpus's root, then delete these files and check them out again.".to_owned(),
+            Change::LineEnds => benchclaim_types::saved::line_ends_remedy("the corpus's root"),
             Change::LfsPointer => "Run `git lfs pull` to replace pointers with their files.".to_owned(),
             Change::Escapes => "Put a copy in place of each link (`cp -L`), or set `root` to a folder that holds both ends.".to_owned(),
             Change::Unreadable { .. } => "Make each path a regular file that you may read.".to_owned(),

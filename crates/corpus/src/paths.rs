@@ -2,8 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use benchclaim_types::saved;
 use benchclaim_types::text::head;
-use unicode_normalization::UnicodeNormalization;
 
 use crate::{CorpusError, ImportProblem, Problem, limits};
 
@@ -49,13 +49,9 @@ fn is_plain(path: &[u8]) -> bool {
     })
 }
 
-/// `text` with its accents composed, as most systems but macOS store names.
+/// [`saved::composed`], owned.
 pub(crate) fn composed(text: &str) -> String {
-    if text.is_ascii() {
-        text.to_owned()
-    } else {
-        text.nfc().collect()
-    }
+    saved::composed(text).into_owned()
 }
 
 /// A relative path on disk, as a manifest spells it. Errors name `whole`.

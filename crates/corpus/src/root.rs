@@ -98,9 +98,7 @@ pub(crate) fn members<E: From<io::Error>>(
 }
 
 fn respelled(folder: &Path, name: &str) -> PathBuf {
-    use unicode_normalization::UnicodeNormalization;
     let wanted = paths::composed(name);
-    let usual = [name, &wanted, &name.nfd().collect::<String>()].map(|name| folder.join(name));
     let listed = || {
         let mut entries = fs::read_dir(folder).ok()?.flatten();
         let same = |entry: &fs::DirEntry| {
@@ -111,9 +109,8 @@ fn respelled(folder: &Path, name: &str) -> PathBuf {
         };
         entries.find(same).map(|entry| entry.path())
     };
-    usual
-        .into_iter()
-        .find(|path| path.exists())
+    benchclaim_types::saved::spelling(folder, name)
+        .map(|name| folder.join(name))
         .or_else(listed)
         .unwrap_or_else(|| folder.join(name))
 }

@@ -3,14 +3,12 @@
 use std::io::Read;
 
 use benchclaim_types::Digest;
+use benchclaim_types::saved::{DIAGNOSED, LINE_ENDS, with_line_ends};
 use rayon::prelude::*;
 
 use crate::progress::Counter;
 use crate::root::{Entry, Reader, Root, folder_digest};
 use crate::{Blob, Change, Clip, Drifted, OnProgress, Stage, limits};
-
-/// Files above this size are not searched for the cause of a change.
-const DIAGNOSED: u64 = 64 << 20;
 
 /// Each blob of `clips` once, sorted by path.
 pub(crate) fn distinct(clips: &[Clip]) -> Vec<&Blob> {
@@ -100,7 +98,6 @@ fn mismatches(bytes: &[u8], blobs: &[&Blob]) -> usize {
 
 /// Whether git is to blame for a file that differs.
 fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
-    let conversions = [to_lf, to_crlf];
     let converted = match reader.open(path).ok()? {
         Entry::File { size, .. } if size > DIAGNOSED => false,
         Entry::File { .. } => {
@@ -108,24 +105,42 @@ fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
             if bytes.starts_with(b"version https://git-lfs.github.com/spec/") {
                 return Some(Change::LfsPointer);
             }
-            conversions
-                .iter()
-                .any(|convert| mismatches(&convert(&bytes), blobs) == 0)
+            let fits = |end: &&str| mismatches(&with_line_ends(&bytes, end), blobs) == 0;
+            LINE_ENDS.iter().any(fits) || is_mixed_pack(&bytes, blobs)
         }
-        Entry::Folder(folder) => conversions.into_iter().any(|convert| {
-            converted_folder(reader.root, &folder, convert)
+        Entry::Folder(folder) => LINE_ENDS.iter().any(|end| {
+            converted_folder(reader.root, &folder, end)
                 .is_some_and(|hash| blobs.iter().all(|blob| blob.sha256 == hash))
         }),
     };
     converted.then_some(Change::LineEnds)
 }
 
+/// Whether `bytes` is a pack of clips with either line end, to all of which git has given the same.
+fn is_mixed_pack(bytes: &[u8], blobs: &[&Blob]) -> bool {
+    let plain = with_line_ends(bytes, "\n");
+    let mut rest = &plain[..];
+    let mut clips = blobs.to_vec();
+    clips.dedup_by_key(|blob| blob.range);
+    clips.iter().all(|blob| {
+        let Some((_, length)) = blob.range else {
+            return false;
+        };
+        let taken = LINE_ENDS.iter().find_map(|end| {
+            let sizes = rest.iter().scan(0, |size, &byte| {
+                *size += if byte == b'\n' { end.len() as u64 } else { 1 };
+                Some(*size)
+            });
+            let count = sizes.take_while(|&size| size <= length).count();
+            (Digest::of(with_line_ends(&rest[..count], end)) == blob.sha256).then_some(count)
+        });
+        rest = &rest[taken.unwrap_or(0)..];
+        taken.is_some()
+    })
+}
+
 /// The hash that a folder would have with its text files converted.
-fn converted_folder(
-    root: &Root,
-    folder: &std::path::Path,
-    convert: fn(&[u8]) -> Vec<u8>,
-) -> Option<Digest> {
+fn converted_folder(root: &Root, folder: &std::path::Path, end: &str) -> Option<Digest> {
     let members = root.members(folder).ok()?;
     let hashed = members.iter().map(|member| {
         let small = member.path.metadata().ok()?.len() <= DIAGNOSED;
@@ -133,30 +148,9 @@ fn converted_folder(
         let hash = if bytes.contains(&0) {
             Digest::of(bytes)
         } else {
-            Digest::of(convert(&bytes))
+            Digest::of(with_line_ends(&bytes, end))
         };
         Some((member.name.as_str(), hash))
     });
     Some(folder_digest(hashed.collect::<Option<Vec<_>>>()?))
-}
-
-fn to_lf(bytes: &[u8]) -> Vec<u8> {
-    with_line_ends(bytes, b"\n")
-}
-
-fn to_crlf(bytes: &[u8]) -> Vec<u8> {
-    with_line_ends(bytes, b"\r\n")
-}
-
-fn with_line_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
-    let mut converted = Vec::with_capacity(bytes.len());
-    let mut start = 0;
-    for at in memchr::memchr_iter(b'\n', bytes) {
-        let line = &bytes[start..at];
-        converted.extend_from_slice(line.strip_suffix(b"\r").unwrap_or(line));
-        converted.extend_from_slice(end);
-        start = at + 1;
-    }
-    converted.extend_from_slice(&bytes[start..]);
-    converted
 }

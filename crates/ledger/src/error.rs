@@ -54,7 +54,8 @@ impl LedgerError {
     pub fn is_integrity(&self) -> bool {
         matches!(
             self,
-            Self::Damaged { .. } | Self::Store(StoreError::Corrupt { .. })
+            Self::Damaged { .. }
+                | Self::Store(StoreError::Corrupt { .. } | StoreError::LineEnds { .. })
         )
     }
 

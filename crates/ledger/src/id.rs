@@ -49,8 +49,7 @@ pub(crate) struct Prefix(Vec<u8>);
 
 impl Prefix {
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let text = text.trim();
-        let hex = text.strip_prefix("sha256:").unwrap_or(text);
+        let hex = Digest::digits(text);
         let digits = hex.chars().map(|c| c.to_digit(16).map(|digit| digit as u8));
         let digits: Vec<u8> = digits.collect::<Option<_>>()?;
         (1..=64).contains(&digits.len()).then_some(Self(digits))

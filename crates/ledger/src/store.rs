@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::{Bytes, Digest, Limit};
+use benchclaim_types::{Bytes, Digest, Limit, saved};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -42,6 +42,9 @@ pub enum StoreError {
     /// The file is not what its name says.
     #[error("{} is not what its hash says; restore it from version control", path.display())]
     Corrupt { path: PathBuf },
+    /// The file would be what its name says, with its line ends converted.
+    #[error("{}: only its line ends have changed (CRLF and LF). {}", path.display(), saved::line_ends_remedy("that folder"))]
+    LineEnds { path: PathBuf },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
@@ -131,6 +134,9 @@ impl Store {
             if BlobRef::of(&bytes) == *blob {
                 return Ok(bytes);
             }
+        }
+        if saved::is_converted(&path, &blob.sha256) {
+            return Err(StoreError::LineEnds { path });
         }
         Err(StoreError::Corrupt { path })
     }

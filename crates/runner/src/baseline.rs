@@ -2,15 +2,17 @@
 //!
 //! Stored times never gate, so the old engine is built and measured again in every run.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use benchclaim_claim::{Plan, Revision, Spec, Tool};
 use benchclaim_gate::{Role, Standing};
 
 use crate::git::git;
+use crate::program::Program;
 use crate::replay::{Checkout, check_out, confined_join, copy_tree};
-use crate::{Choice, Config, Event, Project, RunError, Runner, Step};
+use crate::venue::Venue;
+use crate::{Choice, Config, Event, Project, RunError, Runner, Step, Warning};
 
 /// A project at an earlier commit.
 #[derive(Debug)]
@@ -107,6 +109,29 @@ impl Runner<'_> {
         let project = self.with_earlier(&tool.spec, &top, &folder, Some(work))?;
         plan.tools.push(tool);
         Ok(project)
+    }
+
+    /// Warns if the baseline of a pinned `plan` is today's engine under another name.
+    pub(crate) fn check_baseline(&self, plan: &Plan, venue: &Venue) {
+        let baseline = plan.tools.iter().find(|tool| tool.spec.at.is_some());
+        let Some((engine, baseline)) = plan.engine().zip(baseline) else {
+            return;
+        };
+        let files = |spec: &Spec| -> Option<Vec<PathBuf>> {
+            let program = Program::find(venue, self.project, spec, &spec.command).ok()?;
+            let script = program.script().map(|(_, path)| path);
+            let declared = spec
+                .files
+                .keys()
+                .map(|name| self.project.locate(spec, name));
+            Some(declared.chain(script).chain([program.path]).collect())
+        };
+        let (now, then) = (&engine.spec, &baseline.spec);
+        if (&now.command, &now.env) == (&then.command, &then.env)
+            && files(now).is_some_and(|own| Some(own) == files(then))
+        {
+            self.warn(Warning::RacesItself(then.name.clone()));
+        }
     }
 
     /// This runner's project, with the one at `folder` below `top` for the baseline `spec` to run in.

@@ -43,6 +43,9 @@ pub enum RunError {
         /// The hash that it has.
         found: Digest,
     },
+    /// A declared file would be the one that was pinned, with its line ends converted.
+    #[error("{0}: only its line ends have changed (CRLF and LF). {remedy}", remedy = benchclaim_types::saved::line_ends_remedy("its folder"))]
+    LineEnds(String),
     /// A corpus is not the one that a line names.
     #[error(
         "the corpus {name:?} has the digest {found}, and the line names {pinned}; restore the manifest that the claim was made with"
@@ -116,9 +119,10 @@ impl RunError {
     pub fn is_integrity(&self) -> bool {
         match self {
             Self::FileChanged { .. }
+            | Self::LineEnds(_)
             | Self::ShardChanged(_)
             | Self::CorpusChanged { .. }
-            | Self::Store(StoreError::Corrupt { .. }) => true,
+            | Self::Store(StoreError::Corrupt { .. } | StoreError::LineEnds { .. }) => true,
             Self::Corpus(error) | Self::Task(TaskError::Corpus(error)) => error.is_integrity(),
             Self::Ledger(error) => error.is_integrity(),
             _ => false,

@@ -84,6 +84,11 @@ pub enum Warning {
     /// A tool's `version_command` gave no version.
     #[error("the version_command of {0:?} failed, so the line has no version for it")]
     NoVersion(String),
+    /// Nothing that the baseline runs was taken from its commit.
+    #[error(
+        "the baseline {0:?} runs the same files as today's engine, so the engine races itself; build it in the project with `setup`, or name the project's files that it runs in `files`"
+    )]
+    RacesItself(String),
     /// The project is not in git.
     #[error(
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::{Drive, FilePin, Pins, Spec};
 use benchclaim_corpus::import::files_under;
 use benchclaim_exec::{End, Executor};
-use benchclaim_types::{Bytes, Digest, Hasher, Nanos, text};
+use benchclaim_types::{Bytes, Digest, Hasher, Nanos, saved, text};
 
 use crate::program::Program;
 use crate::source::relative;
@@ -113,6 +113,9 @@ impl Pinner {
             }
             let pin = self.file(name, &path)?;
             if let Some(pinned) = demanded.filter(|pinned| *pinned != pin.sha256) {
+                if saved::is_converted(&path, &pinned) {
+                    return Err(RunError::LineEnds(pin.path));
+                }
                 return Err(RunError::FileChanged {
                     tool: spec.name.clone(),
                     path: pin.path,

@@ -151,6 +151,7 @@ impl Runner<'_> {
         failures
             .into_iter()
             .for_each(|error| self.warn(Warning::Missing(Box::new(error))));
+        self.check_baseline(plan, &venue);
         Ok(log)
     }
 }

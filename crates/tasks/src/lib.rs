@@ -36,6 +36,7 @@ mod detect;
 mod diarize;
 mod driver;
 mod error;
+mod json_fault;
 #[cfg(feature = "codegen")]
 #[doc(hidden)]
 pub mod model;

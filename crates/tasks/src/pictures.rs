@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::fs::folder_of;
-use unicode_normalization::UnicodeNormalization;
+use benchclaim_types::saved::{composed, locate};
 
 use crate::TaskError;
 
@@ -33,7 +33,7 @@ pub(crate) fn without_ending(path: &str) -> &str {
 /// The name of `file` from `root`, in NFC and with `/` between folders.
 pub(crate) fn name_from(root: &Path, file: &Path) -> String {
     let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-    name.replace('\\', "/").nfc().collect()
+    composed(&name).replace('\\', "/")
 }
 
 /// `path` if it is a file, or else the one file of annotations in that folder that `wanted` takes.
@@ -108,15 +108,6 @@ impl Album {
     pub(crate) fn picture(&self, name: &str) -> Result<PathBuf, TaskError> {
         locate(&self.folder, name).ok_or_else(|| missing(&self.annotations, name))
     }
-}
-
-fn locate(folder: &Path, name: &str) -> Option<PathBuf> {
-    let name = name.replace('\\', "/");
-    let spellings = [name.clone(), name.nfc().collect(), name.nfd().collect()];
-    spellings
-        .into_iter()
-        .map(|name| folder.join(name))
-        .find(|path| path.is_file())
 }
 
 fn missing(annotations: &Path, name: &str) -> TaskError {

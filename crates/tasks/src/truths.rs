@@ -1,21 +1,20 @@
 //! Truth files that many clips share, such as a chapter's transcripts. Each is parsed once.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use benchclaim_corpus::{Blob, Clip, Corpus};
-use benchclaim_types::{Digest, text};
+use benchclaim_types::{Digest, saved, text};
 
 use crate::TaskError;
 
 /// The key in a clip's `meta` that gives its id in its truth file.
 pub(crate) const TRUTH_ID: &str = "truth_id";
 
-pub(crate) fn truth_id(clip: &Clip) -> Option<&str> {
-    clip.meta
-        .get(TRUTH_ID)
-        .and_then(|id| id.as_str())
-        .or(clip.part.as_deref())
+pub(crate) fn truth_id(clip: &Clip) -> Option<Cow<'_, str>> {
+    let id = clip.meta.get(TRUTH_ID).and_then(|id| id.as_str());
+    id.or(clip.part.as_deref()).map(saved::canonical)
 }
 
 /// A pinned file, as text in any encoding that people save.

@@ -51,6 +51,15 @@ impl Digest {
         Self::of_reader(File::open(path)?)
     }
 
+    /// What follows `sha256:`, in either case, in a typed digest or the start of one.
+    #[doc(hidden)]
+    pub fn digits(text: &str) -> &str {
+        let text = text.trim();
+        let parts = text.split_once(':');
+        let parts = parts.filter(|(name, _)| name.eq_ignore_ascii_case("sha256"));
+        parts.map_or(text, |(_, digits)| digits)
+    }
+
     /// The first 12 hex digits, for people.
     pub fn short(&self) -> String {
         format!("{self:.12}")
@@ -107,8 +116,7 @@ impl FromStr for Digest {
 
     fn from_str(text: &str) -> Result<Self, BadDigest> {
         let bad = || BadDigest(crate::text::head(text, 80));
-        let hex = text.trim();
-        let hex = hex.strip_prefix("sha256:").unwrap_or(hex).as_bytes();
+        let hex = Self::digits(text).as_bytes();
         if hex.len() != 64 {
             return Err(bad());
         }

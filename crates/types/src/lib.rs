@@ -22,6 +22,8 @@ pub mod git;
 mod limit;
 mod rng;
 #[doc(hidden)]
+pub mod saved;
+#[doc(hidden)]
 pub mod text;
 mod units;
 

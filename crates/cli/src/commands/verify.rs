@@ -87,7 +87,9 @@ fn check(line: &Line, evidence: Option<&Store>) -> Option<Checked> {
                 Ok(()) => Checked::Upheld(Depth::ReAggregated, outcome),
                 Err(
                     why @ (DeepError::Contradicted(_)
-                    | DeepError::Store(StoreError::Corrupt { .. })),
+                    | DeepError::Store(
+                        StoreError::Corrupt { .. } | StoreError::LineEnds { .. },
+                    )),
                 ) => Checked::Refuted(why.to_string()),
                 Err(why) => Checked::Stopped(Depth::ReJudged, format!("was re-judged only: {why}")),
             }

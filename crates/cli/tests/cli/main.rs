@@ -12,6 +12,7 @@ mod claim;
 mod codegen;
 mod conditions;
 mod corpus;
+mod files;
 mod import_graph;
 mod install;
 mod interrupted;

@@ -71,7 +71,10 @@ impl Manifest {
     pub(crate) fn root_from(&self, manifest_path: &Path) -> PathBuf {
         let folder = fs::folder_of(manifest_path);
         match &self.root {
-            Some(root) => folder.join(root.replace('\\', "/")),
+            Some(root) => {
+                let root = root.replace('\\', "/");
+                folder.join(benchclaim_types::saved::spelling(folder, &root).unwrap_or(root))
+            }
             None => folder.to_owned(),
         }
     }

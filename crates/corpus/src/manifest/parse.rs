@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use benchclaim_types::saved;
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -23,7 +24,7 @@ type Fault = (Option<usize>, Problem);
 const FEW: usize = 1000;
 
 pub(super) fn parse(text: &str, origin: &Path) -> Result<Placed, CorpusError> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = &*saved::toml_with_lf(text.trim_start_matches('\u{feff}'));
     let (mut manifest, mut lines) =
         read(text).map_err(|(line, problem)| CorpusError::manifest(origin, line, problem))?;
     if !manifest.clips.is_sorted_by(|a, b| a.id <= b.id) {
@@ -200,12 +201,8 @@ fn from_toml<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Fault> {
                 .lines()
                 .nth(piece.line_at(span.start) - piece.line)
         });
-        let remedy = match line {
-            Some(line) if line.contains(['\u{a0}', '“', '”', '‘', '’']) => {
-                "the line has a no-break space or curly quotes, so type it again with plain ones"
-            }
-            _ => remedy_for(&message),
-        };
+        let remedy = saved::toml_remedy(&message, line.unwrap_or_default())
+            .unwrap_or_else(|| remedy_for(&message));
         (
             error.span().map(|span| piece.line_at(span.start)),
             Problem::Toml { message, remedy },
@@ -220,14 +217,6 @@ fn remedy_for(message: &str) -> &'static str {
         (
             "duplicate key",
             "keep one, or begin a new clip with [[clips]]",
-        ),
-        (
-            "escape",
-            "write paths with /, or in 'single quotes' to keep backslashes",
-        ),
-        (
-            "unicode",
-            "write paths with /, or in 'single quotes' to keep backslashes",
         ),
         ("invalid type", "correct the value"),
     ]

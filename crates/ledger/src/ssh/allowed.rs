@@ -43,13 +43,9 @@ impl AllowedSigners {
             cause,
         })?;
         let mut keys = Vec::new();
-        for (line, number) in text
-            .replace("\r\n", "\n")
-            .split(['\n', '\r'])
-            .map(str::trim)
-            .zip(1..)
-        {
-            if !line.is_empty() && !line.starts_with('#') {
+        for (number, line) in benchclaim_types::saved::lines(&text) {
+            let line = line.trim();
+            if !line.starts_with('#') {
                 let malformed = |reason| AllowedSignersError::Malformed {
                     path: path.to_owned(),
                     number,

@@ -100,7 +100,7 @@ impl Marker {
         for (key, value) in settings {
             match (key, value) {
                 ("line", _) => {
-                    let digits = value.trim_start_matches("sha256:").to_lowercase();
+                    let digits = benchclaim_types::Digest::digits(value).to_lowercase();
                     if digits.len() < 4 || !digits.chars().all(|c| c.is_ascii_hexdigit()) {
                         return Err(
                             "line takes four or more digits of an id, from `bench log`".into()

@@ -83,6 +83,11 @@ pub struct Document {
 impl Document {
     /// Writes the blocks of `text` anew from `history`.
     pub fn refresh(text: &str, history: &History) -> Result<Self, DocumentError> {
+        if benchclaim_types::saved::line_end(text) == '\r' {
+            let mut document = Self::refresh(&text.replace('\r', "\n"), history)?;
+            document.text = document.text.replace('\n', "\r");
+            return Ok(document);
+        }
         let (mut document, mut done) = (
             Self {
                 text: String::new(),

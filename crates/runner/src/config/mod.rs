@@ -1,7 +1,9 @@
 //! `bench.toml`.
 
+mod corpus;
 mod gate;
 mod models;
+mod paths;
 mod pinning;
 pub(crate) mod release;
 mod scenario;
@@ -14,7 +16,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use benchclaim_claim::Spec;
-use benchclaim_types::{Bytes, Limit};
+use benchclaim_types::fs::folder_of;
+use benchclaim_types::{Bytes, Limit, saved};
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
@@ -119,10 +122,21 @@ impl Config {
 
     /// Reads `text`, which came from `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, RunError> {
+        let text = &*saved::toml_with_lf(text);
         let place = |offset: usize| place_in(path, text, offset);
         let file: File = toml::from_str(text).map_err(|error| {
-            let problem = format!("{}; mend that line", error.message().trim_end());
-            RunError::config(place(error.span().map_or(0, |span| span.start)), problem)
+            let (message, at) = (
+                error.message().trim_end(),
+                error.span().map_or(0, |it| it.start),
+            );
+            let line = text
+                .lines()
+                .nth(benchclaim_types::text::line_at(text.as_bytes(), at) - 1);
+            let remedy = saved::toml_remedy(message, line.unwrap_or_default());
+            RunError::config(
+                place(at),
+                format!("{message}; {}", remedy.unwrap_or("mend that line")),
+            )
         })?;
         let catalog = Catalog::read(&file.model, &file.language, &place)?;
         let mut names = HashSet::new();
@@ -149,7 +163,8 @@ impl Config {
                 {
                     return Err(bad(error.to_string()));
                 }
-                let spec = table.into_spec(&catalog).map_err(bad)?;
+                let mut spec = table.into_spec(&catalog).map_err(bad)?;
+                paths::respell(&mut spec, folder_of(path)).map_err(bad)?;
                 Ok(Declared { task, spec, place })
             });
             each.collect::<Result<Vec<_>, _>>()
@@ -158,7 +173,7 @@ impl Config {
         let (mut judges, references): (Vec<_>, _) = declare(file.reference, true)?
             .into_iter()
             .partition(|tool| tool.task == FFAI_JUDGE);
-        judges.extend(declare(file.judge, true)?);
+        judges.extend(declare(file.judge, false)?);
         let scorers = declare(file.scorer, false)?;
         let File {
             gate,

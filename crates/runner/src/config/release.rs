@@ -24,7 +24,12 @@ pub struct Release {
     /// How many independent replays must agree with each claim.
     pub replays: usize,
     /// The file of the keys that are trusted, from the folder of `bench.toml`.
+    #[serde(deserialize_with = "path")]
     pub allowed_signers: Option<PathBuf>,
+}
+
+fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {
+    String::deserialize(deserializer).map(|path| Some(path.replace('\\', "/").into()))
 }
 
 fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Nanos>, D::Error> {

@@ -13,7 +13,7 @@ use super::models::{Catalog, ModelKeys};
 #[serde(deny_unknown_fields)]
 pub(super) struct ToolTable {
     pub(super) name: String,
-    /// Empty for a scorer, which may serve any task.
+    /// Empty for a judge or a scorer, which may serve any task.
     #[serde(default)]
     pub(super) task: String,
     command: Option<Arguments>,

@@ -24,11 +24,7 @@ impl Config {
         choice: &Choice,
     ) -> Result<Plan, RunError> {
         let manifest = corpus.manifest();
-        let table = self
-            .corpora
-            .get(&manifest.name)
-            .cloned()
-            .unwrap_or_default();
+        let table = self.table_of(corpus)?;
         let mut options = manifest.options.clone();
         options.extend(choice.options.clone());
         let task = benchclaim_tasks::find(&manifest.task)
@@ -80,7 +76,8 @@ impl Config {
                 sources: crate::replay::source_list(manifest),
                 split: choice.split.unwrap_or(Split::Holdout).to_string(),
                 options,
-                only: choice.only.clone(),
+                only: (choice.only.as_ref())
+                    .map(|ids| ids.iter().map(|id| as_pinned(id, corpus)).collect()),
             },
             tools,
             helpers,
@@ -141,6 +138,15 @@ impl Config {
 
     fn refuse(&self, problem: String) -> RunError {
         RunError::config(self.path.display(), problem)
+    }
+}
+
+/// The id of the clip that the user typed as `id`.
+fn as_pinned(id: &str, corpus: &Corpus) -> String {
+    let clips = &corpus.manifest().clips;
+    match clips.binary_search_by(|clip| clip.id.as_str().cmp(id)) {
+        Ok(_) => id.to_owned(),
+        Err(_) => benchclaim_types::saved::canonical(id).into_owned(),
     }
 }
 

@@ -54,7 +54,7 @@ impl Asr {
                 format_args!("its truth file has no entry {id:?}; import the corpus again"),
             )
         };
-        transcripts.get(id).cloned().ok_or_else(absent)
+        transcripts.get(&*id).cloned().ok_or_else(absent)
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use benchclaim_types::saved::canonical;
 use benchclaim_types::text;
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -145,14 +146,14 @@ fn by_id<'a>(
 ) -> Result<BTreeMap<String, Vec<&'a Prediction>>, TaskError> {
     let mut by_id: BTreeMap<String, Vec<&Prediction>> = problems
         .iter()
-        .map(|(_, problem)| (problem.id.clone(), Vec::new()))
+        .map(|(_, problem)| (canonical(&problem.id).into_owned(), Vec::new()))
         .collect();
     let mut unknown = Vec::new();
     for prediction in predictions {
-        let id = prediction
-            .task_id
-            .as_str()
-            .map_or_else(|| prediction.task_id.to_string(), |id| id.trim().to_owned());
+        let id = prediction.task_id.as_str().map_or_else(
+            || prediction.task_id.to_string(),
+            |id| canonical(id).into_owned(),
+        );
         // Other harnesses write MBPP's numbers as `Mbpp/2`.
         let number = id
             .split_once('/')
@@ -187,7 +188,9 @@ fn answers<'a>(
     let mut answers = Answers::new();
     let mut missing = Vec::new();
     for problem in problems {
-        let given = by_id.get(&problem.id).map_or(&[][..], Vec::as_slice);
+        let given = by_id
+            .get(&*canonical(&problem.id))
+            .map_or(&[][..], Vec::as_slice);
         answers.extend(
             (0..)
                 .zip(given)

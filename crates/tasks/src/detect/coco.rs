@@ -4,18 +4,19 @@ use serde::{Deserialize, Deserializer};
 
 use super::boxes::{Id, Image, Rect, TrueBox};
 use super::dataset::{Dataset, Strays};
+use crate::json_fault::json_fault;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BadCoco {
     #[error(
         "{0}; the truth must be a COCO instances file, with `images`, `annotations` and `categories`"
     )]
-    Truth(serde_json::Error),
+    Truth(String),
     #[error(
         "{0}; results must be a JSON list of {{\"image_id\", \"category_id\", \
          \"bbox\": [x, y, width, height], \"score\"}}, and `[]` if there are none"
     )]
-    Results(serde_json::Error),
+    Results(String),
     #[error("the image id `{0}` stands for two different files; give each image its own id")]
     RepeatedImage(Id),
     #[error("the category id `{0}` is not a whole number; number the categories")]
@@ -74,7 +75,8 @@ pub(super) struct ResultRow {
 }
 
 pub(super) fn read_truth(text: &str) -> Result<Dataset, BadCoco> {
-    let file: Instances = serde_json::from_str(text).map_err(BadCoco::Truth)?;
+    let file: Instances =
+        serde_json::from_str(text).map_err(|error| BadCoco::Truth(json_fault(text, &error)))?;
     let mut images: Vec<Image> = (file.images.into_iter())
         .map(|record| Image {
             id: record.id,
@@ -129,5 +131,5 @@ pub(super) fn read_results(text: &str) -> Result<Vec<ResultRow>, BadCoco> {
             .into_iter()
             .collect()
     };
-    rows.map_err(BadCoco::Results)
+    rows.map_err(|error| BadCoco::Results(json_fault(text, &error)))
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use benchclaim_types::saved::canonical;
 use benchclaim_types::text::{head, printable};
 use foldhash::{HashMap, HashMapExt};
 
@@ -40,7 +41,7 @@ impl Dataset {
             *self
                 .by_name
                 .get_or_init(|| self.names())
-                .get(&id.to_string())?
+                .get(&*canonical(&id.to_string()))?
         };
         self.by_id.get(id).copied().or_else(by_name)
     }
@@ -64,7 +65,9 @@ impl Dataset {
                 }
             }
             for name in own {
-                let slot = names.entry(name).or_insert(Some(index));
+                let slot = names
+                    .entry(canonical(&name).into_owned())
+                    .or_insert(Some(index));
                 *slot = slot.filter(|&other| other == index);
             }
         }
@@ -75,14 +78,15 @@ impl Dataset {
     pub(super) fn category(&self, id: &Id) -> Option<i64> {
         let by_name = || {
             let Id::Name(wanted) = id else { return None };
-            let mut named = self
-                .categories
-                .iter()
-                .filter(|(_, name)| ***name == **wanted);
-            named
-                .next()
-                .filter(|_| named.next().is_none())
-                .map(|(&number, _)| number)
+            let only = |is_wanted: &dyn Fn(&str) -> bool| {
+                let mut named = self.categories.iter().filter(|(_, name)| is_wanted(name));
+                let (&number, _) = named.next()?;
+                named.next().is_none().then_some(number)
+            };
+            only(&|name| name == &**wanted).or_else(|| {
+                let wanted = canonical(wanted);
+                only(&|name| canonical(name) == wanted)
+            })
         };
         by_name().or_else(|| {
             id.number()

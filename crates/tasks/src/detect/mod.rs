@@ -22,6 +22,7 @@ use self::coco::ResultRow;
 use self::dataset::Dataset;
 use self::figures::{Figures, Ranking};
 use self::matching::ImageTally;
+use crate::pictures::has_ending;
 use crate::registry::parse_options;
 use crate::task::text_of;
 use crate::{Case, Entry, Flaw, Resampler, ScoreError, Scored, Scorer, Tally, Task, TaskError};
@@ -87,7 +88,7 @@ impl Found {
 }
 
 fn is_json(text: &str) -> bool {
-    text.trim_start().starts_with(['[', '{'])
+    text.trim_start().starts_with(['[', '{', '/'])
 }
 
 /// Reads a tool's answer for one image of `size`: COCO results, or YOLO's lines with scores.
@@ -194,7 +195,8 @@ impl Task for Detect {
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
         let mut by_file = BTreeMap::<Option<&Blob>, Vec<&Clip>>::new();
         for &clip in clips {
-            let is_coco = |truth: &&Blob| clip.part.is_some() || truth.path.ends_with(".json");
+            let is_coco =
+                |truth: &&Blob| clip.part.is_some() || has_ending(truth.path.as_ref(), &["json"]);
             by_file
                 .entry(clip.truth.as_ref().filter(is_coco))
                 .or_default()

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::files_under;
 use benchclaim_types::fs::read_text;
+use benchclaim_types::saved;
 use serde::Deserialize;
 
 use super::boxes::{Categories, Id, Image, Rect, TrueBox};
@@ -33,25 +34,52 @@ pub(super) type Line = (usize, Rect, f64);
 
 /// Reads boxes, or outlines, which stand for the boxes around them.
 pub(super) fn read_lines(text: &str, size: (f64, f64), scored: bool) -> Result<Vec<Line>, BadYolo> {
-    let lines = text.split(if text.contains('\n') { '\n' } else { '\r' });
-    let lines = lines.map(|line| line.trim_matches(|c: char| c.is_whitespace() || c == '\u{1a}'));
-    let filled = lines
-        .zip(1..)
-        .filter(|(text, _)| !text.is_empty() && !text.starts_with('#'));
+    let mut filled: Vec<_> = saved::lines(text).collect();
+    filled.retain(|(_, text)| !text.trim_start().starts_with('#'));
+    // Words are a title or a header only above a box. Alone, they may be a tool's complaint.
+    let has_numbers = |(_, text): &(_, &str)| {
+        let numbers: Vec<bool> = fields(text).iter().map(|it| number(it).is_some()).collect();
+        numbers.first() == Some(&true) || numbers.iter().filter(|&&is| is).count() > 1
+    };
+    let titles = filled.iter().position(has_numbers).unwrap_or(0);
     let score = if scored { " score" } else { "" };
-    let read = |(text, line)| {
+    let read = |(line, text)| {
         read_line(text, size, scored).map_err(|problem| BadYolo {
             line,
             problem,
             score,
         })
     };
-    filled.map(read).collect()
+    filled.into_iter().skip(titles).map(read).collect()
+}
+
+/// A comma separates fields only where nothing else does.
+fn fields(line: &str) -> Vec<&str> {
+    let split = |separates: fn(char) -> bool| -> Vec<&str> {
+        let line = line.trim().trim_end_matches([',', ';']);
+        let fields = line
+            .split(separates)
+            .map(|field| field.trim().trim_matches('"'));
+        fields.collect()
+    };
+    let spaced: Vec<&str> = line.split_whitespace().collect();
+    if line.contains(';') {
+        split(|c| c == ';')
+    } else if line.contains(',') && (spaced.len() == 1 || line.contains(", ")) {
+        split(|c| c == ',')
+    } else {
+        spaced
+    }
+}
+
+/// A number with a point or a comma before its fraction.
+fn number(field: &str) -> Option<f64> {
+    let parsed = field.parse().or_else(|_| field.replace(',', ".").parse());
+    parsed.ok().filter(|number: &f64| number.is_finite())
 }
 
 fn read_line(line: &str, (width, height): (f64, f64), scored: bool) -> Result<Line, &'static str> {
-    let number = |field: &str| field.parse().ok().filter(|number: &f64| number.is_finite());
-    let numbers: Option<Vec<f64>> = line.split_whitespace().map(number).collect();
+    let numbers: Option<Vec<f64>> = fields(line).into_iter().map(number).collect();
     let mut numbers = numbers.ok_or("a field is not a number")?;
     let score = numbers.pop_if(|_| scored).unwrap_or_default();
     let (&class, shares) = numbers.split_first().ok_or("there are too few fields")?;
@@ -224,7 +252,12 @@ fn labels_of(picture: &Path, root: &Path) -> Option<PathBuf> {
     let stems = apart.iter().map(PathBuf::as_path).chain([picture]);
     let mut files =
         stems.flat_map(|stem| ["txt", "TXT", "gt.txt"].map(|it| stem.with_extension(it)));
-    files.find(|file| file.is_file())
+    files.find_map(
+        |file| match file.strip_prefix(root).ok().and_then(Path::to_str) {
+            Some(name) => saved::locate(root, name),
+            None => file.is_file().then_some(file),
+        },
+    )
 }
 
 /// The names in Ultralytics' `data.yaml`, or in Darknet's list.
@@ -258,12 +291,8 @@ fn class_names(root: &Path, given: &Path) -> Result<Vec<String>, TaskError> {
     };
     let text = read_text(&file).map_err(TaskError::reading(&file))?;
     if !has_ending(&file, &["yaml", "yml"]) {
-        return Ok(text
-            .trim()
-            .lines()
-            .map(|name| name.trim().to_owned())
-            .filter(|it| !it.is_empty())
-            .collect());
+        let names = saved::lines(&text).map(|(_, name)| name.trim().to_owned());
+        return Ok(names.collect());
     }
     let yaml: Yaml = crate::yaml::parse(&text).map_err(|error| {
         TaskError::input(
@@ -327,7 +356,8 @@ mod tests {
             ("0 320 240 50 50", false, "in pixels"),
             ("0 0.5 0.5 0.1 0.1", true, "number of fields"),
             ("0 0.5 0.5 0.1 0.1 0.9", false, "number of fields"),
-            ("0 0,5 0,5 0,1 0,1", false, "not a number"),
+            ("0,0,5,0,5,0,1,0,1", false, "in pixels"),
+            ("no model was found", true, "not a number"),
             ("0 0.5 0.5 0.1 0.1 NaN", true, "not a number"),
             ("0.5 0.5 0.5 0.1 0.1", false, "class"),
         ] {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft};
+use benchclaim_types::saved::canonical;
 
 use super::rttm::{files_ending, read_rttm, read_uem};
 use super::{REGIONS, Settings};
 use crate::audio::is_audio;
 use crate::registry::parse_options;
-use crate::text::canonical_id;
 use crate::truths::TRUTH_ID;
 use crate::{Options, TaskError};
 
@@ -26,7 +26,7 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
             continue;
         };
         let mut recording =
-            canonical_id(&audio.file_stem().unwrap_or_default().to_string_lossy()).into_owned();
+            canonical(&audio.file_stem().unwrap_or_default().to_string_lossy()).into_owned();
         if clip.truth.is_none() {
             let (file, id) = labels.of(audio, &recording)?;
             clip.truth = Some(Content::File(file.to_owned()));

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics, Timing};
+use benchclaim_types::saved::canonical;
 use serde::{Deserialize, Serialize};
 
 use crate::audio::{Length, Recordings};
@@ -126,7 +127,7 @@ impl Diarize {
             Ok(rttm)
         })?;
         let silence = Turns::default();
-        let truth = match rttm.get(truth_id(clip).unwrap_or(&clip.id)) {
+        let truth = match rttm.get(&*truth_id(clip).unwrap_or_else(|| canonical(&clip.id))) {
             Some(turns) => turns,
             None if truth_id(clip).is_none() && rttm.len() <= 1 => {
                 rttm.values().next().unwrap_or(&silence)

@@ -7,10 +7,10 @@ use std::path::Path;
 
 use benchclaim_corpus::import::files_under;
 use benchclaim_types::fs::read_text;
+use benchclaim_types::saved::{self, canonical};
 
 use super::labels::{LATEST, MAX_SPEAKERS, Span, Turns};
 use crate::TaskError;
-use crate::text::canonical_id;
 
 /// The kinds of RTTM record that say nothing of who speaks when.
 const OTHER_RECORDS: [&str; 13] = [
@@ -49,7 +49,7 @@ enum Problem {
     )]
     NotTurn,
     #[error(
-        "it holds more than one record, as when files with no final newline are joined; start a new line before each `SPEAKER`"
+        "it holds more than one record, as when files with no final newline are joined; start a new line before each"
     )]
     Joined,
     #[error("not a UEM region; write `recording 1 start end`")]
@@ -83,12 +83,12 @@ pub(super) fn parse_rttm(text: &str, rttm: &mut Rttm) -> Result<(), BadLine> {
         }
         let (recording, start, duration, speaker) = turn(fields).ok_or(Problem::NotTurn)?;
         let span = Span::between(start, start + duration).ok_or(Problem::Times)?;
-        let recording = canonical_id(&recording);
+        let recording = canonical(&recording);
         let turns = match rttm.get_mut(&*recording) {
             Some(turns) => turns,
             None => rttm.entry(recording.into_owned()).or_default(),
         };
-        turns.push(&canonical_id(&speaker), span);
+        turns.push(&canonical(&speaker), span);
         (turns.speakers() <= MAX_SPEAKERS)
             .then_some(())
             .ok_or(Problem::Speakers)
@@ -146,6 +146,9 @@ fn joined<'a>(fields: &[&'a str]) -> Cow<'a, str> {
 /// Adds the regions in `text` to `uem`.
 fn parse_uem(text: &str, uem: &mut Uem) -> Result<(), BadLine> {
     each_record(text, |fields| {
+        if hides_region(fields) {
+            return Err(Problem::Joined);
+        }
         let (recording, start, end) = match fields {
             [recording, start, end] => (std::slice::from_ref(recording), start, end),
             [recording @ .., _channel, start, end] => (recording, start, end),
@@ -153,11 +156,28 @@ fn parse_uem(text: &str, uem: &mut Uem) -> Result<(), BadLine> {
         };
         let (start, end) = number(start).zip(number(end)).ok_or(Problem::NotRegion)?;
         let span = Span::between(start, end).ok_or(Problem::Times)?;
-        uem.entry(canonical_id(&joined(recording)).into_owned())
+        uem.entry(canonical(&joined(recording)).into_owned())
             .or_default()
             .push(span);
         Ok(())
     })
+}
+
+/// Whether what would be a region's name and channel holds the times of another region.
+fn hides_region(fields: &[&str]) -> bool {
+    let [_, inner @ .., channel, _, _] = fields else {
+        return false;
+    };
+    // With no space between the lines, an end runs into the next name.
+    let leading = |field: &str| {
+        let name = field.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+        number(&field[..field.len() - name.len()])
+    };
+    let are_times =
+        |start: &str, end: &str| number(start).is_some_and(|it| leading(end) > Some(it));
+    let has_channel = channel.len() == 1 || leading(channel).is_none();
+    inner.windows(2).any(|pair| are_times(pair[0], pair[1]))
+        || (!has_channel && inner.last().is_some_and(|start| are_times(start, channel)))
 }
 
 /// A time, with a point or a comma before its fraction.
@@ -174,9 +194,8 @@ fn each_record(
     text: &str,
     mut read: impl FnMut(&[&str]) -> Result<(), Problem>,
 ) -> Result<(), BadLine> {
-    let end = if text.contains('\n') { '\n' } else { '\r' };
     let (mut fields, mut title, mut started) = (Vec::new(), None, false);
-    for (content, line) in text.split(end).zip(1..) {
+    for (line, content) in saved::lines(text) {
         split(content, &mut fields);
         let Some(first) = fields.first() else {
             continue;
@@ -194,7 +213,7 @@ fn each_record(
 }
 
 fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
-    let line = line.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
+    let line = line.trim();
     fields.clear();
     if line.starts_with([';', '#']) {
         return;
@@ -221,7 +240,7 @@ pub(super) fn read_rttm(path: &Path) -> Result<Rttm, TaskError> {
     read_all(path, "rttm", |file, text, rttm: &mut Rttm| {
         if path.is_dir() && text.trim().is_empty() {
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
-            rttm.entry(canonical_id(&name).into_owned()).or_default();
+            rttm.entry(canonical(&name).into_owned()).or_default();
         }
         parse_rttm(text, rttm)
     })
@@ -287,6 +306,25 @@ mod tests {
         let wordy =
             "SPEAKER a talk by our guest speaker of May 1 0 1 <NA> <NA> guest speaker 2 <NA> <NA>";
         assert!(parse_rttm(wordy, &mut Rttm::new()).is_ok());
+    }
+
+    #[test]
+    fn a_region_joined_to_another_is_refused() {
+        for line in [
+            "f 1 0 10.5g 1 0 20",
+            "f 1 0 10 g 1 0 20",
+            "f 1 0 104320 1 0 20",
+            "f 0 10g 0 20",
+            "f 0 10 g 0 20",
+        ] {
+            let bad = parse_uem(line, &mut Uem::new()).unwrap_err();
+            assert!(matches!(bad.problem, Problem::Joined), "{line}");
+        }
+        for name in ["call 0", "talk of 2024 05", "a b c d"] {
+            let mut uem = Uem::new();
+            parse_uem(&format!("{name} 1 0 20"), &mut uem).unwrap();
+            assert!(uem.contains_key(name), "{name}");
+        }
     }
 
     proptest! {

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use super::fields::Fields;
+use benchclaim_types::saved;
+
+use super::fields::{Fields, text_names};
 use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
-use super::{json, table};
+use super::{json, table, titles};
 
 /// Names of the field or column that holds the id, best first.
 pub(super) const ID_NAMES: &[&str] = &[
@@ -45,26 +47,22 @@ pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedE
     let lines = lines_of(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut fields = Fields::new(side);
-    let entries = if extension == "jsonl" || extension == "json" || json::is_json(text) {
-        match json::document(text, &mut fields) {
+    if extension == "jsonl" || extension == "json" || json::is_json(text) {
+        let entries = match json::document(text, &mut fields) {
             Some(entries) => entries.map_err(|problem| KeyedError::line(path, 1, problem))?,
             None => each(path, &lines, |line| json::line_entry(line, &mut fields))?,
-        }
+        };
+        let warnings = Vec::from_iter(fields.warning(path));
+        Ok(Keyed { entries, warnings })
     } else if extension == "trn" {
-        each(path, &lines, trn_entry)?
+        trn(path, &lines)
     } else if let Some(keyed) = table::parse(path, text, &lines, side)? {
-        return Ok(keyed);
-    } else if let Ok(entries) = each(path, &lines, trn_entry) {
-        entries
-    } else if let Some(keyed) = whole_transcript(path, &lines) {
-        return Ok(keyed);
+        Ok(keyed)
     } else {
-        return Ok(kaldi(path, &lines));
-    };
-    Ok(Keyed {
-        entries,
-        warnings: Vec::from_iter(fields.warning(path)),
-    })
+        let other = trn(path, &lines).ok();
+        let other = other.or_else(|| whole_transcript(path, &lines));
+        Ok(other.unwrap_or_else(|| kaldi(path, &lines, side)))
+    }
 }
 
 /// Whether a truth and a prediction, each a path and its text, are running text with no ids.
@@ -92,16 +90,9 @@ pub(crate) fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -
 
 /// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
 pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
-    let end = if text.contains('\n') { '\n' } else { '\r' };
-    let is_empty = |text: &str| text.chars().all(|c| c.is_whitespace() || c == '\u{1a}');
-    text.split(end)
-        .zip(1..)
-        // Files joined with `cat` keep their byte-order marks.
-        .map(|(text, number)| Line {
-            number,
-            text: text.trim_start_matches('\u{feff}').trim_end_matches('\r'),
-        })
-        .filter(|line| !is_empty(line.text) && !line.text.starts_with(";;"))
+    saved::lines(text)
+        .map(|(number, text)| Line { number, text })
+        .filter(|line| !line.text.starts_with(";;"))
         .skip_while(|line| line.text.starts_with("# "))
         .collect()
 }
@@ -115,9 +106,32 @@ fn each(
     lines.iter().map(placed).collect()
 }
 
+fn trn(path: &Path, lines: &[Line]) -> Result<Keyed, KeyedError> {
+    let (title, lines) = titles::split(lines, |line| trn_entry(line).is_ok());
+    Ok(Keyed {
+        entries: each(path, lines, trn_entry)?,
+        warnings: title.iter().map(|line| titles::taken(path, line)).collect(),
+    })
+}
+
 /// Text in no other form. Plain sentences would read so too, and lose their first words.
-fn kaldi(path: &Path, lines: &[Line]) -> Keyed {
-    let entries: Vec<Entry> = lines.iter().map(kaldi_entry).collect();
+fn kaldi(path: &Path, all: &[Line], side: Side) -> Keyed {
+    let has_id = |line: &Line| {
+        line.text
+            .split_whitespace()
+            .next()
+            .is_some_and(looks_like_id)
+    };
+    let (title, lines) = Some(titles::split(all, has_id))
+        .filter(|(_, lines)| lines.iter().all(has_id))
+        .unwrap_or((&[], all));
+    let is_header = |entry: &Entry| {
+        ID_NAMES.contains(&&*entry.id.to_lowercase())
+            && text_names(side).contains(&&*entry.text.to_lowercase())
+    };
+    let header = lines.first().filter(|line| is_header(&kaldi_entry(line)));
+    let rows = lines.iter().skip(header.iter().count());
+    let entries: Vec<Entry> = rows.map(kaldi_entry).collect();
     let doubtful = entries.first().filter(|first| {
         first.id.eq_ignore_ascii_case("id") || !entries.iter().any(|entry| looks_like_id(&entry.id))
     });
@@ -128,13 +142,18 @@ fn kaldi(path: &Path, lines: &[Line]) -> Keyed {
             shown(&first.id)
         )
     };
+    let doubt = doubtful.map(warn).or_else(|| titles::doubt(path, &entries));
+    let taken = title
+        .iter()
+        .chain(header)
+        .map(|line| titles::taken(path, line));
     Keyed {
-        warnings: doubtful.map(warn).into_iter().collect(),
+        warnings: taken.chain(doubt).collect(),
         entries,
     }
 }
 
-fn looks_like_id(word: &str) -> bool {
+pub(super) fn looks_like_id(word: &str) -> bool {
     word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/'))
 }
 

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use super::fields::Fields;
 use super::forms::{ID_NAMES, Line};
 use super::keyed::{Entry, Side};
+use crate::json_fault::{cause, json_fault};
 
 type Object = Map<String, Value>;
 
@@ -28,14 +29,18 @@ pub(super) fn document(text: &str, fields: &mut Fields) -> Option<Result<Vec<Ent
     };
     Some(match &objects {
         Ok(objects) => objects.iter().zip(1..).map(numbered).collect(),
-        Err(error) => Err(format!("not an array of JSON objects ({error}); mend it")),
+        Err(error) => Err(format!(
+            "not an array of JSON objects ({}); mend it",
+            json_fault(text, error)
+        )),
     })
 }
 
 pub(super) fn line_entry(line: &Line, fields: &mut Fields) -> Result<Entry, String> {
     let object = serde_json::from_str(line.text).map_err(|error| {
         let column = error.column();
-        format!("not a JSON object (column {column}); write one {{\"id\": ..., \"text\": ...}} on each line")
+        let cause = cause(line.text, &error).map_or(String::new(), |cause| format!(": {cause}"));
+        format!("not a JSON object (column {column}{cause}); write one {{\"id\": ..., \"text\": ...}} on each line")
     })?;
     entry(&object, line.number, fields)
 }

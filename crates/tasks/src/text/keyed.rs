@@ -1,13 +1,12 @@
 //! Text keyed by id, from a file in any of the usual forms or from a folder.
 
-use std::borrow::Cow;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::fs::read_text;
+use benchclaim_types::saved::canonical;
 use benchclaim_types::text::{head, printable};
 use foldhash::{HashMap, HashMapExt};
-use unicode_normalization::UnicodeNormalization;
 
 use super::{folder, forms};
 
@@ -33,7 +32,7 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn new(id: &str, text: impl Into<String>, line: usize) -> Self {
-        let id = canonical_id(id).into_owned();
+        let id = canonical(id).into_owned();
         Self {
             id,
             text: text.into(),
@@ -182,13 +181,4 @@ impl Keyed {
 /// A user's text, made short and safe for a message.
 pub(super) fn shown(text: &str) -> String {
     printable(&head(text, 80)).into_owned()
-}
-
-/// An id in NFC, with `/` between folders.
-pub(crate) fn canonical_id(id: &str) -> Cow<'_, str> {
-    let id = id.trim();
-    if id.is_ascii() && !id.contains('\\') {
-        return id.into();
-    }
-    id.nfc().map(|c| if c == '\\' { '/' } else { c }).collect()
 }

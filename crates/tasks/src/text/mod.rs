@@ -18,6 +18,7 @@ mod json;
 mod keyed;
 mod matching;
 mod table;
+mod titles;
 mod view;
 
 pub use align::{Edit, align, count, count_chars, count_words, distance};
@@ -26,12 +27,9 @@ pub use counts::Counts;
 pub use keyed::{Entry, Keyed, KeyedError, Side};
 #[doc(hidden)]
 pub use matching::{Matched, Pair, match_ids};
+#[cfg(feature = "speech")]
+pub(crate) use matching::{link_ids, list_ids, without_media_ending};
 #[doc(hidden)]
 pub use view::aligned_view;
 #[cfg(feature = "vision")]
 pub(crate) use {fields::text_names, forms::are_plain_texts};
-#[cfg(feature = "speech")]
-pub(crate) use {
-    keyed::canonical_id,
-    matching::{link_ids, list_ids, without_media_ending},
-};

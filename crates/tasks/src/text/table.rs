@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::fields::{Fields, text_names};
-use super::forms::{ID_NAMES, Line};
-use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use benchclaim_types::saved;
 
-/// How far down a header is looked for.
-const MAX_TITLE_ROWS: usize = 10;
+use super::fields::{Fields, text_names};
+use super::forms::{ID_NAMES, Line, looks_like_id};
+use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use super::titles::{self, MAX_TITLE_ROWS};
+
 const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 /// Names of the id's column that no item is likely to have as its id.
 const SURE_ID_NAMES: [&str; 3] = ["id", "uttid", "index"];
@@ -22,6 +23,8 @@ struct Layout {
     separator: char,
     /// The last line that is not data.
     skip: usize,
+    /// Whether that line is a header.
+    named: bool,
     id: usize,
     text: usize,
     columns: usize,
@@ -47,6 +50,9 @@ pub(super) fn parse(
     };
     let mut keyed = read(path, source, lines, &layout)?;
     keyed.warnings.extend(warning);
+    if !layout.named {
+        keyed.warnings.extend(titles::doubt(path, &keyed.entries));
+    }
     Ok(Some(keyed))
 }
 
@@ -85,25 +91,69 @@ fn read(path: &Path, source: &str, lines: &[Line], layout: &Layout) -> Result<Ke
     let entries = if matches!(layout.separator, ',' | ';') {
         quoted_rows(path, source, layout)?
     } else {
-        let row = |line: &Line| {
-            layout
-                .plain_row(line)
-                .map_err(|problem| KeyedError::line(path, line.number, problem))
-        };
-        rows.iter().map(row).collect::<Result<_, _>>()?
+        plain_rows(path, rows, layout)?
     };
-    let titles = above.iter().filter(|line| line.number < layout.skip);
-    let warnings = titles
-        .map(|line| {
-            format!(
-                "{}, line {}: `{}` is taken for a title",
-                path.display(),
-                line.number,
-                shown(line.text)
-            )
-        })
-        .collect();
+    let is_title = |line: &&Line| line.number < layout.skip || !layout.named;
+    let title = above.iter().filter(is_title);
+    let warnings = title.map(|line| titles::taken(path, line)).collect();
     Ok(Keyed { entries, warnings })
+}
+
+/// Rows in which quotes are text, unless they are surely a spreadsheet's.
+fn plain_rows(path: &Path, mut rows: &[Line], layout: &Layout) -> Result<Vec<Entry>, KeyedError> {
+    let mut entries = Vec::with_capacity(rows.len());
+    let commas_quoted = quotes_commas(rows, layout);
+    while let [first, ..] = rows {
+        let (lines, rest) = rows.split_at(lines_in_row(rows, layout.separator));
+        let mut text = Cow::Borrowed(first.text);
+        for pair in lines.windows(2) {
+            let ends = "\n".repeat(pair[1].number - pair[0].number);
+            text.to_mut().extend([&*ends, pair[1].text]);
+        }
+        let row = Line {
+            text: &text,
+            ..*first
+        };
+        let entry = layout.plain_row(&row, commas_quoted || lines.len() > 1);
+        entries.push(entry.map_err(|problem| KeyedError::line(path, first.number, problem))?);
+        rows = rest;
+    }
+    Ok(entries)
+}
+
+/// Whether several texts have a comma, and just those are quoted, as Excel saves them between tabs.
+fn quotes_commas(rows: &[Line], layout: &Layout) -> bool {
+    let mut quoted = 0;
+    let fits = rows.iter().all(|line| {
+        let mut cells = line.text.split(layout.separator);
+        let text = cells.nth(layout.text).unwrap_or_default();
+        let is_quoted = unquote(text).len() < text.len();
+        quoted += usize::from(is_quoted);
+        match is_quoted {
+            true => text[1..text.len() - 1].contains([',', '"']),
+            false => !text.contains([',', '"']),
+        }
+    });
+    fits && quoted > 1
+}
+
+/// How many of `lines` the first row takes. A quoted cell may go on over lines that begin no row.
+fn lines_in_row(lines: &[Line], separator: char) -> usize {
+    let is_odd = |text: &str| text.matches('"').count() % 2 == 1;
+    let opens = |cell: &str| cell.starts_with('"') && is_odd(cell);
+    if !lines[0].text.rsplit(separator).next().is_some_and(opens) {
+        return 1;
+    }
+    for (line, count) in lines[1..].iter().zip(2..) {
+        let (cell, more) = line.text.split_once(separator).unzip();
+        let cell = cell.unwrap_or(line.text);
+        if is_odd(cell) && cell.ends_with('"') {
+            return count;
+        } else if more.is_some() {
+            break;
+        }
+    }
+    1
 }
 
 /// The cells of `line`, spelt as names of columns are.
@@ -126,6 +176,7 @@ fn header(lines: &[Line], text_names: &[&str]) -> Option<(Layout, Vec<String>)> 
         let layout = Layout {
             separator,
             skip: line.number,
+            named: true,
             id: ID_NAMES.iter().copied().find_map(column)?,
             text: text_names.iter().copied().find_map(column)?,
             columns: names.len(),
@@ -163,6 +214,7 @@ fn strange_header(path: &Path, lines: &[Line]) -> Result<Option<(Layout, String)
     let layout = Layout {
         separator,
         skip: line.number,
+        named: true,
         id: 0,
         text: 1,
         columns,
@@ -175,8 +227,8 @@ fn strange_header(path: &Path, lines: &[Line]) -> Result<Option<(Layout, String)
     Ok(Some((layout, warning)))
 }
 
-/// The layout of two columns with no header. Lines above the first blank one may be a title.
-fn bare(path: &Path, lines: &[Line]) -> Option<Layout> {
+/// The layout of two columns with no header. Lines above the first row may be a title.
+fn bare<'a>(path: &Path, lines: &[Line<'a>]) -> Option<Layout> {
     let is_csv = path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
@@ -204,18 +256,29 @@ fn bare(path: &Path, lines: &[Line]) -> Option<Layout> {
         .into_iter()
         .filter(separates)
         .min_by_key(first_place)?;
-    let first_row = lines
-        .iter()
-        .position(|line| line.text.contains(separator))?;
-    let skip = match lines[..=first_row] {
-        [.., title, row] if title.number + 1 < row.number && title.text.contains(' ') => {
-            row.number - 1
-        }
-        _ => 0,
+    // A spreadsheet pads a title, and the empty rows below it, with separators.
+    let filled = |line: &Line<'a>| line.text.trim_end_matches([separator, ' ']);
+    let top = &lines[..lines.len().min(MAX_TITLE_ROWS + 1)];
+    let first_row = top.iter().position(|line| filled(line).contains(separator));
+    let (above, rows) = top.split_at(first_row.unwrap_or(0));
+    let has_id = |line: &Line| {
+        line.text
+            .split([separator, ' '])
+            .next()
+            .is_some_and(looks_like_id)
     };
+    let title = above.iter().rev().find(|line| !filled(line).is_empty());
+    let title = title.filter(|title| {
+        let stands_apart = title.number + 1 < rows[0].number;
+        let is_unlike = !above.iter().any(has_id) && rows.iter().all(has_id);
+        let is_prose = filled(title).contains(' ');
+        (stands_apart && is_prose) || (is_unlike && (stands_apart || is_prose))
+    });
+    let skip = title.map_or(0, |title| title.number);
     Some(Layout {
         separator,
         skip,
+        named: false,
         id: 0,
         text: 1,
         columns: 2,
@@ -265,8 +328,8 @@ fn third_column(
 }
 
 impl Layout {
-    /// A row in which quotes are text. The last column takes the rest of the line.
-    fn plain_row(&self, line: &Line) -> Result<Entry, String> {
+    /// The last column takes the rest of the line.
+    fn plain_row(&self, line: &Line, quoted: bool) -> Result<Entry, String> {
         let (mut id, mut text, mut cells) = ("", "", 0);
         for (column, cell) in line.text.splitn(self.columns, self.separator).enumerate() {
             if column == self.id {
@@ -281,7 +344,7 @@ impl Layout {
             return Err(self.bad_row(line.text));
         }
         // Text may begin and end with quotes of its own, so only sure signs of quoting count.
-        let quoted = id.starts_with('"') || text.contains("\"\"");
+        let quoted = quoted || id.starts_with('"') || text.contains("\"\"");
         let text = if quoted { unquote(text) } else { text.into() };
         Ok(Entry::new(&unquote(id), text, line.number))
     }
@@ -313,7 +376,7 @@ fn unquote(cell: &str) -> Cow<'_, str> {
 
 /// Rows of CSV, whose cells may be quoted and may span lines.
 fn quoted_rows(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, KeyedError> {
-    let end = if source.contains('\n') { '\n' } else { '\r' };
+    let end = saved::line_end(source);
     let start: usize = source
         .split_inclusive(end)
         .take(layout.skip)

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_types::Digest;
 use benchclaim_types::fs::{folder_of, read_text};
+use benchclaim_types::{Digest, saved};
 
 use crate::asr::errors::Settings;
 use crate::registry::parse_options;
@@ -40,11 +40,8 @@ fn has_ending(file: &Path, endings: &[&str]) -> bool {
 
 fn listed(path: &Path) -> Result<Vec<DraftClip>, TaskError> {
     let text = read_text(path).map_err(TaskError::reading(path))?;
-    let lines = || {
-        text.split(['\n', '\r'])
-            .map(str::trim)
-            .filter(|line| !line.is_empty())
-    };
+    let text = saved::composed(&text);
+    let lines = || saved::lines(&text).map(|(_, line)| line.trim());
     let content = |text: &str| Content::Text(text.trim().into());
     let has_ids = path.ends_with("text")
         || has_ending(path, &["tsv", "csv", "trn", "jsonl", "json"])

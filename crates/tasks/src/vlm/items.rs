@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::saved::canonical;
 use benchclaim_types::text::{head, printable};
 use serde_json::{Map, Value};
-use unicode_normalization::UnicodeNormalization;
 
 use super::choice::MOST_CHOICES;
+use crate::json_fault::json_fault;
 use crate::text::{Entry, Keyed, Side, text_names};
 
 /// The names of each field, best first.
@@ -64,8 +65,9 @@ pub(super) fn is_json(text: &str) -> bool {
 fn records(text: &str) -> Result<(Vec<Record>, Record), String> {
     let values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
     let values = values.collect::<Result<Vec<_>, _>>();
-    let mut values = values
-        .map_err(|error| format!("{error}; write a JSON list, or one object on each line"))?;
+    let mut values = values.map_err(|error| {
+        json_fault(text, &error) + "; write a JSON list, or one object on each line"
+    })?;
     let mut outer = Record::new();
     match &mut values[..] {
         [Value::Array(list)] => values = std::mem::take(list),
@@ -133,12 +135,7 @@ fn id_of(record: &Record) -> Result<String, String> {
     let is_caption = record.contains_key("caption") && record.contains_key("image_id");
     let id = text(record, if is_caption { &["image_id"] } else { ID })
         .filter(|id| !id.trim().is_empty());
-    Ok(id
-        .ok_or("it has no id; add \"id\"")?
-        .trim()
-        .replace('\\', "/")
-        .nfc()
-        .collect())
+    Ok(canonical(&id.ok_or("it has no id; add \"id\"")?).into_owned())
 }
 
 /// Reads each record, and refuses a repeated id.
@@ -197,6 +194,7 @@ fn captioned(captions: &[Record], outer: &Record) -> Result<Vec<Item>, String> {
         let (id, caption) = (text(record, &["image_id"]).zip(text(record, &["caption"])))
             .ok_or_else(|| format!("caption {number} lacks `image_id` or `caption`; add it"))?;
         let image = files.get(&id).cloned();
+        let id = canonical(&id).into_owned();
         items
             .entry(id.clone())
             .or_insert(Item {

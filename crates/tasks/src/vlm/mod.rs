@@ -106,7 +106,7 @@ fn load<'a>(corpus: &Corpus, clip: &'a Clip, shared: &mut Shared<'a>) -> Result<
         )
     };
     items
-        .get(part)
+        .get(&*benchclaim_types::saved::canonical(part))
         .cloned()
         .ok_or_else(|| TaskError::clip(&clip.id, problem()))
 }

@@ -262,7 +262,11 @@ fn a_header_is_never_scored_in_silence() {
     }
     let error = parsed("a", "id,mine,yours\n1,cat,dog\n").unwrap_err();
     assert!(error.contains("line 1: the header"), "{error}");
-    assert!(parsed("a", "id text\nu1 cat\n").unwrap().warnings[0].contains("`id`"));
+    assert!(parsed("a", "id words\nu1 cat\n").unwrap().warnings[0].contains("`id`"));
+    assert_eq!(
+        listed(&parsed("a", "id text\nu1 cat\n").unwrap()),
+        [("u1", "cat")]
+    );
 }
 
 #[test]

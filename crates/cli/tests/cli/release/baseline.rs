@@ -28,6 +28,19 @@ fn a_baseline_finds_its_own_build_on_the_path() {
 }
 
 #[test]
+fn an_engine_from_outside_the_project_is_said_to_race_itself() {
+    for (command, races_itself) in [("['cat']", true), ("['sh', 'tool.sh']", false)] {
+        let engine = format!("[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = {command}\n");
+        let project = Project::with_corpus(1, &engine);
+        project.write("tool.sh", "cat");
+        project.commit("a tool");
+        let ran = project.claim(&["--rounds", "1", "--baseline", "HEAD"]);
+        assert_eq!(ran.tool(1)["name"], "ours@HEAD");
+        assert_eq!(ran.stderr.contains("races itself"), races_itself);
+    }
+}
+
+#[test]
 fn a_loss_never_becomes_the_baseline() {
     let policy =
         "[gate]\nspeed.confidence = 0.7\nspeed.baseline_ratio = 2\nfootprint.slack = '64MiB'\n";

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::Draft;
+use benchclaim_types::saved::canonical;
 
 use super::{Row, draft_around, listed_clip, read, real};
 use crate::TaskError;
@@ -38,7 +39,7 @@ impl Table {
                 format_args!("it has no line for {id:?}; add one"),
             )
         };
-        let entry = self.entries.get(id).ok_or_else(absent)?;
+        let entry = self.entries.get(&*canonical(id)).ok_or_else(absent)?;
         Ok((
             &entry.text,
             Row {

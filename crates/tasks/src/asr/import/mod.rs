@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_corpus::import::{files_under, plain_folder};
 use benchclaim_corpus::{Content, Draft, DraftClip};
 use benchclaim_types::fs::{folder_of, read_text};
+use benchclaim_types::saved::locate;
 
 use super::errors::Settings;
 use crate::audio::is_audio;
@@ -79,10 +80,10 @@ fn plain(path: &Path) -> Result<Draft, TaskError> {
             .rsplit_once('/')
             .map(|(folder, _)| folder.to_owned());
         if let (Content::File(audio), None) = (&clip.input, &clip.truth) {
-            let beside = ["txt", "lab"]
-                .map(|ending| audio.with_extension(ending))
+            let stem = audio.file_stem().unwrap_or_default().to_string_lossy();
+            let beside = ["txt", "TXT", "lab"]
                 .into_iter()
-                .find(|file| file.is_file());
+                .find_map(|ending| locate(folder_of(audio), &format!("{stem}.{ending}")));
             let problem = "it has no transcript; put NAME.gt.txt beside it, empty if nobody speaks";
             clip.truth = Some(Content::File(
                 beside.ok_or_else(|| TaskError::input(audio.display(), problem))?,
@@ -125,11 +126,9 @@ impl Row<'_> {
     /// The audio that the row names, from the list's folder, its `clips`, or any folder above it.
     fn audio(self, name: &str) -> Result<PathBuf, TaskError> {
         let folder = real(folder_of(self.list))?;
-        let (clips, name) = (folder.join("clips"), name.replace('\\', "/"));
-        let bases = folder.ancestors().chain([&*clips, Path::new(".")]);
-        let found = bases
-            .map(|base| base.join(&name))
-            .find(|file| file.is_file());
+        let clips = folder.join("clips");
+        let mut bases = folder.ancestors().chain([&*clips, Path::new(".")]);
+        let found = bases.find_map(|base| locate(base, name));
         real(
             &found.ok_or_else(|| {
                 self.error(format_args!("there is no file {name:?}; mend its path"))

@@ -3,12 +3,14 @@
 use std::path::Path;
 
 use benchclaim_corpus::{Content, Draft};
+use benchclaim_types::saved;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Row, draft_around, listed_clip, read, real};
 use crate::TaskError;
 use crate::audio::Segment;
+use crate::json_fault::cause;
 use crate::text::{Entry, Keyed, without_media_ending};
 
 #[derive(Deserialize)]
@@ -33,19 +35,16 @@ fn utterances<'a>(
     list: &'a Path,
     text: &'a str,
 ) -> impl Iterator<Item = Result<(Row<'a>, Utterance), TaskError>> {
-    let end = if text.contains('\n') { '\n' } else { '\r' };
-    text.split(end)
-        .zip(1..)
-        .filter(|(json, _)| !json.trim().is_empty())
-        .map(move |(json, line)| {
-            let row = Row { list, line };
-            let problem = |error| {
-                row.error(format_args!(
-                    "{error}; write one object a line, with audio_filepath and text"
-                ))
-            };
-            Ok((row, serde_json::from_str(json).map_err(problem)?))
-        })
+    saved::lines(text).map(move |(line, json)| {
+        let row = Row { list, line };
+        let problem = |error| {
+            let error = cause(json, &error).map_or_else(|| error.to_string(), String::from);
+            row.error(format_args!(
+                "{error}; write one object a line, with audio_filepath and text"
+            ))
+        };
+        Ok((row, serde_json::from_str(json).map_err(problem)?))
+    })
 }
 
 /// Utterances have no ids of their own, so each is known by its line.

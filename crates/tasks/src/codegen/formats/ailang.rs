@@ -6,18 +6,15 @@ use std::path::{Component, Path};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::codegen::problem::{About, Edge, Kind, Problem, Review, Run, Tests};
+use super::common::{Common, Keys};
+use crate::codegen::problem::{About, Kind, Problem, Run, Tests};
 
 #[derive(Deserialize)]
 struct Spec {
-    id: String,
     description: Option<String>,
-    #[serde(default)]
-    languages: Vec<String>,
     entrypoint: Option<String>,
     #[serde(default)]
     caps: Vec<String>,
-    difficulty: Option<String>,
     #[serde(rename = "expected_gain")]
     _expected_gain: Option<IgnoredAny>,
     prompt: Option<String>,
@@ -33,27 +30,14 @@ struct Spec {
     files: BTreeMap<String, String>,
     #[serde(default)]
     examples: Tests<Run>,
-    name: Option<String>,
-    domain: Option<String>,
     #[serde(default)]
     constructs_tested: Vec<String>,
-    #[serde(default)]
-    canonical_solutions: BTreeMap<String, String>,
-    tolerance: Option<f64>,
-    #[serde(default)]
-    unordered: bool,
-    checker: Option<String>,
-    version: Option<u32>,
-    retired: Option<String>,
-    review: Option<Review>,
-    #[serde(default)]
-    not_applicable: Vec<Edge>,
     #[serde(flatten)]
-    unknown: BTreeMap<String, IgnoredAny>,
+    other: Keys,
 }
 
 pub(super) fn read(text: &str) -> Result<Problem, String> {
-    let spec: Spec = super::yaml(text)?;
+    let (common, spec): (Common, Spec) = (super::yaml(text)?, super::yaml(text)?);
     let statement = spec
         .task_prompt
         .or(spec.prompt)
@@ -80,34 +64,17 @@ pub(super) fn read(text: &str) -> Result<Problem, String> {
             "files: `{name}` must be a relative path with no `..`"
         ));
     }
-    Ok(Problem {
-        id: spec.id,
-        statement,
-        kind: Kind::Program {
-            entrypoint: spec.entrypoint.unwrap_or_else(|| "main".into()),
-            caps: spec.caps,
-            tests,
-        },
-        comparison: super::comparison(spec.tolerance, spec.unordered, spec.checker)?,
-        languages: spec
-            .languages
-            .iter()
-            .map(|name| name.to_lowercase())
-            .collect(),
-        solutions: super::solutions(spec.canonical_solutions),
-        about: About {
-            name: spec.name.or(spec.description),
-            difficulty: super::label(spec.difficulty),
-            domain: super::label(spec.domain),
-            constructs: spec.constructs_tested,
-            version: spec.version,
-            retired: spec.retired,
-            review: spec.review,
-            not_applicable: spec.not_applicable,
-            unknown_keys: spec.unknown.into_keys().collect(),
-            misfits: Vec::new(),
-        },
-    })
+    let kind = Kind::Program {
+        entrypoint: spec.entrypoint.unwrap_or_else(|| "main".into()),
+        caps: spec.caps,
+        tests,
+    };
+    let about = About {
+        name: spec.description,
+        constructs: spec.constructs_tested,
+        ..About::default()
+    };
+    common.problem(statement, kind, about, &spec.other)
 }
 
 /// Whether `name` is a path below the folder that it is joined to.

@@ -1,27 +1,21 @@
 //! Geno's YAML: a typed function, with visible and hidden examples.
 
-use std::collections::BTreeMap;
-
 use benchclaim_types::text;
 use serde::Deserialize;
-use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use crate::codegen::problem::{About, Call, Edge, Kind, Problem, Review, Signature, Tests};
+use super::common::{Common, Keys};
+use crate::codegen::problem::{About, Call, Kind, Problem, Signature, Tests};
 use crate::codegen::types::Type;
 use crate::codegen::value::{Author, Value};
 
 #[derive(Deserialize)]
-struct File {
-    problem: Spec,
+struct File<T> {
+    problem: T,
 }
 
 #[derive(Deserialize)]
 struct Spec {
-    id: String,
-    name: Option<String>,
-    difficulty: Option<String>,
-    domain: Option<String>,
     #[serde(default)]
     description: String,
     signature: WrittenSignature,
@@ -30,24 +24,9 @@ struct Spec {
     #[serde(default)]
     constraints: Vec<String>,
     #[serde(default)]
-    canonical_solutions: BTreeMap<String, String>,
-    #[serde(default)]
     metadata: Metadata,
-
-    // The keys below are additions to the format.
-    #[serde(default)]
-    languages: Vec<String>,
-    tolerance: Option<f64>,
-    #[serde(default)]
-    unordered: bool,
-    checker: Option<String>,
-    version: Option<u32>,
-    retired: Option<String>,
-    review: Option<Review>,
-    #[serde(default)]
-    not_applicable: Vec<Edge>,
     #[serde(flatten)]
-    unknown: BTreeMap<String, IgnoredAny>,
+    other: Keys,
 }
 
 #[derive(Deserialize)]
@@ -79,41 +58,25 @@ struct Metadata {
 }
 
 pub(super) fn read(text: &str) -> Result<Problem, String> {
-    let File { problem: spec } = super::yaml(text)?;
+    let common = super::yaml::<File<Common>>(text)?.problem;
+    let spec = super::yaml::<File<Spec>>(text)?.problem;
     let signature = signature(spec.signature).map_err(|why| format!("problem.signature: {why}"))?;
     let mut misfits = Vec::new();
     let tests = Tests {
         visible: calls(&signature, "visible", &spec.examples.visible, &mut misfits),
         hidden: calls(&signature, "hidden", &spec.examples.hidden, &mut misfits),
     };
-    Ok(Problem {
-        id: spec.id,
-        statement: spec.description,
-        kind: Kind::Function {
-            signature,
-            constraints: spec.constraints,
-            tests,
-        },
-        comparison: super::comparison(spec.tolerance, spec.unordered, spec.checker)?,
-        languages: spec
-            .languages
-            .iter()
-            .map(|name| name.to_lowercase())
-            .collect(),
-        solutions: super::solutions(spec.canonical_solutions),
-        about: About {
-            name: spec.name,
-            difficulty: super::label(spec.difficulty),
-            domain: super::label(spec.domain),
-            constructs: spec.metadata.constructs_tested,
-            version: spec.version,
-            retired: spec.retired,
-            review: spec.review,
-            not_applicable: spec.not_applicable,
-            unknown_keys: spec.unknown.into_keys().collect(),
-            misfits,
-        },
-    })
+    let kind = Kind::Function {
+        signature,
+        constraints: spec.constraints,
+        tests,
+    };
+    let about = About {
+        constructs: spec.metadata.constructs_tested,
+        misfits,
+        ..About::default()
+    };
+    common.problem(spec.description, kind, about, &spec.other)
 }
 
 fn signature(written: WrittenSignature) -> Result<Signature, String> {

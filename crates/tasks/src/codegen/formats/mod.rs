@@ -1,6 +1,7 @@
 //! The problem formats, told apart by their content.
 
 mod ailang;
+mod common;
 mod geno;
 mod python;
 
@@ -14,7 +15,6 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 pub(super) use self::ailang::stays_inside;
 pub(super) use self::python::records;
 use super::problem::Problem;
-use super::value::Comparison;
 use crate::yaml::BadYaml;
 
 /// The most that a file of problems or samples may hold, unpacked.
@@ -48,7 +48,7 @@ impl Problem {
     /// A failure says where in the file it lies.
     pub fn parse(bytes: &[u8]) -> Result<Vec<Self>, String> {
         let text = decode(bytes)?;
-        if text.trim_start().starts_with(['{', '[']) {
+        if text.trim_start().starts_with(['{', '[', '/']) {
             return python::read(&text);
         }
         let keys: BTreeMap<String, IgnoredAny> = yaml(&text)?;
@@ -125,38 +125,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
 
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     crate::yaml::parse(text).map_err(|error| match error {
+        BadYaml::Syntax(_) if text.contains(":\u{a0}") || text.contains("\n\u{a0}") => {
+            format!("{error}; it has no-break spaces, so type them again as plain ones")
+        }
         BadYaml::Syntax(_) => format!("{error}; a problem is plain YAML, indented with spaces"),
         _ => error.to_string(),
     })
-}
-
-fn comparison(
-    tolerance: Option<f64>,
-    unordered: bool,
-    checker: Option<String>,
-) -> Result<Comparison, String> {
-    if tolerance.is_some_and(|tolerance| !(0.0..1.0).contains(&tolerance)) {
-        return Err("`tolerance` must be at least 0 and below 1".into());
-    }
-    Ok(Comparison {
-        tolerance,
-        unordered,
-        checker,
-    })
-}
-
-/// A label as the breakdowns compare it.
-fn label(text: Option<String>) -> Option<String> {
-    text.map(|text| text.trim().to_lowercase())
-        .filter(|text| !text.is_empty())
-}
-
-/// Solutions by the lower-case name of their language.
-fn solutions(written: BTreeMap<String, String>) -> BTreeMap<String, String> {
-    let written = written
-        .into_iter()
-        .filter(|(_, code)| !code.trim().is_empty());
-    written
-        .map(|(language, code)| (language.to_lowercase(), code))
-        .collect()
 }

@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use crate::codegen::problem::{About, Kind, Problem, Tests};
 use crate::codegen::value::Comparison;
+use crate::json_fault::json_fault;
 
 #[derive(Deserialize)]
 struct Record {
@@ -34,7 +35,7 @@ pub(in crate::codegen) fn records<T: DeserializeOwned>(text: &str) -> Result<Vec
             .into_iter()
             .collect()
     };
-    read.map_err(|error| error.to_string())
+    read.map_err(|error| json_fault(text, &error))
 }
 
 pub(super) fn read(text: &str) -> Result<Vec<Problem>, String> {

@@ -45,7 +45,8 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
 
 fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
     let text = fs::read_text(path).map_err(TaskError::reading(path))?;
-    let recipe: Recipe = toml::from_str(&text).map_err(|e| TaskError::input(path.display(), e))?;
+    let recipe: Recipe = toml::from_str(&benchclaim_types::saved::toml_with_lf(&text))
+        .map_err(|e| TaskError::input(path.display(), e))?;
     let samples = recipe.samples(fs::folder_of(path));
     let samples = samples.map_err(|error| TaskError::input(path.display(), error))?;
     let clip = |sample: Sample| {

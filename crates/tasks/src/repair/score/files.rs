@@ -36,9 +36,10 @@ pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         original,
     } in questions(request.truth)?
     {
-        let paths = ["", ".rho", ".json"].map(|end| request.predictions.join(format!("{id}{end}")));
-        let offered = match paths.iter().find(|path| path.is_file()) {
-            Some(path) => candidates(read(path)?)
+        let find =
+            |end| benchclaim_types::saved::locate(request.predictions, &format!("{id}{end}"));
+        let offered = match ["", ".rho", ".json"].into_iter().find_map(find) {
+            Some(path) => candidates(read(&path)?)
                 .map_err(|flaw| TaskError::input(path.display(), flaw.detail))?,
             None => {
                 missing.push(id.clone());

@@ -1,0 +1,47 @@
+//! Telling a title or a header from the first entry, in a file that names no columns.
+
+use std::path::Path;
+
+use super::forms::{Line, looks_like_id};
+use super::keyed::{Entry, shown};
+
+/// How far down a title may reach.
+pub(super) const MAX_TITLE_ROWS: usize = 10;
+
+/// The lines down to a blank one, if `is_entry` takes none of them, and then the rest.
+pub(super) fn split<'a, 'b>(
+    lines: &'a [Line<'b>],
+    is_entry: impl Fn(&Line) -> bool,
+) -> (&'a [Line<'b>], &'a [Line<'b>]) {
+    let top = lines.windows(2).take(MAX_TITLE_ROWS);
+    let last = top
+        .take_while(|pair| !is_entry(&pair[0]))
+        .position(|pair| pair[0].number + 1 < pair[1].number);
+    lines.split_at(last.map_or(0, |last| last + 1))
+}
+
+/// Says that `line` was left out.
+pub(super) fn taken(path: &Path, line: &Line) -> String {
+    format!(
+        "{}, line {}: `{}` is taken for a title",
+        path.display(),
+        line.number,
+        shown(line.text)
+    )
+}
+
+/// Warns of a first entry that may be a title or a header, since its id alone is a plain word.
+pub(super) fn doubt(path: &Path, entries: &[Entry]) -> Option<String> {
+    let (first, rest) = entries.split_first()?;
+    let is_odd = !looks_like_id(&first.id)
+        && !rest.is_empty()
+        && rest.iter().all(|entry| looks_like_id(&entry.id));
+    is_odd.then(|| {
+        format!(
+            "{}, line {}: `{}` is taken for an id; if the line is a title or a header, begin it with `# `",
+            path.display(),
+            first.line,
+            shown(&first.id)
+        )
+    })
+}
