@@ -117,6 +117,10 @@ impl Venue {
         }
     }
 
+    #[cfg_attr(
+        not(target_os = "linux"),
+        allow(unreachable_code, reason = "only Linux has containers")
+    )]
     pub(crate) fn executor(&self, launcher: &Path) -> Result<Box<dyn Executor>, ExecError> {
         Ok(match self {
             Self::Here(options) => Box::new(Local::start(launcher, options.clone())?),

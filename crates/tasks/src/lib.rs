@@ -19,6 +19,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![cfg_attr(
+    not(all(
+        feature = "codegen",
+        feature = "repair",
+        feature = "speech",
+        feature = "vision"
+    )),
+    allow(dead_code, reason = "the optional tasks share helpers")
+)]
 #![warn(unreachable_pub)]
 
 #[cfg(feature = "speech")]
