@@ -162,10 +162,10 @@ impl Job<'_> {
             return Default::default();
         };
         let mut drafts = Drafts::new(source, &style, symbols, self.settings, self.clock);
-        let ranked = if self.mend {
+        let (ranked, runners_up) = if self.mend {
             rank(&mut drafts, start, self.settings)
         } else {
-            drafts.make(start.best, 0.0).into_iter().collect()
+            (Vec::from_iter(drafts.make(start.best, 0.0)), usize::MAX)
         };
         let (drafts, causes) = drafts.finish();
         let presenter = self.presenter(source, symbols, requotes, &causes);
@@ -176,11 +176,12 @@ impl Job<'_> {
             .map(|input| presenter.diagnostics(&input.findings));
         let mut corrections: Vec<Correction> = Vec::new();
         let mut seen = Vec::new();
-        for draft in ranked
-            .iter()
-            .map(|&id| &drafts[id])
-            .take_while(|draft| !is_input(draft))
-        {
+        for &id in ranked.iter().take_while(|&&id| !is_input(&drafts[id])) {
+            // The first repair must not depend on how many were asked for.
+            if corrections.is_empty() && id >= runners_up {
+                continue;
+            }
+            let draft = &drafts[id];
             let mut words = Vec::new();
             draft.patch.apply(source, |word, _| words.push(word));
             if !seen.contains(&words)

@@ -163,20 +163,25 @@ impl Presenter<'_> {
                 done = bytes.end;
                 let (span, reason) = (
                     self.lines.span(self.given(bytes.clone())?),
-                    self.reason(change, &splicer, bytes),
+                    self.reason(change, &splicer, bytes.clone()),
                 );
-                edits.push(Edit {
+                let edit = Edit {
                     span,
                     replacement,
                     layer: change.layer,
                     reason,
-                });
+                };
+                edits.push((edit, bytes));
             }
             text.push_str(&self.source.text[done..]);
-            edits.sort_by_key(|edit| (edit.span.bytes.start, edit.span.bytes.end));
+            // Insertions at one place of the given text are in the order that they have in the source.
+            edits.sort_by_key(|(edit, in_source)| {
+                let given = &edit.span.bytes;
+                (given.start, given.end, in_source.start, in_source.end)
+            });
             self.reads_as(&text, &words).then(|| Correction {
                 text,
-                edits,
+                edits: edits.into_iter().map(|(edit, _)| edit).collect(),
                 cost: draft.cost,
                 remaining: self.diagnostics(&draft.findings),
             })
@@ -223,20 +228,25 @@ impl Presenter<'_> {
             .eq(words.iter().map(|&word| self.symbols.text(word)))
     }
 
-    fn requote_edits(&self) -> Vec<Edit> {
+    /// Each with its place in the source.
+    fn requote_edits(&self) -> Vec<(Edit, Range<usize>)> {
+        let mut shift = 0isize;
         let edit = |requote: &Requote| {
+            let start = requote.bytes.start.saturating_add_signed(shift);
+            shift += requote.text.len() as isize - requote.bytes.len() as isize;
             let span = self.lines.span(requote.bytes.clone());
             let reason = Diagnostic {
                 problem: Problem::BadQuotes,
                 subject: String::new(),
                 span: span.clone(),
             };
-            Edit {
+            let edit = Edit {
                 span,
                 replacement: requote.text.clone(),
                 layer: Layer::Syntax,
                 reason,
-            }
+            };
+            (edit, start..start + requote.text.len())
         };
         self.requotes.iter().map(edit).collect()
     }

@@ -57,13 +57,17 @@ fn urgency(problem: Problem) -> (usize, usize) {
     (stage, problem as usize)
 }
 
-/// Makes drafts from `parses`, and returns them best first.
-pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> Vec<usize> {
+/// Makes drafts from `parses`. Returns them best first, and the id from which on they are runners-up.
+pub(crate) fn rank(
+    drafts: &mut Drafts,
+    parses: Parses,
+    settings: &Settings,
+) -> (Vec<usize>, usize) {
     let Some(first) = drafts.make(parses.best, 0.0) else {
-        return Vec::new();
+        return (Vec::new(), 0);
     };
     if drafts[first].findings.len() > MOST_FAULTS {
-        return vec![first];
+        return (vec![first], drafts.len());
     }
     let mut ranker = Ranker {
         drafts,
@@ -83,6 +87,7 @@ pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> 
         }
     }
     let best = ranker.reconsider();
+    let runners_up = ranker.drafts.len();
     if settings.top > 1 {
         ranker.runners_up(best, &parses.others);
     }
@@ -91,7 +96,7 @@ pub(crate) fn rank(drafts: &mut Drafts, parses: Parses, settings: &Settings) -> 
         .collect();
     ranked.sort_by(|&a, &b| drafts[a].cost.total_cmp(&drafts[b].cost));
     ranked.insert(0, best);
-    ranked
+    (ranked, runners_up)
 }
 
 impl Ranker<'_, '_, '_> {

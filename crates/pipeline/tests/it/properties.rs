@@ -45,6 +45,15 @@ fn replayed(program: &str, correction: &Correction) -> String {
     text
 }
 
+#[test]
+fn an_insertion_before_a_new_quote_is_listed_before_it() {
+    let (program, mut settings) = ("*\"}", Settings::new(Mode::Fast));
+    settings.top = 3;
+    let report = Repairer::new(settings).repair(program).unwrap();
+    let correction = report.corrections.iter().find(|it| it.text == "*@\"\"");
+    assert_eq!(replayed(program, correction.unwrap()), "*@\"\"");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..ProptestConfig::default() })]
 
