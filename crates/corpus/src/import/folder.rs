@@ -20,6 +20,7 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0
             || !(name.starts_with('.')
+                || name.starts_with("~$")
                 || matches!(&*name, "Thumbs.db" | "desktop.ini" | "__MACOSX"))
     };
     let mut files = Vec::new();

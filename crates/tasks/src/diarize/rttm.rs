@@ -117,7 +117,8 @@ fn turn<'a>(fields: &[&'a str]) -> Option<(Cow<'a, str>, f64, f64, Cow<'a, str>)
         (fields[at + 2] == "<NA>" || number(fields[at + 2]).is_none()).then_some(times)
     })?;
     let rest = &fields[at + 4..];
-    let unused = rest[1..]
+    let numbered = usize::from(matches!(rest, [word, next, ..] if is_ordinal(word, next)));
+    let unused = rest[1 + numbered..]
         .iter()
         .rev()
         .take(2)
@@ -128,6 +129,15 @@ fn turn<'a>(fields: &[&'a str]) -> Option<(Cow<'a, str>, f64, f64, Cow<'a, str>)
         .take_while(|field| !is_unused(field))
         .count()];
     Some((joined(&fields[..at - 1]), start, duration, joined(name)))
+}
+
+/// Whether `next` ends a name such as `Speaker 1`, and is no confidence, which is at most 1.
+fn is_ordinal(word: &str, next: &str) -> bool {
+    let is_role = ["speaker", "spk", "spkr", "person", "voice"]
+        .iter()
+        .any(|role| word.eq_ignore_ascii_case(role));
+    next.parse::<u32>()
+        .is_ok_and(|number| is_role || number > 1)
 }
 
 fn is_unused(field: &str) -> bool {
@@ -224,7 +234,16 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
     let separates =
         |&separator: &char| line.contains(separator) && line.matches(separator).count() >= 3;
     match [';', '|', ','].into_iter().find(separates) {
-        Some(separator) => fields.extend(line.split(separator).map(str::trim)),
+        Some(separator) => {
+            // Quotes around a cell keep it whole. Around a whole line, they are a spreadsheet's.
+            let is_wrapped = line.starts_with('"') && line.find(separator) < line[1..].find('"');
+            let mut quoted = false;
+            let ends_cell = |c: char| {
+                quoted ^= c == '"' && !is_wrapped;
+                c == separator && !quoted
+            };
+            fields.extend(line.split(ends_cell).map(str::trim));
+        }
         None => fields.extend(line.split_whitespace()),
     }
     for field in fields.iter_mut() {

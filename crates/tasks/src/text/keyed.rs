@@ -121,6 +121,11 @@ impl Keyed {
 
     /// Reads the text of the file at `path`, whose name is a hint to its form.
     pub fn parse(path: &Path, text: &str, side: Side) -> Result<Self, KeyedError> {
+        if let Some(at) = text.find('\0') {
+            let line = benchclaim_types::text::line_at(text.as_bytes(), at);
+            let problem = "it holds a zero byte, as UTF-32 does, or UTF-16 that was appended to UTF-8; save the file as UTF-8";
+            return Err(KeyedError::line(path, line, problem));
+        }
         forms::parse(path, text, side)?.distinct(path)
     }
 

@@ -38,7 +38,8 @@ pub(super) fn parse(
     side: Side,
 ) -> Result<Option<Keyed>, KeyedError> {
     let (layout, warning) = if let Some((layout, names)) = header(lines, text_names(side)) {
-        let warning = doubt(path, &names, side);
+        let warning =
+            doubt(path, &names, side).or_else(|| added_column(path, &names, side, lines, &layout));
         (layout, warning)
     } else if let Some((layout, warning)) = strange_header(path, lines)? {
         (layout, Some(warning))
@@ -65,12 +66,38 @@ fn doubt(path: &Path, names: &[String], side: Side) -> Option<String> {
         |name: &str| name == chosen || ID_NAMES.contains(&name) || QUESTION_NAMES.contains(&name);
     fields.warning(path).or_else(|| {
         let other = names.iter().find(|name| may_be_truth && !is_known(name))?;
-        Some(format!(
-            "{}: the prediction is read from `{chosen}`; if `{}` holds it, rename that `prediction`",
-            path.display(),
-            shown(other)
-        ))
+        Some(other_column(path, chosen, other))
     })
+}
+
+/// Warns of a last column of words beside predictions whose name a truth might have.
+fn added_column(
+    path: &Path,
+    names: &[String],
+    side: Side,
+    lines: &[Line],
+    layout: &Layout,
+) -> Option<String> {
+    let (chosen, last) = (names.get(layout.text)?, names.last()?);
+    let row = lines.iter().find(|line| line.number > layout.skip)?;
+    let cell = row.text.rsplit(layout.separator).next()?;
+    let is_doubtful = side == Side::Predictions
+        && text_names(Side::Truth).contains(&chosen.as_str())
+        && last != chosen
+        && !ID_NAMES
+            .iter()
+            .chain(&QUESTION_NAMES)
+            .any(|name| name == last)
+        && cell.contains(char::is_alphabetic);
+    is_doubtful.then(|| other_column(path, chosen, last))
+}
+
+fn other_column(path: &Path, chosen: &str, other: &str) -> String {
+    format!(
+        "{}: the prediction is read from `{chosen}`; if `{}` holds it, rename that `prediction`",
+        path.display(),
+        shown(other)
+    )
 }
 
 /// Reads the first of the columns `names` that the table's header has.
@@ -274,7 +301,10 @@ fn bare<'a>(path: &Path, lines: &[Line<'a>]) -> Option<Layout> {
         let is_prose = filled(title).contains(' ');
         (stands_apart && is_prose) || (is_unlike && (stands_apart || is_prose))
     });
-    let skip = title.map_or(0, |title| title.number);
+    let for_excel = top
+        .first()
+        .filter(|line| line.text.trim() == format!("sep={separator}"));
+    let skip = title.or(for_excel).map_or(0, |title| title.number);
     Some(Layout {
         separator,
         skip,
@@ -300,14 +330,18 @@ fn third_column(
             .filter(|cell| !cell.is_empty());
         cells.nth(2).is_some()
     };
+    // In prose, a space follows a mark of punctuation.
+    let has_tight_cell = |line: &Line| {
+        let mut later = line.text.split(separator).skip(2);
+        !line.text.contains('"') && later.any(|cell| cell.starts_with(char::is_alphabetic))
+    };
     if let [first, _, _, ..] = lines
-        && lines.iter().all(has_tabs)
+        && (lines.iter().all(has_tabs) || (separator != ',' && lines.iter().all(has_tight_cell)))
     {
         let problem =
             "every line has more than two columns; add a header that names `id` and `text`";
         return Err(KeyedError::line(path, first.number, problem));
     }
-    // Commas are common in text, so only a closing number counts.
     let ends_in_number = |line: &Line| {
         let last = line.text.split(separator).skip(2).last();
         last.is_some_and(|cell| cell.trim().parse::<f64>().is_ok())
@@ -315,7 +349,7 @@ fn third_column(
     let sample = &lines[..lines.len().min(1000)];
     let wide: Vec<&Line> = sample
         .iter()
-        .filter(|line| has_tabs(line) || ends_in_number(line))
+        .filter(|line| has_tabs(line) || has_tight_cell(line) || ends_in_number(line))
         .collect();
     let first = wide.first().filter(|_| wide.len() * 2 >= sample.len());
     Ok(first.map(|line| {

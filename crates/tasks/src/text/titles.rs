@@ -2,11 +2,22 @@
 
 use std::path::Path;
 
-use super::forms::{Line, looks_like_id};
+use super::forms::{ID_NAMES, Line, looks_like_id};
 use super::keyed::{Entry, shown};
 
 /// How far down a title may reach.
 pub(super) const MAX_TITLE_ROWS: usize = 10;
+
+/// Other words that may head a column of ids.
+const HEADINGS: [&str; 7] = [
+    "document",
+    "item",
+    "line",
+    "page",
+    "recording",
+    "sample",
+    "segment",
+];
 
 /// The lines down to a blank one, if `is_entry` takes none of them, and then the rest.
 pub(super) fn split<'a, 'b>(
@@ -30,12 +41,14 @@ pub(super) fn taken(path: &Path, line: &Line) -> String {
     )
 }
 
-/// Warns of a first entry that may be a title or a header, since its id alone is a plain word.
+/// Warns of a first entry that may be a title or a header, since its id is a column's name, or alone a plain word.
 pub(super) fn doubt(path: &Path, entries: &[Entry]) -> Option<String> {
     let (first, rest) = entries.split_first()?;
+    let word = first.id.to_lowercase();
+    let is_name = ID_NAMES.iter().chain(&HEADINGS).any(|name| *name == word);
     let is_odd = !looks_like_id(&first.id)
         && !rest.is_empty()
-        && rest.iter().all(|entry| looks_like_id(&entry.id));
+        && (is_name || rest.iter().all(|entry| looks_like_id(&entry.id)));
     is_odd.then(|| {
         format!(
             "{}, line {}: `{}` is taken for an id; if the line is a title or a header, begin it with `# `",

@@ -1,5 +1,7 @@
 //! Files as people, Windows and spreadsheets save them give the results of clean ones.
 
+#[cfg(feature = "speech")]
+mod doubts;
 mod git;
 mod project;
 #[cfg(all(feature = "speech", feature = "vision"))]
