@@ -1,7 +1,9 @@
 //! Ancestry: which lines are heads, and which come before which.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap, HashSet};
+use std::collections::BinaryHeap;
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use crate::Id;
 
@@ -10,11 +12,19 @@ pub(crate) type Node<'a> = (Id, &'a [Id]);
 
 /// The ids that no line names as a parent, sorted.
 pub(crate) fn heads(nodes: &[Node]) -> Vec<Id> {
-    let named: HashSet<&Id> = nodes.iter().flat_map(|(_, parents)| *parents).collect();
-    let ids = nodes.iter().map(|(id, _)| *id);
-    let mut heads: Vec<Id> = ids.filter(|id| !named.contains(id)).collect();
+    // Most lines are named by the very next one, which needs no table to see.
+    let is_followed = |at: usize| {
+        nodes
+            .get(at + 1)
+            .is_some_and(|next| next.1.contains(&nodes[at].0))
+    };
+    let ends = (0..nodes.len()).filter(|&at| !is_followed(at));
+    let mut ends: HashSet<&Id> = ends.map(|at| &nodes[at].0).collect();
+    for parent in nodes.iter().flat_map(|(_, parents)| *parents) {
+        ends.remove(parent);
+    }
+    let mut heads: Vec<Id> = ends.into_iter().copied().collect();
     heads.sort();
-    heads.dedup();
     heads
 }
 

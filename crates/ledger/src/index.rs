@@ -17,6 +17,9 @@ use crate::{Id, Ledger, LedgerError, Line, Problem};
 
 const CACHE_NAME: &str = "index-1";
 
+/// The size of a saved entry with one parent.
+const USUAL_ENTRY_BYTES: usize = 97;
+
 pub(crate) struct Entry {
     pub id: Id,
     pub number: usize,
@@ -88,7 +91,7 @@ impl Index {
     }
 
     fn encode(&self, stamp: Stamp) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(self.entries.len() * 104);
+        let mut bytes = Vec::with_capacity(self.entries.len() * USUAL_ENTRY_BYTES + 128);
         let header = stamp
             .into_iter()
             .chain(self.origin)
@@ -124,6 +127,8 @@ impl Index {
             *part = fields.number()?;
         }
         index.lines = fields.number()? as usize;
+        index.entries.reserve(bytes.len() / USUAL_ENTRY_BYTES + 1);
+        index.parents.reserve(bytes.len() / USUAL_ENTRY_BYTES + 1);
         let mut parents = Vec::new();
         while let Some(id) = fields.array() {
             let (number, span) = (fields.number()?, fields.number()?..fields.number()?);

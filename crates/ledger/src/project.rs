@@ -111,7 +111,8 @@ impl Ledger {
                 table.par_extend(records.par_iter().map(row));
             }
         }
-        if cached && !missing.is_empty() {
+        // Reading a few lines again is quicker than writing the whole table.
+        if cached && missing.len() > done / 1000 {
             self.save_cache(&name, table.as_bytes());
         }
         Ok(table)
