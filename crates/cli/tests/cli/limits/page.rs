@@ -22,7 +22,7 @@ enum Proof {
     Constant(&'static str, &'static str),
 }
 
-/// Memory beyond the limit itself.
+/// Memory beyond the limit itself. A limit is for one input, so a script has one endless input at most.
 const ROOM: Bytes = Bytes::mib(256);
 
 /// `big` makes a sparse file of 64 GiB, `many` repeats a text, and `tool` claims with a script.
@@ -40,7 +40,8 @@ tool() {
 /// By the start of the row.
 #[rustfmt::skip]
 const PROOFS: &[(&str, Proof)] = &[
-    ("A file with no row", Refused(2, "score asr /dev/zero")),
+    ("A file with no row", Refused(2, "echo a1 word >a.txt; bench score asr --truth /dev/zero --predictions a.txt")),
+    ("A file with no row", Refused(2, "echo a1 word >a.txt; bench score asr --truth a.txt --predictions /dev/zero")),
     ("A file with no row", Refused(2, "big a.rttm; score diarize a.rttm")),
     ("A file with no row", Refused(2, "big a.json; score detect a.json")),
     ("A file with no row", Refused(2, "big a.xml; score ocr a.xml")),
