@@ -1,14 +1,24 @@
 # shellcheck shell=sh
-# Sourced by each suite's run.sh, in its own folder.
+# Sourced by each run.sh, before it changes folder. It makes LEDGER absolute.
 
-# claims "NAME..." [ARGUMENT...]: a claim on each manifest NAME.toml, going on after a loss.
-# Returns the first status that is not 0.
+benchmarks=$(cd "$(dirname "$0")" && { [ -e common.sh ] || cd ..; } && pwd)
+LEDGER=$(realpath -m "${LEDGER:-$benchmarks/../ledger.jsonl}")
+export LEDGER
+
+# try COMMAND...: goes on after a failure, and keeps the worst status in $worst. An error is worse than
+# a loss (1), and a loss is worse than no decision (3).
+worst=0
+try() {
+    "$@" && return || code=$?
+    case "$worst:$code" in 0:* | 3:* | 1:[!3]*) worst=$code ;; esac
+}
+
+# claims "NAME..." [ARGUMENT...]: tries a claim on each manifest NAME.toml, and returns the worst status so far.
 claims() {
-    names=$1 status=0
+    names=$1
     shift
     for name in $names; do
-        bench claim --ledger "${LEDGER:-../../ledger.jsonl}" --corpus "$name.toml" "$@" && code=0 || code=$?
-        [ "$status" != 0 ] || status=$code
+        try bench claim --ledger "$LEDGER" --corpus "$name.toml" "$@"
     done
-    return "$status"
+    return "$worst"
 }

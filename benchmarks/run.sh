@@ -1,10 +1,10 @@
 #!/bin/sh
 # run.sh [SUITE...]: builds bench, runs the suites beside their peers, and lists the lines that they added.
-# docs/performance.md says what each needs. The exit code is that of the first claim that did not hold.
+# docs/performance.md says what each needs. The exit code is the worst of the claims'.
 set -eu
-[ -z "${LEDGER:-}" ] || LEDGER=$(realpath "$LEDGER")
+. "$(dirname "$0")/common.sh"
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- harness corpus ledger growth speech detect pipeline build
+[ $# -gt 0 ] || set -- harness corpus ledger growth scale speech detect pipeline build
 for suite; do
     [ -f "benchmarks/$suite/run.sh" ] || { echo "no suite $suite; name a folder of benchmarks/" >&2 && exit 2; }
 done
@@ -18,10 +18,9 @@ case " $* " in *" speech "* | *" detect "*)
     ;;
 esac
 
-began=$(date -u +%Y-%m-%dT%H:%M:%SZ) status=0
+began=$(date -u +%Y-%m-%dT%H:%M:%SZ)
 for suite; do
-    "benchmarks/$suite/run.sh" && code=0 || code=$?
-    [ "$status" != 0 ] || status=$code
+    try "benchmarks/$suite/run.sh"
 done
-bench log --ledger "${LEDGER:-ledger.jsonl}" --since "$began"
-exit "$status"
+bench log --ledger "$LEDGER" --since "$began"
+exit "$worst"

@@ -3,6 +3,6 @@
 # The time for each crate is left in data/benchmarks/build.
 # Needs `bench`, and Rust where rustup puts it. Arguments go to `bench claim`.
 set -eu
+. "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
-. ../common.sh
 claims release-build "$@"

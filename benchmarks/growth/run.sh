@@ -12,16 +12,16 @@
 # time, which leaves room for sorting and for processor caches, and 11 for memory. On long
 # ledgers there is also a budget of memory, which a command that held every record would exceed.
 set -eu
-ledger=$(realpath -m "${LEDGER:-$(dirname "$0")/../../ledger.jsonl}")
+. "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
 # What it costs to make a file on a disk depends on how many were deleted lately.
 [ -n "${TMPDIR-}" ] || [ ! -d /dev/shm ] || export TMPDIR=/dev/shm
 for scale in 1 10; do sh make.sh "$(command -v bench)" $scale; done
 
-line=../../data/benchmarks/growth/line.json status=0
+line=../../data/benchmarks/growth/line.json
 for family in ${FAMILIES:-clips ledger reports items length}; do
     rm -f $line
-    bench claim --ledger "$ledger" --corpus "growth-$family.toml" --output $line "$@" >/dev/null || status=$?
+    try bench claim --ledger "$LEDGER" --corpus "growth-$family.toml" --output $line "$@" >/dev/null
     jq -r -f rows.jq $line
 done
-exit $status
+exit "$worst"

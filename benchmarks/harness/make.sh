@@ -1,5 +1,5 @@
 #!/bin/sh
-# make.sh BENCH: writes the small projects that run.sh times.
+# make.sh BENCH [SERVED_CLIPS]: writes the small projects that run.sh times.
 set -eu
 bench=$1
 made=$(dirname "$0")/../../data/benchmarks/harness
@@ -22,4 +22,4 @@ corpus() {
 }
 corpus true 1 ''
 corpus cat 500 'clip %d\n'
-corpus served 1000 'ok'
+corpus served "${2:-1000}" 'ok'

@@ -3,18 +3,9 @@
 # Needs `bench`, and RChain's files: from GitHub, or from the folder that MIRROR names.
 # Arguments go to `bench claim` and `bench sweep`. LEDGER names another ledger than the project's.
 set -eu
-root=$(cd "$(dirname "$0")/../.." && pwd)
-case "${LEDGER:=$root/ledger.jsonl}" in /*) ;; *) LEDGER=$PWD/$LEDGER ;; esac
+. "$(dirname "$0")/../common.sh"
 mirror=${MIRROR:+$(cd "$MIRROR" && pwd)}
-cd "$root"
-
-# try COMMAND...: goes on after a failure, and keeps the worst status. An error is worse than a loss (1),
-# and a loss is worse than no decision (3).
-worst=0
-try() {
-    "$@" && return || code=$?
-    case "$worst:$code" in 0:* | 3:* | 1:[!3]*) worst=$code ;; esac
-}
+cd "$(dirname "$0")/../.."
 
 expand() {
     name=$1

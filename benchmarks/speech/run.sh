@@ -4,8 +4,8 @@
 # Arguments go to `bench claim`.
 set -eu
 export LC_ALL=C
+. "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
-. ../common.sh
 given="${BENCH_TEST_DATA:?name the folder that holds data/asr and data/diarize}/data"
 made=../../data/benchmarks/speech
 mkdir -p "$made"
