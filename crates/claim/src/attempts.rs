@@ -21,7 +21,7 @@ pub struct Attempt {
 /// Every claim in a ledger for one engine on one split of one corpus, oldest first.
 ///
 /// A corpus is the same if its name or its digest is, so neither a new name nor a new clip starts
-/// the count again.
+/// the count again. Outcomes are taken as written, since judging each again would slow every append.
 #[derive(Clone, Debug)]
 pub struct Attempts(Vec<(Id, bool)>);
 

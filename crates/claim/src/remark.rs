@@ -26,6 +26,7 @@ pub struct Remark {
 /// The matter of a [`Remark`].
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "the variants describe their fields")]
+#[non_exhaustive]
 pub enum Says {
     /// The line `target` is withdrawn.
     Retract { target: Id, why: String },
@@ -34,6 +35,7 @@ pub enum Says {
     /// A line from somebody else's ledger. It is their word, and no claim of ours.
     Import(Box<Line>),
     /// A record in another tool's format, with its own name for itself.
+    #[doc(hidden)]
     Foreign {
         from: String,
         name: String,

@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 /// How a tool is given its clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Drive {
     /// A process for each clip.
     Command,

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use benchclaim_claim::Record;
 use benchclaim_ledger::{Ledger, Line, LineError, MAX_LINE_BYTES};
@@ -39,6 +40,9 @@ pub struct Context {
     /// Print the result as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// One for the whole command, so that a piped ledger is read once.
+    #[arg(skip)]
+    ledger: OnceLock<Ledger>,
 }
 
 /// The running program.
@@ -82,7 +86,8 @@ fn is_same(a: &Path, b: &Path) -> bool {
 
 impl Context {
     pub fn ledger(&self) -> Ledger {
-        Ledger::at(&self.ledger_path)
+        let open = || Ledger::at(&self.ledger_path);
+        self.ledger.get_or_init(open).clone()
     }
 
     /// The ledger, for a command that has nothing to do without one.

@@ -80,6 +80,8 @@ impl From<io::Error> for Change {
     }
 }
 
+const MIXED_ENDS: &str = "If nobody edited them, git may have converted mixed line ends; `* -text` in a .gitattributes file stops that.";
+
 impl Drift {
     /// False if the only faults are links out of the root, which are mistakes and not drift.
     pub(crate) fn is_integrity(&self) -> bool {
@@ -98,8 +100,9 @@ impl Drift {
             Change::Missing => format!(
                 "Get missing files with `bench corpus fetch {manifest}` (add `--mirror DIR` if you have a copy), or correct the manifest's `root`."
             ),
-            Change::Edited { .. } | Change::Packed { .. } => format!(
-                "Restore changed files. If the change is meant, `bench corpus pin --update {manifest}` makes a new version of the corpus. If nobody edited them, git may have converted mixed line ends; `* -text` in a .gitattributes file stops that."
+            Change::Packed { .. } => format!("Restore changed packs, or import the corpus again. {MIXED_ENDS}"),
+            Change::Edited { .. } => format!(
+                "Restore changed files. If the change is meant, `bench corpus pin --update {manifest}` makes a new version of the corpus. {MIXED_ENDS}"
             ),
             Change::LineEnds => benchclaim_types::saved::line_ends_remedy("the corpus's root"),
             Change::LfsPointer => "Run `git lfs pull` to replace pointers with their files.".to_owned(),

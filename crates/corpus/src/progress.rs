@@ -2,6 +2,7 @@
 
 /// The kind of work under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Stage {
     /// Hashing the corpus's files. Counts files.
     Hashing,

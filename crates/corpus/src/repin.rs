@@ -80,7 +80,16 @@ fn current_hashes<'a>(
         .into_par_iter()
         .map_init(
             || root.reader(),
-            |reader, blob| (blob, hash_now(reader, blob)),
+            |reader, blob| match hash_now(reader, blob) {
+                Ok(hash)
+                    if hash != blob.sha256
+                        && verify::cause(reader, &blob.path, &[blob])
+                            == Some(crate::Change::LfsPointer) =>
+                {
+                    (blob, Err(crate::Change::LfsPointer))
+                }
+                hashed => (blob, hashed),
+            },
         )
         .collect();
     let (mut hashes, mut files) = (HashMap::new(), Vec::new());

@@ -21,6 +21,7 @@ pub struct Source {
 /// The kinds of source.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Origin {
     /// One file or, if it ends in `/`, a base to which each file's path is added.
     Url {

@@ -97,7 +97,7 @@ fn mismatches(bytes: &[u8], blobs: &[&Blob]) -> usize {
 }
 
 /// Whether git is to blame for a file that differs.
-fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
+pub(crate) fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
     let converted = match reader.open(path).ok()? {
         Entry::File { size, .. } if size > DIAGNOSED => false,
         Entry::File { .. } => {

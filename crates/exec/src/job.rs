@@ -95,6 +95,7 @@ impl Observation {
 
 /// How a job ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum End {
     /// It exited with this status.
     Exited(i32),

@@ -307,6 +307,9 @@ impl Session for Served {
         Ok(match *self {
             Self::Running(mut dialogue) => {
                 drop(dialogue.requests);
+                // A tool that prints on its way out must not block.
+                let lines = dialogue.lines;
+                std::thread::spawn(move || lines.iter().for_each(drop));
                 dialogue.process.wait(CLOSING_TIME)
             }
             Self::Ended(seen) => seen,

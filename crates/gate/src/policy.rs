@@ -148,6 +148,12 @@ impl Policy {
     pub fn of_scenario(&self, scenario: &str) -> &Self {
         self.scenarios.get(scenario).unwrap_or(self)
     }
+
+    /// Whether speed is judged with no test, here or in any scenario.
+    #[doc(hidden)]
+    pub fn is_best_of_n(&self) -> bool {
+        self.speed.confidence == 0.0 || self.scenarios.values().any(Self::is_best_of_n)
+    }
 }
 
 impl QualityPolicy {

@@ -71,6 +71,7 @@ display_as!(GateName: Correctness => "correctness", Quality => "quality", Speed 
 /// An absolute bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Budget {
     /// The least value of the metric.
     Floor,
@@ -92,6 +93,7 @@ pub enum Budget {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "check", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's sentence covers its fields")]
+#[non_exhaustive]
 pub enum Reason {
     /// The run had no engine.
     NoEngine,

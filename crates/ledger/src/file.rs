@@ -6,6 +6,7 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use benchclaim_types::fs::folder_of;
@@ -108,14 +109,14 @@ impl Drop for Locked {
 pub(crate) enum Snapshot {
     OnDisk(File, Stamp),
     /// A file that is missing, is UTF-16, or is a pipe.
-    InMemory(Vec<u8>),
+    InMemory(Arc<Vec<u8>>),
 }
 
 impl Snapshot {
     pub(crate) fn open(path: &Path) -> io::Result<Self> {
         let file = match File::open(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                return Ok(Self::InMemory(Vec::new()));
+                return Ok(Self::InMemory(Arc::default()));
             }
             other => other?,
         };
@@ -155,7 +156,7 @@ impl Snapshot {
         let decoded = text::decode(&bytes).ok();
         let decoded = decoded.filter(|text| text.contains('}') || text.trim().is_empty());
         let decoded = decoded.map(|text| text.into_owned().into_bytes());
-        Self::InMemory(decoded.unwrap_or(bytes))
+        Self::InMemory(decoded.unwrap_or(bytes).into())
     }
 
     pub(crate) fn len(&self) -> u64 {

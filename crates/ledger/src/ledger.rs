@@ -1,9 +1,9 @@
 //! A ledger file and the folders that lie beside it.
 
 use std::ffi::OsStr;
-use std::fs;
-use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::{fmt, fs, io};
 
 use benchclaim_types::fs::{Replacement, folder_of};
 
@@ -11,15 +11,26 @@ use crate::file::Snapshot;
 use crate::{LedgerError, Store};
 
 /// A ledger file, which need not exist yet. Any number of processes may use it at once.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Ledger {
     path: PathBuf,
+    /// What a pipe held, since it can be read only once.
+    piped: Arc<OnceLock<Arc<Vec<u8>>>>,
+}
+
+impl fmt::Debug for Ledger {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Ledger({:?})", self.path)
+    }
 }
 
 impl Ledger {
     /// The ledger at `path`. Nothing is read or made.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into() }
+        Self {
+            path: path.into(),
+            piped: Arc::default(),
+        }
     }
 
     /// The file.
@@ -65,7 +76,16 @@ impl Ledger {
     }
 
     pub(crate) fn snapshot(&self) -> Result<Snapshot, LedgerError> {
-        Snapshot::open(&self.path).map_err(LedgerError::io(&self.path))
+        if let Some(bytes) = self.piped.get() {
+            return Ok(Snapshot::InMemory(bytes.clone()));
+        }
+        let snapshot = Snapshot::open(&self.path).map_err(LedgerError::io(&self.path))?;
+        if let Snapshot::InMemory(bytes) = &snapshot
+            && fs::metadata(&self.path).is_ok_and(|found| !found.is_file())
+        {
+            self.piped.get_or_init(|| bytes.clone());
+        }
+        Ok(snapshot)
     }
 
     /// Replaces the file in one step by what `fill` writes, through any symbolic link. The caller holds the lock.

@@ -22,6 +22,7 @@ pub const MAX_LINE_BYTES: usize = 32 << 20;
 /// What a line records.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Kind {
     /// A measurement and its verdict.
     Claim,

@@ -50,22 +50,37 @@ impl Ledger {
 }
 
 impl Located {
+    fn copies(&self, id: Id) -> impl Iterator<Item = &Range<u64>> {
+        let from_first = &self.spans[self.spans.partition_point(|(other, _)| *other < id)..];
+        let same = from_first.iter().take_while(move |(other, _)| *other == id);
+        same.map(|(_, span)| span)
+    }
+
+    /// Whether the ledger holds the line `id` more than once.
+    pub fn is_repeated(&self, id: Id) -> bool {
+        self.copies(id).nth(1).is_some()
+    }
+
+    /// The error for a line that is not there.
+    pub fn lacks(&self, id: Id) -> LedgerError {
+        LedgerError::NotFound {
+            path: self.path.clone(),
+            prefix: id.short(),
+        }
+    }
+
     /// The line `id`, hashed again, with the signatures of all its copies.
     pub fn line(&self, id: Id) -> Result<Line, LedgerError> {
         let snapshot = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
-        let from_first = &self.spans[self.spans.partition_point(|(other, _)| *other < id)..];
         let mut found: Option<Line> = None;
-        for (_, span) in from_first.iter().take_while(|(other, _)| *other == id) {
+        for span in self.copies(id) {
             let copy = reread(&snapshot, id, span).map_err(LedgerError::io(&self.path))?;
             match &mut found {
                 Some(line) => line.add_sigs(copy.sigs()),
                 None => found = Some(copy),
             }
         }
-        found.ok_or_else(|| LedgerError::NotFound {
-            path: self.path.clone(),
-            prefix: id.short(),
-        })
+        found.ok_or_else(|| self.lacks(id))
     }
 }
 

@@ -6,6 +6,7 @@ use crate::problem::Layer;
 
 /// A trade of time for thoroughness.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mode {
     /// Spelling and syntax, with a beam of 5.
     Fast,

@@ -36,7 +36,7 @@ fn advises(finding: String, advice: impl Into<String>) -> Sentence {
 pub(crate) fn headline(record: &Record) -> &'static str {
     let has = |caveat| record.evidence.caveats.contains(&caveat);
     match record.verdict.outcome {
-        Outcome::Pass if record.plan.policy.speed.confidence == 0.0 => {
+        Outcome::Pass if record.plan.policy.is_best_of_n() => {
             "The claim holds (speed by plain best-of-N)"
         }
         Outcome::Pass => "The claim holds",
@@ -55,6 +55,7 @@ pub(crate) fn headline(record: &Record) -> &'static str {
 }
 
 /// One check of `gate` in words. `policy` is the one that judged it.
+#[deny(clippy::wildcard_enum_match_arm)]
 pub(crate) fn sentence(
     gate: GateName,
     check: &Check,
@@ -76,7 +77,7 @@ pub(crate) fn sentence(
                 match gate {
                     GateName::Speed => "speed.p50 or speed.p99",
                     GateName::Footprint => "footprint.max_memory (for a model, max_spend)",
-                    _ => "quality.floor or quality.ceiling",
+                    GateName::Correctness | GateName::Quality => "quality.floor or quality.ceiling",
                 }
             ),
         ),
@@ -110,8 +111,8 @@ pub(crate) fn sentence(
             let interval = excess.map_or(String::new(), |excess| {
                 format!(
                     "; past it by {} to {} at {}",
-                    number(excess.low),
-                    number(excess.high),
+                    number(excess.low * metric.scale),
+                    number(excess.high * metric.scale),
                     excess.level
                 )
             });
@@ -161,6 +162,7 @@ pub(crate) fn sentence(
             value,
             limit,
         } => says(budgeted(*budget, *value, *limit, metric)),
+        other => says(format!("{other:?}")),
     }
 }
 
@@ -234,6 +236,7 @@ fn more_rounds(duel: &Duel, policy: &SpeedPolicy) -> String {
     }
 }
 
+#[deny(clippy::wildcard_enum_match_arm)]
 fn budgeted(budget: Budget, value: Option<f64>, limit: f64, metric: &Metric) -> String {
     let time: fn(f64) -> String = |value| Nanos(value as u64).to_string();
     let size: fn(f64) -> String = |value| Bytes(value as u64).to_string();
@@ -244,6 +247,7 @@ fn budgeted(budget: Budget, value: Option<f64>, limit: f64, metric: &Metric) -> 
         Budget::Memory => ("peak", size),
         Budget::Program => ("program", size),
         Budget::Spend => ("spending", number as _),
+        _ => ("the figure", number as _),
     };
     let side = if budget == Budget::Floor {
         "at least"

@@ -51,11 +51,8 @@ pub fn replayed(record: &Record) -> String {
 }
 
 fn findings(replay: &Replay, gate: GateName, metric: &str) -> Vec<String> {
-    let named = |name: &str, scenario: &Option<String>| {
-        scenario
-            .as_ref()
-            .map_or(name.to_owned(), |scenario| format!("{name} in {scenario}"))
-    };
+    let named =
+        |name: &str, scenario: &Option<String>| crate::words::within(name, scenario.as_deref());
     let each_tool = |finding: &dyn Fn(&Recurrence) -> String| {
         replay
             .tools

@@ -63,8 +63,7 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
             table(&["tool", "scenario", "over", "speed-up"], 3, rows)
         );
     }
-    let attempt = attempt
-        .map(|Attempt { number, of, held }| format!("attempt {number} of {of}, {held} held"));
+    let attempt = attempt.map(crate::words::attempt);
     let dirty = plan
         .source
         .as_ref()
@@ -100,10 +99,7 @@ fn tool_table(tools: &[ToolEvidence], metric: &Metric) -> String {
             shown(rounds.and_then(|rounds| rounds.stddev_ns)),
             shown(latency.map(|latency| latency.p50_ns)),
             shown(latency.map(|latency| latency.p99_ns)),
-            tool.spend.as_ref().map_or_else(
-                || shown(tool.peak_bytes),
-                |spend| format!("{} {}", number(spend.amount), spend.unit),
-            ),
+            crate::words::footprint(tool),
         ]
     };
     table(&header, 2, tools.iter().map(row))

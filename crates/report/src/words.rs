@@ -143,6 +143,7 @@ pub(crate) fn what(entry: &Entry) -> String {
         Entry::Run(run) => [vec![matchup(run)], notes(run)].concat().join("; "),
         Entry::Remark(_, remark) => remark.says.to_string(),
         Entry::Unread(_, why) => why.clone(),
+        _ => String::new(),
     }
 }
 

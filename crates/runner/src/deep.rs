@@ -33,7 +33,8 @@ impl DeepError {
     pub fn is_integrity(&self) -> bool {
         matches!(
             self,
-            Self::Contradicted(_) | Self::Store(StoreError::Corrupt { .. })
+            Self::Contradicted(_)
+                | Self::Store(StoreError::Corrupt { .. } | StoreError::LineEnds { .. })
         )
     }
 }

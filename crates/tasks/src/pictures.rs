@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs::folder_of;
+use benchclaim_types::fs::{folder_of, has_ending};
 use benchclaim_types::saved::{composed, locate};
 
 use crate::TaskError;
@@ -10,13 +10,6 @@ use crate::TaskError;
 const ENDINGS: [&str; 13] = [
     "bmp", "gif", "jp2", "jpeg", "jpg", "pbm", "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
 ];
-
-pub(crate) fn has_ending(path: &Path, endings: &[&str]) -> bool {
-    let ending = path.extension().unwrap_or_default();
-    endings
-        .iter()
-        .any(|known| ending.eq_ignore_ascii_case(known))
-}
 
 pub(crate) fn is_picture(path: &Path) -> bool {
     has_ending(path, &ENDINGS)

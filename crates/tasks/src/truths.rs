@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use benchclaim_corpus::{Blob, Clip, Corpus};
-use benchclaim_types::{Digest, saved, text};
+use benchclaim_types::{Digest, saved};
 
 use crate::TaskError;
+use crate::task::text_of;
 
 /// The key in a clip's `meta` that gives its id in its truth file.
 pub(crate) const TRUTH_ID: &str = "truth_id";
@@ -15,14 +16,6 @@ pub(crate) const TRUTH_ID: &str = "truth_id";
 pub(crate) fn truth_id(clip: &Clip) -> Option<Cow<'_, str>> {
     let id = clip.meta.get(TRUTH_ID).and_then(|id| id.as_str());
     id.or(clip.part.as_deref()).map(saved::canonical)
-}
-
-/// A pinned file, as text in any encoding that people save.
-pub(crate) fn read_text(corpus: &Corpus, blob: &Blob) -> Result<String, TaskError> {
-    let bytes = corpus.read(blob)?;
-    Ok(text::decode(&bytes)
-        .map_err(|error| TaskError::input(&blob.path, error))?
-        .into_owned())
 }
 
 pub(crate) fn truth_of(clip: &Clip) -> Result<&Blob, TaskError> {
@@ -52,7 +45,7 @@ impl<T> SharedTruths<T> {
         if let Some(known) = parsed.get(&truth.sha256) {
             return Ok(Arc::clone(known));
         }
-        let new = Arc::new(parse(&truth.path, &read_text(corpus, truth)?)?);
+        let new = Arc::new(parse(&truth.path, &text_of(corpus, truth)?)?);
         parsed.insert(truth.sha256, Arc::clone(&new));
         Ok(new)
     }

@@ -84,3 +84,11 @@ impl Write for Replacement {
         self.file.flush()
     }
 }
+
+/// Whether the file's extension is one of `endings`, in either case.
+pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    endings
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+}

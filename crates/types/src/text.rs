@@ -18,6 +18,10 @@ pub struct NotText {
 pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
     match bytes {
         [0xef, 0xbb, 0xbf, rest @ ..] => utf8(rest),
+        [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, ..] => Err(NotText {
+            line: 1,
+            encoding: "UTF-16, and may be UTF-32",
+        }),
         [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
@@ -101,6 +105,13 @@ pub fn tail(text: &str, limit: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn utf32_is_not_read_as_utf16() {
+        for bytes in [&b"\xff\xfe\0\0h\0\0\0"[..], b"h\0\0\0"] {
+            assert!(decode(bytes).unwrap_err().to_string().contains("UTF-32"));
+        }
+    }
 
     #[test]
     fn windows_encodings_read_like_utf8() {

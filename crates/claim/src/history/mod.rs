@@ -23,6 +23,7 @@ pub use trend::{Measure, Shift, Trend};
 
 /// One intact line.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Entry {
     /// A claim or a replay.
     Run(Box<Outline>),
@@ -167,8 +168,25 @@ impl History {
             located,
             more: more.iter().map(|line| (line.id(), line.clone())).collect(),
         };
-        let found = checked.found.into_iter().map(|(_, _, found)| found);
-        for (entry, refutation) in found.chain(more.iter().map(entry)) {
+        let forged = more.iter().filter_map(|line| {
+            let problem = line.authenticate(1).err()?;
+            Some(format!(
+                "line {} does not verify: {problem}",
+                line.id().short()
+            ))
+        });
+        history.problems.extend(forged);
+        // A line's signatures are those of all its copies.
+        let found =
+            checked
+                .found
+                .into_iter()
+                .map(|(_, id, first)| match history.located.is_repeated(id) {
+                    true => history.located.line(id).map(|line| entry(&line)),
+                    false => Ok(first),
+                });
+        for found in found.chain(more.iter().map(entry).map(Ok)) {
+            let (entry, refutation) = found?;
             let (id, place) = (entry.id(), history.entries.len());
             if *history.places.entry(id).or_insert(place) == place {
                 history.problems.extend(
@@ -206,8 +224,7 @@ impl History {
 
     /// One of its runs in full.
     pub fn load(&self, run: &Outline) -> Result<Run, LedgerError> {
-        // The line has the hash that it had, so it reads as it did.
-        let record = record_in(&self.line(run.id)?).expect("an outline is made from a record");
+        let record = record_in(&self.line(run.id)?).ok_or_else(|| self.located.lacks(run.id))?;
         Ok(Run {
             outline: run.clone(),
             record,
@@ -220,6 +237,7 @@ impl History {
     }
 
     /// All that `bench verify` would find wrong, in words.
+    #[doc(hidden)]
     pub fn problems(&self) -> &[String] {
         &self.problems
     }

@@ -183,7 +183,6 @@ impl Outline {
         let (comparisons, policy) = (record.comparisons(), &record.plan.policy);
         let source = record.plan.source.as_ref();
         let ratios = |pair: &Comparison| [pair.time, pair.footprint, pair.loss];
-        let mut policies = std::iter::once(policy).chain(policy.scenarios.values());
         Self {
             id,
             subject: subjects.share(Subject::of(record, &comparisons)),
@@ -204,7 +203,7 @@ impl Outline {
             attestations: Vec::new(),
             sharded: !record.shards.is_empty(),
             ratios: comparisons.iter().map(ratios).collect(),
-            best_of_n: policies.any(|policy| policy.speed.confidence == 0.0),
+            best_of_n: policy.is_best_of_n(),
         }
     }
 

@@ -132,7 +132,7 @@ impl Written {
     }
 
     /// Keeps git from changing hashed bytes, and lets it merge the ledger as a set.
-    fn add_git_settings(&mut self, ledger: &Path) -> Result<()> {
+    fn add_git_settings(&mut self, ledger: &Path, config: &Path) -> Result<()> {
         let name = ledger
             .file_name()
             .unwrap_or_default()
@@ -141,12 +141,11 @@ impl Written {
         let merge = format!("/{name} text eol=lf merge=union");
         self.add_lines(
             &folder_of(ledger).join(".gitattributes"),
-            &[
-                &merge,
-                "/evidence/** -text",
-                "/corpora/*/** -text",
-                "/corpora/*.pack -text",
-            ],
+            &[&merge, "/evidence/** -text"],
+        )?;
+        self.add_lines(
+            &folder_of(config).join(".gitattributes"),
+            &["/corpora/*/** -text", "/corpora/*.pack -text"],
         )?;
         self.add_lines(&folder_of(ledger).join(".gitignore"), &["/.bench"])
     }
@@ -172,15 +171,19 @@ fn shown(path: &Path) -> std::path::Display<'_> {
 }
 
 /// Writes the tools that `args` ask for, and gives the commands to run next.
-fn add_tools(args: &Args, config: &Path, written: &mut Written) -> Result<Vec<String>> {
+fn add_tools(args: &Args, context: &Context, written: &mut Written) -> Result<Vec<String>> {
+    let config = context.config_path.as_path();
+    let flag = |name: &str, path: &Path, default: &str| match path == Path::new(default) {
+        true => String::new(),
+        false => format!(" --{name} {}", path.display()),
+    };
+    let flags = flag("config", config, "bench.toml")
+        + &flag("ledger", &context.ledger_path, "ledger.jsonl");
+    let claim = |manifest: &Path| format!("bench claim --corpus {}{flags}", shown(manifest));
     #[cfg(feature = "repair")]
     if args.example {
         let manifest = example::add(written, config)?;
-        let mut claim = format!("bench claim --corpus {}", shown(&manifest));
-        if config != Path::new("bench.toml") {
-            claim += &format!(" --config {}", config.display());
-        }
-        return Ok(vec![claim]);
+        return Ok(vec![claim(&manifest)]);
     }
     let task = if args.recipes.is_empty() {
         written.create(config, STARTER.as_bytes())?;
@@ -194,19 +197,21 @@ fn add_tools(args: &Args, config: &Path, written: &mut Written) -> Result<Vec<St
     Ok(vec![
         format!("# declare your tool and its rivals in {}", shown(config)),
         format!("bench corpus import FOLDER --task {task} --name NAME"),
-        "bench claim --corpus corpora/NAME.toml".into(),
+        claim(Path::new("corpora/NAME.toml")),
     ])
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
     let mut written = Written::default();
-    let next = add_tools(&args, &context.config_path, &mut written)?;
-    written.add_git_settings(&context.ledger_path)?;
+    let next = add_tools(&args, context, &mut written)?;
+    written.add_git_settings(&context.ledger_path, &context.config_path)?;
     written
         .0
         .extend(super::ledger::git::set_up_driver(&context.ledger_path)?);
+    written.0.dedup();
     if context.json {
-        return print::json(&serde_json::json!({ "written": written.0 })).map(|()| Exit::Yes);
+        let written = Vec::from_iter(written.0.iter().map(|path| path.to_string_lossy()));
+        return print::json(&serde_json::json!({ "written": written })).map(|()| Exit::Yes);
     }
     for path in &written.0 {
         print::text(format_args!("Wrote {}", shown(path)))?;

@@ -59,7 +59,7 @@ fn lines(chosen: &[&Entry], history: &History) -> Result<()> {
     let sound = |entry: &&&Entry| match entry {
         Entry::Run(run) => run.status() != Status::Unverified,
         Entry::Remark(..) => true,
-        Entry::Unread(..) => false,
+        _ => false,
     };
     let line = |entry: &&Entry| Ok(format!("{}\n", history.line(entry.id())?));
     print::pieces(chosen.iter().filter(sound).map(line))

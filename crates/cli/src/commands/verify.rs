@@ -2,8 +2,8 @@
 
 use benchclaim_claim::{Judgement, Record, Remarks, rejudge};
 use benchclaim_gate::Outcome;
-use benchclaim_ledger::{Id, Ledger, Line, Store, StoreError};
-use benchclaim_runner::{DeepError, reaggregate};
+use benchclaim_ledger::{Id, Ledger, Line, Store};
+use benchclaim_runner::reaggregate;
 use benchclaim_types::text::printable;
 use serde::Serialize;
 
@@ -85,16 +85,24 @@ fn check(line: &Line, evidence: Option<&Store>) -> Option<Checked> {
         (Judgement::Upheld(outcome), Some(store)) => {
             match reaggregate(&Record::of(line).ok()?, store) {
                 Ok(()) => Checked::Upheld(Depth::ReAggregated, outcome),
-                Err(
-                    why @ (DeepError::Contradicted(_)
-                    | DeepError::Store(
-                        StoreError::Corrupt { .. } | StoreError::LineEnds { .. },
-                    )),
-                ) => Checked::Refuted(why.to_string()),
+                Err(why) if why.is_integrity() => Checked::Refuted(why.to_string()),
                 Err(why) => Checked::Stopped(Depth::ReJudged, format!("was re-judged only: {why}")),
             }
         }
     })
+}
+
+/// Why `id` was withdrawn, by the whole of `ledger` and no cache.
+fn retraction(id: Id, ledger: &Ledger) -> Result<Option<String>> {
+    let checked = ledger.check(|_, line| (line.target() == Some(id)).then(|| line.clone()))?;
+    if let Some(problem) = checked.problems.first() {
+        print::warning(format_args!(
+            "{} is damaged, so a retraction may be missed: {problem}",
+            ledger.path().display()
+        ));
+    }
+    let remarks = Remarks::among(checked.found.iter().map(|(_, _, line)| line));
+    Ok(remarks.retraction(id).map(|(_, why)| why.to_owned()))
 }
 
 impl Report {
@@ -170,8 +178,7 @@ impl Report {
         }
         report.add_breaches(trust.breach_of_line(line, ledger)?);
         // A line verifies with no ledger at hand, so one that cannot be read is no error.
-        let remarks = Remarks::in_ledger(ledger).unwrap_or_default();
-        report.retracted = remarks.retraction(line.id()).map(|(_, why)| why.to_owned());
+        report.retracted = retraction(line.id(), ledger).unwrap_or_default();
         Ok(report)
     }
 

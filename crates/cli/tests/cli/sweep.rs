@@ -92,3 +92,12 @@ fn no_figure_is_written_over_a_file_that_the_sweep_needs() {
     }
     assert!(!project.path("ledger.jsonl").exists());
 }
+
+#[test]
+fn each_scenario_has_its_own_rows() {
+    let scenarios = "[[scenario]]\nname = 'one'\n[[scenario]]\nname = 'two'\n";
+    let project = Project::with_corpus(1, &(shell_tool("engine", "e", "cat \"$1\"") + scenarios));
+    let ran = sweep(&project, "--parameter beam --values 1 --no-append --json").exits(0);
+    let figures = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(column(&figures, "tool"), json!(["e in one", "e in two"]));
+}

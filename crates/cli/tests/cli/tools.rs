@@ -297,3 +297,16 @@ fn a_wrong_output_comes_with_the_command_that_shows_it() {
     let arguments: Vec<&str> = advice.split(' ').skip(1).collect();
     project.bench(&arguments).exits(0).says("other");
 }
+
+#[test]
+fn batch_outputs_that_are_named_after_inputs_of_one_name_are_not_mixed_up() {
+    let script = r#"while read -r f; do cp "$f" "$2"; echo "{\"path\":\"$f\"}"; done <"$1""#;
+    let project = Project::new();
+    for file in ["a/x.txt", "a/x.expected", "b/x.txt", "b/x.expected"] {
+        project.write(&format!("data/{file}"), &file[..1]);
+    }
+    project.import("output");
+    project.write("bench.toml", driven("batch_command", script));
+    let ran = project.claim(&["--rounds", "1"]).says("has the same name");
+    assert_eq!(ran.tool(0)["clips"]["failed"], 2);
+}

@@ -133,3 +133,16 @@ fn tesseract_reads_real_lines_better_than_ocrad_in_text_hocr_and_alto_alike() {
     );
     project.bench(&["verify", "--deep"]).exits(0);
 }
+
+#[test]
+fn choices_reach_the_tool_below_a_shared_prompt() {
+    let project = Project::new();
+    project.write("a.png", "a picture");
+    project.write(
+        "q.jsonl",
+        r#"{"id":"q","image":"a.png","choices":["cat","dog"],"answer":"B"}"#,
+    );
+    let import = "corpus import q.jsonl --task vlm --name c --option prompt=Which?";
+    project.bench(&Vec::from_iter(import.split(' '))).exits(0);
+    assert!(project.read("corpora/c.toml").contains("B. dog"));
+}

@@ -175,7 +175,7 @@ impl<'a> Shelf<'a> {
     fn destination(&self, want: Want<'_>) -> Result<PathBuf, CorpusError> {
         let dest = paths::real(&self.root.locate(want.path))?;
         let inside = dest.strip_prefix(paths::real(&self.root.path)?);
-        if !inside.is_ok_and(|inside| inside.iter().all(|part| part != ".git")) {
+        if inside.is_err() || dest.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
             return Err(CorpusError::manifest(
                 &self.root.path,
                 None,

@@ -21,6 +21,8 @@ pub struct Draft {
     pub clips: Vec<DraftClip>,
     /// Where the files can be had.
     pub sources: Vec<Source>,
+    /// What the importer had to guess, in words for people.
+    pub warnings: Vec<String>,
 }
 
 /// A [`Clip`](crate::Clip) to be.

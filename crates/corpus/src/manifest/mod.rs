@@ -57,7 +57,9 @@ impl Manifest {
         parse::parse(&text, path)
     }
 
-    /// The manifest as TOML, which [`Manifest::parse`] reads back the same.
+    /// The manifest as TOML. One that was parsed reads back the same.
+    ///
+    /// TOML has no null: such a key is left out, and an array must hold none.
     pub fn to_toml(&self) -> String {
         write::Toml(self).to_string()
     }

@@ -46,12 +46,6 @@ struct Row {
     peak_bytes: Option<Bytes>,
 }
 
-impl Row {
-    fn outcome(&self) -> String {
-        format!("{:?}", self.outcome).to_lowercase()
-    }
-}
-
 impl Sweep {
     /// A sweep with no point yet.
     pub fn along(axis: &str) -> Self {
@@ -64,7 +58,7 @@ impl Sweep {
     /// Adds one claim. `suffix` is what the point added to the names of tools.
     pub fn add(&mut self, point: &Point, suffix: &str, evidence: &Evidence, outcome: Outcome) {
         self.metric.clone_from(&evidence.metric.name);
-        let row = |tool: &ToolEvidence| {
+        let row = |tool: &ToolEvidence, scenario: Option<&str>| {
             // The time of a tool that failed is not the time of the work.
             let timing = Some(&tool.timing).filter(|_| tool.clips.failed == 0);
             let round = timing.and_then(|timing| timing.warm_ns.or(timing.end_to_end_ns));
@@ -72,7 +66,10 @@ impl Sweep {
             Row {
                 point: point.clone(),
                 outcome,
-                tool: tool.name.strip_suffix(suffix).unwrap_or(&tool.name).into(),
+                tool: crate::words::within(
+                    tool.name.strip_suffix(suffix).unwrap_or(&tool.name),
+                    scenario,
+                ),
                 clips: evidence.clips,
                 quality: evidence.metric.value(&tool.metrics),
                 clip_ns: round
@@ -83,7 +80,10 @@ impl Sweep {
                 peak_bytes: tool.peak_bytes,
             }
         };
-        self.rows.extend(evidence.tools.iter().map(row));
+        for (scenario, tools) in evidence.parts() {
+            self.rows
+                .extend(tools.iter().map(|tool| row(tool, scenario)));
+        }
     }
 
     fn tools(&self) -> Vec<&str> {
@@ -128,7 +128,7 @@ impl Sweep {
             let names = [
                 row.tool.clone(),
                 row.point.value.clone(),
-                row.outcome(),
+                row.outcome.to_string(),
                 row.clips.to_string(),
             ];
             let times = [row.clip_ns, row.p50_ns, row.p99_ns].map(shown);
@@ -178,7 +178,7 @@ impl Sweep {
                     cell(&row.tool),
                 ][..],
                 &[
-                    row.outcome(),
+                    row.outcome.to_string(),
                     row.clips.to_string(),
                     cell(&self.metric),
                     plain(row.quality),

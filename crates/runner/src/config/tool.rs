@@ -128,7 +128,7 @@ impl ToolTable {
             Drive::Command => &["{filelist}", "{outdir}"],
             Drive::Serve => &["{input}", "{output}", "{filelist}", "{outdir}"],
             Drive::Batch => &["{input}", "{output}"],
-            Drive::Api => &[],
+            _ => &[],
         };
         if let Some(word) = foreign
             .iter()

@@ -80,6 +80,10 @@ impl Driver<'_> {
     ) -> Result<Outputs, RunError> {
         let indices: HashMap<&Path, usize> = paths.lines().map(Path::new).zip(0..).collect();
         let mut outputs: Outputs = vec![None; indices.len()];
+        let mut stems: HashMap<_, usize> = HashMap::new();
+        for path in indices.keys() {
+            *stems.entry(path.file_stem()).or_default() += 1;
+        }
         let is_file = fs::symlink_metadata(printed).is_ok_and(|found| found.is_file());
         let Some(Ok(file)) = is_file.then(|| File::open(printed)) else {
             return Ok(outputs);
@@ -123,6 +127,11 @@ impl Driver<'_> {
                     }
                     (Some(flaw), _) => Err(flaw),
                     (None, Some(text)) => Ok(self.keep_text(index, text)?),
+                    (None, None) if named_file(&reply).is_none() && stems[&input.file_stem()] > 1 => Err(self.flaw(
+                        Fault::NoOutput,
+                        "named no file, and another clip's input has the same name; give \"output\" in each reply",
+                        "",
+                    )),
                     (None, None) => match self.written_file(&reply, input, outdir) {
                         Some(path) => self.keep_file(index, &path, "")?,
                         None => Err(self.flaw(
@@ -139,10 +148,7 @@ impl Driver<'_> {
 
     /// The file in `outdir` that a reply names, or else the one that is named after the input.
     fn written_file(&self, reply: &Value, input: &Path, outdir: &Path) -> Option<PathBuf> {
-        let named = ["output", "wav"]
-            .into_iter()
-            .find_map(|key| reply[key].as_str())
-            .map(PathBuf::from);
+        let named = named_file(reply).map(PathBuf::from);
         let name = input.file_name().map(PathBuf::from)?;
         let candidates = named.map_or_else(
             || vec![name.with_extension(self.extension), name],
@@ -165,4 +171,10 @@ impl Driver<'_> {
                 .filter(|path| path.starts_with(&outdir))
         })
     }
+}
+
+fn named_file(reply: &Value) -> Option<&str> {
+    ["output", "wav"]
+        .into_iter()
+        .find_map(|key| reply[key].as_str())
 }

@@ -112,7 +112,7 @@ impl Driver<'_> {
             Drive::Command => self.each_process(executor, stage, &mut pass)?,
             Drive::Serve => self.served(executor, stage, &mut pass)?,
             Drive::Batch => self.batch(executor, stage, &mut pass)?,
-            Drive::Api => {
+            _ => {
                 return Err(RunError::tool(
                     &self.program.spec.name,
                     "a model cannot take this part; give it a command",

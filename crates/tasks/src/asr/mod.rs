@@ -13,7 +13,8 @@ use benchclaim_gate::{Metric, Metrics, Timing};
 use crate::audio::Recordings;
 use crate::normalize::Mode;
 use crate::registry::parse_options;
-use crate::truths::{SharedTruths, read_text, truth_id, truth_of};
+use crate::task::text_of;
+use crate::truths::{SharedTruths, truth_id, truth_of};
 use crate::{Case, Entry, Input, Resampler, ScoreError, Scored, Scorer, Task, TaskError};
 use errors::{Errors, Settings};
 
@@ -40,7 +41,7 @@ struct Asr {
 impl Asr {
     fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
         let Some(id) = truth_id(clip) else {
-            return read_text(corpus, truth_of(clip)?);
+            return text_of(corpus, truth_of(clip)?);
         };
         let transcripts = self.transcripts.of(corpus, clip, |path, text| {
             let entries = import::transcripts(Path::new(path), text)?

@@ -182,7 +182,7 @@ fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
         root: root.to_owned(),
         options,
         clips: clips.collect(),
-        sources: Vec::new(),
+        ..Draft::default()
     })
 }
 

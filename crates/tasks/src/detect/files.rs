@@ -5,7 +5,7 @@ use std::path::Path;
 
 use benchclaim_corpus::import::{Content, DraftClip, files_under};
 use benchclaim_corpus::{Draft, Split};
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::{has_ending, read_text};
 use benchclaim_types::{Limit, text};
 use rayon::prelude::*;
 
@@ -14,7 +14,7 @@ use super::coco::ResultRow;
 use super::dataset::{Dataset, Strays};
 use super::figures::Ranking;
 use super::{Settings, coco, matching, yolo};
-use crate::pictures::{Album, annotations_in, has_ending, name_from, without_ending};
+use crate::pictures::{Album, annotations_in, name_from, without_ending};
 use crate::registry::parse_options;
 use crate::{Options, ScoreRequest, Scores, TaskError};
 

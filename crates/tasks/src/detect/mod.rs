@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use benchclaim_corpus::{Blob, Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics};
+use benchclaim_types::fs::has_ending;
 use serde::{Deserialize, Serialize};
 
 use self::boxes::{Categories, Detection, Id, Image};
@@ -22,7 +23,6 @@ use self::coco::ResultRow;
 use self::dataset::Dataset;
 use self::figures::{Figures, Ranking};
 use self::matching::ImageTally;
-use crate::pictures::has_ending;
 use crate::registry::parse_options;
 use crate::task::text_of;
 use crate::{Case, Entry, Flaw, Resampler, ScoreError, Scored, Scorer, Tally, Task, TaskError};

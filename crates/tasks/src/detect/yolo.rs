@@ -6,14 +6,14 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::files_under;
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::{has_ending, read_text};
 use benchclaim_types::saved;
 use serde::Deserialize;
 
 use super::boxes::{Categories, Id, Image, Rect, TrueBox};
 use super::dataset::Dataset;
 use crate::TaskError;
-use crate::pictures::{has_ending, is_picture, name_from, without_ending};
+use crate::pictures::{is_picture, name_from, without_ending};
 
 /// A share this far outside 0 to 1 is a count of pixels, not a box that overhangs the edge.
 const SHARES: std::ops::RangeInclusive<f64> = -1.0..=2.0;

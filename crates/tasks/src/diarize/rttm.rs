@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use benchclaim_corpus::import::files_under;
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::{has_ending, read_text};
 use benchclaim_types::saved::{self, canonical};
 
 use super::labels::{LATEST, MAX_SPEAKERS, Span, Turns};
@@ -293,10 +293,7 @@ pub(super) fn files_ending(
     ending: &str,
 ) -> Result<Vec<std::path::PathBuf>, TaskError> {
     let mut files = files_under(folder)?;
-    files.retain(|file| {
-        file.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case(ending))
-    });
+    files.retain(|file| has_ending(file, &[ending]));
     Ok(files)
 }
 

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, files_under, plain_folder};
-use benchclaim_types::fs::{folder_of, read_text};
+use benchclaim_types::fs::{folder_of, has_ending, read_text};
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::tally::{PageTally, prepare};
 use super::{Ocr, SHOWN_BLOCKS, layout, markup};
-use crate::pictures::{has_ending, is_picture, name_from, without_ending};
+use crate::pictures::{is_picture, name_from, without_ending};
 use crate::registry::parse_options;
 use crate::text::{Entry, Keyed, Pair, Side, aligned_view, are_plain_texts, match_ids};
 use crate::{Options, ScoreRequest, Scores, Tally, TaskError};

@@ -123,9 +123,11 @@ fn check_count(scored: usize, ids: &[&str]) -> Result<(), BadReply> {
 /// The whole text, or else its last line, since scorers like to print their progress first.
 fn parse(text: &str) -> Result<Reply, BadReply> {
     let text = text.trim_start_matches('\u{feff}').trim();
+    let is_reply =
+        |line: &str| line.starts_with('{') && serde_json::from_str::<Reply>(line).is_ok();
     serde_json::from_str(text)
         .or_else(|error| match text.rsplit_once('\n') {
-            Some((before, last)) if last.starts_with('{') && !before.starts_with('{') => {
+            Some((before, last)) if last.starts_with('{') && !before.lines().any(is_reply) => {
                 serde_json::from_str(last)
             }
             _ => Err(error),

@@ -19,12 +19,16 @@ pub struct Counts {
 impl Counts {
     /// The edit distance.
     pub fn errors(&self) -> u64 {
-        self.substitutions + self.deletions + self.insertions
+        self.substitutions
+            .saturating_add(self.deletions)
+            .saturating_add(self.insertions)
     }
 
     /// The number of tokens in the reference.
     pub fn reference_len(&self) -> u64 {
-        self.hits + self.substitutions + self.deletions
+        self.hits
+            .saturating_add(self.substitutions)
+            .saturating_add(self.deletions)
     }
 
     /// Errors for each reference token. With no reference it is the number of errors, as in jiwer.
@@ -44,10 +48,10 @@ impl Counts {
 
 impl AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
-        self.hits += other.hits;
-        self.substitutions += other.substitutions;
-        self.deletions += other.deletions;
-        self.insertions += other.insertions;
+        self.hits = self.hits.saturating_add(other.hits);
+        self.substitutions = self.substitutions.saturating_add(other.substitutions);
+        self.deletions = self.deletions.saturating_add(other.deletions);
+        self.insertions = self.insertions.saturating_add(other.insertions);
     }
 }
 

@@ -19,9 +19,12 @@ const CHAPTER_ENDING: &str = ".trans.txt";
 
 pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
     let files = files_in(folder)?;
+    let (own, other) = endings(side);
+    let has_own =
+        side == Side::Predictions && files.iter().any(|(name, _)| stem(name, own).is_some());
     let chapters: Vec<_> = files
         .iter()
-        .filter(|(name, _)| name.ends_with(CHAPTER_ENDING))
+        .filter(|(name, _)| !has_own && name.ends_with(CHAPTER_ENDING))
         .collect();
     let parts: Vec<(&str, Vec<Entry>)> = if chapters.is_empty() {
         let read = choose(&files, side)
@@ -43,9 +46,24 @@ pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
         .flat_map(|(name, entries)| entries.iter().map(|_| *name))
         .collect();
     let entries = parts.into_iter().flat_map(|(_, entries)| entries).collect();
+    let is_other_side_s = |name: &&&str| {
+        stem(name, other).is_some() || (side == Side::Predictions && name.ends_with(CHAPTER_ENDING))
+    };
+    let warn = |name: &&str| {
+        let (read_as, named_as) = match side {
+            Side::Truth => ("truth", "prediction"),
+            Side::Predictions => ("prediction", "truth"),
+        };
+        format!(
+            "{}: `{}` is named as a {named_as}, and is read as a {read_as}, since no file ends in {}",
+            folder.display(),
+            shown(name),
+            own[0]
+        )
+    };
     let keyed = Keyed {
         entries,
-        warnings: Vec::new(),
+        warnings: Vec::from_iter(sources.iter().find(is_other_side_s).map(warn)),
     };
     match keyed.repeat() {
         None => Ok(keyed),
@@ -57,12 +75,17 @@ pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
     }
 }
 
-/// The files that hold the text of `side`, each with its id.
-fn choose(files: &[(String, PathBuf)], side: Side) -> Vec<(&str, &(String, PathBuf))> {
-    let (own, other) = match side {
+/// The endings of `side`, and of the other.
+fn endings(side: Side) -> (&'static [&'static str], &'static [&'static str]) {
+    match side {
         Side::Truth => (TRUTH_ENDINGS, PREDICTION_ENDINGS),
         Side::Predictions => (PREDICTION_ENDINGS, TRUTH_ENDINGS),
-    };
+    }
+}
+
+/// The files that hold the text of `side`, each with its id.
+fn choose(files: &[(String, PathBuf)], side: Side) -> Vec<(&str, &(String, PathBuf))> {
+    let (own, other) = endings(side);
     let named = |endings: &[&str], but_not: &[&str]| -> Vec<_> {
         let wanted = files
             .iter()

@@ -71,7 +71,7 @@ pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedE
 pub(crate) fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool {
     let has_form = |(path, text): (&Path, &str), side| {
         let lines = lines_of(text);
-        crate::pictures::has_ending(path, &["json", "jsonl", "trn", "tsv", "csv"])
+        benchclaim_types::fs::has_ending(path, &["json", "jsonl", "trn", "tsv", "csv"])
             || json::is_json(text)
             || !matches!(table::parse(path, text, &lines, side), Ok(None))
             || (!lines.is_empty() && each(path, &lines, trn_entry).is_ok())

@@ -7,7 +7,7 @@ use crate::Scores;
 
 const MEDIA_ENDINGS: &[&str] = &[
     "wav", "flac", "mp3", "ogg", "oga", "opus", "m4a", "sph", "png", "jpg", "jpeg", "tif", "tiff",
-    "bmp", "gif", "webp", "pgm", "pbm", "ppm", "txt",
+    "bmp", "gif", "webp", "pgm", "pbm", "ppm", "pnm", "jp2", "wave", "aac", "aiff", "webm", "txt",
 ];
 
 /// A truth and the prediction with its id.

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_types::fs::{folder_of, read_text};
+use benchclaim_types::fs::{folder_of, has_ending, read_text};
 use benchclaim_types::{Digest, saved};
 
 use crate::asr::errors::Settings;
@@ -18,9 +18,11 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     let draft = if path.is_dir() {
         plain_folder(path, |file| has_ending(file, &["txt"]))?
     } else {
+        let (clips, warnings) = listed(path)?;
         Draft {
             root: folder_of(path).to_owned(),
-            clips: listed(path)?,
+            clips,
+            warnings,
             ..Draft::default()
         }
     };
@@ -30,15 +32,8 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     })
 }
 
-fn has_ending(file: &Path, endings: &[&str]) -> bool {
-    file.extension().is_some_and(|ending| {
-        endings
-            .iter()
-            .any(|known| ending.eq_ignore_ascii_case(known))
-    })
-}
-
-fn listed(path: &Path) -> Result<Vec<DraftClip>, TaskError> {
+/// The clips of one file, and any warnings.
+fn listed(path: &Path) -> Result<(Vec<DraftClip>, Vec<String>), TaskError> {
     let text = read_text(path).map_err(TaskError::reading(path))?;
     let text = saved::composed(&text);
     let lines = || saved::lines(&text).map(|(_, line)| line.trim());
@@ -50,22 +45,23 @@ fn listed(path: &Path) -> Result<Vec<DraftClip>, TaskError> {
         // An id made from the sentence stays the same when lines are added above it.
         let mut seen = HashSet::new();
         let clip = |line| DraftClip::new(format!("{:.12}", Digest::of(line)), content(line));
-        return Ok(lines()
-            .filter(|&line| seen.insert(line))
-            .map(clip)
-            .collect());
+        let clips = lines().filter(|&line| seen.insert(line)).map(clip);
+        return Ok((clips.collect(), Vec::new()));
     }
-    let entries = Keyed::parse(path, &text, Side::Truth)?.entries;
+    let Keyed { entries, warnings } = Keyed::parse(path, &text, Side::Truth)?;
+    let is_id = |id: &str| !id.contains([' ', '\t', ',', ';', '"']);
+    let is_ljspeech = lines().all(|line| line.split_once('|').is_some_and(|(id, _)| is_id(id)));
     let clips = entries.iter().map(|entry| {
         // LJSpeech gives the text as it is printed, and then as it is read out.
         let (written, spoken) = entry
             .text
             .split_once('|')
+            .filter(|_| is_ljspeech)
             .map_or((&*entry.text, None), |(a, b)| (a, Some(b)));
         DraftClip {
             truth: spoken.filter(|&spoken| spoken != written).map(content),
             ..DraftClip::new(&entry.id, content(written))
         }
     });
-    Ok(clips.collect())
+    Ok((clips.collect(), warnings))
 }

@@ -11,7 +11,7 @@ use crate::asr::errors::{self, Errors, Settings};
 use crate::audio::{Audio, AudioError, Length, duration, file_name};
 use crate::normalize::Mode;
 use crate::registry::parse_options;
-use crate::truths::read_text;
+use crate::task::text_of;
 use crate::{
     Case, Entry, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Task,
     TaskError,
@@ -41,7 +41,7 @@ struct Tts {
 
 /// The words that should be heard: the clip's truth if it has one, or else its text.
 fn truth(corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
-    read_text(corpus, clip.truth.as_ref().unwrap_or(&clip.input))
+    text_of(corpus, clip.truth.as_ref().unwrap_or(&clip.input))
 }
 
 fn heard(case: &Case<'_>) -> Result<String, ScoreError> {
@@ -66,7 +66,7 @@ impl Task for Tts {
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
         let mut lossy = None;
         for clip in clips {
-            let text = read_text(corpus, &clip.input)?.trim().replace("\r\n", "\n");
+            let text = text_of(corpus, &clip.input)?.trim().replace("\r\n", "\n");
             if text.is_empty() {
                 return Err(TaskError::clip(
                     &clip.id,

@@ -93,7 +93,10 @@ pub(super) fn picked(reply: &str, choices: &[String]) -> Option<usize> {
             .filter(move |it| it.1 >= wanted)
             .map(|it| it.0)
     };
-    only((0..options.len()).filter(is_whole_reply))
+    let is_as_written =
+        |&index: &usize| !reply.trim().is_empty() && choices[index].trim() == reply.trim();
+    only((0..choices.len()).filter(is_as_written))
+        .or_else(|| only((0..options.len()).filter(is_whole_reply)))
         .or_else(|| with(Mention::Declared).next_back())
         .or_else(|| only(with(Mention::Marked)))
         .or_else(|| only(with(Mention::Plain)))
@@ -292,6 +295,23 @@ mod tests {
             ("So $\\boxed{B}$", Some(1)),
         ] {
             assert_eq!(picked(reply, &choices), expected, "{reply}");
+        }
+    }
+
+    #[test]
+    fn signs_and_symbols_tell_options_apart() {
+        for (choices, reply, expected) in [
+            (["1", "-1"], "-1", Some(1)),
+            (["-1", "1"], "It is 1.", Some(1)),
+            (["-5", "10"], "5", None),
+            (["<", ">"], ">", Some(1)),
+            (["3-5", "6-8"], "about 6-8", Some(1)),
+        ] {
+            assert_eq!(
+                picked(reply, &choices.map(String::from)),
+                expected,
+                "{reply}"
+            );
         }
     }
 

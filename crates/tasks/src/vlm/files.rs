@@ -4,14 +4,14 @@ use std::path::Path;
 
 use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, DraftClip, plain_folder};
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::{has_ending, read_text};
 use benchclaim_types::text::{head, printable};
 use rayon::prelude::*;
 
 use super::Settings;
 use super::items::{self, Item};
 use super::metrics::{BuiltIn, Points};
-use crate::pictures::{Album, annotations_in, has_ending, is_picture, name_from};
+use crate::pictures::{Album, annotations_in, is_picture, name_from};
 use crate::registry::parse_options;
 use crate::text::{Entry, Keyed, Side, match_ids};
 use crate::{Options, ScoreRequest, Scores, Tally, TaskError};
@@ -81,7 +81,7 @@ fn import_items(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
             part: Some(item.id.clone()),
             group: Some(name_from(&album.root, &picture)),
             class: item.class.clone(),
-            meta: question(item)
+            meta: question(item, settings)
                 .map(|text| ("prompt".to_owned(), text.into()))
                 .into_iter()
                 .collect(),
@@ -97,11 +97,16 @@ fn import_items(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
 }
 
 /// The item's prompt, with its choices lettered on the lines below.
-fn question(item: &Item) -> Option<String> {
+fn question(item: &Item, settings: &Settings) -> Option<String> {
     let choices = ('A'..='Z')
         .zip(&item.choices)
         .map(|(letter, choice)| format!("\n{letter}. {choice}"));
-    Some(item.prompt.clone()? + &choices.collect::<String>())
+    let shared = || {
+        settings
+            .prompt_for(None)
+            .filter(|_| !item.choices.is_empty())
+    };
+    Some(item.prompt.clone().or_else(shared)? + &choices.collect::<String>())
 }
 
 pub(super) fn side_by_side(item: &Item, reply: &str) -> [String; 2] {

@@ -160,7 +160,10 @@ fn each<T>(
 }
 
 fn item(id: String, record: &Record) -> Result<Item, String> {
-    let (answers, choices) = (texts(record, ANSWERS)?, texts(record, CHOICES)?);
+    let (mut answers, choices) = (texts(record, ANSWERS)?, texts(record, CHOICES)?);
+    if answers.iter().all(|answer| answer.trim().is_empty()) {
+        answers.clear();
+    }
     if choices.len() > MOST_CHOICES {
         return Err(format!(
             "it has more than {MOST_CHOICES} choices; letters must be able to name them"

@@ -37,12 +37,21 @@ impl Token {
     }
 }
 
+/// Runs of letters and digits, in lower case. A number keeps its minus sign.
 pub(super) fn words(text: &str) -> Vec<String> {
     let text: String = text.nfc().collect();
-    let words = text
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
+    let (mut words, mut is_negative) = (Vec::new(), false);
+    let is_break = |c: char| !c.is_alphanumeric();
+    for piece in text.split_inclusive(is_break) {
+        let word = piece.trim_end_matches(is_break);
+        if is_negative && word.starts_with(char::is_numeric) {
+            words.push(format!("-{}", word.to_lowercase()));
+        } else if !word.is_empty() {
+            words.push(word.to_lowercase());
+        }
+        is_negative = matches!(piece, "-" | "−");
+    }
+    words
 }
 
 /// `reply` less its tags, with `<answer>` and `\boxed{` spelt out.

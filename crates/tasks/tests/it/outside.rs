@@ -79,6 +79,7 @@ fn a_doubtful_reply_gives_no_score_and_never_zero() {
             "unknown field `error`",
         ),
         ("{\"score\": 1}\n{\"score\": 2}", "is not {"),
+        ("loading\n{\"score\": 1}\n{\"score\": 2}", "is not {"),
         (r#"{"metrics": {"BLEU": 30}}"#, "no number"),
         (
             r#"{"score": 30, "count": 1}"#,

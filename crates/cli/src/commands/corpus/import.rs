@@ -121,6 +121,7 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
         false => task.import(&args.path, &options)?,
     };
     task.build(&draft.options)?;
+    draft.warnings.iter().for_each(print::warning);
     leave_out_own_files(&mut draft, path);
     if let Some(earlier) = earlier {
         let ungrouped = inherit_labels(&mut draft, earlier);
@@ -178,7 +179,7 @@ fn whole_folder(path: &Path, options: &benchclaim_tasks::Options) -> Result<Draf
             name.to_string_lossy(),
             Content::File(real.clone()),
         )],
-        sources: Vec::new(),
+        ..Draft::default()
     })
 }
 

@@ -37,7 +37,7 @@ fn begin(bar: &ProgressBar, progress: &Progress<'_>) {
         }
         Stage::Downloading => ("Downloading", "{bytes}"),
         Stage::Unpacking => ("Unpacking", "{pos} files"),
-        Stage::Waiting => ("Waiting for", ""),
+        _ => ("Waiting for", ""),
     };
     if let Ok(style) =
         ProgressStyle::with_template(&format!("  {{bar:24.cyan/dim}} {{prefix}}  {amount}"))

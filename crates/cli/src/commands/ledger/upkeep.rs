@@ -74,7 +74,12 @@ pub fn repair(context: &Context) -> Result {
     let left = ledger.check(|_, _| None::<()>)?.problems;
     if context.json {
         let (numbers, saved_in) = repaired
-            .map(|repaired| (repaired.numbers, repaired.saved_in))
+            .map(|repaired| {
+                (
+                    repaired.numbers,
+                    repaired.saved_in.to_string_lossy().into_owned(),
+                )
+            })
             .unzip();
         print::json(
             &json!({ "set_aside": numbers.unwrap_or_default(), "saved_in": saved_in, "problems": left }),

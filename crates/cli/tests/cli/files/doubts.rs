@@ -62,9 +62,13 @@ fn an_unknown_header_above_plain_words_is_warned_of() {
 
 #[test]
 fn the_line_that_tells_excel_the_separator_is_no_clip() {
-    let ran = score("asr", "csv", "sep=;\na1;hello world\na2;bye now\n", TWO).exits(0);
     let clean = score("asr", "csv", TWO, TWO).json();
-    assert_eq!(ran.json()["metrics"], clean["metrics"]);
+    for top in ["sep=;\n", "sep=;\r\nid;text\n"] {
+        let truth = format!("{top}a1;hello world\na2;bye now\n");
+        let ran = score("asr", "csv", &truth, TWO).exits(0);
+        assert_eq!(ran.json()["metrics"], clean["metrics"]);
+        assert_eq!(ran.stderr, "");
+    }
 }
 
 #[test]
@@ -120,4 +124,77 @@ fn an_open_document_s_lock_file_is_no_clip() {
         manifests.collect::<String>().matches("[[clips]]").count(),
         1
     );
+}
+
+#[test]
+fn a_folder_s_truths_are_never_taken_for_predictions_in_silence() {
+    let project = Project::new();
+    let score = || {
+        project
+            .bench(&[
+                "score",
+                "asr",
+                "--json",
+                "--truth",
+                "d",
+                "--predictions",
+                "d",
+            ])
+            .exits(0)
+    };
+    project.write("d/1-2.trans.txt", "1-2-3 hello world\n");
+    score().says("is named as a truth");
+    project.write("d/1-2-3.hyp.txt", "hello there");
+    assert_eq!(score().json()["metrics"]["wer"], 0.5);
+}
+
+#[test]
+fn a_blank_answer_is_no_answer() {
+    score(
+        "vlm",
+        "jsonl",
+        "{\"id\":\"q\",\"answer\":\" \"}\n",
+        "{\"id\":\"q\",\"text\":\"\"}\n",
+    )
+    .exits(2)
+    .says("no answer");
+}
+
+#[test]
+fn text_to_speak_keeps_its_bars_and_a_guess_at_ids_is_told() {
+    let import = |name: &str, text: &str| {
+        let project = Project::new();
+        project.write(name, text);
+        let ran = project.bench(&["corpus", "import", name, "--task", "tts", "--name", "c"]);
+        (ran.exits(0), project.read("corpora/c.toml"))
+    };
+    let (_, manifest) = import("t.jsonl", "{\"id\":\"a\",\"text\":\"Home | About us\"}\n");
+    assert!(!manifest.contains("ground_truth"), "{manifest}");
+    import("text", "Hello there\nGood day\n")
+        .0
+        .says("is taken for its id");
+}
+
+#[test]
+fn a_git_lfs_pointer_is_never_pinned_in_place_of_its_file() {
+    let project = Project::with_corpus(1, "");
+    let before = project.read("corpora/c.toml");
+    project.write("data/0.txt", "version https://git-lfs.github.com/spec/v1\n");
+    project
+        .bench(&["corpus", "pin", "--update", "corpora/c.toml"])
+        .exits(4)
+        .says("git lfs pull");
+    assert_eq!(project.read("corpora/c.toml"), before);
+}
+
+#[test]
+fn a_root_in_git_s_folder_is_not_fetched_into() {
+    let project = Project::with_corpus(1, "");
+    let manifest = project.read("corpora/c.toml").replace("../data", "../.git");
+    project.write("corpora/c.toml", manifest);
+    project.write(".git/HEAD", "");
+    project
+        .bench(&["corpus", "fetch", "corpora/c.toml", "--mirror", "data"])
+        .exits(2);
+    assert!(!project.path(".git/0.txt").exists());
 }

@@ -75,3 +75,18 @@ fn the_example_writes_nothing_if_a_tool_has_one_of_its_names() {
     assert_eq!(project.read("bench.toml"), mine);
     assert!(!project.path("corpora").exists());
 }
+
+#[test]
+fn the_corpus_is_kept_from_git_s_line_ends_wherever_the_ledger_is() {
+    let project = Project::new();
+    project
+        .bench(&["init", "--ledger", "results/l.jsonl"])
+        .exits(0)
+        .says("--ledger results/l.jsonl");
+    assert!(
+        project
+            .read(".gitattributes")
+            .contains("/corpora/*.pack -text")
+    );
+    assert!(project.read("results/.gitattributes").contains("/l.jsonl"));
+}

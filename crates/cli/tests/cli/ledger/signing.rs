@@ -162,3 +162,43 @@ fn a_key_with_a_passphrase_signs_when_asked_for_it_or_through_the_agent() {
     assert_eq!(project.ledger().len(), 3);
     verify(&project, &[]).exits(0);
 }
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn a_piped_ledger_is_held_to_its_signers_like_a_file() {
+    let project = with_keys();
+    let piped = || {
+        let arguments = "verify --ledger /dev/stdin --allowed-signers allowed";
+        project.pipe(
+            &Vec::from_iter(arguments.split(' ')),
+            project.read("ledger.jsonl"),
+        )
+    };
+    claim(&project, &["--sign", "ours"]);
+    piped().exits(0);
+    claim(&project, &[]);
+    piped().exits(4).says("vouches for line 2");
+}
+
+#[test]
+#[ignore = "needs ssh-keygen"]
+fn a_report_weighs_the_signatures_of_every_copy_of_a_line() {
+    let project = with_keys();
+    claim(&project, &["--sign", "ours"]);
+    claim(&project, &["--sign", "ours"]);
+    let lines = project.ledger();
+    let with_sigs = |sigs| {
+        let mut line = lines[0].clone();
+        line["sigs"] = sigs;
+        line
+    };
+    let (bare, forged) = (with_sigs(json!([])), with_sigs(lines[1]["sigs"].clone()));
+    let report = |more: &[&str]| project.bench(&[&["report", "--json"], more].concat());
+    project.write("ledger.jsonl", format!("{bare}\n{}\n", lines[0]));
+    report(&[]).exits(0).says("SHA256:");
+    project.write("ledger.jsonl", format!("{bare}\n{forged}\n"));
+    report(&[]).exits(4).says("unverified");
+    project.write("ledger.jsonl", "");
+    project.write("line.json", forged.to_string());
+    report(&["line.json"]).exits(4);
+}

@@ -132,3 +132,22 @@ fn an_envelope_names_the_engine_and_the_corpus_and_holds_the_line() {
         plan["corpus"]["digest"]
     );
 }
+
+#[test]
+fn a_retraction_is_seen_through_a_pipe_and_its_damage_is_told() {
+    let project = claimable();
+    let id = claim(&project, &[]);
+    project
+        .bench(&["ledger", "retract", &id, "--why", "a slip"])
+        .exits(0);
+    let text = project.read("ledger.jsonl");
+    for command in ["show", "verify"] {
+        project
+            .pipe(&[command, &id, "--ledger", "/dev/stdin"], &text)
+            .says("RETRACTED");
+    }
+    project.write("ledger.jsonl", text.replace("a slip", "a slap"));
+    project
+        .bench(&["verify", &id])
+        .says("a retraction may be missed");
+}

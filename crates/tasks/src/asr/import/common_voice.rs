@@ -3,15 +3,14 @@
 use std::path::Path;
 
 use benchclaim_corpus::Draft;
+use benchclaim_types::fs::has_ending;
 
 use super::{Row, draft_around, listed_clip, read, real, transcripts};
 use crate::TaskError;
 use crate::text::Keyed;
 
 pub(super) fn is_table(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| {
-        ending.eq_ignore_ascii_case("tsv") || ending.eq_ignore_ascii_case("csv")
-    })
+    has_ending(file, &["tsv", "csv"])
 }
 
 pub(super) fn import(path: &Path) -> Result<Draft, TaskError> {

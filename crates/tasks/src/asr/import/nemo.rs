@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use benchclaim_corpus::{Content, Draft};
+use benchclaim_types::fs::has_ending;
 use benchclaim_types::saved;
 use serde::Deserialize;
 use serde_json::Value;
@@ -26,9 +27,7 @@ struct Utterance {
 }
 
 pub(super) fn is_manifest(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| {
-        ending.eq_ignore_ascii_case("jsonl") || ending.eq_ignore_ascii_case("json")
-    })
+    has_ending(file, &["jsonl", "json"])
 }
 
 fn utterances<'a>(

@@ -66,8 +66,6 @@ pub(crate) struct Model<'p> {
     pub binders: Vec<Binder>,
     /// By token: the binder that a variable is, or refers to.
     pub binder_at: Vec<Option<usize>>,
-    /// By token: whether it lies in a pattern.
-    pub in_pattern: Vec<bool>,
     pub sends: Vec<Send<'p>>,
     pub receives: Vec<Receive<'p>>,
 }
@@ -108,7 +106,6 @@ pub(crate) fn resolve<'p>(program: &'p Program<'p>) -> (Model<'p>, Vec<Finding>)
         program,
         binders: Vec::new(),
         binder_at: vec![None; program.tokens.len()],
-        in_pattern: vec![false; program.tokens.len()],
         sends: Vec::new(),
         receives: Vec::new(),
     };
@@ -275,7 +272,6 @@ impl<'p> Resolver<'p> {
             free: Vec::new(),
         });
         for pattern in patterns {
-            self.model.in_pattern[pattern.first..pattern.end].fill(true);
             self.walk(pattern, Sort::Process);
         }
         self.scope

@@ -22,10 +22,7 @@ pub(crate) fn import(path: &Path) -> Result<Draft, TaskError> {
 /// A file with a truth beside it is a broken program. One without is its own truth if it parses,
 /// and is left out if it does not.
 pub(crate) fn ungrouped(path: &Path) -> Result<(Draft, Vec<String>), TaskError> {
-    let is_program = |file: &Path| {
-        file.extension()
-            .is_some_and(|e| e.eq_ignore_ascii_case("rho"))
-    };
+    let is_program = |file: &Path| fs::has_ending(file, &["rho"]);
     let mut draft = import::plain_folder(path, is_program)?;
     let mut programs = Vec::new();
     for mut clip in std::mem::take(&mut draft.clips) {

@@ -33,10 +33,10 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     } = parse_options(options)?;
     if history {
         history::import(path, max_tokens.unwrap_or(5))
-    } else if path
-        .extension()
-        .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-    {
+    } else if max_tokens.is_some() {
+        let problem = "`max_tokens` does nothing without `history`; remove it";
+        Err(TaskError::input(path.display(), problem))
+    } else if fs::has_ending(path, &["toml"]) {
         from_recipe(path)
     } else {
         folder::import(path)

@@ -56,7 +56,7 @@ pub(super) enum Suite {
 }
 
 /// Which of the clips to keep.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Keep {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -102,8 +102,16 @@ pub enum RecipeError {
     #[error("a recipe makes at most {MAX_CLIPS} clips; lower `clips` or `valid`")]
     TooMany,
     /// Its range of lengths cannot be met.
-    #[error("`lines` must be [low, high], with low at most high, and high in {LINES:?}")]
+    #[error(
+        "`lines` must be [low, high], with low at most high, and high in {LINES:?}; above 50, they must be a tenth apart"
+    )]
     Lines,
+    /// It has a key that would do nothing.
+    #[error("`{0}` does nothing beside `{1}`; remove it")]
+    Unused(&'static str, &'static str),
+    /// A program of `from` is not text.
+    #[error("the program {0:?} of `from`: {1}")]
+    NotText(String, text::NotText),
     /// The programs to be broken could not be read.
     #[error("the programs of `from`: {0}")]
     From(#[from] CorpusError),
@@ -127,11 +135,13 @@ impl Recipe {
         if count > MAX_CLIPS {
             return Err(RecipeError::TooMany);
         }
-        if self
-            .lines
-            .is_some_and(|[low, high]| low > high || !LINES.contains(&high))
-        {
+        if self.lines.is_some_and(|[low, high]| {
+            low > high || !LINES.contains(&high) || (high > 50 && high - low < high / 10)
+        }) {
             return Err(RecipeError::Lines);
+        }
+        if let Some((key, beside)) = self.unused() {
+            return Err(RecipeError::Unused(key, beside));
         }
         let samples = match &self.from {
             Some(manifest) => self.variants(&Corpus::open(folder.join(manifest))?)?,
@@ -154,13 +164,32 @@ impl Recipe {
         }
     }
 
-    fn variants(&self, corpus: &Corpus) -> Result<Vec<Sample>, CorpusError> {
+    /// A key that is set, and the key that overrides it.
+    fn unused(&self) -> Option<(&'static str, &'static str)> {
+        let (from, adversarial) = (self.from.is_some(), self.suite == Suite::Adversarial);
+        let clashes = [
+            (from && self.valid > 0, ("valid", "from")),
+            (from && adversarial, ("suite", "from")),
+            (from && self.lines.is_some(), ("lines", "from")),
+            (adversarial && self.lines.is_some(), ("lines", "suite")),
+            (
+                adversarial && self.keep != Keep::default(),
+                ("keep", "suite"),
+            ),
+        ];
+        clashes
+            .into_iter()
+            .find_map(|(clashes, keys)| clashes.then_some(keys))
+    }
+
+    fn variants(&self, corpus: &Corpus) -> Result<Vec<Sample>, RecipeError> {
         let each = corpus.manifest().clips.par_iter().map(|clip| {
             let bytes = corpus.read(clip.truth.as_ref().unwrap_or(&clip.input))?;
-            let original = text::decode(&bytes).unwrap_or_default();
+            let original = text::decode(&bytes)
+                .map_err(|error| RecipeError::NotText(clip.id.clone(), error))?;
             Ok(synthetic::variants(self, &clip.id, &clip.group, &original))
         });
-        Ok(each.collect::<Result<Vec<_>, CorpusError>>()?.concat())
+        Ok(each.collect::<Result<Vec<_>, RecipeError>>()?.concat())
     }
 
     /// The recipe as the settings of a generator source.

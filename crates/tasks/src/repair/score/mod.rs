@@ -80,9 +80,14 @@ fn candidates(output: String) -> Result<Vec<String>, Flaw> {
     struct Ranked {
         candidates: serde_json::Value,
     }
+    let inside = output.trim_start().strip_prefix('{');
+    let begins_as_list = inside.is_some_and(|rest| rest.trim_start().starts_with("\"candidates\""));
     match serde_json::from_str::<Ranked>(&output) {
         Ok(ranked) if output.trim_start().starts_with('{') => Vec::deserialize(ranked.candidates)
             .map_err(|_| Flaw::malformed("`candidates` must be a list of programs, each a string")),
+        Err(_) if begins_as_list && !super::parses(&output) => Err(Flaw::malformed(
+            "the list of `candidates` is not valid JSON; print it whole",
+        )),
         _ if output.trim().is_empty() => Err(Flaw::malformed(
             "the output is empty; print the input if there is no repair",
         )),

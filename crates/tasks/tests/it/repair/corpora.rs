@@ -95,6 +95,11 @@ fn a_recipe_that_cannot_be_met_or_has_drifted_is_refused() {
     let drifted = format!("sha256 = \"{}\"", "0".repeat(64));
     for (more, message) in [
         ("lines = [1, 1]", "`lines` must be"),
+        ("lines = [500, 500]", "a tenth apart"),
+        (
+            "suite = 'adversarial'\nlines = [5, 20]",
+            "`lines` does nothing",
+        ),
         (&drifted, "have the digest"),
         ("sed = 1", "sed"),
     ] {

@@ -105,6 +105,7 @@ fn any_change_to_a_valid_program_is_counted() {
 fn empty_output_and_a_bad_list_are_malformed_but_a_map_is_a_program() {
     assert!(score_with(BROKEN, "\n", json!({})).is_err());
     assert!(score_with(BROKEN, r#"{"candidates": [1]}"#, json!({})).is_err());
+    assert!(score_with(BROKEN, r#"{"candidates": ["Nil", "#, json!({})).is_err());
     assert_eq!(figures(BROKEN, r#"{"a": 1}"#, ["compile_rate"]), [1.0]);
 }
 
