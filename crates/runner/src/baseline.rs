@@ -91,12 +91,20 @@ impl Runner<'_> {
                 .join(config.path().file_name().unwrap_or_default()),
         )
         .ok();
+        // A renamed engine is the only one of its task that today's file lacks.
+        let renamed = || {
+            let mut gone = then.as_ref()?.engines.iter().filter(|old| {
+                old.task == plan.corpus.task && config.place_of(&old.spec.name).is_none()
+            });
+            gone.next().filter(|_| gone.next().is_none())
+        };
         let tools = then
             .iter()
             .flat_map(|then| then.engines.iter().chain(&then.references));
         if let Some(old) = tools
             .filter(|old| old.task == plan.corpus.task)
             .find(|old| old.spec.name == plan.tools[0].spec.name)
+            .or_else(renamed)
         {
             tool.spec = Spec {
                 name: tool.spec.name,

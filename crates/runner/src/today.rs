@@ -107,7 +107,16 @@ impl Config {
             )
         };
         let path = found.ok_or_else(|| RunError::config(self.path.display(), lacking()))?;
-        Ok((Corpus::load(&path)?, path))
+        let corpus = Corpus::load(&path)?;
+        let own = &corpus.manifest().name;
+        if own != name {
+            let problem = format!(
+                "{name:?} is required, and the corpus in {} is called {own:?}; write that name under [release] require, or rename the corpus",
+                path.display()
+            );
+            return Err(RunError::config(self.path.display(), problem));
+        }
+        Ok((corpus, path))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use benchclaim_ledger::{AllowedSigners, Id, Ledger, LedgerError, Line, Voucher};
+use benchclaim_ledger::{AllowedSigners, Id, Kind, Ledger, LedgerError, Line, Voucher};
 
 use super::weighed::Claim;
 use super::{Requirement, Support};
@@ -29,6 +29,7 @@ enum Found {
     Witness(Id, Witness),
     Retraction(Id, String),
     Fault(String),
+    Unjudged(String),
 }
 
 /// The claims on some corpora, with their retractions and imported replays, all judged again.
@@ -42,6 +43,7 @@ pub struct ReleaseHistory<'a> {
     retractions: HashMap<Id, Retraction>,
     /// Each line that is damaged or contradicts itself. It might have been a loss, so it must be mended first.
     pub faults: Vec<String>,
+    unjudged: Vec<(Id, String)>,
 }
 
 impl<'a> ReleaseHistory<'a> {
@@ -67,6 +69,7 @@ impl<'a> ReleaseHistory<'a> {
             vouched,
             retractions: HashMap::new(),
             faults: checked.problems.iter().map(ToString::to_string).collect(),
+            unjudged: Vec::new(),
         };
         for (_, id, found) in checked.found {
             match found {
@@ -84,9 +87,19 @@ impl<'a> ReleaseHistory<'a> {
                     first.or_insert(Retraction { why, trusted }).trusted |= trusted;
                 }
                 Found::Fault(fault) => history.faults.push(fault),
+                Found::Unjudged(why) => history.unjudged.push((id, why)),
             }
         }
         Ok(history)
+    }
+
+    /// The first claim or retraction that stands, and that this release cannot judge. It might block the release.
+    pub fn unjudged(&self) -> Option<&str> {
+        let stands = |(id, _): &&(Id, String)| !self.is_excused(*id);
+        self.unjudged
+            .iter()
+            .find(stands)
+            .map(|(_, why)| why.as_str())
     }
 
     /// The answer to each requirement, in their order.
@@ -135,10 +148,18 @@ fn find(
     requirements: &[Requirement],
     allowed: Option<&AllowedSigners>,
 ) -> Option<Found> {
-    if let Judgement::Refuted(why) = rejudge(line) {
-        return Some(Found::Fault(format!(
-            "line {number} does not verify: {why}"
-        )));
+    match rejudge(line) {
+        Judgement::Refuted(why) => {
+            return Some(Found::Fault(format!(
+                "line {number} does not verify: {why}"
+            )));
+        }
+        Judgement::Unjudged(why) if matches!(line.kind(), Some(Kind::Claim | Kind::Retract)) => {
+            return Some(Found::Unjudged(format!(
+                "line {number} cannot be judged: {why}"
+            )));
+        }
+        _ => {}
     }
     let read = |of: &Line| {
         let record = Record::of(of).ok()?;

@@ -161,6 +161,17 @@ impl ToolTable {
             FileEntry::Path(path) => (path, None),
             FileEntry::Pinned { path, sha256 } => (path, Some(sha256)),
         };
+        let mut files: BTreeMap<String, Option<Digest>> = BTreeMap::new();
+        for (path, pin) in self.files.into_iter().map(file) {
+            let known = files.entry(path.clone()).or_default();
+            if known
+                .zip(pin)
+                .is_some_and(|(first, second)| first != second)
+            {
+                return Err(format!("the file {path:?} has two hashes; keep one"));
+            }
+            *known = known.or(pin);
+        }
         Ok(Spec {
             name: self.name,
             drive,
@@ -174,7 +185,7 @@ impl ToolTable {
                 Some(Setup::One(command)) => vec![command.0],
                 None => Vec::new(),
             },
-            files: self.files.into_iter().map(file).collect(),
+            files,
             env: self.env,
             secrets: self.secrets,
             config: self.config,

@@ -108,6 +108,9 @@ fn import_yolo(path: &Path, settings: &Settings) -> Result<Draft, TaskError> {
         root: folder.root,
         clips: clips.collect(),
         options: Options::from_iter([("categories".to_owned(), names.into())]),
+        warnings: Vec::from_iter(folder.is_renamed.then(|| {
+            "the option `categories` is used, and differs from the folder's class names; to take those, give --fresh".into()
+        })),
         ..Draft::default()
     })
 }

@@ -162,7 +162,7 @@ pub(super) fn dataset(images: Vec<Image>, names: &[String]) -> Result<Dataset, T
         Some((last, _)) if names.is_empty() => (0..=last).map(|n| (n, n.to_string())).collect(),
         Some((last, image)) if last >= names.len() as i64 => {
             let problem = format!(
-                "it has class {last}, but only {} are named; add its name",
+                "it has class {last}, but only {} are named; add its name, and give --fresh if you are importing again",
                 names.len()
             );
             return Err(TaskError::clip(&image.id.to_string(), problem));
@@ -177,6 +177,8 @@ pub(super) struct Folder {
     pub(super) root: PathBuf,
     pub(super) pictures: Vec<(PathBuf, Option<PathBuf>)>,
     names: Vec<String>,
+    /// Whether the folder names its classes otherwise than they were given.
+    pub(super) is_renamed: bool,
 }
 
 impl Folder {
@@ -200,15 +202,18 @@ impl Folder {
                 name the JSON file, or a folder with images/NAME.jpg and labels/NAME.txt";
             return Err(TaskError::input(path.display(), problem));
         }
-        let names = if names.is_empty() {
-            class_names(root, &path)?
-        } else {
-            names.to_vec()
+        let (names, is_renamed) = match class_names(root, &path) {
+            own if names.is_empty() => (own?, false),
+            own => (
+                names.to_vec(),
+                own.is_ok_and(|own| !own.is_empty() && own != names),
+            ),
         };
         Ok(Self {
             root: root.to_owned(),
             pictures,
             names,
+            is_renamed,
         })
     }
 

@@ -233,7 +233,19 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
         .map_or(line, |(record, _comment)| record);
     let separates =
         |&separator: &char| line.contains(separator) && line.matches(separator).count() >= 3;
-    match [';', '|', ','].into_iter().find(separates) {
+    // Between spaces or tabs, commas are decimal.
+    let is_spaced = || {
+        let mut words = line.split_whitespace();
+        words.next() == Some("SPEAKER")
+            && words
+                .next()
+                .is_some_and(|it| !it.starts_with([';', '|', ',']))
+    };
+    match [';', '|', ',']
+        .into_iter()
+        .find(separates)
+        .filter(|_| !is_spaced())
+    {
         Some(separator) => {
             // Quotes around a cell keep it whole. Around a whole line, they are a spreadsheet's.
             let is_wrapped = line.starts_with('"') && line.find(separator) < line[1..].find('"');

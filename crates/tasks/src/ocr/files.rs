@@ -1,10 +1,10 @@
 //! Importing a folder of scans, and scoring files with no run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, files_under, plain_folder};
+use benchclaim_corpus::{Draft, DraftClip};
 use benchclaim_types::fs::{folder_of, has_ending, read_text};
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
@@ -112,7 +112,17 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     let mut by_stem = BTreeMap::<_, Vec<_>>::new();
     // A stray `.txt` may be a tool's output, so only `.gt.txt` and markup count as truth here.
     let is_truth = |file: &PathBuf| has_ending(file, &MARKUP) || is_text_truth(file);
-    for (name, file) in &truths {
+    let scan_name = |clip: &DraftClip| match &clip.input {
+        Content::File(scan) => Some(without_ending(&name_from(&draft.root, scan)).to_owned()),
+        Content::Text(_) => None,
+    };
+    let scans: BTreeSet<String> = draft.clips.iter().filter_map(scan_name).collect();
+    let is_taken = |name: &str| {
+        ["", "page/", "alto/"]
+            .iter()
+            .any(|it| scans.contains(&name.replacen(it, "", 1)))
+    };
+    for (name, file) in truths.iter().filter(|(name, _)| !is_taken(name)) {
         by_stem
             .entry(name.rsplit('/').next().unwrap_or(name))
             .or_default()

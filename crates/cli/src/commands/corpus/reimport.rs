@@ -151,14 +151,23 @@ pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> usize {
     // A group named after a clip is one that import made, for clips with equal inputs.
     let is_chosen = |clip: &Clip| find(old, &clip.group).is_none();
     let grouped = old.clips.iter().any(is_chosen);
+    let is_regrouped = draft.clips.iter().any(|clip| {
+        let both = find(old, &clip.id).zip(clip.group.as_ref());
+        both.is_some_and(|(was, own)| is_chosen(was) && was.group != *own)
+    });
     let mut ungrouped = 0;
     for clip in &mut draft.clips {
         match find(old, &clip.id) {
             Some(was) => {
-                clip.group = clip.group.take().or_else(|| Some(was.group.clone()));
+                let own = clip.group.take().filter(|_| !is_chosen(was));
+                clip.group = own.or_else(|| Some(was.group.clone()));
+                // `--uem` is an option that is stored with each clip.
+                if let Some(regions) = was.meta.get("uem") {
+                    clip.meta.entry("uem").or_insert_with(|| regions.clone());
+                }
                 clip.class = was.class.clone().or(clip.class.take());
             }
-            None => ungrouped += usize::from(grouped && clip.group.is_none()),
+            None => ungrouped += usize::from(is_regrouped || (grouped && clip.group.is_none())),
         }
     }
     ungrouped

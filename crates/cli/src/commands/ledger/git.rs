@@ -34,16 +34,39 @@ fn ask(folder: &Path, arguments: &[&str]) -> Option<String> {
 
 /// A commit of the repository that holds a file.
 pub struct Revision {
-    file: PathBuf,
+    folder: PathBuf,
+    /// From `folder`.
+    file: String,
     commit: String,
 }
 
 impl Revision {
+    /// Links are followed only if the commit has no plain file at `file`, since a change may have made them.
     pub fn find(name: &str, file: &Path) -> Option<Self> {
-        let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+        let (here, path) = (Path::new("."), file.to_string_lossy());
+        let is_plain = |folder: &Path, path: &str| {
+            let listing = [
+                "--literal-pathspecs",
+                "ls-tree",
+                "--end-of-options",
+                name,
+                path,
+            ];
+            ask(folder, &listing).is_some_and(|entry| entry.starts_with("100"))
+        };
+        let own = file.file_name().unwrap_or_default().to_string_lossy();
+        let (folder, file) = if file.is_relative() && is_plain(here, &path) {
+            (here.to_owned(), path.into_owned())
+        } else if is_plain(folder_of(file), &format!("./{own}")) {
+            (folder_of(file).to_owned(), own.into_owned())
+        } else {
+            let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+            let own = real.file_name().unwrap_or_default().to_string_lossy();
+            (folder_of(&real).to_owned(), own.into_owned())
+        };
         let wanted = format!("{name}^{{commit}}");
         let commit = ask(
-            folder_of(&file),
+            &folder,
             &[
                 "rev-parse",
                 "--verify",
@@ -52,16 +75,17 @@ impl Revision {
                 &wanted,
             ],
         )?;
-        Some(Self { file, commit })
+        Some(Self {
+            folder,
+            file,
+            commit,
+        })
     }
 
     /// A copy of the file as it was, unless there was none.
     pub fn copy(&self) -> Result<Option<NamedTempFile>> {
-        let (folder, commit) = (folder_of(&self.file), &self.commit);
-        let name = format!(
-            "./{}",
-            self.file.file_name().unwrap_or_default().to_string_lossy()
-        );
+        let (folder, commit) = (self.folder.as_path(), &self.commit);
+        let name = format!("./{}", self.file);
         if ask(
             folder,
             &["--literal-pathspecs", "ls-tree", commit, "--", &name],

@@ -47,7 +47,7 @@ pub fn retract(args: RetractArgs, context: &Context) -> Result {
     }
     if let Some((by, why)) = Remarks::in_ledger(&context.ledger())?.retraction(target.id()) {
         return Err(Failure::new(format_args!(
-            "line {id} is already withdrawn, by line {}: {why}",
+            "line {id} is already withdrawn, by line {0}: {why}; to sign that, run `bench ledger attest {0} --sign KEY`",
             by.short()
         )));
     }

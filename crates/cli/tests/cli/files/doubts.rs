@@ -161,40 +161,8 @@ fn a_blank_answer_is_no_answer() {
 }
 
 #[test]
-fn text_to_speak_keeps_its_bars_and_a_guess_at_ids_is_told() {
-    let import = |name: &str, text: &str| {
-        let project = Project::new();
-        project.write(name, text);
-        let ran = project.bench(&["corpus", "import", name, "--task", "tts", "--name", "c"]);
-        (ran.exits(0), project.read("corpora/c.toml"))
-    };
-    let (_, manifest) = import("t.jsonl", "{\"id\":\"a\",\"text\":\"Home | About us\"}\n");
-    assert!(!manifest.contains("ground_truth"), "{manifest}");
-    import("text", "Hello there\nGood day\n")
-        .0
-        .says("is taken for its id");
-}
-
-#[test]
-fn a_git_lfs_pointer_is_never_pinned_in_place_of_its_file() {
-    let project = Project::with_corpus(1, "");
-    let before = project.read("corpora/c.toml");
-    project.write("data/0.txt", "version https://git-lfs.github.com/spec/v1\n");
-    project
-        .bench(&["corpus", "pin", "--update", "corpora/c.toml"])
-        .exits(4)
-        .says("git lfs pull");
-    assert_eq!(project.read("corpora/c.toml"), before);
-}
-
-#[test]
-fn a_root_in_git_s_folder_is_not_fetched_into() {
-    let project = Project::with_corpus(1, "");
-    let manifest = project.read("corpora/c.toml").replace("../data", "../.git");
-    project.write("corpora/c.toml", manifest);
-    project.write(".git/HEAD", "");
-    project
-        .bench(&["corpus", "fetch", "corpora/c.toml", "--mirror", "data"])
-        .exits(2);
-    assert!(!project.path(".git/0.txt").exists());
+fn decimal_commas_do_not_make_a_turn_into_csv() {
+    let commas = "SPEAKER f 1 0,5 4,5 <NA> <NA> A 0,9 <NA>\nSPEAKER f 1 5 5 <NA> <NA> B 0,8 <NA>\n";
+    let ran = score("diarize", "rttm", &commas.replace(',', "."), commas).exits(0);
+    assert_eq!(ran.json()["metrics"]["der"], 0.0);
 }

@@ -3,6 +3,8 @@
 #[cfg(feature = "speech")]
 mod doubts;
 mod git;
+#[cfg(all(feature = "codegen", feature = "speech", feature = "vision"))]
+mod imports;
 mod project;
 #[cfg(all(feature = "speech", feature = "vision"))]
 mod scores;

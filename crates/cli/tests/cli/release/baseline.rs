@@ -101,3 +101,16 @@ fn a_repository_with_sha256_ids_can_give_a_baseline() {
     let ran = project.claim(&["--rounds", "1", "--baseline", "HEAD"]);
     assert_eq!(ran.tool(1)["clips"]["good"], 1);
 }
+
+#[test]
+fn a_renamed_engine_still_races_its_own_old_arguments() {
+    let project = Project::with_corpus(1, &shell_tool("engine", "old", "echo wrong"));
+    project.commit("the first");
+    project.write("bench.toml", shell_tool("engine", "new", "cat \"$1\""));
+    project.commit("the second");
+    let ran = project.claim(&["--rounds", "1", "--baseline", "HEAD~1"]);
+    assert_eq!(
+        [0, 1].map(|tool| ran.tool(tool)["clips"]["good"].clone()),
+        [1, 0]
+    );
+}

@@ -337,3 +337,45 @@ fn a_rival_whose_files_are_absent_is_still_known_by_those_at_hand() {
     project.write("settings", "2");
     gate(&project, &[]).exits(1).says("today's rival");
 }
+
+#[test]
+fn a_claim_of_a_later_rule_may_be_a_loss() {
+    let (project, mut line) = released();
+    line["body"]["parents"] = json!([line["id"]]);
+    let later = line.to_string().replace("\"rule\":1", "\"rule\":99");
+    let later = resealed(&serde_json::from_str(&later).unwrap());
+    project.write("ledger.jsonl", project.read("ledger.jsonl") + &later + "\n");
+    gate(&project, &[]).exits(2).says("cannot be judged");
+}
+
+#[test]
+fn a_corpus_is_required_by_its_own_name() {
+    let (project, _) = released();
+    project.git(&["mv", "corpora/c.toml", "corpora/d.toml"]);
+    project.write(
+        "bench.toml",
+        project.read("bench.toml").replace("['c']", "['d']"),
+    );
+    gate(&project, &[]).exits(2).says("is called \"c\"");
+}
+
+#[test]
+fn a_link_in_the_ledger_s_place_hides_no_lost_line() {
+    let (project, _) = released();
+    std::fs::remove_file(project.path("ledger.jsonl")).unwrap();
+    project.write("other.jsonl", "");
+    std::os::unix::fs::symlink("other.jsonl", project.path("ledger.jsonl")).unwrap();
+    project.bench(&["verify", "--since", "HEAD"]).exits(4);
+}
+
+#[test]
+fn a_demanded_hash_holds_though_its_file_is_named_again() {
+    let files = format!(
+        "files = [{{ path = 'tool.sh', sha256 = '{:064}' }}, 'tool.sh']\n",
+        0
+    );
+    let project = Project::with_corpus(1, &format!("{ENGINE}{files}{BUDGETS}"));
+    project.write("tool.sh", r#"cat "$1""#);
+    let ran = project.claim(&["--rounds", "1"]).says("tool.sh");
+    assert_ne!(ran.code, Some(0));
+}

@@ -127,7 +127,10 @@ impl Row<'_> {
     fn audio(self, name: &str) -> Result<PathBuf, TaskError> {
         let folder = real(folder_of(self.list))?;
         let clips = folder.join("clips");
-        let mut bases = folder.ancestors().chain([&*clips, Path::new(".")]);
+        let mut bases = [&*folder, &*clips]
+            .into_iter()
+            .chain(folder.ancestors().skip(1))
+            .chain([Path::new(".")]);
         let found = bases.find_map(|base| locate(base, name));
         real(
             &found.ok_or_else(|| {

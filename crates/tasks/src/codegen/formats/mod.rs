@@ -96,7 +96,8 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, BadFile> {
             .unwrap_or_default()
             .to_string_lossy()
             .to_lowercase();
-        let endings = [".yaml", ".yml", ".json", ".jsonl", ".jsonl.gz"];
+        let name = name.strip_suffix(".gz").unwrap_or(&name);
+        let endings = [".yaml", ".yml", ".json", ".jsonl"];
         !name.starts_with('.') && endings.iter().any(|ending| name.ends_with(ending))
     });
     files.sort();
