@@ -97,7 +97,10 @@ impl<'a> Source<'a> {
                 [b'\n', ..] => (broke, ragged, width) = (true, ragged || width > 0, 0),
                 [b'\r' | 0x0c, ..] => {}
                 [b'/', b'/', ..] => {
-                    *at += self.text[*at..].find('\n').unwrap_or(bytes.len() - *at) - 1;
+                    *at += self.text[*at..]
+                        .find(['\n', '\r'])
+                        .unwrap_or(bytes.len() - *at)
+                        - 1;
                     width = 0;
                 }
                 [b'/', b'*', ..] => match self.text[*at + 2..].find("*/") {
@@ -128,6 +131,7 @@ pub(crate) fn scan(text: &str) -> (Kind, usize) {
     let found = match bytes {
         [] => Some((Kind::End, 0)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'\'', ..] => Some(word(text)),
+        [0xc3, ..] if text.starts_with(is_in_word) => Some(word(text)),
         [b'0'..=b'9', ..] => Some((
             Kind::Number,
             bytes.iter().take_while(|b| b.is_ascii_digit()).count(),
@@ -139,9 +143,15 @@ pub(crate) fn scan(text: &str) -> (Kind, usize) {
     found.unwrap_or_else(|| (Kind::Junk, text.chars().next().map_or(0, char::len_utf8)))
 }
 
+/// The grammar's letters are those of Latin-1.
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric()
+        || matches!(c, '_' | '\'')
+        || (('À'..='ÿ').contains(&c) && c.is_alphabetic())
+}
+
 fn word(text: &str) -> (Kind, usize) {
-    let inside = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\'');
-    let len = text.bytes().take_while(inside).count();
+    let len = text.find(|c| !is_in_word(c)).unwrap_or(text.len());
     let kind = match (&text[..len], text.as_bytes().get(len)) {
         ("_", _) => Kind::Wildcard,
         ("bundle", Some(b'+')) => Kind::BundleWrite,

@@ -39,8 +39,15 @@ fn near_misses_do_not_parse() {
         "new x, in Nil",
         "\"\\d\"",
         "BigInt (1)",
-        "é",
+        "λ",
+        "a×b",
     ] {
         assert!(!parses(program), "{program}");
     }
+}
+
+#[test]
+fn latin_1_letters_are_letters_and_a_carriage_return_ends_a_comment() {
+    assert!(parses("new café, Über in { café!(*Über) }"));
+    assert!(parses("// a comment\rNil\n"));
 }
