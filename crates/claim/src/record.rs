@@ -88,7 +88,7 @@ pub struct Files {
     /// What setup commands printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<BlobRef>,
-    /// Tools' outputs, where the user asked for them as evidence.
+    /// Reserved for tools' outputs. This release writes none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outputs: Option<BlobRef>,
     /// What models answered. It was paid for, and cannot be made again.

@@ -109,7 +109,7 @@ impl Fixer<'_, '_> {
 
     /// A name run together with its neighbour, with a keyword or with itself.
     fn split_variable(&mut self, fault: &Fault, written: &str) {
-        for cut in 1..written.len().min(64) {
+        for cut in (1..written.len().min(64)).filter(|&cut| written.is_char_boundary(cut)) {
             let Some(right) = self.symbols.variable(&written[cut..]) else {
                 continue;
             };

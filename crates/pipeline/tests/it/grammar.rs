@@ -1,6 +1,6 @@
 //! What the parser accepts.
 
-use benchclaim_pipeline::parses;
+use benchclaim_pipeline::{Mode, Repairer, Settings, parses};
 
 #[test]
 fn every_form_of_the_language_parses() {
@@ -50,4 +50,13 @@ fn near_misses_do_not_parse() {
 fn latin_1_letters_are_letters_and_a_carriage_return_ends_a_comment() {
     assert!(parses("new café, Über in { café!(*Über) }"));
     assert!(parses("// a comment\rNil\n"));
+}
+
+#[test]
+fn a_name_with_an_accent_is_respelt() {
+    let mut engine = Repairer::new(Settings::new(Mode::Balanced));
+    let report = engine
+        .repair("new café in { cafè!(1) | for (_ <- café) { Nil } }")
+        .unwrap();
+    assert!(report.corrections[0].text.contains("café!(1)"));
 }

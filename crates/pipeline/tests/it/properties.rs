@@ -6,7 +6,7 @@ use proptest::test_runner::RngSeed;
 
 use crate::SAMPLE;
 
-const PIECES: &str = "{ } ( ) [ ] , | @ * ! _ . ; = <- => \" ` ' “ # \\ /\\ ... new in for if match x table 1 é \n \r\n";
+const PIECES: &str = "{ } ( ) [ ] , | @ * ! _ . ; = <- => \" ` ' “ # \\ /\\ ... new in for if match x table 1 é tablé λ \n \r\n";
 
 fn piece() -> impl Strategy<Value = &'static str> {
     prop::sample::select(

@@ -56,6 +56,9 @@ const COMMANDS: &[(&str, i32)] = &[
     ("normalize", 0),
     #[cfg(feature = "speech")]
     ("score asr --truth data/0.txt --predictions data/0.txt", 0),
+    #[cfg(feature = "codegen")]
+    ("codegen prompt problem.json", 0),
+    ("ledger retract line.json --why slip", 0),
     ("no-such-command", 2),
 ];
 
@@ -69,6 +72,8 @@ fn project() -> Project {
     let manifest = project.read("corpora/c.toml").replace("../data", "data");
     project.write("drifted.toml", manifest.replace("0.txt", "gone.txt"));
     project.write("mendable.rho", "new x in { x!(1 }");
+    let problem = r#"[{"task_id":7,"prompt":"Negate.","code":"def neg(x): return -x","test_list":["assert neg(1) == -1"]}]"#;
+    project.write("problem.json", problem);
     project.write("input", ") ] } in in => ... ".repeat(40));
     project
 }
@@ -92,8 +97,8 @@ fn each_command(stdout: fn() -> Stdio, stderr: fn() -> Stdio, check: fn(&Ran, i3
         command.stdin(File::open(project.path("input")).unwrap());
         command.stdout(stdout()).stderr(stderr());
         let ran = Ran::from(command.output().unwrap());
-        let measures = arguments.contains("--rounds");
-        if !check(&ran, answer) || project.ledger().len() != lines + usize::from(measures) {
+        let appends = arguments.contains("--rounds") || arguments.contains("retract");
+        if !check(&ran, answer) || project.ledger().len() != lines + usize::from(appends) {
             wrong.push((arguments, ran.code, ran.stderr));
         }
     }
