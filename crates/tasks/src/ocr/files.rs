@@ -128,12 +128,16 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
             .or_default()
             .push(file);
     }
+    let mut owners = BTreeMap::new();
     for clip in draft.clips.iter_mut().filter(|clip| clip.truth.is_none()) {
         let Content::File(scan) = &clip.input else {
             continue;
         };
-        let truth = truth_for(&name_from(&draft.root, scan), &truths, &by_stem)
-            .filter(|file| is_truth(file));
+        let name = name_from(&draft.root, scan);
+        let own = without_ending(&name);
+        let truth = truth_for(&name, &truths, &by_stem).filter(|file| {
+            is_truth(file) && *owners.entry(*file).or_insert_with(|| own.to_owned()) == own
+        });
         let remedy = "it has no truth; put NAME.gt.txt, or PAGE XML or ALTO as NAME.xml, beside it";
         let truth = truth.ok_or_else(|| TaskError::input(scan.display(), remedy))?;
         clip.truth = Some(Content::File(truth.clone()));

@@ -123,11 +123,15 @@ fn check_count(scored: usize, ids: &[&str]) -> Result<(), BadReply> {
 /// The whole text, or else its last line, since scorers like to print their progress first.
 fn parse(text: &str) -> Result<Reply, BadReply> {
     let text = text.trim_start_matches('\u{feff}').trim();
-    let is_reply =
-        |line: &str| line.starts_with('{') && serde_json::from_str::<Reply>(line).is_ok();
+    // Progress may be a Python dict, whose quotes are single.
+    let is_json = |line: &str| {
+        let inside = line.strip_prefix('{').map(str::trim);
+        inside.is_some_and(|rest| rest.is_empty() || rest.starts_with('"'))
+    };
+    let is_doubtful = |before: &str| before.lines().any(is_json);
     serde_json::from_str(text)
         .or_else(|error| match text.rsplit_once('\n') {
-            Some((before, last)) if last.starts_with('{') && !before.lines().any(is_reply) => {
+            Some((before, last)) if last.starts_with('{') && !is_doubtful(before) => {
                 serde_json::from_str(last)
             }
             _ => Err(error),

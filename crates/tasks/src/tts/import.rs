@@ -48,9 +48,20 @@ fn listed(path: &Path) -> Result<(Vec<DraftClip>, Vec<String>), TaskError> {
         let clips = lines().filter(|&line| seen.insert(line)).map(clip);
         return Ok((clips.collect(), Vec::new()));
     }
-    let Keyed { entries, warnings } = Keyed::parse(path, &text, Side::Truth)?;
     let is_id = |id: &str| !id.contains([' ', '\t', ',', ';', '"']);
     let is_ljspeech = lines().all(|line| line.split_once('|').is_some_and(|(id, _)| is_id(id)));
+    // A third column is known to be LJSpeech's by its ids, or where it repeats the second.
+    let reads_out = |line: &str| {
+        let cells = Vec::from_iter(line.split('|'));
+        matches!(cells[..], [id, written, spoken] if id.starts_with("LJ") || written == spoken)
+    };
+    let tabbed: Option<String> = (is_ljspeech && lines().any(reads_out)).then(|| {
+        lines()
+            .map(|line| line.replacen('|', "\t", 1) + "\n")
+            .collect()
+    });
+    let Keyed { entries, warnings } =
+        Keyed::parse(path, tabbed.as_deref().unwrap_or(&text), Side::Truth)?;
     let clips = entries.iter().map(|entry| {
         // LJSpeech gives the text as it is printed, and then as it is read out.
         let (written, spoken) = entry

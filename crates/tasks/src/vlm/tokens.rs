@@ -40,7 +40,7 @@ impl Token {
 /// Runs of letters and digits, in lower case. A number keeps its minus sign.
 pub(super) fn words(text: &str) -> Vec<String> {
     let text: String = text.nfc().collect();
-    let (mut words, mut is_negative) = (Vec::new(), false);
+    let (mut words, mut is_negative, mut may_sign) = (Vec::new(), false, true);
     let is_break = |c: char| !c.is_alphanumeric();
     for piece in text.split_inclusive(is_break) {
         let word = piece.trim_end_matches(is_break);
@@ -49,7 +49,8 @@ pub(super) fn words(text: &str) -> Vec<String> {
         } else if !word.is_empty() {
             words.push(word.to_lowercase());
         }
-        is_negative = matches!(piece, "-" | "−");
+        is_negative = may_sign && matches!(piece, "-" | "−");
+        may_sign = !piece.ends_with(['%', '°', ')', ']', '-']);
     }
     words
 }

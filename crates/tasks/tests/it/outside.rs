@@ -74,6 +74,7 @@ fn a_doubtful_reply_gives_no_score_and_never_zero() {
     for (reply, cause) in [
         ("", "is not {"),
         (r#"{"score": NaN}"#, "is not {"),
+        ("{\"error\": \"late\"}\n{\"score\": 0}", "is not {"),
         (
             r#"{"score": 0, "error": "no Java"}"#,
             "unknown field `error`",

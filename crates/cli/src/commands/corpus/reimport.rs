@@ -147,7 +147,8 @@ fn find<'a>(manifest: &'a Manifest, id: &str) -> Option<&'a Clip> {
 }
 
 /// Gives clips the groups and classes that they had, and counts new clips that seem to lack a group.
-pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> usize {
+/// Also says whether a group that was kept differs from the importer's own.
+pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> (usize, bool) {
     // A group named after a clip is one that import made, for clips with equal inputs.
     let is_chosen = |clip: &Clip| find(old, &clip.group).is_none();
     let grouped = old.clips.iter().any(is_chosen);
@@ -170,5 +171,5 @@ pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> usize {
             None => ungrouped += usize::from(is_regrouped || (grouped && clip.group.is_none())),
         }
     }
-    ungrouped
+    (ungrouped, is_regrouped)
 }

@@ -25,6 +25,7 @@ fn importing_again_keeps_chosen_groups_over_the_importer_s_own() {
     import(&project, "s --task asr --holdout 1 --group /([a-z]+)-").exits(0);
     import(&project, "s --task asr")
         .exits(0)
+        .says("groups are kept")
         .says("is up to date");
 }
 
@@ -52,11 +53,35 @@ fn audio_in_clips_comes_before_a_file_of_its_name_further_up() {
 
 #[test]
 fn a_scan_never_takes_another_scan_s_truth() {
-    let project = Project::new();
-    for file in ["a/1.png", "b/1.png", "b/1.gt.txt"] {
-        project.write(&format!("d/{file}"), file);
+    for truth in ["b/1.gt.txt", "gt/1.gt.txt"] {
+        let project = Project::new();
+        for file in ["a/1.png", "b/1.png", truth] {
+            project.write(&format!("d/{file}"), file);
+        }
+        import(&project, "d --task ocr").exits(2).says("no truth");
     }
-    import(&project, "d --task ocr").exits(2).says("no truth");
+}
+
+#[test]
+fn ljspeech_s_third_column_is_the_truth_and_another_s_is_refused() {
+    let project = Project::new();
+    project.write(
+        "lj.csv",
+        "a1|No. 4|Number four\na2|Yes|Yes\na3|Dr. No|Doctor No\n",
+    );
+    let ran = import(&project, "lj.csv --task tts --holdout 1").exits(0);
+    assert!(!ran.stderr.contains("column"), "{ran:?}");
+    assert_eq!(
+        project
+            .read("corpora/c.toml")
+            .matches("ground_truth =")
+            .count(),
+        2
+    );
+    project.write("other.csv", "a1|ann|One\na2|bob|Two\na3|ann|Three\n");
+    import(&project, "other.csv --task tts --fresh")
+        .exits(2)
+        .says("more than two columns");
 }
 
 #[test]
