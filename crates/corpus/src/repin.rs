@@ -81,11 +81,7 @@ fn current_hashes<'a>(
         .map_init(
             || root.reader(),
             |reader, blob| match hash_now(reader, blob) {
-                Ok(hash)
-                    if hash != blob.sha256
-                        && verify::cause(reader, &blob.path, &[blob])
-                            == Some(crate::Change::LfsPointer) =>
-                {
+                Ok(hash) if hash != blob.sha256 && verify::is_lfs_pointer(reader, &blob.path) => {
                     (blob, Err(crate::Change::LfsPointer))
                 }
                 hashed => (blob, hashed),

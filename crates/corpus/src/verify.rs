@@ -96,13 +96,22 @@ fn mismatches(bytes: &[u8], blobs: &[&Blob]) -> usize {
     blobs.iter().filter(|blob| differs(blob)).count()
 }
 
+/// How a Git LFS pointer begins.
+const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+
+/// Whether `path` is a Git LFS pointer. Only its start is read.
+pub(crate) fn is_lfs_pointer(reader: &Reader<'_>, path: &str) -> bool {
+    read_up_to(reader, path, LFS_POINTER.len() as u64)
+        .is_ok_and(|start| start.starts_with(LFS_POINTER))
+}
+
 /// Whether git is to blame for a file that differs.
-pub(crate) fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
+fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
     let converted = match reader.open(path).ok()? {
         Entry::File { size, .. } if size > DIAGNOSED => false,
         Entry::File { .. } => {
             let bytes = read_up_to(reader, path, DIAGNOSED).ok()?;
-            if bytes.starts_with(b"version https://git-lfs.github.com/spec/") {
+            if bytes.starts_with(LFS_POINTER) {
                 return Some(Change::LfsPointer);
             }
             let fits = |end: &&str| mismatches(&with_line_ends(&bytes, end), blobs) == 0;

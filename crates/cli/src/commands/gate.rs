@@ -142,12 +142,6 @@ pub fn run(args: Args, context: &Context) -> Result {
         .collect();
     let allowed = allowed_signers(&args, &config)?;
     let history = ReleaseHistory::read(&ledger, &requirements, allowed.as_ref())?;
-    if let Some(why) = history.unjudged().filter(|_| history.faults.is_empty()) {
-        return Err(Failure::new(format_args!(
-            "{}: {why}; it may be a loss, so gate with the release of bench that wrote it",
-            context.ledger_path.display()
-        )));
-    }
     if !history.faults.is_empty() {
         return Err(Failure::of(
             true,
@@ -156,6 +150,12 @@ pub fn run(args: Args, context: &Context) -> Result {
                 history.faults.join("\n")
             ),
         ));
+    }
+    if let Some(why) = history.unjudged() {
+        return Err(Failure::new(format_args!(
+            "{}: {why}; it may be a loss, so gate with the release of bench that wrote it",
+            context.ledger_path.display()
+        )));
     }
     let answer = |(needed, support): (&Needed, Support)| {
         let engine = needed
