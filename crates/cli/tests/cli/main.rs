@@ -34,5 +34,6 @@ mod speech;
 mod support;
 mod sweep;
 mod tools;
+mod views;
 #[cfg(feature = "vision")]
 mod vision;
