@@ -4,7 +4,7 @@ use benchclaim_claim::{Pins, Plan, Record};
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Evidence, ScenarioEvidence, ToolEvidence, judge};
 use benchclaim_ledger::Journal;
-use benchclaim_tasks::Task;
+use benchclaim_scoring::Task;
 use benchclaim_types::Bytes;
 
 use crate::journal::Entry;

@@ -7,7 +7,7 @@ use std::thread;
 use benchclaim_claim::{Drive, FilePin, Plan, Record};
 use benchclaim_exec::interrupt;
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::{
+use benchclaim_scoring::{
     Answer, Answers, Clients, Driver, DriverRequest, Flaw, Question, ScoreError, Task,
 };
 use benchclaim_types::{Digest, Nanos};
@@ -63,12 +63,15 @@ impl Runner<'_> {
             let answers = own
                 .as_deref()
                 .map_or(Answers::Asked(&journal), Answers::Kept);
-            let driver = match task.driver(&DriverRequest {
-                settings: &spec.settings,
-                project: self.project.folder(),
-                clients: &clients,
-                answers,
-            }) {
+            let driver = match benchclaim_tasks::start_model(
+                task,
+                &DriverRequest {
+                    settings: &spec.settings,
+                    project: self.project.folder(),
+                    clients: &clients,
+                    answers,
+                },
+            ) {
                 Ok(driver) => driver,
                 Err(error) if spec.optional => {
                     self.warn(Warning::Missing(Box::new(RunError::tool(

@@ -3,7 +3,7 @@
 use benchclaim_claim::Guard;
 use benchclaim_gate::Fault;
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::Flaw;
+use benchclaim_scoring::Flaw;
 use benchclaim_types::{Digest, text};
 use serde_json::Value;
 

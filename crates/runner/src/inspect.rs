@@ -6,7 +6,7 @@ use benchclaim_claim::Record;
 use benchclaim_corpus::Corpus;
 use benchclaim_gate::Fault;
 use benchclaim_ledger::Ledger;
-use benchclaim_tasks::Case;
+use benchclaim_scoring::Case;
 use benchclaim_types::Bytes;
 use serde::Serialize;
 

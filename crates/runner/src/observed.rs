@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use benchclaim_exec::Memory;
 use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
 use benchclaim_ledger::BlobRef;
-use benchclaim_tasks::Flaw;
+use benchclaim_scoring::Flaw;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;

@@ -6,7 +6,7 @@ use std::path::Path;
 use benchclaim_claim::{Drive, HelperKind, Spec};
 use benchclaim_corpus::Blob;
 use benchclaim_ledger::BlobRef;
-use benchclaim_tasks::{Case, Flaw, Input, OutsideScorer};
+use benchclaim_scoring::{Case, Flaw, Input, OutsideScorer};
 use benchclaim_types::text;
 use serde_json::Value;
 

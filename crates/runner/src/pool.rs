@@ -8,7 +8,7 @@ use benchclaim_gate::{
     ClipCounts, ClipFault, Evidence, Fault, Interval, Latency, Metric, Paired, Role, ToolEvidence,
     resample,
 };
-use benchclaim_tasks::{Pool, Task};
+use benchclaim_scoring::{Pool, Task};
 use benchclaim_types::Hasher;
 use rayon::prelude::*;
 

@@ -7,7 +7,7 @@ use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::Executor;
 use benchclaim_gate::{Role, Standing, speed_is_settled, wins_needed};
 use benchclaim_ledger::Store;
-use benchclaim_tasks::Task;
+use benchclaim_scoring::Task;
 use benchclaim_types::{Nanos, Rng};
 
 use crate::checkpoint::Checkpoint;

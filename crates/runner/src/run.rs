@@ -5,7 +5,7 @@ use std::path::Path;
 use benchclaim_claim::{Plan, Record};
 use benchclaim_corpus::Corpus;
 use benchclaim_ledger::{Journal, Ledger};
-use benchclaim_tasks::Answer;
+use benchclaim_scoring::Answer;
 use chrono::{SubsecRound, Utc};
 
 use crate::checkpoint::Checkpoint;

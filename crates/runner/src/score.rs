@@ -4,7 +4,7 @@ use benchclaim_claim::{Drive, HelperKind, Spec};
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{Role, Standing};
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::{Case, Flaw, FollowUp, Output, ScoreError, Scored, Task};
+use benchclaim_scoring::{Case, Flaw, FollowUp, Output, ScoreError, Scored, Task};
 use benchclaim_types::Hasher;
 use rayon::prelude::*;
 use serde_json::value::RawValue;

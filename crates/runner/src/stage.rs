@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use benchclaim_corpus::{Blob, Corpus};
-use benchclaim_tasks::Input;
+use benchclaim_scoring::Input;
 use benchclaim_types::Bytes;
 use rayon::prelude::*;
 

@@ -1,12 +1,13 @@
 //! The task `codec`: a round trip must be bit-exact, and quality is bytes out over bytes in.
 
 use benchclaim_gate::{Metric, Metrics};
+use benchclaim_scoring::{
+    Case, Definition, Flaw, FollowUp, NoOptions, ScoreError, Scored, Scorer, Tally, Task,
+    import_any_files, metrics, parse_options, share,
+};
 use serde::{Deserialize, Serialize};
 
-use crate::registry::{NoOptions, import_any_files, metrics, parse_options, share};
-use crate::{Case, Entry, Flaw, FollowUp, ScoreError, Scored, Scorer, Tally, Task};
-
-pub(crate) const ENTRY: Entry = Entry {
+pub(crate) const CODEC: Definition = Definition {
     name: "codec",
     build: |options| parse_options(options).map(|NoOptions {}| Box::new(Codec) as _),
     import: import_any_files,

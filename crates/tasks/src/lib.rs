@@ -1,8 +1,11 @@
 //! Importers and scorers for each kind of benchmark.
 //!
-//! [`find`] gives a task by its name. Each is one module here, and turns a clip's output into a
+//! [`find`] gives a task by its name. A task turns a clip's output into a
 //! tally. Tallies merge, so a class, a shard and a bootstrap sample are all the same operation.
 //! A task never judges, and never times anything.
+//!
+//! This crate holds the list of tasks, in `registry.rs`, and the two that every build has: `output`
+//! and `codec`. Each feature brings in the crate of one more family.
 //!
 //! ```
 //! # #[cfg(feature = "speech")] {
@@ -19,71 +22,43 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![cfg_attr(
-    not(all(
-        feature = "codegen",
-        feature = "repair",
-        feature = "speech",
-        feature = "vision"
-    )),
-    allow(dead_code, reason = "the optional tasks share helpers")
-)]
 #![warn(unreachable_pub)]
 
-#[cfg(feature = "speech")]
-mod asr;
-#[cfg(feature = "speech")]
-#[doc(hidden)]
-pub mod audio;
 mod codec;
-#[cfg(feature = "codegen")]
-#[doc(hidden)]
-pub mod codegen;
-#[cfg(feature = "vision")]
-mod detect;
-#[cfg(feature = "speech")]
-mod diarize;
-mod driver;
-mod error;
-mod json_fault;
-#[cfg(feature = "codegen")]
-#[doc(hidden)]
-pub mod model;
-#[cfg(feature = "speech")]
-pub mod normalize;
-#[cfg(feature = "vision")]
-mod ocr;
+mod model_tools;
 mod output;
-mod outside;
-#[cfg(feature = "vision")]
-mod pictures;
-mod pool;
 mod registry;
-#[cfg(feature = "repair")]
-#[doc(hidden)]
-pub mod repair;
-mod task;
-pub mod text;
-#[cfg(feature = "speech")]
-mod truths;
-#[cfg(feature = "speech")]
-mod tts;
-#[cfg(feature = "vision")]
-mod vlm;
-#[cfg(any(feature = "codegen", feature = "vision"))]
-mod yaml;
 
-pub use error::TaskError;
-pub use registry::{Entry, Options, ScoreRequest, Scores, TASKS, find};
+pub use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError};
+#[doc(hidden)]
+pub use model_tools::{Declaration, start_model};
+pub use registry::{Entry, TASKS, find};
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use driver::{Answer, Answers, Clients, Declaration, Driver, DriverRequest, Parts, Question};
-#[doc(hidden)]
-pub use outside::{BadReply, OutsideScorer};
-#[doc(hidden)]
-pub use pool::{AnyScorer, Pool};
-#[doc(hidden)]
-pub use task::{
-    Case, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Tally, Task,
-};
+/// Text normalisers, applied to both sides before errors are counted.
+///
+/// `english` and `basic` give what Whisper's normalisers give, faults included, because published
+/// error rates depend on them.
+///
+/// ```
+/// use benchclaim_tasks::normalize::Mode;
+///
+/// assert_eq!(Mode::English.apply("Mr. Grey's twenty-one colours"), "mister gray is 21 colors");
+/// assert_eq!(Mode::Unicode.apply("Straße, नमस्ते!"), "strasse नमस्ते");
+/// ```
+#[cfg(feature = "speech")]
+pub mod normalize {
+    pub use benchclaim_speech::normalize::*;
+}
+
+/// Comparing transcripts by edit distance.
+///
+/// ```
+/// use benchclaim_tasks::text::count_words;
+///
+/// let counts = count_words("the cat sat", "the hat sat down");
+/// assert_eq!((counts.substitutions, counts.insertions), (1, 1));
+/// assert_eq!(counts.rate(), 2.0 / 3.0);
+/// ```
+pub mod text {
+    pub use benchclaim_text::{Counts, Edit, align, count, count_chars, count_words, distance};
+}

@@ -1,13 +1,14 @@
 //! The task `output`: a command's output must equal the truth, or else a reference's.
 
 use benchclaim_gate::{Metric, Metrics};
+use benchclaim_scoring::{
+    Case, Definition, Flaw, ScoreError, Scored, Scorer, Tally, Task, import_any_files, metrics,
+    parse_options, share,
+};
 use benchclaim_types::text;
 use serde::{Deserialize, Serialize};
 
-use crate::registry::{import_any_files, metrics, parse_options, share};
-use crate::{Case, Entry, Flaw, ScoreError, Scored, Scorer, Tally, Task};
-
-pub(crate) const ENTRY: Entry = Entry {
+pub(crate) const OUTPUT: Definition = Definition {
     name: "output",
     build: |options| Ok(Box::new(parse_options::<OutputTask>(options)?)),
     import: import_any_files,

@@ -3,38 +3,28 @@
 use std::path::Path;
 
 use benchclaim_corpus::Draft;
-use benchclaim_gate::Metrics;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
-use crate::outside::{OutsideScorer, Wrapped};
-use crate::{Task, TaskError};
+use benchclaim_scoring::{Definition, Options, ScoreRequest, Scores, TaskError};
 
 /// Every task.
 pub const TASKS: &[Entry] = &[
-    // Commands and codecs.
-    crate::output::ENTRY,
-    crate::codec::ENTRY,
-    // Programs.
+    Entry::of(&crate::output::OUTPUT),
+    Entry::of(&crate::codec::CODEC),
     #[cfg(feature = "repair")]
-    crate::repair::ENTRY,
-    // Speech.
+    Entry::of(&benchclaim_rholang::REPAIR),
     #[cfg(feature = "speech")]
-    crate::asr::ENTRY,
+    Entry::of(&benchclaim_speech::ASR),
     #[cfg(feature = "speech")]
-    crate::diarize::ENTRY,
+    Entry::of(&benchclaim_speech::DIARIZE),
     #[cfg(feature = "speech")]
-    crate::tts::ENTRY,
-    // Vision.
+    Entry::of(&benchclaim_speech::TTS),
     #[cfg(feature = "vision")]
-    crate::ocr::ENTRY,
+    Entry::of(&benchclaim_vision::OCR),
     #[cfg(feature = "vision")]
-    crate::detect::ENTRY,
+    Entry::of(&benchclaim_vision::DETECT),
     #[cfg(feature = "vision")]
-    crate::vlm::ENTRY,
-    // Code generation.
+    Entry::of(&benchclaim_vision::VLM),
     #[cfg(feature = "codegen")]
-    crate::codegen::ENTRY,
+    Entry::of(&benchclaim_codegen::CODEGEN),
 ];
 
 /// The tasks that a build may lack, each with its feature.
@@ -49,87 +39,30 @@ const OPTIONAL: [(&str, &str); 8] = [
     ("codegen", "codegen"),
 ];
 
-/// A task's options: the manifest's `[options]`, and over them the command line's.
-pub type Options = serde_json::Map<String, serde_json::Value>;
-
-type Build = fn(&Options) -> Result<Box<dyn Task>, TaskError>;
-type Import = fn(&Path, &Options) -> Result<Draft, TaskError>;
-type Score = fn(&ScoreRequest<'_>) -> Result<Scores, TaskError>;
-
 /// One task's name and entry points.
 pub struct Entry {
     /// The name in manifests and in `bench.toml`.
     pub name: &'static str,
-    pub(crate) build: Build,
-    pub(crate) import: Import,
-    pub(crate) score: Option<Score>,
-}
-
-/// Files to score with no run.
-pub struct ScoreRequest<'a> {
-    /// The truth.
-    pub truth: &'a Path,
-    /// A tool's predictions.
-    pub predictions: &'a Path,
-    /// The task's options.
-    pub options: &'a Options,
-    /// How many of the worst items to describe in the notes.
-    pub worst: usize,
-}
-
-impl<'a> ScoreRequest<'a> {
-    /// A request for the figures alone.
-    pub fn new(truth: &'a Path, predictions: &'a Path, options: &'a Options) -> Self {
-        Self {
-            truth,
-            predictions,
-            options,
-            worst: 0,
-        }
-    }
-}
-
-/// What a scorer says of some files.
-#[derive(Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Scores {
-    /// The pooled figures.
-    pub metrics: Metrics,
-    /// What the user should know, such as ids with no prediction.
-    pub warnings: Vec<String>,
-    /// Lines to read beside the figures.
-    pub notes: Vec<String>,
-    /// More for `--json` to print, by key.
-    #[serde(flatten)]
-    pub more: Options,
+    /// The task as the other crates of `bench` see it.
+    #[doc(hidden)]
+    pub definition: &'static Definition,
 }
 
 impl Entry {
-    /// The task with these options.
-    #[doc(hidden)]
-    pub fn build(&self, options: &Options) -> Result<Box<dyn Task>, TaskError> {
-        let task = (self.build)(&OutsideScorer::part_options(options).1)?;
-        Ok(match OutsideScorer::named_in(options)? {
-            Some(scorer) => Box::new(Wrapped { task, scorer }),
-            None => task,
-        })
+    const fn of(definition: &'static Definition) -> Self {
+        let name = definition.name;
+        Self { name, definition }
     }
 
     /// Finds the clips at `path`, in any layout that the task knows. The draft's options are those
     /// that belong in the manifest.
     pub fn import(&self, path: &Path, options: &Options) -> Result<Draft, TaskError> {
-        OutsideScorer::named_in(options)?;
-        let (scorers, own) = OutsideScorer::part_options(options);
-        let mut draft = (self.import)(path, &own)?;
-        draft.options.extend(scorers);
-        Ok(draft)
+        self.definition.import(path, options)
     }
 
     /// Scores predictions against truth.
     pub fn score(&self, request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-        let problem = "this task is scored only in a run; use `bench claim`";
-        self.score
-            .ok_or_else(|| TaskError::input(self.name, problem))?(request)
+        self.definition.score(request)
     }
 }
 
@@ -149,34 +82,4 @@ pub fn find(name: &str) -> Result<&'static Entry, TaskError> {
                     .join(", "),
             },
         })
-}
-
-/// Reads options into a task's own type, which should deny unknown fields.
-pub(crate) fn parse_options<T: DeserializeOwned>(options: &Options) -> Result<T, TaskError> {
-    T::deserialize(options).map_err(|error| TaskError::Options(error.to_string()))
-}
-
-/// The options of a task that has none.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct NoOptions {}
-
-/// Imports every file of a plain folder, and keeps the options for the manifest.
-pub(crate) fn import_any_files(path: &Path, options: &Options) -> Result<Draft, TaskError> {
-    let mut draft = benchclaim_corpus::import::plain_folder(path, |_| true)?;
-    draft.options = options.clone();
-    Ok(draft)
-}
-
-/// `part` over `whole`, unless there is no whole.
-pub(crate) fn share(part: u64, whole: u64) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
-}
-
-/// Metrics from names and values.
-pub(crate) fn metrics<const N: usize>(figures: [(&str, Option<f64>); N]) -> Metrics {
-    figures
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect()
 }

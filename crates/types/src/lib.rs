@@ -14,6 +14,8 @@
 
 #![warn(unreachable_pub)]
 
+#[doc(hidden)]
+pub mod amount;
 mod digest;
 #[doc(hidden)]
 pub mod fs;
@@ -23,6 +25,8 @@ mod limit;
 mod rng;
 #[doc(hidden)]
 pub mod saved;
+#[doc(hidden)]
+pub mod slots;
 #[doc(hidden)]
 pub mod text;
 mod units;

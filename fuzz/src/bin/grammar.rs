@@ -2,7 +2,7 @@
 #![no_main]
 
 use benchclaim_pipeline::{Mode, Repairer, Settings};
-use benchclaim_tasks::repair;
+use benchclaim_rholang as repair;
 
 libfuzzer_sys::fuzz_target!(|program: &str| {
     // The engine alone passes over a byte-order mark.

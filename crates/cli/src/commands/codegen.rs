@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 
 use benchclaim_claim::{Record, Remarks};
+use benchclaim_codegen::lint::{self, Finding, History};
+use benchclaim_codegen::{Language, Problem};
 use benchclaim_corpus::Corpus;
 use benchclaim_ledger::{Id, Kind, Ledger, Line};
 use benchclaim_runner::{DeepError, kept_answers, kept_tallies};
 use benchclaim_tasks::Options;
-use benchclaim_tasks::codegen::lint::{self, Finding, History};
-use benchclaim_tasks::codegen::{Language, Problem};
 use benchclaim_types::fs::folder_of;
 use serde_json::Value;
 

@@ -10,9 +10,9 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use benchclaim_runner::Config;
 #[cfg(feature = "codegen")]
-use benchclaim_tasks::codegen::Language;
+use benchclaim_codegen::Language;
+use benchclaim_runner::Config;
 use benchclaim_types::fs::{folder_of, read_text, write_atomic};
 use include_dir::{Dir, include_dir};
 

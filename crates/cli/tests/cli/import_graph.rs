@@ -5,24 +5,39 @@ use std::fs;
 use crate::support::repository;
 
 /// What each crate may import, beside the leaf crate `types`.
-const ALLOWED: [(&str, &[&str]); 11] = [
+const ALLOWED: [(&str, &[&str]); 18] = [
     ("types", &[]),
     ("ledger", &[]),
     ("gate", &[]),
     ("exec", &[]),
     ("pipeline", &[]),
     ("corpus", &["ledger"]),
-    ("tasks", &["corpus", "exec", "gate"]),
+    ("scoring", &["corpus", "gate"]),
+    ("text", &["corpus", "scoring"]),
+    ("speech", &["corpus", "gate", "scoring", "text"]),
+    ("vision", &["corpus", "gate", "scoring", "text"]),
+    ("rholang", &["corpus", "gate", "scoring", "text"]),
+    ("models", &["corpus", "exec", "scoring"]),
+    ("codegen", &["corpus", "exec", "gate", "scoring", "models"]),
+    (
+        "tasks",
+        &[
+            "corpus", "gate", "scoring", "text", "speech", "vision", "rholang", "models", "codegen",
+        ],
+    ),
     ("claim", &["ledger", "gate"]),
     (
         "runner",
-        &["ledger", "gate", "corpus", "exec", "tasks", "claim"],
+        &[
+            "ledger", "gate", "corpus", "exec", "scoring", "tasks", "claim",
+        ],
     ),
     ("report", &["claim", "gate", "ledger"]),
     (
         "cli",
         &[
-            "ledger", "gate", "corpus", "exec", "pipeline", "tasks", "claim", "runner", "report",
+            "ledger", "gate", "corpus", "exec", "pipeline", "scoring", "speech", "rholang",
+            "models", "codegen", "tasks", "claim", "runner", "report",
         ],
     ),
 ];

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_exec::{Executor, LONGEST_LINE};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::BlobRef;
-use benchclaim_tasks::Flaw;
+use benchclaim_scoring::Flaw;
 use benchclaim_types::{Bytes, Nanos};
 use serde_json::Value;
 

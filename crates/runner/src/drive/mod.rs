@@ -13,7 +13,7 @@ use benchclaim_claim::{Drive, Guard};
 use benchclaim_exec::{End, Executor, LONGEST_LINE, Memory, Observation};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::{BlobRef, Store};
-use benchclaim_tasks::Flaw;
+use benchclaim_scoring::Flaw;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -8,7 +8,7 @@ pub(super) mod properties;
 
 use benchclaim_exec::{Answer, End, Executor, Session};
 use benchclaim_gate::Fault;
-use benchclaim_tasks::Flaw;
+use benchclaim_scoring::Flaw;
 use benchclaim_types::Nanos;
 use serde_json::{Map, Value};
 

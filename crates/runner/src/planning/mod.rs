@@ -6,7 +6,7 @@ mod tools;
 use benchclaim_claim::{CorpusPlan, Drive, Harness, Plan, Seeds, Tool};
 use benchclaim_corpus::{Clip, Corpus, Split};
 use benchclaim_gate::{Policy, Role, Standing};
-use benchclaim_tasks::{FollowUp, Task, TaskError};
+use benchclaim_scoring::{FollowUp, Task, TaskError};
 use benchclaim_types::Rng;
 
 pub use self::choice::Choice;
@@ -28,7 +28,7 @@ impl Config {
         let mut options = manifest.options.clone();
         options.extend(choice.options.clone());
         let task = benchclaim_tasks::find(&manifest.task)
-            .and_then(|entry| entry.build(&options))
+            .and_then(|entry| entry.definition.build(&options))
             .map_err(|error| RunError::config(label(corpus), error))?;
 
         let mut tools = self.choose_tools(&manifest.task, &table, choice)?;
@@ -180,7 +180,9 @@ fn require_truths(plan: &Plan, corpus: &Corpus, task: &dyn Task) -> Result<(), R
 
 /// The task of a plan, with its options.
 pub(crate) fn task_of(plan: &CorpusPlan) -> Result<Box<dyn Task>, TaskError> {
-    benchclaim_tasks::find(&plan.task)?.build(&plan.options)
+    benchclaim_tasks::find(&plan.task)?
+        .definition
+        .build(&plan.options)
 }
 
 /// Refuses any corpus but the one that a plan names.

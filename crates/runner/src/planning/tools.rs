@@ -2,7 +2,7 @@
 
 use benchclaim_claim::{Drive, Helper, HelperKind, Spec, Tool};
 use benchclaim_gate::{Role, Standing};
-use benchclaim_tasks::{Options, OutsideScorer};
+use benchclaim_scoring::{Options, OutsideScorer};
 
 use crate::config::{CorpusTable, Declared};
 use crate::{Choice, Config, RunError};

@@ -120,7 +120,7 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
         true => whole_folder(&args.path, &options)?,
         false => task.import(&args.path, &options)?,
     };
-    task.build(&draft.options)?;
+    task.definition.build(&draft.options)?;
     draft.warnings.iter().for_each(print::warning);
     leave_out_own_files(&mut draft, path);
     if let Some(earlier) = earlier {

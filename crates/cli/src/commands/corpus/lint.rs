@@ -98,7 +98,7 @@ fn general(corpus: &Corpus) -> Vec<Row> {
 /// The findings on a set of code-generation problems. What was not checked goes to standard error.
 #[cfg(feature = "codegen")]
 fn problems(corpus: &Corpus, context: &Context) -> Result<Vec<Row>> {
-    use benchclaim_tasks::codegen::lint::Weight;
+    use benchclaim_codegen::lint::Weight;
 
     let mut rows = Vec::new();
     for finding in crate::commands::codegen::lint(corpus, context)? {

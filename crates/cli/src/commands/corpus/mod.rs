@@ -46,7 +46,7 @@ pub fn run(args: Args, context: &Context) -> Result {
 pub fn generators() -> Vec<&'static dyn Generator> {
     vec![
         #[cfg(feature = "repair")]
-        &benchclaim_tasks::repair::Generator,
+        &benchclaim_rholang::Generator,
     ]
 }
 

@@ -4,7 +4,7 @@ mod claims;
 mod lint;
 mod models;
 mod problems;
-#[path = "../../../../tasks/tests/it/model/provider.rs"]
+#[path = "../../../../models/tests/it/provider.rs"]
 mod provider;
 mod scoring;
 mod values;

@@ -1,6 +1,6 @@
 //! Reading problems, and the prompts that are made of them.
 
-use benchclaim_tasks::codegen::Problem;
+use benchclaim_codegen::Problem;
 use serde_json::json;
 
 use super::{DOUBLE, ECHO, project};

@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use benchclaim_tasks::codegen::Problem;
+use benchclaim_codegen::Problem;
 use serde_json::{Value, json};
 
 use super::{DOUBLE, ECHO, column, project, score};

@@ -1,0 +1,13 @@
+//! Finding the code in a model's reply, and joining it to the stub that it completes.
+
+mod extract;
+mod outline;
+#[cfg(any(test, fuzzing))]
+mod properties;
+mod stub;
+
+pub(crate) use extract::unfenced;
+pub use extract::{Wanted, extract};
+#[cfg(fuzzing)]
+pub use properties::check_extraction;
+pub use stub::{complete, is_body};

@@ -1,0 +1,86 @@
+//! The task's importers: a recipe, a folder of programs, or a git history.
+
+pub(super) mod folder;
+mod history;
+mod kin;
+mod recipe;
+mod synthetic;
+
+use std::path::Path;
+
+use benchclaim_corpus::{Content, Draft, DraftClip, Map, Origin, Source};
+use benchclaim_scoring::{Options, TaskError, parse_options};
+use benchclaim_types::fs;
+use serde::Deserialize;
+
+pub use recipe::{Generator, Recipe, RecipeError, Sample};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ImportOptions {
+    /// Mine the history of the repository, not its present files.
+    #[serde(default)]
+    history: bool,
+    /// The largest edit that counts as a fix.
+    max_tokens: Option<usize>,
+}
+
+pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+    let ImportOptions {
+        history,
+        max_tokens,
+    } = parse_options(options)?;
+    if history {
+        history::import(path, max_tokens.unwrap_or(5))
+    } else if max_tokens.is_some() {
+        let problem = "`max_tokens` does nothing without `history`; remove it";
+        Err(TaskError::input(path.display(), problem))
+    } else if fs::has_ending(path, &["toml"]) {
+        from_recipe(path)
+    } else {
+        folder::import(path)
+    }
+}
+
+fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
+    let text = fs::read_text(path).map_err(TaskError::reading(path))?;
+    let recipe: Recipe = toml::from_str(&benchclaim_types::saved::toml_with_lf(&text))
+        .map_err(|e| TaskError::input(path.display(), e))?;
+    let samples = recipe.samples(fs::folder_of(path));
+    let samples = samples.map_err(|error| TaskError::input(path.display(), error))?;
+    let clip = |sample: Sample| {
+        let mut clip = pair(sample.id, sample.broken, sample.original, sample.group);
+        clip.class = Some(sample.class.into());
+        clip.meta.insert("errors".into(), sample.kinds.len().into());
+        clip
+    };
+    let (name, seed, params) = (recipe::GENERATOR.into(), recipe.seed, recipe.params());
+    let source = Source {
+        path: String::new(),
+        origin: Origin::Generator { name, seed, params },
+    };
+    Ok(Draft {
+        clips: samples.into_iter().map(clip).collect(),
+        sources: recipe
+            .from
+            .is_none()
+            .then_some(source)
+            .into_iter()
+            .collect(),
+        ..Draft::default()
+    })
+}
+
+/// A clip whose bytes are packed beside the manifest.
+fn pair(id: String, broken: String, original: String, group: String) -> DraftClip {
+    DraftClip {
+        meta: length(&original),
+        truth: Some(Content::Text(original.into_bytes())),
+        group: Some(group),
+        ..DraftClip::new(id, Content::Text(broken.into_bytes()))
+    }
+}
+
+fn length(program: &str) -> Map {
+    Map::from_iter([("lines".into(), program.lines().count().into())])
+}

@@ -1,0 +1,30 @@
+//! Naming the habits that make a user's file something other than JSON.
+
+use serde_json::Error;
+
+/// `error`, which came from parsing `text`, with its cause where that is a common one.
+pub fn json_fault(text: &str, error: &Error) -> String {
+    let (line, column) = (error.line(), error.column());
+    match json_cause(text, error) {
+        Some(cause) => format!("line {line} column {column}: {cause}"),
+        None => error.to_string(),
+    }
+}
+
+/// What stands where `error` points in `text`.
+pub fn json_cause(text: &str, error: &Error) -> Option<&'static str> {
+    let line = text.split('\n').nth(error.line().checked_sub(1)?)?;
+    let rest = line.as_bytes().get(error.column().checked_sub(1)?..)?;
+    let message = error.is_syntax().then(|| error.to_string())?;
+    Some(match rest {
+        _ if message.contains("escape") => "JSON needs each backslash doubled, or a / in its place",
+        _ if message.contains("trailing comma") => "JSON allows no trailing comma",
+        [b',', after @ ..] if after.trim_ascii().is_empty() => "JSON allows no trailing comma",
+        [b'/', b'/' | b'*', ..] | [b'#', ..] => "JSON allows no comments",
+        [b'`', b'`', ..] => "JSON allows no code fence",
+        [b'\'', ..] | [0xe2, 0x80, 0x9c | 0x9d, ..] => "JSON needs plain double quotes",
+        [b'N', b'a', b'N', ..] | [b'I', b'n', b'f', ..] => "JSON has no NaN or Infinity",
+        [0xef, 0xbb, 0xbf, ..] => "JSON allows no byte-order mark there, as joined files have",
+        _ => return None,
+    })
+}

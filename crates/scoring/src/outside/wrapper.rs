@@ -1,0 +1,134 @@
+//! A task whose gated metric is an outside scorer's.
+
+use std::collections::BTreeMap;
+
+use benchclaim_corpus::{Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics};
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::OutsideScorer;
+use super::pool::{Scores, Stored};
+use crate::pool::bad_tally;
+use crate::{
+    AnyScorer, Case, Driver, DriverRequest, Flaw, FollowUp, Input, Options, Output, Pool,
+    ScoreError, Scored, Task, TaskError,
+};
+
+pub(crate) struct Wrapped {
+    pub(crate) task: Box<dyn Task>,
+    pub(crate) scorer: OutsideScorer,
+}
+
+impl Wrapped {
+    /// A task that only compares outputs for equality has nothing to add to the scorer's figure.
+    fn scores_too(&self) -> bool {
+        !self.task.truth_from_reference()
+    }
+}
+
+impl AnyScorer for Wrapped {
+    fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError> {
+        let (own, flaw) = if self.scores_too() {
+            self.task
+                .tally(case)
+                .map(|scored| (Some(scored.tally), scored.flaw))?
+        } else {
+            (
+                None,
+                (case.output.size.0 == 0).then(|| Flaw::malformed("the output is empty")),
+            )
+        };
+        let tally = to_raw_value(&Stored {
+            own,
+            score: None,
+            report: None,
+        })
+        .map_err(bad_tally)?;
+        Ok(Scored { tally, flaw })
+    }
+
+    fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError> {
+        let read = |rounds: &Vec<&RawValue>| {
+            rounds
+                .iter()
+                .map(|raw| serde_json::from_str(raw.get()))
+                .collect()
+        };
+        let clips: Vec<Vec<Stored>> = clips
+            .iter()
+            .map(read)
+            .collect::<Result<_, _>>()
+            .map_err(bad_tally)?;
+        let own = clips
+            .iter()
+            .map(|rounds| rounds.iter().filter_map(|it| it.own.as_deref()).collect());
+        let own = self
+            .scores_too()
+            .then(|| self.task.pool(&own.collect::<Vec<_>>()))
+            .transpose()?;
+        Ok(Box::new(Scores::new(own, &self.scorer.metric, &clips)))
+    }
+}
+
+// A method left to its default would not reach the wrapped task.
+#[warn(clippy::missing_trait_methods)]
+impl Task for Wrapped {
+    fn metric(&self) -> Metric {
+        self.scorer.metric.clone()
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        self.task.prepare(corpus, clips)
+    }
+
+    fn input(&self, corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
+        self.task.input(corpus, clip)
+    }
+
+    fn fields(&self, clip: &Clip) -> BTreeMap<String, String> {
+        self.task.fields(clip)
+    }
+
+    fn truth_fields(&self, clip: &Clip) -> Result<Options, TaskError> {
+        self.task.truth_fields(clip)
+    }
+
+    fn output_extension(&self) -> &str {
+        self.task.output_extension()
+    }
+
+    fn follow_up(&self) -> Option<FollowUp> {
+        self.task.follow_up()
+    }
+
+    fn follow_up_input(&self, output: &Output) -> Result<Option<Input>, ScoreError> {
+        self.task.follow_up_input(output)
+    }
+
+    fn truth_from_reference(&self) -> bool {
+        false
+    }
+
+    fn relative(&self, engine: &Metrics, reference: &Metrics) -> Metrics {
+        self.task.relative(engine, reference)
+    }
+
+    fn paid_rounds(&self) -> u32 {
+        self.task.paid_rounds()
+    }
+
+    fn driver(
+        &self,
+        request: &DriverRequest<'_>,
+    ) -> Result<Option<Box<dyn Driver + '_>>, TaskError> {
+        self.task.driver(request)
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        if self.scores_too() {
+            self.task.explain(case)
+        } else {
+            Ok(None)
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The task `tts`: text in, speech out, scored by what one pinned recogniser hears in it.
+
+mod import;
+
+use std::collections::{BTreeMap, HashMap};
+
+use benchclaim_corpus::{Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics, Timing};
+use benchclaim_scoring::{
+    Case, Definition, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Task,
+    TaskError, parse_options, text_of,
+};
+
+use crate::asr::errors::{self, Errors, Settings};
+use crate::audio::{Audio, AudioError, Length, duration, file_name};
+use crate::normalize::Mode;
+
+/// The task `tts`.
+pub const TTS: Definition = Definition {
+    name: "tts",
+    build: |options| {
+        let Settings { normalize } = parse_options(options)?;
+        Ok(Box::new(Tts {
+            mode: normalize,
+            texts: HashMap::new(),
+        }))
+    },
+    import: import::import,
+    score: None,
+};
+
+/// The sample rate at which the judge hears every tool.
+const JUDGE_RATE: u32 = 16_000;
+
+struct Tts {
+    mode: Mode,
+    /// What each clip asks a tool to say.
+    texts: HashMap<String, String>,
+}
+
+/// The words that should be heard: the clip's truth if it has one, or else its text.
+fn truth(corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
+    text_of(corpus, clip.truth.as_ref().unwrap_or(&clip.input))
+}
+
+fn heard(case: &Case<'_>) -> Result<String, ScoreError> {
+    let transcript = case
+        .derived
+        .ok_or_else(|| Flaw::unchecked("the judge did not transcribe the audio"))?;
+    transcript.text().map_err(|error| match error {
+        ScoreError::Flaw(_) => Flaw::unchecked("the judge's transcript is not valid UTF-8").into(),
+        fatal => fatal,
+    })
+}
+
+fn bad_audio(error: AudioError) -> Flaw {
+    Flaw::malformed(format!("the audio cannot be used: {error}"))
+}
+
+impl Task for Tts {
+    fn metric(&self) -> Metric {
+        Metric::lower("wer")
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        let mut lossy = None;
+        for clip in clips {
+            let text = text_of(corpus, &clip.input)?.trim().replace("\r\n", "\n");
+            if text.is_empty() {
+                return Err(TaskError::clip(
+                    &clip.id,
+                    "it has no text to speak; remove it from the corpus",
+                ));
+            }
+            lossy = lossy.or(self.mode.warning(&truth(corpus, clip)?));
+            self.texts.insert(clip.id.clone(), text);
+        }
+        Ok(lossy.into_iter().collect())
+    }
+
+    /// However the text was saved, a tool gets UTF-8 with no byte-order mark.
+    fn input(&self, _corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
+        Ok(self.texts.get(&clip.id).map(|text| Input {
+            name: file_name(clip, "txt"),
+            bytes: format!("{text}\n").into(),
+        }))
+    }
+
+    fn fields(&self, clip: &Clip) -> BTreeMap<String, String> {
+        self.texts
+            .get(&clip.id)
+            .map(|text| ("text".to_owned(), text.clone()))
+            .into_iter()
+            .collect()
+    }
+
+    fn output_extension(&self) -> &'static str {
+        "wav"
+    }
+
+    fn follow_up(&self) -> Option<FollowUp> {
+        Some(FollowUp::Judge)
+    }
+
+    fn follow_up_input(&self, output: &Output) -> Result<Option<Input>, ScoreError> {
+        let audio = (output.size.0 > 0).then(|| output.bytes()).transpose()?;
+        let audio = audio.map(Audio::decode).transpose().map_err(bad_audio)?;
+        let audio = audio
+            .filter(|audio| !audio.samples.is_empty())
+            .ok_or_else(|| Flaw::malformed("the audio is empty"))?;
+        let bytes = audio.resample(JUDGE_RATE).map_err(bad_audio)?.to_wav();
+        Ok(Some(Input {
+            name: "speech.wav".into(),
+            bytes,
+        }))
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        Ok(errors::view(
+            self.mode,
+            &truth(case.corpus, case.clip)?,
+            &heard(case)?,
+        ))
+    }
+}
+
+impl Scorer for Tts {
+    type Tally = Errors;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
+        let length = Length::of(Some(duration(case.output.bytes()?).map_err(bad_audio)?));
+        Ok(Errors::between(
+            self.mode,
+            &truth(case.corpus, case.clip)?,
+            &heard(case)?,
+            length,
+        )
+        .into())
+    }
+
+    fn metrics(&self, tally: &Errors) -> Metrics {
+        tally.metrics()
+    }
+
+    fn rates(&self, tally: &Errors, timing: &Timing) -> BTreeMap<String, f64> {
+        tally.length.real_time_factors(timing)
+    }
+
+    fn resampler<'a>(&'a self, clips: &'a [Errors]) -> Option<Resampler<'a>> {
+        Some(errors::resampler(clips))
+    }
+}

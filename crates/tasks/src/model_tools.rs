@@ -1,0 +1,73 @@
+//! Declaring and starting tools that are models, in a build that may have no client for them.
+
+use benchclaim_scoring::{Driver, DriverRequest, Options, Task, TaskError};
+
+/// Starts a model in the task's own way, or else with each input in a prompt.
+pub fn start_model<'a>(
+    task: &'a dyn Task,
+    request: &DriverRequest<'_>,
+) -> Result<Box<dyn Driver + 'a>, TaskError> {
+    match task.driver(request)? {
+        Some(driver) => Ok(driver),
+        None => prompted(request),
+    }
+}
+
+/// A part of a driven tool's settings, as `bench.toml` gives it.
+pub enum Declaration<'a> {
+    /// A `[[model]]` table.
+    Model(&'a Options),
+    /// A `[[language]]` table.
+    Language(&'a Options),
+    /// The name of a built-in language.
+    BuiltIn(&'a str),
+}
+
+impl Declaration<'_> {
+    /// The table with every default filled in, or what is wrong with it.
+    #[cfg(feature = "codegen")]
+    pub fn resolve(self) -> Result<serde_json::Value, String> {
+        use benchclaim_codegen::Language;
+        use benchclaim_models::Model;
+        use serde::Deserialize;
+
+        let resolve = || -> Result<_, Box<dyn std::error::Error>> {
+            Ok(match self {
+                Self::Model(table) => {
+                    let model = Model::deserialize(table)?;
+                    model.validate()?;
+                    serde_json::to_value(model)?
+                }
+                Self::Language(table) => {
+                    serde_json::to_value(Language::deserialize(table)?.checked()?)?
+                }
+                Self::BuiltIn(name) => serde_json::to_value(Language::find(name, &[])?)?,
+            })
+        };
+        resolve().map_err(|error| error.to_string())
+    }
+
+    /// The table as it is. This build can ask no model, but it can read the rest of the file.
+    #[cfg(not(feature = "codegen"))]
+    pub fn resolve(self) -> Result<serde_json::Value, String> {
+        Ok(match self {
+            Self::Model(table) | Self::Language(table) => table.clone().into(),
+            Self::BuiltIn(name) => serde_json::json!({ "name": name }),
+        })
+    }
+}
+
+/// Starts a model that is given each input in a prompt.
+#[cfg(feature = "codegen")]
+fn prompted(request: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
+    benchclaim_scoring::parse_options::<benchclaim_models::Prompted>(request.settings)?
+        .start(request)
+}
+
+#[cfg(not(feature = "codegen"))]
+fn prompted(_: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
+    Err(TaskError::input(
+        "cannot ask a model",
+        "build bench with the feature `codegen`",
+    ))
+}

@@ -1,0 +1,201 @@
+//! Telling the forms of keyed text apart, and reading those that are not tables.
+
+use std::path::Path;
+
+use benchclaim_types::saved;
+
+use super::fields::{Fields, text_names};
+use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use super::{json, table, titles};
+
+/// Names of the field or column that holds the id, best first.
+pub(super) const ID_NAMES: &[&str] = &[
+    "id",
+    "utt_id",
+    "uttid",
+    "utterance_id",
+    "utterance",
+    "utt",
+    "question_id",
+    "clip_id",
+    "clip",
+    "key",
+    "audio_filepath",
+    "path",
+    "file_name",
+    "filename",
+    "file",
+    "audio",
+    "wav",
+    "image_id",
+    "image",
+    "name",
+    "index",
+];
+
+/// A lone line with more words than this, and no sign of an id, is a whole transcript.
+const LONGEST_UTTERANCE: usize = 100;
+
+/// A line that is not blank.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'a> {
+    pub(super) number: usize,
+    pub(super) text: &'a str,
+}
+
+pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedError> {
+    let lines = lines_of(text);
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let mut fields = Fields::new(side);
+    if extension == "jsonl" || extension == "json" || json::is_json(text) {
+        let entries = match json::document(text, &mut fields) {
+            Some(entries) => entries.map_err(|problem| KeyedError::line(path, 1, problem))?,
+            None => each(path, &lines, |line| json::line_entry(line, &mut fields))?,
+        };
+        let warnings = Vec::from_iter(fields.warning(path));
+        Ok(Keyed { entries, warnings })
+    } else if extension == "trn" {
+        trn(path, &lines)
+    } else if let Some(keyed) = table::parse(path, text, &lines, side)? {
+        Ok(keyed)
+    } else {
+        let other = trn(path, &lines).ok();
+        let other = other.or_else(|| whole_transcript(path, &lines));
+        Ok(other.unwrap_or_else(|| kaldi(path, &lines, side)))
+    }
+}
+
+/// Whether a truth and a prediction, each a path and its text, are running text with no ids.
+/// Only the truth's first words are weighed, since a tool may misread its own.
+pub fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool {
+    let has_form = |(path, text): (&Path, &str), side| {
+        let lines = lines_of(text);
+        benchclaim_types::fs::has_ending(path, &["json", "jsonl", "trn", "tsv", "csv"])
+            || json::is_json(text)
+            || !matches!(table::parse(path, text, &lines, side), Ok(None))
+            || (!lines.is_empty() && each(path, &lines, trn_entry).is_ok())
+    };
+    let lines = lines_of(truth.1);
+    let first_words = lines
+        .iter()
+        .filter_map(|line| line.text.split_whitespace().next());
+    let ids =
+        first_words.filter(|word| looks_like_id(word) && word.ends_with(char::is_alphanumeric));
+    !lines.is_empty()
+        && ids.count() * 2 <= lines.len()
+        && !has_form(truth, Side::Truth)
+        && !has_form(prediction, Side::Predictions)
+}
+
+/// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
+pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
+    saved::lines(text)
+        .map(|(number, text)| Line { number, text })
+        .filter(|line| !line.text.starts_with(";;"))
+        .skip_while(|line| line.text.starts_with("# "))
+        .collect()
+}
+
+fn each(
+    path: &Path,
+    lines: &[Line],
+    mut entry: impl FnMut(&Line) -> Result<Entry, String>,
+) -> Result<Vec<Entry>, KeyedError> {
+    let placed = |line| entry(line).map_err(|problem| KeyedError::line(path, line.number, problem));
+    lines.iter().map(placed).collect()
+}
+
+fn trn(path: &Path, lines: &[Line]) -> Result<Keyed, KeyedError> {
+    let (title, lines) = titles::split(lines, |line| trn_entry(line).is_ok());
+    Ok(Keyed {
+        entries: each(path, lines, trn_entry)?,
+        warnings: title.iter().map(|line| titles::taken(path, line)).collect(),
+    })
+}
+
+/// Text in no other form. Plain sentences would read so too, and lose their first words.
+fn kaldi(path: &Path, all: &[Line], side: Side) -> Keyed {
+    let has_id = |line: &Line| {
+        line.text
+            .split_whitespace()
+            .next()
+            .is_some_and(looks_like_id)
+    };
+    let (title, lines) = Some(titles::split(all, has_id))
+        .filter(|(_, lines)| lines.iter().all(has_id))
+        .unwrap_or((&[], all));
+    let is_header = |entry: &Entry| {
+        ID_NAMES.contains(&&*entry.id.to_lowercase())
+            && text_names(side).contains(&&*entry.text.to_lowercase())
+    };
+    let header = lines.first().filter(|line| is_header(&kaldi_entry(line)));
+    let rows = lines.iter().skip(header.iter().count());
+    let entries: Vec<Entry> = rows.map(kaldi_entry).collect();
+    let doubtful = entries.first().filter(|first| {
+        first.id.eq_ignore_ascii_case("id") || !entries.iter().any(|entry| looks_like_id(&entry.id))
+    });
+    let warn = |first: &Entry| {
+        format!(
+            "{}: the first word of each line, such as `{}`, is taken for its id",
+            path.display(),
+            shown(&first.id)
+        )
+    };
+    let doubt = doubtful.map(warn).or_else(|| titles::doubt(path, &entries));
+    let taken = title
+        .iter()
+        .chain(header)
+        .map(|line| titles::taken(path, line));
+    Keyed {
+        warnings: taken.chain(doubt).collect(),
+        entries,
+    }
+}
+
+pub(super) fn looks_like_id(word: &str) -> bool {
+    word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/'))
+}
+
+pub(super) fn kaldi_entry(line: &Line) -> Entry {
+    let whole = line.text.trim();
+    let (id, text) = whole.split_once(char::is_whitespace).unwrap_or((whole, ""));
+    Entry::new(id, text.trim_start(), line.number)
+}
+
+fn trn_entry(line: &Line) -> Result<Entry, String> {
+    let parts = line
+        .text
+        .trim_end()
+        .strip_suffix(')')
+        .and_then(|rest| rest.rsplit_once('('));
+    // Sphinx writes a score after the id.
+    let id_of = |inner| match str::rsplit_once(inner, ' ') {
+        Some((id, score)) if score.parse::<i64>().is_ok_and(|score| score < 0) => id,
+        _ => inner,
+    };
+    match parts {
+        Some((text, id)) if !id.trim().is_empty() => {
+            Ok(Entry::new(id_of(id), text.trim(), line.number))
+        }
+        _ => Err(format!(
+            "`{}` has no id; end the line with `(id)`",
+            shown(line.text)
+        )),
+    }
+}
+
+/// A file that is one long transcript, whose first word Kaldi's form would take for an id.
+fn whole_transcript(path: &Path, lines: &[Line]) -> Option<Keyed> {
+    let [line] = lines else { return None };
+    let mut words = line.text.split_whitespace();
+    if looks_like_id(words.next()?) || words.count() <= LONGEST_UTTERANCE {
+        return None;
+    }
+    Some(Keyed {
+        entries: vec![Entry::new("transcript", line.text, line.number)],
+        warnings: vec![format!(
+            "{} has no ids, and is read as one transcript",
+            path.display()
+        )],
+    })
+}

@@ -1,0 +1,166 @@
+//! Pairing truths with predictions by id.
+
+use benchclaim_scoring::Scores;
+use foldhash::{HashMap, HashMapExt};
+
+use super::keyed::{Keyed, shown};
+
+const MEDIA_ENDINGS: &[&str] = &[
+    "wav", "flac", "mp3", "ogg", "oga", "opus", "m4a", "sph", "png", "jpg", "jpeg", "tif", "tiff",
+    "bmp", "gif", "webp", "pgm", "pbm", "ppm", "pnm", "jp2", "wave", "aac", "aiff", "webm", "txt",
+];
+
+/// A truth and the prediction with its id.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Pair<'a> {
+    /// The truth's id.
+    pub id: &'a str,
+    /// The right text.
+    pub truth: &'a str,
+    /// The predicted text, which is empty if there was none.
+    pub prediction: &'a str,
+}
+
+/// Every truth, paired, and the ids that stand on one side only.
+#[derive(Debug, Clone, Default)]
+pub struct Matched<'a> {
+    /// One pair for each truth, in the truth's order.
+    pub pairs: Vec<Pair<'a>>,
+    /// Truths with no prediction.
+    pub missing: Vec<&'a str>,
+    /// Predictions with no truth.
+    pub extra: Vec<&'a str>,
+}
+
+impl Matched<'_> {
+    /// Tells the user of missing and extra ids.
+    pub fn warnings(&self) -> Vec<String> {
+        let missing = list_ids(
+            &self.missing,
+            "missing from the predictions, scored as empty",
+        );
+        let extra = list_ids(&self.extra, "predicted but not in the truth, left out");
+        missing.into_iter().chain(extra).collect()
+    }
+
+    /// Adds the warnings to `scores`, and all the ids as `missing` and `extra`.
+    pub fn report(&self, scores: &mut Scores) {
+        scores.warnings.extend(self.warnings());
+        scores
+            .more
+            .insert("missing".into(), self.missing.clone().into());
+        scores
+            .more
+            .insert("extra".into(), self.extra.clone().into());
+    }
+}
+
+/// How many `ids` are `what`, with the first few.
+pub fn list_ids(ids: &[&str], what: &str) -> Option<String> {
+    let first: Vec<String> = ids.iter().take(5).map(|id| shown(id)).collect();
+    let more = if ids.len() > first.len() { ", …" } else { "" };
+    (!ids.is_empty()).then(|| format!("{} {what}: {}{more}", ids.len(), first.join(", ")))
+}
+
+/// Pairs entries by id. An id that is a media file's path also matches that path without its
+/// ending, or its bare name, where only one entry on each side could be meant.
+pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
+    let ids = |keyed: &'a Keyed| {
+        keyed
+            .entries
+            .iter()
+            .map(|entry| &*entry.id)
+            .collect::<Vec<_>>()
+    };
+    let (partners, extra) = link_ids(&ids(truth), &ids(predictions));
+    let mut matched = Matched {
+        extra,
+        ..Matched::default()
+    };
+    for (entry, partner) in truth.entries.iter().zip(partners) {
+        if partner.is_none() {
+            matched.missing.push(&entry.id);
+        }
+        let prediction = partner.map_or("", |index| &predictions.entries[index].text);
+        matched.pairs.push(Pair {
+            id: &entry.id,
+            truth: &entry.text,
+            prediction,
+        });
+    }
+    matched
+}
+
+/// The place in `given` of each id in `wanted`, and the given ids that are left over.
+pub fn link_ids<'a>(wanted: &[&str], given: &[&'a str]) -> (Vec<Option<usize>>, Vec<&'a str>) {
+    if wanted == given {
+        return ((0..given.len()).map(Some).collect(), Vec::new());
+    }
+    let mut links = Links {
+        partner: vec![None; wanted.len()],
+        taken: vec![false; given.len()],
+    };
+    links.join(wanted, given, |id| id);
+    links.join(wanted, given, without_media_ending);
+    links.join(wanted, given, |id| {
+        media_stem(id)
+            .and_then(|stem| stem.rsplit('/').next())
+            .unwrap_or(id)
+    });
+    let left = given.iter().zip(links.taken).filter(|&(_, taken)| !taken);
+    (links.partner, left.map(|(&id, _)| id).collect())
+}
+
+struct Links {
+    /// For each truth, its prediction.
+    partner: Vec<Option<usize>>,
+    /// For each prediction, whether a truth has it.
+    taken: Vec<bool>,
+}
+
+impl Links {
+    /// Links the free entries whose `key` stands exactly once on each side.
+    fn join(&mut self, wanted: &[&str], given: &[&str], key: fn(&str) -> &str) {
+        let free = self.taken.iter().filter(|&&taken| !taken).count();
+        if free == 0 {
+            return;
+        }
+        let mut places: HashMap<&str, [(usize, usize); 2]> = HashMap::with_capacity(free);
+        for (index, id) in given
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| !self.taken[index])
+        {
+            let [_, place] = places.entry(key(id)).or_default();
+            *place = (place.0 + 1, index);
+        }
+        for (index, id) in wanted
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| self.partner[index].is_none())
+        {
+            if let Some([place, _]) = places.get_mut(key(id)) {
+                *place = (place.0 + 1, index);
+            }
+        }
+        for place in places.into_values() {
+            if let [(1, truth), (1, prediction)] = place {
+                self.partner[truth] = Some(prediction);
+                self.taken[prediction] = true;
+            }
+        }
+    }
+}
+
+/// `id` less the ending of a sound, picture or text file.
+pub fn without_media_ending(id: &str) -> &str {
+    media_stem(id).unwrap_or(id)
+}
+
+fn media_stem(id: &str) -> Option<&str> {
+    let (stem, ending) = id.rsplit_once('.')?;
+    MEDIA_ENDINGS
+        .iter()
+        .any(|known| ending.eq_ignore_ascii_case(known))
+        .then_some(stem)
+}
