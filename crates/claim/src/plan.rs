@@ -158,6 +158,11 @@ impl Plan {
         self.tools.iter().find(|tool| tool.role == Role::Engine)
     }
 
+    /// The plan as a line holds it.
+    pub fn to_value(&self) -> Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+
     /// The helper of one kind.
     pub fn helper(&self, kind: HelperKind) -> Option<&Helper> {
         self.helpers.iter().find(|helper| helper.kind == kind)

@@ -157,6 +157,11 @@ impl Record {
         }
     }
 
+    /// Reads the body of a line, whatever its rule.
+    pub fn from_json(text: &str) -> Result<Self, serde_json::Error> {
+        serde_json::from_str(text)
+    }
+
     /// Reads the record in `line`. The verdict is taken as written; [`rejudge`](crate::rejudge) checks it.
     pub fn of(line: &Line) -> Result<Self, RecordError> {
         if line.version() != Some(FORMAT) {
@@ -167,7 +172,7 @@ impl Record {
             Some(kind) => return Err(RecordError::NotARun(kind)),
             None => return Err(RecordError::Unjudged(Unjudged::Kind)),
         }
-        let record = serde_json::from_str::<Self>(line.body_text());
+        let record = Self::from_json(line.body_text());
         // Other rules may have another shape, so their version is looked for even if reading failed.
         let rule = match &record {
             Ok(record) => Some(record.plan.policy.rule.into()),

@@ -22,6 +22,13 @@ pub enum Drive {
     Api,
 }
 
+impl Drive {
+    /// Whether every answer is paid for, so that none may be asked for twice.
+    pub fn is_paid(self) -> bool {
+        self == Self::Api
+    }
+}
+
 /// All that decides how a tool runs.
 ///
 /// In its texts `{home}` stands for the user's home folder and `{project}` for the folder of

@@ -1,6 +1,6 @@
 //! The two ways to drive a tool: a process per job, or one process that answers requests.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use benchclaim_types::Nanos;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,11 @@ pub trait Executor: Send {
 
     /// The machine as jobs see it.
     fn machine(&mut self) -> Result<Host, ExecError>;
+
+    /// The clock by which jobs take their time, and by which a run's budget is therefore spent.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
 }
 
 /// A running tool that answers lines with lines. Dropping it ends the tool.

@@ -4,6 +4,14 @@
 //! tasks: stage the inputs, warm up, run shuffled rounds, score, pool, judge. Only a tool's own
 //! process is ever timed.
 //!
+//! A [`Config`] is a project's `bench.toml`, and a [`Choice`] is what the flags of one claim add to
+//! it. A [`Runner`] makes a run of them in a [`Project`], tells its [`Watcher`] how that goes, and
+//! gives a [`Finished`] run to append. [`reaggregate`] works a record's figures out again.
+//!
+//! The source is six folders, of which each imports only those before it: `base`, `site` (where
+//! tools run), `plan`, `measure` (passes and rounds), `record` and `flows`. Start reading at
+//! `flows/run.rs`, which takes one plan through all of them.
+//!
 //! ```standalone_crate
 //! use benchclaim_corpus::{Corpus, PinOptions, import};
 //! use benchclaim_gate::Outcome;
@@ -44,73 +52,33 @@
 
 #![warn(unreachable_pub)]
 
-mod baseline;
-mod checkpoint;
-mod conclude;
-mod config;
-mod confine;
-mod deep;
-mod difference;
-mod drive;
-mod driven;
-mod error;
-mod event;
-mod git;
-mod guard;
-mod inspect;
-mod journal;
-mod observed;
-mod outside;
-mod parameter;
-mod passes;
-mod pin;
-mod planning;
-mod pool;
-mod program;
-mod project;
-mod ready;
-mod replay;
-mod rounds;
-mod rows;
-mod run;
-mod score;
-mod scratch;
-mod shard;
+mod base;
+mod flows;
+mod measure;
+mod plan;
+mod record;
 mod site;
-mod source;
-mod stage;
-mod today;
-mod venue;
 
+pub use base::{Event, RunError, Step, Warning, Watcher};
 pub use benchclaim_exec::launcher_entry;
-pub use config::{Config, Pinning};
-pub use deep::{DeepError, reaggregate};
+pub use flows::Runner;
+pub use flows::replay::{Consent, ReplayOptions};
 #[cfg(fuzzing)]
-pub use drive::check_reply;
-pub use error::RunError;
-pub use event::{Event, Step, Warning, Watcher};
-pub use journal::Finished;
-pub use planning::Choice;
-pub use project::Project;
-pub use replay::{Consent, ReplayOptions};
-pub use run::Runner;
+pub use measure::drive::check_reply;
+pub use plan::{Choice, Config, Pinning};
+pub use record::{DeepError, Finished, reaggregate};
+pub use site::Project;
 
 // For the other crates of bench alone.
 #[doc(hidden)]
-pub use config::release::Release;
+pub use base::{MOST_SHARDS, Shard};
 #[doc(hidden)]
-pub use deep::kept_tallies;
+pub use flows::Needed;
 #[doc(hidden)]
-pub use driven::kept_answers;
+pub use flows::replay::{Bundled, bundled_evidence, bundled_line, write_bundle};
 #[doc(hidden)]
-pub use inspect::{Inspection, WorstClip, inspect};
+pub use flows::shards::{Merge, Slurm};
 #[doc(hidden)]
-pub use journal::record_abandoned;
+pub use plan::{Parameter, config::Release};
 #[doc(hidden)]
-pub use parameter::Parameter;
-#[doc(hidden)]
-pub use replay::{Bundled, bundled_evidence, bundled_line, write_bundle};
-#[doc(hidden)]
-pub use shard::{MOST_SHARDS, Merge, Shard, Slurm};
-#[doc(hidden)]
-pub use today::Needed;
+pub use record::{Inspection, WorstClip, inspect, kept_answers, kept_tallies, record_abandoned};

@@ -1,0 +1,121 @@
+//! What a run tells its caller while it works.
+
+use benchclaim_ledger::Id;
+use benchclaim_types::Nanos;
+
+use super::{RunError, Shard};
+
+/// Receives events, from any thread. It is never called within a timed span.
+pub type Watcher<'a> = &'a (dyn Fn(Event<'_>) + Sync);
+
+/// Something that happened in a run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A step has begun.
+    Step(Step<'a>),
+    /// The present step has done `done` of its `total` clips or files.
+    Advance {
+        /// How many are done.
+        done: u64,
+        /// How many there are.
+        total: u64,
+    },
+    /// The warm-up is over, and has shown what a round costs.
+    Estimate {
+        /// One round of all tools.
+        round: Nanos,
+        /// The fewest rounds that can end the run.
+        least: u32,
+        /// The most that will be run.
+        most: u32,
+    },
+    /// A scenario has begun.
+    Scenario(&'a str),
+    /// The run goes on from one that was stopped, which has this line.
+    Resuming(Option<Id>),
+    /// How far a cluster has got.
+    Shards {
+        /// How many shards have a result.
+        done: u32,
+        /// How many are running.
+        running: u32,
+        /// How many there are.
+        total: u32,
+    },
+    /// Something that the user should know.
+    Warning(Warning),
+}
+
+/// A part of a run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Step<'a> {
+    /// Hashing the corpus.
+    Verifying,
+    /// Getting the source or the corpus.
+    Fetching(&'a str),
+    /// Running a tool's setup commands.
+    Setup(&'a str),
+    /// Copying inputs for the tools.
+    Staging,
+    /// A tool's untimed pass.
+    Warmup(&'a str),
+    /// A tool's timed pass.
+    Round {
+        /// The tool.
+        tool: &'a str,
+        /// The round, counted from 1.
+        number: u32,
+        /// The most rounds that will be run.
+        most: u32,
+        /// The longest that the rest should take.
+        left: Nanos,
+    },
+    /// Scoring a tool's outputs.
+    Scoring(&'a str),
+}
+
+/// Something that stops nothing, and that the user should know.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Warning {
+    /// A reference cannot be run.
+    #[error("{0}")]
+    Missing(Box<RunError>),
+    /// A tool's `version_command` gave no version.
+    #[error("the version_command of {0:?} failed, so the line has no version for it")]
+    NoVersion(String),
+    /// Nothing that the baseline runs was taken from its commit.
+    #[error(
+        "the baseline {0:?} runs the same files as today's engine, so the engine races itself; build it in the project with `setup`, or name the project's files that it runs in `files`"
+    )]
+    RacesItself(String),
+    /// The project is not in git.
+    #[error(
+        "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"
+    )]
+    NoSource,
+    /// The repository has no remote that a stranger could use.
+    #[error(
+        "no git remote with a URL holds this commit, so the claim cannot be replayed elsewhere unless `bench replay --from` is given a copy; push it"
+    )]
+    Unreachable,
+    /// Files differ from the commit.
+    #[error("the tree is dirty ({}), so the claim cannot be replayed elsewhere; commit first", .0.join(", "))]
+    Dirty(Vec<String>),
+    /// A run that was killed has been recorded.
+    #[error("an earlier run was killed; it is now in the ledger as {}", .0.short())]
+    Recovered(Id),
+    /// A run goes on from one that did not finish.
+    #[error(
+        "{0:?} resumes with {1} replies from an unfinished run; to ask afresh, delete .bench/replies"
+    )]
+    Resumed(String, usize),
+    /// A shard's job ended with no result. The text is the end of its log.
+    #[error("shard {0} gave no result, and is submitted again\n{1}")]
+    ShardLost(Shard, String),
+    /// The corpus or the task has something to say.
+    #[error("{0}")]
+    Corpus(String),
+}

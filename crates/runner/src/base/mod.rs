@@ -1,0 +1,13 @@
+//! What every other folder needs: errors, events, scratch folders, paths, git, and a shard's number.
+
+pub(crate) mod difference;
+mod error;
+mod event;
+pub(crate) mod git;
+pub(crate) mod paths;
+pub(crate) mod scratch;
+mod shard;
+
+pub use self::error::RunError;
+pub use self::event::{Event, Step, Warning, Watcher};
+pub use self::shard::{MOST_SHARDS, Shard};

@@ -1,0 +1,151 @@
+//! From a claim's choices to a plan that can run: data checked, tools built and hashed, source named.
+
+use benchclaim_claim::Plan;
+use benchclaim_corpus::Corpus;
+use benchclaim_gate::Role;
+
+use super::baseline;
+use crate::base::{Event, RunError, Shard, Step, Warning};
+use crate::plan::corpus::clips_of;
+use crate::plan::{Choice, Config, shards};
+use crate::site::pins::{Pinner, pinnable};
+use crate::site::source::{self, Repository};
+use crate::site::{Context, Project, Venue, setup};
+
+/// A pinned plan, and the project that it runs in.
+pub(super) struct Prepared {
+    pub(super) plan: Plan,
+    pub(super) project: Project,
+    /// What the setup commands printed.
+    pub(super) log: String,
+}
+
+/// The part of `corpus` that one shard of `plan` runs.
+fn share_of(corpus: &Corpus, plan: &Plan, shard: Shard) -> Result<Corpus, RunError> {
+    let mut manifest = corpus.manifest().clone();
+    let clips = shard.pick(&clips_of(&plan.corpus, corpus)?);
+    manifest.clips = clips.into_iter().cloned().collect();
+    Ok(Corpus::new(manifest, corpus.root().to_owned()))
+}
+
+/// Plans and pins a claim. Drift or a mistake in `config` stops it before anything runs.
+/// A shard hashes only its own clips.
+pub(super) fn prepare(
+    context: Context<'_>,
+    config: &Config,
+    corpus: &Corpus,
+    choice: &Choice,
+    shard: Option<Shard>,
+) -> Result<Prepared, RunError> {
+    let mut plan = config.plan(context.project, corpus, choice)?;
+    if let Some(count) = choice.shards {
+        shards::check(&plan, corpus, count)?;
+    }
+    match shard {
+        Some(shard) => verify(context, &share_of(corpus, &plan, shard)?)?,
+        None => verify(context, corpus)?,
+    }
+    let project = baseline::add(context, config, choice, &mut plan)?;
+    if choice.shards.is_some() {
+        shards::fix_rounds(&mut plan);
+    }
+    let log =
+        pin(context.within(&project), &mut plan, choice.skip_setup).map_err(
+            |error| match error {
+                RunError::Tool { ref tool, .. } => {
+                    RunError::config(config.place_of(tool).unwrap_or_default(), &error)
+                }
+                other => other,
+            },
+        )?;
+    match Repository::around(context.project, context.ledger) {
+        Some(repository) => {
+            let warnings = repository.describe(
+                context.project,
+                &mut plan,
+                config.path(),
+                corpus.manifest_path(),
+            )?;
+            warnings
+                .into_iter()
+                .for_each(|warning| context.warn(warning));
+        }
+        None => {
+            plan.corpus.manifest = corpus
+                .manifest_path()
+                .and_then(|path| source::within(context.project, path));
+            context.warn(Warning::NoSource);
+        }
+    }
+    Ok(Prepared { plan, project, log })
+}
+
+/// Hashes the files of `corpus`.
+pub(super) fn verify(context: Context<'_>, corpus: &Corpus) -> Result<(), RunError> {
+    corpus
+        .warnings()
+        .iter()
+        .for_each(|warning| context.warn(Warning::Corpus(warning.to_string())));
+    context.begin(Step::Verifying);
+    let watcher = context.watcher;
+    Ok(corpus.verify_with(Some(&|seen| {
+        watcher(Event::Advance {
+            done: seen.done,
+            total: seen.total.unwrap_or(0),
+        })
+    }))?)
+}
+
+/// Builds and hashes every tool of `plan`, and gives what the setup commands printed.
+/// A reference that cannot be run is left with no pins; any other tool is an error.
+/// If the project `is_built`, only a baseline is set up, since it has a new checkout.
+pub(super) fn pin(
+    context: Context<'_>,
+    plan: &mut Plan,
+    is_built: bool,
+) -> Result<String, RunError> {
+    let venue = Venue::of(plan, context.project, context.launcher)?;
+    venue.record(&mut plan.conditions);
+    let mut executor = context.executor(&Venue::host())?;
+    let (mut log, mut failures) = (String::new(), Vec::new());
+    let roles: Vec<_> = plan.tools.iter().map(|tool| tool.role).collect();
+    let all: Vec<_> = (pinnable(plan).enumerate())
+        .map(|(index, (spec, pins))| (roles.get(index) == Some(&Role::Reference), &*spec, pins))
+        .collect();
+
+    // All is built before anything is hashed, since one tool's setup may rebuild another.
+    let mut built = Vec::new();
+    for (dispensable, spec, _) in &all {
+        if is_built && spec.at.is_none() {
+            built.push(Ok(()));
+            continue;
+        }
+        if !spec.setup.is_empty() {
+            context.begin(Step::Setup(&spec.name));
+        }
+        match setup::set_up(&mut *executor, context.project, spec, &mut log) {
+            Err(error) if !(*dispensable && matches!(error, RunError::Tool { .. })) => {
+                return Err(error);
+            }
+            result => built.push(result),
+        }
+    }
+    let mut pinner = Pinner::default();
+    for ((dispensable, spec, pins), built) in all.into_iter().zip(built) {
+        *pins = match built.and_then(|()| pinner.pin(&venue, context.project, spec)) {
+            Err(error @ RunError::Tool { .. }) if dispensable => {
+                failures.push(error);
+                None
+            }
+            result => Some(result?),
+        };
+    }
+    if !failures.is_empty() && plan.tools.iter().all(|tool| tool.pins.is_none()) {
+        return Err(failures.remove(0));
+    }
+    failures
+        .into_iter()
+        .for_each(|error| context.warn(Warning::Missing(Box::new(error))));
+    baseline::check(context, plan, &venue);
+    Ok(log)
+}

@@ -1,0 +1,230 @@
+//! All that a line asks to run, fetch and see, for the user to agree to first.
+
+use std::fmt;
+use std::path::Path;
+
+use benchclaim_claim::{Plan, Spec};
+use benchclaim_ledger::Id;
+use benchclaim_types::Digest;
+use serde::Serialize;
+
+use crate::flows::own_build::{self, bench_pin};
+use crate::site::pins::pinned;
+
+/// What a replay will do. It is made from the line alone, with nothing run or fetched.
+#[derive(Debug, Serialize)]
+pub struct Consent {
+    /// The line.
+    pub line: Id,
+    /// What `--allow` takes. It covers the line's id and all that is listed here.
+    pub digest: Digest,
+    fetches: Vec<String>,
+    /// Commands that run unconfined, and may use the network.
+    setup: Vec<Command>,
+    /// Commands that run confined.
+    commands: Vec<Command>,
+    mounts: Vec<String>,
+    conditions: serde_json::Value,
+}
+
+#[derive(Debug, Serialize)]
+struct Command {
+    tool: String,
+    purpose: &'static str,
+    argv: Vec<String>,
+    env: Vec<String>,
+    secrets: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    settings: Option<String>,
+}
+
+impl Command {
+    fn new(spec: &Spec, purpose: &'static str, argv: &[String]) -> Self {
+        Self {
+            tool: spec.name.clone(),
+            purpose,
+            argv: argv.to_vec(),
+            env: spec
+                .env
+                .iter()
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect(),
+            secrets: spec.secrets.clone(),
+            settings: (!spec.settings.is_empty())
+                .then(|| serde_json::Value::from(spec.settings.clone()).to_string()),
+        }
+    }
+}
+
+impl Consent {
+    /// What a replay of `plan`, from the line `line`, will do.
+    pub fn of(line: Id, plan: &Plan) -> Self {
+        let source = plan.source.iter().map(|source| match &source.repository {
+            Some(url) => format!(
+                "the source: commit {:?} of {url:?}, or of --from",
+                source.commit
+            ),
+            None => format!(
+                "the source: commit {:?} of --from, or of the repository here",
+                source.commit
+            ),
+        });
+        let baseline = plan.tools.iter().filter_map(|tool| tool.spec.at.as_ref());
+        let source = source
+            .chain(baseline.map(|at| format!("the baseline: commit {:?} of the same", at.commit)));
+        let corpus = plan
+            .corpus
+            .sources
+            .iter()
+            .map(|source| format!("missing corpus files: {source}"));
+        let mut consent = Self {
+            line,
+            digest: Digest([0; 32]),
+            fetches: source.chain(corpus).collect(),
+            setup: Vec::new(),
+            commands: Vec::new(),
+            mounts: [
+                "read-only: the system's folders, each program's own installation, and bench",
+                "read-only: the project, less its corpus and git history",
+                "read-only: copies of the inputs",
+                "writable: a scratch folder",
+            ]
+            .map(String::from)
+            .into(),
+            conditions: serde_json::to_value(&plan.conditions).unwrap_or_default(),
+        };
+        if let Some((spec, _)) = bench_pin(plan) {
+            let build = Command::new(
+                spec,
+                "build {bench}, if the source has it",
+                &own_build::COMMAND.map(String::from),
+            );
+            consent.setup.push(Command {
+                env: Vec::new(),
+                secrets: Vec::new(),
+                settings: None,
+                ..build
+            });
+        }
+        let helpers = plan.helpers.iter().map(|helper| &helper.spec);
+        plan.tools
+            .iter()
+            .filter(|tool| tool.pins.is_some())
+            .map(|tool| &tool.spec)
+            .chain(helpers)
+            .for_each(|spec| consent.add(spec));
+        for scenario in &plan.scenarios {
+            for tool in plan.tools.iter().filter(|tool| tool.pins.is_some()) {
+                let argv = plan.command_in(scenario, tool);
+                (consent.commands).push(Command::new(&tool.spec, "run in a scenario", &argv));
+            }
+        }
+        let scripts = pinned(plan)
+            .flat_map(|(_, pins)| &pins.programs)
+            .map(|pin| &pin.path);
+        consent.mount(scripts);
+        consent.digest = Digest::of(serde_json::to_string(&consent).unwrap_or_default());
+        consent
+    }
+
+    fn add(&mut self, spec: &Spec) {
+        self.setup.extend(
+            spec.setup
+                .iter()
+                .map(|command| Command::new(spec, "setup", command)),
+        );
+        let commands = [
+            ("run", Some(&spec.command)),
+            ("decode", spec.decode_command.as_ref()),
+            ("version", spec.version_command.as_ref()),
+        ];
+        self.commands.extend(
+            commands
+                .into_iter()
+                .filter_map(|(purpose, command)| Some(Command::new(spec, purpose, command?))),
+        );
+        self.mount(spec.files.keys());
+    }
+
+    /// Lists those of `paths` that lie outside the project.
+    fn mount<'a>(&mut self, paths: impl Iterator<Item = &'a String>) {
+        let outside = |path: &&String| {
+            Path::new(path).is_absolute()
+                || path.contains("{home}")
+                || path.contains("..")
+                || path.contains("{secret:")
+        };
+        for mount in paths
+            .filter(outside)
+            .map(|path| format!("read-only: {path:?}"))
+        {
+            if !self.mounts.contains(&mount) {
+                self.mounts.push(mount);
+            }
+        }
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "  {:?}, {}: {:?}", self.tool, self.purpose, self.argv)?;
+        self.env
+            .iter()
+            .try_for_each(|variable| writeln!(f, "      with {variable:?}"))?;
+        self.settings.iter().try_for_each(|settings| {
+            writeln!(
+                f,
+                "      with the settings {}",
+                benchclaim_types::text::printable(settings)
+            )
+        })?;
+        self.secrets
+            .iter()
+            .try_for_each(|name| writeln!(f, "      with YOUR secret {name:?}"))
+    }
+}
+
+/// Every text from the line is quoted or escaped, so none can hide or fake a row.
+impl fmt::Display for Consent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list = |f: &mut fmt::Formatter<'_>, title: &str, rows: &[String]| {
+            writeln!(
+                f,
+                "\n{title}{}",
+                if rows.is_empty() { " nothing" } else { "" }
+            )?;
+            rows.iter()
+                .try_for_each(|row| writeln!(f, "  {}", benchclaim_types::text::printable(row)))
+        };
+        writeln!(
+            f,
+            "A replay of line {} runs its author's commands.",
+            self.line.short()
+        )?;
+        list(f, "It fetches:", &self.fetches)?;
+        if !self.setup.is_empty() {
+            writeln!(
+                f,
+                "\nSetup runs UNCONFINED, as you. It may use the network and your files:"
+            )?;
+            self.setup.iter().try_for_each(|command| command.fmt(f))?;
+        }
+        writeln!(
+            f,
+            "\nMeasured commands run confined, with no network and no home folder (unless --unconfined):"
+        )?;
+        self.commands
+            .iter()
+            .try_for_each(|command| command.fmt(f))?;
+        list(f, "They see these mounts:", &self.mounts)?;
+        let conditions = self.conditions.as_object().into_iter().flatten();
+        let conditions: Vec<_> = conditions
+            .filter(|(key, value)| *key != "confined" && !value.is_null())
+            .map(|(key, value)| format!("{key}: {value}"))
+            .collect();
+        if !conditions.is_empty() {
+            list(f, "Under these conditions:", &conditions)?;
+        }
+        write!(f, "\nPlan digest: {}", self.digest)
+    }
+}

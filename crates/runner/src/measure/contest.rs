@@ -1,0 +1,203 @@
+//! The tools of one scenario, and their steps. A step is recalled from the checkpoint, or run and added to it.
+
+use benchclaim_claim::{Cache, Plan};
+use benchclaim_types::Nanos;
+
+use super::drive::{Drivers, Items, Rules, Work};
+use super::pass::{Pass, Phase, Reply};
+use super::{Observed, Rig, Times};
+use crate::base::{RunError, Step, scratch};
+
+/// For each tool, its times if it answered every clip.
+pub(super) type EachTool = Vec<Option<Times>>;
+
+/// The tools of one scenario, and what has been seen of them. Each list is in the plan's order.
+pub(crate) struct Contest<'a> {
+    /// The scenario's own plan.
+    pub(crate) plan: &'a Plan,
+    /// The scenario's index.
+    pub(crate) part: usize,
+    pub(crate) drivers: Drivers<'a>,
+    pub(crate) observed: Vec<Observed>,
+}
+
+impl<'a> Contest<'a> {
+    pub(crate) fn new(plan: &'a Plan, part: usize, drivers: Drivers<'a>, clips: usize) -> Self {
+        let observed = drivers.iter().map(|_| Observed::new(clips)).collect();
+        Self {
+            plan,
+            part,
+            drivers,
+            observed,
+        }
+    }
+
+    /// Whether `tool` is there, and has not failed.
+    pub(super) fn can_run(&self, tool: usize) -> bool {
+        self.drivers[tool].is_some() && !self.observed[tool].broken
+    }
+
+    fn takes(&self, rig: &Rig<'_>, tool: usize, phase: Phase) -> bool {
+        let mut driver = self.drivers[tool].iter();
+        !rig.interrupted && self.can_run(tool) && driver.any(|driver| driver.takes(phase))
+    }
+
+    /// The time of one untimed pass of `tool`. Only a pass with a `number` is a step of the checkpoint.
+    pub(super) fn warm_up(
+        &mut self,
+        rig: &mut Rig<'_>,
+        tool: usize,
+        number: Option<u32>,
+    ) -> Result<Nanos, RunError> {
+        let wall = |times: EachTool| times[tool].unwrap_or_default().wall;
+        if !self.takes(rig, tool, Phase::Warmup) {
+            return Ok(Nanos(0));
+        }
+        let step = number.map(|number| format!("{} warm-up {number} {tool}", self.part));
+        if let Some(step) = &step
+            && let Some(times) = self.recall(rig, step, &[tool], false)?
+        {
+            return Ok(wall(times));
+        }
+        let mut passes: Vec<_> = self.drivers.iter().map(|_| None).collect();
+        passes[tool] = match self.seed(rig, tool)? {
+            None => self.pass(rig, tool, Phase::Warmup)?,
+            failed => failed,
+        };
+        self.observed[tool].is_warm = true;
+        if let Some(step) = &step {
+            self.note(rig, step, &passes)?;
+        }
+        Ok(wall(self.absorb(passes, false)))
+    }
+
+    /// Seeds `tool`'s cache, if its scenario is warm and that is still to do. Gives the pass if it failed.
+    fn seed(&mut self, rig: &mut Rig<'_>, tool: usize) -> Result<Option<Pass>, RunError> {
+        if self.cache() != Some(Cache::Warm) || self.observed[tool].is_warm {
+            return Ok(None);
+        }
+        let has_failed = |pass: &Pass| {
+            pass.interrupted || pass.replies.iter().any(|reply| reply.output.is_err())
+        };
+        scratch::clear(&rig.site.cache(Some(tool))?)?;
+        Ok(self.pass(rig, tool, Phase::Seed)?.filter(has_failed))
+    }
+
+    /// One timed pass of each of `tools`, in that order.
+    pub(super) fn round(
+        &mut self,
+        rig: &mut Rig<'_>,
+        step: &str,
+        tools: &[usize],
+        phase: Phase,
+    ) -> Result<EachTool, RunError> {
+        // After a break, the first round must not be the one that pays for cold caches.
+        for &tool in tools {
+            if !self.observed[tool].is_warm {
+                self.warm_up(rig, tool, None)?;
+            }
+        }
+        let mut passes: Vec<_> = tools.iter().map(|_| None).collect();
+        for &tool in tools {
+            passes[tool] = self.pass(rig, tool, phase)?;
+        }
+        self.note(rig, step, &passes)?;
+        Ok(self.absorb(passes, true))
+    }
+
+    /// Takes the passes of `tools` in `step` from the checkpoint, if it has them.
+    pub(super) fn recall(
+        &mut self,
+        rig: &mut Rig<'_>,
+        step: &str,
+        tools: &[usize],
+        timed: bool,
+    ) -> Result<Option<EachTool>, RunError> {
+        let Some(checkpoint) = &mut rig.checkpoint else {
+            return Ok(None);
+        };
+        let wanted: Vec<bool> = (0..self.drivers.len())
+            .map(|tool| tools.contains(&tool) && self.can_run(tool))
+            .collect();
+        let first = |tool, clip| self.first_reply(tool, clip);
+        let passes = checkpoint.take(step, &wanted, &first, &rig.site.outputs)?;
+        Ok(passes.map(|passes| self.absorb(passes, timed)))
+    }
+
+    fn note(&self, rig: &mut Rig<'_>, step: &str, passes: &[Option<Pass>]) -> Result<(), RunError> {
+        let first = |tool, clip| self.first_reply(tool, clip);
+        let checkpoint = rig.checkpoint.as_mut();
+        checkpoint.map_or(Ok(()), |kept| kept.put(step, passes, &first))
+    }
+
+    fn first_reply(&self, tool: usize, clip: usize) -> Option<Reply> {
+        let run = self.observed.get(tool)?.clips.get(clip)?;
+        let output = Ok(run.outputs.first()?.blob);
+        Some(Reply { output, wall: None })
+    }
+
+    fn absorb(&mut self, passes: Vec<Option<Pass>>, timed: bool) -> EachTool {
+        let tools = self.plan.tools.iter().zip(&mut self.observed);
+        let each = tools.zip(passes).map(|((tool, seen), pass)| {
+            let pass = pass?;
+            let times = (!pass.is_untimed).then_some(pass.times);
+            seen.absorb(pass, tool.spec.deterministic, timed);
+            times.filter(|_| !seen.broken)
+        });
+        each.collect()
+    }
+
+    fn cache(&self) -> Option<Cache> {
+        self.plan.scenarios.first().map(|scenario| scenario.cache)
+    }
+
+    /// Runs `tool` over all clips, if it takes such a pass now.
+    fn pass(
+        &mut self,
+        rig: &mut Rig<'_>,
+        tool: usize,
+        phase: Phase,
+    ) -> Result<Option<Pass>, RunError> {
+        let (is_taken, cold) = (
+            self.takes(rig, tool, phase),
+            self.cache() == Some(Cache::Cold),
+        );
+        let Some(driver) = self.drivers[tool].as_mut().filter(|_| is_taken) else {
+            return Ok(None);
+        };
+        let (spec, subject) = (&self.plan.tools[tool].spec, rig.subject);
+        rig.site.context.begin(match phase {
+            Phase::Round { number, most, left } => Step::Round {
+                tool: &spec.name,
+                number,
+                most,
+                left,
+            },
+            Phase::Seed | Phase::Warmup => Step::Warmup(&spec.name),
+        });
+        let mut pass = driver.pass(Work {
+            executor: &mut *rig.executor,
+            stage: &mut rig.stage,
+            items: Items {
+                id: &|clip| &subject.clips[clip].id,
+                fields: &|clip| subject.task.fields(subject.clips[clip]),
+                extension: subject.task.output_extension(),
+            },
+            rules: Rules {
+                watch_memory: phase == Phase::Warmup,
+                cold,
+                guard: self.plan.digest.as_ref().filter(|_| spec.deterministic),
+                seen: match phase {
+                    Phase::Seed => &[],
+                    _ => &self.observed[tool].clips,
+                },
+            },
+        })?;
+        if pass.interrupted {
+            rig.interrupted = true;
+            // The peak of a part of the clips is not the tool's peak.
+            pass.memory.clear();
+        }
+        Ok(Some(pass))
+    }
+}

@@ -1,0 +1,286 @@
+//! Turns what a tool's process does into the replies of a pass, for every way that starts one.
+
+use std::borrow::Cow;
+use std::fs;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::{Drive, Spec};
+use benchclaim_exec::{End, Job, LONGEST_LINE, Observation};
+use benchclaim_gate::Fault;
+use benchclaim_ledger::BlobRef;
+use benchclaim_scoring::Flaw;
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde_json::Value;
+
+use super::{Rules, Work};
+use crate::base::{RunError, scratch};
+use crate::measure::guard;
+use crate::measure::pass::{Pass, Reply};
+use crate::measure::stage::Stage;
+use crate::site::{Program, Site};
+
+/// After this many timeouts in a row, the rest of a pass is not tried.
+const PATIENCE: usize = 5;
+/// How much of standard output is read to show its end.
+const TAIL_BYTES: u64 = 2048;
+
+/// An output in the store, or the reason why a clip has none.
+pub(super) type Kept = Result<BlobRef, Flaw>;
+
+/// A tool that is a program, and the place where it runs.
+pub(super) struct Process<'a> {
+    pub(super) site: &'a Site<'a>,
+    pub(super) program: Program<'a>,
+}
+
+impl<'a> Process<'a> {
+    /// Finds the program of `spec`, which has the cache of `tool`.
+    pub(super) fn find(
+        site: &'a Site<'a>,
+        spec: &'a Spec,
+        tool: Option<usize>,
+    ) -> Result<Self, RunError> {
+        let program = site.program(spec, &spec.command, tool)?;
+        Ok(Self { site, program })
+    }
+}
+
+/// One pass of a process, as far as it has come.
+pub(super) struct Collector<'a> {
+    site: &'a Site<'a>,
+    pub(super) program: &'a Program<'a>,
+    rules: Rules<'a>,
+    clips: usize,
+    /// The file that `{output}` names.
+    pub(super) output: PathBuf,
+    pub(super) pass: Pass,
+}
+
+impl<'a> Collector<'a> {
+    pub(super) fn begin<'w: 'a>(
+        Process { site, program }: &'a Process<'a>,
+        work: &Work<'w, '_>,
+    ) -> Result<Self, RunError> {
+        let mut collector = Self {
+            site,
+            program,
+            rules: work.rules,
+            clips: work.stage.len(),
+            output: site.out.join(format!("output.{}", work.items.extension)),
+            pass: Pass::default(),
+        };
+        collector.pass.replies.reserve_exact(collector.clips);
+        collector.clear_out()?;
+        Ok(collector)
+    }
+
+    /// The index of the next clip, unless the pass is over.
+    pub(super) fn next_clip(&mut self) -> Option<usize> {
+        let pass = &mut self.pass;
+        pass.interrupted |= benchclaim_exec::interrupt::requested();
+        let timed_out =
+            |reply: &Reply| matches!(&reply.output, Err(flaw) if flaw.fault == Fault::TimedOut);
+        let last = pass.replies.last_chunk::<PATIENCE>();
+        let is_hopeless = last.is_some_and(|last| last.iter().all(timed_out));
+        let is_over = pass.interrupted || pass.stopped || is_hopeless;
+        Some(pass.replies.len()).filter(|&next| next < self.clips && !is_over)
+    }
+
+    pub(super) fn clear_out(&self) -> Result<(), RunError> {
+        scratch::clear(&self.site.out)
+    }
+
+    /// Applies the rules to a job that is about to start.
+    pub(super) fn prepare(&self, job: &mut Job) -> Result<(), RunError> {
+        job.watch_memory = self.rules.watch_memory;
+        let cache = self.program.cache.as_deref().filter(|_| self.rules.cold);
+        cache.map_or(Ok(()), scratch::clear)
+    }
+
+    /// Adds the CPU time and memory of a process that has ended.
+    pub(super) fn account(&mut self, seen: &mut Observation) {
+        if let Some(cpu) = seen.cpu {
+            *self.pass.times.cpu.get_or_insert_default() += cpu;
+        }
+        self.pass.memory.extend(seen.memory.take());
+        self.pass.interrupted |= seen.end == End::Interrupted;
+    }
+
+    /// Under a guard, takes the ends of both streams from `seen`, to show if the run has failed.
+    /// `printed` is the file that standard output went to.
+    pub(super) fn streams(&self, seen: &mut Observation, printed: Option<&Path>) -> String {
+        if self.rules.guard.is_none() {
+            return String::new();
+        }
+        let stdout = printed.map_or_else(|| seen.stdout_tail.clone(), tail_of);
+        let [stdout, stderr] = [stdout, std::mem::take(&mut seen.stderr_tail)]
+            .map(|text| self.program.project.detail(self.program.spec, &text));
+        format!("\nstdout: {stdout}\nstderr: {stderr}")
+    }
+
+    /// Adds `streams` to the last reply, if that has failed with no difference to show.
+    pub(super) fn show(&mut self, streams: &str) {
+        if let Some(Err(flaw)) = self.pass.replies.last_mut().map(|reply| &mut reply.output)
+            && flaw.fault != Fault::Unstable
+        {
+            flaw.detail += streams;
+        }
+    }
+
+    pub(super) fn flaw(&self, fault: Fault, what: &str, stderr: &str) -> Flaw {
+        let said = self.program.project.detail(self.program.spec, stderr);
+        Flaw {
+            fault,
+            detail: if said.is_empty() {
+                what.to_owned()
+            } else {
+                format!("{what}: {said}")
+            },
+        }
+    }
+
+    /// The flaw of a process that ended when, or as, it should not have.
+    pub(super) fn ended(&self, seen: &Observation) -> Flaw {
+        let spec = self.program.spec;
+        let (fault, what) = match &seen.end {
+            End::TimedOut => (
+                Fault::TimedOut,
+                format!("{}; its timeout is {} a clip", seen.end, spec.timeout_ns),
+            ),
+            End::Flooded if spec.drive == Drive::Serve => (
+                Fault::Flooded,
+                format!(
+                    "{}; its max_output is {}, and a reply's line may have {}",
+                    seen.end,
+                    spec.max_output,
+                    Bytes(LONGEST_LINE)
+                ),
+            ),
+            End::Flooded => (
+                Fault::Flooded,
+                format!("{}; its max_output is {}", seen.end, spec.max_output),
+            ),
+            End::OutOfMemory => (Fault::OutOfMemory, seen.end.to_string()),
+            end => (
+                Fault::Crashed,
+                self.program.project.detail(spec, &end.to_string()),
+            ),
+        };
+        self.flaw(fault, &what, &seen.stderr_tail)
+    }
+
+    /// Whether the store has `blob` from an earlier pass over the same clip.
+    fn is_known(&self, index: usize, blob: BlobRef) -> bool {
+        let earlier = self.rules.seen.get(index);
+        earlier.is_some_and(|run| run.outputs.iter().any(|known| known.blob == blob))
+    }
+
+    /// Takes the file that the tool wrote into the store, and removes it.
+    pub(super) fn keep_file(
+        &self,
+        index: usize,
+        path: &Path,
+        stderr: &str,
+    ) -> Result<Kept, RunError> {
+        // A link is not followed: the harness can read much that the tool must not.
+        let is_file = fs::symlink_metadata(path).is_ok_and(|found| found.is_file());
+        let found = is_file.then(|| Digest::of_file(path).ok()).flatten();
+        let kept = match found.map(|(sha256, size)| BlobRef { sha256, size }) {
+            Some(blob) if self.is_known(index, blob) => Ok(blob),
+            Some(_) => Ok(self.site.outputs.put_file(path)?),
+            None => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
+        };
+        scratch::remove(path).map_err(RunError::io(path))?;
+        Ok(kept)
+    }
+
+    /// Takes the `error` or the `text` of a reply in JSON. With neither, the output is in a file.
+    pub(super) fn keep_inline(
+        &self,
+        index: usize,
+        reply: &Value,
+    ) -> Result<Option<Kept>, RunError> {
+        // Any value but a string is kept as JSON.
+        let field = |name: &str| match &reply[name] {
+            Value::Null => None,
+            Value::String(text) => Some(Cow::Borrowed(text.as_str())),
+            other => Some(other.to_string().into()),
+        };
+        if let Some(error) = field("error") {
+            return Ok(Some(Err(self.flaw(
+                Fault::Refused,
+                "answered with an error",
+                &error,
+            ))));
+        }
+        let Some(text) = field("text") else {
+            return Ok(None);
+        };
+        let blob = BlobRef::of(text.as_bytes());
+        if !self.is_known(index, blob) {
+            self.site.outputs.put(text.as_bytes())?;
+        }
+        Ok(Some(Ok(blob)))
+    }
+
+    /// `blob` if it passes the guard, or the clip's first output if the guard takes it for that.
+    fn guarded(&mut self, clip: usize, blob: BlobRef) -> Result<Kept, RunError> {
+        let Some(guard) = self.rules.guard else {
+            return Ok(Ok(blob));
+        };
+        let first = self
+            .rules
+            .seen
+            .get(clip)
+            .and_then(|run| run.outputs.first());
+        let checked = guard::check(guard, &self.site.outputs, blob, first)?;
+        Ok(match (checked, first) {
+            (Ok(_), Some(first)) => Ok(first.blob),
+            (Ok(digest), None) => {
+                self.pass.digests.push((clip, digest));
+                Ok(blob)
+            }
+            (Err(Flaw { fault, detail }), _) => Err(Flaw {
+                fault,
+                detail: self.program.project.scrub(self.program.spec, &detail),
+            }),
+        })
+    }
+
+    /// Adds the reply to the next clip, which fails if the tool has changed that clip's input, or
+    /// if the guard refuses it.
+    pub(super) fn reply(
+        &mut self,
+        stage: &Stage<'_>,
+        kept: Kept,
+        wall: Option<Nanos>,
+        stderr: &str,
+    ) -> Result<(), RunError> {
+        let clip = self.pass.replies.len();
+        let output = match kept {
+            Ok(blob) if stage.is_intact(clip) => self.guarded(clip, blob)?,
+            Ok(_) => Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr)),
+            flawed => flawed,
+        };
+        self.pass.stopped |= output.is_err() && self.rules.guard.is_some();
+        self.pass.replies.push(Reply { output, wall });
+        self.site.context.advance(clip + 1, self.clips);
+        Ok(())
+    }
+}
+
+/// The end of a file that a tool wrote, unless it is a link.
+fn tail_of(path: &Path) -> String {
+    let size = fs::symlink_metadata(path)
+        .ok()
+        .filter(fs::Metadata::is_file);
+    let read = |size: fs::Metadata| {
+        let (mut file, mut tail) = (fs::File::open(path).ok()?, Vec::new());
+        file.seek(SeekFrom::Start(size.len().saturating_sub(TAIL_BYTES)))
+            .ok()?;
+        file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
+        Some(String::from_utf8_lossy(&tail).into_owned())
+    };
+    size.and_then(read).unwrap_or_default()
+}

@@ -1,0 +1,205 @@
+//! Tools that are asked through an API. Every answer is paid for, so none is asked for twice: there
+//! is no warm-up, a broken run resumes, and a replay checks the answers that the evidence keeps.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use benchclaim_claim::{FilePin, Pins, Spec};
+use benchclaim_exec::interrupt;
+use benchclaim_scoring::{
+    self as tasks, Answer, Answers, Clients, DriverRequest, Flaw, Question, ScoreError,
+};
+use benchclaim_types::{Digest, Nanos};
+
+use super::{Driver, Work};
+use crate::base::{RunError, Warning};
+use crate::measure::Subject;
+use crate::measure::pass::{Pass, Phase, Reply};
+use crate::measure::stage::Stage;
+use crate::site::Site;
+
+/// What the models of one run share.
+pub(super) struct Models<'a> {
+    subject: Subject<'a>,
+    corpus: Digest,
+    /// If there are answers here, they are checked again and nothing is asked.
+    kept: Option<&'a [Answer]>,
+    clients: Clients,
+}
+
+/// A started model, and what it has answered in this run.
+struct Model<'a> {
+    site: &'a Site<'a>,
+    spec: &'a Spec,
+    subject: Subject<'a>,
+    respondent: Box<dyn tasks::Driver + 'a>,
+    /// A model that is not really asked is not timed.
+    is_live: bool,
+    rounds: u32,
+    answers: Vec<Answer>,
+}
+
+impl<'a> Models<'a> {
+    pub(super) fn new(subject: Subject<'a>, corpus: Digest, kept: Option<&'a [Answer]>) -> Self {
+        let clients = Clients::default();
+        Self {
+            subject,
+            corpus,
+            kept,
+            clients,
+        }
+    }
+
+    /// The driver of `spec`, unless it is optional and cannot be started.
+    pub(super) fn start(
+        &self,
+        site: &'a Site<'a>,
+        spec: &'a Spec,
+    ) -> Result<Option<Box<dyn Driver + 'a>>, RunError> {
+        let context = site.context;
+        let name = Digest::of(format!("{} {}", self.corpus, spec.name)).short();
+        let journal = context
+            .ledger
+            .ensure_state_dir()?
+            .join("replies")
+            .join(name);
+        let is_own = |answer: &&Answer| answer.tool == spec.name;
+        let own: Option<Vec<Answer>> = self
+            .kept
+            .map(|kept| kept.iter().filter(is_own).cloned().collect());
+        let started = benchclaim_tasks::start_model(
+            self.subject.task,
+            &DriverRequest {
+                settings: &spec.settings,
+                project: &context.project.folder,
+                clients: &self.clients,
+                answers: own
+                    .as_deref()
+                    .map_or(Answers::Asked(&journal), Answers::Kept),
+            },
+        );
+        let respondent = match started.map_err(|error| RunError::tool(&spec.name, error)) {
+            Err(error) if spec.optional => {
+                context.warn(Warning::Missing(Box::new(error)));
+                return Ok(None);
+            }
+            started => started?,
+        };
+        if let resumed @ 1.. = respondent.parts().resumed {
+            context.warn(Warning::Resumed(spec.name.clone(), resumed));
+        }
+        Ok(Some(Box::new(Model {
+            site,
+            spec,
+            subject: self.subject,
+            respondent,
+            is_live: self.kept.is_none(),
+            rounds: 0,
+            answers: Vec::new(),
+        })))
+    }
+}
+
+impl Driver for Model<'_> {
+    /// The time of a pass is the sum of its answers', however many were asked for at once.
+    fn pass(&mut self, work: Work<'_, '_>) -> Result<Pass, RunError> {
+        (0..work.stage.len()).try_for_each(|index| work.stage.restore(index))?;
+        let (answered, spec) = (self.ask_all(work.stage), self.spec);
+        let mut pass = Pass {
+            interrupted: interrupt::requested(),
+            is_untimed: !self.is_live,
+            ..Pass::default()
+        };
+        for (clip, answer) in self.subject.clips.iter().zip(answered) {
+            pass.replies.push(match answer {
+                Ok((output, time_ns)) => {
+                    let blob = self.site.outputs.put(output.as_bytes())?;
+                    self.answers.push(Answer {
+                        tool: spec.name.clone(),
+                        clip: clip.id.clone(),
+                        round: self.rounds,
+                        time_ns,
+                        output,
+                    });
+                    pass.times.wall += time_ns;
+                    let wall = self.is_live.then_some(time_ns);
+                    Reply {
+                        output: Ok(blob),
+                        wall,
+                    }
+                }
+                Err(ScoreError::Flaw(Flaw { fault, detail })) => {
+                    let detail = self.site.context.project.detail(spec, &detail);
+                    let output = Err(Flaw { fault, detail });
+                    Reply { output, wall: None }
+                }
+                Err(ScoreError::Fatal(error)) => return Err(error.into()),
+            });
+        }
+        self.rounds += 1;
+        Ok(pass)
+    }
+
+    fn takes(&self, phase: Phase) -> bool {
+        matches!(phase, Phase::Round { .. }) && self.rounds < self.subject.task.paid_rounds()
+    }
+
+    fn pin(&self, pins: &mut Pins) -> Result<(), RunError> {
+        let (parts, project) = (self.respondent.parts(), self.site.context.project);
+        pins.version = parts
+            .version
+            .map(|version| project.scrub(self.spec, &version));
+        pins.programs.clear();
+        for (path, file) in parts.programs {
+            let (sha256, size) = Digest::of_file(&file).map_err(RunError::io(&file))?;
+            pins.programs.push(FilePin { path, sha256, size });
+        }
+        Ok(())
+    }
+
+    fn answers(&self) -> Option<&[Answer]> {
+        Some(&self.answers)
+    }
+
+    fn is_complete(&self) -> bool {
+        self.answers.len() == self.subject.clips.len() * self.subject.task.paid_rounds() as usize
+    }
+
+    fn finish(&self) {
+        self.respondent.finish();
+    }
+}
+
+impl Model<'_> {
+    /// The answers to the first clips, in order: to all, unless the run is stopped.
+    fn ask_all(&self, stage: &Stage<'_>) -> Vec<Result<(String, Nanos), ScoreError>> {
+        let (clips, context) = (self.subject.clips, self.site.context);
+        let (respondent, round) = (&*self.respondent, self.rounds);
+        let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let work = || {
+            let mut answered = Vec::new();
+            while !interrupt::requested() {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(clip) = clips.get(index) else { break };
+                let input = stage.path(index);
+                let answer = respondent.answer(&Question { clip, input, round });
+                if matches!(answer, Err(ScoreError::Fatal(_))) {
+                    next.store(clips.len(), Ordering::Relaxed);
+                }
+                answered.push((index, answer));
+                context.advance(done.fetch_add(1, Ordering::Relaxed) + 1, clips.len());
+            }
+            answered
+        };
+        let mut answered: Vec<_> = thread::scope(|scope| {
+            let width = respondent.width().min(clips.len());
+            let workers: Vec<_> = (0..width).map(|_| scope.spawn(work)).collect();
+            let joined = workers.into_iter().map(|worker| worker.join());
+            let joined =
+                joined.map(|own| own.unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            joined.flatten().collect()
+        });
+        answered.sort_unstable_by_key(|(index, _)| *index);
+        answered.into_iter().map(|(_, answer)| answer).collect()
+    }
+}

@@ -1,0 +1,28 @@
+//! Passes and rounds. A pass is one tool's work on all clips, and a round is a timed pass of each tool.
+//!
+//! Start reading at `rounds`, the run loop. It works on a [`Contest`], which is the tools of one
+//! scenario, with a [`Rig`], which is what all scenarios share. It reaches a tool only through the
+//! interface in `drive`, and what is done to outputs untimed only through the one in `treat`.
+
+mod checkpoint;
+mod contest;
+pub(crate) mod drive;
+mod guard;
+mod observed;
+mod pass;
+mod rig;
+mod rounds;
+mod scoring;
+mod stage;
+mod stopping;
+mod subject;
+mod treat;
+
+pub(crate) use self::checkpoint::Checkpoint;
+pub(crate) use self::contest::Contest;
+pub(crate) use self::observed::{ClipRun, Judged, Observed, stored};
+pub(crate) use self::pass::Times;
+pub(crate) use self::rig::Rig;
+pub(crate) use self::rounds::run_each;
+pub(crate) use self::scoring::{check_whole, peer_of};
+pub(crate) use self::subject::Subject;

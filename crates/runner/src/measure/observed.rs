@@ -1,0 +1,270 @@
+//! What has been seen of one tool so far.
+
+use std::collections::BTreeMap;
+
+use benchclaim_exec::Memory;
+use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
+use benchclaim_ledger::{BlobRef, Store};
+use benchclaim_scoring::{Flaw, Output};
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+
+use super::pass::{Pass, Times};
+
+/// One tool's passes.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Observed {
+    pub(crate) clips: Vec<ClipRun>,
+    pub(crate) rounds: Vec<Times>,
+    /// Set once the tool has failed to give an output, or has changed one. It is then run no more.
+    pub(crate) broken: bool,
+    /// Whether this process has warmed it up. The steps of a checkpoint do not.
+    #[serde(skip)]
+    pub(crate) is_warm: bool,
+    /// The most memory of any warm-up.
+    pub(crate) memory: Option<Memory>,
+    /// The time of one pass of the decoder.
+    pub(crate) decode: Option<Nanos>,
+    /// The times to first audio, over all clips and rounds.
+    first_audio: Vec<Nanos>,
+    /// The seconds that the tool reported of itself in its last pass.
+    pub(crate) self_reported: BTreeMap<String, f64>,
+}
+
+/// One clip over one tool's passes.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct ClipRun {
+    /// Each different output. A deterministic tool has one.
+    pub(crate) outputs: Vec<Variant>,
+    pub(crate) flaw: Option<Flaw>,
+    /// Its time in each round.
+    pub(crate) times: Vec<Nanos>,
+}
+
+/// One output of a clip.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Variant {
+    pub(crate) blob: BlobRef,
+    /// The digest of the part that a guard watches, if there is a guard.
+    pub(crate) digest: Option<Box<Digest>>,
+    /// How many rounds gave it; 0 if only a warm-up did.
+    pub(crate) rounds: u32,
+    pub(crate) judged: Option<Box<Judged>>,
+    pub(crate) scored: bool,
+    pub(crate) tally: Option<Box<RawValue>>,
+}
+
+/// An output as the judge got it, and what the judge made of it. Both are in the store of outputs.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Judged {
+    pub(crate) input: BlobRef,
+    pub(crate) output: BlobRef,
+}
+
+/// An output in the store.
+pub(crate) fn stored(store: &Store, blob: BlobRef) -> Output {
+    Output {
+        path: store.path(&blob.sha256),
+        sha256: blob.sha256,
+        size: blob.size,
+    }
+}
+
+impl ClipRun {
+    /// Records a flaw. The first one stands, unless it was only that the clip went unchecked.
+    pub(crate) fn fail(&mut self, flaw: Flaw) {
+        if self
+            .flaw
+            .as_ref()
+            .is_none_or(|first| first.fault == Fault::Unchecked)
+        {
+            self.flaw = Some(flaw);
+        }
+    }
+
+    /// The outputs that are scored, each with its weight: those of the rounds, or else the first.
+    pub(crate) fn counted(&self, deterministic: bool) -> impl Iterator<Item = (usize, u32)> {
+        let by_rounds = !deterministic && self.outputs.iter().any(|variant| variant.rounds > 0);
+        let weight = move |index: usize, variant: &Variant| {
+            if by_rounds {
+                variant.rounds
+            } else {
+                u32::from(index == 0)
+            }
+        };
+        let weights = self
+            .outputs
+            .iter()
+            .enumerate()
+            .map(move |(index, variant)| (index, weight(index, variant)));
+        weights.filter(|(_, weight)| *weight > 0)
+    }
+
+    fn add(&mut self, blob: BlobRef, deterministic: bool, timed: bool) -> Result<(), Flaw> {
+        let rounds = u32::from(timed);
+        match self.outputs.iter().position(|variant| variant.blob == blob) {
+            Some(index) => self.outputs[index].rounds += rounds,
+            None if deterministic && !self.outputs.is_empty() => {
+                let (first, now) = (self.outputs[0].blob.sha256.short(), blob.sha256.short());
+                let detail = format!(
+                    "its output changed between rounds, from {first} to {now}; if it is meant to, set deterministic = false"
+                );
+                return Err(Flaw {
+                    fault: Fault::Unstable,
+                    detail,
+                });
+            }
+            None => {
+                self.outputs.reserve_exact(1);
+                self.outputs.push(Variant {
+                    blob,
+                    digest: None,
+                    rounds,
+                    judged: None,
+                    scored: false,
+                    tally: None,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Observed {
+    pub(crate) fn new(clips: usize) -> Self {
+        Self {
+            clips: (0..clips).map(|_| ClipRun::default()).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Takes in the outputs and memory of a pass, and its times for each clip if it was `timed`.
+    pub(crate) fn absorb(&mut self, pass: Pass, deterministic: bool, timed: bool) {
+        for (clip, reply) in self.clips.iter_mut().zip(pass.replies) {
+            match reply
+                .output
+                .and_then(|blob| clip.add(blob, deterministic, timed))
+            {
+                Ok(()) => {
+                    // Doubling would waste much over many clips.
+                    if timed && clip.times.len() == clip.times.capacity() {
+                        clip.times.reserve_exact(4 + clip.times.len() / 4);
+                    }
+                    clip.times.extend(reply.wall.filter(|_| timed));
+                }
+                Err(flaw) => {
+                    clip.fail(flaw);
+                    self.broken = true;
+                }
+            }
+        }
+        for (clip, digest) in pass.digests {
+            if let Some(first) = self
+                .clips
+                .get_mut(clip)
+                .and_then(|run| run.outputs.first_mut())
+            {
+                first.digest.get_or_insert(Box::new(digest));
+            }
+        }
+        let mut steady: Vec<Bytes> = pass
+            .memory
+            .iter()
+            .filter_map(|memory| memory.steady)
+            .collect();
+        steady.sort_unstable();
+        let largest = pass
+            .memory
+            .into_iter()
+            .chain(self.memory.take())
+            .max_by_key(|memory| memory.peak);
+        self.memory = largest.map(|memory| Memory {
+            steady: steady.get(steady.len() / 2).copied().or(memory.steady),
+            ..memory
+        });
+        self.first_audio
+            .extend(pass.first_audio.into_iter().filter(|_| timed));
+        self.self_reported = pass.self_reported;
+    }
+
+    /// The figures of two shards together, less their clips: times add up, and the peak is the larger.
+    pub(crate) fn beside(mut self, other: Self) -> Self {
+        let sum = |a: Option<Nanos>, b| Some(a? + b?);
+        let rounds = self
+            .rounds
+            .iter()
+            .zip(other.rounds)
+            .map(|(own, other)| Times {
+                wall: own.wall + other.wall,
+                cpu: sum(own.cpu, other.cpu),
+                load: sum(own.load, other.load),
+            });
+        self.rounds = rounds.collect();
+        self.broken |= other.broken;
+        self.memory = (self.memory.zip(other.memory))
+            .filter(|(own, other)| own.method == other.method)
+            .map(|(own, other)| std::cmp::max_by_key(own, other, |memory| memory.peak));
+        self.decode = sum(self.decode, other.decode);
+        self.first_audio.extend(other.first_audio);
+        for (name, seconds) in other.self_reported {
+            *self.self_reported.entry(name).or_default() += seconds;
+        }
+        self
+    }
+
+    /// Whether a clip has gone wrong through the tool's own fault.
+    pub(crate) fn is_faulty(&self) -> bool {
+        self.clips.iter().any(|clip| {
+            clip.flaw
+                .as_ref()
+                .is_some_and(|flaw| flaw.fault != Fault::Unchecked)
+        })
+    }
+
+    /// The time of each round on `clock`, or none if this platform lacks that clock.
+    pub(crate) fn rounds_on(&self, clock: Clock) -> Vec<Nanos> {
+        self.rounds
+            .iter()
+            .map(|times| times.on(clock))
+            .collect::<Option<_>>()
+            .unwrap_or_default()
+    }
+
+    /// Writes the times and memory into `tool`. The rest of its evidence is pooled from the clips.
+    pub(crate) fn describe(
+        &self,
+        tool: &mut ToolEvidence,
+        clock: Clock,
+        clips: u64,
+        input_bytes: Bytes,
+    ) {
+        let median = |pick: fn(&Times) -> Option<Nanos>| {
+            Summary::median(&self.rounds.iter().filter_map(pick).collect::<Vec<_>>())
+        };
+        let per = |amount: u64, time: Option<Nanos>| {
+            time.filter(|time| time.0 > 0)
+                .map(|time| amount as f64 / time.as_secs_f64())
+        };
+        tool.rounds_ns = self.rounds_on(clock);
+        let timing = &mut tool.timing;
+        timing.rounds = Summary::of(&tool.rounds_ns);
+        timing.end_to_end_ns = median(|times| Some(times.wall));
+        timing.warm_ns = median(|times| Some(times.warm()));
+        timing.load_ns = median(|times| times.load);
+        timing.cpu_ns = median(|times| times.cpu);
+        timing.cpu_use = timing
+            .cpu_ns
+            .and_then(|cpu| Some(per(cpu.0, timing.end_to_end_ns)? / 1e9));
+        timing.clips_per_second = per(clips, timing.warm_ns);
+        timing.bytes_per_second = per(input_bytes.0, timing.warm_ns);
+        timing.first_audio = Latency::of(&self.first_audio);
+        timing.decode_ns = self.decode;
+        timing.self_reported = self.self_reported.clone();
+        if let Some(memory) = &self.memory {
+            tool.peak_bytes = Some(memory.peak);
+            tool.steady_bytes = memory.steady;
+            tool.memory_method = Some(memory.method.clone());
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What one pass of one tool over all clips is for, and what it gives.
+
+use std::collections::BTreeMap;
+
+use benchclaim_exec::Memory;
+use benchclaim_gate::Clock;
+use benchclaim_ledger::BlobRef;
+use benchclaim_scoring::Flaw;
+use benchclaim_types::{Digest, Nanos};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// What a pass is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Phase {
+    /// The pass fills an empty cache. Its outputs and memory are those of a cold run, and are not kept.
+    Seed,
+    /// The pass is untimed, and memory is watched.
+    Warmup,
+    /// The pass is timed. At `most` so many rounds are run, and the rest should take `left`.
+    Round { number: u32, most: u32, left: Nanos },
+}
+
+/// What one clip gave in one pass.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Reply {
+    /// The output, which is now in the store, or why there is none.
+    pub(crate) output: Result<BlobRef, Flaw>,
+    /// How long it took, where the harness could see that.
+    pub(crate) wall: Option<Nanos>,
+}
+
+/// The times of one pass.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Times {
+    /// The time from end to end, loading included.
+    pub(crate) wall: Nanos,
+    pub(crate) cpu: Option<Nanos>,
+    /// The time until a served tool was ready.
+    pub(crate) load: Option<Nanos>,
+}
+
+/// All that was seen of one pass.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Pass {
+    /// A reply for each clip in order. Fewer if the pass was cut short.
+    #[serde(skip)]
+    pub(crate) replies: Vec<Reply>,
+    /// What a guard made of each clip that had no output before.
+    pub(crate) digests: Vec<(usize, Digest)>,
+    /// Whether a guard has ended it.
+    pub(crate) stopped: bool,
+    pub(crate) times: Times,
+    /// The time to first audio, of each request for which the tool signalled it.
+    pub(crate) first_audio: Vec<Nanos>,
+    /// The memory of each process, if it was watched.
+    pub(crate) memory: Vec<Memory>,
+    /// Seconds that the tool reported of itself, summed by name.
+    pub(crate) self_reported: BTreeMap<String, f64>,
+    pub(crate) interrupted: bool,
+    /// This is set if the outputs are those of an earlier run, so that nothing was timed.
+    #[serde(skip)]
+    pub(crate) is_untimed: bool,
+}
+
+impl Times {
+    pub(crate) fn warm(&self) -> Nanos {
+        Nanos(self.wall.0.saturating_sub(self.load.unwrap_or_default().0))
+    }
+
+    pub(crate) fn on(&self, clock: Clock) -> Option<Nanos> {
+        match clock {
+            Clock::Wall => Some(self.wall),
+            Clock::Warm => Some(self.warm()),
+            Clock::Cpu => self.cpu,
+        }
+    }
+}
+
+impl Pass {
+    /// Sums the fields of `reply` in which a tool times itself.
+    pub(crate) fn note_own_times(&mut self, reply: &Value) {
+        for (name, value) in reply.as_object().into_iter().flatten() {
+            let is_time =
+                name.len() <= 40 && (name.ends_with("_secs") || name.ends_with("_seconds"));
+            let room = self.self_reported.len() < 8 || self.self_reported.contains_key(name);
+            if let Some(seconds) = value
+                .as_f64()
+                .filter(|seconds| is_time && room && (0.0..1e8).contains(seconds))
+            {
+                *self.self_reported.entry(name.clone()).or_default() += seconds;
+            }
+        }
+    }
+}

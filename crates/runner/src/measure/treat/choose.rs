@@ -1,0 +1,31 @@
+//! Which treatments a plan has.
+
+use benchclaim_claim::{HelperKind, Plan};
+use benchclaim_scoring::{FollowUp, OutsideScorer, Task};
+
+use super::Treatment;
+use super::decoder::Decoder;
+use super::judge::Judge;
+use super::scorer::Scorer;
+use crate::base::RunError;
+
+/// The treatments of every output of `plan`, in their order.
+pub(crate) fn of_plan<'a>(
+    plan: &'a Plan,
+    task: &dyn Task,
+) -> Result<Vec<Box<dyn Treatment + 'a>>, RunError> {
+    let helper = |kind, name: &str| {
+        let spec = plan.helper(kind).map(|helper| &helper.spec);
+        spec.ok_or_else(|| RunError::tool(name, "the plan does not hold it"))
+    };
+    let mut treatments: Vec<Box<dyn Treatment>> = match task.follow_up() {
+        Some(FollowUp::Decode) => vec![Box::new(Decoder)],
+        Some(FollowUp::Judge) => vec![Box::new(Judge(helper(HelperKind::Judge, "the judge")?))],
+        None => Vec::new(),
+    };
+    if let Some(scorer) = OutsideScorer::named_in(&plan.corpus.options)? {
+        let spec = helper(HelperKind::Scorer, scorer.name())?;
+        treatments.push(Box::new(Scorer { spec, scorer }));
+    }
+    Ok(treatments)
+}

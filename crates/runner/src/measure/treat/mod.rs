@@ -1,0 +1,11 @@
+//! What is done to outputs untimed, by another program: one interface, and a file for each use of it.
+
+mod choose;
+mod convert;
+mod decoder;
+mod judge;
+mod scorer;
+mod treatment;
+
+pub(super) use self::choose::of_plan;
+pub(super) use self::treatment::{Pending, Treatment, sort};

@@ -1,0 +1,205 @@
+//! The outside scorer that a corpus names, which sees all of a tool's outputs at once.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use benchclaim_claim::Spec;
+use benchclaim_corpus::Blob;
+use benchclaim_ledger::BlobRef;
+use benchclaim_scoring::{Case, Flaw, Input, OutsideScorer};
+use benchclaim_types::text;
+use serde_json::Value;
+
+use super::Treatment;
+use crate::base::{RunError, Step, scratch};
+use crate::measure::drive::{Items, Rules, Work, start_helper};
+use crate::measure::observed::Variant;
+use crate::measure::stage::{Original, Stage};
+use crate::measure::{ClipRun, Observed, Rig, stored};
+
+/// A `[[scorer]]`, and the figure of it that the corpus gates.
+pub(super) struct Scorer<'a> {
+    pub(super) spec: &'a Spec,
+    pub(super) scorer: OutsideScorer,
+}
+
+/// What the scorer printed, or how it failed.
+type Reply = Result<String, String>;
+
+/// Gives each round its own copy of an output, since a score may depend on the other clips'.
+fn unfold(run: &mut ClipRun) {
+    let copies = |variant: Variant| {
+        let count = variant.rounds.max(1) as usize;
+        std::iter::repeat_n(
+            Variant {
+                rounds: variant.rounds.min(1),
+                ..variant
+            },
+            count,
+        )
+    };
+    run.outputs = std::mem::take(&mut run.outputs)
+        .into_iter()
+        .flat_map(copies)
+        .collect();
+}
+
+/// The sets of outputs to score, each with an index for every clip. None if any was not tallied.
+fn sets_of(clips: &[ClipRun], deterministic: bool) -> Option<Vec<Vec<usize>>> {
+    let count = clips
+        .iter()
+        .map(|run| run.counted(deterministic).count())
+        .max()?;
+    let pick = |run: &ClipRun, set| {
+        let (variant, _) = run.counted(deterministic).nth(set)?;
+        run.outputs[variant].tally.is_some().then_some(variant)
+    };
+    (0..count)
+        .map(|set| clips.iter().map(|run| pick(run, set)).collect())
+        .collect()
+}
+
+impl Treatment for Scorer<'_> {
+    fn after_rounds(
+        &self,
+        rig: &mut Rig<'_>,
+        tool: &Spec,
+        seen: &mut Observed,
+    ) -> Result<(), RunError> {
+        let (context, runs) = (rig.site.context, &mut seen.clips);
+        if !tool.deterministic {
+            runs.iter_mut().for_each(unfold);
+        }
+        context.begin(Step::Scoring(&tool.name));
+        let (mut asked, mut reply) = (Vec::new(), Ok(String::new()));
+        for set in sets_of(runs, tool.deterministic).unwrap_or_default() {
+            let chosen = runs.iter().zip(&set);
+            let outputs: Vec<_> = chosen
+                .map(|(run, &variant)| run.outputs[variant].blob)
+                .collect();
+            if outputs != asked {
+                reply = self.ask(rig, &outputs)?;
+                asked = outputs;
+            }
+            let chosen = runs.iter_mut().zip(set).zip(rig.subject.clips);
+            let mut tallies: Vec<_> = chosen
+                .filter_map(|((run, variant), clip)| {
+                    Some((clip.id.as_str(), run.outputs[variant].tally.as_mut()?))
+                })
+                .collect();
+            let record = |text: String| {
+                self.scorer
+                    .record(&text, &mut tallies)
+                    .map_err(|bad| bad.to_string())
+            };
+            if let Err(problem) = reply.clone().and_then(record) {
+                let problem = format!("the scorer {:?} gave no score: {problem}", self.spec.name);
+                let mut detail = text::head(&context.project.scrub(self.spec, &problem), 600);
+                // The cause is told once, though no clip has been checked.
+                for run in runs.iter_mut() {
+                    run.fail(Flaw::unchecked(std::mem::take(&mut detail)));
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Scorer<'_> {
+    /// Runs the scorer on one output for each clip. It sees copies only, so it works when confined.
+    fn ask(&self, rig: &mut Rig<'_>, outputs: &[BlobRef]) -> Result<Reply, RunError> {
+        if rig.interrupted {
+            return Ok(Err("the run was stopped".into()));
+        }
+        (0..rig.stage.len()).try_for_each(|clip| rig.stage.restore(clip))?;
+        let (corpus, store, folder) = (
+            rig.corpus,
+            &rig.site.outputs,
+            rig.site.inputs.join("scorer"),
+        );
+        let name = format!("output.{}", rig.subject.task.output_extension());
+        let output = |clip: usize| {
+            Ok(Original::File {
+                path: store.path(&outputs[clip].sha256),
+                name: name.clone(),
+            })
+        };
+        let copies = Stage::new(
+            folder.join("outputs"),
+            outputs.len(),
+            false,
+            Box::new(output),
+        )?;
+        let mut truths: Vec<&Blob> = rig
+            .subject
+            .clips
+            .iter()
+            .filter_map(|clip| clip.truth.as_ref())
+            .collect();
+        truths.sort();
+        truths.dedup();
+        let truth = |index: usize| Ok(Original::Corpus(corpus, truths[index]));
+        let truth_copies = Stage::new(folder.join("truths"), truths.len(), false, Box::new(truth))?;
+
+        let mut lines = String::new();
+        for (index, (&clip, &blob)) in rig.subject.clips.iter().zip(outputs).enumerate() {
+            let (output, input_size) = (&stored(store, blob), rig.stage.size(index));
+            let case = Case {
+                corpus,
+                clip,
+                input_size,
+                output,
+                derived: None,
+                peer: None,
+            };
+            let mut request = OutsideScorer::request(rig.subject.task, &case)?;
+            let truth = clip
+                .truth
+                .as_ref()
+                .and_then(|truth| truths.binary_search(&truth).ok());
+            let files = [
+                ("input_file", rig.stage.path(index)),
+                ("output_file", copies.path(index)),
+            ];
+            let files = files
+                .into_iter()
+                .chain(truth.map(|index| ("truth_file", truth_copies.path(index))));
+            request
+                .extend(files.map(|(key, path)| (key.to_owned(), path.to_string_lossy().into())));
+            lines += &format!("{}\n", Value::from(request));
+        }
+        drop((copies, truth_copies));
+        let reply = self.run(rig, &folder.join("request"), lines.as_bytes());
+        scratch::remove(&folder).map_err(RunError::io(&folder))?;
+        reply
+    }
+
+    fn run(&self, rig: &mut Rig<'_>, folder: &Path, lines: &[u8]) -> Result<Reply, RunError> {
+        let request = |_| {
+            Ok(Original::Made(Input {
+                name: "predictions.jsonl".into(),
+                bytes: lines.to_vec(),
+            }))
+        };
+        let metric = rig.subject.task.metric().name;
+        let mut pass = start_helper(rig.site, self.spec)?.pass(Work {
+            executor: &mut *rig.executor,
+            stage: &mut Stage::new(folder.to_owned(), 1, true, Box::new(request))?,
+            items: Items {
+                id: &|_| "predictions",
+                fields: &|_| BTreeMap::from([("metric".to_owned(), metric.clone())]),
+                extension: "json",
+            },
+            rules: Rules::default(),
+        })?;
+        rig.interrupted |= pass.interrupted;
+        Ok(match pass.replies.pop().map(|reply| reply.output) {
+            Some(Ok(blob)) => {
+                Ok(String::from_utf8_lossy(&rig.site.outputs.get(&blob)?).into_owned())
+            }
+            Some(Err(flaw)) => Err(format!("it {}", flaw.detail)),
+            None => Err("the run was stopped".into()),
+        })
+    }
+}

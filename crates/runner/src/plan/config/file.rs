@@ -1,0 +1,225 @@
+//! The whole of `bench.toml`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::Spec;
+use benchclaim_types::fs::folder_of;
+use benchclaim_types::{Bytes, Limit, saved};
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::catalog::Catalog;
+use super::scenario::DigestRule;
+use super::{GateTable, Pinning, Release, ScenarioTable, ToolTable, paths};
+use crate::base::RunError;
+
+/// The task that FFai's files give to the judge of speech synthesis.
+const FFAI_JUDGE: &str = "tts-judge";
+
+/// A project's tools, bounds and release requirements.
+#[derive(Debug)]
+pub struct Config {
+    pub(crate) path: PathBuf,
+    pub(crate) engines: Vec<Declared>,
+    pub(crate) references: Vec<Declared>,
+    pub(crate) judges: Vec<Declared>,
+    pub(crate) scorers: Vec<Declared>,
+    pub(crate) gate: GateTable,
+    pub(crate) catalog: Catalog,
+    pub(crate) conditions: Pinning,
+    pub(crate) corpora: BTreeMap<String, CorpusTable>,
+    pub(crate) scenarios: Vec<ScenarioTable>,
+    release: Release,
+}
+
+/// A tool in `bench.toml`.
+#[derive(Clone, Debug)]
+pub(crate) struct Declared {
+    pub(crate) task: String,
+    pub(crate) spec: Spec,
+    /// The file and line of its table.
+    pub(crate) place: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    engine: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    reference: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    judge: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    scorer: Vec<Spanned<ToolTable>>,
+    #[serde(default)]
+    model: Vec<Spanned<benchclaim_tasks::Options>>,
+    #[serde(default)]
+    language: Vec<Spanned<benchclaim_tasks::Options>>,
+    #[serde(default)]
+    gate: GateTable,
+    #[serde(default)]
+    conditions: Pinning,
+    #[serde(default)]
+    corpus: BTreeMap<String, CorpusTable>,
+    #[serde(default)]
+    scenario: Vec<ScenarioTable>,
+    #[serde(default)]
+    release: Release,
+}
+
+/// `[corpus.NAME]`: what a claim on one corpus uses unless its flags say otherwise.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CorpusTable {
+    pub(crate) engine: Option<String>,
+    pub(crate) references: Option<Vec<String>>,
+    pub(crate) judge: Option<String>,
+    pub(crate) scenario: Option<Vec<ScenarioTable>>,
+    pub(crate) digest: Option<DigestRule>,
+    pub(crate) warmups: Option<std::num::NonZeroU32>,
+    #[serde(default)]
+    pub(crate) gate: GateTable,
+    #[serde(default)]
+    pub(crate) conditions: Pinning,
+}
+
+/// Parsed TOML takes tens of times its size.
+const LIMIT: Limit = Limit {
+    most: Bytes::mib(4),
+    remedy: "keep long values in files, or check that it is the right file",
+};
+
+impl Config {
+    /// Reads the file at `path`.
+    pub fn load(path: &Path) -> Result<Self, RunError> {
+        match LIMIT.read_text(path) {
+            Ok(text) => Self::parse(&text, path),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(RunError::config(
+                path.display(),
+                "there is no such file; write one with `bench init`, or name yours with --config",
+            )),
+            Err(error) => Err(RunError::io(path)(error)),
+        }
+    }
+
+    /// Reads `text`, which came from `path`.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, RunError> {
+        let text = &*saved::toml_with_lf(text);
+        let place = |offset: usize| place_in(path, text, offset);
+        let file: File = toml::from_str(text).map_err(|error| {
+            let (message, at) = (
+                error.message().trim_end(),
+                error.span().map_or(0, |it| it.start),
+            );
+            let line = text
+                .lines()
+                .nth(benchclaim_types::text::line_at(text.as_bytes(), at) - 1);
+            let remedy = saved::toml_remedy(message, line.unwrap_or_default());
+            RunError::config(
+                place(at),
+                format!("{message}; {}", remedy.unwrap_or("mend that line")),
+            )
+        })?;
+        let catalog = Catalog::read(&file.model, &file.language, &place)?;
+        let mut names = HashSet::new();
+        let mut declare = |tables: Vec<Spanned<ToolTable>>, needs_task: bool| {
+            let each = tables.into_iter().map(|table| {
+                let place = place(table.span().start);
+                let table = table.into_inner();
+                let (task, name) = (table.task.clone(), table.name.clone());
+                let bad =
+                    |problem: String| RunError::config(&place, format!("{name:?}: {problem}"));
+                if !names.insert(name.clone()) {
+                    return Err(bad("another tool has this name; give each its own".into()));
+                }
+                if task.is_empty() && needs_task {
+                    return Err(bad(
+                        "it has no `task`; add one, such as task = \"codec\"".into()
+                    ));
+                }
+                // A build that lacks one task can still make claims on the others.
+                if !task.is_empty()
+                    && task != FFAI_JUDGE
+                    && let Err(error @ benchclaim_tasks::TaskError::Unknown { .. }) =
+                        benchclaim_tasks::find(&task)
+                {
+                    return Err(bad(error.to_string()));
+                }
+                let mut spec = table.into_spec(&catalog).map_err(bad)?;
+                paths::respell(&mut spec, folder_of(path)).map_err(bad)?;
+                Ok(Declared { task, spec, place })
+            });
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let engines = declare(file.engine, true)?;
+        let (mut judges, references): (Vec<_>, _) = declare(file.reference, true)?
+            .into_iter()
+            .partition(|tool| tool.task == FFAI_JUDGE);
+        judges.extend(declare(file.judge, false)?);
+        let scorers = declare(file.scorer, false)?;
+        let File {
+            gate,
+            conditions,
+            corpus: corpora,
+            scenario: scenarios,
+            release,
+            ..
+        } = file;
+        Ok(Self {
+            path: path.to_owned(),
+            catalog,
+            engines,
+            references,
+            judges,
+            scorers,
+            gate,
+            conditions,
+            corpora,
+            scenarios,
+            release,
+        })
+    }
+
+    /// The file that this was read from.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// An error in this file as a whole.
+    pub(crate) fn refuse(&self, problem: impl ToString) -> RunError {
+        RunError::config(self.path.display(), problem)
+    }
+
+    /// What a release needs.
+    #[doc(hidden)]
+    pub fn release(&self) -> &Release {
+        &self.release
+    }
+
+    /// Where the tool called `name` is declared.
+    #[doc(hidden)]
+    pub fn place_of(&self, name: &str) -> Option<&str> {
+        let mut tools = self
+            .engines
+            .iter()
+            .chain(&self.references)
+            .chain(&self.judges)
+            .chain(&self.scorers);
+        tools
+            .find(|tool| tool.spec.name == name)
+            .map(|tool| tool.place.as_str())
+    }
+}
+
+fn place_in(path: &Path, text: &str, offset: usize) -> String {
+    let before = text.get(..offset).unwrap_or(text);
+    let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+    format!(
+        "{}:{}:{column}",
+        path.display(),
+        before.matches('\n').count() + 1
+    )
+}

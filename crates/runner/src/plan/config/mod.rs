@@ -1,0 +1,20 @@
+//! `bench.toml`: a file for the whole, and one for each kind of table in it.
+
+mod amount;
+mod catalog;
+mod file;
+mod gate;
+mod paths;
+mod pinning;
+mod release;
+mod scenario;
+mod tool;
+
+use self::amount::Amount;
+pub use self::file::Config;
+pub(crate) use self::file::{CorpusTable, Declared};
+pub(crate) use self::gate::GateTable;
+pub use self::pinning::Pinning;
+pub use self::release::Release;
+pub(crate) use self::scenario::ScenarioTable;
+pub(crate) use self::tool::{ToolTable, in_longer_text};

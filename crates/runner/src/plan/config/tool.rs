@@ -1,0 +1,208 @@
+//! A tool's table.
+
+use std::collections::BTreeMap;
+
+use benchclaim_claim::{Drive, Spec};
+use benchclaim_types::{Bytes, Digest, Nanos};
+use serde::Deserialize;
+
+use super::Amount;
+use super::catalog::{Catalog, ModelKeys};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ToolTable {
+    pub(super) name: String,
+    /// Empty for a judge or a scorer, which may serve any task.
+    #[serde(default)]
+    pub(super) task: String,
+    command: Option<Arguments>,
+    serve_command: Option<Arguments>,
+    batch_command: Option<Arguments>,
+    decode_command: Option<Arguments>,
+    version_command: Option<Arguments>,
+    #[serde(default)]
+    files: Vec<FileEntry>,
+    setup: Option<Setup>,
+    config: Option<String>,
+    timeout: Option<Amount<Nanos>>,
+    load_timeout: Option<Amount<Nanos>>,
+    max_output: Option<Amount<Bytes>>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    #[serde(default)]
+    secrets: Vec<String>,
+    #[serde(default)]
+    optional: bool,
+    deterministic: Option<bool>,
+    model: Option<String>,
+    language: Option<String>,
+    attempts: Option<std::num::NonZeroU32>,
+    prompt: Option<String>,
+    system: Option<String>,
+}
+
+/// A program and its arguments.
+#[derive(Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Arguments(Vec<String>);
+
+impl TryFrom<toml::Value> for Arguments {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let expected = r#"a command is a list of strings, and never goes to a shell: write ["gzip", "-c", "{input}"]"#;
+        let list: Vec<String> = value.try_into().map_err(|_| expected)?;
+        match list.first() {
+            Some(program) if !program.is_empty() && !list.iter().any(|a| a.contains('\0')) => {
+                Ok(Self(list))
+            }
+            _ => Err(expected),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = r#"setup is a list of commands, such as [["make", "all"]]"#
+)]
+enum Setup {
+    Many(Vec<Arguments>),
+    One(Arguments),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = r#"a file is "PATH", or { path = "PATH", sha256 = "64 hex digits" }"#
+)]
+enum FileEntry {
+    Path(String),
+    Pinned { path: String, sha256: Digest },
+}
+
+impl ToolTable {
+    /// The tool with all defaults filled in, or what is wrong with it.
+    pub(crate) fn into_spec(mut self, catalog: &Catalog) -> Result<Spec, String> {
+        let Self {
+            model,
+            language,
+            attempts,
+            prompt,
+            system,
+            ..
+        } = self;
+        let settings = catalog.settings(
+            &self.task,
+            ModelKeys {
+                model,
+                language,
+                attempts,
+                prompt,
+                system,
+            },
+        )?;
+        let needed = settings
+            .iter()
+            .filter_map(|settings| settings.get("language")?["files"].as_array())
+            .flatten();
+        self.files
+            .extend(needed.filter_map(|path| Some(FileEntry::Path(path.as_str()?.to_owned()))));
+        let (drive, command) = match (self.command, self.serve_command, self.batch_command) {
+            (None, None, None) if settings.is_some() => (Drive::Api, Vec::new()),
+            _ if settings.is_some() => {
+                return Err("give it a command or a model, and not both".into());
+            }
+            (Some(command), None, None) => (Drive::Command, command.0),
+            (None, Some(command), None) => (Drive::Serve, command.0),
+            (None, None, Some(command)) => (Drive::Batch, command.0),
+            _ => {
+                return Err(
+                    "give it exactly one of command, serve_command and batch_command".into(),
+                );
+            }
+        };
+        let foreign: &[&str] = match drive {
+            Drive::Command => &["{filelist}", "{outdir}"],
+            Drive::Serve => &["{input}", "{output}", "{filelist}", "{outdir}"],
+            Drive::Batch => &["{input}", "{output}"],
+            _ => &[],
+        };
+        if let Some(word) = foreign
+            .iter()
+            .find(|word| command.iter().any(|a| a.contains(**word)))
+        {
+            return Err(format!(
+                "{word} has no meaning here; command takes {{input}} and {{output}}, batch_command takes {{filelist}} and {{outdir}}, and serve_command gets requests"
+            ));
+        }
+        let bad_name = |name: &&String| name.is_empty() || name.contains(['=', '\0']);
+        if let Some(name) = self.env.keys().chain(&self.secrets).find(bad_name) {
+            return Err(format!(
+                "{name:?} is no name for a variable; under secrets write the name alone"
+            ));
+        }
+        if let Some(name) = self
+            .secrets
+            .iter()
+            .find(|name| self.env.contains_key(*name))
+        {
+            return Err(format!(
+                "{name} is a secret, so take its value out of env and export it"
+            ));
+        }
+        let timeout = self.timeout.map_or(Nanos::secs(60), |amount| amount.0);
+        if self.name.trim().is_empty() || timeout == Nanos(0) {
+            return Err("give it a name, and a timeout above zero".into());
+        }
+        let file = |entry| match entry {
+            FileEntry::Path(path) => (path, None),
+            FileEntry::Pinned { path, sha256 } => (path, Some(sha256)),
+        };
+        let mut files: BTreeMap<String, Option<Digest>> = BTreeMap::new();
+        for (path, pin) in self.files.into_iter().map(file) {
+            let known = files.entry(path.clone()).or_default();
+            if known
+                .zip(pin)
+                .is_some_and(|(first, second)| first != second)
+            {
+                return Err(format!("the file {path:?} has two hashes; keep one"));
+            }
+            *known = known.or(pin);
+        }
+        Ok(Spec {
+            name: self.name,
+            drive,
+            command,
+            decode_command: self.decode_command.map(|command| command.0),
+            version_command: self.version_command.map(|command| command.0),
+            setup: match self.setup {
+                Some(Setup::Many(commands)) => {
+                    commands.into_iter().map(|command| command.0).collect()
+                }
+                Some(Setup::One(command)) => vec![command.0],
+                None => Vec::new(),
+            },
+            files,
+            env: self.env,
+            secrets: self.secrets,
+            config: self.config,
+            timeout_ns: timeout,
+            load_timeout_ns: self.load_timeout.map_or(timeout, |amount| amount.0),
+            max_output: self.max_output.map_or(Bytes::mib(1024), |amount| amount.0),
+            optional: self.optional,
+            at: None,
+            deterministic: drive != Drive::Api && self.deterministic.unwrap_or(true),
+            settings: settings.unwrap_or_default(),
+        })
+    }
+}
+
+/// Whether `command` puts `{input}` into a text that a shell may read.
+pub(crate) fn in_longer_text(command: &[String]) -> bool {
+    command
+        .iter()
+        .any(|argument| argument.contains("{input}") && argument.contains([' ', '<']))
+}

@@ -1,0 +1,23 @@
+//! From `bench.toml`, a manifest and the user's flags to a plan. Nothing is run or hashed here.
+//!
+//! `config` reads the file, a [`Choice`] holds the flags, and `planner` puts them together.
+
+mod baseline;
+mod choice;
+pub(crate) mod config;
+pub(crate) mod corpus;
+mod corpus_table;
+mod difference;
+mod lineup;
+mod paid;
+mod pairs;
+mod parameter;
+mod planner;
+mod scenarios;
+pub(crate) mod shards;
+
+pub use self::choice::Choice;
+pub(crate) use self::config::in_longer_text;
+pub use self::config::{Config, Pinning};
+pub(crate) use self::difference::{first_difference, portable};
+pub use self::parameter::Parameter;

@@ -1,0 +1,23 @@
+//! Where tools run, and what they are made of.
+//!
+//! A [`Project`] is the folder of `bench.toml`, and a [`Venue`] is this machine or a container. A
+//! [`Program`] is one of a tool's commands, found in both. A [`Site`] adds the folders of one run.
+
+pub(crate) mod checkout;
+mod context;
+pub(crate) mod pins;
+mod program;
+mod project;
+mod redaction;
+mod sandbox;
+pub(crate) mod setup;
+pub(crate) mod source;
+mod venue;
+mod workplace;
+
+pub(crate) use self::context::Context;
+pub(crate) use self::program::Program;
+pub(crate) use self::project::Earlier;
+pub use self::project::Project;
+pub(crate) use self::venue::{Venue, require_confinement};
+pub(crate) use self::workplace::Site;

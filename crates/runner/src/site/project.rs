@@ -1,0 +1,109 @@
+//! The folder that tools run in, and the words that stand for this machine's paths in a line.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use benchclaim_claim::Spec;
+use benchclaim_types::fs;
+
+use crate::base::RunError;
+
+/// Where a plan's commands run.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) folder: PathBuf,
+    /// What `{bench}` runs.
+    pub(crate) bench: PathBuf,
+    pub(crate) home: Option<PathBuf>,
+    /// Where a baseline runs.
+    pub(crate) earlier: Option<Arc<Earlier>>,
+}
+
+/// A project at an earlier commit.
+#[derive(Debug)]
+pub(crate) struct Earlier {
+    pub(crate) project: Project,
+    /// Its folder, if that is its own to remove.
+    pub(crate) _checkout: Option<tempfile::TempDir>,
+}
+
+impl Project {
+    /// The project whose `bench.toml` is `config`. `bench` is the running program, whose `main`
+    /// must begin with [`launcher_entry`](crate::launcher_entry).
+    pub fn of_config(config: &Path, bench: &Path) -> Result<Self, RunError> {
+        Self::at(fs::folder_of(config), bench)
+    }
+
+    pub(crate) fn at(folder: &Path, bench: &Path) -> Result<Self, RunError> {
+        Ok(Self {
+            folder: folder.canonicalize().map_err(RunError::io(folder))?,
+            bench: bench.to_owned(),
+            earlier: None,
+            home: env::home_dir().filter(|home| home.parent().is_some()),
+        })
+    }
+
+    /// The project that `spec` runs in: this one, unless it is a baseline.
+    pub(crate) fn of(&self, spec: &Spec) -> &Self {
+        self.earlier
+            .as_ref()
+            .filter(|_| spec.at.is_some())
+            .map_or(self, |earlier| &earlier.project)
+    }
+
+    /// The `PATH` of `spec`. For a baseline, folders of this project become those of its own.
+    pub(crate) fn search_path(&self, spec: &Spec, path: OsString) -> OsString {
+        let own = &self.of(spec).folder;
+        let moved = |folder: PathBuf| {
+            folder
+                .strip_prefix(&self.folder)
+                .map(|inside| own.join(inside))
+                .unwrap_or(folder)
+        };
+        if *own == self.folder {
+            path
+        } else {
+            env::join_paths(env::split_paths(&path).map(moved)).unwrap_or(path)
+        }
+    }
+
+    /// `template` with this machine's paths, the tool's secrets and the words that `more` knows.
+    ///
+    /// What is put in is not read again, and a word that nobody knows is left as it is.
+    pub(crate) fn expand(
+        &self,
+        spec: &Spec,
+        template: &str,
+        more: &dyn Fn(&str) -> Option<OsString>,
+    ) -> OsString {
+        let value = |word: &str| match word {
+            "bench" => Some(self.bench.clone().into()),
+            "project" => Some(self.folder.clone().into()),
+            "home" => self.home.clone().map(Into::into),
+            _ => match word.strip_prefix("secret:") {
+                Some(name) => env::var_os(spec.secrets.iter().find(|secret| *secret == name)?),
+                None => more(word),
+            },
+        };
+        let mut pieces = template.split('{');
+        let mut expanded = OsString::from(pieces.next().unwrap_or_default());
+        for piece in pieces {
+            match piece
+                .split_once('}')
+                .and_then(|(word, rest)| Some((value(word)?, rest)))
+            {
+                Some((value, rest)) => expanded.extend([value.as_os_str(), rest.as_ref()]),
+                None => expanded.extend(["{".as_ref(), piece.as_ref()] as [&std::ffi::OsStr; 2]),
+            }
+        }
+        expanded
+    }
+
+    /// The file that `path`, from one of `spec`'s texts, names.
+    pub(crate) fn locate(&self, spec: &Spec, path: &str) -> PathBuf {
+        let own = self.of(spec);
+        own.folder.join(own.expand(spec, path, &|_| None))
+    }
+}

@@ -1,0 +1,213 @@
+//! Which commit a claim is made from, and whether the files that it uses are that commit's.
+
+use std::path::{Path, PathBuf};
+
+use benchclaim_claim::{Plan, Source};
+use benchclaim_ledger::Ledger;
+use benchclaim_types::Hasher;
+
+use super::Project;
+use super::pins::pinned;
+use crate::base::git::{git, public_url};
+use crate::base::paths::{relative, slashed};
+use crate::base::{RunError, Warning};
+
+/// The git repository around a project.
+pub(crate) struct Repository {
+    top: PathBuf,
+    commit: String,
+    /// Paths from the top that are never part of the source: the ledger, its evidence and state.
+    exempt: Vec<String>,
+}
+
+/// `path` with links followed in its folder only, so that it need not exist.
+fn real(path: &Path) -> Option<PathBuf> {
+    match path.file_name() {
+        Some(name) => Some(
+            benchclaim_types::fs::folder_of(path)
+                .canonicalize()
+                .ok()?
+                .join(name),
+        ),
+        None => path.canonicalize().ok(),
+    }
+}
+
+impl Repository {
+    /// The repository of `project`, if there is one and it has a commit.
+    pub(crate) fn around(project: &Project, ledger: &Ledger) -> Option<Self> {
+        let top = Path::new(&git(&project.folder, ["rev-parse", "--show-toplevel"]).ok()?)
+            .canonicalize()
+            .ok()?;
+        let commit = git(&top, ["rev-parse", "--verify", "HEAD"]).ok()?;
+        let mut repository = Self {
+            top,
+            commit,
+            exempt: Vec::new(),
+        };
+        let usual = Ledger::at(project.folder.join("ledger.jsonl"));
+        let own = |ledger: &Ledger| {
+            [
+                ledger.path().to_owned(),
+                ledger.evidence().folder().to_owned(),
+                ledger.state_dir(),
+            ]
+        };
+        repository.exempt = [ledger, &usual]
+            .into_iter()
+            .flat_map(own)
+            .filter_map(|path| repository.inside(&path))
+            .collect();
+        Some(repository)
+    }
+
+    /// `path` from the top, if it is in the repository.
+    fn inside(&self, path: &Path) -> Option<String> {
+        real(path)?.strip_prefix(&self.top).ok().map(slashed)
+    }
+
+    fn is_exempt(&self, path: &str) -> bool {
+        self.exempt
+            .iter()
+            .any(|exempt| Path::new(path).starts_with(exempt))
+    }
+
+    /// Whether `ls-files` with `flags` lists anything at `path`.
+    fn lists(&self, flags: &[&str], path: &str) -> Result<bool, RunError> {
+        let path = if path.is_empty() { "." } else { path };
+        Ok(!git(&self.top, [&["ls-files"], flags, &["--", path]].concat())?.is_empty())
+    }
+
+    /// The files that differ from the commit, or that the plan needs and the commit lacks.
+    fn dirt(
+        &self,
+        project: &Project,
+        plan: &Plan,
+        inputs: &[&Path],
+    ) -> Result<Vec<String>, RunError> {
+        let status = git(
+            &self.top,
+            [
+                "status",
+                "--porcelain",
+                "-z",
+                "--no-renames",
+                "--untracked-files=no",
+            ],
+        )?;
+        let changed = status.split('\0').filter_map(|entry| entry.get(3..));
+        let mut dirt: Vec<String> = changed
+            .filter(|path| !self.is_exempt(path))
+            .map(Into::into)
+            .collect();
+
+        // What git ignores is built or fetched, unless it is declared with no hash to check it by.
+        let mut needed: Vec<PathBuf> = inputs.iter().map(|path| path.to_path_buf()).collect();
+        for (spec, pins) in pinned(plan).filter(|(spec, _)| spec.at.is_none()) {
+            for (path, _) in spec.files.iter().filter(|(_, pin)| pin.is_none()) {
+                match self.inside(&project.locate(spec, path)) {
+                    Some(inside) if self.lists(&["--cached"], &inside)? => {
+                        needed.push(self.top.join(inside))
+                    }
+                    _ => dirt.push(path.clone()),
+                }
+            }
+            let built = !spec.setup.is_empty();
+            let programs = pins
+                .programs
+                .iter()
+                .filter(|pin| !built && pin.path != "{bench}");
+            needed.extend(programs.map(|pin| project.locate(spec, &pin.path)));
+        }
+        for path in needed.iter().filter_map(|path| self.inside(path)) {
+            if self.lists(&["--others", "--exclude-standard"], &path)? {
+                dirt.push(path);
+            }
+        }
+        dirt.sort_unstable();
+        dirt.dedup();
+        Ok(dirt)
+    }
+
+    /// The URL of a remote, and whether one of its branches is known to hold the commit.
+    fn remote(&self) -> Result<(Option<String>, bool), RunError> {
+        let holders = git(
+            &self.top,
+            [
+                "for-each-ref",
+                "--contains",
+                &self.commit,
+                "--format=%(refname)",
+                "refs/remotes",
+            ],
+        )?;
+        let remotes = git(&self.top, ["remote"])?;
+        let candidates = remotes.lines().filter_map(|name| {
+            let url = public_url(
+                &git(
+                    &self.top,
+                    ["config", "--get", &format!("remote.{name}.url")],
+                )
+                .ok()?,
+            )?;
+            let holds = holders
+                .lines()
+                .any(|holder| holder.starts_with(&format!("refs/remotes/{name}/")));
+            Some((holds, name == "origin", url))
+        });
+        Ok(candidates
+            .max()
+            .map_or((None, false), |(holds, _, url)| (Some(url), holds)))
+    }
+
+    /// Writes the source and the manifest's place into a pinned plan, and says what would keep a
+    /// stranger from replaying it. `config` and `manifest` are the files that the plan came from.
+    pub(crate) fn describe(
+        &self,
+        project: &Project,
+        plan: &mut Plan,
+        config: &Path,
+        manifest: Option<&Path>,
+    ) -> Result<Vec<Warning>, RunError> {
+        let inputs: Vec<&Path> = manifest.into_iter().chain([config]).collect();
+        let mut dirt = self.dirt(project, plan, &inputs)?;
+        let (repository, reachable) = self.remote()?;
+        let mut tree = Hasher::default();
+        for entry in git(&self.top, ["ls-tree", "-r", "-z", &self.commit])?.split('\0') {
+            if entry
+                .split_once('\t')
+                .is_some_and(|(_, path)| !self.is_exempt(path))
+            {
+                tree.update(entry);
+                tree.update([0]);
+            }
+        }
+        plan.corpus.manifest = manifest
+            .and_then(|path| self.inside(path))
+            .map(|path| relative(&project.folder, &self.top.join(path)));
+        plan.source = Some(Source {
+            repository,
+            commit: self.commit.clone(),
+            dirty: !dirt.is_empty(),
+            folder: relative(&self.top, &project.folder),
+            tree: tree.finish(),
+        });
+        if dirt.len() > 4 {
+            let more = dirt.split_off(3).len();
+            dirt.push(format!("{more} more"));
+        }
+        let dirty = (!dirt.is_empty()).then_some(Warning::Dirty(dirt));
+        Ok(dirty
+            .into_iter()
+            .chain((!reachable).then_some(Warning::Unreachable))
+            .collect())
+    }
+}
+
+/// The path of a manifest from a project that is not in git, if it lies within the project.
+pub(crate) fn within(project: &Project, manifest: &Path) -> Option<String> {
+    real(manifest)?
+        .strip_prefix(&project.folder)
+        .ok()
+        .map(slashed)
+}

@@ -1,0 +1,94 @@
+//! The place where one run's tools run.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use benchclaim_claim::{Plan, Spec};
+use benchclaim_corpus::Corpus;
+use benchclaim_exec::Executor;
+use benchclaim_ledger::Store;
+
+use super::pins::pinnable;
+use super::{Context, Program, Venue, sandbox, setup};
+use crate::base::scratch::Scratch;
+use crate::base::{RunError, Warning};
+
+/// The folders of one run, and what tools may see of the machine.
+pub(crate) struct Site<'a> {
+    pub(crate) context: Context<'a>,
+    scratch: Scratch,
+    /// This folder holds the copies of the inputs.
+    pub(crate) inputs: PathBuf,
+    /// Tools write to this folder.
+    pub(crate) out: PathBuf,
+    /// Every output is kept in this store.
+    pub(crate) outputs: Store,
+    pub(crate) venue: Venue,
+    /// If tools are confined, they cannot see these paths.
+    hidden: Option<Vec<PathBuf>>,
+}
+
+impl<'a> Site<'a> {
+    pub(crate) fn open(
+        context: Context<'a>,
+        plan: &Plan,
+        corpus: &Corpus,
+    ) -> Result<Self, RunError> {
+        context.ledger.ensure_state_dir()?;
+        let scratch = Scratch::claim()?;
+        let confined = plan.conditions.confined.as_ref();
+        Ok(Self {
+            context,
+            hidden: confined
+                .map(|_| sandbox::hidden(context.project, plan, corpus, context.ledger)),
+            inputs: scratch.folder("in")?,
+            out: scratch.folder("out")?,
+            outputs: context.ledger.outputs(),
+            venue: Venue::of(plan, context.project, context.launcher)?,
+            scratch,
+        })
+    }
+
+    /// The folder that `{cache}` names: a measured tool's by its number, and one for all helpers.
+    pub(crate) fn cache(&self, tool: Option<usize>) -> Result<PathBuf, RunError> {
+        let name = tool.map_or("other".into(), |tool| tool.to_string());
+        self.scratch.folder(&format!("cache/{name}"))
+    }
+
+    /// One of `spec`'s commands, ready to run here with the cache of `tool`.
+    pub(crate) fn program(
+        &self,
+        spec: &'a Spec,
+        command: &'a [String],
+        tool: Option<usize>,
+    ) -> Result<Program<'a>, RunError> {
+        let mut program = Program::find(&self.venue, self.context.project, spec, command)?;
+        program.cache = Some(self.cache(tool)?);
+        let hidden = self.hidden.as_deref();
+        if hidden.is_some() || self.venue.is_container() {
+            let sandbox = sandbox::sandbox(&program, &self.inputs, &self.out, hidden)?;
+            program.sandbox = Some(Arc::new(sandbox));
+        }
+        Ok(program)
+    }
+
+    /// Runs each `version_command` of `plan`, and puts what it says into the pins.
+    pub(crate) fn ask_versions(
+        &self,
+        plan: &mut Plan,
+        executor: &mut dyn Executor,
+    ) -> Result<(), RunError> {
+        for (spec, pins) in pinnable(plan) {
+            let (Some(pins), Some(command)) = (pins, &spec.version_command) else {
+                continue;
+            };
+            if let Ok(program) = self.program(spec, command, None) {
+                pins.version = setup::version(executor, &program, &self.out)?;
+            }
+            if pins.version.is_none() {
+                self.context.warn(Warning::NoVersion(spec.name.clone()));
+            }
+        }
+        Ok(())
+    }
+}
