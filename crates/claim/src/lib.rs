@@ -24,7 +24,7 @@
 #![warn(unreachable_pub)]
 
 mod attempts;
-mod differences;
+mod comparison;
 #[doc(hidden)]
 pub mod ffai;
 mod history;
@@ -35,16 +35,18 @@ mod release;
 mod remark;
 mod replay;
 mod scenario;
+
 mod tool;
+mod two_runs;
 
 pub use attempts::Attempt;
-pub use differences::{Difference, Topic};
-pub use history::{Comparison, Entry, Filter, History, Outline, Run, Status, Subject, current};
+pub use comparison::Comparison;
+pub use history::{Entry, Filter, History, Outline, Run, Status, Subject, current};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
-pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint};
-pub use rejudge::{Judgement, Refutation, Unjudged, rejudge};
+pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint, Unjudged};
+pub use rejudge::{Judgement, Refutation, rejudge};
 pub use remark::{Remark, Says};
-pub use replay::{Agreement, Provenance, Ratio, Recurrence, Replay};
+pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, Topic};
 pub use scenario::{Cache, Guard, Scenario};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
 
@@ -57,5 +59,3 @@ pub use history::{Board, Measure, Place, Shift, Trend};
 pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
 #[doc(hidden)]
 pub use remark::Remarks;
-
-pub(crate) use replay::ratio;

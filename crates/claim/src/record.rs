@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Attempt, Plan, Unjudged};
+use crate::{Attempt, Plan};
 
 /// What is known of the machine, by key. No verdict depends on it.
 pub type Machine = Map<String, Value>;
@@ -110,6 +110,21 @@ impl Files {
             .into_iter()
             .filter_map(|(name, blob)| Some((name, blob?)))
     }
+}
+
+/// Why an intact line cannot be judged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unjudged {
+    /// Its format is unknown.
+    #[error("its format version ({}) is unknown; use a later release of bench", .0.map_or("none".into(), |v| v.to_string()))]
+    Format(Option<u64>),
+    /// Its kind is unknown.
+    #[error("its kind is unknown; use a later release of bench")]
+    Kind,
+    /// Its rules are unknown.
+    #[error("its rule version ({0}) is unknown; use a later release of bench")]
+    Rule(u64),
 }
 
 /// Why a line could not be read as a [`Record`].

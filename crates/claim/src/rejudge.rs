@@ -5,7 +5,7 @@ use benchclaim_gate::{
 };
 use benchclaim_ledger::Line;
 
-use crate::{Plan, Record, RecordError, Remark, Says, Tool};
+use crate::{Plan, Record, RecordError, Remark, Says, Tool, Unjudged};
 
 /// What a line's own evidence says of its verdict.
 #[derive(Debug)]
@@ -18,21 +18,6 @@ pub enum Judgement {
     Unjudged(Unjudged),
     /// The line contradicts itself.
     Refuted(Refutation),
-}
-
-/// Why an intact line cannot be judged.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Unjudged {
-    /// Its format is unknown.
-    #[error("its format version ({}) is unknown; use a later release of bench", .0.map_or("none".into(), |v| v.to_string()))]
-    Format(Option<u64>),
-    /// Its kind is unknown.
-    #[error("its kind is unknown; use a later release of bench")]
-    Kind,
-    /// Its rules are unknown.
-    #[error("its rule version ({0}) is unknown; use a later release of bench")]
-    Rule(u64),
 }
 
 /// How a line contradicts itself.

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Plan, Tool};
-
 /// What a scenario does with each tool's `{cache}`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -44,33 +42,4 @@ pub struct Scenario {
     pub tool_args: BTreeMap<String, Vec<String>>,
     /// What must not change.
     pub digest: Guard,
-}
-
-impl Plan {
-    /// The command of `tool` in `scenario`. A baseline takes the engine's arguments.
-    #[doc(hidden)]
-    pub fn command_in(&self, scenario: &Scenario, tool: &Tool) -> Vec<String> {
-        let named = self.engine().filter(|_| tool.spec.at.is_some());
-        let own = scenario.tool_args.get(&named.unwrap_or(tool).spec.name);
-        [&tool.spec.command[..], own.unwrap_or(&scenario.args)].concat()
-    }
-
-    /// A plan for each scenario, with its commands, bounds and guard; or this plan, if it has none.
-    #[doc(hidden)]
-    pub fn parts(&self) -> Vec<Self> {
-        if self.scenarios.is_empty() {
-            return vec![self.clone()];
-        }
-        let part = |scenario: &Scenario| {
-            let mut part = self.clone();
-            for tool in &mut part.tools {
-                tool.spec.command = self.command_in(scenario, tool);
-            }
-            part.policy = self.policy.of_scenario(&scenario.name).clone();
-            part.digest = Some(scenario.digest.clone());
-            part.scenarios = vec![scenario.clone()];
-            part
-        };
-        self.scenarios.iter().map(part).collect()
-    }
 }

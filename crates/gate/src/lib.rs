@@ -34,6 +34,7 @@ mod evidence;
 mod fault;
 mod judge;
 mod metric;
+mod outcome;
 mod policy;
 mod speed;
 mod strictness;
@@ -46,13 +47,12 @@ pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
 pub use judge::judge;
 pub use metric::{Direction, Metric, Metrics};
+pub use outcome::{GateName, GateOutcome, Outcome};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
 pub use speed::{Duel, e_value, wins_needed};
 pub use summary::{Latency, Summary};
 pub use tool::{Paired, Role, Spend, Standing, Timing, ToolEvidence};
-pub use verdict::{
-    Budget, Check, Gate, GateName, GateOutcome, Gates, Outcome, Reason, ScenarioVerdict, Verdict,
-};
+pub use verdict::{Budget, Check, Gate, Gates, Reason, ScenarioVerdict, Verdict};
 
 // For the other crates of bench alone.
 #[doc(hidden)]

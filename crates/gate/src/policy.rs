@@ -149,6 +149,11 @@ impl Policy {
         self.scenarios.get(scenario).unwrap_or(self)
     }
 
+    /// The policy that judges one of [`Evidence::parts`](crate::Evidence::parts): a scenario, or a run that has none.
+    pub fn of_part(&self, scenario: Option<&str>) -> &Self {
+        scenario.map_or(self, |name| self.of_scenario(name))
+    }
+
     /// Whether speed is judged with no test, here or in any scenario.
     #[doc(hidden)]
     pub fn is_best_of_n(&self) -> bool {

@@ -1,72 +1,9 @@
 //! What the gates decided, and why. Reasons are data; prose is made from them elsewhere.
 
-use std::fmt;
-
 use benchclaim_types::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::{ClipCounts, Duel, Interval};
-
-/// The outcome of a whole claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Outcome {
-    /// All four gates passed on the holdout: the claim holds.
-    Pass,
-    /// A gate failed.
-    Fail,
-    /// No gate failed, and yet the claim does not hold.
-    Undecided,
-    /// The run was stopped before any gate had failed.
-    Interrupted,
-}
-
-/// The outcome of one gate or check, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GateOutcome {
-    /// Measured, and within the bound.
-    Pass,
-    /// Measured, and too close to tell.
-    Inconclusive,
-    /// Not measured, or compared with nothing.
-    Skipped,
-    /// Measured, and outside the bound.
-    Fail,
-}
-
-impl GateOutcome {
-    pub(crate) fn of(within_bound: bool) -> Self {
-        if within_bound { Self::Pass } else { Self::Fail }
-    }
-}
-
-/// The name of a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum GateName {
-    /// Well-formed, stable output that passes the task's check.
-    Correctness,
-    /// The task's metric.
-    Quality,
-    /// Time.
-    Speed,
-    /// Memory, size or spending.
-    Footprint,
-}
-
-macro_rules! display_as {
-    ($name:ty: $($variant:ident => $word:literal),*) => {
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self { $(Self::$variant => $word),* })
-            }
-        }
-    };
-}
-display_as!(Outcome: Pass => "pass", Fail => "fail", Undecided => "undecided", Interrupted => "interrupted");
-display_as!(GateOutcome: Pass => "pass", Inconclusive => "inconclusive", Skipped => "skipped", Fail => "fail");
-display_as!(GateName: Correctness => "correctness", Quality => "quality", Speed => "speed", Footprint => "footprint");
+use crate::{ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome};
 
 /// An absolute bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

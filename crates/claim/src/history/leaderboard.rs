@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use benchclaim_gate::{Clock, GateName, Metric, ToolEvidence};
+use benchclaim_gate::{GateName, Metric, ToolEvidence};
 
-use super::comparison::{did_the_work, time_ratio};
+use super::outline::scoring;
 use super::{Outline, Run};
-use crate::{Record, ratio};
+use crate::comparison::{did_the_work, ratio, time_ratio};
 
 /// Each tool's latest result on one holdout, scored in one way.
 #[derive(Clone, Debug)]
@@ -39,28 +39,6 @@ pub struct Place<'a> {
 }
 
 type Part<'a> = (&'a Run, &'a [ToolEvidence]);
-
-/// All but the corpus digest that decides how an output is scored.
-pub(super) fn scoring(record: &Record) -> String {
-    let plan = &record.plan;
-    let helpers: Vec<_> = plan
-        .helpers
-        .iter()
-        .map(|helper| (&helper.spec.command, &helper.pins))
-        .collect();
-    format!(
-        "{:?}",
-        (&plan.corpus.options, &record.evidence.metric, helpers)
-    )
-}
-
-fn clock(run: &Run, scenario: Option<&str>) -> Clock {
-    let policy = &run.record.plan.policy;
-    scenario
-        .map_or(policy, |name| policy.of_scenario(name))
-        .speed
-        .clock
-}
 
 impl<'a> Board<'a> {
     /// Those of `runs` that the boards are made from, newest first: on the latest digest of each
@@ -116,13 +94,13 @@ impl<'a> Board<'a> {
             let anchor = tools
                 .iter()
                 .find(|other| other.name == anchor && did_the_work(other) && did_the_work(tool));
-            let same_clock = clock(run, scenario) == clock(latest, scenario);
+            let clock = |run: &Run| run.record.plan.policy.of_part(scenario).speed.clock;
             Place {
                 rank: None,
                 tool,
                 run,
                 time: anchor
-                    .filter(|_| same_clock)
+                    .filter(|_| clock(run) == clock(latest))
                     .and_then(|anchor| time_ratio(tool, anchor)),
                 footprint: anchor.and_then(|anchor| ratio(GateName::Footprint, tool, anchor)),
             }

@@ -11,7 +11,6 @@ use benchclaim_types::Digest;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use super::leaderboard::scoring;
 use crate::{Agreement, Attempt, Comparison, Record, SweepPoint, Tool};
 
 /// What may be said of a run today. Only [`Holds`](Self::Holds) is a claim that holds.
@@ -36,15 +35,7 @@ pub enum Status {
 
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Holds => "holds",
-            Self::Fails => "fails",
-            Self::Undecided => "undecided",
-            Self::Interrupted => "interrupted",
-            Self::Baseline => "baseline",
-            Self::Retracted => "retracted",
-            Self::Unverified => "unverified",
-        })
+        self.serialize(f)
     }
 }
 
@@ -116,6 +107,20 @@ impl Subject {
             results: Digest::of(format!("{}{ran:?}", scoring(record))),
         }
     }
+}
+
+/// All but the corpus digest that decides how an output is scored.
+pub(super) fn scoring(record: &Record) -> String {
+    let plan = &record.plan;
+    let helpers: Vec<_> = plan
+        .helpers
+        .iter()
+        .map(|helper| (&helper.spec.command, &helper.pins))
+        .collect();
+    format!(
+        "{:?}",
+        (&plan.corpus.options, &record.evidence.metric, helpers)
+    )
 }
 
 /// The subjects met so far.

@@ -33,11 +33,7 @@ impl Measure {
 
 impl fmt::Display for Measure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Time => "time",
-            Self::Footprint => "footprint",
-            Self::Loss => "loss",
-        })
+        self.serialize(f)
     }
 }
 

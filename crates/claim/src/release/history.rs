@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use benchclaim_ledger::{AllowedSigners, Id, Kind, Ledger, LedgerError, Line, Voucher};
 
+use super::Requirement;
 use super::weighed::Claim;
-use super::{Requirement, Support};
 use crate::{Agreement, Judgement, Record, Remark, Says, rejudge};
 
 /// Somebody's imported replay, which agrees and is trusted.
@@ -35,7 +35,7 @@ enum Found {
 /// The claims on some corpora, with their retractions and imported replays, all judged again.
 pub struct ReleaseHistory<'a> {
     /// Each with the claims on its corpus, oldest first.
-    requirements: Vec<(&'a Requirement<'a>, Vec<Claim>)>,
+    pub(super) requirements: Vec<(&'a Requirement<'a>, Vec<Claim>)>,
     /// By the claim that they replay.
     witnesses: HashMap<Id, Vec<Witness>>,
     /// The lines that an allowed signer vouches for, if that is asked for.
@@ -100,12 +100,6 @@ impl<'a> ReleaseHistory<'a> {
             .iter()
             .find(stands)
             .map(|(_, why)| why.as_str())
-    }
-
-    /// The answer to each requirement, in their order.
-    pub fn support(&self) -> impl Iterator<Item = Support> {
-        let requirements = self.requirements.iter();
-        requirements.map(|(requirement, claims)| requirement.support(claims, self))
     }
 
     /// Whether an allowed signer vouches for a line, or none is asked for.

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use benchclaim_gate::{
-    Duel, GateOutcome, Outcome, Policy, Reason, Role, Standing, ToolEvidence, judge, wins_needed,
+    Duel, GateOutcome, Outcome, Reason, Role, Standing, ToolEvidence, judge, wins_needed,
 };
 use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
@@ -64,10 +64,6 @@ fn repeated(attempts: &[&Attempt]) -> HashSet<Id> {
     attempts.iter().filter_map(resumed).collect()
 }
 
-fn policy_in<'a>(policy: &'a Policy, scenario: Option<&str>) -> &'a Policy {
-    scenario.map_or(policy, |name| policy.of_scenario(name))
-}
-
 impl Requirement<'_> {
     pub(super) fn attempt(&self, id: Id, record: &Record) -> Attempt {
         let duels = |(scenario, _): (Option<&str>, _)| {
@@ -113,8 +109,8 @@ impl Requirement<'_> {
             .collect();
         let parts = record.evidence.parts();
         parts.into_iter().any(|(scenario, tools)| {
-            let then = &policy_in(&record.plan.policy, scenario).speed;
-            let mut policy = policy_in(&self.today.policy, scenario).clone();
+            let then = &record.plan.policy.of_part(scenario).speed;
+            let mut policy = self.today.policy.of_part(scenario).clone();
             // It keeps its own stopping rule, and a level at which it could be decided.
             (policy.speed.rounds, policy.speed.max_rounds) = (then.rounds, then.max_rounds);
             policy.speed.confidence = policy.speed.confidence.min(then.confidence);
@@ -154,7 +150,7 @@ impl Requirement<'_> {
                 .map(move |rival| (scenario, rival))
         });
         let short = |(scenario, (index, rival)): (Option<&str>, (usize, &Tool))| {
-            let confidence = policy_in(&self.today.policy, scenario).speed.confidence;
+            let confidence = self.today.policy.of_part(scenario).speed.confidence;
             let duel = |run: &&Attempt| {
                 let (_, duels) = run
                     .duels
@@ -190,8 +186,8 @@ impl Requirement<'_> {
     /// One attempt's rounds against `rival`, at today's bound. Rounds that went on for another rival
     /// after this one was passed are left out, as they were by the attempt itself.
     fn duel(&self, record: &Record, scenario: Option<&str>, rival: &Tool) -> Option<Duel> {
-        let speed = &policy_in(&self.today.policy, scenario).speed;
-        let then = &policy_in(&record.plan.policy, scenario).speed;
+        let speed = &self.today.policy.of_part(scenario).speed;
+        let then = &record.plan.policy.of_part(scenario).speed;
         let index = record.plan.tools.iter().position(|own| {
             self.counterpart(own)
                 .is_some_and(|asked| std::ptr::eq(asked, rival))

@@ -2,7 +2,7 @@
 
 use benchclaim_gate::{Duel, GateName, Gates, Reason, Role, Standing, ToolEvidence};
 
-use crate::{Record, ratio};
+use crate::Record;
 
 /// The engine's figures over one reference's. Below 1 the engine is better.
 #[derive(Clone, Copy, Debug)]
@@ -35,13 +35,35 @@ impl<'a> Comparison<'a> {
 }
 
 /// Whether a tool did all the work, so that its figures are those of the work.
-pub(super) fn did_the_work(tool: &ToolEvidence) -> bool {
+pub(crate) fn did_the_work(tool: &ToolEvidence) -> bool {
     !tool.missing && tool.clips.faulty() == 0
 }
 
 /// One tool's best round over another's. A flagged round is never the first one's best.
-pub(super) fn time_ratio(tool: &ToolEvidence, other: &ToolEvidence) -> Option<f64> {
+pub(crate) fn time_ratio(tool: &ToolEvidence, other: &ToolEvidence) -> Option<f64> {
     Duel::count(&tool.rounds_ns, &other.rounds_ns, 1.0)?.ratio()
+}
+
+/// The engine's best round, or its footprint, over `reference`'s. Other gates have no ratio.
+pub(crate) fn ratio(
+    gate: GateName,
+    engine: &ToolEvidence,
+    reference: &ToolEvidence,
+) -> Option<f64> {
+    let figure = |tool: &ToolEvidence| match (gate, &tool.spend) {
+        (GateName::Speed, _) => tool.rounds_ns.iter().min().map(|best| best.0 as f64),
+        (GateName::Footprint, Some(spend)) => Some(spend.amount),
+        (GateName::Footprint, None) => tool.peak_bytes.map(|peak| peak.0 as f64),
+        _ => None,
+    };
+    let method = |tool: &ToolEvidence| {
+        tool.spend
+            .as_ref()
+            .map(|spend| spend.unit.clone())
+            .or(tool.memory_method.clone())
+    };
+    let comparable = gate == GateName::Speed || method(engine) == method(reference);
+    Some(figure(engine)? / figure(reference)?).filter(|ratio| comparable && *ratio < 1e15)
 }
 
 fn duel_with(gates: &Gates, name: &str) -> Option<Duel> {

@@ -1,15 +1,29 @@
-//! Whether a recorded plan is the one that `bench.toml` gives today.
+//! What a release requires, and whether a recorded plan is the one that `bench.toml` gives today.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use benchclaim_gate::{Outcome, Standing};
+use benchclaim_ledger::Id;
 use benchclaim_types::{Digest, Nanos};
+use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Requirement;
 use crate::{Pins, Plan, Spec, Tool};
+
+/// What a release asks of the ledger for one corpus and engine.
+#[derive(Clone, Debug)]
+pub struct Requirement<'a> {
+    /// The claim as `bench.toml` would make it now. A tool that is not at hand has no pins.
+    pub today: &'a Plan,
+    /// Know the project's own programs by the source tree, and not by their hashes.
+    pub by_source: bool,
+    /// The time now, and the greatest age of a claim.
+    pub max_age: Option<(DateTime<Utc>, Nanos)>,
+    /// How many independent replays must agree.
+    pub replays: usize,
+}
 
 /// A way in which a claim is not the one that a release needs.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -46,6 +60,30 @@ pub enum Mismatch {
     Replays { agreeing: usize, needed: usize },
 }
 
+/// What stands in the way of a release.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "blocker", rename_all = "snake_case")]
+#[allow(missing_docs, reason = "each variant's sentence covers its fields")]
+pub enum Blocker {
+    /// No claim will do. `nearest` is the one that came closest, and `mismatches` how it fell short.
+    NoClaim {
+        nearest: Option<Id>,
+        mismatches: Vec<Mismatch>,
+    },
+    /// An attempt at this very claim fails under today's rules, and has not been retracted.
+    FailedAttempt { line: Id },
+    /// The `rounds` of all `attempts` against `reference` hold too few `wins` together.
+    Rounds {
+        reference: String,
+        scenario: Option<String>,
+        attempts: Vec<Id>,
+        wins: u32,
+        rounds: u32,
+    },
+    /// An engine lost to the baseline in `line`, and its name has since moved on from that `commit`.
+    BaselineLost { line: Id, commit: String },
+}
+
 /// What a tool does. Its name is no part of that, so a new name is no new tool.
 fn same_work(a: &Spec, b: &Spec) -> bool {
     (a.drive, &a.command, &a.decode_command, &a.env, &a.settings)
@@ -72,7 +110,7 @@ fn is_own(spec: &Spec, path: &str) -> bool {
 /// The parts of a plan that say under what the tools ran, by name. A part that a later release adds
 /// is among them, so it can never be overlooked.
 fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
-    let mut value = serde_json::to_value(plan).unwrap_or_default();
+    let mut value = plan.to_value();
     value["options"] = plan.corpus.options.clone().into();
     let elsewhere = [
         (

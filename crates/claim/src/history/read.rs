@@ -1,0 +1,110 @@
+//! Reading a whole ledger into a history.
+
+use std::collections::HashMap;
+
+use benchclaim_ledger::{Id, Ledger, LedgerError, Line, Located};
+
+use super::entry::record_in;
+use super::links;
+use super::outline::Subjects;
+use crate::{Entry, Outline, Run};
+
+/// Every intact line of a ledger, parents before children.
+///
+/// It keeps an [`Outline`] of each run, and reads a record again when it is asked for.
+#[derive(Debug)]
+pub struct History {
+    entries: Vec<Entry>,
+    places: HashMap<Id, usize>,
+    problems: Vec<String>,
+    located: Located,
+    more: HashMap<Id, Line>,
+}
+
+impl History {
+    /// Reads and judges all of `ledger`, and after it those of `more` that it lacks.
+    pub fn read(ledger: &Ledger, more: &[Line]) -> Result<Self, LedgerError> {
+        let subjects = Subjects::default();
+        let entry = |line: &Line| Entry::of(line, &subjects);
+        let (checked, located) = ledger.check_and_locate(|line| Some(entry(line)))?;
+        let mut history = Self {
+            entries: Vec::with_capacity(checked.lines + more.len()),
+            places: HashMap::with_capacity(checked.lines + more.len()),
+            problems: checked.problems.iter().map(ToString::to_string).collect(),
+            located,
+            more: more.iter().map(|line| (line.id(), line.clone())).collect(),
+        };
+        let forged = more.iter().filter_map(|line| {
+            let problem = line.authenticate(1).err()?;
+            Some(format!(
+                "line {} does not verify: {problem}",
+                line.id().short()
+            ))
+        });
+        history.problems.extend(forged);
+        // A line's signatures are those of all its copies.
+        let found =
+            checked
+                .found
+                .into_iter()
+                .map(|(_, id, first)| match history.located.is_repeated(id) {
+                    true => history.located.line(id).map(|line| entry(&line)),
+                    false => Ok(first),
+                });
+        for found in found.chain(more.iter().map(entry).map(Ok)) {
+            let (entry, refutation) = found?;
+            let (id, place) = (entry.id(), history.entries.len());
+            if *history.places.entry(id).or_insert(place) == place {
+                history.problems.extend(
+                    refutation.map(|why| format!("line {} does not verify: {why}", id.short())),
+                );
+                history.entries.push(entry);
+            }
+        }
+        links::tie(&mut history.entries);
+        Ok(history)
+    }
+
+    /// The lines.
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    /// The claims and replays among them.
+    pub fn runs(&self) -> impl DoubleEndedIterator<Item = &Outline> {
+        self.entries.iter().filter_map(Entry::run)
+    }
+
+    /// One line.
+    pub fn get(&self, id: Id) -> Option<&Entry> {
+        self.entries.get(*self.places.get(&id)?)
+    }
+
+    /// One line's own text, read again.
+    pub fn line(&self, id: Id) -> Result<Line, LedgerError> {
+        match self.more.get(&id) {
+            Some(line) => Ok(line.clone()),
+            None => self.located.line(id),
+        }
+    }
+
+    /// One of its runs in full.
+    pub fn load(&self, run: &Outline) -> Result<Run, LedgerError> {
+        let record = record_in(&self.line(run.id)?).ok_or_else(|| self.located.lacks(run.id))?;
+        Ok(Run {
+            outline: run.clone(),
+            record,
+        })
+    }
+
+    /// Some of its runs in full.
+    pub fn load_all(&self, runs: &[&Outline]) -> Result<Vec<Run>, LedgerError> {
+        runs.iter().map(|run| self.load(run)).collect()
+    }
+
+    /// All that `bench verify` would find wrong, in words.
+    #[doc(hidden)]
+    pub fn problems(&self) -> &[String] {
+        &self.problems
+    }
+}
