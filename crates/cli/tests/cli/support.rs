@@ -177,6 +177,19 @@ pub fn resealed(line: &Value) -> String {
     )
 }
 
+/// The claim `line` as it would be if its two tools' rounds had taken these milliseconds.
+pub fn with_rounds(mut line: Value, millis: [&[u64]; 2]) -> String {
+    let mut record = benchclaim_claim::Record::from_json(&line["body"].to_string()).unwrap();
+    for (tool, millis) in record.evidence.tools.iter_mut().zip(millis) {
+        tool.rounds_ns = millis.iter().map(|&ms| benchclaim_types::Nanos::millis(ms)).collect();
+        tool.timing.rounds = benchclaim_gate::Summary::of(&tool.rounds_ns);
+    }
+    let verdict = benchclaim_gate::judge(&record.plan.policy, &record.evidence);
+    line["body"]["evidence"] = serde_json::to_value(record.evidence).unwrap();
+    line["body"]["verdict"] = serde_json::to_value(verdict).unwrap();
+    resealed(&line)
+}
+
 /// A command that has ended.
 #[derive(Debug)]
 pub struct Ran {

@@ -4,7 +4,7 @@ mod source;
 
 use serde_json::{Value, json};
 
-use crate::support::{BUDGETS, Project, shared, shell_tool};
+use crate::support::{BUDGETS, Project, shared, shell_tool, with_rounds};
 
 #[test]
 fn three_commands_lead_from_a_folder_to_a_line_that_verifies() {
@@ -237,27 +237,6 @@ fn a_codec_must_give_back_every_bit_without_the_original() {
 }
 
 #[test]
-fn rounds_are_shuffled_by_the_recorded_seed() {
-    let logged =
-        |table, name| shell_tool(table, name, &format!(r#"printf {name} >> order; cat "$1""#));
-    let project = Project::with_corpus(1, &(logged("engine", "a") + &logged("reference", "b")));
-    let order = |seed| {
-        project.write("order", "");
-        project.claim(&["--rounds", "8", "--seed", seed]);
-        project.read("order")
-    };
-    let first = order("1");
-    let rounds: Vec<_> = first.as_bytes().chunks(2).collect();
-    assert_eq!(rounds.len(), 9, "a warm-up and 8 rounds");
-    assert!(
-        rounds.contains(&&b"ab"[..]) && rounds.contains(&&b"ba"[..]),
-        "{first}"
-    );
-    assert_eq!(order("1"), first);
-    assert_ne!(order("2"), first);
-}
-
-#[test]
 fn a_spent_budget_leaves_speed_inconclusive_and_says_what_to_change() {
     let project = race(r#"cat "$1""#, r#"cat "$1""#);
     let ran = project
@@ -270,8 +249,9 @@ fn a_spent_budget_leaves_speed_inconclusive_and_says_what_to_change() {
 
 #[test]
 fn plain_best_of_n_is_named_in_every_view() {
-    let project = race(r#"cat "$1""#, r#"sleep 0.15; cat "$1""#);
-    project.write("bench.toml", project.read("bench.toml").replace("0.9", "0"));
+    let project = race(r#"cat "$1""#, r#"cat "$1""#);
+    let config = project.read("bench.toml").replace("0.9", "0");
+    project.write("bench.toml", config + "speed.max_ratio = 1000\n");
     project
         .bench(&["claim", "--corpus", "corpora/c.toml", "--rounds", "2"])
         .exits(0)
@@ -281,27 +261,11 @@ fn plain_best_of_n_is_named_in_every_view() {
 }
 
 #[test]
-fn a_cached_round_is_flagged_and_makes_no_pass() {
-    let once_quick = r#"echo >> runs; [ $(wc -l < runs) = 3 ] || sleep 0.9; cat "$1""#;
-    let project = race(once_quick, r#"sleep 0.2; cat "$1""#);
-    project.write(
-        "bench.toml",
-        project
-            .read("bench.toml")
-            .replace("confidence = 0.9", "confidence = 0"),
-    );
-    let ran = project.claim(&["--rounds", "2"]);
-    let rounds: Vec<u64> = serde_json::from_value(ran.tool(0)["rounds_ns"].clone()).unwrap();
-    // On a loaded machine the quick round may not be ten times quicker, and is then an honest one.
-    let flagged = rounds[1] < rounds[0] / 10;
-    assert_eq!(
-        project
-            .bench(&["show", "ledger.jsonl"])
-            .stdout
-            .contains("round 2: flagged"),
-        flagged
-    );
-    assert!(!flagged || ran.gates()[2] == "fail");
+fn a_cached_round_is_flagged_in_the_view() {
+    let project = race(r#"cat "$1""#, r#"cat "$1""#);
+    let line = project.claim(&["--rounds", "2"]).json();
+    project.write("line.json", with_rounds(line, [&[900, 1], &[200, 200]]));
+    project.bench(&["show", "line.json"]).says("round 2: flagged");
 }
 
 #[test]

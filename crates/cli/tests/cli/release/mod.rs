@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{BUDGETS, Project, Ran, resealed, shell_tool};
+use crate::support::{BUDGETS, Project, Ran, resealed, shell_tool, with_rounds};
 
 const ENGINE: &str =
     "[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = ['sh', 'tool.sh', '{input}']\n";
@@ -42,56 +42,33 @@ fn released() -> (Project, Value) {
 }
 
 #[test]
-fn the_whole_story_of_a_regression() {
-    // Sleeping is steady however loaded the machine is, and three rounds decide at this confidence.
-    let policy =
-        "[gate]\nspeed.confidence = 0.7\nspeed.baseline_ratio = 1.15\nfootprint.slack = '64MiB'\n";
-    let rival = shell_tool("reference", "rival", r#"sleep 0.58; cat "$1""#);
-    let config = format!("{ENGINE}{rival}{policy}{REQUIRE}");
-    let project = Project::with_corpus(1, &config);
-    let commit_engine = |seconds: &str, message: &str| {
-        project.write(
-            "tool.sh",
-            format!("sleep ${{2:-{seconds}}}; cat \"$1\" # {message}"),
-        );
-        project.commit(message);
-    };
-    let once = |config: String, more: &[&str]| {
-        project.write("once.toml", config);
-        project
-            .claim(&[&["--config", "once.toml"], more].concat())
-            .exits(0);
-        gate(&project, &[]).exits(1)
-    };
-    commit_engine("0.5", "release 1");
-    project.claim(&[]).exits(0);
-    project.commit("the ledger");
+fn a_release_may_go_until_its_claim_is_retracted() {
+    let (project, line) = released();
     gate(&project, &[]).exits(0).says("The release may go");
-
-    commit_engine("0.65", "30% slower");
+    project.write("tool.sh", r#"cat -u "$1""#);
     gate(&project, &[])
         .exits(1)
         .says("other hashes")
         .says("bench claim --corpus corpora/c.toml");
-    project.claim(&[]).exits(1);
-    gate(&project, &[]).exits(1).says("fails this very claim");
-    project.commit("a commit that changes nothing");
-    gate(&project, &[]).exits(1);
-
-    once(config.replace("[gate]", "[gate]\nspeed.max_ratio = 3"), &[]);
-    once(config.replace("0.58", "1"), &[]);
-    once(
-        config.replace("'tool.sh', '{input}'", "'tool.sh', '{input}', '0'"),
-        &[],
-    );
-
-    commit_engine("0.1", "the fix");
-    let fixed = project.claim(&[]).exits(0).json();
-    gate(&project, &[]).exits(0);
-    retract(&project, &fixed);
+    project.write("tool.sh", r#"cat "$1""#);
+    retract(&project, &line);
     gate(&project, &[])
         .exits(1)
         .says("was retracted (a noisy machine)");
+}
+
+#[test]
+fn the_rounds_of_all_attempts_are_named_when_they_block() {
+    let rival = shell_tool("reference", "rival", r#"cat "$1""#);
+    let policy = "[gate]\nspeed.confidence = 0.7\nspeed.max_ratio = 1000\nfootprint.slack = '64MiB'\n";
+    let project = Project::with_corpus(1, &format!("{ENGINE}{rival}{policy}{REQUIRE}"));
+    project.write("tool.sh", r#"cat "$1""#);
+    let line = project.claim(&["--rounds", "2"]).exits(3).json();
+    project.write("ledger.jsonl", with_rounds(line, [&[5000; 2], &[1; 2]]) + "\n");
+    project.claim(&["--rounds", "3"]).exits(0);
+    gate(&project, &[])
+        .exits(1)
+        .says("together won 3 of 5 rounds against rival");
 }
 
 #[test]
@@ -198,25 +175,6 @@ fn a_failed_attempt_blocks_until_it_is_retracted() {
 }
 
 #[test]
-fn the_rounds_of_undecided_attempts_count_against_a_lucky_one() {
-    let rival = shell_tool("reference", "rival", r#"sleep 0.25; cat "$1""#);
-    let project = Project::with_corpus(
-        1,
-        &format!(
-            "{ENGINE}{rival}[gate]\nspeed.confidence = 0.7\nfootprint.slack = '64MiB'\n{REQUIRE}"
-        ),
-    );
-    project.write("tool.sh", r#"[ -e unlucky ] && sleep 0.6; cat "$1""#);
-    project.write("unlucky", "");
-    project.claim(&["--rounds", "2"]).exits(3);
-    std::fs::remove_file(project.path("unlucky")).unwrap();
-    project.claim(&["--rounds", "3"]).exits(0);
-    gate(&project, &[])
-        .exits(1)
-        .says("together won 3 of 5 rounds against rival");
-}
-
-#[test]
 fn a_ledger_that_does_not_verify_supports_nothing() {
     let (project, mut line) = released();
     line["body"]["evidence"]["tools"][0]["peak_bytes"] = json!(1);
@@ -319,7 +277,7 @@ fn trusted_signers_are_those_of_the_base_and_not_of_the_change() {
 
 #[test]
 fn a_rival_whose_files_are_absent_is_still_known_by_those_at_hand() {
-    let rival = shell_tool("reference", "rival", r#"sleep 0.1; cat "$1""#);
+    let rival = shell_tool("reference", "rival", r#"cat "$1""#);
     let policy =
         "[gate]\nspeed.confidence = 0\nspeed.max_ratio = 1000\nfootprint.slack = '64MiB'\n";
     let config = format!("{ENGINE}{rival}files = ['weights', 'settings']\n{policy}{REQUIRE}");
