@@ -90,8 +90,12 @@ impl Executor for Container {
     }
 }
 
-pub(crate) fn describe() -> Host {
-    Host::portable()
+#[cfg(not(target_os = "linux"))]
+impl Host {
+    /// The machine as this process sees it.
+    pub fn here() -> Self {
+        Self::portable()
+    }
 }
 
 pub(crate) fn runnable(path: PathBuf) -> Option<PathBuf> {

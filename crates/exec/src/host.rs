@@ -37,11 +37,6 @@ pub struct Host {
 }
 
 impl Host {
-    /// The machine as this process sees it.
-    pub fn here() -> Self {
-        crate::platform::describe()
-    }
-
     /// What the standard library knows on every platform.
     pub(crate) fn portable() -> Self {
         let cores = thread::available_parallelism().ok();

@@ -1,5 +1,9 @@
 //! Runs one job and observes its time and memory.
 //!
+//! A [`Job`] is one process to start, and an [`Observation`] is what was seen of it. An [`Executor`]
+//! turns the one into the other: [`Local`] on this machine, in a [`Sandbox`] if the job has one, and
+//! [`Container`] in an image. All code for a particular platform is in this crate.
+//!
 //! On Linux the jobs are started by a *launcher*: the calling program run again with a hidden
 //! argument, which takes jobs over a pipe and does all the measuring. It is small, because a child
 //! inherits its parent's `ru_maxrss`; it is a subreaper, because daemons escape otherwise; and it
@@ -43,22 +47,14 @@ mod platform;
 #[allow(dead_code, unreachable_pub)]
 mod elsewhere;
 
+pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
 pub use cpuset::{BadCpuSet, CpuSet};
 pub use error::ExecError;
 pub use executor::{Answer, Executor, LONGEST_LINE, LocalOptions, Session};
 pub use host::Host;
-pub use job::{End, Job, Memory, Observation};
-pub use platform::{Local, confinement, launcher_entry};
-pub use sandbox::{Limits, Sandbox, Unavailable};
-
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use container::{ContainerError, ContainerOptions, Engine, Image, Program};
-#[doc(hidden)]
 pub use install::install_roots;
-#[doc(hidden)]
+pub use job::{End, Job, Memory, Observation};
 pub use paths::{change_mark, find_program, own_scratch_root};
-#[doc(hidden)]
-pub use platform::Container;
-#[doc(hidden)]
+pub use platform::{Container, Local, confinement, launcher_entry};
 pub use portable::Portable;
+pub use sandbox::{Limits, Sandbox, Unavailable};

@@ -58,7 +58,7 @@ fn launch() -> io::Result<std::convert::Infallible> {
             Request::Serve(spec) => {
                 Reply::Answer(Answer::Ended(serve(&mut around, spec, &mut replies)?))
             }
-            Request::Machine => Reply::Machine(machine::describe()),
+            Request::Machine => Reply::Machine(crate::Host::here()),
             Request::Find { name, cwd, path } => {
                 Reply::Found(find_program(&name, cwd.as_ref(), &path).and_then(identify))
             }

@@ -9,40 +9,43 @@ use super::tree::kibibytes;
 use crate::cpuset::MAX_CPUS;
 use crate::{CpuSet, Host};
 
-pub(crate) fn describe() -> Host {
-    let read = |path| fs::read_to_string(path).unwrap_or_default();
-    let online = read("/sys/devices/system/cpu/online")
-        .parse::<CpuSet>()
-        .ok();
-    let cpuinfo = read("/proc/cpuinfo");
-    let cgroups = Cgroups::own();
-    let portable = Host::portable();
-    Host {
-        os_release: ["/etc/os-release", "/usr/lib/os-release"]
-            .into_iter()
-            .find_map(|path| value(&read(path), "PRETTY_NAME", '=')),
-        kernel: Some(
-            rustix::system::uname()
-                .release()
-                .to_string_lossy()
-                .into_owned(),
-        ),
-        cpu: ["model name", "cpu", "uarch"]
-            .into_iter()
-            .find_map(|key| value(&cpuinfo, key, ':'))
-            .or_else(|| arm_model(&cpuinfo)),
-        cores: online
-            .map(|cpus| cpus.iter().len() as u32)
-            .or(portable.cores),
-        affinity: affinity(),
-        memory: kibibytes(&read("/proc/meminfo"), "MemTotal:"),
-        cpu_limit: cgroups.cpu_limit(),
-        memory_limit: cgroups.memory_limit(),
-        load: read("/proc/loadavg")
-            .split(' ')
-            .next()
-            .and_then(|load| load.parse().ok()),
-        ..portable
+impl Host {
+    /// The machine as this process sees it.
+    pub fn here() -> Self {
+        let read = |path| fs::read_to_string(path).unwrap_or_default();
+        let online = read("/sys/devices/system/cpu/online")
+            .parse::<CpuSet>()
+            .ok();
+        let cpuinfo = read("/proc/cpuinfo");
+        let cgroups = Cgroups::own();
+        let portable = Self::portable();
+        Self {
+            os_release: ["/etc/os-release", "/usr/lib/os-release"]
+                .into_iter()
+                .find_map(|path| value(&read(path), "PRETTY_NAME", '=')),
+            kernel: Some(
+                rustix::system::uname()
+                    .release()
+                    .to_string_lossy()
+                    .into_owned(),
+            ),
+            cpu: ["model name", "cpu", "uarch"]
+                .into_iter()
+                .find_map(|key| value(&cpuinfo, key, ':'))
+                .or_else(|| arm_model(&cpuinfo)),
+            cores: online
+                .map(|cpus| cpus.iter().len() as u32)
+                .or(portable.cores),
+            affinity: affinity(),
+            memory: kibibytes(&read("/proc/meminfo"), "MemTotal:"),
+            cpu_limit: cgroups.cpu_limit(),
+            memory_limit: cgroups.memory_limit(),
+            load: read("/proc/loadavg")
+                .split(' ')
+                .next()
+                .and_then(|load| load.parse().ok()),
+            ..portable
+        }
     }
 }
 

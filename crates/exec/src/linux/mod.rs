@@ -24,4 +24,3 @@ pub use container::Container;
 pub(crate) use files::{private_folder, runnable};
 pub use launcher::launcher_entry;
 pub use local::{Local, confinement};
-pub(crate) use machine::describe;

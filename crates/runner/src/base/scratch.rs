@@ -1,7 +1,6 @@
 //! A run's own folder.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use super::RunError;
@@ -54,38 +53,19 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // What cannot be removed now is tried again by the next run that takes this slot.
-        let _ = remove(&self.folder);
+        let _ = benchclaim_types::fs::remove(&self.folder);
     }
 }
 
-/// Removes whatever is at `path`, if anything is, even if a tool made it read-only.
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
-            unlock(path);
-            fs::remove_dir_all(path)
-        }),
-        _ => fs::remove_file(path),
-    }
-}
-
-/// Gives a folder and those below it the permissions of the folder above.
-fn unlock(folder: &Path) {
-    if let Some(Ok(above)) = folder.parent().map(fs::metadata) {
-        let _ = fs::set_permissions(folder, above.permissions());
-    }
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-        .for_each(|entry| unlock(&entry.path()));
+/// Removes whatever is at `path`, if anything is.
+pub(crate) fn remove(path: &Path) -> Result<(), RunError> {
+    benchclaim_types::fs::remove(path).map_err(RunError::io(path))
 }
 
 /// Makes `folder` a new, empty folder.
 pub(crate) fn empty(folder: &Path) -> Result<(), RunError> {
-    remove(folder)
-        .and_then(|()| fs::create_dir_all(folder))
-        .map_err(RunError::io(folder))
+    remove(folder)?;
+    fs::create_dir_all(folder).map_err(RunError::io(folder))
 }
 
 /// Empties `folder` and keeps the folder itself, which a sandbox may have mounted.
@@ -94,6 +74,8 @@ pub(crate) fn clear(folder: &Path) -> Result<(), RunError> {
         return empty(folder);
     }
     fs::read_dir(folder)
-        .and_then(|mut entries| entries.try_for_each(|entry| remove(&entry?.path())))
+        .and_then(|mut entries| {
+            entries.try_for_each(|entry| benchclaim_types::fs::remove(&entry?.path()))
+        })
         .map_err(RunError::io(folder))
 }

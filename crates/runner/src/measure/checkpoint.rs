@@ -257,7 +257,7 @@ impl Checkpoint {
         let stale = abandoned(benchclaim_types::fs::folder_of(&self.path)).map(|(_, path, _)| path);
         stale
             .chain([self.path.clone()])
-            .try_for_each(|path| scratch::remove(&path).map_err(RunError::io(&path)))
+            .try_for_each(|path| scratch::remove(&path))
     }
 }
 

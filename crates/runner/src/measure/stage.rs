@@ -96,7 +96,7 @@ impl<'a> Stage<'a> {
         let rooms = (0..self.len())
             .into_par_iter()
             .map(|index| self.room(index));
-        rooms.try_for_each(|room| scratch::remove(&room).map_err(RunError::io(&room)))
+        rooms.try_for_each(|room| scratch::remove(&room))
     }
 
     fn room(&self, index: usize) -> PathBuf {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use benchclaim_claim::Spec;
-use benchclaim_types::fs;
+use benchclaim_types::{fs, slots};
 
 use crate::base::RunError;
 
@@ -87,18 +87,7 @@ impl Project {
                 None => more(word),
             },
         };
-        let mut pieces = template.split('{');
-        let mut expanded = OsString::from(pieces.next().unwrap_or_default());
-        for piece in pieces {
-            match piece
-                .split_once('}')
-                .and_then(|(word, rest)| Some((value(word)?, rest)))
-            {
-                Some((value, rest)) => expanded.extend([value.as_os_str(), rest.as_ref()]),
-                None => expanded.extend(["{".as_ref(), piece.as_ref()] as [&std::ffi::OsStr; 2]),
-            }
-        }
-        expanded
+        slots::filled(template, value).collect()
     }
 
     /// The file that `path`, from one of `spec`'s texts, names.

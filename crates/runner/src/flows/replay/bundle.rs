@@ -70,7 +70,7 @@ pub fn write_bundle(
         checkout.project.join(EVIDENCE),
         checkout.project.join("ledger.jsonl"),
     ] {
-        scratch::remove(&name).map_err(RunError::io(&name))?;
+        scratch::remove(&name)?;
     }
     for (_, blob) in record.files.each() {
         ledger.evidence().get(&blob)?;

@@ -191,7 +191,7 @@ impl<'a> Collector<'a> {
             Some(_) => Ok(self.site.outputs.put_file(path)?),
             None => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
         };
-        scratch::remove(path).map_err(RunError::io(path))?;
+        scratch::remove(path)?;
         Ok(kept)
     }
 

@@ -138,7 +138,7 @@ fn request(
         Err(what) => Err(run.flaw(Fault::Protocol, what, &stderr)),
     };
     // A file left from this clip must not pass for the next one's.
-    scratch::remove(&run.output).map_err(RunError::io(&run.output))?;
+    scratch::remove(&run.output)?;
     run.reply(stage, kept, Some(wall), &stderr)?;
     Ok(reply.is_ok())
 }

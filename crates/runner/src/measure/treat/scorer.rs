@@ -171,7 +171,7 @@ impl Scorer<'_> {
         }
         drop((copies, truth_copies));
         let reply = self.run(rig, &folder.join("request"), lines.as_bytes());
-        scratch::remove(&folder).map_err(RunError::io(&folder))?;
+        scratch::remove(&folder)?;
         reply
     }
 

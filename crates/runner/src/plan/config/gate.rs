@@ -1,10 +1,9 @@
 //! A `[gate]` table: changes to a policy, key by key.
 
 use benchclaim_gate::{Clock, MOST_SEQUENTIAL_ROUNDS, Policy};
+use benchclaim_types::amount::Amount;
 use benchclaim_types::{Bytes, Nanos};
 use serde::Deserialize;
-
-use super::Amount;
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]

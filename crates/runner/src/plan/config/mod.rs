@@ -1,6 +1,5 @@
 //! `bench.toml`: a file for the whole, and one for each kind of table in it.
 
-mod amount;
 mod catalog;
 mod file;
 mod gate;
@@ -10,7 +9,6 @@ mod release;
 mod scenario;
 mod tool;
 
-use self::amount::Amount;
 pub use self::file::Config;
 pub(crate) use self::file::{CorpusTable, Declared};
 pub(crate) use self::gate::GateTable;

@@ -3,9 +3,8 @@
 use benchclaim_claim::{Conditions, ContainerPlan};
 use benchclaim_exec::CpuSet;
 use benchclaim_types::Bytes;
+use benchclaim_types::amount::Amount;
 use serde::{Deserialize, Deserializer, de};
-
-use super::Amount;
 
 /// The smallest quota that Docker takes.
 const FEWEST_CPUS: f64 = 0.01;

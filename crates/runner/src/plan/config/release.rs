@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use benchclaim_types::Nanos;
+use benchclaim_types::amount::Amount;
 use serde::{Deserialize, Deserializer};
-
-use super::Amount;
 
 /// What `bench gate` asks of the ledger.
 #[derive(Clone, Debug, Default, Deserialize)]

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use benchclaim_claim::{Drive, Spec};
+use benchclaim_types::amount::Amount;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::Deserialize;
 
-use super::Amount;
 use super::catalog::{Catalog, ModelKeys};
 
 #[derive(Deserialize)]
