@@ -11,6 +11,7 @@ mod progress;
 mod running;
 #[cfg(any(feature = "codegen", feature = "repair"))]
 mod serve;
+mod task_context;
 
 use std::process::ExitCode;
 

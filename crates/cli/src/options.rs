@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 
 use benchclaim_tasks::{Options, TASKS};
+use benchclaim_types::text::Encoding;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use serde_json::Value;
 
@@ -27,6 +28,25 @@ impl TypedValueParser for TaskName {
     }
 }
 
+/// The flag of every command that reads a user's text.
+#[derive(Clone, Copy, clap::Args)]
+pub struct EncodingFlag {
+    /// The encoding of text files with no byte-order mark, such as windows-1252 or utf-16le [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<Encoding>,
+}
+
+impl EncodingFlag {
+    pub fn get(self) -> Encoding {
+        self.encoding.unwrap_or_default()
+    }
+
+    /// The flag as the value of a task's option, if it was given.
+    pub fn option(self) -> Option<Value> {
+        self.encoding.map(|named| named.to_string().into())
+    }
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the task")]
 pub struct TaskOptions {
@@ -42,6 +62,8 @@ pub struct TaskOptions {
     /// diarize: score only the regions in this UEM file or folder
     #[arg(long, value_name = "PATH")]
     uem: Option<String>,
+    #[command(flatten)]
+    encoding: EncodingFlag,
     /// Set any option of the task; VALUE is JSON, or else text
     #[arg(long = "option", value_name = "KEY=VALUE", value_parser = key_and_value)]
     pairs: Vec<(String, Value)>,
@@ -73,10 +95,16 @@ impl TaskOptions {
                 self.skip_overlap.then_some(Value::from(true)),
             ),
             ("uem", self.uem.clone().map(Value::from)),
+            ("encoding", self.encoding.option()),
         ];
-        let given = flags
-            .into_iter()
-            .filter_map(|(key, value)| Some((key.to_owned(), value?)));
-        self.pairs.iter().cloned().chain(given).collect()
+        self.pairs.iter().cloned().chain(given(flags)).collect()
     }
+}
+
+/// The options of those flags that were given.
+pub fn given<const N: usize>(flags: [(&str, Option<Value>); N]) -> Options {
+    let flags = flags.into_iter();
+    flags
+        .filter_map(|(key, value)| Some((key.to_owned(), value?)))
+        .collect()
 }

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, Read};
 use std::path::PathBuf;
 
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::read_encoded;
+use benchclaim_types::text::Encoding;
 use benchclaim_types::{Bytes, Limit};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -24,7 +25,7 @@ struct Request {
 }
 
 /// Answers each request with what `answer` makes of the text of its input, until standard input ends.
-pub fn serve(mut answer: impl FnMut(&str) -> io::Result<Value>) -> Result {
+pub fn serve(encoding: Encoding, mut answer: impl FnMut(&str) -> io::Result<Value>) -> Result {
     let mut requests = io::stdin().lock();
     let send = |reply: Value| print::bytes(format!("{reply}\n").as_bytes());
     let mut is_read = send(json!({"ready": true}))?;
@@ -49,10 +50,12 @@ pub fn serve(mut answer: impl FnMut(&str) -> io::Result<Value>) -> Result {
                 r#"request {number}: {error}; send one line of {{"id":...,"input":PATH}} for each"#
             ))
         })?;
-        is_read = send(match read_text(&input).and_then(|text| answer(&text)) {
-            Ok(text) => json!({"id": id, "text": text}),
-            Err(error) => json!({"id": id, "error": format!("{}: {error}", input.display())}),
-        })?;
+        is_read = send(
+            match read_encoded(&input, encoding).and_then(|text| answer(&text)) {
+                Ok(text) => json!({"id": id, "text": text}),
+                Err(error) => json!({"id": id, "error": format!("{}: {error}", input.display())}),
+            },
+        )?;
     }
     Ok(Exit::Yes)
 }

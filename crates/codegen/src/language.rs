@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
-use super::formats::stays_inside;
 use super::functions::Functions;
-use super::problem::{Kind, Problem};
+use super::problem::{Kind, Problem, stays_inside};
 
 const BUILT_IN: [(&str, &str); 4] = [
     ("ailang", include_str!("languages/ailang.toml")),

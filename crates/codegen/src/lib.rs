@@ -7,13 +7,13 @@
 //!
 //! `formats` reads problem sets, and a [`Language`] says how to build and run a program. `sample`
 //! asks the model, `grader` runs its answer inside `confine`, and `tally` counts the grades.
-//! [`lint`] checks a problem set itself. Start reading at `task.rs`.
+//! `lint` checks a problem set itself. Start reading at `task.rs`.
 //!
 //! ```
 //! use benchclaim_codegen::{Language, Problem};
 //!
 //! let yaml = "id: greet\nprompt: Print hello in <LANG>.\nexpected_stdout: hello\n";
-//! let problems = Problem::parse(yaml.as_bytes())?;
+//! let problems = Problem::parse(yaml.as_bytes(), Default::default())?;
 //! let question = problems[0].question(&Language::find("rust", &[])?);
 //! assert!(question.starts_with("Print hello in Rust."));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -27,19 +27,20 @@ mod functions;
 mod grade;
 mod grader;
 mod language;
-pub mod lint;
+mod lint;
 mod printed;
 mod problem;
 mod prompt;
 mod sample;
 mod score;
+mod set;
+mod settings;
 mod tally;
 mod task;
 mod tool;
 mod types;
 mod value;
 
-pub use self::formats::BadFile;
 pub use self::language::{BadLanguage, Language};
 pub use self::problem::Problem;
 pub use self::tally::pass_at_k;

@@ -1,6 +1,7 @@
 //! A problem, whichever format it came in.
 
 use std::collections::BTreeMap;
+use std::path::{Component, Path};
 
 use benchclaim_types::Digest;
 use serde::{Deserialize, Serialize};
@@ -211,4 +212,12 @@ impl Problem {
         }
         public
     }
+}
+
+/// Whether `name` is a path below the folder that it is joined to.
+pub(crate) fn stays_inside(name: &str) -> bool {
+    !name.is_empty()
+        && Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
 }

@@ -1,22 +1,26 @@
 //! Scores samples that were made elsewhere, or earlier.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use benchclaim_scoring::{ScoreRequest, Scores, Tally, TaskError, parse_options};
+use benchclaim_scoring::{
+    Scores, Scoring, Tally, TaskError, TextPath, json_records, parse_options,
+};
 use benchclaim_types::saved::canonical;
 use benchclaim_types::text;
+use benchclaim_types::text::Encoding;
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::formats::{self, BadFile};
+use super::formats;
 use super::grader::Grader;
 use super::language::Language;
 use super::problem::Problem;
 use super::sample::{Sample, Turn};
+use super::set::check;
+use super::settings::Settings;
 use super::tally::Counts;
-use super::task::Settings;
 
 /// A line of human-eval's samples file. The other fields are those of samples that a claim kept.
 #[derive(Deserialize)]
@@ -31,12 +35,12 @@ struct Prediction {
 
 type Answers<'a> = Vec<(&'a Problem, u32, Option<&'a Prediction>)>;
 
-pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-    let mut settings: Settings = parse_options(request.options)?;
+pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
+    let mut settings: Settings = parse_options(&request.options)?;
     let mut filed = Problem::load(request.truth)?;
     let mut files: Vec<PathBuf> = filed.iter().map(|(file, _)| file.clone()).collect();
     files.dedup();
-    let predictions = predictions(request.predictions)?;
+    let predictions = formats::read(request.predictions, predictions)?;
     let language = language(&settings, &predictions, request.predictions)?;
     let mut warnings = Vec::new();
     let by_id = by_id(&filed, &predictions, request.predictions, &mut warnings)?;
@@ -44,7 +48,7 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     filed.retain(|(_, problem)| problem.about.retired.is_none());
     settings.choose(&mut filed, request.truth)?;
     let problems: Vec<Problem> = filed.into_iter().map(|(_, problem)| problem).collect();
-    super::task::check(problems.iter())?;
+    check(problems.iter())?;
 
     let grader = Grader::new(
         language,
@@ -92,22 +96,12 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     })
 }
 
-fn predictions(path: &Path) -> Result<Vec<Prediction>, BadFile> {
-    let bytes = formats::MAX_FILE
-        .read(path)
-        .map_err(|error| BadFile::new(path, error))?;
-    let text = formats::decode(&bytes).map_err(|why| BadFile::new(path, why))?;
+fn predictions(bytes: &[u8], encoding: Encoding) -> Result<Vec<Prediction>, String> {
+    let text = formats::decode(bytes, encoding)?;
     let form = "each line must be {\"task_id\": ..., \"completion\": ...}";
-    let read: Vec<Prediction> =
-        formats::records(&text).map_err(|why| BadFile::new(path, format!("{why}; {form}")))?;
-    match read
-        .iter()
-        .position(|prediction| prediction.completion.is_none())
-    {
-        Some(at) => Err(BadFile::new(
-            path,
-            format!("sample {} has no completion; {form}", at + 1),
-        )),
+    let read: Vec<Prediction> = json_records(&text).map_err(|why| format!("{why}; {form}"))?;
+    match read.iter().position(|it| it.completion.is_none()) {
+        Some(at) => Err(format!("sample {} has no completion; {form}", at + 1)),
         None => Ok(read),
     }
 }
@@ -116,7 +110,7 @@ fn predictions(path: &Path) -> Result<Vec<Prediction>, BadFile> {
 fn language(
     settings: &Settings,
     predictions: &[Prediction],
-    path: &Path,
+    path: TextPath<'_>,
 ) -> Result<Language, TaskError> {
     let mut named = predictions
         .iter()
@@ -127,12 +121,9 @@ fn language(
         .or(named.next())
         .unwrap_or("python");
     if let Some(other) = named.find(|other| !other.eq_ignore_ascii_case(name)) {
-        return Err(TaskError::input(
-            path.display(),
-            format!(
-                "it has samples in {other}, and {name} is being scored; give one language at a time"
-            ),
-        ));
+        return Err(path.refuse(format!(
+            "it has samples in {other}, and {name} is being scored; give one language at a time"
+        )));
     }
     Language::find(name, &settings.declared).map_err(|error| TaskError::Options(error.to_string()))
 }
@@ -140,7 +131,7 @@ fn language(
 fn by_id<'a>(
     problems: &[(PathBuf, Problem)],
     predictions: &'a [Prediction],
-    path: &Path,
+    path: TextPath<'_>,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, Vec<&'a Prediction>>, TaskError> {
     let mut by_id: BTreeMap<String, Vec<&Prediction>> = problems
@@ -164,10 +155,9 @@ fn by_id<'a>(
     }
     if unknown.len() == predictions.len() {
         let example = problems.first().map_or("", |(_, problem)| &problem.id);
-        return Err(TaskError::input(
-            path.display(),
-            format!("no sample is for one of these problems, whose ids are like {example:?}"),
-        ));
+        return Err(path.refuse(format!(
+            "no sample is for one of these problems, whose ids are like {example:?}"
+        )));
     }
     if let Some(first) = unknown.first() {
         warnings.push(format!(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use benchclaim_gate::Metrics;
 use benchclaim_models::{Cost, Stop, Tokens};
-use benchclaim_scoring::{metrics, share};
+use benchclaim_scoring::{is_zero, metrics, share};
 use benchclaim_types::Digest;
 use serde::{Deserialize, Serialize};
 
@@ -72,10 +72,6 @@ pub(super) struct Counts {
     unpriced: u64,
     tokens: Tokens,
     cost: Cost,
-}
-
-fn is_zero(count: &u64) -> bool {
-    *count == 0
 }
 
 impl Counts {
@@ -257,7 +253,11 @@ mod tests {
 
     /// The counts of a sample that ran, and passed `passed` of `total` visible tests.
     fn counts(passed: u64, total: u64) -> Counts {
-        let problems = Problem::parse(b"id: a\nprompt: Print a.\nexpected_stdout: a\n").unwrap();
+        let problems = Problem::parse(
+            b"id: a\nprompt: Print a.\nexpected_stdout: a\n",
+            Default::default(),
+        )
+        .unwrap();
         let sample = json!({
             "task_id": "a", "completion": "", "language": "python", "sample": 0, "passed": false,
             "parsed": true, "type_checked": null, "ran": true, "category": "logic_error",

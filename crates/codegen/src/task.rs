@@ -1,153 +1,53 @@
 //! The task as the registry knows it.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use benchclaim_corpus::{Clip, Content, Corpus, Draft, DraftClip, Split};
 use benchclaim_gate::{Metric, Metrics, Spend};
 use benchclaim_scoring::{
     Case, Definition, Driver, DriverRequest, Flaw, Input, Options, Resampler, ScoreError, Scored,
-    Scorer, Task, TaskError, metrics, parse_options,
+    Scorer, Task, TaskError, TextPath, draft_of, metrics, parse_options,
 };
-use serde::Deserialize;
-use serde_json::Value as Json;
+use benchclaim_types::fs::folder_of;
+use benchclaim_types::text::Encoding;
 
-use super::confine::Unrunnable;
-use super::formats::BadFile;
-use super::language::Language;
-use super::lint::{Filed, Targets};
 use super::problem::Problem;
 use super::sample::Sample;
+use super::set::{check, files, load};
+use super::settings::{Footprint, Settings};
 use super::tally::Counts;
 use super::tool::Tool;
 
 /// The task `codegen`.
 pub const CODEGEN: Definition = Definition {
-    name: "codegen",
-    build,
     import,
+    import_options: &["language", "problems"],
     score: Some(super::score::score),
+    lint: Some(super::lint::check),
+    runs_code: true,
+    ..Definition::new("codegen", build)
 };
-
-/// The task's options.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Settings {
-    /// Samples of each problem, which are the rounds of a claim.
-    samples: Option<std::num::NonZeroU32>,
-    /// The values of k for pass@k.
-    #[serde(default, deserialize_with = "numbers")]
-    k: Vec<u64>,
-    #[serde(default)]
-    footprint: Footprint,
-    #[serde(default)]
-    pub lint: Targets,
-    /// For import and score: the language that problems must allow.
-    pub language: Option<String>,
-    /// For import and score: the ids to keep.
-    #[serde(default, deserialize_with = "words")]
-    pub problems: Vec<String>,
-    /// For score: the `[[language]]` tables, and the folder of the file that holds them.
-    #[serde(default)]
-    pub declared: Vec<Language>,
-    #[serde(default = "here")]
-    pub project: PathBuf,
-}
-
-/// What the footprint gate compares.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Footprint {
-    #[default]
-    Tokens,
-    OutputTokens,
-    Cost,
-}
-
-fn here() -> PathBuf {
-    ".".into()
-}
-
-/// A list, or one value with commas in it, as a command line gives it.
-fn words<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
-    let word = |json: &Json| {
-        json.as_str()
-            .map_or_else(|| json.to_string(), str::to_owned)
-    };
-    Ok(match Json::deserialize(from)? {
-        Json::Array(items) => items.iter().map(word).collect(),
-        one => word(&one)
-            .split(',')
-            .map(|word| word.trim().to_owned())
-            .collect(),
-    })
-}
-
-fn numbers<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<u64>, D::Error> {
-    let number = |word: &String| word.parse().ok().filter(|&k| k > 0);
-    let numbers: Option<Vec<u64>> = words(from)?.iter().map(number).collect();
-    numbers
-        .ok_or_else(|| serde::de::Error::custom("`k` must be whole numbers from 1, such as 1,10"))
-}
-
-impl Settings {
-    /// The k that were asked for, or else the usual ones that `samples` can measure.
-    pub(super) fn ks(&self, samples: u64) -> Vec<u64> {
-        if !self.k.is_empty() {
-            return self.k.clone();
-        }
-        let usual = [1, 5, 10, 100, samples].into_iter();
-        usual.filter(|k| (1..=samples).contains(k)).collect()
-    }
-
-    /// Leaves out the problems that the options do not choose.
-    pub(super) fn choose(
-        &self,
-        problems: &mut Vec<(PathBuf, Problem)>,
-        path: &Path,
-    ) -> Result<(), TaskError> {
-        let chosen: BTreeSet<&String> = self.problems.iter().collect();
-        let ids: BTreeSet<&String> = problems.iter().map(|(_, problem)| &problem.id).collect();
-        if let Some(unknown) = chosen.difference(&ids).next() {
-            return Err(TaskError::input(
-                path.display(),
-                format!("there is no problem {unknown:?}"),
-            ));
-        }
-        problems.retain(|(_, problem)| {
-            (chosen.is_empty() || chosen.contains(&problem.id))
-                && self
-                    .language
-                    .as_ref()
-                    .is_none_or(|language| problem.allows(&language.to_lowercase()))
-        });
-        if problems.is_empty() {
-            return Err(TaskError::input(
-                path.display(),
-                "no problem here may be asked in that language",
-            ));
-        }
-        Ok(())
-    }
-}
 
 struct Codegen {
     settings: Settings,
+    encoding: Encoding,
     problems: BTreeMap<String, Problem>,
     /// The files that hold hidden tests.
     files: Vec<PathBuf>,
 }
 
-fn build(options: &Options) -> Result<Box<dyn Task>, TaskError> {
+fn build(options: &Options, encoding: Encoding) -> Result<Box<dyn Task>, TaskError> {
     Ok(Box::new(Codegen {
         settings: parse_options(options)?,
+        encoding,
         problems: BTreeMap::new(),
         files: Vec::new(),
     }))
 }
 
 /// A clip for each problem. A retired one stays in the manifest, on the side that is not asked.
-fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let settings: Settings = parse_options(options)?;
     let mut problems = Problem::load(path)?;
     let mut counts: BTreeMap<PathBuf, usize> = BTreeMap::new();
@@ -171,68 +71,12 @@ fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
             ..DraftClip::new(id, Content::File(file))
         }
     });
-    let mut options = options.clone();
-    options.retain(|key, _| !matches!(key.as_str(), "language" | "problems"));
     let root = if path.is_dir() {
-        path
+        &path
     } else {
-        benchclaim_types::fs::folder_of(path)
+        folder_of(&path)
     };
-    Ok(Draft {
-        root: root.to_owned(),
-        options,
-        clips: clips.collect(),
-        ..Draft::default()
-    })
-}
-
-/// The problem of each clip, beside its file's name. A shared file is read once.
-pub(super) fn load<'a>(
-    corpus: &Corpus,
-    clips: impl IntoIterator<Item = &'a Clip>,
-) -> Vec<Result<Filed, TaskError>> {
-    let mut files: BTreeMap<&str, BTreeMap<String, Problem>> = BTreeMap::new();
-    let load = |clip: &'a Clip| {
-        let file = clip.input.path.as_str();
-        if !files.contains_key(file) {
-            let parsed = Problem::parse(&corpus.read(&clip.input)?)
-                .map_err(|why| TaskError::input(file, why))?;
-            files.insert(
-                file,
-                parsed
-                    .into_iter()
-                    .map(|problem| (problem.id.clone(), problem))
-                    .collect(),
-            );
-        }
-        let found = files.get(file).and_then(|problems| match &clip.part {
-            None if problems.len() == 1 => problems.values().next(),
-            part => problems.get(part.as_ref().unwrap_or(&clip.id)),
-        });
-        let problem = found.ok_or_else(|| {
-            TaskError::clip(
-                &clip.id,
-                format!("{file} has no such problem; import it again"),
-            )
-        })?;
-        Ok((file.to_owned(), problem.clone()))
-    };
-    clips.into_iter().map(load).collect()
-}
-
-/// Refuses problems that cannot be scored.
-pub(super) fn check<'a>(problems: impl Iterator<Item = &'a Problem>) -> Result<(), TaskError> {
-    let mut ids = BTreeSet::new();
-    for problem in problems {
-        let repeated = || {
-            (!ids.insert(&problem.id))
-                .then(|| "two problems have this id; give each its own".into())
-        };
-        if let Some(why) = problem.flaw().or_else(repeated) {
-            return Err(Unrunnable::Problem(problem.id.clone(), why).into());
-        }
-    }
-    Ok(())
+    Ok(draft_of(root, clips.collect()))
 }
 
 impl Task for Codegen {
@@ -246,15 +90,12 @@ impl Task for Codegen {
                 "a claim chooses with --language and --problem".into(),
             ));
         }
-        for (clip, loaded) in clips.iter().zip(load(corpus, clips.iter().copied())) {
+        let loaded = load(corpus, clips.iter().copied(), self.encoding);
+        for (clip, loaded) in clips.iter().zip(loaded) {
             self.problems.insert(clip.id.clone(), loaded?.1);
         }
         check(self.problems.values())?;
-        let files: BTreeSet<PathBuf> = clips
-            .iter()
-            .map(|clip| corpus.locate(&clip.input))
-            .collect();
-        self.files = files.into_iter().collect();
+        self.files = files(corpus, clips.iter().copied());
         let retired = self
             .problems
             .values()
@@ -358,17 +199,5 @@ impl Scorer for Codegen {
             sum.filter(|_| !drawn.is_empty())
                 .map(|sum| sum / drawn.len() as f64)
         }))
-    }
-}
-
-impl From<BadFile> for TaskError {
-    fn from(bad: BadFile) -> Self {
-        Self::input(bad.path.display(), bad.why)
-    }
-}
-
-impl From<Unrunnable> for TaskError {
-    fn from(error: Unrunnable) -> Self {
-        Self::input("cannot run the code", error)
     }
 }

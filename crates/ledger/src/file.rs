@@ -138,24 +138,22 @@ impl Snapshot {
             file.rewind()?;
         }
         file.take(2).read_to_end(&mut bytes)?;
-        let utf16 = matches!(
-            bytes[..],
-            [0xff, 0xfe] | [0xfe, 0xff] | [1..=127, 0] | [0, 1..=127]
-        );
-        if metadata.is_file() && !utf16 {
+        let (encoding, _) = text::Encoding::default().of(&bytes);
+        if metadata.is_file() && encoding.has_plain_lines() && !bytes.contains(&0) {
             return Ok(Self::OnDisk(file.try_clone()?, stamp(&metadata)));
         }
         IN_MEMORY.check(metadata.len())?;
         let bytes = IN_MEMORY.read_from(bytes.as_slice().chain(file))?;
+        // A crash can leave NUL bytes too, but never one after each of a line's first characters.
+        if encoding.has_plain_lines() && memchr::memmem::find(&bytes, b"{\0\"\0").is_some() {
+            text::decode(&bytes)?;
+        }
         Ok(Self::of_bytes(bytes))
     }
 
     /// Text that does not decode is kept as it is, so that its good lines are still read.
     pub(crate) fn of_bytes(bytes: Vec<u8>) -> Self {
-        // UTF-8 after a torn first line can pass for UTF-16, but then it holds no closing brace.
-        let decoded = text::decode(&bytes).ok();
-        let decoded = decoded.filter(|text| text.contains('}') || text.trim().is_empty());
-        let decoded = decoded.map(|text| text.into_owned().into_bytes());
+        let decoded = text::decode(&bytes).map(|text| text.into_owned().into_bytes());
         Self::InMemory(decoded.unwrap_or(bytes).into())
     }
 

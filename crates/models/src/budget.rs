@@ -2,34 +2,8 @@
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
-use super::{Price, Tokens};
-
-/// Money, in billionths of the currency that prices are given in.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Cost(pub u64);
-
-impl Cost {
-    const PER_UNIT: f64 = 1e9;
-
-    /// In whole units of the currency.
-    pub fn as_f64(self) -> f64 {
-        self.0 as f64 / Self::PER_UNIT
-    }
-
-    pub(super) fn of(amount: f64) -> Self {
-        Self((amount * Self::PER_UNIT).round() as u64)
-    }
-}
-
-impl std::ops::Add for Cost {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
-    }
-}
+use super::chat::Tokens;
+use super::{Cost, Price};
 
 impl Price {
     pub(super) fn of(self, tokens: Tokens) -> Cost {

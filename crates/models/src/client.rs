@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use ureq::http::HeaderMap;
 
 use super::budget::Budget;
-use super::{Api, BadModel, Chat, Cost, Model, Reply, Stop, Tokens, wire};
+use super::chat::{Chat, Reply, Stop, Tokens};
+use super::{Api, BadModel, Cost, Model, wire};
 
 /// The most that a response may hold.
 const MAX_RESPONSE: Bytes = Bytes::mib(16);
@@ -257,20 +258,6 @@ impl Client {
 
     fn outage(&self) -> MutexGuard<'_, (u32, Option<Fault>)> {
         self.outage.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Reply {
-    /// A reply that no model gave.
-    pub fn mock(text: String) -> Self {
-        Self {
-            text,
-            stop: Stop::Finished,
-            tokens: None,
-            cost: None,
-            duration: Nanos(0),
-            served_by: None,
-        }
     }
 }
 

@@ -20,6 +20,7 @@
 #![warn(unreachable_pub)]
 
 mod budget;
+mod chat;
 mod client;
 pub mod code;
 mod config;
@@ -27,96 +28,8 @@ mod prompted;
 mod replies;
 mod wire;
 
-use benchclaim_types::Nanos;
-use serde::{Deserialize, Serialize};
-
-pub use self::budget::Cost;
+pub use self::chat::{Chat, Cost, Reply, Stop, Tokens};
 pub use self::client::{Client, Fault};
 pub use self::config::{Api, BadModel, Model, Price};
 pub use self::prompted::Prompted;
 pub use self::replies::Replies;
-
-/// A conversation, which begins and ends with the user's turn.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Chat {
-    system: Option<String>,
-    turns: Vec<String>,
-}
-
-impl Chat {
-    /// A conversation of one question.
-    pub fn new(system: Option<String>, question: impl Into<String>) -> Self {
-        Self {
-            system,
-            turns: vec![question.into()],
-        }
-    }
-
-    /// Adds the model's answer and the user's next question.
-    pub fn follow_up(&mut self, answer: &str, question: String) {
-        // Both APIs refuse an empty turn.
-        let answer = if answer.trim().is_empty() {
-            "(no answer)"
-        } else {
-            answer
-        };
-        self.turns.extend([answer.to_owned(), question]);
-    }
-}
-
-/// What a model answered.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Reply {
-    /// The text, less any reasoning that the API returns apart from it.
-    pub text: String,
-    /// Why it ends where it does.
-    pub stop: Stop,
-    /// The provider's own count, if it gave one.
-    pub tokens: Option<Tokens>,
-    /// The count at the declared prices.
-    pub cost: Option<Cost>,
-    /// The time of the request that succeeded, without earlier tries and waits.
-    pub duration: Nanos,
-    /// The model that the provider says answered.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub served_by: Option<String>,
-}
-
-/// Why a reply ends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stop {
-    /// The model had finished.
-    Finished,
-    /// The token limit or the context window was reached.
-    CutOff,
-    /// The model or the provider's filter declined.
-    Refused,
-}
-
-/// Token counts.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Tokens {
-    /// In the prompt, cached or not.
-    pub input: u64,
-    /// In the reply, reasoning included.
-    pub output: u64,
-}
-
-impl Tokens {
-    /// Input and output together.
-    pub fn total(self) -> u64 {
-        self.input.saturating_add(self.output)
-    }
-}
-
-impl std::ops::Add for Tokens {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input: self.input.saturating_add(other.input),
-            output: self.output.saturating_add(other.output),
-        }
-    }
-}

@@ -9,8 +9,9 @@ use benchclaim_types::Nanos;
 use benchclaim_types::slots::fill;
 use serde::{Deserialize, Serialize};
 
+use super::Model;
+use super::chat::{Chat, Reply};
 use super::replies::{NOT_KEPT, Replies};
-use super::{Chat, Model, Reply};
 use crate::code::unfenced;
 
 /// A model, and the prompt that each input is put into.

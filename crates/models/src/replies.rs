@@ -10,7 +10,8 @@ use benchclaim_scoring::{Clients, Flaw, ScoreError, TaskError};
 use benchclaim_types::Digest;
 use serde::Serialize;
 
-use super::{Chat, Client, Model, Reply};
+use super::chat::{Chat, Reply};
+use super::{Client, Model};
 
 /// A model's replies, by the digest of their request.
 pub struct Replies {

@@ -2,7 +2,8 @@
 
 use serde_json::{Value as Json, json};
 
-use super::{Api, Chat, Model, Stop, Tokens};
+use super::chat::{Chat, Stop, Tokens};
+use super::{Api, Model};
 
 /// The parts of a response that both APIs have.
 pub(super) struct Answer {

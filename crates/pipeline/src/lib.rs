@@ -36,15 +36,13 @@ use std::sync::Arc;
 use lru::LruCache;
 
 pub use problem::{Layer, Problem};
-pub use report::{Correction, Diagnostic, Edit, Outcome, Refusal, Report, Span};
+pub use report::{
+    Correction, Diagnostic, Edit, MAX_BYTES, MAX_DEPTH, Outcome, Refusal, Report, Span,
+};
 pub use settings::{Mode, Settings, UnknownMode};
 pub use stats::Stats;
 pub use style::tabulate_habits;
 
-/// The longest program that is read.
-pub const MAX_BYTES: usize = 2 << 20;
-/// The deepest nesting of brackets that is read.
-pub const MAX_DEPTH: usize = 2000;
 /// The cache forgets its oldest entries when their texts come to more than this.
 const MAX_CACHED_BYTES: usize = 64 << 20;
 

@@ -4,6 +4,11 @@ use std::ops::Range;
 
 use crate::problem::{Layer, Problem};
 
+/// The longest program that is read.
+pub const MAX_BYTES: usize = 2 << 20;
+/// The deepest nesting of brackets that is read.
+pub const MAX_DEPTH: usize = 2000;
+
 /// A stretch of the program as it was given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Span {
@@ -115,13 +120,13 @@ pub enum Refusal {
         /// The line of the first.
         line: usize,
     },
-    /// More than [`crate::MAX_BYTES`].
-    #[error("the program is over the limit of {} MiB; split it", crate::MAX_BYTES >> 20)]
+    /// More than [`MAX_BYTES`].
+    #[error("the program is over the limit of {} MiB; split it", MAX_BYTES >> 20)]
     TooLarge,
-    /// Brackets nested deeper than [`crate::MAX_DEPTH`].
+    /// Brackets nested deeper than [`MAX_DEPTH`].
     #[error(
         "line {line} is nested more than {} brackets deep; flatten it",
-        crate::MAX_DEPTH
+        MAX_DEPTH
     )]
     TooDeep {
         /// The line where the limit is passed.

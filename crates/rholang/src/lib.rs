@@ -17,21 +17,24 @@ mod dice;
 mod generate;
 mod inject;
 mod lang;
+mod load;
 mod pipe;
 mod reference;
 mod score;
 
 use benchclaim_scoring::Definition;
+
 pub use check::{Fault, Layer, faults};
 pub use corpora::{Generator, Recipe, RecipeError, Sample};
 pub use inject::ErrorKind;
 pub use lang::parses;
+pub use load::zipf_requests;
 pub use reference::{Speller, cpct};
 
 /// The task `repair`.
 pub const REPAIR: Definition = Definition {
-    name: "repair",
-    build: score::build,
     import: corpora::import,
+    import_options: &["history", "max_tokens"],
     score: Some(score::files),
+    ..Definition::new("repair", score::build)
 };

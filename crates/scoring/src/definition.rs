@@ -1,99 +1,116 @@
-//! What a task gives to the registry, and what the registry asks of it.
+//! What a task gives to the registry, and how its entry points are called.
 
 use std::path::Path;
 
-use benchclaim_corpus::Draft;
-use benchclaim_gate::Metrics;
-use serde::Serialize;
+use benchclaim_corpus::import::plain_folder;
+use benchclaim_corpus::{Content, Corpus, Draft, DraftClip};
+use benchclaim_types::text::Encoding;
 
 use crate::outside::{OutsideScorer, Wrapped};
-use crate::{Options, Task, TaskError};
+use crate::{
+    Finding, Options, PastTally, ScoreRequest, Scores, Scoring, Task, TaskError, TextPath,
+    take_encoding,
+};
 
-type Build = fn(&Options) -> Result<Box<dyn Task>, TaskError>;
-type Import = fn(&Path, &Options) -> Result<Draft, TaskError>;
-type Score = fn(&ScoreRequest<'_>) -> Result<Scores, TaskError>;
+type Build = fn(&Options, Encoding) -> Result<Box<dyn Task>, TaskError>;
+type Score = fn(&Scoring<'_>) -> Result<Scores, TaskError>;
+type Lint = fn(&Corpus, &Options, Encoding, &[PastTally]) -> Result<Vec<Finding>, TaskError>;
 
-/// One task's name and entry points.
+/// One task's name and entry points. They get the task's own options: those of an outside scorer
+/// are taken out, and the encoding is given apart.
 pub struct Definition {
     /// The name in manifests and in `bench.toml`.
     pub name: &'static str,
-    /// Makes the task from its options.
+    /// Makes the task.
     pub build: Build,
     /// Finds the clips at a path.
-    pub import: Import,
+    pub import: fn(TextPath<'_>, &Options) -> Result<Draft, TaskError>,
+    /// The options that only steer an import, and stay out of the manifest.
+    pub import_options: &'static [&'static str],
+    /// The keys of a clip's `meta` that it keeps when its corpus is imported again.
+    pub lasting_meta: &'static [&'static str],
     /// Scores files with no run, if the task can.
     pub score: Option<Score>,
-}
-
-/// Files to score with no run.
-pub struct ScoreRequest<'a> {
-    /// The truth.
-    pub truth: &'a Path,
-    /// A tool's predictions.
-    pub predictions: &'a Path,
-    /// The task's options.
-    pub options: &'a Options,
-    /// How many of the worst items to describe in the notes.
-    pub worst: usize,
-}
-
-impl<'a> ScoreRequest<'a> {
-    /// A request for the figures alone.
-    pub fn new(truth: &'a Path, predictions: &'a Path, options: &'a Options) -> Self {
-        Self {
-            truth,
-            predictions,
-            options,
-            worst: 0,
-        }
-    }
-}
-
-/// What a scorer says of some files.
-#[derive(Debug, Default, Serialize)]
-pub struct Scores {
-    /// The pooled figures.
-    pub metrics: Metrics,
-    /// What the user should know, such as ids with no prediction.
-    pub warnings: Vec<String>,
-    /// Lines to read beside the figures.
-    pub notes: Vec<String>,
-    /// More for `--json` to print, by key.
-    #[serde(flatten)]
-    pub more: Options,
+    /// The task's own checks of a corpus, beside what the ledger knows of it.
+    pub lint: Option<Lint>,
+    /// Whether `score` and `lint` run code. They then get the `[[language]]` tables of `bench.toml`
+    /// as the option `declared`, and its folder as `project`.
+    pub runs_code: bool,
 }
 
 impl Definition {
+    /// A task for which each file of a folder is a clip, and which is scored only in a run.
+    pub const fn new(name: &'static str, build: Build) -> Self {
+        Self {
+            name,
+            build,
+            import: |folder, _| Ok(plain_folder(&folder, |_| true)?),
+            import_options: &[],
+            lasting_meta: &[],
+            score: None,
+            lint: None,
+            runs_code: false,
+        }
+    }
+
     /// The task with these options.
     pub fn build(&self, options: &Options) -> Result<Box<dyn Task>, TaskError> {
-        let task = (self.build)(&OutsideScorer::part_options(options).1)?;
+        let (own, encoding) = own_options(options)?;
+        let task = (self.build)(&own, encoding)?;
         Ok(match OutsideScorer::named_in(options)? {
             Some(scorer) => Box::new(Wrapped { task, scorer }),
             None => task,
         })
     }
 
-    /// Finds the clips at `path`, in any layout that the task knows. The draft's options are those
-    /// that belong in the manifest.
+    /// Finds the clips at `path`. The draft's options are those that belong in the manifest.
     pub fn import(&self, path: &Path, options: &Options) -> Result<Draft, TaskError> {
         OutsideScorer::named_in(options)?;
-        let (scorers, own) = OutsideScorer::part_options(options);
-        let mut draft = (self.import)(path, &own)?;
-        draft.options.extend(scorers);
+        let (own, encoding) = own_options(options)?;
+        let mut draft = (self.import)(TextPath { path, encoding }, &own)?;
+        draft.options.extend(options.clone());
+        draft
+            .options
+            .retain(|key, _| !self.import_options.contains(&key.as_str()));
+        // Text that the importer has packed is UTF-8 by now.
+        let is_packed = |clip: &DraftClip| matches!(clip.input, Content::Text(_));
+        if encoding == Encoding::default() || draft.clips.iter().all(is_packed) {
+            draft.options.remove("encoding");
+        }
         Ok(draft)
     }
 
     /// Scores predictions against truth.
     pub fn score(&self, request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         let problem = "this task is scored only in a run; use `bench claim`";
-        self.score
-            .ok_or_else(|| TaskError::input(self.name, problem))?(request)
+        let score = self
+            .score
+            .ok_or_else(|| TaskError::input(self.name, problem))?;
+        let mut options = request.options.clone();
+        let encoding = take_encoding(&mut options, "encoding")?.unwrap_or_default();
+        let other = take_encoding(&mut options, "predictions_encoding")?;
+        let at = |path, encoding| TextPath { path, encoding };
+        score(&Scoring {
+            truth: at(request.truth, encoding),
+            predictions: at(request.predictions, other.unwrap_or(encoding)),
+            options,
+            worst: request.worst,
+        })
     }
 }
 
-/// Imports every file of a plain folder, and keeps the options for the manifest.
-pub fn import_any_files(path: &Path, options: &Options) -> Result<Draft, TaskError> {
-    let mut draft = benchclaim_corpus::import::plain_folder(path, |_| true)?;
-    draft.options = options.clone();
-    Ok(draft)
+/// The options that a task reads itself, and the encoding of its corpus.
+pub fn own_options(options: &Options) -> Result<(Options, Encoding), TaskError> {
+    let mut own = OutsideScorer::other_options(options);
+    let encoding = take_encoding(&mut own, "encoding")?;
+    Ok((own, encoding.unwrap_or_default()))
+}
+
+/// A draft of `clips`, whose files are under `root`.
+pub fn draft_of(root: &Path, clips: Vec<DraftClip>) -> Draft {
+    Draft {
+        root: root.to_owned(),
+        clips,
+        ..Draft::default()
+    }
 }

@@ -54,6 +54,11 @@ impl TaskError {
         }
     }
 
+    /// Bad input on one line of a file.
+    pub fn line(path: &Path, line: usize, problem: impl Display) -> Self {
+        Self::input(format_args!("{}, line {line}", path.display()), problem)
+    }
+
     /// Bad input in one clip.
     pub fn clip(id: &str, problem: impl Display) -> Self {
         Self::input(format_args!("clip {id:?}"), problem)

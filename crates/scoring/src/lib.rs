@@ -9,31 +9,34 @@
 //! whose tallies are JSON, and reads figures from its [`Pool`]. An [`OutsideScorer`] wraps any task,
 //! and puts another program's figure in place of its metric.
 //!
-//! Start reading at `task.rs`.
+//! Start reading at `definition.rs`, and go on to `task.rs` and `scorer.rs`.
 
 #![warn(unreachable_pub)]
 
+mod case;
 mod definition;
 mod driver;
 mod error;
-mod figures;
-mod json_fault;
+mod files;
+mod json;
 mod options;
 mod outside;
 mod pool;
+mod requests;
+mod scorer;
 mod task;
 #[cfg(feature = "yaml")]
 pub mod yaml;
 
-pub use definition::{Definition, ScoreRequest, Scores, import_any_files};
+pub use case::{Case, Flaw, Input, Output, ScoreError, Scored};
+pub use definition::{Definition, draft_of, own_options};
 pub use driver::{Answer, Answers, Clients, Driver, DriverRequest, Parts, Question};
 pub use error::TaskError;
-pub use figures::{metrics, share};
-pub use json_fault::{json_cause, json_fault};
-pub use options::{NoOptions, Options, parse_options};
+pub use files::{SharedFiles, TextPath, real, text_of, truth_of};
+pub use json::{is_json, is_meant_as_json, json_cause, json_fault, json_records};
+pub use options::{NoOptions, Options, parse_options, take_encoding};
 pub use outside::{BadReply, OutsideScorer};
-pub use pool::{AnyScorer, Pool};
-pub use task::{
-    Case, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Tally, Task,
-    text_of,
-};
+pub use pool::{AnyScorer, Pool, bad_tally};
+pub use requests::{Finding, PastTally, ScoreRequest, Scores, Scoring, Severity};
+pub use scorer::{Resampler, Scorer, Tally, is_zero, metrics, share};
+pub use task::{FollowUp, Task};

@@ -1,5 +1,6 @@
 //! The options of a task.
 
+use benchclaim_types::text::Encoding;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -17,3 +18,11 @@ pub fn parse_options<T: DeserializeOwned>(options: &Options) -> Result<T, TaskEr
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct NoOptions {}
+/// Takes the encoding that `key` names out of `options`. Every task has this option.
+pub fn take_encoding(options: &mut Options, key: &str) -> Result<Option<Encoding>, TaskError> {
+    let parsed = (options
+        .remove(key)
+        .map(|name| name.as_str().unwrap_or_default().parse()))
+    .transpose();
+    parsed.map_err(|error| TaskError::Options(format!("`{key}`: {error}")))
+}

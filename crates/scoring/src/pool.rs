@@ -34,7 +34,8 @@ pub trait Pool: Sync {
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
 }
 
-pub(crate) fn bad_tally(error: serde_json::Error) -> TaskError {
+/// The error for a stored tally that its task cannot read.
+pub fn bad_tally(error: serde_json::Error) -> TaskError {
     TaskError::input(
         "a tally",
         format_args!("{error}; it does not belong to this task"),
@@ -72,15 +73,9 @@ struct Tallies<'a, S: Scorer> {
     clips: Vec<S::Tally>,
 }
 
-fn sum<'a, T: Tally>(tallies: impl IntoIterator<Item = &'a T>) -> T {
-    let mut sum = T::default();
-    tallies.into_iter().for_each(|tally| sum.merge(tally));
-    sum
-}
-
 impl<S: Scorer> Pool for Tallies<'_, S> {
     fn metrics(&self, clips: &[usize]) -> Metrics {
-        let tally = sum(clips.iter().filter_map(|&clip| self.clips.get(clip)));
+        let tally = S::Tally::sum(clips.iter().filter_map(|&clip| self.clips.get(clip)));
         let mut metrics = self.scorer.metrics(&tally);
         metrics
             .values_mut()
@@ -89,21 +84,21 @@ impl<S: Scorer> Pool for Tallies<'_, S> {
     }
 
     fn rates(&self, timing: &Timing) -> BTreeMap<String, f64> {
-        let mut rates = self.scorer.rates(&sum(&self.clips), timing);
+        let mut rates = self.scorer.rates(&S::Tally::sum(&self.clips), timing);
         rates.retain(|_, rate| rate.is_finite());
         rates
     }
 
     fn spend(&self) -> Option<Spend> {
-        self.scorer.spend(&sum(&self.clips))
+        self.scorer.spend(&S::Tally::sum(&self.clips))
     }
 
     fn is_mute(&self) -> bool {
-        self.scorer.is_mute(&sum(&self.clips))
+        self.scorer.is_mute(&S::Tally::sum(&self.clips))
     }
 
     fn notes(&self) -> Vec<String> {
-        self.scorer.notes(&sum(&self.clips))
+        self.scorer.notes(&S::Tally::sum(&self.clips))
     }
 
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a> {

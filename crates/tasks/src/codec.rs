@@ -2,17 +2,14 @@
 
 use benchclaim_gate::{Metric, Metrics};
 use benchclaim_scoring::{
-    Case, Definition, Flaw, FollowUp, NoOptions, ScoreError, Scored, Scorer, Tally, Task,
-    import_any_files, metrics, parse_options, share,
+    Case, Definition, Flaw, FollowUp, NoOptions, ScoreError, Scored, Scorer, Tally, Task, metrics,
+    parse_options, share,
 };
 use serde::{Deserialize, Serialize};
 
-pub(crate) const CODEC: Definition = Definition {
-    name: "codec",
-    build: |options| parse_options(options).map(|NoOptions {}| Box::new(Codec) as _),
-    import: import_any_files,
-    score: None,
-};
+pub(crate) const CODEC: Definition = Definition::new("codec", |options, _| {
+    parse_options(options).map(|NoOptions {}| Box::new(Codec) as _)
+});
 
 struct Codec;
 

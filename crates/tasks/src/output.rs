@@ -2,18 +2,18 @@
 
 use benchclaim_gate::{Metric, Metrics};
 use benchclaim_scoring::{
-    Case, Definition, Flaw, ScoreError, Scored, Scorer, Tally, Task, import_any_files, metrics,
-    parse_options, share,
+    Case, Definition, Flaw, ScoreError, Scored, Scorer, Tally, Task, metrics, parse_options, share,
 };
 use benchclaim_types::text;
+use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 
-pub(crate) const OUTPUT: Definition = Definition {
-    name: "output",
-    build: |options| Ok(Box::new(parse_options::<OutputTask>(options)?)),
-    import: import_any_files,
-    score: None,
-};
+pub(crate) const OUTPUT: Definition = Definition::new("output", |options, encoding| {
+    Ok(Box::new(OutputTask {
+        encoding,
+        ..parse_options(options)?
+    }))
+});
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -21,6 +21,8 @@ struct OutputTask {
     #[serde(default)]
     compare: Compare,
     extension: Option<Extension>,
+    #[serde(skip)]
+    encoding: Encoding,
 }
 
 /// The ending of `{output}`, for a tool that reads the format from it.
@@ -78,18 +80,13 @@ enum Difference {
 }
 
 impl Difference {
-    fn find(compare: Compare, expected: &[u8], got: &[u8]) -> Option<Self> {
-        // Binary data can happen to decode as UTF-16, so there a truth needs its byte-order mark.
-        let unmarked_binary =
-            expected.contains(&0) && !matches!(expected, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-        match text::decode(expected) {
+    fn find(compare: Compare, encoding: Encoding, expected: &[u8], got: &[u8]) -> Option<Self> {
+        match encoding.decode(expected) {
             _ if expected == got => None,
-            Ok(expected) if compare == Compare::Text && !unmarked_binary => {
-                match str::from_utf8(got) {
-                    Ok(got) => Self::in_lines(&expected, got.trim_start_matches('\u{feff}')),
-                    Err(_) => Some(Self::NotText),
-                }
-            }
+            Ok(expected) if compare == Compare::Text => match str::from_utf8(got) {
+                Ok(got) => Self::in_lines(&expected, got.trim_start_matches('\u{feff}')),
+                Err(_) => Some(Self::NotText),
+            },
             _ => Some(Self::Byte {
                 offset: expected.iter().zip(got).take_while(|(a, b)| a == b).count(),
                 expected: expected.len(),
@@ -139,22 +136,19 @@ impl Difference {
 
 impl OutputTask {
     fn difference(&self, case: &Case<'_>) -> Result<Option<Difference>, ScoreError> {
-        let expected = match (&case.clip.truth, case.peer) {
+        let (expected, encoding) = match (&case.clip.truth, case.peer) {
             (Some(truth), _) if truth.sha256 == case.output.sha256 => return Ok(None),
             (None, Some(peer)) if peer.sha256 == case.output.sha256 => return Ok(None),
-            (Some(truth), _) => case.corpus.read(truth)?,
-            (None, Some(peer)) => peer.bytes()?,
+            (Some(truth), _) => (case.corpus.read(truth)?, self.encoding),
+            (None, Some(peer)) => (peer.bytes()?, Encoding::default()),
             (None, None) => {
                 return Err(
                     Flaw::unchecked("the clip has no truth, and no reference answered it").into(),
                 );
             }
         };
-        Ok(Difference::find(
-            self.compare,
-            &expected,
-            &case.output.bytes()?,
-        ))
+        let got = case.output.bytes()?;
+        Ok(Difference::find(self.compare, encoding, &expected, &got))
     }
 }
 
@@ -215,7 +209,8 @@ mod tests {
     use super::*;
 
     fn detail(compare: Compare, expected: &[u8], got: &[u8]) -> Option<String> {
-        Difference::find(compare, expected, got).map(|difference| difference.flaw().detail)
+        Difference::find(compare, Encoding::default(), expected, got)
+            .map(|difference| difference.flaw().detail)
     }
 
     #[test]

@@ -42,8 +42,11 @@ fn recorded(run: &Run, reply: &str) -> (Vec<Box<RawValue>>, Result<(), BadReply>
 fn the_scorer_is_told_prediction_and_truth_and_a_mismatch_is_no_fault() {
     let files = Files::new();
     let run = two_clips(&files);
+    let scorer = OutsideScorer::named_in(&options(settings()))
+        .unwrap()
+        .unwrap();
     let request = run
-        .with_case("a", "uno", |case| OutsideScorer::request(&*run.task, case))
+        .with_case("a", "uno", |case| scorer.request(&*run.task, case))
         .unwrap();
     assert_eq!(
         Value::from(request),

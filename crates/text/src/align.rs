@@ -6,24 +6,11 @@ use std::iter::repeat_n;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::Counts;
 use super::bits::{Table, trim};
+use super::{Counts, Edit};
 
 thread_local! {
     static TABLE: RefCell<Table> = RefCell::default();
-}
-
-/// One step of an alignment.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Edit {
-    /// The next token is the same on both sides.
-    Hit,
-    /// The next reference token became the next hypothesis token.
-    Substitute,
-    /// The next reference token is missing from the hypothesis.
-    Delete,
-    /// The next hypothesis token is not in the reference.
-    Insert,
 }
 
 /// The steps of a cheapest way from `reference` to `hypothesis`, in order.

@@ -1,7 +1,20 @@
+//! The steps of an alignment, and their counts.
+
 use std::iter::Sum;
 use std::ops::{Add, AddAssign};
 
-use super::Edit;
+/// One step of an alignment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Edit {
+    /// The next token is the same on both sides.
+    Hit,
+    /// The next reference token became the next hypothesis token.
+    Substitute,
+    /// The next reference token is missing from the hypothesis.
+    Delete,
+    /// The next hypothesis token is not in the reference.
+    Insert,
+}
 
 /// How many tokens an alignment keeps, replaces, drops and adds. Counts pool by addition.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

@@ -2,54 +2,35 @@
 
 use std::path::Path;
 
-use benchclaim_types::saved;
+use benchclaim_scoring::{TaskError, is_json};
 
 use super::fields::{Fields, text_names};
-use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use super::keyed::{Entry, Keyed, Side, shown};
+use super::lines::{ID_NAMES, Line, lines_of, looks_like_id};
 use super::{json, table, titles};
-
-/// Names of the field or column that holds the id, best first.
-pub(super) const ID_NAMES: &[&str] = &[
-    "id",
-    "utt_id",
-    "uttid",
-    "utterance_id",
-    "utterance",
-    "utt",
-    "question_id",
-    "clip_id",
-    "clip",
-    "key",
-    "audio_filepath",
-    "path",
-    "file_name",
-    "filename",
-    "file",
-    "audio",
-    "wav",
-    "image_id",
-    "image",
-    "name",
-    "index",
-];
 
 /// A lone line with more words than this, and no sign of an id, is a whole transcript.
 const LONGEST_UTTERANCE: usize = 100;
 
-/// A line that is not blank.
-#[derive(Clone, Copy)]
-pub(super) struct Line<'a> {
-    pub(super) number: usize,
-    pub(super) text: &'a str,
+impl Keyed {
+    /// Reads the text of the file at `path`, whose name is a hint to its form.
+    pub fn parse(path: &Path, text: &str, side: Side) -> Result<Self, TaskError> {
+        parse(path, text, side)?.distinct(path)
+    }
+
+    /// Reads text that is known to be in Kaldi's form.
+    pub fn parse_kaldi(path: &Path, text: &str) -> Result<Self, TaskError> {
+        Self::from(Vec::from_iter(lines_of(text).iter().map(kaldi_entry))).distinct(path)
+    }
 }
 
-pub(super) fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, KeyedError> {
+fn parse(path: &Path, text: &str, side: Side) -> Result<Keyed, TaskError> {
     let lines = lines_of(text);
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     let mut fields = Fields::new(side);
-    if extension == "jsonl" || extension == "json" || json::is_json(text) {
+    if extension == "jsonl" || extension == "json" || is_json(text) {
         let entries = match json::document(text, &mut fields) {
-            Some(entries) => entries.map_err(|problem| KeyedError::line(path, 1, problem))?,
+            Some(entries) => entries.map_err(|problem| TaskError::line(path, 1, problem))?,
             None => each(path, &lines, |line| json::line_entry(line, &mut fields))?,
         };
         let warnings = Vec::from_iter(fields.warning(path));
@@ -71,7 +52,7 @@ pub fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool 
     let has_form = |(path, text): (&Path, &str), side| {
         let lines = lines_of(text);
         benchclaim_types::fs::has_ending(path, &["json", "jsonl", "trn", "tsv", "csv"])
-            || json::is_json(text)
+            || is_json(text)
             || !matches!(table::parse(path, text, &lines, side), Ok(None))
             || (!lines.is_empty() && each(path, &lines, trn_entry).is_ok())
     };
@@ -87,25 +68,16 @@ pub fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool 
         && !has_form(prediction, Side::Predictions)
 }
 
-/// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
-pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
-    saved::lines(text)
-        .map(|(number, text)| Line { number, text })
-        .filter(|line| !line.text.starts_with(";;"))
-        .skip_while(|line| line.text.starts_with("# "))
-        .collect()
-}
-
 fn each(
     path: &Path,
     lines: &[Line],
     mut entry: impl FnMut(&Line) -> Result<Entry, String>,
-) -> Result<Vec<Entry>, KeyedError> {
-    let placed = |line| entry(line).map_err(|problem| KeyedError::line(path, line.number, problem));
+) -> Result<Vec<Entry>, TaskError> {
+    let placed = |line| entry(line).map_err(|problem| TaskError::line(path, line.number, problem));
     lines.iter().map(placed).collect()
 }
 
-fn trn(path: &Path, lines: &[Line]) -> Result<Keyed, KeyedError> {
+fn trn(path: &Path, lines: &[Line]) -> Result<Keyed, TaskError> {
     let (title, lines) = titles::split(lines, |line| trn_entry(line).is_ok());
     Ok(Keyed {
         entries: each(path, lines, trn_entry)?,
@@ -152,11 +124,7 @@ fn kaldi(path: &Path, all: &[Line], side: Side) -> Keyed {
     }
 }
 
-pub(super) fn looks_like_id(word: &str) -> bool {
-    word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/'))
-}
-
-pub(super) fn kaldi_entry(line: &Line) -> Entry {
+fn kaldi_entry(line: &Line) -> Entry {
     let whole = line.text.trim();
     let (id, text) = whole.split_once(char::is_whitespace).unwrap_or((whole, ""));
     Entry::new(id, text.trim_start(), line.number)

@@ -4,19 +4,10 @@ use benchclaim_scoring::{json_cause, json_fault};
 use serde_json::{Map, Value};
 
 use super::fields::Fields;
-use super::forms::{ID_NAMES, Line};
 use super::keyed::{Entry, Side};
+use super::lines::{ID_NAMES, Line};
 
 type Object = Map<String, Value>;
-
-/// Whether `text` starts as JSON does, and not as a transcript with `[noise]` or `{a / b}` might.
-pub(super) fn is_json(text: &str) -> bool {
-    let mut marks = text.chars().filter(|c| !c.is_whitespace());
-    matches!(
-        [marks.next(), marks.next()],
-        [Some('{'), Some('"')] | [Some('['), Some('{')]
-    )
-}
 
 /// The entries of a file that is one array. Each is placed by its number in the array.
 pub(super) fn document(text: &str, fields: &mut Fields) -> Option<Result<Vec<Entry>, String>> {

@@ -1,6 +1,7 @@
 //! Pairing truths with predictions by id.
 
-use benchclaim_scoring::Scores;
+use benchclaim_gate::Metrics;
+use benchclaim_scoring::{Options, Scores};
 use foldhash::{HashMap, HashMapExt};
 
 use super::keyed::{Keyed, shown};
@@ -30,6 +31,8 @@ pub struct Matched<'a> {
     pub missing: Vec<&'a str>,
     /// Predictions with no truth.
     pub extra: Vec<&'a str>,
+    /// What was left out or assumed in reading both sides.
+    pub doubts: Vec<String>,
 }
 
 impl Matched<'_> {
@@ -43,23 +46,29 @@ impl Matched<'_> {
         missing.into_iter().chain(extra).collect()
     }
 
-    /// Adds the warnings to `scores`, and all the ids as `missing` and `extra`.
-    pub fn report(&self, scores: &mut Scores) {
-        scores.warnings.extend(self.warnings());
-        scores
-            .more
-            .insert("missing".into(), self.missing.clone().into());
-        scores
-            .more
-            .insert("extra".into(), self.extra.clone().into());
+    /// The scores, with all the warnings, and all the ids as `missing` and `extra`.
+    pub fn scores(self, metrics: Metrics, notes: Vec<String>) -> Scores {
+        let warnings = self.warnings();
+        let ids = [("missing", self.missing), ("extra", self.extra)];
+        Scores {
+            metrics,
+            warnings: [self.doubts, warnings].concat(),
+            notes,
+            more: Options::from_iter(ids.map(|(key, ids)| (key.into(), ids.into()))),
+        }
     }
 }
 
 /// How many `ids` are `what`, with the first few.
 pub fn list_ids(ids: &[&str], what: &str) -> Option<String> {
-    let first: Vec<String> = ids.iter().take(5).map(|id| shown(id)).collect();
-    let more = if ids.len() > first.len() { ", …" } else { "" };
-    (!ids.is_empty()).then(|| format!("{} {what}: {}{more}", ids.len(), first.join(", ")))
+    (!ids.is_empty()).then(|| format!("{} {what}: {}", ids.len(), first_few(ids.iter())))
+}
+
+/// The first five of `ids`, for a message.
+pub fn first_few(ids: impl ExactSizeIterator<Item: ToString>) -> String {
+    let more = if ids.len() > 5 { ", …" } else { "" };
+    let first: Vec<String> = ids.take(5).map(|id| shown(&id.to_string())).collect();
+    first.join(", ") + more
 }
 
 /// Pairs entries by id. An id that is a media file's path also matches that path without its
@@ -75,6 +84,7 @@ pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
     let (partners, extra) = link_ids(&ids(truth), &ids(predictions));
     let mut matched = Matched {
         extra,
+        doubts: [&truth.warnings[..], &predictions.warnings].concat(),
         ..Matched::default()
     };
     for (entry, partner) in truth.entries.iter().zip(partners) {

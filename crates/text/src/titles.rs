@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use super::forms::{ID_NAMES, Line, looks_like_id};
 use super::keyed::{Entry, shown};
+use super::lines::{ID_NAMES, Line, looks_like_id};
 
 /// How far down a title may reach.
 pub(super) const MAX_TITLE_ROWS: usize = 10;

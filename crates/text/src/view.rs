@@ -1,3 +1,5 @@
+//! Showing where two texts differ.
+
 use benchclaim_types::text::printable;
 use unicode_width::UnicodeWidthStr;
 

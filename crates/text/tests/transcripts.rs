@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use benchclaim_scoring::TextPath;
 use benchclaim_text::{
     Edit, Keyed, Side, align, aligned_view, count, count_chars, count_words, distance, match_ids,
 };
@@ -207,7 +208,16 @@ fn one_folder_can_hold_both_sides() {
     ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    let read = |side| Keyed::read(folder.path(), side).unwrap();
+    let read = |side| {
+        Keyed::read(
+            TextPath {
+                path: folder.path(),
+                encoding: Default::default(),
+            },
+            side,
+        )
+        .unwrap()
+    };
     assert_eq!(listed(&read(Side::Truth)), [("s/a", "right")]);
     assert_eq!(listed(&read(Side::Predictions)), [("s/a", "wrong")]);
 }

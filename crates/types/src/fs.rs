@@ -7,27 +7,22 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::{Limit, text};
+use crate::Limit;
+use crate::encoding::Encoding;
 
-/// Reads a user's text file, up to [`Limit::FILE`], in any encoding that [`text::decode`] knows.
+/// Reads a text file, up to [`Limit::FILE`], to which `--encoding` does not apply.
 pub fn read_text(path: &Path) -> io::Result<String> {
     Limit::FILE.read_text(path)
 }
 
-pub(crate) fn decoded(bytes: Vec<u8>) -> io::Result<String> {
-    let bytes = match String::from_utf8(bytes) {
-        // Plain UTF-8 needs no copy. UTF-16 with no mark has a zero in its first character.
-        Ok(text)
-            if !text.starts_with('\u{feff}') && !text.bytes().take(2).any(|byte| byte == 0) =>
-        {
-            return Ok(text);
-        }
-        Ok(text) => text.into_bytes(),
-        Err(error) => error.into_bytes(),
-    };
-    text::decode(&bytes)
-        .map(|text| text.into_owned())
-        .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))
+/// Reads a user's text file, up to [`Limit::FILE`].
+pub fn read_encoded(path: &Path, encoding: Encoding) -> io::Result<String> {
+    let bytes = Limit::FILE.read(path)?;
+    Ok(match encoding.decode(&bytes)? {
+        // A large file that is plain UTF-8 is not copied.
+        text if text.as_ptr() == bytes.as_ptr() => String::from_utf8(bytes).unwrap_or_default(),
+        text => text.into_owned(),
+    })
 }
 
 /// The folder that holds `path`, which is `.` for a bare name.

@@ -17,6 +17,7 @@
 #[doc(hidden)]
 pub mod amount;
 mod digest;
+mod encoding;
 #[doc(hidden)]
 pub mod fs;
 #[doc(hidden)]

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::{Bytes, fs};
+use crate::Bytes;
+use crate::encoding::decode;
 
 /// A bound on input that is held in memory. Past it, reading fails with
 /// [`io::ErrorKind::FileTooLarge`] and a message that gives the bound and the remedy.
@@ -52,9 +53,9 @@ impl Limit {
         self.fill(source, 0)
     }
 
-    /// Reads a user's text file in any encoding that [`text::decode`] knows.
+    /// Reads a text file as [`decode`] does.
     pub fn read_text(self, path: &Path) -> io::Result<String> {
-        fs::decoded(self.read(path)?)
+        Ok(decode(&self.read(path)?)?.into_owned())
     }
 
     /// `read_to_end` alone would double its buffer to take the byte that passes the bound.

@@ -31,6 +31,12 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
         .filter(|(_, line)| !line.trim_start().is_empty())
 }
 
+/// A finite number, with a point or a comma before its fraction.
+pub fn number(field: &str) -> Option<f64> {
+    let parsed = field.parse().or_else(|_| field.replace(',', ".").parse());
+    parsed.ok().filter(|number: &f64| number.is_finite())
+}
+
 /// The line ends between which git converts.
 pub const LINE_ENDS: [&str; 2] = ["\n", "\r\n"];
 

@@ -3,62 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-/// Bytes that are not text in any encoding that [`decode`] reads.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line} is not valid {encoding}; save the file as UTF-8")]
-pub struct NotText {
-    /// The first bad line, counted from 1.
-    pub line: usize,
-    encoding: &'static str,
-}
-
-/// Decodes a user's file: UTF-8 or UTF-16, with or without a byte-order mark.
-///
-/// UTF-16 with no mark is known by a first character in the ASCII range. Line ends are kept.
-pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    match bytes {
-        [0xef, 0xbb, 0xbf, rest @ ..] => utf8(rest),
-        [0xff, 0xfe, 0, 0, ..] | [1..=127, 0, 0, 0, ..] => Err(NotText {
-            line: 1,
-            encoding: "UTF-16, and may be UTF-32",
-        }),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => utf8(bytes),
-    }
-}
-
-fn utf8(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-    str::from_utf8(bytes)
-        .map(Cow::Borrowed)
-        .map_err(|error| NotText {
-            line: line_at(bytes, error.valid_up_to()),
-            encoding: "UTF-8",
-        })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<Cow<'static, str>, NotText> {
-    let units = bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]]));
-    let bad = |text: &str| NotText {
-        line: line_at(text.as_bytes(), text.len()),
-        encoding: "UTF-16",
-    };
-    let mut text = String::with_capacity(bytes.len() / 2);
-    for decoded in char::decode_utf16(units) {
-        text.push(decoded.map_err(|_| bad(&text))?);
-    }
-    if bytes.len() % 2 == 1 {
-        return Err(bad(&text));
-    }
-    Ok(Cow::Owned(text))
-}
-
-/// The line, counted from 1, that holds the byte at `offset`.
-pub fn line_at(bytes: &[u8], offset: usize) -> usize {
-    1 + bytes.iter().take(offset).filter(|&&b| b == b'\n').count()
-}
+pub use crate::encoding::{Encoding, NotText, decode, line_at};
 
 /// Spells out control and direction characters, so that `text` cannot steer a terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -78,6 +23,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(shown)
+}
+
+/// The first `limit` characters of a user's text, made safe for a message.
+pub fn shown(text: &str, limit: usize) -> String {
+    printable(&head(text, limit)).into_owned()
+}
+
+/// `text` trimmed, with each run of white space made one space.
+pub fn single_spaced(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// `count` and `noun`, with an s unless there is one.
@@ -105,34 +60,6 @@ pub fn tail(text: &str, limit: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn utf32_is_not_read_as_utf16() {
-        for bytes in [&b"\xff\xfe\0\0h\0\0\0"[..], b"h\0\0\0"] {
-            assert!(decode(bytes).unwrap_err().to_string().contains("UTF-32"));
-        }
-    }
-
-    #[test]
-    fn windows_encodings_read_like_utf8() {
-        let units = || "a\né".encode_utf16();
-        let little: Vec<u8> = units().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
-        for bytes in [
-            "\u{feff}a\né".as_bytes().to_vec(),
-            [&[0xff, 0xfe][..], &little].concat(),
-            [&[0xfe, 0xff][..], &big].concat(),
-            little,
-            big,
-        ] {
-            assert_eq!(decode(&bytes).unwrap(), "a\né");
-        }
-    }
-
-    #[test]
-    fn a_bad_byte_is_placed_by_line() {
-        assert_eq!(decode(b"ok\ncaf\xe9").unwrap_err().line, 2);
-    }
 
     #[test]
     fn escape_sequences_are_spelled_out() {

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_scoring::TaskError;
+use benchclaim_scoring::{TaskError, real};
+use benchclaim_text::name_from;
 use benchclaim_types::fs::{folder_of, has_ending};
-use benchclaim_types::saved::{composed, locate};
+use benchclaim_types::saved::locate;
 
 const ENDINGS: [&str; 13] = [
     "bmp", "gif", "jp2", "jpeg", "jpg", "pbm", "pgm", "png", "pnm", "ppm", "tif", "tiff", "webp",
@@ -20,12 +21,6 @@ pub(crate) fn without_ending(path: &str) -> &str {
         .rsplit_once('.')
         .filter(|(_, ending)| !ending.contains('/'));
     parts.map_or(path, |(stem, _)| stem)
-}
-
-/// The name of `file` from `root`, in NFC and with `/` between folders.
-pub(crate) fn name_from(root: &Path, file: &Path) -> String {
-    let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
-    composed(&name).replace('\\', "/")
 }
 
 /// `path` if it is a file, or else the one file of annotations in that folder that `wanted` takes.
@@ -61,7 +56,6 @@ impl Album {
         given: Option<&Path>,
         sample: &str,
     ) -> Result<Self, TaskError> {
-        let real = |path: &Path| path.canonicalize().map_err(TaskError::reading(path));
         let beside = real(folder_of(annotations))?;
         let stem = annotations
             .file_stem()

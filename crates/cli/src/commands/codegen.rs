@@ -1,20 +1,19 @@
-//! `bench codegen`, and what `bench corpus lint` and `bench score` need for that task.
+//! `bench codegen`.
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Record, Remarks};
-use benchclaim_codegen::lint::{self, Finding, History};
+use benchclaim_claim::Record;
 use benchclaim_codegen::{Language, Problem};
-use benchclaim_corpus::Corpus;
-use benchclaim_ledger::{Id, Kind, Ledger, Line};
-use benchclaim_runner::{DeepError, kept_answers, kept_tallies};
-use benchclaim_tasks::Options;
-use benchclaim_types::fs::folder_of;
+use benchclaim_ledger::Id;
+use benchclaim_runner::kept_answers;
+use benchclaim_scoring::TextPath;
 use serde_json::Value;
 
 use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
+use crate::options::EncodingFlag;
 use crate::print;
+use crate::task_context::{bad_evidence, claims, languages};
 
 const TASK: &str = "codegen";
 
@@ -39,6 +38,8 @@ pub enum Args {
         /// The language to ask for
         #[arg(long, value_name = "NAME", default_value = "python")]
         language: String,
+        #[command(flatten)]
+        encoding: EncodingFlag,
     },
 }
 
@@ -52,7 +53,7 @@ pub struct Lines {
 impl Lines {
     fn read(&self, context: &Context) -> Result<Vec<(Id, Record)>> {
         if self.lines.is_empty() {
-            return claims(&context.existing_ledger()?);
+            return claims(&context.existing_ledger()?, TASK);
         }
         self.lines.iter().map(|name| named(context, name)).collect()
     }
@@ -71,79 +72,6 @@ fn named(context: &Context, name: &str) -> Result<(Id, Record)> {
     Ok((line.id(), record))
 }
 
-/// The ledger's standing claims of this task. One that does not verify is told of, and left out.
-fn claims(ledger: &Ledger) -> Result<Vec<(Id, Record)>> {
-    let bears = |line: &Line| line.target().is_some() || line.body_text().contains(TASK);
-    let checked = ledger.check(|_, line| bears(line).then(|| line.clone()))?;
-    checked.problems.iter().for_each(print::warning);
-    let lines = || checked.found.iter().map(|(_, _, line)| line);
-    let remarks = Remarks::among(lines());
-    let standing = lines().filter(|line| {
-        line.kind() == Some(Kind::Claim)
-            && remarks.retraction(line.id()).is_none()
-            && require_sound(line).map_err(Failure::warn).is_ok()
-    });
-    let records = standing.filter_map(|line| Some((line.id(), Record::of(line).ok()?)));
-    Ok(records
-        .filter(|(_, record)| record.plan.corpus.task == TASK)
-        .collect())
-}
-
-fn bad_evidence(id: Id) -> impl Fn(DeepError) -> Failure {
-    move |error| {
-        Failure::of(
-            error.is_integrity(),
-            format_args!("line {}: {error}", id.short()),
-        )
-    }
-}
-
-/// The `[[language]]` tables, if there is a `bench.toml`.
-fn declared(context: &Context) -> Result<Value> {
-    Ok(match context.config_path.exists() {
-        true => context.config()?.languages(),
-        false => Value::Array(Vec::new()),
-    })
-}
-
-/// Lets the scorer use the project's languages.
-pub fn add_languages(options: &mut Options, context: &Context) -> Result<()> {
-    options.insert("declared".into(), declared(context)?);
-    options.insert(
-        "project".into(),
-        serde_json::to_value(folder_of(&context.config_path))?,
-    );
-    Ok(())
-}
-
-/// Checks a problem set, against the ledger's results for the corpus of that name.
-/// A corpus of another task has no such findings.
-pub fn lint(corpus: &Corpus, context: &Context) -> Result<Vec<Finding>> {
-    if corpus.manifest().task != TASK {
-        return Ok(Vec::new());
-    }
-    let ledger = context.ledger();
-    let mut history = History::default();
-    for (id, record) in claims(&ledger)? {
-        if record.plan.corpus.name != corpus.manifest().name {
-            continue;
-        }
-        for (tool, tally) in kept_tallies(&record, &ledger.evidence()).map_err(bad_evidence(id))? {
-            // A difficulty promises a rate for one attempt.
-            let counts =
-                !tool.spec.is_mock() && tool.spec.settings.get("attempts") == Some(&1.into());
-            history.add(&tally, counts)?;
-        }
-    }
-    let declared: Vec<Language> = serde_json::from_value(declared(context)?)?;
-    Ok(lint::check(
-        corpus,
-        &declared,
-        folder_of(&context.config_path),
-        &history,
-    )?)
-}
-
 pub fn run(args: Args, context: &Context) -> Result {
     match args {
         Args::Leaderboard(lines) => page(
@@ -159,10 +87,15 @@ pub fn run(args: Args, context: &Context) -> Result {
             )?;
         }
         Args::Samples { line, tool } => samples(context, &line, tool)?,
-        Args::Prompt { problems, language } => {
-            let declared: Vec<Language> = serde_json::from_value(declared(context)?)?;
+        Args::Prompt {
+            problems,
+            language,
+            encoding,
+        } => {
+            let (path, encoding) = (&*problems, encoding.get());
+            let declared: Vec<Language> = serde_json::from_value(languages(context)?)?;
             let language = Language::find(&language, &declared).map_err(Failure::new)?;
-            for (_, problem) in Problem::load(&problems).map_err(Failure::new)? {
+            for (_, problem) in Problem::load(TextPath { path, encoding })? {
                 let question = problem.question(&language);
                 match context.json {
                     true => print::json(

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use benchclaim_models::{Api, Client, Model, Prompted};
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::read_encoded;
 use serde::Deserialize;
 
 use crate::context::Context;
 use crate::exit::{Failure, Result};
+use crate::options::EncodingFlag;
 use crate::serve::serve;
 
 #[derive(clap::Subcommand)]
@@ -25,6 +26,8 @@ pub enum Args {
         /// The system prompt
         #[arg(long, value_name = "TEXT")]
         system: Option<String>,
+        #[command(flatten)]
+        encoding: EncodingFlag,
     },
 }
 
@@ -34,6 +37,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         prompt,
         prompt_file,
         system,
+        encoding,
     } = args;
     let model = Model::deserialize(context.config()?.model(&name)?)?;
     if model.api == Api::Mock {
@@ -42,7 +46,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         ));
     }
     let prompt = prompt_file.map_or(Ok(prompt), |path| {
-        read_text(&path).map_err(Failure::io(&path))
+        read_encoded(&path, encoding.get()).map_err(Failure::io(&path))
     })?;
     let client = Client::new(model.clone()).map_err(Failure::new)?;
     let tool = Prompted {
@@ -50,7 +54,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         prompt,
         system,
     };
-    serve(|input| {
+    serve(encoding.get(), |input| {
         let reply = client
             .ask(&tool.chat(input), 0)
             .map_err(std::io::Error::other)?;

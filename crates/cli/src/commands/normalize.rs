@@ -3,11 +3,13 @@
 use std::io::{self, Read};
 
 use benchclaim_tasks::normalize::Mode;
-use benchclaim_types::{Bytes, text};
+use benchclaim_types::Bytes;
+use benchclaim_types::text::Encoding;
 use rayon::prelude::*;
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
+use crate::options::EncodingFlag;
 use crate::print;
 
 /// How much is read at a time. Less is answered at once, so the command can be driven line by line.
@@ -19,10 +21,13 @@ pub struct Args {
     /// english, basic, unicode or none
     #[arg(long, default_value_t)]
     mode: Mode,
+    #[command(flatten)]
+    encoding: EncodingFlag,
 }
 
 struct Filter {
     mode: Mode,
+    encoding: Encoding,
     json: bool,
     lines_done: usize,
     warned: bool,
@@ -31,6 +36,7 @@ struct Filter {
 pub fn run(args: Args, context: &Context) -> Result {
     let mut filter = Filter {
         mode: args.mode,
+        encoding: args.encoding.get(),
         json: context.json,
         lines_done: 0,
         warned: false,
@@ -47,9 +53,12 @@ pub fn run(args: Args, context: &Context) -> Result {
             )));
         }
         pending.extend_from_slice(&chunk[..read]);
-        let is_utf16 =
-            filter.lines_done == 0 && matches!(pending[..], [0 | 0xfe | 0xff, ..] | [_, 0, ..]);
-        if !is_utf16 && let Some(end) = chunk[..read].iter().rposition(|&byte| byte == b'\n') {
+        if filter.lines_done == 0 {
+            (filter.encoding, _) = filter.encoding.of(&pending);
+        }
+        if filter.encoding.has_plain_lines()
+            && let Some(end) = chunk[..read].iter().rposition(|&byte| byte == b'\n')
+        {
             let rest = pending.split_off(pending.len() - read + end + 1);
             if !filter.write(&std::mem::replace(&mut pending, rest))? {
                 return Ok(Exit::Yes);
@@ -61,7 +70,7 @@ pub fn run(args: Args, context: &Context) -> Result {
 impl Filter {
     /// Answers some whole lines, and says whether anybody still reads.
     fn write(&mut self, bytes: &[u8]) -> Result<bool> {
-        let text = text::decode(bytes).map_err(|mut error| {
+        let text = self.encoding.decode(bytes).map_err(|mut error| {
             error.line += self.lines_done;
             Failure::stdin(error)
         })?;

@@ -4,11 +4,12 @@ use std::io;
 use std::path::PathBuf;
 
 use benchclaim_rholang::{Speller, cpct};
-use benchclaim_types::fs::read_text;
+use benchclaim_types::fs::read_encoded;
 use serde_json::json;
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
+use crate::options::EncodingFlag;
 use crate::print;
 use crate::serve::serve;
 
@@ -17,6 +18,8 @@ pub struct Args {
     name: Name,
     /// Print the repair of this program [default: answer the serve protocol]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingFlag,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,11 +48,14 @@ impl Name {
     }
 }
 
-pub fn run(Args { name, file }: Args, context: &Context) -> Result {
-    let Some(file) = file else {
-        return serve(|source| Ok(json!({"candidates": name.candidates(source)?})));
+pub fn run(args: Args, context: &Context) -> Result {
+    let (name, encoding) = (args.name, args.encoding.get());
+    let Some(file) = args.file else {
+        return serve(encoding, |source| {
+            Ok(json!({"candidates": name.candidates(source)?}))
+        });
     };
-    let candidates = read_text(&file).and_then(|source| name.candidates(&source));
+    let candidates = read_encoded(&file, encoding).and_then(|source| name.candidates(&source));
     let candidates = candidates.map_err(Failure::io(&file))?;
     match candidates.first() {
         Some(best) if !context.json => print::exact(best.strip_suffix('\n').unwrap_or(best))?,

@@ -7,7 +7,10 @@ use std::process::{Command, Stdio};
 
 use benchclaim_corpus::Corpus;
 use benchclaim_report::{number, table};
-use benchclaim_types::{Nanos, Rng};
+use benchclaim_rholang::zipf_requests;
+use benchclaim_scoring::own_options;
+use benchclaim_types::Nanos;
+use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -55,52 +58,14 @@ struct Measured {
     layer_ns: BTreeMap<String, Nanos>,
 }
 
-/// Ranks below `count`, where rank r comes in proportion to 1 / (r + 1).
-fn zipf(count: usize, rng: &mut Rng) -> impl Iterator<Item = usize> {
-    let sums = (1..=count).scan(0.0, |sum, rank| {
-        *sum += 1.0 / rank as f64;
-        Some(*sum)
-    });
-    let sums: Vec<f64> = sums.collect();
-    std::iter::from_fn(move || {
-        let drawn = rng.fraction() * sums.last()?;
-        Some(sums.partition_point(|&sum| sum < drawn))
-    })
-}
-
-/// Copies the programs into `folder`, and writes the requests for them to `path`.
-fn write_requests(args: &Args, folder: &Path, path: &Path) -> Result<()> {
-    let corpus = Corpus::open(&args.corpus)?;
-    let mut clips: Vec<_> = corpus.manifest().clips.iter().collect();
-    let mut rng = Rng::new(args.seed);
-    rng.shuffle(&mut clips);
-    let mut requests = String::new();
-    for rank in zipf(clips.len(), &mut rng).take(args.requests as usize) {
-        let input = folder.join(format!("{rank}.rho"));
-        if !input.exists() {
-            corpus.copy_to(&clips[rank].input, &input)?;
-        }
-        requests += &format!(
-            "{}\n",
-            json!({"id": rank.to_string(), "input": input.to_string_lossy()})
-        );
-    }
-    std::fs::write(path, requests).map_err(Failure::io(path))
-}
-
-fn measure(mode: &str, cache: usize, requests: &Path) -> Result<Measured> {
+fn measure(mode: &str, cache: usize, encoding: Encoding, requests: &Path) -> Result<Measured> {
     let (program, report) = (this_program()?, requests.with_extension("stats"));
     let mut engine = Command::new(&program);
     engine
-        .args([
-            "repair",
-            "--serve",
-            "--mode",
-            mode,
-            "--cache",
-            &cache.to_string(),
-            "--stats",
-        ])
+        .args(["repair", "--serve", "--mode", mode])
+        .arg(format!("--cache={cache}"))
+        .arg(format!("--encoding={encoding}"))
+        .arg("--stats")
         .arg(&report);
     engine
         .stdin(File::open(requests).map_err(Failure::io(requests))?)
@@ -127,11 +92,14 @@ fn measure(mode: &str, cache: usize, requests: &Path) -> Result<Measured> {
 pub fn run(args: Args, context: &Context) -> Result {
     let folder = tempfile::tempdir()?;
     let requests = folder.path().join("requests.jsonl");
-    write_requests(&args, folder.path(), &requests)?;
+    let corpus = Corpus::open(&args.corpus)?;
+    let (_, encoding) = own_options(&corpus.manifest().options)?;
+    let lines = zipf_requests(&corpus, args.requests as usize, args.seed, folder.path())?;
+    std::fs::write(&requests, lines).map_err(Failure::io(&requests))?;
     let sizes = args
         .cache
         .iter()
-        .map(|&cache| measure(&args.mode, cache, &requests));
+        .map(|&cache| measure(&args.mode, cache, encoding, &requests));
     let measured = sizes.collect::<Result<Vec<_>>>()?;
     if context.json {
         return print::json(&json!({ "sizes": measured })).map(|()| Exit::Yes);
@@ -150,20 +118,4 @@ pub fn run(args: Args, context: &Context) -> Result {
     };
     print::view(table(&header, 0, measured.iter().map(row)))?;
     Ok(Exit::Yes)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_first_rank_comes_twice_as_often_as_the_second() {
-        let mut counts = [0_usize; 3];
-        zipf(3, &mut Rng::new(1))
-            .take(11_000)
-            .for_each(|rank| counts[rank] += 1);
-        for (count, expected) in counts.into_iter().zip([6000, 3000, 2000]) {
-            assert!(count.abs_diff(expected) < 200, "{counts:?}");
-        }
-    }
 }

@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use benchclaim_report::{number, table};
 use benchclaim_tasks::ScoreRequest;
+use serde_json::Value;
 
 use crate::context::Context;
 use crate::exit::{Exit, Result};
-use crate::options::{TaskName, TaskOptions};
+use crate::options::{TaskName, TaskOptions, given};
 use crate::print;
+use crate::task_context::add_languages;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,6 +23,9 @@ pub struct Args {
     /// A tool's answers
     #[arg(long, value_name = "PATH")]
     predictions: PathBuf,
+    /// The encoding of the predictions, where it is not that of the truth
+    #[arg(long, value_name = "NAME")]
+    predictions_encoding: Option<String>,
     /// Also show the N worst items
     #[arg(long, value_name = "N", default_value_t = 0, num_args = 0..=1, default_missing_value = "5")]
     worst: usize,
@@ -38,33 +43,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let Args {
-        task,
-        truth,
-        predictions,
-        worst,
-        options,
-        ..
-    } = &args;
-    let mut options = options.to_map();
-    options.extend(
-        args.language
-            .clone()
-            .map(|name| ("language".into(), name.into())),
-    );
-    options.extend(args.k.clone().map(|k| ("k".into(), k.into())));
-    if !args.problems.is_empty() {
-        options.insert("problems".into(), args.problems.clone().into());
-    }
-    #[cfg(feature = "codegen")]
-    if task == "codegen" {
-        super::codegen::add_languages(&mut options, context)?;
-    }
-    let scores = benchclaim_tasks::find(task)?.score(&ScoreRequest {
-        truth,
-        predictions,
+    let task = benchclaim_tasks::find(&args.task)?;
+    let problems = Some(args.problems).filter(|ids| !ids.is_empty());
+    let mut options = args.options.to_map();
+    options.extend(given([
+        ("language", args.language.map(Value::from)),
+        ("k", args.k.map(Value::from)),
+        ("problems", problems.map(Value::from)),
+        (
+            "predictions_encoding",
+            args.predictions_encoding.map(Value::from),
+        ),
+    ]));
+    add_languages(task.definition, &mut options, context)?;
+    let scores = task.score(&ScoreRequest {
+        truth: &args.truth,
+        predictions: &args.predictions,
         options: &options,
-        worst: *worst,
+        worst: args.worst,
     })?;
     scores.warnings.iter().for_each(print::warning);
     if context.json {

@@ -13,7 +13,7 @@ const ALLOWED: [(&str, &[&str]); 18] = [
     ("pipeline", &[]),
     ("corpus", &["ledger"]),
     ("scoring", &["corpus", "gate"]),
-    ("text", &["corpus", "scoring"]),
+    ("text", &["corpus", "gate", "scoring"]),
     ("speech", &["corpus", "gate", "scoring", "text"]),
     ("vision", &["corpus", "gate", "scoring", "text"]),
     ("rholang", &["corpus", "gate", "scoring", "text"]),

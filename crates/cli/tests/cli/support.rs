@@ -181,7 +181,10 @@ pub fn resealed(line: &Value) -> String {
 pub fn with_rounds(mut line: Value, millis: [&[u64]; 2]) -> String {
     let mut record = benchclaim_claim::Record::from_json(&line["body"].to_string()).unwrap();
     for (tool, millis) in record.evidence.tools.iter_mut().zip(millis) {
-        tool.rounds_ns = millis.iter().map(|&ms| benchclaim_types::Nanos::millis(ms)).collect();
+        tool.rounds_ns = millis
+            .iter()
+            .map(|&ms| benchclaim_types::Nanos::millis(ms))
+            .collect();
         tool.timing.rounds = benchclaim_gate::Summary::of(&tool.rounds_ns);
     }
     let verdict = benchclaim_gate::judge(&record.plan.policy, &record.evidence);

@@ -85,8 +85,8 @@ fn output_is_really_captured() {
 
 #[test]
 fn a_command_that_prints_nothing_never_wins() {
-    let config = shell_tool("engine", "ours", "true")
-        + &shell_tool("reference", "theirs", r#"cat "$1""#);
+    let config =
+        shell_tool("engine", "ours", "true") + &shell_tool("reference", "theirs", r#"cat "$1""#);
     let ran = Project::with_corpus(1, &config)
         .claim(&[])
         .exits(1)

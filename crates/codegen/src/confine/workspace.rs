@@ -11,18 +11,14 @@ use benchclaim_types::slots::fill;
 use benchclaim_types::{Bytes, Nanos, text};
 use tempfile::TempDir;
 
-use super::{Toolchain, Unrunnable, environment};
+use super::toolchain::Station;
+use super::toolchain::environment;
+use super::{Toolchain, Unrunnable};
+use crate::language::Language;
 use crate::problem::{Kind, Problem, Run};
 
 /// The largest file that a compiler may write.
 const MAX_BUILT: Bytes = Bytes::mib(512);
-
-/// A launcher with a folder of its own. One runs one sample at a time.
-pub(super) struct Station {
-    executor: Local,
-    sandbox: Arc<Sandbox>,
-    folder: TempDir,
-}
 
 /// A command of a language that runs before the tests.
 #[derive(Clone, Copy)]
@@ -91,6 +87,37 @@ impl Toolchain {
             entrypoint: "main".into(),
             caps: String::new(),
         })
+    }
+
+    pub(super) fn ask_version(&self) -> Result<Option<String>, Unrunnable> {
+        let Language {
+            name,
+            version_command,
+            limits,
+            ..
+        } = &self.language;
+        if version_command.is_empty() {
+            return Ok(None);
+        }
+        let ran = self.empty_workspace()?.execute(
+            version_command,
+            None,
+            limits.check_time,
+            limits.output,
+        )?;
+        if !ran.end.is_success() {
+            let why = format!(
+                "`version_command` {} in the sandbox; name what it needs under `files`. {}",
+                ran.end, ran.stderr
+            );
+            return Err(Unrunnable::Toolchain(name.clone(), why));
+        }
+        Ok(ran
+            .stdout
+            .lines()
+            .chain(ran.stderr.lines())
+            .next()
+            .map(|line| text::head(line.trim(), 200)))
     }
 
     fn new_station(&self) -> Result<Station, Unrunnable> {

@@ -1,13 +1,12 @@
 //! AILANG's YAML: a whole program and what it must print.
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::common::{Common, Keys};
-use crate::problem::{About, Kind, Problem, Run, Tests};
+use super::common::{Common, Keys, yaml};
+use crate::problem::{About, Kind, Problem, Run, Tests, stays_inside};
 
 #[derive(Deserialize)]
 struct Spec {
@@ -37,7 +36,7 @@ struct Spec {
 }
 
 pub(super) fn read(text: &str) -> Result<Problem, String> {
-    let (common, spec): (Common, Spec) = (super::yaml(text)?, super::yaml(text)?);
+    let (common, spec): (Common, Spec) = (yaml(text)?, yaml(text)?);
     let statement = spec
         .task_prompt
         .or(spec.prompt)
@@ -75,12 +74,4 @@ pub(super) fn read(text: &str) -> Result<Problem, String> {
         ..About::default()
     };
     common.problem(statement, kind, about, &spec.other)
-}
-
-/// Whether `name` is a path below the folder that it is joined to.
-pub(crate) fn stays_inside(name: &str) -> bool {
-    !name.is_empty()
-        && Path::new(name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)))
 }

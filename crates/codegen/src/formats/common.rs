@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_scoring::yaml::BadYaml;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use crate::problem::{About, Edge, Kind, Problem, Review};
 use crate::value::Comparison;
@@ -89,4 +91,14 @@ impl Common {
 fn label(text: Option<String>) -> Option<String> {
     text.map(|text| text.trim().to_lowercase())
         .filter(|text| !text.is_empty())
+}
+
+pub(super) fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    benchclaim_scoring::yaml::parse(text).map_err(|error| match error {
+        BadYaml::Syntax(_) if text.contains(":\u{a0}") || text.contains("\n\u{a0}") => {
+            format!("{error}; it has no-break spaces, so type them again as plain ones")
+        }
+        BadYaml::Syntax(_) => format!("{error}; a problem is plain YAML, indented with spaces"),
+        _ => error.to_string(),
+    })
 }

@@ -4,7 +4,7 @@ use benchclaim_types::text;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::common::{Common, Keys};
+use super::common::{Common, Keys, yaml};
 use crate::problem::{About, Call, Kind, Problem, Signature, Tests};
 use crate::types::Type;
 use crate::value::{Author, Value};
@@ -58,8 +58,8 @@ struct Metadata {
 }
 
 pub(super) fn read(text: &str) -> Result<Problem, String> {
-    let common = super::yaml::<File<Common>>(text)?.problem;
-    let spec = super::yaml::<File<Spec>>(text)?.problem;
+    let common = yaml::<File<Common>>(text)?.problem;
+    let spec = yaml::<File<Spec>>(text)?.problem;
     let signature = signature(spec.signature).map_err(|why| format!("problem.signature: {why}"))?;
     let mut misfits = Vec::new();
     let tests = Tests {

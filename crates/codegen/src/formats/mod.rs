@@ -9,46 +9,27 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use benchclaim_scoring::yaml::BadYaml;
-use benchclaim_types::{Bytes, Limit, text};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use benchclaim_scoring::{TaskError, TextPath, is_meant_as_json};
+use benchclaim_types::text::Encoding;
+use benchclaim_types::{Bytes, Limit};
+use serde::de::IgnoredAny;
 
-pub(super) use self::ailang::stays_inside;
-pub(super) use self::python::records;
+use self::common::yaml;
 use super::problem::Problem;
 
 /// The most that a file of problems or samples may hold, unpacked.
-pub(super) const MAX_FILE: Limit = Limit {
+const MAX_FILE: Limit = Limit {
     most: Bytes::mib(512),
     remedy: "split it",
 };
-
-/// A file that cannot be read as problems or samples.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {why}", path.display())]
-pub struct BadFile {
-    /// The file.
-    pub path: PathBuf,
-    /// The place in it, the fault and the remedy.
-    pub why: String,
-}
-
-impl BadFile {
-    pub(super) fn new(path: &Path, why: impl ToString) -> Self {
-        Self {
-            path: path.to_owned(),
-            why: why.to_string(),
-        }
-    }
-}
 
 impl Problem {
     /// Reads the problems in one file: AILANG's or Geno's YAML, HumanEval or MBPP, gzipped or not.
     ///
     /// A failure says where in the file it lies.
-    pub fn parse(bytes: &[u8]) -> Result<Vec<Self>, String> {
-        let text = decode(bytes)?;
-        if text.trim_start().starts_with(['{', '[', '/']) {
+    pub fn parse(bytes: &[u8], encoding: Encoding) -> Result<Vec<Self>, String> {
+        let text = decode(bytes, encoding)?;
+        if is_meant_as_json(&text) {
             return python::read(&text);
         }
         let keys: BTreeMap<String, IgnoredAny> = yaml(&text)?;
@@ -66,30 +47,34 @@ impl Problem {
     }
 
     /// Reads a file of problems, or those directly in a folder, each beside its file.
-    pub fn load(path: &Path) -> Result<Vec<(PathBuf, Self)>, BadFile> {
+    pub fn load(path: TextPath<'_>) -> Result<Vec<(PathBuf, Self)>, TaskError> {
         let mut problems = Vec::new();
-        for file in files(path)? {
-            let bytes = MAX_FILE
-                .read(&file)
-                .map_err(|error| BadFile::new(&file, error))?;
-            let parsed = Self::parse(&bytes).map_err(|why| BadFile::new(&file, why))?;
+        for file in files(&path).map_err(|error| path.refuse(error))? {
+            let parsed = read(path.at(&file), Self::parse)?;
             problems.extend(parsed.into_iter().map(|problem| (file.clone(), problem)));
         }
         if problems.is_empty() {
-            let why = "no problems here; name a .yaml, .json, .jsonl or .jsonl.gz file, or the folder that holds them";
-            return Err(BadFile::new(path, why));
+            return Err(path.refuse("no problems here; name a .yaml, .json, .jsonl or .jsonl.gz file, or the folder that holds them"));
         }
         Ok(problems)
     }
 }
 
-fn files(path: &Path) -> Result<Vec<PathBuf>, BadFile> {
+/// What `parse` makes of a file of problems or samples.
+pub(super) fn read<T>(
+    file: TextPath<'_>,
+    parse: fn(&[u8], Encoding) -> Result<T, String>,
+) -> Result<T, TaskError> {
+    let bytes = MAX_FILE.read(&file).map_err(|error| file.refuse(error))?;
+    parse(&bytes, file.encoding).map_err(|why| file.refuse(why))
+}
+
+fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let listed = std::fs::read_dir(path)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-    let mut files: Vec<PathBuf> = listed.map_err(|error| BadFile::new(path, error))?;
+    let listed = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
+    let mut files = listed.collect::<std::io::Result<Vec<_>>>()?;
     files.retain(|file| {
         let name = file
             .file_name()
@@ -105,7 +90,7 @@ fn files(path: &Path) -> Result<Vec<PathBuf>, BadFile> {
 }
 
 /// The text of a file that may be gzipped, with plain line ends.
-pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
+pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<String, String> {
     let unpacked;
     let bytes = if bytes.starts_with(&[0x1f, 0x8b]) {
         let read = MAX_FILE.read_from(flate2::read::MultiGzDecoder::new(bytes));
@@ -120,16 +105,6 @@ pub(super) fn decode(bytes: &[u8]) -> Result<String, String> {
     MAX_FILE
         .check(bytes.len() as u64)
         .map_err(|error| error.to_string())?;
-    let text = text::decode(bytes).map_err(|error| error.to_string())?;
+    let text = encoding.decode(bytes).map_err(|error| error.to_string())?;
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
-    benchclaim_scoring::yaml::parse(text).map_err(|error| match error {
-        BadYaml::Syntax(_) if text.contains(":\u{a0}") || text.contains("\n\u{a0}") => {
-            format!("{error}; it has no-break spaces, so type them again as plain ones")
-        }
-        BadYaml::Syntax(_) => format!("{error}; a problem is plain YAML, indented with spaces"),
-        _ => error.to_string(),
-    })
 }

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_scoring::json_fault;
+use benchclaim_scoring::json_records;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use crate::problem::{About, Kind, Problem, Tests};
@@ -26,20 +25,8 @@ struct Record {
     test_setup_code: Option<String>,
 }
 
-/// The objects of a JSON array or of JSON lines.
-pub(crate) fn records<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
-    let read = if text.trim_start().starts_with('[') {
-        serde_json::from_str(text)
-    } else {
-        serde_json::Deserializer::from_str(text)
-            .into_iter()
-            .collect()
-    };
-    read.map_err(|error| json_fault(text, &error))
-}
-
 pub(super) fn read(text: &str) -> Result<Vec<Problem>, String> {
-    let numbered = (1..).zip(records(text)?);
+    let numbered = (1..).zip(json_records(text)?);
     numbered
         .map(|(number, record)| problem(record).map_err(|why| format!("problem {number}: {why}")))
         .collect()

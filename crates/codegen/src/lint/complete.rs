@@ -2,9 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use super::rules::{Rule, Said};
 use super::set::BANDS;
-use super::{Rule, Said, Targets};
 use crate::problem::{Kind, Problem};
+use crate::settings::Targets;
 
 const MIN_VISIBLE: usize = 2;
 const MIN_HIDDEN: usize = 4;

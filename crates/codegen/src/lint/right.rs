@@ -1,9 +1,8 @@
 //! Are a problem's tests and solutions right?
 
 use benchclaim_types::text;
-use rayon::prelude::*;
 
-use super::{Filed, Finding, Rule, Said};
+use super::rules::{Rule, Said};
 use crate::confine::Unrunnable;
 use crate::grade::{Category, Grade};
 use crate::grader::Grader;
@@ -52,30 +51,20 @@ fn repeats<T>(tests: &Tests<T>, same: impl Fn(&T, &T) -> bool) -> Said {
         .collect()
 }
 
-/// Runs each solution in the grader's language twice, and reads its form.
-pub(super) fn check(problems: &[Filed], grader: &Grader) -> Result<Vec<Finding>, Unrunnable> {
-    let of_one = |filed @ (_, problem): &Filed| {
-        let language = grader.language();
-        let Some(solution) = problem
-            .solution(&language.name)
-            .filter(|_| problem.about.retired.is_none())
-        else {
-            return Ok(Vec::new());
-        };
-        let mut said = form(problem, language, solution);
-        match twice(
-            problem,
-            grader,
-            &prompt::program(problem, language, solution),
-        ) {
-            Ok(fault) => said.extend(fault),
-            Err(Unrunnable::Problem(_, why)) => said.push((Rule::NotRun, why)),
-            Err(error) => return Err(error),
-        }
-        Ok(super::findings(filed, said).collect())
+/// Runs the solution in the grader's language twice, and reads its form.
+pub(super) fn check(problem: &Problem, grader: &Grader, said: &mut Said) -> Result<(), Unrunnable> {
+    let language = grader.language();
+    let (Some(solution), None) = (problem.solution(&language.name), &problem.about.retired) else {
+        return Ok(());
     };
-    let found: Result<Vec<Vec<Finding>>, Unrunnable> = problems.par_iter().map(of_one).collect();
-    Ok(found?.concat())
+    said.extend(form(problem, language, solution));
+    let program = prompt::program(problem, language, solution);
+    match twice(problem, grader, &program) {
+        Ok(fault) => said.extend(fault),
+        Err(Unrunnable::Problem(_, why)) => said.push((Rule::NotRun, why)),
+        Err(error) => return Err(error),
+    }
+    Ok(())
 }
 
 fn twice(
@@ -109,7 +98,7 @@ fn twice(
     } else {
         &first.detail
     };
-    let detail = detail.split_whitespace().collect::<Vec<_>>().join(" ");
+    let detail = text::single_spaced(detail);
     Ok(Some((
         rule,
         format!(

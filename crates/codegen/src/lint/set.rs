@@ -3,8 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
-use super::{Filed, Rule, Said, Targets};
+use benchclaim_scoring::{PastTally, TaskError, bad_tally};
+
+use super::rules::{Rule, Said};
 use crate::problem::Problem;
+use crate::set::Filed;
+use crate::settings::Targets;
 use crate::tally::{Counts, Tried};
 
 /// What a difficulty promises.
@@ -44,19 +48,23 @@ pub(super) const BANDS: [Band; 5] = [
 
 /// What the ledger knows of a set's problems.
 #[derive(Debug, Default)]
-pub struct History {
+pub(super) struct History {
     /// Each problem's results, with whether a real model gave them.
     results: BTreeMap<String, Vec<(Tried, bool)>>,
 }
 
 impl History {
-    /// Adds a stored tally. Results that are not `real`, such as a mock's, pin versions and no more.
-    pub fn add(&mut self, tally: &str, real: bool) -> Result<(), serde_json::Error> {
-        let counts: Counts = serde_json::from_str(tally)?;
-        for (id, tried) in counts.problems {
-            self.results.entry(id).or_default().push((tried, real));
+    /// Results that are not a real model's first attempts pin versions and no more.
+    pub(super) fn of_tallies(past: &[PastTally]) -> Result<Self, TaskError> {
+        let mut history = Self::default();
+        for tally in past {
+            let counts: Counts = serde_json::from_str(&tally.json).map_err(bad_tally)?;
+            for (id, tried) in counts.problems {
+                let results = history.results.entry(id).or_default();
+                results.push((tried, tally.is_first_attempt));
+            }
         }
-        Ok(())
+        Ok(history)
     }
 
     fn of(&self, problem: &Problem) -> &[(Tried, bool)] {

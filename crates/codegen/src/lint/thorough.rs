@@ -1,6 +1,8 @@
 //! Do a problem's tests reach the corners, and does its statement keep the method to itself?
 
-use super::{Rule, Said};
+use benchclaim_types::text::single_spaced;
+
+use super::rules::{Rule, Said};
 use crate::problem::{Edge, Kind, Problem, Run};
 use crate::types::Type;
 use crate::value::Value;
@@ -61,11 +63,7 @@ pub(super) fn check(problem: &Problem) -> Said {
     if let Kind::Function { constraints, .. } = &problem.kind {
         statement.extend(constraints.iter().flat_map(|rule| ["\n", rule]));
     }
-    let statement = statement
-        .to_lowercase()
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
+    let statement = single_spaced(&statement.to_lowercase());
     let says = |phrases: &[&'static str]| {
         phrases
             .iter()

@@ -53,6 +53,18 @@ fn every_way_of_saving_a_ledger_reads_and_appends_alike() {
 }
 
 #[test]
+fn utf16_with_no_mark_is_neither_read_nor_appended_to() {
+    let bytes = &utf16(&text_of(&chain([1, 2])))[2..];
+    let scratch = Scratch::holding(bytes);
+    let read = scratch.ledger.find("abcdef").unwrap_err();
+    let appended = scratch.ledger.append(Kind::Claim, Map::new()).unwrap_err();
+    for error in [read, appended] {
+        assert!(error.to_string().contains("save it as UTF-8"), "{error}");
+    }
+    assert_eq!(scratch.bytes(), bytes);
+}
+
+#[test]
 fn damaged_utf16_is_not_appended_to() {
     let mut bytes = utf16(&text_of(&chain([1, 2])));
     bytes.pop();

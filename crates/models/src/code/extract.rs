@@ -1,37 +1,6 @@
 //! Finds the code in a reply.
 
-use super::outline::{self, outside_strings};
-
-/// What the code is known by.
-#[derive(Clone, Copy)]
-pub struct Wanted<'a> {
-    /// The words that may follow a fence around this language, in lower case.
-    pub tags: &'a [&'a str],
-    /// The text that begins the definition that was asked for, such as `def add`.
-    pub definition: Option<&'a str>,
-    /// The name of the function, such as `add`.
-    pub function: Option<&'a str>,
-}
-
-impl Wanted<'_> {
-    /// The line of `code` that defines the function.
-    pub(super) fn defining_line<'c>(&self, code: &'c str) -> Option<&'c str> {
-        let definition = self.definition?;
-        code.lines().find(|line| {
-            let after = line.split_once(definition).map(|(_, after)| after);
-            after.is_some_and(|after| !after.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
-        })
-    }
-
-    /// The word that begins a definition, with the space after it.
-    pub(super) fn keyword(&self) -> Option<&str> {
-        self.definition?.split_inclusive(' ').next()
-    }
-
-    pub(super) fn defines(&self, code: &str) -> bool {
-        self.defining_line(code).is_some()
-    }
-}
+use super::outline::{self, Wanted, outside_strings};
 
 struct Block {
     tag: String,

@@ -6,8 +6,9 @@ mod outline;
 mod properties;
 mod stub;
 
+pub use extract::extract;
 pub(crate) use extract::unfenced;
-pub use extract::{Wanted, extract};
+pub use outline::Wanted;
 #[cfg(fuzzing)]
 pub use properties::check_extraction;
 pub use stub::{complete, is_body};

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::extract::Wanted;
-
 /// Each line, or `None` for one that begins inside a triple-quoted string.
 pub(super) fn outside_strings<'a>(lines: &[&'a str]) -> impl Iterator<Item = Option<&'a str>> {
     lines.iter().scan(false, |inside, line| {
@@ -34,7 +32,7 @@ pub(super) fn margin(code: &str) -> &str {
     first.map_or("", indent)
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
         .filter(|word| !word.is_empty())
 }
@@ -111,4 +109,35 @@ pub(super) fn needed(code: &str, blocks: &[&str], wanted: Wanted<'_>) -> String 
         kept.insert(at);
     }
     kept.into_iter().map(|at| blocks[at]).collect()
+}
+
+/// What the code is known by.
+#[derive(Clone, Copy)]
+pub struct Wanted<'a> {
+    /// The words that may follow a fence around this language, in lower case.
+    pub tags: &'a [&'a str],
+    /// The text that begins the definition that was asked for, such as `def add`.
+    pub definition: Option<&'a str>,
+    /// The name of the function, such as `add`.
+    pub function: Option<&'a str>,
+}
+
+impl Wanted<'_> {
+    /// The line of `code` that defines the function.
+    pub(super) fn defining_line<'c>(&self, code: &'c str) -> Option<&'c str> {
+        let definition = self.definition?;
+        code.lines().find(|line| {
+            let after = line.split_once(definition).map(|(_, after)| after);
+            after.is_some_and(|after| !after.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+        })
+    }
+
+    /// The word that begins a definition, with the space after it.
+    pub(super) fn keyword(&self) -> Option<&str> {
+        self.definition?.split_inclusive(' ').next()
+    }
+
+    pub(super) fn defines(&self, code: &str) -> bool {
+        self.defining_line(code).is_some()
+    }
 }

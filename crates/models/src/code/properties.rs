@@ -1,6 +1,7 @@
 //! What holds of the code that is found in any reply. A seeded test and a fuzz target both check it.
 
-use super::extract::{Wanted, extract};
+use super::extract::extract;
+use super::outline::Wanted;
 use super::stub::complete;
 
 const STUB: &str = "def add(a, b):\n    \"\"\"Adds.\"\"\"\n";

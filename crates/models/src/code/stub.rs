@@ -1,7 +1,6 @@
 //! Joins an answer to the opening of its function, in a language whose blocks are indented.
 
-use super::extract::Wanted;
-use super::outline::{self, indent, is_statement, margin, outside_strings, statements};
+use super::outline::{self, Wanted, indent, is_statement, margin, outside_strings, statements};
 
 /// Whether `code` is the inside of the function, and could not stand alone.
 pub fn is_body(code: &str, wanted: Wanted<'_>) -> bool {

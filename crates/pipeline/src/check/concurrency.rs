@@ -4,9 +4,11 @@
 
 use rustc_hash::FxHashSet;
 
+use super::analysis::Analysis;
 use super::channels::{core, unbundled};
+use super::fault::Fault;
 use super::waits::Waits;
-use super::{Analysis, BinderId, Channels, Fault, Use};
+use super::{BinderId, Channels, Use};
 use crate::cost::Cost;
 use crate::problem::Problem;
 use crate::syntax::{NodeId, Tag, Tree};

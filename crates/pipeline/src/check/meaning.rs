@@ -1,7 +1,9 @@
 //! Layer 4: what is well typed and still cannot mean anything.
 
+use super::Use;
+use super::analysis::Analysis;
 use super::channels::{core, literals_differ, unbundled};
-use super::{Analysis, Fault, Use};
+use super::fault::Fault;
 use crate::problem::Problem;
 use crate::syntax::{Kind, NodeId, Tag, Tree};
 

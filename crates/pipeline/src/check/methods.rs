@@ -1,6 +1,7 @@
 //! The built-in methods.
 
-use super::{Fault, Type};
+use super::Type;
+use super::fault::Fault;
 use crate::problem::Problem;
 use crate::syntax::{Symbols, Tag, Tree};
 

@@ -1,62 +1,27 @@
 //! Layers 3 to 5: what is wrong with a program that parses.
 
+mod analysis;
 mod channels;
 mod concurrency;
+mod fault;
 mod meaning;
 mod methods;
 mod scope;
+mod type_set;
 mod types;
 mod waits;
 
+pub(crate) use analysis::Analysis;
 pub(crate) use channels::{Channels, PRINTERS, Use};
+pub(crate) use fault::Fault;
 pub(crate) use methods::{METHODS, Method};
 pub(crate) use scope::{BinderId, Scopes, Sort};
-pub(crate) use types::{Type, Types, operands};
+pub(crate) use type_set::Type;
+pub(crate) use types::{Types, operands};
 
-use crate::cost::Cost;
 use crate::problem::{Layer, Problem};
 use crate::stats::Clock;
-use crate::syntax::{NodeId, Symbols, Tag, Tree};
-
-/// A problem at a node.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Fault {
-    pub(crate) problem: Problem,
-    pub(crate) node: NodeId,
-    /// The token to point at.
-    pub(crate) token: usize,
-    /// Another node that has a part in it.
-    pub(crate) other: Option<NodeId>,
-}
-
-impl Fault {
-    fn new(problem: Problem, node: NodeId, token: usize) -> Self {
-        Fault {
-            problem,
-            node,
-            token,
-            other: None,
-        }
-    }
-
-    fn with(self, other: NodeId) -> Self {
-        Fault {
-            other: Some(other),
-            ..self
-        }
-    }
-}
-
-/// All that is known of a program.
-pub(crate) struct Analysis {
-    pub(crate) tree: Tree,
-    pub(crate) scopes: Scopes,
-    pub(crate) channels: Channels,
-    pub(crate) types: Types,
-    pub(crate) faults: Vec<Fault>,
-    /// The cost of what is legal but unusual, such as a variable that is never used.
-    pub(crate) oddness: Cost,
-}
+use crate::syntax::{Symbols, Tag, Tree};
 
 impl Analysis {
     /// Runs the layers up to `last`. Scopes are always resolved, since spelling needs them.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Fault;
+use super::fault::Fault;
 use crate::problem::Problem;
 use crate::syntax::{Kind, NodeId, Tag, Tree, Word};
 

@@ -2,58 +2,14 @@
 //! operand that can have none of those wanted is a fault.
 
 use super::channels::core;
-use super::{BinderId, Channels, Fault, Method, Scopes};
+use super::fault::Fault;
+use super::type_set::Type;
+use super::{BinderId, Channels, Method, Scopes};
 use crate::problem::Problem;
 use crate::syntax::{Kind, NodeId, Symbols, Tag, Tree};
 
 /// If inference takes more rounds than this, variables may have any type.
 const ROUNDS: usize = 10;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Type(u16);
-
-impl Type {
-    pub(crate) const NONE: Type = Type(0);
-    pub(crate) const BOOL: Type = Type(1);
-    pub(crate) const INT: Type = Type(1 << 1);
-    pub(crate) const BIG_INT: Type = Type(1 << 2);
-    pub(crate) const TEXT: Type = Type(1 << 3);
-    pub(crate) const URI: Type = Type(1 << 4);
-    pub(crate) const BYTES: Type = Type(1 << 5);
-    pub(crate) const LIST: Type = Type(1 << 6);
-    pub(crate) const SET: Type = Type(1 << 7);
-    pub(crate) const MAP: Type = Type(1 << 8);
-    pub(crate) const TUPLE: Type = Type(1 << 9);
-    /// An unforgeable name, or a bundle.
-    pub(crate) const CHANNEL: Type = Type(1 << 10);
-    pub(crate) const PROCESS: Type = Type(1 << 11);
-    pub(crate) const ANY: Type = Type((1 << 12) - 1);
-    pub(crate) const NUMBER: Type = Type::INT.or(Type::BIG_INT);
-
-    pub(crate) const fn or(self, other: Type) -> Type {
-        Type(self.0 | other.0)
-    }
-
-    pub(crate) fn and(self, other: Type) -> Type {
-        Type(self.0 & other.0)
-    }
-
-    pub(crate) fn meets(self, other: Type) -> bool {
-        self.and(other) != Type::NONE
-    }
-
-    fn of_token(kind: Kind) -> Type {
-        match kind {
-            Kind::True | Kind::False | Kind::BoolType => Type::BOOL,
-            Kind::Number | Kind::IntType => Type::INT,
-            Kind::BigIntOpen | Kind::BigIntType => Type::BIG_INT,
-            Kind::Text | Kind::StringType => Type::TEXT,
-            Kind::Uri | Kind::UriType => Type::URI,
-            Kind::BytesType => Type::BYTES,
-            _ => Type::PROCESS,
-        }
-    }
-}
 
 /// The type of `left operator right`, which is [`Type::NONE`] if they do not go together.
 pub(crate) fn operands(operator: Kind, left: Type, right: Type) -> Type {

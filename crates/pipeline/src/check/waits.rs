@@ -1,7 +1,8 @@
 //! What each process waits for before it starts.
 
+use super::analysis::Analysis;
 use super::channels::core;
-use super::{Analysis, BinderId, Channels, Use};
+use super::{BinderId, Channels, Use};
 use crate::syntax::{Kind, NodeId, Tag};
 
 /// Chains of waiting are followed this far.

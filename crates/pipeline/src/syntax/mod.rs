@@ -3,11 +3,13 @@
 mod kind;
 mod lexer;
 mod parser;
+mod scanner;
 mod tree;
 mod word;
 
 pub(crate) use kind::Kind;
-pub(crate) use lexer::{Gap, Source, Token, scan};
-pub(crate) use parser::Stack;
-pub(crate) use tree::{NodeId, Tag, Tree};
+pub(crate) use lexer::{Gap, Source, Token};
+pub(crate) use parser::{Stack, Tag};
+pub(crate) use scanner::scan;
+pub(crate) use tree::{NodeId, Tree};
 pub(crate) use word::{Symbols, Word};

@@ -1,6 +1,63 @@
 //! An LR parser whose whole state is a short list of numbers, cheap to copy and to compare.
 
-use super::{Kind, Tag};
+use super::Kind;
+
+/// What a node is. Its children are listed in brackets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tag {
+    Par,
+    /// (condition, then, else?)
+    If,
+    /// (declarations.., body)
+    New,
+    Declaration,
+    /// (channel, arguments)
+    Send,
+    /// A synchronous send: (channel, arguments, continuation?)
+    Call,
+    Arguments,
+    /// (channel, formals, body)
+    Contract,
+    /// A `for` or a branch of a `select`: (receipts.., body)
+    For,
+    /// The binds of one join.
+    Receipt,
+    /// (formals, channel, arguments?)
+    Bind,
+    Formals,
+    Select,
+    /// (subject, cases..)
+    Match,
+    /// (pattern, body)
+    Case,
+    Bundle,
+    /// (definitions.., body)
+    Let,
+    /// (formals, values..)
+    Definition,
+    /// One process in braces or parentheses.
+    Block,
+    Binary,
+    Unary,
+    /// (subject, pattern)
+    Matches,
+    /// (receiver, arguments)
+    Method,
+    Eval,
+    Quote,
+    Connective,
+    Reference,
+    Literal,
+    Type,
+    List,
+    Set,
+    Map,
+    Tuple,
+    Rest,
+    ProcessVar,
+    NameVar,
+    Wildcard,
+}
 
 pub(super) struct Rule {
     left: u8,

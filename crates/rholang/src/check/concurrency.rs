@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::fault::{Fault, Finding};
 use super::flow::Flow;
 use super::scope::{Arrow, Model, Origin};
-use super::{Fault, Finding};
 use crate::lang::tree::{Node, Rule};
 
 pub(super) fn check(model: &Model, flow: &Flow) -> Vec<Finding> {

@@ -5,8 +5,8 @@
 
 use std::collections::BTreeSet;
 
+use super::fault::{Fault, Finding};
 use super::scope::{Arrow, Model, Origin, Send, Source};
-use super::{Fault, Finding};
 use crate::lang::tree::{Node, Rule};
 
 /// A private name, and what its holder may do with it.

@@ -1,6 +1,6 @@
 //! Resolves each variable to its binder, and lists the program's sends and receives.
 
-use super::{Fault, Finding};
+use super::fault::{Fault, Finding};
 use crate::lang::Program;
 use crate::lang::tree::{Node, Rule};
 

@@ -1,8 +1,11 @@
 //! Infers the types of ground values, and checks operators and methods against them.
 
+use Gives::{Always, Element, Target};
+use Ty::*;
+
+use super::fault::{Fault, Finding};
 use super::flow::Flow;
 use super::scope::Model;
-use super::{Fault, Finding};
 use crate::lang::lexer::Kind;
 use crate::lang::tree::{Node, Rule};
 
@@ -18,7 +21,6 @@ pub(crate) enum Ty {
     Set,
     Map,
 }
-use Ty::*;
 
 pub(crate) struct Method {
     pub name: &'static str,
@@ -34,7 +36,6 @@ enum Gives {
     Target,
     Element,
 }
-use Gives::{Always, Element, Target};
 
 const fn method(name: &'static str, arity: usize, targets: &'static [Ty], result: Gives) -> Method {
     Method {

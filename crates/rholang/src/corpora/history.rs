@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::TaskError;
-use benchclaim_types::text;
+use benchclaim_scoring::{TaskError, TextPath};
 
+use super::clip::pair;
 use super::kin::families;
 use crate::lang;
 use crate::pipe::pipe;
@@ -18,9 +18,9 @@ struct Change<'a> {
     blobs: [&'a str; 2],
 }
 
-pub(super) fn import(repository: &Path, max_tokens: usize) -> Result<Draft, TaskError> {
+pub(super) fn import(repository: TextPath<'_>, max_tokens: usize) -> Result<Draft, TaskError> {
     let list = "log --all --reverse --raw --no-abbrev -z -M --diff-filter=MR --format=%H -- *.rho";
-    let log = git(repository, list, "")?;
+    let log = git(&repository, list, "")?;
     let log = String::from_utf8_lossy(&log);
     let changes = changes(&log);
     let wanted: String = changes
@@ -28,8 +28,8 @@ pub(super) fn import(repository: &Path, max_tokens: usize) -> Result<Draft, Task
         .flat_map(|c| c.blobs)
         .flat_map(|id| [id, "\n"])
         .collect();
-    let contents = git(repository, "cat-file --batch", &wanted)?;
-    let mut blobs = blobs(&contents).map(|bytes| text::decode(bytes?).ok());
+    let contents = git(&repository, "cat-file --batch", &wanted)?;
+    let mut blobs = blobs(&contents).map(|bytes| repository.encoding.decode(bytes?).ok());
     let mut fixes = Vec::new();
     for change in &changes {
         let (Some(Some(before)), Some(Some(after))) = (blobs.next(), blobs.next()) else {
@@ -58,8 +58,7 @@ pub(super) fn import(repository: &Path, max_tokens: usize) -> Result<Draft, Task
                 change.commit.get(..12).unwrap_or(change.commit),
                 change.path
             );
-            let mut clip =
-                super::pair(id, before.clone(), after.clone(), fixes[head].0.path.into());
+            let mut clip = pair(id, before.clone(), after.clone(), fixes[head].0.path.into());
             clip.class = Some("fix".into());
             clip.meta.insert("commit".into(), change.commit.into());
             clip

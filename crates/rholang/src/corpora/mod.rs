@@ -1,6 +1,8 @@
 //! The task's importers: a recipe, a folder of programs, or a git history.
 
+mod clip;
 pub(super) mod folder;
+mod generator;
 mod history;
 mod kin;
 mod recipe;
@@ -8,12 +10,15 @@ mod synthetic;
 
 use std::path::Path;
 
-use benchclaim_corpus::{Content, Draft, DraftClip, Map, Origin, Source};
-use benchclaim_scoring::{Options, TaskError, parse_options};
+use benchclaim_corpus::{Draft, Origin, Source};
+use benchclaim_scoring::{Options, TaskError, TextPath, parse_options};
 use benchclaim_types::fs;
 use serde::Deserialize;
 
-pub use recipe::{Generator, Recipe, RecipeError, Sample};
+use self::clip::pair;
+
+pub use generator::{Generator, RecipeError};
+pub use recipe::{Recipe, Sample};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,7 +30,7 @@ struct ImportOptions {
     max_tokens: Option<usize>,
 }
 
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let ImportOptions {
         history,
         max_tokens,
@@ -35,8 +40,8 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     } else if max_tokens.is_some() {
         let problem = "`max_tokens` does nothing without `history`; remove it";
         Err(TaskError::input(path.display(), problem))
-    } else if fs::has_ending(path, &["toml"]) {
-        from_recipe(path)
+    } else if fs::has_ending(&path, &["toml"]) {
+        from_recipe(&path)
     } else {
         folder::import(path)
     }
@@ -54,7 +59,7 @@ fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
         clip.meta.insert("errors".into(), sample.kinds.len().into());
         clip
     };
-    let (name, seed, params) = (recipe::GENERATOR.into(), recipe.seed, recipe.params());
+    let (name, seed, params) = (generator::GENERATOR.into(), recipe.seed, recipe.params());
     let source = Source {
         path: String::new(),
         origin: Origin::Generator { name, seed, params },
@@ -69,18 +74,4 @@ fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
             .collect(),
         ..Draft::default()
     })
-}
-
-/// A clip whose bytes are packed beside the manifest.
-fn pair(id: String, broken: String, original: String, group: String) -> DraftClip {
-    DraftClip {
-        meta: length(&original),
-        truth: Some(Content::Text(original.into_bytes())),
-        group: Some(group),
-        ..DraftClip::new(id, Content::Text(broken.into_bytes()))
-    }
-}
-
-fn length(program: &str) -> Map {
-    Map::from_iter([("lines".into(), program.lines().count().into())])
 }

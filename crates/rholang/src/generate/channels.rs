@@ -1,7 +1,9 @@
 //! Idioms built on channels: messages, joins, bundles, locks and system names.
 
 use super::steps::Goal;
-use super::{Service, Shape, Writer, capital, words};
+use super::words;
+use super::words::Shape;
+use super::writer::{Service, Writer, capital};
 use crate::dice::Dice;
 
 impl Writer {

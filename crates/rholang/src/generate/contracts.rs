@@ -1,7 +1,9 @@
 //! Idioms built on contracts: functions, recursion, state cells and objects.
 
 use super::steps::Goal;
-use super::{Service, Shape, Writer, capital, words};
+use super::words;
+use super::words::Shape;
+use super::writer::{Service, Writer, capital};
 use crate::dice::Dice;
 
 /// One operation on a state cell: its name, its arguments, the state that it leaves (`$` is the

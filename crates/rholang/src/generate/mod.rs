@@ -8,63 +8,15 @@ mod layout;
 mod steps;
 mod values;
 mod words;
+mod writer;
 
 use std::ops::RangeInclusive;
 
 use benchclaim_types::Rng;
-
-use super::dice::Dice;
-use layout::Style;
 use steps::Goal;
 
-/// The type of a generated value. Lists hold integers, sets hold strings, and maps go from strings
-/// to integers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
-    Int,
-    Text,
-    Bool,
-    List,
-    Set,
-    Map,
-}
-
-impl Shape {
-    const ALL: [Self; 6] = [
-        Self::Int,
-        Self::Text,
-        Self::Bool,
-        Self::List,
-        Self::Set,
-        Self::Map,
-    ];
-}
-
-struct Local {
-    name: String,
-    /// `None` for a channel.
-    shape: Option<Shape>,
-    used: bool,
-}
-
-/// A contract whose last argument is the channel that it answers on.
-#[derive(Clone)]
-struct Service {
-    name: String,
-    selector: Option<&'static str>,
-    takes: Vec<Shape>,
-    result: Option<Shape>,
-}
-
-struct Writer {
-    rng: Rng,
-    style: Style,
-    scope: Vec<Local>,
-    /// The names of the outermost `new`.
-    globals: Vec<String>,
-    systems: Vec<String>,
-    services: Vec<Service>,
-}
+use self::writer::Writer;
+use super::dice::Dice;
 
 type Idiom = fn(&mut Writer, usize) -> Vec<String>;
 
@@ -120,111 +72,6 @@ pub(super) fn nested(rng: &mut Rng, levels: usize) -> String {
         });
         if depths.max() >= Some(levels) {
             return text;
-        }
-    }
-}
-
-fn capital(word: &str) -> String {
-    let mut letters = word.chars();
-    letters
-        .next()
-        .map(|first| first.to_ascii_uppercase())
-        .into_iter()
-        .chain(letters)
-        .collect()
-}
-
-impl Writer {
-    fn new(rng: &mut Rng) -> Self {
-        let (scope, globals, systems, services) = Default::default();
-        Self {
-            style: Style::draw(rng),
-            rng: Rng::new(rng.next_u64()),
-            scope,
-            globals,
-            systems,
-            services,
-        }
-    }
-
-    /// Wraps `parts` in the outermost `new`.
-    fn close(mut self, parts: &[String]) -> String {
-        let heading = match self.rng.chance(self.style.comments) {
-            true => self.rng.pick(&words::HEADINGS).replace('%', self.noun()) + "\n",
-            false => String::new(),
-        };
-        let names = match self.style.system_names_first {
-            true => [self.systems, self.globals].concat(),
-            false => [self.globals, self.systems].concat(),
-        };
-        format!(
-            "{heading}{}\n",
-            self.style.declare(&names, &self.style.parallel(parts))
-        )
-    }
-
-    fn scoped<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
-        let depth = self.scope.len();
-        let written = write(self);
-        self.scope.truncate(depth);
-        written
-    }
-
-    fn noun(&mut self) -> &'static str {
-        self.rng.pick(&words::nouns())
-    }
-
-    fn is_free(&self, name: &str) -> bool {
-        !self.globals.iter().any(|global| global == name)
-            && !self.scope.iter().any(|local| local.name == name)
-    }
-
-    /// `name`, with a number after it if it is taken.
-    fn unique(&self, name: String) -> String {
-        let numbered = (2..).map(|number| format!("{name}{number}"));
-        let mut names = std::iter::once(name.clone()).chain(numbered);
-        names.find(|name| self.is_free(name)).unwrap_or_default()
-    }
-
-    fn global(&mut self, name: String) -> String {
-        let name = self.unique(name);
-        self.globals.push(name.clone());
-        name
-    }
-
-    fn system(&mut self, name: &str, uri: &str) -> String {
-        let declaration = format!("{name}(`{uri}`)");
-        if !self.systems.contains(&declaration) {
-            self.systems.push(declaration);
-        }
-        name.into()
-    }
-
-    fn local(&mut self, pool: &[&str], shape: Option<Shape>) -> String {
-        let free: Vec<_> = pool
-            .iter()
-            .copied()
-            .filter(|name| self.is_free(name))
-            .collect();
-        let name = self.rng.pick(if free.is_empty() { pool } else { &free });
-        let name = self.unique(name.into());
-        self.scope.push(Local {
-            name: name.clone(),
-            shape,
-            used: false,
-        });
-        name
-    }
-
-    fn variable(&mut self, shape: Shape) -> String {
-        self.local(&words::variables(shape), Some(shape))
-    }
-
-    fn comment(&mut self, remark: &str, code: String) -> String {
-        if self.rng.chance(self.style.comments) {
-            format!("// {remark}\n{code}")
-        } else {
-            code
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The bodies of receives and contracts: branches, calls and messages, nested to a given depth.
 
-use super::{Service, Shape, Writer, words};
+use super::words;
+use super::words::Shape;
+use super::writer::{Service, Writer};
 use crate::dice::Dice;
 
 /// What every path through a body must end with.

@@ -1,6 +1,8 @@
 //! Well-typed expressions over the variables in scope.
 
-use super::{Shape, Writer, words};
+use super::words;
+use super::words::Shape;
+use super::writer::Writer;
 use crate::dice::Dice;
 
 /// Forms of each shape. `$` and a letter stand for a simple value of a shape: Int, Text, Bool,

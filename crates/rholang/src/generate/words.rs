@@ -1,8 +1,29 @@
 //! The names and phrases that generated programs are made of.
 
-use super::Shape;
+/// The type of a generated value. Lists hold integers, sets hold strings, and maps go from strings
+/// to integers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    Int,
+    Text,
+    Bool,
+    List,
+    Set,
+    Map,
+}
 
-fn list(words: &'static str) -> Vec<&'static str> {
+impl Shape {
+    pub(super) const ALL: [Self; 6] = [
+        Self::Int,
+        Self::Text,
+        Self::Bool,
+        Self::List,
+        Self::Set,
+        Self::Map,
+    ];
+}
+
+pub(super) fn list(words: &'static str) -> Vec<&'static str> {
     words.split(' ').collect()
 }
 

@@ -2,7 +2,8 @@
 
 use benchclaim_types::Rng;
 
-use super::{Edit, Slip, Subject, typo};
+use super::subject::{Edit, Slip, Subject};
+use super::typo;
 use crate::check::scope::Origin;
 use crate::lang::lexer::Kind;
 use crate::lang::tree::Rule;

@@ -6,17 +6,17 @@
 mod concurrency;
 mod meaning;
 mod other;
+mod subject;
 mod syntax;
 mod types;
 mod typo;
 
-use std::ops::Range;
-
 use benchclaim_types::Rng;
 
+use self::subject::{Edit, Slip, Subject};
 use super::check::{self, Analysis, Fault, Layer};
 use super::dice::Dice;
-use super::lang::tree::{Node, Rule, Unparsed};
+use super::lang::tree::Unparsed;
 use super::lang::{Program, words};
 
 /// A family of errors.
@@ -84,24 +84,8 @@ impl ErrorKind {
     }
 }
 
-/// One way to go wrong: lists each place where it could happen.
-type Slip = fn(&Subject, &mut Rng) -> Vec<Edit>;
-
-#[derive(Clone)]
-struct Edit {
-    range: Range<usize>,
-    text: String,
-}
-
 /// How many places are tried for one slip before it is given up.
 const TRIES: usize = 6;
-
-/// A valid program, and what is known of it.
-struct Subject<'p> {
-    program: &'p Program<'p>,
-    analysis: Analysis<'p>,
-    nodes: Vec<&'p Node>,
-}
 
 /// `source` with one error of each of `kinds`, or `None` if it has no room for them.
 pub(super) fn inject(source: &str, kinds: &[ErrorKind], rng: &mut Rng) -> Option<String> {
@@ -149,7 +133,7 @@ fn apply(source: &str, edits: &mut [Edit]) -> String {
     text
 }
 
-impl<'p> Subject<'p> {
+impl Subject<'_> {
     /// An error of `kind` that keeps clear of those in `made`.
     fn error(
         &self,
@@ -184,93 +168,5 @@ impl<'p> Subject<'p> {
             }
         }
         None
-    }
-
-    fn text(&self, at: usize) -> &'p str {
-        self.program.text(at)
-    }
-
-    fn all(&self, rule: Rule) -> impl Iterator<Item = &'p Node> {
-        self.nodes
-            .iter()
-            .copied()
-            .filter(move |node| node.rule == rule)
-    }
-
-    /// The numbers of the tokens that read as one of `texts`.
-    fn tokens(&self, texts: &[&str]) -> impl Iterator<Item = usize> {
-        (0..self.program.tokens.len()).filter(|&at| texts.contains(&self.text(at)))
-    }
-
-    fn replace(&self, at: usize, text: impl Into<String>) -> Edit {
-        Edit {
-            range: self.program.span(at, at + 1),
-            text: text.into(),
-        }
-    }
-
-    fn rewrite(&self, node: &Node, text: impl Into<String>) -> Edit {
-        Edit {
-            range: self.program.span(node.first, node.end),
-            text: text.into(),
-        }
-    }
-
-    fn append(&self, at: usize, text: &str) -> Edit {
-        self.replace(at, format!("{}{text}", self.text(at)))
-    }
-
-    /// Each token on the left of a pair, replaced by the text on its right.
-    fn swaps(&self, pairs: &[(&str, &str)]) -> Vec<Edit> {
-        let places = |&(from, to): &(&str, &str)| -> Vec<Edit> {
-            self.tokens(&[from])
-                .map(|at| self.replace(at, to))
-                .collect()
-        };
-        pairs.iter().flat_map(places).collect()
-    }
-
-    /// Leaves out tokens `first..end`, and the space or the line that would be left over.
-    fn omit(&self, first: usize, end: usize) -> Edit {
-        let Range { start, end } = self.program.span(first, end);
-        let (before, after) = (&self.program.source[..start], &self.program.source[end..]);
-        let kept = before.trim_end_matches([' ', '\t']);
-        let gap = after.len() - after.trim_start_matches(' ').len();
-        let starts_line = kept.is_empty() || kept.ends_with('\n');
-        let range = match (starts_line, after[gap..].starts_with('\n')) {
-            (true, true) => kept.len()..end + gap + 1,
-            (false, true) => kept.len()..end,
-            _ if starts_line || kept.len() < start || before.ends_with('(') => start..end + gap,
-            _ => start..end,
-        };
-        Edit {
-            range,
-            text: String::new(),
-        }
-    }
-
-    fn omissions(&self, texts: &[&str]) -> Vec<Edit> {
-        self.tokens(texts).map(|at| self.omit(at, at + 1)).collect()
-    }
-
-    /// Leaves out `item`, and the separator between it and a neighbour.
-    fn omit_item(&self, list: &[Node], index: usize) -> Option<Edit> {
-        let item = list.get(index)?;
-        let range = match list.get(index + 1) {
-            Some(next) => self.program.span(item.first, item.end).start..self.start(next),
-            None => {
-                let previous = list.get(index.checked_sub(1)?)?;
-                let kept = self.program.span(previous.first, previous.end).end;
-                kept..self.program.span(item.first, item.end).end
-            }
-        };
-        Some(Edit {
-            range,
-            text: String::new(),
-        })
-    }
-
-    fn start(&self, node: &Node) -> usize {
-        self.program.span(node.first, node.end).start
     }
 }

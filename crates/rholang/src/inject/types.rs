@@ -2,7 +2,7 @@
 
 use benchclaim_types::Rng;
 
-use super::{Edit, Slip, Subject};
+use super::subject::{Edit, Slip, Subject};
 use crate::check::scope::{Origin, Sort};
 use crate::lang::lexer::Kind;
 use crate::lang::tree::{Node, Rule};

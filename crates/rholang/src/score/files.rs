@@ -1,14 +1,15 @@
 //! `bench score repair`: scores a folder of repairs with no run.
 
-use std::path::Path;
 use std::process::Command;
 
 use benchclaim_corpus::{Corpus, DraftClip, Split};
-use benchclaim_scoring::{ScoreRequest, Scorer, Scores, Tally, TaskError, parse_options};
-use benchclaim_types::{fs, text};
+use benchclaim_scoring::{
+    Scorer, Scores, Scoring, Tally, TaskError, TextPath, own_options, parse_options, text_of,
+    truth_of,
+};
 use serde::Deserialize;
 
-use super::{Counts, Repair, candidates, count};
+use super::task::{Counts, Repair, candidates, count};
 use crate::corpora::folder;
 use crate::pipe::pipe;
 
@@ -26,8 +27,8 @@ struct Question {
     original: String,
 }
 
-pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-    let FileOptions { similarity } = parse_options(request.options)?;
+pub(crate) fn files(request: &Scoring<'_>) -> Result<Scores, TaskError> {
+    let FileOptions { similarity } = parse_options(&request.options)?;
     let (mut total, mut pairs, mut missing) = (Counts::default(), String::new(), Vec::new());
     let mut scores = Scores::default();
     for Question {
@@ -37,9 +38,9 @@ pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     } in questions(request.truth)?
     {
         let find =
-            |end| benchclaim_types::saved::locate(request.predictions, &format!("{id}{end}"));
+            |end| benchclaim_types::saved::locate(&request.predictions, &format!("{id}{end}"));
         let offered = match ["", ".rho", ".json"].into_iter().find_map(find) {
-            Some(path) => candidates(read(&path)?)
+            Some(path) => candidates(request.predictions.at(&path).text()?)
                 .map_err(|flaw| TaskError::input(path.display(), flaw.detail))?,
             None => {
                 missing.push(id.clone());
@@ -70,7 +71,7 @@ pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
             "{count} clips have no prediction and count as unrepaired, such as {first:?}"
         ));
     }
-    scores.metrics = Repair.metrics(&total);
+    scores.metrics = Repair(request.truth.encoding).metrics(&total);
     if let [program, arguments @ ..] = &similarity[..] {
         let mean = mean_score(Command::new(program).args(arguments), &pairs);
         scores.metrics.insert(
@@ -81,17 +82,13 @@ pub(crate) fn files(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
     Ok(scores)
 }
 
-fn read(path: &Path) -> Result<String, TaskError> {
-    fs::read_text(path).map_err(TaskError::reading(path))
-}
-
 /// The clips of a folder, or the holdout of a manifest.
-fn questions(truth: &Path) -> Result<Vec<Question>, TaskError> {
+fn questions(truth: TextPath<'_>) -> Result<Vec<Question>, TaskError> {
     if truth.is_dir() {
         let (draft, originals) = folder::ungrouped(truth)?;
         let question = |(clip, original): (DraftClip, String)| {
             Ok(Question {
-                input: folder::read(&draft.root, &clip.input)?,
+                input: folder::read(truth.at(&draft.root), &clip.input)?,
                 id: clip.id,
                 original,
             })
@@ -103,20 +100,15 @@ fn questions(truth: &Path) -> Result<Vec<Question>, TaskError> {
             .map(question)
             .collect();
     }
-    let corpus = Corpus::open(truth)?;
+    let corpus = Corpus::open(truth.path)?;
+    let named = Some(truth.encoding).filter(|&named| named != Default::default());
+    let encoding = named.unwrap_or(own_options(&corpus.manifest().options)?.1);
     let question = |clip: &benchclaim_corpus::Clip| {
-        let text = |blob| match text::decode(&corpus.read(blob)?) {
-            Ok(text) => Ok(text.into_owned()),
-            Err(error) => Err(TaskError::clip(&clip.id, error)),
-        };
-        let truth = clip
-            .truth
-            .as_ref()
-            .ok_or_else(|| TaskError::clip(&clip.id, "it has no truth"))?;
+        let text = |blob| text_of(&corpus, blob, encoding);
         Ok(Question {
             id: clip.id.clone(),
             input: text(&clip.input)?,
-            original: text(truth)?,
+            original: text(truth_of(clip, "NAME.expected")?)?,
         })
     };
     corpus

@@ -78,17 +78,3 @@ pub(crate) fn view(mode: Mode, truth: &str, heard: &str) -> Option<String> {
     let view = aligned_view(&mode.apply(truth), &mode.apply(heard), VIEW_BLOCKS);
     (!view.is_empty()).then(|| view.trim_end().to_owned())
 }
-
-/// Word error rates of bootstrap samples, without building each sample's metrics.
-pub(crate) fn resampler(clips: &[Errors]) -> benchclaim_scoring::Resampler<'_> {
-    Box::new(|sample| {
-        Some(
-            sample
-                .iter()
-                .filter_map(|&clip| clips.get(clip))
-                .map(|clip| clip.words)
-                .sum::<Counts>()
-                .rate(),
-        )
-    })
-}

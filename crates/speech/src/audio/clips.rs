@@ -5,12 +5,13 @@ use std::sync::Mutex;
 
 use benchclaim_corpus::{Clip, Corpus, DraftClip};
 use benchclaim_gate::Timing;
-use benchclaim_scoring::{Input, TaskError};
+use benchclaim_scoring::{Input, TaskError, is_zero};
 use benchclaim_types::{Digest, Nanos};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Audio, duration};
+use super::duration;
+use super::sound::Audio;
 
 /// How long some clips play.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -19,10 +20,6 @@ pub(crate) struct Length {
     /// Clips whose length could not be read.
     #[serde(default, skip_serializing_if = "is_zero")]
     unmeasured: u64,
-}
-
-fn is_zero(count: &u64) -> bool {
-    *count == 0
 }
 
 impl Length {

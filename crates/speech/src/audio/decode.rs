@@ -9,7 +9,8 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 
-use super::{Audio, AudioError, MAX_SAMPLES, checked_rate, time_of, wav};
+use super::sound::{Audio, AudioError, MAX_SAMPLES, checked_rate, time_of};
+use super::wav;
 
 /// The packets of a file's first audio track.
 struct Stream {

@@ -3,7 +3,7 @@ use rubato::{
     Async, FixedAsync, Resampler, SincInterpolationParameters, WindowFunction, calculate_cutoff,
 };
 
-use super::{Audio, AudioError, MAX_SAMPLES, checked_rate};
+use super::sound::{Audio, AudioError, MAX_SAMPLES, checked_rate};
 
 /// The filter's length, in samples at the lower of the two rates.
 const TAPS: usize = 256;

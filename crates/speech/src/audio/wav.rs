@@ -1,4 +1,4 @@
-use super::{Audio, AudioError, checked_rate};
+use super::sound::{Audio, AudioError, checked_rate};
 
 const MAX_CHANNELS: u32 = 256;
 
@@ -34,25 +34,8 @@ impl Audio {
 /// Sets a WAV's lengths to what is there. A tool that writes to a pipe cannot know them, and puts
 /// zero or some huge number.
 pub(super) fn mend_header(bytes: &mut [u8]) -> Result<(), AudioError> {
-    let (
-        Ok(total),
-        [
-            b'R',
-            b'I',
-            b'F',
-            b'F',
-            _,
-            _,
-            _,
-            _,
-            b'W',
-            b'A',
-            b'V',
-            b'E',
-            ..,
-        ],
-    ) = (u32::try_from(bytes.len()), &*bytes)
-    else {
+    let is_wav = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WAVE");
+    let (true, Ok(total)) = (is_wav, u32::try_from(bytes.len())) else {
         return Ok(());
     };
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));

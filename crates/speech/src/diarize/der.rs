@@ -1,10 +1,11 @@
 //! The diarization error rate of one recording, in one sweep over whole nanoseconds.
 
+use benchclaim_gate::Metrics;
+use benchclaim_scoring::{Tally, metrics};
 use benchclaim_types::Nanos;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::assign::best_total;
 use super::labels::{Span, Turns};
 
 /// What is left out of the score.
@@ -25,14 +26,16 @@ pub(super) struct Times {
     pub(super) confusion_ns: Nanos,
 }
 
-impl Times {
-    pub(super) fn merge(&mut self, other: &Self) {
+impl Tally for Times {
+    fn merge(&mut self, other: &Self) {
         self.speech_ns += other.speech_ns;
         self.missed_ns += other.missed_ns;
         self.false_alarm_ns += other.false_alarm_ns;
         self.confusion_ns += other.confusion_ns;
     }
+}
 
+impl Times {
     pub(super) fn errors(&self) -> Nanos {
         self.missed_ns + self.false_alarm_ns + self.confusion_ns
     }
@@ -43,6 +46,35 @@ impl Times {
             (errors, 0) => errors.min(1) as f64,
             (errors, speech) => errors as f64 / speech as f64,
         }
+    }
+
+    fn seconds(&self) -> [f64; 4] {
+        [
+            self.missed_ns,
+            self.false_alarm_ns,
+            self.confusion_ns,
+            self.speech_ns,
+        ]
+        .map(Nanos::as_secs_f64)
+    }
+
+    pub(super) fn figures(&self) -> Metrics {
+        let [missed, false_alarm, confusion, speech] = self.seconds().map(Some);
+        metrics([
+            ("der", Some(self.rate())),
+            ("missed_seconds", missed),
+            ("false_alarm_seconds", false_alarm),
+            ("confusion_seconds", confusion),
+            ("speech_seconds", speech),
+        ])
+    }
+
+    pub(super) fn describe(&self) -> String {
+        let [missed, false_alarm, confusion, speech] = self.seconds();
+        format!(
+            "DER {:.2}%: {missed:.2} s missed, {false_alarm:.2} s false alarm and {confusion:.2} s confused, of {speech:.2} s of speech",
+            self.rate() * 100.0
+        )
     }
 }
 
@@ -121,6 +153,18 @@ pub(super) fn score(
     times
 }
 
+/// The greatest sum of `weight(row, column)` that uses no row or column twice.
+fn best_total(rows: usize, columns: usize, weight: &dyn Fn(usize, usize) -> i64) -> i64 {
+    // No weight is above 2^53, so each is exact as a float, and the solver refuses only infinities.
+    let cells = (0..rows * columns).map(|cell| weight(cell / columns, cell % columns) as f64);
+    let (rows, columns) =
+        lsap::solve(rows, columns, &cells.collect::<Vec<_>>(), true).unwrap_or_default();
+    rows.into_iter()
+        .zip(columns)
+        .map(|(row, column)| weight(row, column))
+        .sum()
+}
+
 /// Every start (+1) and end (-1), in order of time.
 fn edges(truth: &Turns, system: &Turns, regions: &[Span], collar: i64) -> Vec<(i64, i32, Layer)> {
     let real = truth
@@ -149,4 +193,31 @@ fn edges(truth: &Turns, system: &Turns, regions: &[Span], collar: i64) -> Vec<(i
         .collect();
     edges.sort_by_key(|&(at, ..)| at);
     edges
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    fn by_trying_all(rows: &[Vec<i64>], used: u32) -> i64 {
+        let Some((row, rest)) = rows.split_first() else {
+            return 0;
+        };
+        let free = row
+            .iter()
+            .enumerate()
+            .filter(|(column, _)| used >> column & 1 == 0);
+        let totals = free.map(|(column, weight)| weight + by_trying_all(rest, used | 1 << column));
+        totals.fold(by_trying_all(rest, used), i64::max)
+    }
+
+    proptest! {
+        #[test]
+        fn no_other_mapping_is_better(columns in 1usize..6, cells in prop::collection::vec(0i64..9, 0..26), base in prop::sample::select(&[0, 1_999_999_999_999_990][..])) {
+            let cells: Vec<i64> = cells.iter().map(|cell| cell + base * (cell % 2)).collect();
+            let rows: Vec<Vec<i64>> = cells.chunks_exact(columns).map(<[i64]>::to_vec).collect();
+            let best = super::best_total(rows.len(), columns, &|row, column| rows[row][column]);
+            prop_assert_eq!(best, by_trying_all(&rows, 0));
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use benchclaim_scoring::{ScoreRequest, Scores, TaskError, parse_options};
+use benchclaim_scoring::{Scores, Scoring, Tally, TaskError, parse_options};
 use benchclaim_text::{Matched, link_ids, list_ids};
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
@@ -10,34 +10,28 @@ use rayon::prelude::*;
 use super::der::{self, Times};
 use super::labels::Turns;
 use super::rttm::{Rttm, Uem, read_rttm, read_uem};
-use super::{Settings, describe, figures};
+use super::settings::Settings;
 
-pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-    let settings: Settings = parse_options(request.options)?;
+pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
+    let settings: Settings = parse_options(&request.options)?;
     let rules = settings.rules()?;
     let (truth, system) = rayon::join(
         || read_rttm(request.truth),
         || read_rttm(request.predictions),
     );
     let (mut truth, system) = (truth?, system?);
-    let mut scores = Scores::default();
-    let uem = settings.uem.as_deref().map(read_uem).transpose()?;
-    if let Some((uem, path)) = uem.as_ref().zip(settings.uem.as_deref()) {
+    let (mut uem, mut doubts) = (None, Vec::new());
+    if let Some(path) = settings.uem.as_deref().map(|path| request.truth.at(path)) {
+        let uem = uem.insert(read_uem(path)?);
         if !truth.is_empty() && !truth.keys().any(|id| uem.contains_key(id)) {
-            return Err(TaskError::input(
-                path.display(),
-                "it names no recording of the truth; make their ids the same",
-            ));
+            return Err(path.refuse("it names no recording of the truth; make their ids the same"));
         }
-        scores.warnings = keep_mapped(&mut truth, &system, uem);
+        doubts = keep_mapped(&mut truth, &system, uem);
     }
     if truth.is_empty() {
-        return Err(TaskError::input(
-            request.truth.display(),
-            "it holds no turns; give an RTTM file, or a folder of them",
-        ));
+        let problem = "it holds no turns; give an RTTM file, or a folder of them";
+        return Err(request.truth.refuse(problem));
     }
-
     let (ids, given): (Vec<&str>, Vec<&str>) = (
         truth.keys().map(|id| &**id).collect(),
         system.keys().map(|id| &**id).collect(),
@@ -56,17 +50,22 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         .filter(|(_, partner)| partner.is_none())
         .map(|(&id, _)| id)
         .collect();
-    Matched {
+    let matched = Matched {
         pairs: Vec::new(),
         missing,
         extra,
-    }
-    .report(&mut scores);
-    summarise(
-        ids.into_iter().zip(times).collect(),
-        request.worst,
-        &mut scores,
-    );
+        doubts,
+    };
+
+    let recordings = || ids.iter().copied().zip(&times);
+    let mut worst: Vec<_> = recordings().filter(|(_, it)| it.errors().0 > 0).collect();
+    worst.sort_by_key(|(_, times)| Reverse(times.errors()));
+    worst.truncate(request.worst);
+    let note = |(id, times): (&str, &Times)| format!("{}  {}", printable(id), times.describe());
+    let notes = worst.into_iter().map(note).collect();
+    let mut scores = matched.scores(Times::sum(&times).figures(), notes);
+    let each = recordings().map(|(id, times)| (id, serde_json::json!(times.figures())));
+    scores.more.insert("recordings".into(), each.collect());
     Ok(scores)
 }
 
@@ -96,21 +95,4 @@ fn keep_mapped(truth: &mut Rttm, system: &Rttm, uem: &Uem) -> Vec<String> {
             .map(|id| (id.to_owned(), Turns::default())),
     );
     warnings.into_iter().flatten().collect()
-}
-
-fn summarise(mut recordings: Vec<(&str, Times)>, worst: usize, scores: &mut Scores) {
-    let mut total = Times::default();
-    recordings.iter().for_each(|(_, times)| total.merge(times));
-    scores.metrics = figures(&total);
-    let each = recordings
-        .iter()
-        .map(|(id, times)| (*id, serde_json::json!(figures(times))));
-    scores.more.insert("recordings".into(), each.collect());
-    recordings.retain(|(_, times)| times.errors().0 > 0);
-    recordings.sort_by_key(|(_, times)| Reverse(times.errors()));
-    let notes = recordings
-        .iter()
-        .take(worst)
-        .map(|(id, times)| format!("{}  {}", printable(id), describe(times)));
-    scores.notes = notes.collect();
 }

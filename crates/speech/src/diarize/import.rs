@@ -5,21 +5,22 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft};
-use benchclaim_scoring::{Options, TaskError, parse_options};
+use benchclaim_scoring::{Options, TaskError, TextPath, parse_options};
 use benchclaim_types::saved::canonical;
 
 use super::rttm::{files_ending, read_rttm, read_uem};
-use super::{REGIONS, Settings};
+use super::settings::{REGIONS, Settings};
 use crate::audio::is_audio;
 use crate::truths::TRUTH_ID;
 
 /// A recording's truth is `NAME.gt.txt` or `NAME.rttm` beside it, or else the RTTM that names it.
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let settings: Settings = parse_options(options)?;
     settings.rules()?;
-    let uem = settings.uem.as_deref().map(read_uem).transpose()?;
-    let mut draft = plain_folder(path, is_audio)?;
-    let labels = Labels::find(&draft.root)?;
+    let uem = settings.uem.as_deref().map(|uem| read_uem(path.at(uem)));
+    let uem = uem.transpose()?;
+    let mut draft = plain_folder(&path, is_audio)?;
+    let labels = Labels::find(path.at(&draft.root))?;
     for clip in &mut draft.clips {
         let Content::File(audio) = &clip.input else {
             continue;
@@ -48,25 +49,22 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
             );
         }
     }
-    draft.options = options.clone();
-    draft.options.remove("uem");
+
     Ok(draft)
 }
 
 /// The RTTM files of a folder.
+#[derive(Default)]
 struct Labels {
     recordings_in: BTreeMap<PathBuf, Vec<String>>,
     files_of: BTreeMap<String, Vec<PathBuf>>,
 }
 
 impl Labels {
-    fn find(folder: &Path) -> Result<Self, TaskError> {
-        let mut labels = Self {
-            recordings_in: BTreeMap::new(),
-            files_of: BTreeMap::new(),
-        };
-        for file in files_ending(folder, "rttm")? {
-            let ids: Vec<String> = read_rttm(&file)?.into_keys().collect();
+    fn find(folder: TextPath<'_>) -> Result<Self, TaskError> {
+        let mut labels = Self::default();
+        for file in files_ending(&folder, "rttm")? {
+            let ids: Vec<String> = read_rttm(folder.at(&file))?.into_keys().collect();
             for id in &ids {
                 labels
                     .files_of

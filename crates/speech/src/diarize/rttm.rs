@@ -2,13 +2,12 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::Path;
 
 use benchclaim_corpus::import::files_under;
-use benchclaim_scoring::TaskError;
-use benchclaim_types::fs::{has_ending, read_text};
-use benchclaim_types::saved::{self, canonical};
+use benchclaim_scoring::{TaskError, TextPath};
+use benchclaim_types::fs::has_ending;
+use benchclaim_types::saved::{self, canonical, number};
 
 use super::labels::{LATEST, MAX_SPEAKERS, Span, Turns};
 
@@ -63,8 +62,8 @@ enum Problem {
 }
 
 impl BadLine {
-    pub(super) fn in_file(self, file: impl Display) -> TaskError {
-        TaskError::input(format_args!("{file}, line {}", self.line), self.problem)
+    pub(super) fn in_file(self, file: &Path) -> TaskError {
+        TaskError::line(file, self.line, self.problem)
     }
 }
 
@@ -190,15 +189,6 @@ fn hides_region(fields: &[&str]) -> bool {
         || (!has_channel && inner.last().is_some_and(|start| are_times(start, channel)))
 }
 
-/// A time, with a point or a comma before its fraction.
-fn number(field: &str) -> Option<f64> {
-    let parsed = field
-        .parse()
-        .ok()
-        .or_else(|| field.replacen(',', ".", 1).parse().ok());
-    parsed.filter(|number: &f64| number.is_finite())
-}
-
 /// Gives `read` the fields of each line that is not blank, a comment, or a title above the records.
 fn each_record(
     text: &str,
@@ -267,7 +257,7 @@ fn split<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
 }
 
 /// Reads a file, or every `.rttm` file in a folder. An empty file there is a silent recording.
-pub(super) fn read_rttm(path: &Path) -> Result<Rttm, TaskError> {
+pub(super) fn read_rttm(path: TextPath<'_>) -> Result<Rttm, TaskError> {
     read_all(path, "rttm", |file, text, rttm: &mut Rttm| {
         if path.is_dir() && text.trim().is_empty() {
             let name = file.file_stem().unwrap_or_default().to_string_lossy();
@@ -278,24 +268,24 @@ pub(super) fn read_rttm(path: &Path) -> Result<Rttm, TaskError> {
 }
 
 /// Reads a file, or every `.uem` file in a folder.
-pub(super) fn read_uem(path: &Path) -> Result<Uem, TaskError> {
+pub(super) fn read_uem(path: TextPath<'_>) -> Result<Uem, TaskError> {
     read_all(path, "uem", |_, text, uem| parse_uem(text, uem))
 }
 
 fn read_all<T: Default>(
-    path: &Path,
+    path: TextPath<'_>,
     ending: &str,
     parse: impl Fn(&Path, &str, &mut T) -> Result<(), BadLine>,
 ) -> Result<T, TaskError> {
     let mut all = T::default();
     let files = if path.is_dir() {
-        files_ending(path, ending)?
+        files_ending(&path, ending)?
     } else {
-        vec![path.to_owned()]
+        vec![path.to_path_buf()]
     };
     for file in files {
-        let text = read_text(&file).map_err(TaskError::reading(&file))?;
-        parse(&file, &text, &mut all).map_err(|bad| bad.in_file(file.display()))?;
+        let text = path.at(&file).text()?;
+        parse(&file, &text, &mut all).map_err(|bad| bad.in_file(&file))?;
     }
     Ok(all)
 }

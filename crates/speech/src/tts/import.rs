@@ -5,36 +5,28 @@ use std::path::Path;
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_scoring::{Options, TaskError, parse_options};
+use benchclaim_scoring::{Options, TaskError, TextPath, draft_of, parse_options};
 use benchclaim_text::{Keyed, Side};
-use benchclaim_types::fs::{folder_of, has_ending, read_text};
+use benchclaim_types::fs::{folder_of, has_ending};
 use benchclaim_types::{Digest, saved};
 
 use crate::asr::errors::Settings;
 
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let Settings { .. } = parse_options(options)?;
-    let draft = if path.is_dir() {
-        plain_folder(path, |file| has_ending(file, &["txt"]))?
-    } else {
-        let (clips, warnings) = listed(path)?;
-        Draft {
-            root: folder_of(path).to_owned(),
-            clips,
-            warnings,
-            ..Draft::default()
-        }
-    };
+    if path.is_dir() {
+        return Ok(plain_folder(&path, |file| has_ending(file, &["txt"]))?);
+    }
+    let (clips, warnings) = listed(&path, &path.text()?)?;
     Ok(Draft {
-        options: options.clone(),
-        ..draft
+        warnings,
+        ..draft_of(folder_of(&path), clips)
     })
 }
 
 /// The clips of one file, and any warnings.
-fn listed(path: &Path) -> Result<(Vec<DraftClip>, Vec<String>), TaskError> {
-    let text = read_text(path).map_err(TaskError::reading(path))?;
-    let text = saved::composed(&text);
+fn listed(path: &Path, text: &str) -> Result<(Vec<DraftClip>, Vec<String>), TaskError> {
+    let text = saved::composed(text);
     let lines = || saved::lines(&text).map(|(_, line)| line.trim());
     let content = |text: &str| Content::Text(text.trim().into());
     let has_ids = path.ends_with("text")

@@ -10,6 +10,8 @@ use benchclaim_scoring::{
     Case, Definition, Flaw, FollowUp, Input, Output, Resampler, ScoreError, Scored, Scorer, Task,
     TaskError, parse_options, text_of,
 };
+use benchclaim_text::rate_resampler;
+use benchclaim_types::text::Encoding;
 
 use crate::asr::errors::{self, Errors, Settings};
 use crate::audio::{Audio, AudioError, Length, duration, file_name};
@@ -17,16 +19,15 @@ use crate::normalize::Mode;
 
 /// The task `tts`.
 pub const TTS: Definition = Definition {
-    name: "tts",
-    build: |options| {
-        let Settings { normalize } = parse_options(options)?;
+    import: import::import,
+    ..Definition::new("tts", |options, encoding| {
+        let Settings { normalize: mode } = parse_options(options)?;
         Ok(Box::new(Tts {
-            mode: normalize,
+            mode,
+            encoding,
             texts: HashMap::new(),
         }))
-    },
-    import: import::import,
-    score: None,
+    })
 };
 
 /// The sample rate at which the judge hears every tool.
@@ -34,13 +35,17 @@ const JUDGE_RATE: u32 = 16_000;
 
 struct Tts {
     mode: Mode,
+    encoding: Encoding,
     /// What each clip asks a tool to say.
     texts: HashMap<String, String>,
 }
 
-/// The words that should be heard: the clip's truth if it has one, or else its text.
-fn truth(corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
-    text_of(corpus, clip.truth.as_ref().unwrap_or(&clip.input))
+impl Tts {
+    /// The words that should be heard: the clip's truth if it has one, or else its text.
+    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
+        let words = clip.truth.as_ref().unwrap_or(&clip.input);
+        text_of(corpus, words, self.encoding)
+    }
 }
 
 fn heard(case: &Case<'_>) -> Result<String, ScoreError> {
@@ -65,14 +70,15 @@ impl Task for Tts {
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
         let mut lossy = None;
         for clip in clips {
-            let text = text_of(corpus, &clip.input)?.trim().replace("\r\n", "\n");
+            let text = text_of(corpus, &clip.input, self.encoding)?;
+            let text = text.trim().replace("\r\n", "\n");
             if text.is_empty() {
                 return Err(TaskError::clip(
                     &clip.id,
                     "it has no text to speak; remove it from the corpus",
                 ));
             }
-            lossy = lossy.or(self.mode.warning(&truth(corpus, clip)?));
+            lossy = lossy.or(self.mode.warning(&self.truth(corpus, clip)?));
             self.texts.insert(clip.id.clone(), text);
         }
         Ok(lossy.into_iter().collect())
@@ -116,11 +122,8 @@ impl Task for Tts {
     }
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
-        Ok(errors::view(
-            self.mode,
-            &truth(case.corpus, case.clip)?,
-            &heard(case)?,
-        ))
+        let truth = self.truth(case.corpus, case.clip)?;
+        Ok(errors::view(self.mode, &truth, &heard(case)?))
     }
 }
 
@@ -129,13 +132,8 @@ impl Scorer for Tts {
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
         let length = Length::of(Some(duration(case.output.bytes()?).map_err(bad_audio)?));
-        Ok(Errors::between(
-            self.mode,
-            &truth(case.corpus, case.clip)?,
-            &heard(case)?,
-            length,
-        )
-        .into())
+        let truth = self.truth(case.corpus, case.clip)?;
+        Ok(Errors::between(self.mode, &truth, &heard(case)?, length).into())
     }
 
     fn metrics(&self, tally: &Errors) -> Metrics {
@@ -147,6 +145,6 @@ impl Scorer for Tts {
     }
 
     fn resampler<'a>(&'a self, clips: &'a [Errors]) -> Option<Resampler<'a>> {
-        Some(errors::resampler(clips))
+        Some(rate_resampler(clips.iter().map(|clip| clip.words)))
     }
 }

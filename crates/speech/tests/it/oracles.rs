@@ -78,7 +78,10 @@ fn every_pair_has_jiwers_counts() {
     let mut texts = HashMap::new();
     for (set, side) in files {
         let keyed = Keyed::read(
-            &shared(&format!("data/asr/pairs/test-{set}.{side}.tsv")),
+            benchclaim_scoring::TextPath {
+                path: &shared(&format!("data/asr/pairs/test-{set}.{side}.tsv")),
+                encoding: Default::default(),
+            },
             Side::Truth,
         )
         .unwrap();

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use benchclaim_scoring::TaskError;
+
 use super::layout::Layout;
 use crate::fields::{Fields, text_names};
-use crate::forms::{ID_NAMES, Line};
-use crate::keyed::{KeyedError, Side, shown};
+use crate::keyed::{Side, shown};
+use crate::lines::{ID_NAMES, Line};
 
 /// Columns that are known not to hold a tool's reply.
 const QUESTION_NAMES: [&str; 6] = [
@@ -53,7 +55,7 @@ pub(super) fn third_column(
     path: &Path,
     lines: &[Line],
     separator: char,
-) -> Result<Option<String>, KeyedError> {
+) -> Result<Option<String>, TaskError> {
     let has_tabs = |line: &Line| {
         let mut cells = line
             .text
@@ -72,7 +74,7 @@ pub(super) fn third_column(
     {
         let problem =
             "every line has more than two columns; add a header that names `id` and `text`";
-        return Err(KeyedError::line(path, first.number, problem));
+        return Err(TaskError::line(path, first.number, problem));
     }
     let ends_in_number = |line: &Line| {
         let last = line.text.split(separator).skip(2).last();

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::slice;
 
+use benchclaim_scoring::TaskError;
 use benchclaim_types::fs::has_ending;
 
-use crate::forms::{ID_NAMES, Line, looks_like_id};
-use crate::keyed::{KeyedError, shown};
+use crate::keyed::shown;
+use crate::lines::{ID_NAMES, Line, looks_like_id};
 use crate::titles::MAX_TITLE_ROWS;
 
 static SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
@@ -82,7 +83,7 @@ impl<'a> Sheet<'a> {
     pub(super) fn strange_header(
         &self,
         path: &Path,
-    ) -> Result<Option<(Layout, String)>, KeyedError> {
+    ) -> Result<Option<(Layout, String)>, TaskError> {
         let is_id = |name: &str| {
             SURE_ID_NAMES.contains(&name) || (name.ends_with("_id") && ID_NAMES.contains(&name))
         };
@@ -99,7 +100,7 @@ impl<'a> Sheet<'a> {
         if columns > 2 {
             let problem =
                 format!("the header `{row}` does not say which column to read; name it `text`");
-            return Err(KeyedError::line(path, line.number, problem));
+            return Err(TaskError::line(path, line.number, problem));
         }
         let layout = Layout {
             separator,

@@ -6,10 +6,12 @@ mod rows;
 
 use std::path::Path;
 
+use benchclaim_scoring::TaskError;
+
 use self::layout::{Layout, Sheet};
 use super::fields::text_names;
-use super::forms::Line;
-use super::keyed::{Keyed, KeyedError, Side};
+use super::keyed::{Keyed, Side};
+use super::lines::{Line, lines_of};
 use super::titles;
 
 /// Reads `lines` as a table, or gives `None` if they are not one.
@@ -18,7 +20,7 @@ pub(super) fn parse(
     source: &str,
     lines: &[Line],
     side: Side,
-) -> Result<Option<Keyed>, KeyedError> {
+) -> Result<Option<Keyed>, TaskError> {
     let sheet = Sheet::new(lines);
     let lines = sheet.lines;
     let (layout, warning) = if let Some((layout, names)) = sheet.header(text_names(side)) {
@@ -40,21 +42,21 @@ pub(super) fn parse(
     Ok(Some(keyed))
 }
 
-/// Reads the first of the columns `names` that the table's header has.
-pub(super) fn column(
-    path: &Path,
-    source: &str,
-    lines: &[Line],
-    names: &[&str],
-) -> Result<Option<Keyed>, KeyedError> {
-    let sheet = Sheet::new(lines);
-    sheet
-        .header(names)
-        .map(|(layout, _)| read(path, source, sheet.lines, &layout))
-        .transpose()
+impl Keyed {
+    /// Reads the first of the columns `names` that the header of a table has.
+    pub fn parse_column(
+        path: &Path,
+        text: &str,
+        names: &[&str],
+    ) -> Result<Option<Self>, TaskError> {
+        let lines = lines_of(text);
+        let sheet = Sheet::new(&lines);
+        let read = |(layout, _)| read(path, text, sheet.lines, &layout);
+        sheet.header(names).map(read).transpose()
+    }
 }
 
-fn read(path: &Path, source: &str, lines: &[Line], layout: &Layout) -> Result<Keyed, KeyedError> {
+fn read(path: &Path, source: &str, lines: &[Line], layout: &Layout) -> Result<Keyed, TaskError> {
     let (above, below) = lines.split_at(lines.partition_point(|line| line.number <= layout.skip));
     let entries = if matches!(layout.separator, ',' | ';') {
         rows::quoted(path, source, layout)?

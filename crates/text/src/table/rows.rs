@@ -3,18 +3,19 @@
 use std::borrow::Cow;
 use std::path::Path;
 
+use benchclaim_scoring::TaskError;
 use benchclaim_types::saved;
 
 use super::layout::Layout;
-use crate::forms::Line;
-use crate::keyed::{Entry, KeyedError, shown};
+use crate::keyed::{Entry, shown};
+use crate::lines::Line;
 
 /// Rows in which quotes are text, unless they are surely a spreadsheet's.
 pub(super) fn plain(
     path: &Path,
     mut rows: &[Line],
     layout: &Layout,
-) -> Result<Vec<Entry>, KeyedError> {
+) -> Result<Vec<Entry>, TaskError> {
     let mut entries = Vec::with_capacity(rows.len());
     let commas_quoted = quotes_commas(rows, layout);
     while let [first, ..] = rows {
@@ -29,7 +30,7 @@ pub(super) fn plain(
             ..*first
         };
         let entry = layout.plain_row(&row, commas_quoted || lines.len() > 1);
-        entries.push(entry.map_err(|problem| KeyedError::line(path, first.number, problem))?);
+        entries.push(entry.map_err(|problem| TaskError::line(path, first.number, problem))?);
         rows = rest;
     }
     Ok(entries)
@@ -118,7 +119,7 @@ fn unquote(cell: &str) -> Cow<'_, str> {
 }
 
 /// Rows of CSV, whose cells may be quoted and may span lines.
-pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, KeyedError> {
+pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, TaskError> {
     let end = saved::line_end(source);
     let start: usize = source
         .split_inclusive(end)
@@ -133,7 +134,7 @@ pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<E
         .delimiter(layout.separator as u8);
     let mut entries = Vec::new();
     for record in reader.from_reader(body).records() {
-        let record = record.map_err(|error| KeyedError::read(path)(error.into()))?;
+        let record = record.map_err(|error| TaskError::input(path.display(), error))?;
         let (lines, offset) = record
             .position()
             .map_or((1, 0), |at| (at.line() as usize, at.byte() as usize));
@@ -156,11 +157,7 @@ pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<E
             || (record.len() == 1 && id.contains(' '))
             || (cells.len() > layout.columns && !last)
         {
-            return Err(KeyedError::line(
-                path,
-                line,
-                layout.bad_row(&joined(&cells)),
-            ));
+            return Err(TaskError::line(path, line, layout.bad_row(&joined(&cells))));
         }
         let text = cells.get(layout.text..if last { cells.len() } else { layout.text + 1 });
         entries.push(Entry::new(id, joined(text.unwrap_or_default()), line));

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use benchclaim_text::first_few;
 use benchclaim_types::saved::canonical;
-use benchclaim_types::text::{head, printable};
 use foldhash::{HashMap, HashMapExt};
 
 use super::boxes::{Categories, Id, Image};
@@ -123,16 +123,9 @@ pub(super) struct Strays {
 impl Strays {
     pub(super) fn warnings(&self, boxes: &str) -> Vec<String> {
         let tell = |(kind, ids): (&str, &BTreeMap<Id, u64>)| {
-            let first: Vec<String> = ids
-                .keys()
-                .take(5)
-                .map(|id| head(&id.to_string(), 80))
-                .collect();
-            let more = if ids.len() > first.len() { ", …" } else { "" };
-            let (count, first) = (ids.values().sum::<u64>(), first.join(", "));
+            let (count, first) = (ids.values().sum::<u64>(), first_few(ids.keys()));
             (count > 0).then(|| {
-                let first = printable(&first);
-                format!("{boxes} with an unknown {kind}, left out: {count} ({kind} {first}{more})")
+                format!("{boxes} with an unknown {kind}, left out: {count} ({kind} {first})")
             })
         };
         [("image", &self.images), ("category", &self.categories)]

@@ -1,65 +1,59 @@
 //! Importing a data set, and scoring a file of results with no run.
 
 use std::io::Read;
-use std::path::Path;
 
 use benchclaim_corpus::import::{Content, DraftClip, files_under};
 use benchclaim_corpus::{Draft, Split};
-use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError, parse_options};
-use benchclaim_types::fs::{has_ending, read_text};
-use benchclaim_types::{Limit, text};
+use benchclaim_scoring::{
+    Options, Scores, Scoring, TaskError, TextPath, draft_of, is_meant_as_json, parse_options,
+};
+use benchclaim_text::name_from;
+use benchclaim_types::fs::has_ending;
 use rayon::prelude::*;
 
+use super::answer::{Settings, read_answer};
 use super::boxes::{Detection, Id};
 use super::coco::ResultRow;
 use super::dataset::{Dataset, Strays};
 use super::figures::Ranking;
-use super::{Settings, coco, matching, yolo};
-use crate::pictures::{Album, annotations_in, name_from, without_ending};
+use super::{coco, matching, yolo};
+use crate::pictures::{Album, annotations_in, without_ending};
 
-/// Parses a file that may be large, with no second copy of its text.
-fn parse_file<T>(path: &Path, parse: fn(&str) -> Result<T, coco::BadCoco>) -> Result<T, TaskError> {
-    let bytes = Limit::FILE.read(path).map_err(TaskError::reading(path))?;
-    let text = text::decode(&bytes).map_err(|error| TaskError::input(path.display(), error))?;
-    parse(&text).map_err(|error| TaskError::input(path.display(), error))
+fn parse_file<T>(
+    file: TextPath<'_>,
+    parse: fn(&str) -> Result<T, coco::BadCoco>,
+) -> Result<T, TaskError> {
+    parse(&file.text()?).map_err(|error| file.refuse(error))
 }
 
 /// Tells instances from the results, captions and key points that lie beside them.
-fn holds_instances(path: &Path) -> bool {
+fn holds_instances(path: TextPath<'_>) -> bool {
     let mut start = [0; 8];
-    let opened = std::fs::File::open(path).and_then(|mut file| file.read(&mut start));
+    let opened = std::fs::File::open(path.path).and_then(|mut file| file.read(&mut start));
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     opened.is_ok()
         && !start.contains(&b'[')
         && !name.contains("keypoints")
-        && read_text(path)
+        && path
+            .text()
             .is_ok_and(|text| text.contains("\"categories\"") && text.contains("\"bbox\""))
 }
 
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let settings: Settings = parse_options(options)?;
-    let mut draft = match annotations_in(path, holds_instances)? {
-        Some(file) => import_coco(&file, &settings)?,
-        None => import_yolo(path, &settings)?,
-    };
-    draft.options.extend(options.clone());
-    draft.options.remove("images");
-    Ok(draft)
+    match annotations_in(&path, |file| holds_instances(path.at(file)))? {
+        Some(file) => import_coco(path.at(&file), &settings),
+        None => import_yolo(path, &settings),
+    }
 }
 
-fn import_coco(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
+fn import_coco(file: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskError> {
     let dataset = parse_file(file, coco::read_truth)?;
     let names = dataset.images.iter().map(|image| image.file.as_deref());
-    let names: Vec<&str> = (names
-        .collect::<Option<_>>()
-        .filter(|names: &Vec<_>| !names.is_empty()))
-    .ok_or_else(|| {
-        TaskError::input(
-            file.display(),
-            "list the `images`, each with its `file_name`",
-        )
-    })?;
-    let album = Album::find(file, settings.images.as_deref(), names[0])?;
+    let names: Option<Vec<&str>> = names.collect();
+    let names = (names.filter(|names| !names.is_empty()))
+        .ok_or_else(|| file.refuse("list the `images`, each with its `file_name`"))?;
+    let album = Album::find(&file, settings.images.as_deref(), names[0])?;
     let clips = dataset.images.iter().zip(names).map(|(image, name)| {
         Ok(DraftClip {
             truth: Some(Content::File(album.annotations.clone())),
@@ -68,14 +62,10 @@ fn import_coco(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
         })
     });
     let clips = clips.collect::<Result<_, TaskError>>()?;
-    Ok(Draft {
-        root: album.root,
-        clips,
-        ..Draft::default()
-    })
+    Ok(draft_of(&album.root, clips))
 }
 
-fn import_yolo(path: &Path, settings: &Settings) -> Result<Draft, TaskError> {
+fn import_yolo(path: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskError> {
     let folder = yolo::Folder::find(path, &settings.categories)?;
     let dataset = folder.read()?;
     let side = |id: &str| {
@@ -114,35 +104,34 @@ fn import_yolo(path: &Path, settings: &Settings) -> Result<Draft, TaskError> {
     })
 }
 
-fn read_truth(path: &Path, settings: &Settings) -> Result<Dataset, TaskError> {
-    match annotations_in(path, holds_instances)? {
-        Some(file) => parse_file(&file, coco::read_truth),
+fn read_truth(path: TextPath<'_>, settings: &Settings) -> Result<Dataset, TaskError> {
+    match annotations_in(&path, |file| holds_instances(path.at(file)))? {
+        Some(file) => parse_file(path.at(&file), coco::read_truth),
         None => yolo::Folder::find(path, &settings.categories)?.read(),
     }
 }
 
 /// Reads a folder with a file for each image, as tools write them in a run.
 fn read_folder(
-    folder: &Path,
+    folder: TextPath<'_>,
     dataset: &Dataset,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<ResultRow>, TaskError> {
     let (mut rows, mut any_yolo) = (Vec::new(), false);
-    for file in files_under(folder)? {
+    for file in files_under(&folder)? {
         if !has_ending(&file, &["txt", "json"]) || file.ends_with("classes.txt") {
             continue;
         }
-        let name = name_from(folder, &file);
+        let name = name_from(&folder, &file);
         let stem = without_ending(&name);
         let ids = [stem, stem.rsplit('/').next().unwrap_or(stem)].map(|name| Id::Name(name.into()));
         let image = ids
             .iter()
             .find_map(|id| dataset.image(id))
             .map(|index| &dataset.images[index]);
-        let text = read_text(&file).map_err(TaskError::reading(&file))?;
-        any_yolo |= !super::is_json(&text);
-        let found =
-            super::read_answer(&text, image.map_or(Some((1.0, 1.0)), |it| it.size), dataset);
+        let text = folder.at(&file).text()?;
+        any_yolo |= !is_meant_as_json(&text);
+        let found = read_answer(&text, image.map_or(Some((1.0, 1.0)), |it| it.size), dataset);
         let found = found.map_err(|problem| TaskError::input(file.display(), problem))?;
         let id = image.map_or(&ids[0], |image| &image.id);
         rows.extend(found.into_iter().map(|row| ResultRow {
@@ -167,17 +156,13 @@ fn read_folder(
 fn by_image(
     rows: Vec<ResultRow>,
     dataset: &Dataset,
-    path: &Path,
+    path: TextPath<'_>,
     strays: &mut Strays,
 ) -> Result<Vec<Vec<Detection>>, TaskError> {
     let mut detections = vec![Vec::new(); dataset.images.len()];
     for (row, number) in rows.into_iter().zip(1_u64..) {
-        let image_id = row.image_id.as_ref().ok_or_else(|| {
-            TaskError::input(
-                path.display(),
-                format_args!("result {number} has no `image_id`; add it"),
-            )
-        })?;
+        let unnamed = || path.refuse(format_args!("result {number} has no `image_id`; add it"));
+        let image_id = row.image_id.as_ref().ok_or_else(unnamed)?;
         if let Some((image, category)) = dataset.place(image_id, &row.category_id, strays) {
             detections[image].push(Detection {
                 category,
@@ -189,8 +174,8 @@ fn by_image(
     Ok(detections)
 }
 
-pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-    let settings: Settings = parse_options(request.options)?;
+pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
+    let settings: Settings = parse_options(&request.options)?;
     let path = request.predictions;
     let (dataset, rows) = rayon::join(
         || read_truth(request.truth, &settings),

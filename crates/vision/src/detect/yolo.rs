@@ -6,14 +6,17 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::files_under;
-use benchclaim_scoring::TaskError;
-use benchclaim_types::fs::{has_ending, read_text};
+use benchclaim_scoring::{TaskError, TextPath, real};
+use benchclaim_text::name_from;
+use benchclaim_types::fs::has_ending;
 use benchclaim_types::saved;
+use benchclaim_types::saved::number;
+use benchclaim_types::text::Encoding;
 use serde::Deserialize;
 
 use super::boxes::{Categories, Id, Image, Rect, TrueBox};
 use super::dataset::Dataset;
-use crate::pictures::{is_picture, name_from, without_ending};
+use crate::pictures::{is_picture, without_ending};
 
 /// A share this far outside 0 to 1 is a count of pixels, not a box that overhangs the edge.
 const SHARES: std::ops::RangeInclusive<f64> = -1.0..=2.0;
@@ -70,12 +73,6 @@ fn fields(line: &str) -> Vec<&str> {
     } else {
         spaced
     }
-}
-
-/// A number with a point or a comma before its fraction.
-fn number(field: &str) -> Option<f64> {
-    let parsed = field.parse().or_else(|_| field.replace(',', ".").parse());
-    parsed.ok().filter(|number: &f64| number.is_finite())
 }
 
 fn read_line(line: &str, (width, height): (f64, f64), scored: bool) -> Result<Line, &'static str> {
@@ -177,14 +174,15 @@ pub(super) struct Folder {
     pub(super) root: PathBuf,
     pub(super) pictures: Vec<(PathBuf, Option<PathBuf>)>,
     names: Vec<String>,
+    encoding: Encoding,
     /// Whether the folder names its classes otherwise than they were given.
     pub(super) is_renamed: bool,
 }
 
 impl Folder {
     /// `path` is the data set's folder, or one under its `images` or `labels`.
-    pub(super) fn find(path: &Path, names: &[String]) -> Result<Self, TaskError> {
-        let path = path.canonicalize().map_err(TaskError::reading(path))?;
+    pub(super) fn find(given: TextPath<'_>, names: &[String]) -> Result<Self, TaskError> {
+        let path = real(&given)?;
         let is_side = |it: &&Path| it.ends_with("images") || it.ends_with("labels");
         let side = path.ancestors().take(2).find(is_side);
         let root = side.and_then(Path::parent).unwrap_or(&path);
@@ -202,7 +200,7 @@ impl Folder {
                 name the JSON file, or a folder with images/NAME.jpg and labels/NAME.txt";
             return Err(TaskError::input(path.display(), problem));
         }
-        let (names, is_renamed) = match class_names(root, &path) {
+        let (names, is_renamed) = match class_names(root, given.at(&path)) {
             own if names.is_empty() => (own?, false),
             own => (
                 names.to_vec(),
@@ -213,16 +211,18 @@ impl Folder {
             root: root.to_owned(),
             pictures,
             names,
+            encoding: given.encoding,
             is_renamed,
         })
     }
 
     /// Its images, in the order of `pictures`.
     pub(super) fn read(&self) -> Result<Dataset, TaskError> {
+        let encoding = self.encoding;
         let image = |(picture, labels): &(PathBuf, Option<PathBuf>)| {
             let text = labels
                 .as_deref()
-                .map(|path| read_text(path).map_err(TaskError::reading(path)));
+                .map(|path| TextPath { path, encoding }.text());
             let name = name_from(&self.root, picture);
             let name = name.strip_prefix("images/").unwrap_or(&name);
             read_image(
@@ -266,7 +266,7 @@ fn labels_of(picture: &Path, root: &Path) -> Option<PathBuf> {
 }
 
 /// The names in Ultralytics' `data.yaml`, or in Darknet's list.
-fn class_names(root: &Path, given: &Path) -> Result<Vec<String>, TaskError> {
+fn class_names(root: &Path, given: TextPath<'_>) -> Result<Vec<String>, TaskError> {
     #[derive(Deserialize)]
     struct Yaml {
         names: Names,
@@ -288,23 +288,20 @@ fn class_names(root: &Path, given: &Path) -> Result<Vec<String>, TaskError> {
         "obj.names",
         "labels/classes.txt",
     ];
-    let mut files = [given, root]
+    let mut files = [given.path, root]
         .into_iter()
         .flat_map(|folder| files.map(|name| folder.join(name)));
     let Some(file) = files.find(|file| file.is_file()) else {
         return Ok(Vec::new());
     };
-    let text = read_text(&file).map_err(TaskError::reading(&file))?;
+    let file = given.at(&file);
+    let text = file.text()?;
     if !has_ending(&file, &["yaml", "yml"]) {
         let names = saved::lines(&text).map(|(_, name)| name.trim().to_owned());
         return Ok(names.collect());
     }
-    let yaml: Yaml = benchclaim_scoring::yaml::parse(&text).map_err(|error| {
-        TaskError::input(
-            file.display(),
-            format_args!("{error}; list the classes under `names`"),
-        )
-    })?;
+    let yaml: Yaml = benchclaim_scoring::yaml::parse(&text)
+        .map_err(|error| file.refuse(format_args!("{error}; list the classes under `names`")))?;
     Ok(match yaml.names {
         Names::List(names) => names.iter().map(Id::to_string).collect(),
         Names::Numbered(names) => (0..=names.keys().last().copied().unwrap_or_default())

@@ -4,13 +4,23 @@ use std::collections::BTreeMap;
 
 use benchclaim_gate::Metrics;
 use benchclaim_scoring::{Tally, metrics};
-use benchclaim_text::{Counts, Edit, align, count_words};
-use benchclaim_types::text::{head, printable};
+use benchclaim_text::{Counts, Edit, align, aligned_view, count_words};
+use benchclaim_types::text::{head, printable, single_spaced};
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 const SHOWN_CONFUSIONS: usize = 10;
+/// How many stretches of a page with errors are shown.
+const SHOWN_BLOCKS: usize = 4;
+
+/// The options of the task.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settings {
+    #[serde(default)]
+    pub(super) characters: Unit,
+}
 
 /// What counts as one character.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -38,12 +48,13 @@ pub(super) struct PageTally {
 }
 
 /// NFC, with each run of white space made one space and the ends trimmed.
-pub(super) fn prepare(text: &str) -> String {
-    text.split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ")
-        .nfc()
-        .collect()
+fn prepare(text: &str) -> String {
+    single_spaced(text).nfc().collect()
+}
+
+/// The stretches in which two texts differ, aligned.
+pub(super) fn view(truth: &str, reading: &str) -> String {
+    aligned_view(&prepare(truth), &prepare(reading), SHOWN_BLOCKS)
 }
 
 impl Unit {

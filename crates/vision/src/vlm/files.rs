@@ -4,44 +4,48 @@ use std::path::Path;
 
 use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, DraftClip, plain_folder};
-use benchclaim_scoring::{Options, ScoreRequest, Scores, Tally, TaskError, parse_options};
-use benchclaim_text::{Entry, Keyed, Side, match_ids};
-use benchclaim_types::fs::{has_ending, read_text};
-use benchclaim_types::text::{head, printable};
+use benchclaim_scoring::{
+    Options, Scores, Scoring, Tally, TaskError, TextPath, draft_of, is_json, parse_options,
+};
+use benchclaim_text::{Entry, Keyed, Side, match_ids, name_from};
+use benchclaim_types::fs::has_ending;
+use benchclaim_types::text::{printable, shown};
 use rayon::prelude::*;
 
-use super::Settings;
 use super::items::{self, Item};
 use super::metrics::{BuiltIn, Points};
-use crate::pictures::{Album, annotations_in, is_picture, name_from};
+use super::settings::Settings;
+use crate::pictures::{Album, annotations_in, is_picture};
 
 pub(super) const NO_PROMPT: &str =
     "it has no prompt; give it a `prompt`, or set the option `prompt` for all clips";
 
 /// Reads `path` with `read` if it is a JSON file.
-fn read_json<T>(path: &Path, read: fn(&str) -> Result<T, String>) -> Result<Option<T>, TaskError> {
+fn read_json<T>(
+    path: TextPath<'_>,
+    read: fn(&str) -> Result<T, String>,
+) -> Result<Option<T>, TaskError> {
     if path.is_dir() {
         return Ok(None);
     }
-    let text = read_text(path).map_err(TaskError::reading(path))?;
-    let is_json = items::is_json(&text) || has_ending(path, &["json", "jsonl"]);
-    is_json
-        .then(|| read(&text).map_err(|problem| TaskError::input(path.display(), problem)))
-        .transpose()
+    let text = path.text()?;
+    let is_json = is_json(&text) || has_ending(&path, &["json", "jsonl"]);
+    let read = is_json.then(|| read(&text)).transpose();
+    read.map_err(|problem| path.refuse(problem))
 }
 
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let settings: Settings = parse_options(options)?;
     let has_pictures = |items: Vec<Item>| items.iter().any(|item| item.image.is_some());
     let holds_items = |file: &Path| {
-        read_json(file, items::read_items)
+        read_json(path.at(file), items::read_items)
             .ok()
             .flatten()
             .is_some_and(has_pictures)
     };
-    let mut draft = match annotations_in(path, holds_items)? {
-        Some(file) => import_items(&file, &settings)?,
-        None => plain_folder(path, is_picture)?,
+    let draft = match annotations_in(&path, holds_items)? {
+        Some(file) => import_items(path.at(&file), &settings)?,
+        None => plain_folder(&path, is_picture)?,
     };
     let unprompted = |clip: &&DraftClip| {
         settings
@@ -51,27 +55,19 @@ pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError>
     if let Some(clip) = draft.clips.iter().find(unprompted) {
         return Err(TaskError::clip(&clip.id, NO_PROMPT));
     }
-    draft.options = options.clone();
-    draft.options.remove("images");
+
     Ok(draft)
 }
 
-fn import_items(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
+fn import_items(file: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskError> {
     let remedy = "write one {\"id\", \"image\", \"prompt\", \"answers\"} on each line";
     let items = read_json(file, items::read_items)?.filter(|items| !items.is_empty());
-    let items = items.ok_or_else(|| {
-        TaskError::input(file.display(), format_args!("it holds no items; {remedy}"))
-    })?;
+    let items = items.ok_or_else(|| file.refuse(format_args!("it holds no items; {remedy}")))?;
     let image = |item: &Item| {
-        let problem = || {
-            TaskError::input(
-                file.display(),
-                format_args!("item {:?} has no image; {remedy}", item.id),
-            )
-        };
+        let problem = || file.refuse(format_args!("item {:?} has no image; {remedy}", item.id));
         item.image.clone().ok_or_else(problem)
     };
-    let album = Album::find(file, settings.images.as_deref(), &image(&items[0])?)?;
+    let album = Album::find(&file, settings.images.as_deref(), &image(&items[0])?)?;
     let clips = items.iter().map(|item| {
         settings.check(item)?;
         let picture = album.picture(&image(item)?)?;
@@ -88,11 +84,7 @@ fn import_items(file: &Path, settings: &Settings) -> Result<Draft, TaskError> {
         })
     });
     let clips = clips.collect::<Result<_, TaskError>>()?;
-    Ok(Draft {
-        root: album.root,
-        clips,
-        ..Draft::default()
-    })
+    Ok(draft_of(&album.root, clips))
 }
 
 /// The item's prompt, with its choices lettered on the lines below.
@@ -109,14 +101,14 @@ fn question(item: &Item, settings: &Settings) -> Option<String> {
 }
 
 pub(super) fn side_by_side(item: &Item, reply: &str) -> [String; 2] {
-    let shown = |text: &str| printable(&head(text.trim(), 300)).into_owned();
+    let shown = |text: &str| shown(text.trim(), 300);
     [
         format!("answers: {}", shown(&item.answers.join(" | "))),
         format!("reply:   {}", shown(reply)),
     ]
 }
 
-fn read_truth(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Item>, TaskError> {
+fn read_truth(path: TextPath<'_>, warnings: &mut Vec<String>) -> Result<Vec<Item>, TaskError> {
     if let Some(items) = read_json(path, items::read_items)? {
         return Ok(items);
     }
@@ -151,21 +143,17 @@ fn worst_items(
     scores.into_iter().take(count).flat_map(describe).collect()
 }
 
-pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
-    let settings: Settings = parse_options(request.options)?;
+pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
+    let settings: Settings = parse_options(&request.options)?;
     let mut warnings = Vec::new();
     let items = read_truth(request.truth, &mut warnings)?;
     if let Some(item) = items.iter().find(|item| item.answers.is_empty()) {
-        return Err(TaskError::input(
-            request.truth.display(),
-            format_args!("item {:?} has no answer; add one", item.id),
-        ));
+        let problem = format!("item {:?} has no answer; add one", item.id);
+        return Err(request.truth.refuse(problem));
     }
     if items.is_empty() {
-        return Err(TaskError::input(
-            request.truth.display(),
-            "it holds no items; write one {\"id\", \"answers\"} on each line",
-        ));
+        let problem = "it holds no items; write one {\"id\", \"answers\"} on each line";
+        return Err(request.truth.refuse(problem));
     }
     items.iter().try_for_each(|item| settings.check(item))?;
     let predictions = match read_json(request.predictions, items::read_replies)? {
@@ -177,15 +165,8 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         }
         None => Keyed::read(request.predictions, Side::Predictions)?,
     };
-    let ids = items.iter().map(|item| Entry {
-        id: item.id.clone(),
-        text: String::new(),
-        line: 1,
-    });
-    let ids = Keyed {
-        entries: ids.collect(),
-        warnings: Vec::new(),
-    };
+    let entries = items.iter().map(|it| Entry::new(&it.id, "", 1)).collect();
+    let ids = Keyed { entries, warnings };
     let matched = match_ids(&ids, &predictions);
     let replies: Vec<&str> = matched.pairs.iter().map(|pair| pair.prediction).collect();
     let points: Vec<Points> = items
@@ -193,25 +174,13 @@ pub(super) fn score(request: &ScoreRequest<'_>) -> Result<Scores, TaskError> {
         .zip(&replies)
         .map(|(item, reply)| Points::of(item, reply))
         .collect();
-    let mut total = Points::default();
-    points.iter().for_each(|points| total.merge(points));
+    let total = Points::sum(&points);
     let fitting = if total.mean(BuiltIn::MultipleChoice).is_some() {
         BuiltIn::MultipleChoice
     } else {
         BuiltIn::Anls
     };
-    let mut scores = Scores {
-        metrics: total.metrics(),
-        warnings: [warnings, predictions.warnings.clone()].concat(),
-        notes: worst_items(
-            &items,
-            &replies,
-            &points,
-            settings.metric.unwrap_or(fitting),
-            request.worst,
-        ),
-        more: Options::new(),
-    };
-    matched.report(&mut scores);
-    Ok(scores)
+    let metric = settings.metric.unwrap_or(fitting);
+    let notes = worst_items(&items, &replies, &points, metric, request.worst);
+    Ok(matched.scores(total.metrics(), notes))
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use benchclaim_scoring::json_fault;
 use benchclaim_text::{Entry, Keyed, Side, text_names};
 use benchclaim_types::saved::canonical;
-use benchclaim_types::text::{head, printable};
+use benchclaim_types::text::shown;
 use serde_json::{Map, Value};
 
 use super::choice::MOST_CHOICES;
@@ -50,14 +50,6 @@ pub(super) struct Item {
     pub(super) answers: Vec<String>,
     pub(super) choices: Vec<String>,
     pub(super) class: Option<String>,
-}
-
-pub(super) fn is_json(text: &str) -> bool {
-    let mut marks = text.chars().filter(|c| !c.is_whitespace());
-    matches!(
-        (marks.next(), marks.next()),
-        (Some('{'), Some('"')) | (Some('['), Some('{' | ']'))
-    )
 }
 
 /// The records of a list, of JSON Lines, or of an object's `data`, `annotations` or `questions`.
@@ -245,10 +237,9 @@ fn copied_truth(records: &[Record]) -> Option<String> {
             name != "text" && (value.is_string() || value.is_null()) && !is_known(key)
         });
         let remedy = match (unknown, elsewhere) {
-            (Some((key, _)), _) => format!(
-                "if `{}` holds it, rename that `prediction`",
-                printable(&head(key, 80))
-            ),
+            (Some((key, _)), _) => {
+                format!("if `{}` holds it, rename that `prediction`", shown(key, 80))
+            }
             (None, Some(other)) => {
                 format!("other records have `{other}`, so add that, as null if there was no reply")
             }
@@ -265,11 +256,8 @@ pub(super) fn read_replies(json: &str) -> Result<Keyed, String> {
     let entries = each(&records, |id, record| {
         let (name, reply) = reply_field(record).ok_or("it has no reply; add \"text\"")?;
         let text = scalar(reply).or(reply.is_null().then(String::new));
-        Ok(Entry {
-            id,
-            text: text.ok_or_else(|| format!("`{name}` is not text; write a string"))?,
-            line: 1,
-        })
+        let text = text.ok_or_else(|| format!("`{name}` is not text; write a string"))?;
+        Ok(Entry::new(&id, text, 1))
     })?;
     Ok(Keyed {
         entries,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use benchclaim_gate::Metrics;
 use benchclaim_scoring::Tally;
 use benchclaim_text::distance;
+use benchclaim_types::text::single_spaced;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
@@ -74,8 +75,7 @@ fn best(scores: impl Iterator<Item = f64>) -> Option<f64> {
 
 /// In lower case and NFC, with single spaces.
 fn folded(text: &str) -> String {
-    let words: Vec<&str> = text.split_whitespace().collect();
-    words.join(" ").to_lowercase().nfc().collect()
+    single_spaced(text).to_lowercase().nfc().collect()
 }
 
 /// Folded, and less a full stop at the end.

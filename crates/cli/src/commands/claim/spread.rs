@@ -22,7 +22,7 @@ const OWN_WITH_VALUE: [&str; 6] = [
 const OWN_SWITCHES: [&str; 4] = ["--json", "--no-append", "--resume", "--skip-setup"];
 
 /// Every flag that shapes a run. A merge runs nothing, and must not seem to have heeded one.
-const NOT_WITH_MERGE: [&str; 28] = [
+const NOT_WITH_MERGE: [&str; 29] = [
     "executor",
     "resume",
     "engine",
@@ -50,6 +50,7 @@ const NOT_WITH_MERGE: [&str; 28] = [
     "collar",
     "skip_overlap",
     "uem",
+    "encoding",
     "pairs",
 ];
 

@@ -124,7 +124,8 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
     draft.warnings.iter().for_each(print::warning);
     leave_out_own_files(&mut draft, path);
     if let Some(earlier) = earlier {
-        let (ungrouped, is_regrouped) = inherit_labels(&mut draft, earlier);
+        let (ungrouped, is_regrouped) =
+            inherit_labels(&mut draft, earlier, task.definition.lasting_meta);
         if is_regrouped && args.group.is_none() {
             print::warning(
                 "the earlier groups are kept, and differ from the data's own; to take those, give --fresh",

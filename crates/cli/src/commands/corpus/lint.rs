@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use benchclaim_corpus::{Corpus, Rule};
-use serde::Serialize;
+use benchclaim_scoring::{Finding, Severity, own_options};
 use serde_json::json;
 
 use super::{answer, counted};
 use crate::context::Context;
 use crate::exit::{Exit, Result};
+use crate::options::{EncodingFlag, given};
+use crate::print;
+use crate::task_context::{add_languages, past_tallies};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,49 +20,26 @@ pub struct Args {
     /// Fail on warnings too
     #[arg(long)]
     strict: bool,
+    #[command(flatten)]
+    encoding: EncodingFlag,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Severity {
-    Error,
-    Warning,
-}
-
-/// A finding of any rule, general or a task's own.
-#[derive(Serialize)]
-struct Row {
-    file: String,
-    line: Option<usize>,
-    severity: Severity,
-    rule: String,
-    message: String,
-    clips: Vec<String>,
-}
-
-impl Row {
-    fn text(&self) -> String {
-        let line = self.line.map(|line| format!(":{line}")).unwrap_or_default();
-        let severity = if self.severity == Severity::Error {
-            "error"
-        } else {
-            "warning"
-        };
-        format!(
-            "{}{line}: {severity} [{}] {}",
-            self.file, self.rule, self.message
-        )
-    }
+fn text(found: &Finding) -> String {
+    let Finding {
+        file,
+        rule,
+        message,
+        ..
+    } = found;
+    let line = found.line.map_or(String::new(), |line| format!(":{line}"));
+    let severity = format!("{:?}", found.severity).to_lowercase();
+    format!("{file}{line}: {severity} [{rule}] {message}")
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
     let corpus = Corpus::open(&args.manifest)?;
-    let rows = general(&corpus);
-    #[cfg(feature = "codegen")]
-    let rows: Vec<Row> = rows
-        .into_iter()
-        .chain(problems(&corpus, context)?)
-        .collect();
+    let mut rows = general(&corpus);
+    rows.extend(of_task(&corpus, args.encoding, context)?);
     let errors = rows
         .iter()
         .filter(|row| row.severity == Severity::Error)
@@ -69,7 +49,7 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
     } else {
         errors == 0
     };
-    let mut lines: Vec<_> = rows.iter().map(Row::text).collect();
+    let mut lines: Vec<_> = rows.iter().map(text).collect();
     lines.push(format!(
         "{}, {}",
         counted(errors, "error"),
@@ -79,8 +59,8 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
     Ok(if ok { Exit::Yes } else { Exit::No })
 }
 
-fn general(corpus: &Corpus) -> Vec<Row> {
-    let row = |finding: benchclaim_corpus::Finding| Row {
+fn general(corpus: &Corpus) -> Vec<Finding> {
+    let row = |finding: benchclaim_corpus::Finding| Finding {
         file: finding.file.display().to_string(),
         line: finding.line,
         severity: if finding.rule == Rule::EmptyHoldout {
@@ -95,42 +75,21 @@ fn general(corpus: &Corpus) -> Vec<Row> {
     corpus.lint().into_iter().map(row).collect()
 }
 
-/// The findings on a set of code-generation problems. What was not checked goes to standard error.
-#[cfg(feature = "codegen")]
-fn problems(corpus: &Corpus, context: &Context) -> Result<Vec<Row>> {
-    use benchclaim_codegen::lint::Weight;
-
-    let mut rows = Vec::new();
-    for finding in crate::commands::codegen::lint(corpus, context)? {
-        let (rule, weight) = finding.rule.describe();
-        let severity = match weight {
-            Weight::Error => Severity::Error,
-            Weight::Warning => Severity::Warning,
-            Weight::Note => {
-                crate::print::note(format_args!("note [{rule}] {}", finding.message));
-                continue;
-            }
-        };
-        let (file, message, clips) = match finding.problem {
-            Some((id, file)) => (
-                corpus.root().join(file),
-                format!("{id}: {}", finding.message),
-                vec![id],
-            ),
-            None => (
-                corpus.manifest_path().map(Into::into).unwrap_or_default(),
-                finding.message,
-                Vec::new(),
-            ),
-        };
-        rows.push(Row {
-            file: file.display().to_string(),
-            line: None,
-            severity,
-            rule: rule.into(),
-            message,
-            clips,
-        });
+/// The task's own findings. What it did not check goes to standard error.
+fn of_task(corpus: &Corpus, flag: EncodingFlag, context: &Context) -> Result<Vec<Finding>> {
+    let manifest = corpus.manifest();
+    let task = benchclaim_tasks::find(&manifest.task).ok();
+    let Some((task, lint)) = task.and_then(|it| Some((it.definition, it.definition.lint?))) else {
+        return Ok(Vec::new());
+    };
+    let mut options = manifest.options.clone();
+    options.extend(given([("encoding", flag.option())]));
+    add_languages(task, &mut options, context)?;
+    let (options, encoding) = own_options(&options)?;
+    let past = past_tallies(manifest, &context.ledger())?;
+    let mut found = lint(corpus, &options, encoding, &past)?;
+    for note in found.extract_if(.., |it| it.severity == Severity::Note) {
+        print::note(format_args!("note [{}] {}", note.rule, note.message));
     }
-    Ok(rows)
+    Ok(found)
 }

@@ -146,9 +146,10 @@ fn find<'a>(manifest: &'a Manifest, id: &str) -> Option<&'a Clip> {
     )
 }
 
-/// Gives clips the groups and classes that they had, and counts new clips that seem to lack a group.
+/// Gives clips the groups, classes and `lasting` keys of `meta` that they had,
+/// and counts new clips that seem to lack a group.
 /// Also says whether a group that was kept differs from the importer's own.
-pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> (usize, bool) {
+pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest, lasting: &[&str]) -> (usize, bool) {
     // A group named after a clip is one that import made, for clips with equal inputs.
     let is_chosen = |clip: &Clip| find(old, &clip.group).is_none();
     let grouped = old.clips.iter().any(is_chosen);
@@ -162,9 +163,8 @@ pub(super) fn inherit_labels(draft: &mut Draft, old: &Manifest) -> (usize, bool)
             Some(was) => {
                 let own = clip.group.take().filter(|_| !is_chosen(was));
                 clip.group = own.or_else(|| Some(was.group.clone()));
-                // `--uem` is an option that is stored with each clip.
-                if let Some(regions) = was.meta.get("uem") {
-                    clip.meta.entry("uem").or_insert_with(|| regions.clone());
+                for (key, value) in was.meta.iter().filter(|it| lasting.contains(&&**it.0)) {
+                    clip.meta.entry(key).or_insert_with(|| value.clone());
                 }
                 clip.class = was.class.clone().or(clip.class.take());
             }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::ffai::{Audit, audit};
 use benchclaim_claim::{Judgement, Remarks, rejudge};
 use benchclaim_ledger::{Foreign, Id, Kind, Ledger, Line, Problem, canonical};
-use benchclaim_types::{Limit, text};
+use benchclaim_types::Limit;
 use serde::Serialize;
 use serde_json::json;
 use tempfile::NamedTempFile;
@@ -14,6 +14,7 @@ use tempfile::NamedTempFile;
 use super::{SignArgs, counted, now};
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
+use crate::options::EncodingFlag;
 use crate::print;
 
 #[derive(clap::Args)]
@@ -23,6 +24,8 @@ pub struct Args {
     /// The tool that wrote it
     #[arg(long, value_name = "TOOL", default_value = "bench")]
     from: Tool,
+    #[command(flatten)]
+    encoding: EncodingFlag,
     #[command(flatten)]
     sign: SignArgs,
 }
@@ -68,7 +71,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         ),
         Tool::Ffai => {
             let bytes = read(&args.file)?;
-            let text = text::decode(&bytes)
+            let text = args
+                .encoding
+                .get()
+                .decode(&bytes)
                 .map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
             (
                 report.ffai_records(&text),

@@ -3,7 +3,7 @@
 use benchclaim_pipeline::{Diagnostic, Edit, Mode, Outcome, Report, Span};
 use benchclaim_types::text::{head, printable, tail};
 
-use super::Args;
+use super::args::Args;
 use super::program::Program;
 use crate::print;
 

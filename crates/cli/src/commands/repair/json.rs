@@ -28,7 +28,7 @@ fn correction(program: &Program, correction: &Correction, with_diff: bool) -> Va
         "remaining": diagnostics(&correction.remaining),
     });
     if with_diff {
-        value["diff"] = super::diff(program, &correction.text).into();
+        value["diff"] = program.diff(&correction.text).into();
     }
     value
 }

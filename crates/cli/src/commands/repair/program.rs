@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use benchclaim_pipeline::{MAX_BYTES, Refusal};
-use benchclaim_types::text;
+use benchclaim_types::text::Encoding;
+use similar::TextDiff;
 
 use crate::exit::{Failure, Result};
 use crate::print;
@@ -13,14 +14,12 @@ use crate::print;
 pub struct Program {
     pub name: String,
     pub text: String,
-    /// It began with a byte-order mark.
-    marked: bool,
-    /// How to write a unit of UTF-16, if that is its encoding.
-    wide: Option<fn(u16) -> [u8; 2]>,
+    bytes: Vec<u8>,
+    encoding: Encoding,
 }
 
 impl Program {
-    pub fn read(file: Option<&Path>) -> Result<Self> {
+    pub fn read(file: Option<&Path>, encoding: Encoding) -> Result<Self> {
         let (name, source): (String, Box<dyn Read>) =
             match file.filter(|path| *path != Path::new("-")) {
                 Some(path) => (
@@ -39,38 +38,26 @@ impl Program {
         if bytes.len() > limit {
             return Err(refuse(&Refusal::TooLarge));
         }
-        let text = text::decode(&bytes).map_err(|error| {
-            match bytes.iter().position(|&byte| byte == 0) {
-                Some(at) => refuse(&Refusal::Binary {
-                    line: text::line_at(&bytes, at),
-                }),
-                None => refuse(&error),
-            }
-        })?;
-        let wide: Option<fn(u16) -> [u8; 2]> = match bytes[..] {
-            [0xff, 0xfe, ..] | [1..=127, 0, ..] => Some(u16::to_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=127, ..] => Some(u16::to_be_bytes),
-            _ => None,
-        };
-        let marked = matches!(
-            bytes[..],
-            [0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]
-        );
+        let text = encoding.decode(&bytes).map_err(|error| refuse(&error))?;
         Ok(Program {
             text: text.into_owned(),
             name,
-            marked,
-            wide,
+            bytes,
+            encoding,
         })
     }
 
     /// The byte-order mark that a diff of this file must have in its first line.
-    pub fn mark(&self) -> &'static str {
-        if self.marked && self.wide.is_none() {
-            "\u{feff}"
-        } else {
-            ""
-        }
+    /// The unified diff from the program to `repaired`.
+    pub fn diff(&self, repaired: &str) -> String {
+        // The first line of a diff must have the file's byte-order mark, if that is UTF-8's.
+        let mark =
+            str::from_utf8(&self.bytes[..self.encoding.of(&self.bytes).1]).unwrap_or_default();
+        let [old, new] = [&self.text, repaired].map(|text| [mark, text].concat());
+        TextDiff::from_lines(&old, &new)
+            .unified_diff()
+            .header(&self.name, &self.name)
+            .to_string()
     }
 
     /// Prints text made from the program: exactly, unless a terminal would obey what is in it.
@@ -80,18 +67,11 @@ impl Program {
         } else if io::stdout().is_terminal() {
             return print::text(text.replace('\t', "    "));
         }
-        let text = [
-            if self.marked && !is_diff {
-                "\u{feff}"
-            } else {
-                ""
-            },
-            text,
-        ]
-        .concat();
-        let bytes = match self.wide.filter(|_| !is_diff) {
-            Some(unit) => text.encode_utf16().flat_map(unit).collect(),
-            None => text.into_bytes(),
+        let (own, _) = self.encoding.of(&self.bytes);
+        let bytes = match is_diff {
+            false => own.encode_like(&self.bytes, text)?,
+            true if own.has_plain_lines() => own.encode_like(&[], text)?,
+            true => text.into(),
         };
         print::bytes(&bytes).map(drop)
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::History;
 use benchclaim_report::{Document, Objection};
 use benchclaim_types::fs::{folder_of, read_text, write_atomic};
+use benchclaim_types::text::Encoding;
 use benchclaim_types::{Limit, text};
 use serde::Serialize;
 
@@ -28,12 +29,17 @@ struct Problem {
     message: String,
 }
 
-pub(super) fn run(files: &[PathBuf], update: bool, context: &Context) -> Result {
+pub(super) fn run(
+    files: &[PathBuf],
+    update: bool,
+    encoding: Encoding,
+    context: &Context,
+) -> Result {
     let history = History::read(&context.existing_ledger()?, &[])?;
     let mut findings = Findings::default();
     files
         .iter()
-        .try_for_each(|file| findings.visit(file, update, &history))?;
+        .try_for_each(|file| findings.visit(file, update, encoding, &history))?;
     let damage = super::damage(&history);
     let exit = if findings.problems.is_empty() {
         damage.unwrap_or(Exit::Yes)
@@ -67,11 +73,17 @@ pub(super) fn run(files: &[PathBuf], update: bool, context: &Context) -> Result 
 }
 
 impl Findings {
-    fn visit(&mut self, path: &Path, update: bool, history: &History) -> Result<()> {
+    fn visit(
+        &mut self,
+        path: &Path,
+        update: bool,
+        encoding: Encoding,
+        history: &History,
+    ) -> Result<()> {
         let at_file =
             |why: &dyn std::fmt::Display| Failure::new(format_args!("{}: {why}", path.display()));
         let bytes = Limit::FILE.read(path).map_err(Failure::io(path))?;
-        let old = text::decode(&bytes).map_err(|error| at_file(&error))?;
+        let old = encoding.decode(&bytes).map_err(|error| at_file(&error))?;
         let document = Document::refresh(&old, history).map_err(|error| at_file(&error))?;
         if document.blocks.is_empty() {
             return Err(at_file(
@@ -79,7 +91,8 @@ impl Findings {
             ));
         }
         if update && document.blocks.iter().any(|block| block.edited) {
-            self.write(path, &encoded_like(&bytes, &document.text))?;
+            let new = encoding.encode_like(&bytes, &document.text);
+            self.write(path, &new.map_err(|error| at_file(&error))?)?;
         }
         for block in document.blocks {
             let mut messages: Vec<String> =
@@ -120,23 +133,5 @@ impl Findings {
         write_atomic(&target, bytes).map_err(Failure::io(path))?;
         self.updated.push(path.display().to_string());
         Ok(())
-    }
-}
-
-/// `text` in the encoding of `original`, with its byte-order mark if it had one.
-fn encoded_like(original: &[u8], text: &str) -> Vec<u8> {
-    let wide = |mark: &[u8], unit: fn(u16) -> [u8; 2]| {
-        mark.iter()
-            .copied()
-            .chain(text.encode_utf16().flat_map(unit))
-            .collect()
-    };
-    match original {
-        [0xef, 0xbb, 0xbf, ..] => [&original[..3], text.as_bytes()].concat(),
-        [0xff, 0xfe, ..] => wide(&original[..2], u16::to_le_bytes),
-        [0xfe, 0xff, ..] => wide(&original[..2], u16::to_be_bytes),
-        [_, 0, ..] => wide(&[], u16::to_le_bytes),
-        [0, ..] => wide(&[], u16::to_be_bytes),
-        _ => text.into(),
     }
 }

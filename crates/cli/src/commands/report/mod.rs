@@ -14,6 +14,7 @@ use super::show::corpus_of;
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
 use crate::filter::FilterArgs;
+use crate::options::EncodingFlag;
 use crate::{job_summary, print};
 
 #[derive(clap::Args)]
@@ -41,6 +42,8 @@ pub struct Args {
     /// Exit 1 if a marked block was edited, or its claim is retracted, superseded or does not hold
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["lines", "format", "output", "FilterArgs"])]
     check: Vec<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingFlag,
     #[command(flatten)]
     filter: FilterArgs,
 }
@@ -71,6 +74,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         return documents::run(
             if update { &args.update } else { &args.check },
             update,
+            args.encoding.get(),
             context,
         );
     }

@@ -265,7 +265,9 @@ fn a_cached_round_is_flagged_in_the_view() {
     let project = race(r#"cat "$1""#, r#"cat "$1""#);
     let line = project.claim(&["--rounds", "2"]).json();
     project.write("line.json", with_rounds(line, [&[900, 1], &[200, 200]]));
-    project.bench(&["show", "line.json"]).says("round 2: flagged");
+    project
+        .bench(&["show", "line.json"])
+        .says("round 2: flagged");
 }
 
 #[test]

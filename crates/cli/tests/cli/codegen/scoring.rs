@@ -3,6 +3,7 @@
 use std::net::TcpListener;
 
 use benchclaim_codegen::Problem;
+use benchclaim_scoring::TextPath;
 use serde_json::{Value, json};
 
 use super::{DOUBLE, ECHO, column, project, score};
@@ -204,7 +205,12 @@ fn visible_and_hidden_tests_are_counted_apart_and_a_missing_answer_fails() {
 #[ignore = "needs a sandbox and Python"]
 fn a_checker_takes_any_right_answer_and_no_wrong_one() {
     let truth = repository("corpora/codegen-starter/PROB-011.yaml");
-    let (_, problem) = Problem::load(&truth).unwrap().remove(0);
+    let (_, problem) = Problem::load(TextPath {
+        path: &truth,
+        encoding: Default::default(),
+    })
+    .unwrap()
+    .remove(0);
     let reversed = problem.solution("python").unwrap().replace(
         "[seen[target - number], position]",
         "[position, seen[target - number]]",
@@ -246,7 +252,11 @@ fn a_language_may_live_in_the_project_and_a_broken_one_is_no_wrong_answer() {
 
 fn score_set(file: &str, count: usize, answer: impl Fn(&Problem) -> &str) -> Value {
     let truth = shared(&format!("data/codegen/{file}"));
-    let problems = Problem::load(&truth).unwrap();
+    let problems = Problem::load(TextPath {
+        path: &truth,
+        encoding: Default::default(),
+    })
+    .unwrap();
     assert_eq!(problems.len(), count);
     let project = Project::new();
     // One reference solution of MBPP takes seconds even on an idle machine.

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "speech")]
 mod doubts;
+mod encodings;
 mod git;
 #[cfg(all(feature = "codegen", feature = "speech", feature = "vision"))]
 mod imports;
@@ -13,7 +14,7 @@ mod scores;
 type Form = (&'static str, fn(&str) -> Vec<u8>);
 
 /// The forms that every kind of file may have.
-const ENCODINGS: [Form; 9] = [
+const ENCODINGS: [Form; 8] = [
     ("clean", |text| text.into()),
     ("BOM", |text| format!("\u{feff}{text}").into()),
     ("CRLF", |text| crlf(text).into()),
@@ -22,9 +23,20 @@ const ENCODINGS: [Form; 9] = [
     }),
     ("UTF-16 LE", |text| wide("\u{feff}", text, u16::to_le_bytes)),
     ("UTF-16 BE", |text| wide("\u{feff}", text, u16::to_be_bytes)),
-    ("UTF-16 unmarked", |text| wide("", text, u16::to_le_bytes)),
     ("blank lines", |text| format!("\n{text}\n \n").into()),
     ("no final newline", |text| text.trim_end().into()),
+];
+/// The forms that need `--encoding`, by the name that it takes.
+const NAMED: [Form; 3] = [
+    ("utf-16le", |text| wide("", text, u16::to_le_bytes)),
+    ("utf-16be", |text| wide("", text, u16::to_be_bytes)),
+    // The tests' accents have the same numbers there as in Unicode.
+    ("windows-1252", |text| {
+        crlf(text)
+            .chars()
+            .map(|c| u8::try_from(c).unwrap())
+            .collect()
+    }),
 ];
 const CR: Form = ("CR", |text| text.replace('\n', "\r").into());
 const DECOMPOSED: Form = ("decomposed", |text| decomposed(text).into());

@@ -1,6 +1,6 @@
 //! Truths, predictions and lists of clips.
 
-use super::{CR, DECOMPOSED, ENCODINGS, Form, decomposed};
+use super::{CR, DECOMPOSED, ENCODINGS, Form, NAMED, decomposed};
 use crate::support::Project;
 
 const SPACED: Form = ("spaced", |text| text.replace('\n', "\n\n").into());
@@ -311,4 +311,63 @@ fn problems_ask_the_same_in_every_form() {
     project.write("c.jsonl", format!("// exported\n{script}"));
     let ran = project.bench(&["codegen", "prompt", "c.jsonl", "--language", "python"]);
     ran.exits(2).says("no comments");
+}
+
+#[test]
+fn every_task_scores_files_with_no_mark_once_their_encoding_is_named() {
+    let turns = |name, text| (name, text, NUMBERS);
+    let files = [
+        TRUTH,
+        SAID,
+        COCO,
+        FOUND,
+        ITEMS,
+        ("r.tsv", "dir/é\tcafé\n2\tsomebody\n", TABS),
+        turns("t.rttm", "SPEAKER ré 1 0 4 <NA> <NA> a <NA> <NA>\n"),
+        turns("p.rttm", "SPEAKER ré 1 1 3 <NA> <NA> x <NA> <NA>\n"),
+        turns("u.uem", "ré 1 0 2\n"),
+    ];
+    let project = Project::new();
+    for (encoding, save) in NAMED {
+        files
+            .iter()
+            .for_each(|(name, text, _)| project.write(name, save(text)));
+        for (arguments, metric, right) in [
+            ("asr --truth t.tsv --predictions p.tsv", "wer", 1.0 / 6.0),
+            ("ocr --truth t.tsv --predictions p.tsv", "cer", 1.0 / 23.0),
+            ("detect --truth t.json --predictions p.json", "ap", 0.5),
+            (
+                "vlm --truth t.jsonl --predictions r.tsv",
+                "exact_match",
+                0.5,
+            ),
+            (
+                "diarize --truth t.rttm --predictions p.rttm --uem u.uem",
+                "der",
+                0.5,
+            ),
+        ] {
+            let bare = format!("score {arguments}");
+            let ran = project.bench(&Vec::from_iter(bare.split(' ')));
+            ran.exits(2).says("line ").says("--encoding");
+            let named = format!("{arguments} --encoding {encoding}");
+            scores(&project, &named, metric, right, encoding);
+        }
+    }
+}
+
+#[test]
+fn utf8_predictions_are_not_garbled_by_the_truth_s_encoding() {
+    let project = Project::new();
+    project.write(SAID.0, SAID.1);
+    for (encoding, save) in NAMED {
+        project.write(TRUTH.0, save(TRUTH.1));
+        let arguments = format!("asr --truth t.tsv --predictions p.tsv --encoding {encoding}");
+        let ran = project.bench(&Vec::from_iter(
+            ["score"].into_iter().chain(arguments.split(' ')),
+        ));
+        ran.exits(2).says("p.tsv").says("--predictions-encoding");
+        let both = format!("{arguments} --predictions-encoding utf-8");
+        scores(&project, &both, "wer", 1.0 / 6.0, encoding);
+    }
 }

@@ -60,11 +60,15 @@ fn a_release_may_go_until_its_claim_is_retracted() {
 #[test]
 fn the_rounds_of_all_attempts_are_named_when_they_block() {
     let rival = shell_tool("reference", "rival", r#"cat "$1""#);
-    let policy = "[gate]\nspeed.confidence = 0.7\nspeed.max_ratio = 1000\nfootprint.slack = '64MiB'\n";
+    let policy =
+        "[gate]\nspeed.confidence = 0.7\nspeed.max_ratio = 1000\nfootprint.slack = '64MiB'\n";
     let project = Project::with_corpus(1, &format!("{ENGINE}{rival}{policy}{REQUIRE}"));
     project.write("tool.sh", r#"cat "$1""#);
     let line = project.claim(&["--rounds", "2"]).exits(3).json();
-    project.write("ledger.jsonl", with_rounds(line, [&[5000; 2], &[1; 2]]) + "\n");
+    project.write(
+        "ledger.jsonl",
+        with_rounds(line, [&[5000; 2], &[1; 2]]) + "\n",
+    );
     project.claim(&["--rounds", "3"]).exits(0);
     gate(&project, &[])
         .exits(1)

@@ -138,6 +138,19 @@ fn a_bad_marker_is_named_by_line_and_the_file_is_left_alone() {
 }
 
 #[test]
+fn a_document_with_no_mark_is_left_alone_until_its_encoding_is_named() {
+    let (project, _) = project_with([claim(HOSTILE, 0.5)]);
+    let clean = updated(&project, "style=table");
+    let wide = |text: &str| Vec::from_iter(text.encode_utf16().flat_map(u16::to_be_bytes));
+    project.write("R.md", wide(&block("style=table")));
+    bench(&project, "report --update R.md")
+        .exits(2)
+        .says("--encoding");
+    bench(&project, "report --update R.md --encoding utf-16be").exits(0);
+    assert_eq!(std::fs::read(project.path("R.md")).unwrap(), wide(&clean));
+}
+
+#[test]
 fn a_document_keeps_its_encoding_and_line_ends() {
     let (project, _) = project_with([claim(HOSTILE, 0.5)]);
     let clean = updated(&project, "style=table");

@@ -153,7 +153,7 @@ impl Scorer<'_> {
                 derived: None,
                 peer: None,
             };
-            let mut request = OutsideScorer::request(rig.subject.task, &case)?;
+            let mut request = self.scorer.request(rig.subject.task, &case)?;
             let truth = clip
                 .truth
                 .as_ref()

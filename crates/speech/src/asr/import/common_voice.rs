@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::TaskError;
+use benchclaim_scoring::{TaskError, TextPath, real};
 use benchclaim_text::Keyed;
 use benchclaim_types::fs::has_ending;
 
-use super::{Row, draft_around, listed_clip, read, real, transcripts};
+use super::lists::{Row, draft_around, keyed, listed_clip};
 
 pub(super) fn is_table(file: &Path) -> bool {
     has_ending(file, &["tsv", "csv"])
 }
 
-pub(super) fn import(path: &Path) -> Result<Draft, TaskError> {
-    let (list, text) = (&real(path)?, read(path)?);
+pub(super) fn import(path: TextPath<'_>) -> Result<Draft, TaskError> {
+    let (list, text) = (&real(&path)?, path.text()?);
     let column = |names| Keyed::parse_column(list, &text, names);
     let files = column(&[
         "path",
@@ -27,7 +27,7 @@ pub(super) fn import(path: &Path) -> Result<Draft, TaskError> {
     let speakers = column(&["client_id", "speaker", "speaker_id"])?;
     let classes = column(&["class", "locale"])?;
     let mut clips = Vec::new();
-    for (index, entry) in transcripts(list, &text)?.entries.iter().enumerate() {
+    for (index, entry) in keyed(list, &text)?.entries.iter().enumerate() {
         let cell = |column: &Option<Keyed>| {
             Some(column.as_ref()?.entries.get(index)?.text.trim().to_owned())
                 .filter(|cell| !cell.is_empty())

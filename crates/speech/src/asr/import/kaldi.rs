@@ -1,14 +1,14 @@
 //! A Kaldi data folder: `wav.scp` and `text`, and perhaps `utt2spk` and `segments`.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::TaskError;
+use benchclaim_scoring::{TaskError, TextPath, real};
 use benchclaim_text::{Entry, Keyed};
 use benchclaim_types::saved::canonical;
 
-use super::{Row, draft_around, listed_clip, read, real};
+use super::lists::{Row, draft_around, listed_clip};
 use crate::audio::Segment;
 
 /// One of the folder's files.
@@ -18,18 +18,11 @@ struct Table {
 }
 
 impl Table {
-    fn read(path: PathBuf) -> Result<Self, TaskError> {
-        let entries = Keyed::parse_kaldi(&path, &read(&path)?)?
-            .entries
-            .into_iter();
-        Ok(Self {
-            entries: entries.map(|entry| (entry.id.clone(), entry)).collect(),
-            path,
-        })
-    }
-
-    fn if_present(path: PathBuf) -> Result<Option<Self>, TaskError> {
-        path.is_file().then(|| Self::read(path)).transpose()
+    fn read(folder: TextPath<'_>, name: &str) -> Result<Self, TaskError> {
+        let path = real(&folder)?.join(name);
+        let entries = Keyed::parse_kaldi(&path, &folder.at(&path).text()?)?.entries;
+        let entries = entries.into_iter().map(|it| (it.id.clone(), it)).collect();
+        Ok(Self { path, entries })
     }
 
     fn get(&self, id: &str) -> Result<(&str, Row<'_>), TaskError> {
@@ -50,16 +43,12 @@ impl Table {
     }
 }
 
-pub(super) fn import(folder: &Path) -> Result<Draft, TaskError> {
-    let folder = real(folder)?;
-    let (text, recordings) = (
-        Table::read(folder.join("text"))?,
-        Table::read(folder.join("wav.scp"))?,
-    );
-    let (speakers, segments) = (
-        Table::if_present(folder.join("utt2spk"))?,
-        Table::if_present(folder.join("segments"))?,
-    );
+pub(super) fn import(folder: TextPath<'_>) -> Result<Draft, TaskError> {
+    let read = |name| Table::read(folder, name);
+    let if_present = |name| folder.join(name).is_file().then(|| read(name)).transpose();
+    let (text, recordings) = (read("text")?, read("wav.scp")?);
+    let (speakers, segments) = (if_present("utt2spk")?, if_present("segments")?);
+
     let mut ids: Vec<&String> = text.entries.keys().collect();
     ids.sort();
     let mut clips = Vec::new();

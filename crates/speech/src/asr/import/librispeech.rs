@@ -1,20 +1,17 @@
 //! `SUBSET/SPEAKER/CHAPTER/SPEAKER-CHAPTER-N.flac`, with a `.trans.txt` for each chapter.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::TaskError;
+use benchclaim_scoring::{TaskError, TextPath, draft_of};
+use benchclaim_text::Keyed;
 use benchclaim_types::fs::folder_of;
 
-use super::{Row, listed_clip, read, transcripts};
+use super::lists::{is_chapter, listed_clip};
 use crate::audio::is_audio;
 
-pub(super) fn is_chapter(file: &Path) -> bool {
-    file.as_os_str().as_encoded_bytes().ends_with(b".trans.txt")
-}
-
-pub(super) fn import(root: &Path, files: &[PathBuf]) -> Result<Draft, TaskError> {
+pub(super) fn import(root: TextPath<'_>, files: &[PathBuf]) -> Result<Draft, TaskError> {
     let audio: HashMap<PathBuf, &PathBuf> = files
         .iter()
         .filter(|file| is_audio(file))
@@ -23,19 +20,16 @@ pub(super) fn import(root: &Path, files: &[PathBuf]) -> Result<Draft, TaskError>
     let mut clips = Vec::new();
     for list in files.iter().filter(|file| is_chapter(file)) {
         let subset = list
-            .strip_prefix(root)
+            .strip_prefix(root.path)
             .ok()
             .and_then(|inside| inside.iter().nth_back(3));
-        for entry in transcripts(list, &read(list)?)?.entries {
+        for entry in Keyed::parse_kaldi(list, &root.at(list).text()?)?.entries {
             let absent = || {
-                Row {
-                    list,
-                    line: entry.line,
-                }
-                .error(format_args!(
+                let problem = format!(
                     "there is no audio for {:?}; add it, or delete the line",
                     entry.id
-                ))
+                );
+                TaskError::line(list, entry.line, problem)
             };
             let &file = audio
                 .get(&folder_of(list).join(&entry.id))
@@ -46,9 +40,5 @@ pub(super) fn import(root: &Path, files: &[PathBuf]) -> Result<Draft, TaskError>
             clips.push(clip);
         }
     }
-    Ok(Draft {
-        root: root.to_owned(),
-        clips,
-        ..Draft::default()
-    })
+    Ok(draft_of(&root, clips))
 }

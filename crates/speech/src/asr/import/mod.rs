@@ -5,50 +5,49 @@
 mod common_voice;
 mod kaldi;
 mod librispeech;
+mod lists;
 mod nemo;
 
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::{files_under, plain_folder};
-use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_scoring::{Options, TaskError, parse_options};
-use benchclaim_text::{Keyed, Side};
-use benchclaim_types::fs::{folder_of, read_text};
+use benchclaim_corpus::{Content, Draft};
+use benchclaim_scoring::{Options, TaskError, TextPath, parse_options};
+use benchclaim_text::Keyed;
+use benchclaim_types::fs::folder_of;
 use benchclaim_types::saved::locate;
 
+use self::lists::{is_chapter, keyed};
 use super::errors::Settings;
 use crate::audio::is_audio;
-use crate::truths::TRUTH_ID;
 
-pub(super) fn import(path: &Path, options: &Options) -> Result<Draft, TaskError> {
+pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let Settings { .. } = parse_options(options)?;
-    let mut draft = if path.is_dir() {
-        from_folder(path)?
+    if path.is_dir() {
+        from_folder(path)
     } else {
-        from_file(path)?
-    };
-    draft.options = options.clone();
-    Ok(draft)
+        from_file(path)
+    }
 }
 
-fn from_file(path: &Path) -> Result<Draft, TaskError> {
-    if is_audio(path) {
-        plain(path)
+fn from_file(path: TextPath<'_>) -> Result<Draft, TaskError> {
+    if is_audio(&path) {
+        plain(&path)
     } else if path.ends_with("wav.scp") {
-        kaldi::import(folder_of(path))
-    } else if nemo::is_manifest(path) {
+        kaldi::import(path.at(folder_of(&path)))
+    } else if nemo::is_manifest(&path) {
         nemo::import(path)
     } else {
         common_voice::import(path)
     }
 }
 
-fn from_folder(folder: &Path) -> Result<Draft, TaskError> {
+fn from_folder(folder: TextPath<'_>) -> Result<Draft, TaskError> {
     if folder.join("wav.scp").is_file() {
         return kaldi::import(folder);
     }
-    let files = files_under(folder)?;
-    if files.iter().any(|file| librispeech::is_chapter(file)) {
+    let files = files_under(&folder)?;
+    if files.iter().any(|file| is_chapter(file)) {
         return librispeech::import(folder, &files);
     }
     let is_list = |file: &&PathBuf| {
@@ -56,16 +55,16 @@ fn from_folder(folder: &Path) -> Result<Draft, TaskError> {
             && (nemo::is_manifest(file) || common_voice::is_table(file))
     };
     let lists: Vec<&PathBuf> = files.iter().filter(is_list).collect();
-    match (plain(folder), &lists[..]) {
+    match (plain(&folder), &lists[..]) {
         (Ok(draft), _) => Ok(draft),
         (Err(error), []) => Err(error),
-        (Err(_), [list]) => from_file(list),
+        (Err(_), [list]) => from_file(folder.at(list)),
         (Err(_), [first, ..]) => {
             let problem = format!(
                 "it holds several lists of clips; import one of them, such as {}",
                 first.display()
             );
-            Err(TaskError::input(folder.display(), problem))
+            Err(folder.refuse(problem))
         }
     }
 }
@@ -96,72 +95,7 @@ fn plain(path: &Path) -> Result<Draft, TaskError> {
 pub(super) fn transcripts(path: &Path, text: &str) -> Result<Keyed, TaskError> {
     if nemo::is_manifest(path) {
         nemo::transcripts(path, text)
-    } else if path.ends_with("text") || librispeech::is_chapter(path) {
-        Ok(Keyed::parse_kaldi(path, text)?)
     } else {
-        Ok(Keyed::parse(path, text, Side::Truth)?)
-    }
-}
-
-fn read(path: &Path) -> Result<String, TaskError> {
-    read_text(path).map_err(TaskError::reading(path))
-}
-
-/// A line of a list of clips.
-#[derive(Clone, Copy)]
-struct Row<'a> {
-    list: &'a Path,
-    line: usize,
-}
-
-impl Row<'_> {
-    fn error(self, problem: impl std::fmt::Display) -> TaskError {
-        TaskError::input(
-            format_args!("{}, line {}", self.list.display(), self.line),
-            problem,
-        )
-    }
-
-    /// The audio that the row names, from the list's folder, its `clips`, or any folder above it.
-    fn audio(self, name: &str) -> Result<PathBuf, TaskError> {
-        let folder = real(folder_of(self.list))?;
-        let clips = folder.join("clips");
-        let mut bases = [&*folder, &*clips]
-            .into_iter()
-            .chain(folder.ancestors().skip(1))
-            .chain([Path::new(".")]);
-        let found = bases.find_map(|base| locate(base, name));
-        real(
-            &found.ok_or_else(|| {
-                self.error(format_args!("there is no file {name:?}; mend its path"))
-            })?,
-        )
-    }
-}
-
-fn real(path: &Path) -> Result<PathBuf, TaskError> {
-    path.canonicalize().map_err(TaskError::reading(path))
-}
-
-/// A clip whose transcript is the entry `key` of the file `list`.
-fn listed_clip(id: &str, audio: PathBuf, list: &Path, key: &str) -> DraftClip {
-    let mut clip = DraftClip::new(id, Content::File(audio));
-    clip.truth = Some(Content::File(list.to_owned()));
-    clip.meta.insert(TRUTH_ID.into(), key.into());
-    clip
-}
-
-/// A draft whose root is the deepest folder that holds `list` and all the audio. Paths are real.
-fn draft_around(list: &Path, clips: Vec<DraftClip>) -> Draft {
-    let mut root = folder_of(list).to_owned();
-    for clip in &clips {
-        if let Content::File(audio) = &clip.input {
-            while !audio.starts_with(&root) && root.pop() {}
-        }
-    }
-    Draft {
-        root,
-        clips,
-        ..Draft::default()
+        keyed(path, text)
     }
 }

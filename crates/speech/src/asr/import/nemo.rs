@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use benchclaim_corpus::{Content, Draft};
-use benchclaim_scoring::{TaskError, json_cause};
+use benchclaim_scoring::{TaskError, TextPath, json_cause, real};
 use benchclaim_text::{Entry, Keyed, without_media_ending};
 use benchclaim_types::fs::has_ending;
 use benchclaim_types::saved;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Row, draft_around, listed_clip, read, real};
+use super::lists::{Row, draft_around, listed_clip};
 use crate::audio::Segment;
 
 #[derive(Deserialize)]
@@ -47,22 +47,14 @@ fn utterances<'a>(
 
 /// Utterances have no ids of their own, so each is known by its line.
 pub(super) fn transcripts(list: &Path, text: &str) -> Result<Keyed, TaskError> {
-    let entry = |(Row { line, .. }, Utterance { text, .. })| Entry {
-        id: line.to_string(),
-        text,
-        line,
-    };
-    let entries = utterances(list, text)
-        .map(|read| read.map(entry))
-        .collect::<Result<_, _>>()?;
-    Ok(Keyed {
-        entries,
-        warnings: Vec::new(),
-    })
+    let entry =
+        |(row, said): (Row, Utterance)| Entry::new(&row.line.to_string(), said.text, row.line);
+    let entries = utterances(list, text).map(|read| read.map(entry));
+    entries.collect::<Result<Vec<_>, _>>().map(Keyed::from)
 }
 
-pub(super) fn import(path: &Path) -> Result<Draft, TaskError> {
-    let (list, text) = (&real(path)?, read(path)?);
+pub(super) fn import(path: TextPath<'_>) -> Result<Draft, TaskError> {
+    let (list, text) = (&real(&path)?, path.text()?);
     let mut clips = Vec::new();
     for read in utterances(list, &text) {
         let (row, utterance) = read?;

@@ -80,7 +80,7 @@ fn each_table_has_the_keys_of_the_type_that_reads_it() {
             }
         }
     }
-    assert_eq!(crates.len(), 6, "{:?}", crates.keys());
+    assert_eq!(crates.len(), 7, "{:?}", crates.keys());
 }
 
 #[test]

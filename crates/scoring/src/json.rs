@@ -1,6 +1,33 @@
-//! Naming the habits that make a user's file something other than JSON.
+//! JSON as people write it, and the habits that make a file something other than JSON.
 
-use serde_json::Error;
+use serde::de::DeserializeOwned;
+use serde_json::{Deserializer, Error};
+
+/// Whether `text` starts as records in JSON do, and not as a transcript with `[noise]` or
+/// `{a / b}` might.
+pub fn is_json(text: &str) -> bool {
+    let marks: String = text
+        .chars()
+        .filter(|c| !c.is_whitespace())
+        .take(3)
+        .collect();
+    marks.starts_with("{\"") || marks.starts_with("[{") || marks == "[]"
+}
+
+/// Whether `text` was meant as JSON, perhaps with a comment, where no other format has brackets.
+pub fn is_meant_as_json(text: &str) -> bool {
+    text.trim_start().starts_with(['[', '{', '/'])
+}
+
+/// The items of a JSON array, or the values of JSON Lines.
+pub fn json_records<T: DeserializeOwned>(text: &str) -> Result<Vec<T>, String> {
+    let read = if text.trim_start().starts_with('[') {
+        serde_json::from_str(text)
+    } else {
+        Deserializer::from_str(text).into_iter().collect()
+    };
+    read.map_err(|error| json_fault(text, &error))
+}
 
 /// `error`, which came from parsing `text`, with its cause where that is a common one.
 pub fn json_fault(text: &str, error: &Error) -> String {

@@ -1,13 +1,13 @@
-//! A folder of text files, each named for its id.
+//! Keyed text from one file, or from a folder of text files that are each named for their id.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::files_under;
-use benchclaim_types::fs::read_text;
+use benchclaim_scoring::{TaskError, TextPath};
+use benchclaim_types::saved::composed;
 use rayon::prelude::*;
 
-use super::keyed::{Entry, Keyed, KeyedError, Side, shown};
+use super::keyed::{Entry, Keyed, Side, shown};
 
 /// The endings that mark a file as one side's. Where there are none, any text file will do.
 const TRUTH_ENDINGS: &[&str] = &[".gt.txt", ".expected", ".ref.txt", ".ref"];
@@ -17,8 +17,19 @@ const PLAIN_ENDINGS: &[&str] = &[".txt", ".lab"];
 /// LibriSpeech keeps each chapter's text in one file of Kaldi's form.
 const CHAPTER_ENDING: &str = ".trans.txt";
 
-pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
-    let files = files_in(folder)?;
+impl Keyed {
+    /// Reads `id<TAB>text`, a table with a header, Kaldi text, sclite `.trn`, JSONL or a folder.
+    pub fn read(path: TextPath<'_>, side: Side) -> Result<Self, TaskError> {
+        if path.is_dir() {
+            return read_folder(path, side);
+        }
+        Self::parse(&path, &path.text()?, side)
+    }
+}
+
+fn read_folder(folder: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
+    let named = |file: PathBuf| (name_from(&folder, &file), file);
+    let files: Vec<_> = files_under(&folder)?.into_iter().map(named).collect();
     let (own, other) = endings(side);
     let has_own =
         side == Side::Predictions && files.iter().any(|(name, _)| stem(name, own).is_some());
@@ -30,16 +41,16 @@ pub(super) fn read(folder: &Path, side: Side) -> Result<Keyed, KeyedError> {
         let read = choose(&files, side)
             .into_par_iter()
             .map(|(id, (name, path))| {
-                let text = read_text(path).map_err(KeyedError::read(path))?;
+                let text = folder.at(path).text()?;
                 let entry = Entry::new(id, text.trim_end_matches(['\r', '\n']), 1);
                 Ok((name.as_str(), vec![entry]))
             });
-        read.collect::<Result<_, KeyedError>>()?
+        read.collect::<Result<_, TaskError>>()?
     } else {
         let read = chapters
             .iter()
-            .map(|(name, path)| Ok((name.as_str(), Keyed::read(path, side)?.entries)));
-        read.collect::<Result<_, KeyedError>>()?
+            .map(|(name, path)| Ok((name.as_str(), Keyed::read(folder.at(path), side)?.entries)));
+        read.collect::<Result<_, TaskError>>()?
     };
     let sources: Vec<&str> = parts
         .iter()
@@ -108,15 +119,8 @@ fn stem<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
     })
 }
 
-/// Every file under `folder` that is not hidden, with its name from there, in order.
-fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>, KeyedError> {
-    let files =
-        files_under(folder).map_err(|error| KeyedError::read(folder)(io::Error::other(error)))?;
-    let name = |file: &Path| {
-        file.strip_prefix(folder)
-            .unwrap_or(file)
-            .to_string_lossy()
-            .into_owned()
-    };
-    Ok(files.into_iter().map(|file| (name(&file), file)).collect())
+/// The name of `file` from `root`, in NFC and with `/` between folders.
+pub fn name_from(root: &Path, file: &Path) -> String {
+    let name = file.strip_prefix(root).unwrap_or(file).to_string_lossy();
+    composed(&name).replace('\\', "/")
 }

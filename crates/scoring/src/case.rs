@@ -1,0 +1,157 @@
+//! One tool's answer to one clip, and what can be wrong with it.
+
+use std::path::PathBuf;
+
+use benchclaim_corpus::{Clip, Corpus, CorpusError};
+use benchclaim_gate::Fault;
+use benchclaim_types::{Bytes, Digest, text};
+use serde::{Deserialize, Serialize};
+
+use crate::TaskError;
+
+/// A file made for a tool.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// Its name, with no folder.
+    pub name: String,
+    /// Its contents.
+    pub bytes: Vec<u8>,
+}
+
+/// A scorer holds many times the size of a text in tokens, boxes or turns.
+const MAX_TEXT: Bytes = Bytes::mib(64);
+
+/// What a tool wrote, kept in a file.
+#[derive(Clone, Debug)]
+pub struct Output {
+    /// Where it is kept.
+    pub path: PathBuf,
+    /// Its digest.
+    pub sha256: Digest,
+    /// Its length.
+    pub size: Bytes,
+}
+
+impl Output {
+    /// Reads it.
+    pub fn bytes(&self) -> Result<Vec<u8>, TaskError> {
+        std::fs::read(&self.path).map_err(TaskError::reading(&self.path))
+    }
+
+    /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw, and so
+    /// is more text than a scorer takes.
+    pub fn text(&self) -> Result<String, ScoreError> {
+        if self.size > MAX_TEXT {
+            return Err(ScoreError::from(Flaw {
+                fault: Fault::Flooded,
+                detail: format!(
+                    "it gave more than the {MAX_TEXT} of text that is scored for one clip"
+                ),
+            }));
+        }
+        match String::from_utf8(self.bytes()?) {
+            Ok(text) => Ok(text
+                .strip_prefix('\u{feff}')
+                .map(Into::into)
+                .unwrap_or(text)),
+            Err(error) => {
+                let line = text::line_at(error.as_bytes(), error.utf8_error().valid_up_to());
+                Err(Flaw::malformed(format!("line {line} of the output is not valid UTF-8")).into())
+            }
+        }
+    }
+}
+
+/// One tool's answer to one clip.
+#[derive(Clone, Copy)]
+pub struct Case<'a> {
+    /// The corpus.
+    pub corpus: &'a Corpus,
+    /// The clip.
+    pub clip: &'a Clip,
+    /// The size of the input that the tool got.
+    pub input_size: Bytes,
+    /// What the tool wrote.
+    pub output: &'a Output,
+    /// What the follow-up tool made of that.
+    pub derived: Option<&'a Output>,
+    /// The reference's output, if the task takes its truth from one.
+    pub peer: Option<&'a Output>,
+}
+
+/// What is wrong with one output.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flaw {
+    /// Its kind.
+    pub fault: Fault,
+    /// Particulars. They may reach the ledger, so they quote no input and no truth.
+    pub detail: String,
+}
+
+impl Flaw {
+    /// The output is not in the task's format.
+    pub fn malformed(detail: impl Into<String>) -> Self {
+        Self {
+            fault: Fault::Malformed,
+            detail: detail.into(),
+        }
+    }
+
+    /// The output fails the task's own check.
+    pub fn mismatch(detail: impl Into<String>) -> Self {
+        Self {
+            fault: Fault::Mismatch,
+            detail: detail.into(),
+        }
+    }
+
+    /// The output could not be checked, through no fault of the tool.
+    pub fn unchecked(detail: impl Into<String>) -> Self {
+        Self {
+            fault: Fault::Unchecked,
+            detail: detail.into(),
+        }
+    }
+}
+
+/// An output that could be counted.
+#[derive(Clone, Debug)]
+pub struct Scored<T> {
+    /// Its counts.
+    pub tally: T,
+    /// Set if it fails correctness all the same.
+    pub flaw: Option<Flaw>,
+}
+
+impl<T> From<T> for Scored<T> {
+    fn from(tally: T) -> Self {
+        Self { tally, flaw: None }
+    }
+}
+
+/// Why an output could not be counted.
+#[derive(Debug)]
+pub enum ScoreError {
+    /// The clip fails, and the run goes on.
+    Flaw(Flaw),
+    /// The corpus or the machine is at fault, and the run stops.
+    Fatal(TaskError),
+}
+
+impl From<Flaw> for ScoreError {
+    fn from(flaw: Flaw) -> Self {
+        Self::Flaw(flaw)
+    }
+}
+
+impl From<TaskError> for ScoreError {
+    fn from(error: TaskError) -> Self {
+        Self::Fatal(error)
+    }
+}
+
+impl From<CorpusError> for ScoreError {
+    fn from(error: CorpusError) -> Self {
+        Self::Fatal(error.into())
+    }
+}

@@ -1,0 +1,134 @@
+//! The outside scorer that a corpus names: what it is asked, and how its reply is kept.
+
+use benchclaim_gate::{Direction, Metric};
+use benchclaim_types::text::Encoding;
+use serde::Deserialize;
+use serde_json::value::{RawValue, to_raw_value};
+
+use super::pool::Stored;
+use super::reply;
+use super::reply::BadReply;
+use crate::{Case, Options, Task, TaskError, parse_options, take_encoding};
+
+const KEYS: [&str; 4] = ["scorer", "metric", "direction", "scale"];
+
+/// The outside scorer that a corpus names, and the figure of it that is gated.
+#[derive(Clone, Debug)]
+pub struct OutsideScorer {
+    name: String,
+    pub(super) metric: Metric,
+    encoding: Encoding,
+}
+
+#[derive(Deserialize)]
+struct Settings {
+    scorer: String,
+    metric: String,
+    direction: Direction,
+    scale: Option<f64>,
+}
+
+impl OutsideScorer {
+    /// The scorer that `options` name, if any.
+    pub fn named_in(options: &Options) -> Result<Option<Self>, TaskError> {
+        if !options.contains_key("scorer") {
+            return Ok(None);
+        }
+        let Settings {
+            scorer,
+            metric,
+            direction,
+            scale,
+        } = parse_options(options)?;
+        let scale = scale.unwrap_or(1.0);
+        if !(scale.is_finite() && scale > 0.0) {
+            return Err(TaskError::Options(
+                "`scale` must be above 0, such as 1 or 100".into(),
+            ));
+        }
+        Ok(Some(Self {
+            name: scorer,
+            encoding: take_encoding(&mut options.clone(), "encoding")?.unwrap_or_default(),
+
+            metric: Metric {
+                name: metric,
+                direction,
+                scale,
+            },
+        }))
+    }
+
+    /// The options that are not an outside scorer's.
+    pub(crate) fn other_options(options: &Options) -> Options {
+        let mut others = options.clone();
+        others.retain(|key, _| !(options.contains_key("scorer") && KEYS.contains(&key.as_str())));
+        others
+    }
+
+    /// The name of its `[[scorer]]` in `bench.toml`.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the scorer is told of one clip. Bytes that are not text are null.
+    pub fn request(&self, task: &dyn Task, case: &Case<'_>) -> Result<Options, TaskError> {
+        let as_text =
+            |bytes: Vec<u8>, encoding: Encoding| encoding.decode(&bytes).ok().map(String::from);
+        let clip = case.clip;
+        let mut request: Options = task
+            .fields(clip)
+            .into_iter()
+            .map(|(key, text)| (key, text.into()))
+            .collect();
+        request.insert("id".into(), clip.id.clone().into());
+        request.insert(
+            "prediction".into(),
+            as_text(case.output.bytes()?, Encoding::default()).into(),
+        );
+        request.extend(
+            clip.class
+                .clone()
+                .map(|class| ("class".into(), class.into())),
+        );
+        request.extend(clip.part.clone().map(|part| ("part".into(), part.into())));
+        request.extend(task.truth_fields(clip)?);
+        if let Some(truth) = clip
+            .truth
+            .as_ref()
+            .filter(|it| clip.part.is_none() && !it.is_folder())
+        {
+            request.insert(
+                "truth".into(),
+                as_text(case.corpus.read(truth)?, self.encoding).into(),
+            );
+        }
+        Ok(request)
+    }
+
+    /// Adds the scorer's `reply` to the tallies of the clips that it was asked about, given by id.
+    /// A bad reply leaves them as they were, which is without a score.
+    pub fn record(
+        &self,
+        reply: &str,
+        clips: &mut [(&str, &mut Box<RawValue>)],
+    ) -> Result<(), BadReply> {
+        let ids: Vec<&str> = clips.iter().map(|(id, _)| *id).collect();
+        let (report, items) = reply::read(reply, &self.metric, &ids)?;
+        let mut report = Some(report);
+        let scored = clips.iter().enumerate().map(|(index, (_, tally))| {
+            let stored: Stored = serde_json::from_str(tally.get())?;
+            to_raw_value(&Stored {
+                score: items.get(index).copied(),
+                report: report.take(),
+                ..stored
+            })
+        });
+        let scored = scored
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(BadReply::NotJson)?;
+        for ((_, tally), scored) in clips.iter_mut().zip(scored) {
+            **tally = scored;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,121 @@
+//! Recognition in a run: each clip is set beside its own transcript.
+
+use std::collections::{BTreeMap, HashMap};
+
+use benchclaim_corpus::{Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics, Timing};
+use benchclaim_scoring::{
+    Case, Definition, Input, Resampler, ScoreError, Scored, Scorer, SharedFiles, Task, TaskError,
+    parse_options, text_of, truth_of,
+};
+use benchclaim_text::rate_resampler;
+use benchclaim_types::text::Encoding;
+
+use super::errors::{Errors, Settings};
+use super::{errors, files, import};
+use crate::audio::Recordings;
+use crate::normalize::Mode;
+use crate::truths::{WANTED, truth_id};
+
+/// The task `asr`.
+pub const ASR: Definition = Definition {
+    import: import::import,
+    score: Some(files::score),
+    ..Definition::new("asr", |options, encoding| {
+        let Settings { normalize: mode } = parse_options(options)?;
+        Ok(Box::new(Asr {
+            mode,
+            encoding,
+            ..Asr::default()
+        }))
+    })
+};
+
+#[derive(Default)]
+struct Asr {
+    mode: Mode,
+    encoding: Encoding,
+    recordings: Recordings,
+    transcripts: SharedFiles<HashMap<String, String>>,
+}
+
+impl Asr {
+    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
+        let truth = truth_of(clip, WANTED)?;
+        let text = || text_of(corpus, truth, self.encoding);
+        let Some(id) = truth_id(clip) else {
+            return text();
+        };
+        let transcripts = self.transcripts.of(truth, || {
+            let entries = import::transcripts(truth.path.as_ref(), &text()?)?.entries;
+            Ok(entries.into_iter().map(|it| (it.id, it.text)).collect())
+        })?;
+        let absent = || {
+            TaskError::clip(
+                &clip.id,
+                format_args!("its truth file has no entry {id:?}; import the corpus again"),
+            )
+        };
+        transcripts.get(&*id).cloned().ok_or_else(absent)
+    }
+}
+
+impl Task for Asr {
+    fn metric(&self) -> Metric {
+        Metric::lower("wer")
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        let mut lossy = None;
+        for clip in clips {
+            let truth = self.truth(corpus, clip)?;
+            lossy = lossy.or_else(|| self.mode.warning(&truth));
+        }
+        Ok(lossy
+            .into_iter()
+            .chain(self.recordings.measure(corpus, clips)?)
+            .collect())
+    }
+
+    fn input(&self, corpus: &Corpus, clip: &Clip) -> Result<Option<Input>, TaskError> {
+        self.recordings.input(corpus, clip)
+    }
+
+    fn output_extension(&self) -> &'static str {
+        "txt"
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        Ok(errors::view(
+            self.mode,
+            &self.truth(case.corpus, case.clip)?,
+            &case.output.text()?,
+        ))
+    }
+}
+
+impl Scorer for Asr {
+    type Tally = Errors;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
+        let (truth, heard) = (self.truth(case.corpus, case.clip)?, case.output.text()?);
+        Ok(Errors::between(self.mode, &truth, &heard, self.recordings.length(case.clip)).into())
+    }
+
+    fn metrics(&self, tally: &Errors) -> Metrics {
+        tally.metrics()
+    }
+
+    fn rates(&self, tally: &Errors, timing: &Timing) -> BTreeMap<String, f64> {
+        tally.length.real_time_factors(timing)
+    }
+
+    fn is_mute(&self, tally: &Errors) -> bool {
+        let words = tally.words;
+        words.deletions > 0 && words.hits + words.substitutions + words.insertions == 0
+    }
+
+    fn resampler<'a>(&'a self, clips: &'a [Errors]) -> Option<Resampler<'a>> {
+        Some(rate_resampler(clips.iter().map(|clip| clip.words)))
+    }
+}

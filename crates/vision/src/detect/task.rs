@@ -1,0 +1,243 @@
+//! Detection in a run: each clip's boxes are matched, and all are ranked together.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use benchclaim_corpus::{Blob, Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics};
+use benchclaim_scoring::{
+    Case, Definition, Flaw, Resampler, ScoreError, Scored, Scorer, Tally, Task, TaskError,
+    parse_options, text_of,
+};
+use benchclaim_types::fs::has_ending;
+use benchclaim_types::text::Encoding;
+use serde::{Deserialize, Serialize};
+
+use super::answer::{Settings, read_answer};
+use super::boxes::{Categories, Detection, Id, Image};
+use super::dataset::Dataset;
+use super::figures::{Figures, Ranking};
+use super::matching::ImageTally;
+use super::{coco, files, matching, yolo};
+
+/// The task `detect`.
+pub const DETECT: Definition = Definition {
+    import: files::import,
+    import_options: &["images"],
+    score: Some(files::score),
+    ..Definition::new("detect", |options, encoding| {
+        Ok(Box::new(Detect {
+            settings: parse_options(options)?,
+            encoding,
+            truths: BTreeMap::new(),
+        }))
+    })
+};
+
+struct Detect {
+    settings: Settings,
+    encoding: Encoding,
+    /// For each clip's id, its data set and its image's index there.
+    truths: BTreeMap<String, (Arc<Dataset>, usize)>,
+}
+
+/// AP is no sum, so merging keeps every image's judged detections, to be ranked together.
+#[derive(Default, Serialize, Deserialize)]
+struct Found {
+    images: Vec<Arc<ImageTally>>,
+    names: Categories,
+    detections: u64,
+    unknown_category: u64,
+}
+
+impl Tally for Found {
+    fn merge(&mut self, other: &Self) {
+        self.images.extend(other.images.iter().cloned());
+        self.names.extend(other.names.clone());
+        self.detections = self.detections.saturating_add(other.detections);
+        self.unknown_category = self.unknown_category.saturating_add(other.unknown_category);
+    }
+}
+
+impl Found {
+    fn figures(&self) -> Figures {
+        Ranking::new(&self.images.iter().map(Arc::as_ref).collect::<Vec<_>>()).figures()
+    }
+}
+
+impl Detect {
+    /// Loads clips whose truth is their part of one COCO file.
+    fn load_coco(
+        &mut self,
+        corpus: &Corpus,
+        truth: &Blob,
+        clips: &[&Clip],
+    ) -> Result<Vec<String>, TaskError> {
+        let dataset = coco::read_truth(&text_of(corpus, truth, self.encoding)?);
+        let dataset = Arc::new(dataset.map_err(|error| TaskError::input(&truth.path, error))?);
+        for clip in clips {
+            let part = clip.part.as_deref().unwrap_or(&clip.id);
+            let by_number = part
+                .parse()
+                .ok()
+                .and_then(|id| dataset.image(&Id::Number(id)));
+            let index = by_number
+                .or_else(|| dataset.image(&Id::Name(part.into())))
+                .ok_or_else(|| {
+                    let problem = format!(
+                        "{} has no image {part:?}; set `part` to the image's id",
+                        truth.path
+                    );
+                    TaskError::clip(&clip.id, problem)
+                })?;
+            self.truths
+                .insert(clip.id.clone(), (dataset.clone(), index));
+        }
+        Ok(dataset
+            .warnings
+            .iter()
+            .map(|warning| format!("{}: {warning}", truth.path))
+            .collect())
+    }
+
+    /// Loads clips that each have a YOLO label file, or none because they show nothing.
+    fn load_yolo(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<(), TaskError> {
+        let image = |clip: &&Clip| {
+            let labels = clip
+                .truth
+                .as_ref()
+                .map(|truth| text_of(corpus, truth, self.encoding))
+                .transpose()?;
+            let place = Path::new(&clip.truth.as_ref().unwrap_or(&clip.input).path);
+            let image = yolo::read_image(
+                &clip.id,
+                &corpus.locate(&clip.input),
+                &labels.unwrap_or_default(),
+                place,
+            )?;
+            Ok(Image {
+                id: Id::Name(clip.id.as_str().into()),
+                ..image
+            })
+        };
+        let images = clips.iter().map(image).collect::<Result<_, TaskError>>()?;
+        let dataset = Arc::new(yolo::dataset(images, &self.settings.categories)?);
+        let places = clips.iter().enumerate();
+        self.truths
+            .extend(places.map(|(index, clip)| (clip.id.clone(), (dataset.clone(), index))));
+        Ok(())
+    }
+}
+
+impl Task for Detect {
+    fn metric(&self) -> Metric {
+        Metric::higher("ap")
+    }
+
+    fn output_extension(&self) -> &'static str {
+        "json"
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        let mut by_file = BTreeMap::<Option<&Blob>, Vec<&Clip>>::new();
+        for &clip in clips {
+            let is_coco =
+                |truth: &&Blob| clip.part.is_some() || has_ending(truth.path.as_ref(), &["json"]);
+            by_file
+                .entry(clip.truth.as_ref().filter(is_coco))
+                .or_default()
+                .push(clip);
+        }
+        let mut warnings = Vec::new();
+        for (file, clips) in by_file {
+            match file {
+                Some(file) => warnings.extend(self.load_coco(corpus, file, &clips)?),
+                None => self.load_yolo(corpus, &clips)?,
+            }
+        }
+        let mut boxes = self
+            .truths
+            .values()
+            .flat_map(|(dataset, index)| &dataset.images[*index].boxes);
+        if boxes.all(|truth| truth.crowd) {
+            warnings.push("no clip has a box to find, so `ap` cannot be measured".into());
+        }
+        Ok(warnings)
+    }
+}
+
+impl Scorer for Detect {
+    type Tally = Found;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Found>, ScoreError> {
+        let truth = self.truths.get(&case.clip.id);
+        let (dataset, index) =
+            truth.ok_or_else(|| TaskError::clip(&case.clip.id, "its truth was not loaded"))?;
+        let (image, text) = (&dataset.images[*index], case.output.text()?);
+        if text.trim().is_empty() {
+            return Err(Flaw::malformed(
+                "the output is empty; a tool that finds nothing must write `[]`",
+            )
+            .into());
+        }
+        let rows = read_answer(&text, image.size, dataset).map_err(Flaw::malformed)?;
+        let known = rows.iter().filter_map(|row| {
+            Some(Detection {
+                category: dataset.category(&row.category_id)?,
+                rect: row.bbox,
+                score: row.score,
+            })
+        });
+        let known: Vec<Detection> = known.collect();
+        let unknown_category = (rows.len() - known.len()) as u64;
+        let tally = matching::tally(image, known, self.settings.cap());
+        let names = tally
+            .truths
+            .iter()
+            .filter_map(|(id, _)| Some((*id, dataset.categories.get(id)?.clone())));
+        let names = names.collect();
+        Ok(Found {
+            images: vec![Arc::new(tally)],
+            names,
+            detections: rows.len() as u64,
+            unknown_category,
+        }
+        .into())
+    }
+
+    fn metrics(&self, tally: &Found) -> Metrics {
+        tally.figures().metrics(&[
+            ("images", tally.images.len() as u64),
+            ("detections", tally.detections),
+            ("unknown_category", tally.unknown_category),
+        ])
+    }
+
+    fn notes(&self, tally: &Found) -> Vec<String> {
+        let unknown = tally.unknown_category;
+        let warning = (unknown > 0)
+            .then(|| format!("detections with an unknown category, left out: {unknown}"));
+        warning
+            .into_iter()
+            .chain(tally.figures().category_table(&tally.names))
+            .collect()
+    }
+
+    fn resampler<'a>(&'a self, clips: &'a [Found]) -> Option<Resampler<'a>> {
+        let images = clips
+            .iter()
+            .enumerate()
+            .flat_map(|(clip, found)| found.images.iter().map(move |image| (clip, image.as_ref())));
+        let (clip_of, images): (Vec<usize>, Vec<&ImageTally>) = images.unzip();
+        let ranking = Ranking::new(&images);
+        Some(Box::new(move |drawn| {
+            let mut times = vec![0; clips.len()];
+            drawn
+                .iter()
+                .filter(|&&clip| clip < clips.len())
+                .for_each(|&clip| times[clip] += 1);
+            ranking.ap(|image| times[clip_of[image]])
+        }))
+    }
+}
