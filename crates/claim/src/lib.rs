@@ -36,6 +36,7 @@ mod remark;
 mod replay;
 mod scenario;
 
+mod settings;
 mod tool;
 mod two_runs;
 
@@ -48,6 +49,7 @@ pub use rejudge::{Judgement, Refutation, rejudge};
 pub use remark::{Remark, Says};
 pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, Topic};
 pub use scenario::{Cache, Guard, Scenario};
+pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
 
 // For the other crates of bench alone.

@@ -7,6 +7,8 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::Settings;
+
 /// How a tool is given its clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -75,7 +77,7 @@ pub struct Spec {
     /// Set if it is built and run in a checkout of another commit, as a baseline is.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub at: Option<Revision>,
-    /// What only its task understands.
+    /// The settings of a model as a line holds them. [`model`](Self::model) gives them typed.
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub settings: Map<String, Value>,
 }
@@ -108,9 +110,20 @@ impl Spec {
 
     /// Whether it is a stand-in for a model, which tests the harness and nothing else.
     pub fn is_mock(&self) -> bool {
-        self.settings
-            .get("model")
-            .is_some_and(|model| model["api"] == "mock")
+        self.model().is_some_and(|own| own.model.api == "mock")
+    }
+
+    /// Its `settings`, if it is a model.
+    pub fn model(&self) -> Option<Settings> {
+        self.settings.get("model")?;
+        Settings::deserialize(&self.settings).ok()
+    }
+
+    /// Makes it the model that `settings` describe.
+    pub fn set_model(&mut self, settings: &Settings) {
+        if let Ok(Value::Object(members)) = serde_json::to_value(settings) {
+            self.settings = members;
+        }
     }
 
     /// The standing of this reference: a rival if it has the engine's `config`, and else context.

@@ -15,7 +15,7 @@ use crate::print;
 /// The `[[language]]` tables, if there is a `bench.toml`.
 pub fn languages(context: &Context) -> Result<Value> {
     Ok(match context.config_path.exists() {
-        true => context.config()?.languages(),
+        true => serde_json::to_value(context.config()?.languages())?,
         false => json!([]),
     })
 }
@@ -64,7 +64,7 @@ pub fn past_tallies(manifest: &Manifest, ledger: &Ledger) -> Result<Vec<PastTall
     for (id, record) in claims {
         for (tool, json) in kept_tallies(&record, &ledger.evidence()).map_err(bad_evidence(id))? {
             let is_first_attempt =
-                !tool.spec.is_mock() && tool.spec.settings.get("attempts") == Some(&1.into());
+                !tool.spec.is_mock() && tool.spec.model().is_some_and(|own| own.attempts() == 1);
             past.push(PastTally {
                 json,
                 is_first_attempt,

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use benchclaim_corpus::{Clip, Content, Corpus, Draft, DraftClip, Split};
 use benchclaim_gate::{Metric, Metrics, Spend};
 use benchclaim_scoring::{
-    Case, Definition, Driver, DriverRequest, Flaw, Input, Options, Resampler, ScoreError, Scored,
-    Scorer, Task, TaskError, TextPath, draft_of, metrics, parse_options,
+    Case, Definition, Flaw, Input, ModelRequest, Options, Resampler, Respondent, ScoreError,
+    Scored, Scorer, Task, TaskError, TextPath, draft_of, metrics, parse_options,
 };
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::text::Encoding;
@@ -143,10 +143,10 @@ impl Task for Codegen {
         self.settings.samples.map_or(1, Into::into)
     }
 
-    fn driver(
+    fn respondent(
         &self,
-        request: &DriverRequest<'_>,
-    ) -> Result<Option<Box<dyn Driver + '_>>, TaskError> {
+        request: &ModelRequest<'_>,
+    ) -> Result<Option<Box<dyn Respondent + '_>>, TaskError> {
         let tool: Tool = parse_options(request.settings)?;
         let started = tool.start(request, &self.problems, &self.files)?;
         Ok(Some(Box::new(started)))

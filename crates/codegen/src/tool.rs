@@ -5,7 +5,9 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 
 use benchclaim_models::{Model, Replies};
-use benchclaim_scoring::{Answers, Driver, DriverRequest, Parts, Question, ScoreError, TaskError};
+use benchclaim_scoring::{
+    Answers, ModelRequest, Parts, Question, Respondent, ScoreError, TaskError,
+};
 use benchclaim_types::Nanos;
 use serde::Deserialize;
 
@@ -37,7 +39,7 @@ pub(super) struct Started<'a> {
 impl Tool {
     pub(super) fn start<'a>(
         self,
-        request: &DriverRequest<'_>,
+        request: &ModelRequest<'_>,
         problems: &'a BTreeMap<String, Problem>,
         files: &[PathBuf],
     ) -> Result<Started<'a>, TaskError> {
@@ -93,7 +95,7 @@ impl Tool {
     }
 }
 
-impl Driver for Started<'_> {
+impl Respondent for Started<'_> {
     fn width(&self) -> usize {
         self.solver.replies.model.concurrency as usize
     }

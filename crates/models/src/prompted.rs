@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use benchclaim_scoring::{
-    Answers, Driver, DriverRequest, Flaw, Parts, Question, ScoreError, TaskError,
+    Answers, Flaw, ModelRequest, Parts, Question, Respondent, ScoreError, TaskError,
 };
 use benchclaim_types::Nanos;
 use benchclaim_types::slots::fill;
@@ -43,7 +43,7 @@ impl Prompted {
     }
 
     /// Starts the model as a tool of a run.
-    pub fn start(self, request: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
+    pub fn start(self, request: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
         Ok(match request.answers {
             Answers::Asked(journal) => Box::new(Asking {
                 replies: Replies::resume(self.model.clone(), journal, request.clients)?,
@@ -67,7 +67,7 @@ struct Asking {
     replies: Replies,
 }
 
-impl Driver for Asking {
+impl Respondent for Asking {
     fn width(&self) -> usize {
         self.tool.model.concurrency as usize
     }
@@ -99,7 +99,7 @@ impl Driver for Asking {
 /// Outputs by clip and round.
 struct Kept(HashMap<(String, u32), (String, Nanos)>);
 
-impl Driver for Kept {
+impl Respondent for Kept {
     fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError> {
         let kept = self.0.get(&(question.clip.id.clone(), question.round));
         Ok(kept.cloned().ok_or_else(|| Flaw::unchecked(NOT_KEPT))?)

@@ -165,15 +165,13 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
 }
 
 pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
-    let mut facts = vec![match spec.settings.get("model") {
-        Some(model) => ("model", model.to_string()),
+    let settings = spec.model();
+    let mut facts = vec![match &settings {
+        Some(own) => ("model", serde_json::json!(own.model).to_string()),
         None => ("command", format!("{:?}", spec.command)),
     }];
-    facts.extend(
-        spec.settings
-            .get("language")
-            .map(|language| ("language", language["name"].to_string())),
-    );
+    let language = settings.as_ref().and_then(|own| own.language());
+    facts.extend(language.map(|own| ("language", format!("{:?}", own.name))));
     facts.extend(
         spec.decode_command
             .iter()

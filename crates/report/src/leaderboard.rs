@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use benchclaim_claim::{Record, Tool};
+use benchclaim_claim::{Record, Settings, Tool};
 use benchclaim_gate::ToolEvidence;
 use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
@@ -26,22 +26,18 @@ impl Entry<'_> {
     }
 
     /// The name of its `model` or its `language`.
-    fn part(&self, key: &str) -> &str {
-        self.tool
-            .spec
-            .settings
-            .get(key)
-            .and_then(|part| part["name"].as_str())
-            .unwrap_or_default()
+    fn model(&self) -> String {
+        let settings = self.tool.spec.model();
+        settings.map(|own| own.model.name).unwrap_or_default()
     }
 
-    fn attempts(&self) -> u64 {
-        self.tool
-            .spec
-            .settings
-            .get("attempts")
-            .and_then(|attempts| attempts.as_u64())
-            .unwrap_or(1)
+    fn language(&self) -> String {
+        let name = |own: Settings| Some(own.language()?.name.clone());
+        self.tool.spec.model().and_then(name).unwrap_or_default()
+    }
+
+    fn attempts(&self) -> u32 {
+        self.tool.spec.model().map_or(1, |own| own.attempts())
     }
 
     fn time(&self) -> Option<Nanos> {
@@ -87,8 +83,8 @@ pub fn codegen_summary(lines: &[(Id, Record)]) -> String {
             corpus.version.to_string(),
             corpus.digest.short(),
             cell(&entry.tool.spec.name),
-            cell(entry.part("model")),
-            cell(entry.part("language")),
+            cell(&entry.model()),
+            cell(&entry.language()),
             entry.attempts().to_string(),
             entry.tool.spec.is_mock().to_string(),
             figure(entry.time().map(Nanos::as_secs_f64)),
@@ -123,8 +119,8 @@ pub fn leaderboard(lines: &[(Id, Record)]) -> String {
         );
         let tool = (
             &entry.tool.spec.name,
-            entry.part("model").to_owned(),
-            entry.part("language").to_owned(),
+            entry.model(),
+            entry.language(),
             entry.attempts(),
         );
         sets.entry(set).or_default().insert(tool, entry);
@@ -177,8 +173,8 @@ fn cells(entry: &Entry<'_>) -> [String; 13] {
     let tokens = entry.metric("output_tokens").zip(entry.metric("samples"));
     [
         escape(&entry.tool.spec.name),
-        escape(entry.part("model")),
-        escape(entry.part("language")),
+        escape(&entry.model()),
+        escape(&entry.language()),
         entry.attempts().to_string(),
         or_none(entry.metric("pass@1").map(percent)),
         or_none(

@@ -33,8 +33,9 @@ pub struct Definition {
     pub score: Option<Score>,
     /// The task's own checks of a corpus, beside what the ledger knows of it.
     pub lint: Option<Lint>,
-    /// Whether `score` and `lint` run code. They then get the `[[language]]` tables of `bench.toml`
-    /// as the option `declared`, and its folder as `project`.
+    /// Whether the outputs are programs. Every tool is then a model with a language, and `score` and
+    /// `lint` get the `[[language]]` tables of `bench.toml` as the option `declared`, and its folder
+    /// as `project`.
     pub runs_code: bool,
 }
 

@@ -15,7 +15,6 @@
 
 mod case;
 mod definition;
-mod driver;
 mod error;
 mod files;
 mod json;
@@ -23,6 +22,7 @@ mod options;
 mod outside;
 mod pool;
 mod requests;
+mod respondent;
 mod scorer;
 mod task;
 #[cfg(feature = "yaml")]
@@ -30,7 +30,6 @@ pub mod yaml;
 
 pub use case::{Case, Flaw, Input, Output, ScoreError, Scored};
 pub use definition::{Definition, draft_of, own_options};
-pub use driver::{Answer, Answers, Clients, Driver, DriverRequest, Parts, Question};
 pub use error::TaskError;
 pub use files::{SharedFiles, TextPath, real, text_of, truth_of};
 pub use json::{is_json, is_meant_as_json, json_cause, json_fault, json_records};
@@ -38,5 +37,6 @@ pub use options::{NoOptions, Options, parse_options, take_encoding};
 pub use outside::{BadReply, OutsideScorer};
 pub use pool::{AnyScorer, Pool, bad_tally};
 pub use requests::{Finding, PastTally, ScoreRequest, Scores, Scoring, Severity};
+pub use respondent::{Answer, Answers, Clients, ModelRequest, Parts, Question, Respondent};
 pub use scorer::{Resampler, Scorer, Tally, is_zero, metrics, share};
 pub use task::{FollowUp, Task};

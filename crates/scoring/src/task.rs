@@ -6,7 +6,7 @@ use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics};
 
 use super::case::{Case, Input, Output, ScoreError};
-use crate::{AnyScorer, Driver, DriverRequest, Options, TaskError};
+use crate::{AnyScorer, ModelRequest, Options, Respondent, TaskError};
 
 /// How a task's clips reach a tool, and what happens to the outputs before they are scored.
 ///
@@ -64,10 +64,10 @@ pub trait Task: AnyScorer {
 
     /// Starts a tool that is a model. Called after [`prepare`](Self::prepare). A task that gives
     /// `None` has no way of its own, and the model gets each input in a prompt.
-    fn driver(
+    fn respondent(
         &self,
-        _request: &DriverRequest<'_>,
-    ) -> Result<Option<Box<dyn Driver + '_>>, TaskError> {
+        _request: &ModelRequest<'_>,
+    ) -> Result<Option<Box<dyn Respondent + '_>>, TaskError> {
         Ok(None)
     }
 

@@ -1,19 +1,19 @@
 //! Declaring and starting tools that are models, in a build that may have no client for them.
 
-use benchclaim_scoring::{Driver, DriverRequest, Options, Task, TaskError};
+use benchclaim_scoring::{ModelRequest, Options, Respondent, Task, TaskError};
 
 /// Starts a model in the task's own way, or else with each input in a prompt.
 pub fn start_model<'a>(
     task: &'a dyn Task,
-    request: &DriverRequest<'_>,
-) -> Result<Box<dyn Driver + 'a>, TaskError> {
-    match task.driver(request)? {
-        Some(driver) => Ok(driver),
+    request: &ModelRequest<'_>,
+) -> Result<Box<dyn Respondent + 'a>, TaskError> {
+    match task.respondent(request)? {
+        Some(own) => Ok(own),
         None => prompted(request),
     }
 }
 
-/// A part of a driven tool's settings, as `bench.toml` gives it.
+/// A part of a model tool's settings, as `bench.toml` gives it.
 pub enum Declaration<'a> {
     /// A `[[model]]` table.
     Model(&'a Options),
@@ -59,13 +59,13 @@ impl Declaration<'_> {
 
 /// Starts a model that is given each input in a prompt.
 #[cfg(feature = "codegen")]
-fn prompted(request: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
+fn prompted(request: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
     benchclaim_scoring::parse_options::<benchclaim_models::Prompted>(request.settings)?
         .start(request)
 }
 
 #[cfg(not(feature = "codegen"))]
-fn prompted(_: &DriverRequest<'_>) -> Result<Box<dyn Driver>, TaskError> {
+fn prompted(_: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
     Err(TaskError::input(
         "cannot ask a model",
         "build bench with the feature `codegen`",

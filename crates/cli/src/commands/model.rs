@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         system,
         encoding,
     } = args;
-    let model = Model::deserialize(context.config()?.model(&name)?)?;
+    let model = Model::deserialize(serde_json::to_value(context.config()?.model(&name)?)?)?;
     if model.api == Api::Mock {
         return Err(Failure::new(
             "a served tool cannot be marked as a mock; give the tool `model` and `prompt` instead",

@@ -5,6 +5,7 @@ use benchclaim_gate::{Role, Standing};
 use benchclaim_scoring::{Options, OutsideScorer};
 
 use super::config::{CorpusTable, Declared};
+use super::pairs::paired;
 use super::{Choice, Config};
 use crate::base::RunError;
 
@@ -57,7 +58,8 @@ impl Config {
         choice: &Choice,
     ) -> Result<Vec<Tool>, RunError> {
         if !choice.models.is_empty() || !choice.languages.is_empty() {
-            return Ok(sides(self.paired(task, choice)?, choice.no_engine));
+            let specs = paired(self, task, choice).map_err(|why| self.refuse(why))?;
+            return Ok(sides(specs, choice.no_engine));
         }
         let engine = match choice.no_engine {
             true => None,

@@ -4,7 +4,6 @@ use std::env;
 
 use benchclaim_claim::Spec;
 use benchclaim_types::text;
-use serde_json::Value;
 
 use super::Project;
 
@@ -37,14 +36,11 @@ impl Project {
         for text in spec.texts_mut() {
             *text = self.conceal(&secrets, text);
         }
-        let mut values: Vec<&mut Value> = spec.settings.get_mut("language").into_iter().collect();
-        while let Some(value) = values.pop() {
-            match value {
-                Value::String(text) => *text = self.conceal(&secrets, text),
-                Value::Array(items) => values.extend(items),
-                Value::Object(members) => values.extend(members.values_mut()),
-                _ => {}
+        if let Some(mut settings) = spec.model() {
+            for text in settings.paths_mut(true) {
+                *text = self.conceal(&secrets, text);
             }
+            spec.set_model(&settings);
         }
         let files = std::mem::take(&mut spec.files);
         spec.files = files

@@ -10,7 +10,7 @@ use super::OutsideScorer;
 use super::pool::{Scores, Stored};
 use crate::pool::bad_tally;
 use crate::{
-    AnyScorer, Case, Driver, DriverRequest, Flaw, FollowUp, Input, Options, Output, Pool,
+    AnyScorer, Case, Flaw, FollowUp, Input, ModelRequest, Options, Output, Pool, Respondent,
     ScoreError, Scored, Task, TaskError,
 };
 
@@ -117,11 +117,11 @@ impl Task for Wrapped {
         self.task.paid_rounds()
     }
 
-    fn driver(
+    fn respondent(
         &self,
-        request: &DriverRequest<'_>,
-    ) -> Result<Option<Box<dyn Driver + '_>>, TaskError> {
-        self.task.driver(request)
+        request: &ModelRequest<'_>,
+    ) -> Result<Option<Box<dyn Respondent + '_>>, TaskError> {
+        self.task.respondent(request)
     }
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {

@@ -7,7 +7,7 @@ use std::thread;
 use benchclaim_claim::{FilePin, Pins, Spec};
 use benchclaim_exec::interrupt;
 use benchclaim_scoring::{
-    self as tasks, Answer, Answers, Clients, DriverRequest, Flaw, Question, ScoreError,
+    Answer, Answers, Clients, Flaw, ModelRequest, Question, Respondent, ScoreError,
 };
 use benchclaim_types::{Digest, Nanos};
 
@@ -32,7 +32,7 @@ struct Model<'a> {
     site: &'a Site<'a>,
     spec: &'a Spec,
     subject: Subject<'a>,
-    respondent: Box<dyn tasks::Driver + 'a>,
+    respondent: Box<dyn Respondent + 'a>,
     /// A model that is not really asked is not timed.
     is_live: bool,
     rounds: u32,
@@ -69,7 +69,7 @@ impl<'a> Models<'a> {
             .map(|kept| kept.iter().filter(is_own).cloned().collect());
         let started = benchclaim_tasks::start_model(
             self.subject.task,
-            &DriverRequest {
+            &ModelRequest {
                 settings: &spec.settings,
                 project: &context.project.folder,
                 clients: &self.clients,

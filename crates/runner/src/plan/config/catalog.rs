@@ -1,29 +1,31 @@
-//! `[[model]]` and `[[language]]` tables, and the tools that are made of them.
+//! `[[model]]` and `[[language]]` tables.
 
 use std::collections::BTreeMap;
-use std::num::NonZeroU32;
 
+use benchclaim_claim::{Language, Model};
 use benchclaim_scoring::Options;
 use benchclaim_tasks::Declaration;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 use crate::base::RunError;
 
-/// The declared models and languages, with their defaults filled in.
+/// The declared models and languages by their names, with their defaults filled in.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Catalog {
-    models: BTreeMap<String, Value>,
-    pub(crate) languages: BTreeMap<String, Value>,
+    models: BTreeMap<String, Model>,
+    pub(super) languages: BTreeMap<String, Language>,
 }
 
-/// The keys of a tool that is a model.
-pub(super) struct ModelKeys {
-    pub(super) model: Option<String>,
-    pub(super) language: Option<String>,
-    pub(super) attempts: Option<NonZeroU32>,
-    pub(super) prompt: Option<String>,
-    pub(super) system: Option<String>,
+fn resolved<T: DeserializeOwned>(declaration: Declaration<'_>) -> Result<T, String> {
+    serde_json::from_value(declaration.resolve()?).map_err(|error| error.to_string())
+}
+
+fn add<T>(known: &mut BTreeMap<String, T>, name: String, table: T) -> Result<(), String> {
+    let taken = known.insert(name, table);
+    taken.map_or(Ok(()), |_| {
+        Err("another table has this name; give each its own".into())
+    })
 }
 
 impl Catalog {
@@ -32,25 +34,21 @@ impl Catalog {
         languages: &[Spanned<Options>],
         place: &dyn Fn(usize) -> String,
     ) -> Result<Self, RunError> {
-        let by_name = |tables: &[Spanned<Options>], kind: fn(&Options) -> Declaration<'_>| {
-            let mut named = BTreeMap::new();
-            for table in tables {
-                let bad = |problem: &str| RunError::config(place(table.span().start), problem);
-                let resolved = kind(table.get_ref()).resolve().map_err(|why| bad(&why))?;
-                let name = resolved["name"].as_str().unwrap_or_default().to_owned();
-                if named.insert(name, resolved).is_some() {
-                    return Err(bad("another table has this name; give each its own"));
-                }
-            }
-            Ok(named)
-        };
-        Ok(Self {
-            models: by_name(models, |table| Declaration::Model(table))?,
-            languages: by_name(languages, |table| Declaration::Language(table))?,
-        })
+        let mut catalog = Self::default();
+        for table in models {
+            resolved(Declaration::Model(table.get_ref()))
+                .and_then(|model: Model| add(&mut catalog.models, model.name.clone(), model))
+                .map_err(|why| RunError::config(place(table.span().start), why))?;
+        }
+        for table in languages {
+            resolved(Declaration::Language(table.get_ref()))
+                .and_then(|own: Language| add(&mut catalog.languages, own.name.clone(), own))
+                .map_err(|why| RunError::config(place(table.span().start), why))?;
+        }
+        Ok(catalog)
     }
 
-    pub(crate) fn model(&self, name: &str) -> Result<&Value, String> {
+    pub(super) fn model(&self, name: &str) -> Result<&Model, String> {
         let known = || self.models.keys().collect::<Vec<_>>();
         let unknown = || {
             format!(
@@ -61,64 +59,9 @@ impl Catalog {
         self.models.get(name).ok_or_else(unknown)
     }
 
-    /// The settings of a tool, or `None` if it is a program.
-    pub(super) fn settings(&self, task: &str, keys: ModelKeys) -> Result<Option<Options>, String> {
-        let writes_code = task == "codegen";
-        let model = |name: &str| Ok::<_, String>(("model", self.model(name)?.clone()));
-        let settings =
-            match keys {
-                ModelKeys {
-                    model: None,
-                    language: None,
-                    attempts: None,
-                    prompt: None,
-                    system: None,
-                } if !writes_code => return Ok(None),
-                ModelKeys {
-                    model: Some(name),
-                    language: Some(language),
-                    attempts,
-                    prompt: None,
-                    system: None,
-                } if writes_code => {
-                    let declared = self.languages.get(&language.to_lowercase()).cloned();
-                    let language =
-                        declared.map_or_else(|| Declaration::BuiltIn(&language).resolve(), Ok)?;
-                    vec![
-                        model(&name)?,
-                        ("language", language),
-                        ("attempts", attempts.map_or(1, u32::from).into()),
-                    ]
-                }
-                ModelKeys {
-                    model: Some(name),
-                    language: None,
-                    attempts: None,
-                    prompt: Some(prompt),
-                    system,
-                } if !writes_code => {
-                    vec![
-                        model(&name)?,
-                        ("prompt", prompt.into()),
-                        ("system", system.into()),
-                    ]
-                }
-                _ if writes_code => return Err(
-                    "a tool of this task has a `model` and a `language`, and no command or prompt"
-                        .into(),
-                ),
-                _ => {
-                    return Err(
-                        "a model that does this task has a `model` and a `prompt`, and no language"
-                            .into(),
-                    );
-                }
-            };
-        Ok(Some(
-            settings
-                .into_iter()
-                .map(|(key, value)| (key.to_owned(), value))
-                .collect(),
-        ))
+    /// The declared language called `name`, or else the built-in one.
+    pub(super) fn language(&self, name: &str) -> Result<Language, String> {
+        let declared = self.languages.get(&name.to_lowercase()).cloned();
+        declared.map_or_else(|| resolved(Declaration::BuiltIn(name)), Ok)
     }
 }

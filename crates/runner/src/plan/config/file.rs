@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::Spec;
+use benchclaim_claim::{Language, Model, Spec};
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::{Bytes, Limit, saved};
 use serde::Deserialize;
@@ -193,6 +193,16 @@ impl Config {
         RunError::config(self.path.display(), problem)
     }
 
+    /// The `[[model]]` called `name`.
+    pub fn model(&self, name: &str) -> Result<&Model, RunError> {
+        self.catalog.model(name).map_err(|why| self.refuse(why))
+    }
+
+    /// Every `[[language]]`.
+    pub fn languages(&self) -> Vec<&Language> {
+        self.catalog.languages.values().collect()
+    }
+
     /// What a release needs.
     #[doc(hidden)]
     pub fn release(&self) -> &Release {
@@ -200,7 +210,6 @@ impl Config {
     }
 
     /// Where the tool called `name` is declared.
-    #[doc(hidden)]
     pub fn place_of(&self, name: &str) -> Option<&str> {
         let mut tools = self
             .engines

@@ -5,10 +5,6 @@ use std::path::Path;
 
 use benchclaim_claim::Spec;
 use benchclaim_types::saved;
-use serde_json::Value;
-
-/// The keys of a language that hold a command or paths.
-const OF_LANGUAGE: [&str; 5] = ["check", "parse", "run", "version_command", "files"];
 
 /// Respells the paths of `spec`, whose commands run in `folder`.
 pub(super) fn respell(spec: &mut Spec, folder: &Path) -> Result<(), String> {
@@ -25,16 +21,11 @@ pub(super) fn respell(spec: &mut Spec, folder: &Path) -> Result<(), String> {
     for (name, pin) in mem::take(&mut spec.files) {
         spec.files.insert(path(&name, folder)?, pin);
     }
-    let language = spec.settings.get_mut("language");
-    let lists = language
-        .and_then(Value::as_object_mut)
-        .into_iter()
-        .flatten();
-    let lists = lists.filter(|(key, _)| OF_LANGUAGE.contains(&key.as_str()));
-    for value in lists.filter_map(|(_, list)| list.as_array_mut()).flatten() {
-        if let Value::String(word) = value {
+    if let Some(mut settings) = spec.model() {
+        for word in settings.paths_mut(false) {
             *word = argument(word, folder)?;
         }
+        spec.set_model(&settings);
     }
     Ok(())
 }

@@ -1,15 +1,16 @@
 //! A tool's table.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
-use benchclaim_claim::{Drive, Spec};
+use benchclaim_claim::{Drive, Request, Settings, Spec};
 use benchclaim_types::amount::Amount;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::Deserialize;
 
-use super::catalog::{Catalog, ModelKeys};
+use super::catalog::Catalog;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ToolTable {
     pub(super) name: String,
@@ -37,7 +38,7 @@ pub(crate) struct ToolTable {
     deterministic: Option<bool>,
     model: Option<String>,
     language: Option<String>,
-    attempts: Option<std::num::NonZeroU32>,
+    attempts: Option<NonZeroU32>,
     prompt: Option<String>,
     system: Option<String>,
 }
@@ -84,32 +85,58 @@ enum FileEntry {
 }
 
 impl ToolTable {
+    /// The table of a model that writes a language, for a pair that `bench.toml` does not declare.
+    pub(crate) fn pair(task: &str, model: &str, language: &str) -> Self {
+        Self {
+            name: format!("{model}/{language}"),
+            task: task.to_owned(),
+            model: Some(model.to_owned()),
+            language: Some(language.to_owned()),
+            ..Self::default()
+        }
+    }
+
+    /// The settings of the tool, or `None` if it is a program.
+    fn settings(&self, catalog: &Catalog) -> Result<Option<Settings>, String> {
+        // A build that lacks the task cannot know what it asks for, and takes the table's word.
+        let task = benchclaim_tasks::find(&self.task);
+        let writes_code = task.map_or(self.language.is_some(), |task| task.definition.runs_code);
+        let keys = (&self.language, self.attempts, &self.prompt, &self.system);
+        let (model, request) =
+            match (&self.model, keys, writes_code) {
+                (None, (None, None, None, None), false) => return Ok(None),
+                (Some(model), (Some(language), attempts, None, None), true) => {
+                    let language = Box::new(catalog.language(language)?);
+                    let attempts = attempts.unwrap_or(NonZeroU32::MIN);
+                    (model, Request::Code { language, attempts })
+                }
+                (Some(model), (None, None, Some(prompt), system), false) => {
+                    let (prompt, system) = (prompt.clone(), system.clone());
+                    (model, Request::Prompt { prompt, system })
+                }
+                (.., true) => return Err(
+                    "a tool of this task has a `model` and a `language`, and no command or prompt"
+                        .into(),
+                ),
+                (.., false) => {
+                    return Err(
+                        "a model that does this task has a `model` and a `prompt`, and no language"
+                            .into(),
+                    );
+                }
+            };
+        let model = catalog.model(model)?.clone();
+        Ok(Some(Settings { model, request }))
+    }
+
     /// The tool with all defaults filled in, or what is wrong with it.
     pub(crate) fn into_spec(mut self, catalog: &Catalog) -> Result<Spec, String> {
-        let Self {
-            model,
-            language,
-            attempts,
-            prompt,
-            system,
-            ..
-        } = self;
-        let settings = catalog.settings(
-            &self.task,
-            ModelKeys {
-                model,
-                language,
-                attempts,
-                prompt,
-                system,
-            },
-        )?;
+        let settings = self.settings(catalog)?;
         let needed = settings
             .iter()
-            .filter_map(|settings| settings.get("language")?["files"].as_array())
-            .flatten();
-        self.files
-            .extend(needed.filter_map(|path| Some(FileEntry::Path(path.as_str()?.to_owned()))));
+            .filter_map(Settings::language)
+            .flat_map(|own| &own.files);
+        self.files.extend(needed.cloned().map(FileEntry::Path));
         let (drive, command) = match (self.command, self.serve_command, self.batch_command) {
             (None, None, None) if settings.is_some() => (Drive::Api, Vec::new()),
             _ if settings.is_some() => {
@@ -172,7 +199,7 @@ impl ToolTable {
             }
             *known = known.or(pin);
         }
-        Ok(Spec {
+        let mut spec = Spec {
             name: self.name,
             drive,
             command,
@@ -195,8 +222,10 @@ impl ToolTable {
             optional: self.optional,
             at: None,
             deterministic: drive != Drive::Api && self.deterministic.unwrap_or(true),
-            settings: settings.unwrap_or_default(),
-        })
+            settings: Default::default(),
+        };
+        settings.inspect(|settings| spec.set_model(settings));
+        Ok(spec)
     }
 }
 

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Options, ScoreError};
 
-/// What is needed to start a [`Driver`].
-pub struct DriverRequest<'a> {
+/// What is needed to start a [`Respondent`].
+pub struct ModelRequest<'a> {
     /// The tool's settings in the plan.
     pub settings: &'a Options,
     /// The folder of `bench.toml`.
@@ -30,7 +30,7 @@ pub struct Clients {
     pub open: RefCell<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
-/// Where a driven tool's answers come from.
+/// Where a model tool's answers come from.
 #[derive(Clone, Copy)]
 pub enum Answers<'a> {
     /// The tool is asked. Until the run is finished, what it has answered is kept in this file,
@@ -40,7 +40,7 @@ pub enum Answers<'a> {
     Kept(&'a [Answer]),
 }
 
-/// One output of a driven tool, as the evidence keeps it.
+/// One output of a model tool, as the evidence keeps it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Answer {
     /// The tool.
@@ -66,7 +66,7 @@ pub struct Question<'a> {
 }
 
 /// A tool whose every answer is paid for.
-pub trait Driver: Sync {
+pub trait Respondent: Sync {
     /// Its output, and the time that this took.
     fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError>;
 
@@ -84,7 +84,7 @@ pub trait Driver: Sync {
     fn finish(&self) {}
 }
 
-/// What a driven tool is made of.
+/// What a model tool is made of.
 #[derive(Default)]
 pub struct Parts {
     /// Its version.
