@@ -77,7 +77,7 @@ impl fmt::Display for Audit {
 }
 
 /// Works out each decided gate again. Returns `None` if `record` is not one of FFai's.
-pub fn audit(record: &Value) -> Option<Audit> {
+pub(crate) fn audit(record: &Value) -> Option<Audit> {
     record["id"].as_str()?;
     let results = record["gates"]["results"].as_array()?;
     let decided = results

@@ -4,6 +4,12 @@
 //! the evidence and the verdict. It is enough by itself, and [`rejudge`] shows that by working out
 //! the verdict again from a line and nothing else.
 //!
+//! Other lines are [`Remark`]s, which withdraw, attest or import. A [`History`] is a whole ledger
+//! judged again, with what those say of each run; a [`Filter`], a [`Trend`] and a [`Board`] are
+//! questions over it. The folder `release` holds the rules by which a ledger supports a release.
+//!
+//! Start reading at `record.rs` and `plan.rs`, and then `rejudge.rs` and `history/read.rs`.
+//!
 //! ```
 //! use benchclaim_claim::{History, Judgement, Status, rejudge};
 //! use benchclaim_gate::Outcome;
@@ -23,11 +29,12 @@
 
 #![warn(unreachable_pub)]
 
+mod append_remark;
 mod attempts;
 mod comparison;
-#[doc(hidden)]
-pub mod ffai;
+mod ffai;
 mod history;
+mod import;
 mod plan;
 mod record;
 mod rejudge;
@@ -35,29 +42,27 @@ mod release;
 mod remark;
 mod replay;
 mod scenario;
-
 mod settings;
 mod tool;
 mod two_runs;
 
-pub use attempts::Attempt;
+pub use append_remark::{RemarkError, attest, retract};
+pub use attempts::{Attempt, Attempts};
 pub use comparison::Comparison;
-pub use history::{Entry, Filter, History, Outline, Run, Status, Subject, current};
+pub use history::{
+    Board, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status, Subject, Trend,
+    current,
+};
+pub use import::{ImportNote, Imported};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};
 pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint, Unjudged};
 pub use rejudge::{Judgement, Refutation, rejudge};
-pub use remark::{Remark, Says};
+pub use remark::{Remark, Remarks, Says};
 pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, Topic};
 pub use scenario::{Cache, Guard, Scenario};
 pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use attempts::Attempts;
-#[doc(hidden)]
-pub use history::{Board, Measure, Place, Shift, Trend};
+// The rules of a release change with those of the gates, so only `bench gate` promises them.
 #[doc(hidden)]
 pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
-#[doc(hidden)]
-pub use remark::Remarks;

@@ -88,9 +88,6 @@ pub struct Files {
     /// What setup commands printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<BlobRef>,
-    /// Reserved for tools' outputs. This release writes none.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub outputs: Option<BlobRef>,
     /// What models answered. It was paid for, and cannot be made again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answers: Option<BlobRef>,
@@ -103,7 +100,6 @@ impl Files {
             ("manifest", self.manifest),
             ("clips", self.clips),
             ("log", self.log),
-            ("outputs", self.outputs),
             ("answers", self.answers),
         ];
         named
@@ -205,7 +201,6 @@ impl Record {
     }
 
     /// The fields of this record's line.
-    #[doc(hidden)]
     pub fn fields(&self) -> Result<Map<String, Value>, serde_json::Error> {
         serde_json::from_value(serde_json::to_value(self)?)
     }

@@ -11,6 +11,7 @@ use benchclaim_types::fs::folder_of;
 use benchclaim_types::{Bytes, Limit, text};
 
 use crate::exit::{Failure, Result};
+use crate::print;
 
 /// In UTF-16 a line is twice its own length, and it may have a mark and a fence around it.
 const LINE_FILE: Limit = Limit {
@@ -84,7 +85,38 @@ fn is_same(a: &Path, b: &Path) -> bool {
     a == b || real(a).is_some_and(|a| Some(a) == real(b))
 }
 
+/// `text` as one word of a POSIX shell.
+fn quoted(text: &str) -> String {
+    let plain = !text.is_empty()
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./@:+".contains(c));
+    if plain {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
 impl Context {
+    /// The command that makes a claim on `manifest`, with this command's config and ledger.
+    pub fn claim_command(&self, manifest: &Path, engine: Option<&str>) -> String {
+        let mut command = format!(
+            "bench claim --corpus {}",
+            quoted(&manifest.to_string_lossy())
+        );
+        command.extend(engine.map(|name| format!(" --engine {}", quoted(name))));
+        for (flag, path, usual) in [
+            ("config", &self.config_path, "bench.toml"),
+            ("ledger", &self.ledger_path, "ledger.jsonl"),
+        ] {
+            if path != Path::new(usual) {
+                command += &format!(" --{flag} {}", quoted(&path.to_string_lossy()));
+            }
+        }
+        command
+    }
+
     pub fn ledger(&self) -> Ledger {
         let open = || Ledger::at(&self.ledger_path);
         self.ledger.get_or_init(open).clone()
@@ -114,6 +146,14 @@ impl Context {
             "{}: a result cannot replace {what}; name another file",
             path.display()
         )))
+    }
+
+    /// Prints a result: `json` if that was asked for, and otherwise `text`.
+    pub fn answer(&self, json: &impl serde::Serialize, text: impl std::fmt::Display) -> Result<()> {
+        match self.json {
+            true => print::json(json),
+            false => print::text(text),
+        }
     }
 
     pub fn config(&self) -> Result<Config> {

@@ -9,7 +9,14 @@ use benchclaim_ledger::LedgerError;
 use benchclaim_runner::RunError;
 use benchclaim_tasks::TaskError;
 
-use crate::print;
+/// What each exit code means, for the help and the manual pages.
+pub const EXIT_CODES: &str = "\
+Exit codes:
+  0  yes: the claim holds, the ledger is intact, the replay agrees, the release may go
+  1  no: a gate failed, the replay disagrees, the release is blocked
+  2  the job could not be done: bad arguments or input
+  3  undecided: no gate failed, but one was skipped or inconclusive
+  4  integrity: a ledger, corpus or evidence file is not what its hash says";
 
 /// What a command answers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,8 +43,8 @@ pub type Result<T = Exit> = std::result::Result<T, Failure>;
 /// A command that ends with a message.
 #[derive(Debug)]
 pub struct Failure {
-    exit: Exit,
-    message: String,
+    pub exit: Exit,
+    pub message: String,
 }
 
 impl Failure {
@@ -58,25 +65,19 @@ impl Failure {
         }
     }
 
-    /// For `map_err` on any use of `path`.
-    pub fn io(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
-        move |error| Self::new(format_args!("{}: {error}", path.display()))
+    /// For `map_err` on anything that went wrong in `place`.
+    pub fn at<E: Display>(place: impl Display) -> impl FnOnce(E) -> Self {
+        move |error| Self::new(format_args!("{place}: {error}"))
     }
 
-    /// Tells of it, for a command that goes on without what failed.
-    #[cfg(feature = "codegen")]
-    pub fn warn(self) {
-        print::warning(self.message);
+    /// For `map_err` on any use of `path`.
+    pub fn io(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
+        Self::at(path.display())
     }
 
     /// For `map_err` on a read of standard input.
     pub fn stdin(error: impl Display) -> Self {
         Self::new(format_args!("standard input: {error}"))
-    }
-
-    pub fn report(self) -> Exit {
-        print::error(&self.message);
-        self.exit
     }
 }
 

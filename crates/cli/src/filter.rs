@@ -24,7 +24,7 @@ pub struct FilterArgs {
     #[arg(long, value_name = "HASH")]
     commit: Vec<String>,
     /// Only runs that stand so today: pass, fail, undecided, interrupted, baseline, retracted or unverified
-    #[arg(long, alias = "status", value_parser = status)]
+    #[arg(long,  value_parser = status)]
     outcome: Vec<Status>,
     /// Only this kind of line: claim, replay, retract, attest or import
     #[arg(long, value_parser = kind)]
@@ -39,8 +39,8 @@ pub struct FilterArgs {
 
 fn status(text: &str) -> Result<Status, &'static str> {
     Ok(match text.to_lowercase().as_str() {
-        "pass" | "holds" => Status::Holds,
-        "fail" | "fails" => Status::Fails,
+        "pass" => Status::Holds,
+        "fail" => Status::Fails,
         "undecided" => Status::Undecided,
         "interrupted" => Status::Interrupted,
         "baseline" => Status::Baseline,

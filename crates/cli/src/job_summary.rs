@@ -6,7 +6,6 @@ use std::path::Path;
 
 use benchclaim_claim::{Attempt, Run};
 use benchclaim_ledger::Line;
-use benchclaim_report::markdown;
 
 use crate::print;
 
@@ -31,7 +30,7 @@ pub fn add_run(line: &Line, attempt: Option<Attempt>, appended: bool) {
     add(|| match Run::alone(line) {
         Some(mut run) => {
             run.outline.attempt = attempt;
-            markdown::section(&run)
+            benchclaim_report::section(&run)
                 + if appended {
                     ""
                 } else {

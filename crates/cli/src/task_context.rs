@@ -37,10 +37,11 @@ pub fn claims(ledger: &Ledger, task: &str) -> Result<Vec<(Id, Record)>> {
     checked.problems.iter().for_each(print::warning);
     let lines = || checked.found.iter().map(|(_, _, line)| line);
     let remarks = Remarks::among(lines());
+    let warn = |failure: Failure| print::warning(failure.message);
     let standing = lines().filter(|line| {
         line.kind() == Some(Kind::Claim)
             && remarks.retraction(line.id()).is_none()
-            && require_sound(line).map_err(Failure::warn).is_ok()
+            && require_sound(line).map_err(warn).is_ok()
     });
     let records = standing.filter_map(|line| Some((line.id(), Record::of(line).ok()?)));
     Ok(records

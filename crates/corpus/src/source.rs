@@ -197,7 +197,7 @@ fn web(url: String) -> Result<String, Problem> {
 
 fn full_commit(commit: Option<String>) -> Result<String, Problem> {
     let commit = commit.ok_or(Problem::Missing("commit"))?;
-    if matches!(commit.len(), 40 | 64) && commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+    if benchclaim_types::git::is_commit_id(&commit) {
         Ok(commit.to_ascii_lowercase())
     } else {
         Err(Problem::Commit(commit))

@@ -3,11 +3,12 @@
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
+use chrono::{SecondsFormat, Utc};
 use serde_json::{Map, Value};
 
 use crate::file::{self, Locked, Snapshot};
 use crate::index::Index;
-use crate::{Id, Kind, Ledger, LedgerError, Line, MAX_LINE_BYTES, Signer};
+use crate::{Id, Kind, Ledger, LedgerError, Line, LineError, MAX_LINE_BYTES, Signer};
 
 /// The right to append, with what the file holds.
 pub(crate) struct Appender<'a> {
@@ -55,6 +56,18 @@ impl Ledger {
                 line: Box::new(line),
             }),
         }
+    }
+
+    /// Appends a line that is cheap to make again, with the time. If it cannot be signed, it is not written.
+    pub fn append_dated(
+        &self,
+        kind: Kind,
+        fields: Map<String, Value>,
+        sign: Option<&Signer>,
+    ) -> Result<Line, LedgerError> {
+        let heads = self.heads()?;
+        let line = dated(fields, sign, |fields| Line::seal(kind, &heads, fields))?;
+        self.append_line(&line).map(|()| line)
     }
 
     /// Appends a line as it is, whatever its parents.
@@ -139,6 +152,19 @@ impl Appender<'_> {
         }
         Ok(())
     }
+}
+
+/// The line that `seal` makes of `fields` and the present time, signed if there is a signer.
+pub(crate) fn dated(
+    mut fields: Map<String, Value>,
+    sign: Option<&Signer>,
+    seal: impl FnOnce(Map<String, Value>) -> Result<Line, LineError>,
+) -> Result<Line, LedgerError> {
+    let now = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
+    fields.insert("time".into(), now.into());
+    let mut line = seal(fields).map_err(LedgerError::Unwritable)?;
+    sign.map_or(Ok(()), |signer| signer.sign_line(&mut line))?;
+    Ok(line)
 }
 
 fn write_at(mut file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {

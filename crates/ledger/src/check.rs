@@ -1,22 +1,12 @@
 //! Reading a whole ledger. Nothing here trusts a cache.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::io;
 
 use crate::file::Snapshot;
 use crate::graph::{self, Node};
 use crate::records::Record;
 use crate::{Fingerprint, Id, Ledger, LedgerError, Line, Problem};
-
-/// All that a ledger holds.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Contents {
-    /// Each intact line once, with its number in the file, parents before children.
-    pub lines: Vec<(usize, Line)>,
-    /// Unreadable, altered and missing lines, in file order. Signatures are not checked.
-    pub problems: Vec<Problem>,
-}
 
 /// What [`Ledger::check`] found.
 #[derive(Debug)]
@@ -45,11 +35,6 @@ struct Seen<T> {
 }
 
 impl Ledger {
-    /// Reads every line into memory. A missing file is an empty ledger.
-    pub fn read(&self) -> Result<Contents, LedgerError> {
-        Contents::of(&self.snapshot()?).map_err(LedgerError::io(self.path()))
-    }
-
     /// Checks ids, ancestry and signatures, and calls `each` on every intact line.
     ///
     /// Lines are streamed to all cores, and only their ancestry is kept.
@@ -59,44 +44,6 @@ impl Ledger {
     ) -> Result<Checked<T>, LedgerError> {
         check(&self.snapshot()?, |record, line| each(record.number, line))
             .map_err(LedgerError::io(self.path()))
-    }
-}
-
-impl Contents {
-    /// Reads a ledger that is not a file, such as an old version out of git.
-    #[doc(hidden)]
-    pub fn parse(bytes: Vec<u8>) -> Self {
-        Self::of(&Snapshot::of_bytes(bytes)).unwrap_or_else(|past_limit| Self {
-            lines: Vec::new(),
-            problems: vec![Problem::of_line(
-                1,
-                crate::LineError::unreadable(past_limit),
-            )],
-        })
-    }
-
-    pub(crate) fn of(snapshot: &Snapshot) -> io::Result<Self> {
-        let mut lines: Vec<(usize, Line)> = Vec::new();
-        let mut problems = Vec::new();
-        let mut places: HashMap<Id, usize> = HashMap::new();
-        snapshot.records()?.scan(
-            |record| record.parse().map(|line| (record.number, line)),
-            |parsed| match parsed {
-                Ok((number, line)) => match *places.entry(line.id()).or_insert(lines.len()) {
-                    first if first < lines.len() => lines[first].1.add_sigs(line.sigs()),
-                    _ => lines.push((number, line)),
-                },
-                Err(problem) => problems.push(problem),
-            },
-        )?;
-        let nodes: Vec<Node> = lines
-            .iter()
-            .map(|(_, line)| (line.id(), line.parents()))
-            .collect();
-        let order = trace(&nodes, |at| lines[at].0, &mut problems);
-        let mut lines: Vec<_> = lines.into_iter().map(Some).collect();
-        let lines = order.iter().filter_map(|&at| lines[at].take()).collect();
-        Ok(Self { lines, problems })
     }
 }
 

@@ -8,7 +8,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use crate::{BadSignature, Checked, FORMAT, Fingerprint, Id, Line, LineError};
+use crate::append::dated;
+use crate::{
+    BadSignature, Checked, FORMAT, Fingerprint, Id, Ledger, LedgerError, Line, LineError, Signer,
+};
 
 const KIND: &str = "checkpoint";
 
@@ -23,6 +26,7 @@ pub struct Checkpoint {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, thiserror::Error)]
 #[serde(tag = "problem")]
 #[allow(missing_docs, reason = "the messages describe the fields")]
+#[non_exhaustive]
 pub enum Loss {
     /// A line is gone, or is no longer intact.
     #[error("the line {} is gone or changed", id.short())]
@@ -36,6 +40,7 @@ pub enum Loss {
 
 /// Why some text is not a checkpoint.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum CheckpointError {
     /// It is not an intact line.
     #[error(transparent)]
@@ -46,6 +51,19 @@ pub enum CheckpointError {
     /// It is some other kind of line, or of a later format.
     #[error("it is not a checkpoint of format {FORMAT}; make one with `bench ledger checkpoint`")]
     WrongKind,
+}
+
+impl Ledger {
+    /// A checkpoint of what the ledger holds now, which must be intact.
+    pub fn checkpoint(&self, sign: Option<&Signer>) -> Result<Line, LedgerError> {
+        let (checked, path) = (self.check(|_, _| None::<()>)?, self.path().to_owned());
+        match checked.problems.first().cloned() {
+            Some(problem) => Err(LedgerError::Damaged { path, problem }),
+            None => dated(Map::new(), sign, |fields| {
+                Checkpoint::seal(&checked, fields)
+            }),
+        }
+    }
 }
 
 impl Checkpoint {
@@ -72,7 +90,7 @@ impl Checkpoint {
     }
 
     /// Whether `line` calls itself a checkpoint.
-    pub fn is_one(line: &Line) -> bool {
+    pub(crate) fn is_one(line: &Line) -> bool {
         line.kind().is_none() && line.body()["kind"] == KIND
     }
 

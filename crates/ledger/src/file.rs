@@ -77,6 +77,16 @@ pub(crate) fn sync_folder(folder: &Path) {
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
 }
 
+/// Makes a folder that git ignores.
+pub(crate) fn make_ignored(folder: &Path) -> io::Result<()> {
+    let ignore = folder.join(".gitignore");
+    if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
+        fs::create_dir_all(folder)?;
+        fs::write(ignore, "*\n")?;
+    }
+    Ok(())
+}
+
 /// A file that no other writer holds.
 pub(crate) struct Locked(pub File);
 

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use benchclaim_types::Digest;
 use serde_json::{Map, Value};
 
+use crate::append::dated;
 use crate::{Kind, Ledger, LedgerError, Line, LineError, Signer, canonical};
 
 /// `from`, where what is wrapped is a line of our own format.
@@ -55,23 +56,27 @@ impl Foreign {
 
 impl Ledger {
     /// Appends an import line for each record that has none yet, all or nothing, and returns them.
-    #[doc(hidden)]
     pub fn import(
         &self,
         records: Vec<Foreign>,
         sign: Option<&Signer>,
     ) -> Result<Vec<Line>, LedgerError> {
-        let rows = self.project(&["/kind", "/digest"])?;
-        let imports = rows.iter().filter(|row| row.values[0] == "import");
-        let mut known: HashSet<String> = imports
-            .filter_map(|row| Some(row.values[1].as_str()?.to_owned()))
-            .collect();
+        let digest = |values: &[Value]| {
+            Some(
+                values[1]
+                    .as_str()
+                    .filter(|_| values[0] == "import")?
+                    .to_owned(),
+            )
+        };
+        let imports = self.sift(&["/kind", "/digest"], digest)?;
+        let mut known: HashSet<String> = imports.into_iter().map(|(_, digest)| digest).collect();
         let (mut parents, mut lines) = (self.heads()?, Vec::new());
         for Foreign { digest, fields } in records {
             if known.insert(digest) {
-                let mut line =
-                    Line::seal(Kind::Import, &parents, fields).map_err(LedgerError::Unwritable)?;
-                sign.map_or(Ok(()), |signer| signer.sign_line(&mut line))?;
+                let line = dated(fields, sign, |fields| {
+                    Line::seal(Kind::Import, &parents, fields)
+                })?;
                 parents = vec![line.id()];
                 lines.push(line);
             }

@@ -20,7 +20,8 @@ const CACHE_NAME: &str = "index-1";
 /// The size of a saved entry with one parent.
 const USUAL_ENTRY_BYTES: usize = 97;
 
-pub(crate) struct Entry {
+/// Where one copy of a line lies in the file.
+pub(crate) struct Place {
     pub id: Id,
     pub number: usize,
     pub span: Range<u64>,
@@ -33,7 +34,7 @@ pub(crate) struct Entry {
 pub(crate) struct Index {
     /// The file's stamp when it was last read in full. Since then, entries have only been added.
     pub origin: Stamp,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Place>,
     /// How many lines the file has, blank and unreadable ones included.
     pub lines: usize,
     parents: Vec<Id>,
@@ -67,7 +68,7 @@ impl Index {
         let (start, intact) = (self.parents.len(), parents.is_some());
         self.parents.extend(parents.unwrap_or_default());
         let parents = start..self.parents.len();
-        self.entries.push(Entry {
+        self.entries.push(Place {
             id,
             number,
             span,
@@ -76,13 +77,13 @@ impl Index {
         });
     }
 
-    pub(crate) fn intact(&self) -> impl Iterator<Item = &Entry> {
+    pub(crate) fn intact(&self) -> impl Iterator<Item = &Place> {
         self.entries.iter().filter(|entry| entry.intact)
     }
 
     /// A node for each of [`intact`](Self::intact).
     pub(crate) fn nodes(&self) -> Vec<Node<'_>> {
-        let node = |entry: &Entry| (entry.id, &self.parents[entry.parents.clone()]);
+        let node = |entry: &Place| (entry.id, &self.parents[entry.parents.clone()]);
         self.intact().map(node).collect()
     }
 
@@ -97,7 +98,7 @@ impl Index {
             .chain(self.origin)
             .chain([self.lines as u64]);
         bytes.extend(header.flat_map(u64::to_le_bytes));
-        for Entry {
+        for Place {
             id,
             number,
             span,
@@ -148,7 +149,7 @@ impl Index {
     }
 }
 
-impl Entry {
+impl Place {
     pub(crate) fn record(&self, snapshot: &Snapshot) -> io::Result<Record> {
         let (number, span) = (self.number, self.span.clone());
         Ok(Record {

@@ -7,7 +7,7 @@ use std::{fmt, fs, io};
 
 use benchclaim_types::fs::{Replacement, folder_of};
 
-use crate::file::Snapshot;
+use crate::file::{Snapshot, make_ignored};
 use crate::{LedgerError, Store};
 
 /// A ledger file, which need not exist yet. Any number of processes may use it at once.
@@ -33,19 +33,26 @@ impl Ledger {
         }
     }
 
+    /// A ledger to be read from `bytes`, such as standard input's. `path` names it in errors.
+    pub fn of_bytes(path: impl Into<PathBuf>, bytes: Vec<u8>) -> Self {
+        let ledger = Self::at(path);
+        if let Snapshot::InMemory(text) = Snapshot::of_bytes(bytes) {
+            ledger.piped.get_or_init(|| text);
+        }
+        ledger
+    }
+
     /// The file.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The folder that holds the file.
-    #[doc(hidden)]
-    pub fn folder(&self) -> &Path {
+    pub(crate) fn folder(&self) -> &Path {
         folder_of(&self.path)
     }
 
     /// `.bench` beside the file: journals, caches and outputs, none of which belong in git.
-    #[doc(hidden)]
     pub fn state_dir(&self) -> PathBuf {
         self.folder().join(".bench")
     }
@@ -100,14 +107,4 @@ impl Ledger {
         crate::file::sync_folder(folder_of(&target));
         Ok(())
     }
-}
-
-/// Makes a folder that git ignores.
-pub(crate) fn make_ignored(folder: &Path) -> io::Result<()> {
-    let ignore = folder.join(".gitignore");
-    if !fs::metadata(&ignore).is_ok_and(|file| file.len() > 0) {
-        fs::create_dir_all(folder)?;
-        fs::write(ignore, "*\n")?;
-    }
-    Ok(())
 }

@@ -4,6 +4,13 @@
 //! So the file is a set, whose order comes from ancestry: git may merge, rebase or repeat lines
 //! freely, while an edit or a removal shows. What a body means is the caller's business.
 //!
+//! A [`Ledger`] is the file. It appends under a lock, and it is read in two ways. [`Ledger::check`]
+//! hashes every line and trusts nothing, while [`Ledger::find`] and [`Ledger::sift`] answer from an
+//! index. A [`Store`] holds the files that lines name by hash. A [`Signer`] signs lines, and a
+//! [`Trust`] holds a ledger to the [`AllowedSigners`] and to an earlier state of itself.
+//!
+//! Start reading at `line.rs`, and then `append.rs` and `check.rs`.
+//!
 //! ```
 //! use benchclaim_ledger::{Kind, Ledger};
 //!
@@ -26,7 +33,6 @@ mod cache;
 pub mod canonical;
 mod check;
 mod checkpoint;
-#[doc(hidden)]
 pub mod dsse;
 mod error;
 mod file;
@@ -40,36 +46,33 @@ mod line;
 mod located;
 mod merge;
 mod problem;
-mod project;
 mod records;
 mod repair;
+mod sift;
 mod ssh;
 mod store;
+mod trust;
 mod vouch;
 
-pub use check::{Checked, Contents};
+pub use check::Checked;
+pub use checkpoint::{Checkpoint, CheckpointError, Loss};
 pub use error::LedgerError;
 pub use id::Id;
+pub use import::Foreign;
 pub use ledger::Ledger;
 pub use line::{FORMAT, Kind, Line, LineError, MAX_LINE_BYTES};
+pub use located::{Contents, Located};
 pub use merge::Merged;
 pub use problem::Problem;
 pub use repair::Repaired;
-pub use ssh::{AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, SignError, Signer};
+pub use ssh::{
+    AllowedSigners, AllowedSignersError, BadSignature, Fingerprint, LINE_NAMESPACE, SignError,
+    Signer, verify_signature,
+};
 pub use store::{BlobRef, Store, StoreError};
+pub use trust::{Finding, Since, SinceError, Trust};
+pub use vouch::Voucher;
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use checkpoint::{Checkpoint, CheckpointError, Loss};
-#[doc(hidden)]
-pub use import::Foreign;
+// The files in `.bench` are not promised, and this is one of them.
 #[doc(hidden)]
 pub use journal::Journal;
-#[doc(hidden)]
-pub use located::Located;
-#[doc(hidden)]
-pub use project::Row;
-#[doc(hidden)]
-pub use ssh::{LINE_NAMESPACE, verify_signature};
-#[doc(hidden)]
-pub use vouch::Voucher;

@@ -38,13 +38,7 @@ pub enum Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Claim => "claim",
-            Self::Replay => "replay",
-            Self::Retract => "retract",
-            Self::Attest => "attest",
-            Self::Import => "import",
-        })
+        self.serialize(f)
     }
 }
 
@@ -165,7 +159,6 @@ impl Line {
     }
 
     /// Like [`parse`](Self::parse), for a line out of a chat, which may be marked as code.
-    #[doc(hidden)]
     pub fn parse_pasted(text: &str) -> Result<Self, LineError> {
         let text = text.trim().trim_matches('`');
         let language = ["jsonl", "json"]
@@ -263,7 +256,6 @@ impl Line {
     }
 
     /// Adds those of `sigs` that the line lacks.
-    #[doc(hidden)]
     pub fn add_sigs(&mut self, sigs: &[String]) {
         self.sigs.extend_from_slice(sigs);
         self.sigs.sort();
@@ -286,7 +278,6 @@ impl Line {
     }
 
     /// The whole line as a tree.
-    #[doc(hidden)]
     pub fn to_value(&self) -> Value {
         canonical::value_of(&self.to_string())
     }

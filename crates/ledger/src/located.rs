@@ -8,7 +8,17 @@ use std::{fmt, io};
 use crate::check::check;
 use crate::file::Snapshot;
 use crate::records::Record;
-use crate::{Checked, Id, Ledger, LedgerError, Line};
+use crate::{Checked, Id, Ledger, LedgerError, Line, Problem};
+
+/// All that a ledger holds.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// Each intact line once, with its number in the file, parents before children.
+    pub lines: Vec<(usize, Line)>,
+    /// Unreadable, altered and missing lines, in file order. Signatures are not checked.
+    pub problems: Vec<Problem>,
+}
 
 /// A ledger as it stood when it was checked, and where each intact line lies in it.
 pub struct Located {
@@ -26,8 +36,25 @@ impl fmt::Debug for Located {
 }
 
 impl Ledger {
+    /// Reads every line into memory. A missing file is an empty ledger.
+    pub fn read(&self) -> Result<Contents, LedgerError> {
+        let (checked, located) = self.check_and_locate(|line| Some(line.clone()))?;
+        let whole = |(number, id, first)| match located.is_repeated(id) {
+            true => located.line(id).map(|line| (number, line)),
+            false => Ok((number, first)),
+        };
+        let lines = checked
+            .found
+            .into_iter()
+            .map(whole)
+            .collect::<Result<_, _>>()?;
+        let mut problems = checked.problems;
+        problems
+            .retain(|it| !matches!(it, Problem::BadSignature { .. } | Problem::BadImport { .. }));
+        Ok(Contents { lines, problems })
+    }
+
     /// Does what [`check`](Self::check) does, and notes where each line lies.
-    #[doc(hidden)]
     pub fn check_and_locate<T: Send>(
         &self,
         each: impl Fn(&Line) -> Option<T> + Sync,

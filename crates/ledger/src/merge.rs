@@ -97,7 +97,6 @@ impl Ledger {
     }
 
     /// Copies the evidence of `line` that lies beside `other`.
-    #[doc(hidden)]
     pub fn copy_evidence(&self, line: &Line, other: &Ledger) -> Result<usize, LedgerError> {
         let (ours, theirs) = (self.evidence(), other.evidence());
         if ours.folder() == theirs.folder() || !theirs.folder().is_dir() {

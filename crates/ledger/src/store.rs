@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tempfile::NamedTempFile;
 
-use crate::file::sync_folder;
-use crate::ledger::make_ignored;
+use crate::file::{make_ignored, sync_folder};
 
 /// How a line refers to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use crate::{AllowedSigners, Checkpoint, Id, Kind, Ledger, LedgerError, Line};
 
 /// Whether an allowed key stands behind a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Voucher<'a> {
     /// This holder signed it, attested it, signed what it imports, or signed a checkpoint after it.
     By(&'a str),
@@ -34,10 +35,19 @@ impl AllowedSigners {
 }
 
 impl Ledger {
+    /// The lines that an allowed key stands behind.
+    pub fn vouched_for(&self, allowed: &AllowedSigners) -> Result<HashSet<Id>, LedgerError> {
+        let by_a_key = |(_, id, voucher)| matches!(voucher, Voucher::By(_)).then_some(id);
+        Ok(self
+            .vouchers(allowed, &[])?
+            .into_iter()
+            .filter_map(by_a_key)
+            .collect())
+    }
+
     /// The voucher of each intact line, with its number and id, parents before children.
     ///
     /// Each of `checkpoints` comes with the name of the allowed signer who signed it.
-    #[doc(hidden)]
     pub fn vouchers<'a>(
         &self,
         allowed: &'a AllowedSigners,

@@ -9,8 +9,9 @@ use benchclaim_ledger::Id;
 use serde::Serialize;
 
 use crate::figures::{NONE, counted, number, shown};
+use crate::replayed::differences;
 use crate::style::{BAD, BOLD, DIM, paint, table};
-use crate::{Clip, ToolClips, differences, words};
+use crate::{Clip, ToolClips, words};
 
 /// How a later run differs from an earlier one.
 #[derive(Debug, Serialize)]

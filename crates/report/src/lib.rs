@@ -3,6 +3,13 @@
 //! Nothing here opens a file or decides anything. Names and error texts come from tools and from
 //! strangers' lines, so every view escapes them for its own medium.
 //!
+//! A [`Report`] is some lines of a ledger, with a method for each format: the `page`, the `documents`
+//! in Markdown, and `data` for programs. [`summary`], [`details`] and [`Diff`] show single runs in a
+//! terminal, and a [`Document`] keeps the claims in a README true. They all take their wording from
+//! `words.rs` and `prose.rs`, so that two views never say different things.
+//!
+//! Start reading at `selection.rs` and `words.rs`, and then the view that you want.
+//!
 //! ```
 //! use benchclaim_claim::{Filter, History};
 //! use benchclaim_ledger::Ledger;
@@ -26,8 +33,8 @@ mod data;
 mod details;
 mod diff;
 mod documents;
+pub mod escape;
 mod figures;
-mod leaderboard;
 mod listing;
 mod markup;
 mod page;
@@ -42,31 +49,22 @@ mod terminal;
 mod words;
 
 pub use clips::{Clip, ToolClips};
+pub use data::envelope;
 pub use details::details;
 pub use diff::Diff;
+pub use documents::markdown::section;
 pub use documents::{Block, Document, DocumentError, MarkerError, Objection};
+pub use listing::{log, trends};
 pub use page::PageOptions;
+pub use replayed::replayed;
 pub use selection::{Piece, Report};
+pub use sweep::Sweep;
 pub use terminal::summary;
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use documents::markdown;
-#[doc(hidden)]
-pub use figures::number;
-#[doc(hidden)]
-pub use leaderboard::{codegen_summary, leaderboard};
-#[doc(hidden)]
-pub use listing::{log, trends};
-#[doc(hidden)]
-pub use prose::Sentence;
-#[doc(hidden)]
-pub use release::blocker;
-#[doc(hidden)]
-pub use replayed::replayed;
+// The command lays out its other tables with this one.
 #[doc(hidden)]
 pub use style::table;
-#[doc(hidden)]
-pub use sweep::{Fit, Point, Sweep};
 
-pub(crate) use replayed::differences;
+// This shows the rules of a release, which `claim` does not promise.
+#[doc(hidden)]
+pub use release::ReleaseReport;

@@ -4,7 +4,7 @@ use benchclaim_types::Nanos;
 use benchclaim_types::text::{head, printable};
 use maud::{Markup, html};
 
-use crate::number;
+use crate::figures::number;
 
 /// After Okabe and Ito's colours, which stay apart for colour-blind readers.
 pub(crate) const COLOURS: [&str; 8] = [

@@ -11,11 +11,11 @@ use crate::figures::{counted, number};
 
 /// One check in words.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sentence {
+pub(crate) struct Sentence {
     /// The numbers and the bound.
-    pub finding: String,
+    pub(crate) finding: String,
     /// What to change, where the check decided nothing.
-    pub advice: Option<String>,
+    pub(crate) advice: Option<String>,
 }
 
 fn says(finding: String) -> Sentence {

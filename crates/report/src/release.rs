@@ -1,19 +1,114 @@
-//! What blocks a release, in words, with the command that mends it.
+//! Whether a release may go, in words, with the command that mends each thing that blocks it.
 
-use benchclaim_claim::{Blocker, Mismatch};
+use benchclaim_claim::{Blocker, Mismatch, Plan, Support};
 use benchclaim_ledger::Id;
+use serde::Serialize;
 
-use crate::Sentence;
+use crate::documents::markdown;
 
-/// One blocker in plain text. `claim` is the command that makes the claim that is needed.
-pub fn blocker(blocker: &Blocker, claim: &str) -> Sentence {
+/// What the ledger says to each requirement of a release.
+#[derive(Default, Serialize)]
+#[serde(transparent)]
+pub struct ReleaseReport(Vec<Answer>);
+
+/// One requirement, and what the ledger says to it.
+#[derive(Serialize)]
+struct Answer {
+    corpus: String,
+    engine: String,
+    met: bool,
+    #[serde(flatten)]
+    support: Support,
+    /// The command that makes the claim.
+    command: String,
+    /// The blockers in words, each with its remedy.
+    messages: Vec<String>,
+}
+
+impl ReleaseReport {
+    /// Adds the claim `plan`, which `command` makes. `unhashed` says why its engine cannot be hashed.
+    pub fn add(
+        &mut self,
+        plan: &Plan,
+        support: Support,
+        command: String,
+        unhashed: Option<String>,
+    ) {
+        let unhashed = unhashed.map(|why| (why, "build it first, or use --by-source".into()));
+        let blockers = support.blockers.iter().map(|one| blocker(one, &command));
+        let message = |(finding, advice)| format!("{finding}\n    → {advice}");
+        self.0.push(Answer {
+            corpus: plan.corpus.name.clone(),
+            engine: plan.engine().iter().map(|it| &*it.spec.name).collect(),
+            met: support.blockers.is_empty(),
+            messages: unhashed.into_iter().chain(blockers).map(message).collect(),
+            support,
+            command,
+        });
+    }
+
+    /// Whether every requirement is met.
+    pub fn may_go(&self) -> bool {
+        self.0.iter().all(|answer| answer.met)
+    }
+
+    fn verdict(&self) -> &'static str {
+        if self.may_go() {
+            "may go"
+        } else {
+            "is blocked"
+        }
+    }
+
+    /// For a terminal. It is plain text, which the printer escapes.
+    pub fn text(&self) -> String {
+        let row = |answer: &Answer| {
+            let (title, attempts) = (answer.title(), answer.support.attempts);
+            match answer.holds() {
+                Some(holds) => format!("✓ {title}: {holds} (attempts: {attempts})\n"),
+                None => format!("✗ {title}:\n  {}\n", answer.messages.join("\n  ")),
+            }
+        };
+        let rows: String = self.0.iter().map(row).collect();
+        format!("{rows}The release {}.", self.verdict())
+    }
+
+    /// For a job's summary.
+    pub fn markdown(&self) -> String {
+        let row = |answer: &Answer| {
+            let (status, why) = match answer.holds() {
+                Some(holds) => ("✅ met", holds),
+                None => ("❌ blocked", answer.messages.join(" ").replace("\n   ", "")),
+            };
+            let attempts = answer.support.attempts.to_string();
+            vec![answer.title(), status.into(), why, attempts]
+        };
+        let header = ["requirement", "status", "why", "attempts"];
+        let table = markdown::table(&header, 3, self.0.iter().map(row));
+        format!("## The release {}\n\n{table}", self.verdict())
+    }
+}
+
+impl Answer {
+    fn title(&self) -> String {
+        format!("{} on {}", self.engine, self.corpus)
+    }
+
+    fn holds(&self) -> Option<String> {
+        let line = self.support.claim.filter(|_| self.met)?;
+        Some(format!("line {} holds", line.short()))
+    }
+}
+
+/// A blocker and its remedy. `claim` is the command that makes the claim that is needed.
+fn blocker(blocker: &Blocker, claim: &str) -> (String, String) {
     let retract = |line: &Id| {
         format!(
             "mend the engine; or, if the run was at fault: bench ledger retract {} --why REASON",
             line.short()
         )
     };
-    let (finding, advice) = match blocker {
+    match blocker {
         Blocker::NoClaim { nearest: None, .. } => (
             "the ledger has no claim on this corpus".into(),
             claim.to_owned(),
@@ -69,10 +164,6 @@ pub fn blocker(blocker: &Blocker, claim: &str) -> Sentence {
                 format!("{claim} --rounds {}", (*rounds).max(20)),
             )
         }
-    };
-    Sentence {
-        finding,
-        advice: Some(advice),
     }
 }
 

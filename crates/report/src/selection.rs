@@ -40,7 +40,6 @@ impl<'a> Report<'a> {
     }
 
     /// The runs that it leads with, in full, up to `limit`.
-    #[doc(hidden)]
     pub fn featured(&self, limit: usize) -> Result<Vec<Run>, LedgerError> {
         self.history
             .load_all(&self.featured[..limit.min(self.featured.len())])

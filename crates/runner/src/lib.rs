@@ -65,20 +65,19 @@ pub use flows::Runner;
 pub use flows::replay::{Consent, ReplayOptions};
 #[cfg(fuzzing)]
 pub use measure::drive::check_reply;
-pub use plan::{Choice, Config, Pinning};
-pub use record::{DeepError, Finished, reaggregate};
+pub use plan::{Axis, Choice, Config, Pinning};
+pub use record::{DeepError, Depth, Finished, Verification, reaggregate};
 pub use site::Project;
 
 // For the other crates of bench alone.
 #[doc(hidden)]
 pub use base::{MOST_SHARDS, Shard};
 #[doc(hidden)]
-pub use flows::Needed;
-#[doc(hidden)]
 pub use flows::replay::{Bundled, bundled_evidence, bundled_line, write_bundle};
 #[doc(hidden)]
 pub use flows::shards::{Merge, Slurm};
 #[doc(hidden)]
-pub use plan::{Parameter, config::Release};
+pub use flows::{Needed, ReleaseOptions};
+
 #[doc(hidden)]
-pub use record::{Inspection, WorstClip, inspect, kept_answers, kept_tallies, record_abandoned};
+pub use record::{Inspection, WorstClip, inspect, kept_answers, kept_tallies};

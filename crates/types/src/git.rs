@@ -1,7 +1,24 @@
-//! Starting git.
+//! Running git.
 
 use std::path::Path;
 use std::process::{Command, Stdio};
+
+use tempfile::NamedTempFile;
+
+use crate::fs::folder_of;
+
+/// The remedy for a name that git does not know as a commit.
+pub const NO_COMMIT: &str = "git must be installed, and a shallow clone must fetch it first";
+
+/// A run of git that failed.
+#[derive(Debug, thiserror::Error)]
+#[error("`git {command}` failed: {message}")]
+pub struct GitError {
+    /// Its subcommand.
+    pub command: String,
+    /// What it said.
+    pub message: String,
+}
 
 /// What git sets for a hook. They would point git at another repository than the one asked for.
 const OF_A_HOOK: [&str; 6] = [
@@ -30,4 +47,101 @@ pub fn object_format(commit: &str) -> &'static str {
         64 => "--object-format=sha256",
         _ => "--object-format=sha1",
     }
+}
+
+/// Whether `text` is the full id of a commit.
+pub fn is_commit_id(text: &str) -> bool {
+    matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Runs a [`command`], which takes paths literally, and gives what it printed less the last line end.
+pub fn run(git: &mut Command, arguments: &[&str]) -> Result<String, GitError> {
+    let failed = |message| GitError {
+        command: arguments.first().copied().unwrap_or_default().to_owned(),
+        message,
+    };
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    match git
+        .env("GIT_LITERAL_PATHSPECS", "1")
+        .args(arguments)
+        .output()
+    {
+        Ok(ran) if ran.status.success() => {
+            Ok(text(&ran.stdout).trim_end_matches(['\n', '\r']).into())
+        }
+        Ok(ran) => Err(failed(text(&ran.stderr).trim().into())),
+        Err(error) => Err(failed(format!("{error}; is git installed?"))),
+    }
+}
+
+/// [`run`] for the repository around `folder`.
+pub fn git<'a>(folder: &Path, arguments: impl AsRef<[&'a str]>) -> Result<String, GitError> {
+    run(&mut command(folder), arguments.as_ref())
+}
+
+/// Git that asks no remote for what a partial clone lacks.
+fn offline(folder: &Path) -> Command {
+    let mut git = command(folder);
+    git.env("GIT_NO_LAZY_FETCH", "1");
+    git
+}
+
+/// The id of the commit that `name` stands for, if the repository around `folder` has it.
+pub fn commit(folder: &Path, name: &str) -> Option<String> {
+    let name = format!("{name}^{{commit}}");
+    let asked = ["rev-parse", "--verify", "--end-of-options", &name];
+    run(&mut offline(folder), &asked).ok()
+}
+
+/// Fetches `commit` into the repository that `git` runs in. Not every server gives a commit by its id.
+pub fn fetch(git: &dyn Fn() -> Command, remote: &str, commit: &str) -> Result<String, GitError> {
+    let alone = ["fetch", "--quiet", "--depth=1", "--", remote, commit];
+    let all = ["fetch", "--quiet", "--", remote, "+refs/*:refs/fetched/*"];
+    run(&mut git(), &alone).or_else(|_| run(&mut git(), &all))
+}
+
+/// What [`file_at`] found.
+pub enum Past {
+    /// The name stands for no commit.
+    NoCommit,
+    /// The commit has no such file.
+    NoFile,
+    /// A copy of the file as it was.
+    File(NamedTempFile),
+}
+
+/// `file` as it was at the commit `name`.
+///
+/// Links are followed only if the commit has no plain file at `file`, since a change may have made them.
+pub fn file_at(name: &str, file: &Path) -> std::io::Result<Past> {
+    let listing = |folder: &Path, path: &str| {
+        run(
+            &mut offline(folder),
+            &["ls-tree", "--end-of-options", name, path],
+        )
+    };
+    let is_plain = |(folder, path): &(&Path, String)| {
+        listing(folder, path).is_ok_and(|entry| entry.starts_with("100"))
+    };
+    fn beside(file: &Path) -> (&Path, String) {
+        let name = file.file_name().unwrap_or_default();
+        (folder_of(file), format!("./{}", name.display()))
+    }
+    let from_here = (Path::new("."), format!("./{}", file.display()));
+    let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let mut places = (file.is_relative().then_some(from_here).into_iter()).chain([beside(file)]);
+    let (folder, path) = places.find(is_plain).unwrap_or_else(|| beside(&real));
+    let Some(commit) = commit(folder, name) else {
+        return Ok(Past::NoCommit);
+    };
+    if listing(folder, &path).is_ok_and(|listed| listed.is_empty()) {
+        return Ok(Past::NoFile);
+    }
+    let (copy, blob) = (NamedTempFile::new()?, format!("{commit}:{path}"));
+    run(
+        offline(folder).stdout(copy.reopen()?),
+        &["cat-file", "blob", &blob],
+    )
+    .map_err(std::io::Error::other)?;
+    Ok(Past::File(copy))
 }

@@ -41,6 +41,20 @@ pub fn counted<N: Display + PartialEq + From<u8>>(count: N, noun: &str) -> Strin
     format!("{count} {noun}{ending}")
 }
 
+/// A count in full, and any other number to four significant digits.
+pub fn number(value: f64) -> String {
+    let size = value.abs();
+    if size >= 1e15 || (size < 1e-6 && size > 0.0) {
+        return format!("{value:.3e}");
+    }
+    let decimals = if value.fract() == 0.0 {
+        0
+    } else {
+        (3 - size.log10().floor() as i32).max(0) as usize
+    };
+    format!("{value:.decimals$}")
+}
+
 /// The first `limit` characters of `text`, with `…` if any were cut.
 pub fn head(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

@@ -1,7 +1,7 @@
 //! The canonical form, and a ledger line around it.
 #![no_main]
 
-use benchclaim_ledger::{Contents, Line, canonical};
+use benchclaim_ledger::{Ledger, Line, canonical};
 use benchclaim_types::Digest;
 use serde_json::Value;
 
@@ -23,7 +23,7 @@ fn line_of(body: &str, hashed: &str) -> String {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = Contents::parse(bytes.to_vec());
+    let _ = Ledger::of_bytes("-", bytes.to_vec()).read();
     let Ok(text) = str::from_utf8(bytes) else {
         return;
     };

@@ -28,7 +28,6 @@ pub(super) fn record_in(line: &Line) -> Option<Record> {
 
 impl Run {
     /// The run in `line`, with nothing that a ledger says of it.
-    #[doc(hidden)]
     pub fn alone(line: &Line) -> Option<Self> {
         let (Entry::Run(outline), _) = Entry::of(line, &Subjects::default()) else {
             return None;

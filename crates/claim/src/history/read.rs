@@ -103,7 +103,6 @@ impl History {
     }
 
     /// All that `bench verify` would find wrong, in words.
-    #[doc(hidden)]
     pub fn problems(&self) -> &[String] {
         &self.problems
     }

@@ -15,6 +15,7 @@ const STANDARD_ERRORS: f64 = 5.0;
 /// What a trend follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Measure {
     /// The best round.
     Time,
@@ -39,6 +40,7 @@ impl fmt::Display for Measure {
 
 /// A lasting change of level.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Shift {
     /// The index of the first point at the new level.
     pub at: usize,

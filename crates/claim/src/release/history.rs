@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use benchclaim_ledger::{AllowedSigners, Id, Kind, Ledger, LedgerError, Line, Voucher};
+use benchclaim_ledger::{AllowedSigners, Id, Kind, Ledger, LedgerError, Line};
 
 use super::Requirement;
 use super::weighed::Claim;
@@ -54,15 +54,7 @@ impl<'a> ReleaseHistory<'a> {
         allowed: Option<&AllowedSigners>,
     ) -> Result<Self, LedgerError> {
         let checked = ledger.check(|number, line| find(number, line, requirements, allowed))?;
-        let vouched = allowed
-            .map(|allowed| ledger.vouchers(allowed, &[]))
-            .transpose()?
-            .map(|vouchers| {
-                vouchers
-                    .into_iter()
-                    .filter_map(|(_, id, voucher)| matches!(voucher, Voucher::By(_)).then_some(id))
-                    .collect::<HashSet<_>>()
-            });
+        let vouched = allowed.map(|keys| ledger.vouched_for(keys)).transpose()?;
         let mut history = Self {
             requirements: requirements.iter().map(|one| (one, Vec::new())).collect(),
             witnesses: HashMap::new(),

@@ -1,5 +1,7 @@
 //! `bench codegen`.
 
+mod tables;
+
 use std::path::PathBuf;
 
 use benchclaim_claim::Record;
@@ -77,14 +79,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         Args::Leaderboard(lines) => page(
             context,
             "markdown",
-            &benchclaim_report::leaderboard(&lines.read(context)?),
+            &tables::leaderboard(&lines.read(context)?),
         )?,
         Args::Summary(lines) => {
-            page(
-                context,
-                "csv",
-                &benchclaim_report::codegen_summary(&lines.read(context)?),
-            )?;
+            page(context, "csv", &tables::summary(&lines.read(context)?))?;
         }
         Args::Samples { line, tool } => samples(context, &line, tool)?,
         Args::Prompt {

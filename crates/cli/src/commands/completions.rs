@@ -1,10 +1,9 @@
 //! `bench completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
 use crate::exit::{Exit, Result};
-use crate::{Arguments, print};
+use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,10 +11,10 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: &Args) -> Result {
+pub fn run(args: &Args, mut program: clap::Command) -> Result {
     // The generators panic if a write fails, so they are given no pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Arguments::command(), "bench", &mut script);
+    clap_complete::generate(args.shell, &mut program, "bench", &mut script);
     print::exact(String::from_utf8_lossy(&script).trim())?;
     Ok(Exit::Yes)
 }

@@ -4,10 +4,10 @@ use benchclaim_claim::{Entry, History, Outline, Run};
 use benchclaim_ledger::Line;
 use benchclaim_report::Diff;
 
-use super::report::clips_of;
 use crate::context::{Context, record_of};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
+use crate::stored::clips_of;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(short = 'n', long, value_name = "N", conflicts_with = "trend")]
     limit: Option<usize>,
     /// Show each claim's paired ratios over time, with change points marked
-    #[arg(long, alias = "trends")]
+    #[arg(long)]
     trend: bool,
     #[command(flatten)]
     filter: FilterArgs,

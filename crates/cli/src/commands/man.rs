@@ -4,12 +4,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::fs::write_atomic;
-use clap::{Command, CommandFactory};
+use clap::Command;
 use clap_mangen::Man;
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure, Result};
-use crate::{Arguments, EXIT_CODES, print};
+use crate::exit::{EXIT_CODES, Exit, Failure, Result};
+use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -47,20 +47,16 @@ fn write_pages(command: &Command, folder: &Path, written: &mut Vec<PathBuf>) -> 
         .try_for_each(|inner| write_pages(inner, folder, written))
 }
 
-pub fn run(args: &Args, context: &Context) -> Result {
-    let mut command = Arguments::command().disable_help_subcommand(true);
+pub fn run(args: &Args, program: Command, context: &Context) -> Result {
+    let mut command = program.disable_help_subcommand(true);
     command.build();
     let Some(folder) = &args.out else {
         return print::exact(page(&command)?.1.trim_end()).map(|()| Exit::Yes);
     };
     let mut written = Vec::new();
     write_pages(&command, folder, &mut written)?;
-    if context.json {
-        let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
-        print::json(&serde_json::json!({ "written": written }))?;
-    } else {
-        let (count, folder) = (written.len(), folder.display());
-        print::text(format_args!("Wrote {count} pages in {folder}"))?;
-    }
+    let written: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
+    let text = format!("Wrote {} pages in {}", written.len(), folder.display());
+    context.answer(&serde_json::json!({ "written": written }), text)?;
     Ok(Exit::Yes)
 }

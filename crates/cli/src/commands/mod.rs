@@ -29,12 +29,27 @@ mod show;
 mod sweep;
 mod verify;
 
+use clap::{CommandFactory, Parser};
+
 use crate::context::Context;
-use crate::exit::Result;
+use crate::exit::{EXIT_CODES, Result};
+
+/// Benchmark claims that a stranger can check.
+///
+/// bench runs an engine against reference tools on hash-pinned data, judges correctness, quality,
+/// speed and footprint, and appends the verdict to a ledger. Begin with `bench init`.
+#[derive(Parser)]
+#[command(name = "bench", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
 
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
-pub enum Command {
+enum Command {
     /// Write a commented bench.toml, or a whole example, and the git settings for the ledger
     Init(init::Args),
     /// Pin, check and describe the data that claims are made on
@@ -91,37 +106,38 @@ pub enum Command {
     Man(man::Args),
 }
 
-impl Command {
-    pub fn run(self, context: &Context) -> Result {
-        match self {
-            Self::Init(args) => init::run(args, context),
-            Self::Corpus(args) => corpus::run(args, context),
-            Self::Claim(args) => claim::run(args, context),
-            Self::Sweep(args) => sweep::run(args, context),
-            Self::Verify(args) => verify::run(args, context),
-            Self::Gate(args) => gate::run(args, context),
-            Self::Replay(args) => replay::run(args, context),
-            Self::Log(args) => log::run(args, context),
-            Self::Show(args) => show::run(args, context),
-            Self::Diff(args) => diff::run(args, context),
-            Self::Report(args) => report::run(args, context),
-            Self::Ledger(args) => ledger::run(args, context),
+impl Arguments {
+    pub fn run(self) -> Result {
+        let context = &self.context;
+        match self.command {
+            Command::Init(args) => init::run(args, context),
+            Command::Corpus(args) => corpus::run(args, context),
+            Command::Claim(args) => claim::run(args, context),
+            Command::Sweep(args) => sweep::run(args, context),
+            Command::Verify(args) => verify::run(args, context),
+            Command::Gate(args) => gate::run(args, context),
+            Command::Replay(args) => replay::run(args, context),
+            Command::Log(args) => log::run(args, context),
+            Command::Show(args) => show::run(args, context),
+            Command::Diff(args) => diff::run(args, context),
+            Command::Report(args) => report::run(args, context),
+            Command::Ledger(args) => ledger::run(args, context),
             #[cfg(feature = "repair")]
-            Self::Reference(args) => reference::run(args, context),
+            Command::Reference(args) => reference::run(args, context),
             #[cfg(feature = "repair")]
-            Self::Repair(args) => repair::run(args, context),
+            Command::Repair(args) => repair::run(args, context),
             #[cfg(feature = "repair")]
-            Self::RepairLoad(args) => repair_load::run(args, context),
-            Self::Score(args) => score::run(args, context),
+            Command::RepairLoad(args) => repair_load::run(args, context),
+            Command::Score(args) => score::run(args, context),
             #[cfg(feature = "codegen")]
-            Self::Codegen(args) => codegen::run(args, context),
+            Command::Codegen(args) => codegen::run(args, context),
             #[cfg(feature = "codegen")]
-            Self::Model(args) => model::run(args, context),
+            Command::Model(args) => model::run(args, context),
             #[cfg(feature = "speech")]
-            Self::Normalize(args) => normalize::run(args, context),
-            Self::Schema(args) => schema::run(&args),
-            Self::Completions(args) => completions::run(&args),
-            Self::Man(args) => man::run(&args, context),
+            Command::Normalize(args) => normalize::run(args, context),
+            Command::Schema(args) => schema::run(&args),
+            Command::Completions(args) => completions::run(&args, Self::command()),
+            Command::Man(args) => man::run(&args, Self::command(), context),
         }
     }
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use benchclaim_corpus::Corpus;
-use benchclaim_report::{number, table};
+use benchclaim_report::table;
 use benchclaim_rholang::zipf_requests;
 use benchclaim_scoring::own_options;
 use benchclaim_types::Nanos;
-use benchclaim_types::text::Encoding;
+use benchclaim_types::text::{Encoding, number};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

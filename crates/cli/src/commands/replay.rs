@@ -31,7 +31,7 @@ pub struct Args {
     #[arg(long = "mirror", value_name = "DIR")]
     mirrors: Vec<PathBuf>,
     #[command(flatten)]
-    sign: super::ledger::SignArgs,
+    sign: crate::signing::SignArgs,
 }
 
 fn obtain(consent: &Consent, args: &Args) -> Result<()> {
@@ -67,11 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result {
     let original = record_of(&line)?;
     let consent = Consent::of(line.id(), &original.plan);
     if args.plan {
-        if context.json {
-            print::json(&consent)
-        } else {
-            print::text(&consent)
-        }?;
+        context.answer(&consent, &consent)?;
         return Ok(Exit::Yes);
     }
     if let Some(why) = (!args.unconfined && original.plan.conditions.container.is_none())

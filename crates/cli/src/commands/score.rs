@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use benchclaim_report::{number, table};
+use benchclaim_report::table;
 use benchclaim_tasks::ScoreRequest;
+use benchclaim_types::text::number;
 use serde_json::Value;
 
 use crate::context::Context;

@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use benchclaim_claim::{Attempts, Record, Remark, Remarks, Says};
-use benchclaim_corpus::Corpus;
+
 use benchclaim_ledger::{Ledger, Line};
-use benchclaim_report::number;
+
 use benchclaim_runner::{Inspection, inspect};
-use benchclaim_types::fs::folder_of;
-use benchclaim_types::text::printable;
+
+use benchclaim_types::text::{number, printable};
 
 use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
+use crate::stored::corpus_of;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,21 +98,13 @@ fn signers(verb: &str, line: &Line) -> Result<()> {
         .try_for_each(|key| print::text(format_args!("  {verb} by {key}")))
 }
 
-/// The corpus of a record, if its manifest is still where the record says.
-pub fn corpus_of(record: &Record, context: &Context) -> Option<Corpus> {
-    Corpus::open(folder_of(&context.config_path).join(record.plan.corpus.manifest.as_ref()?)).ok()
-}
-
 fn worst(
     record: &Record,
     manifest: Option<PathBuf>,
     limit: usize,
     context: &Context,
 ) -> Result<()> {
-    let corpus = manifest
-        .map(Corpus::open)
-        .transpose()?
-        .or_else(|| corpus_of(record, context));
+    let corpus = corpus_of(record, manifest, context)?;
     if corpus
         .as_ref()
         .is_none_or(|corpus| corpus.digest() != record.plan.corpus.digest)

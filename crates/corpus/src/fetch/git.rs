@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use benchclaim_types::{git, text};
 
@@ -33,22 +34,13 @@ impl Commit<'_> {
             || self.url.to_owned(),
             |path| path.to_string_lossy().into_owned(),
         );
-        let git = |arguments: &[&str]| self.run(&work, arguments);
+        let command = || self.command(&work);
+        let git = |arguments: &[&str]| git::run(&mut command(), arguments).map_err(failed);
         let format = git::object_format(self.id);
         git(&["init", "--quiet", "--bare", "--template=", format])?;
         fs::create_dir_all(work.join("repository/info"))?;
         fs::write(work.join("repository/info/attributes"), AS_COMMITTED)?;
-        // Not every server gives out a commit by its id.
-        git(&[
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--depth=1",
-            "--",
-            &url,
-            self.id,
-        ])
-        .or_else(|_| git(&["fetch", "--quiet", "--", &url, "+refs/*:refs/all/*"]))?;
+        git::fetch(&command, &url, self.id).map_err(failed)?;
         git(&["cat-file", "-e", self.id])
             .map_err(|_| Reason::Git(format!("the repository has no commit {}", self.id)))?;
         let mut arguments = vec![
@@ -63,36 +55,22 @@ impl Commit<'_> {
         Ok(work.join("commit.tar"))
     }
 
-    fn run(&self, work: &Path, arguments: &[&str]) -> Result<(), Reason> {
-        let output = git::command(work)
-            .env("GIT_DIR", work.join("repository"))
-            // Other transports, such as `ext`, run a command that the URL names.
-            .env(
-                "GIT_ALLOW_PROTOCOL",
-                if self.offline {
-                    "file"
-                } else {
-                    "file:git:http:https:ssh"
-                },
-            )
+    fn command(&self, work: &Path) -> Command {
+        // Other transports, such as `ext`, run a command that the URL names.
+        let transports = match self.offline {
+            true => "file",
+            false => "file:git:http:https:ssh",
+        };
+        let mut git = git::command(work);
+        git.env("GIT_DIR", work.join("repository"))
+            .env("GIT_ALLOW_PROTOCOL", transports)
             .env("GIT_TERMINAL_PROMPT", "0")
-            .args([
-                "--literal-pathspecs",
-                "-c",
-                "maintenance.auto=false",
-                "-c",
-                "gc.auto=0",
-            ])
-            .args(arguments)
-            .output()
-            .map_err(|error| Reason::Git(format!("{error}; install git, or use --mirror")))?;
-        if output.status.success() {
-            return Ok(());
-        }
-        let said = String::from_utf8_lossy(&output.stderr);
-        Err(Reason::Git(text::head(
-            &said.split_whitespace().collect::<Vec<_>>().join(" "),
-            300,
-        )))
+            .args(["-c", "maintenance.auto=false", "-c", "gc.auto=0"]);
+        git
     }
+}
+
+fn failed(error: git::GitError) -> Reason {
+    let words: Vec<_> = error.message.split_whitespace().collect();
+    Reason::Git(text::head(&words.join(" "), 300))
 }

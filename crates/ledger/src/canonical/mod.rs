@@ -12,12 +12,7 @@ use serde_json::Value;
 
 pub(crate) use tree::value_of;
 pub(crate) use writer::Writer;
-
-/// How deeply arrays and objects may nest.
-pub const MAX_DEPTH: usize = 64;
-
-/// The largest integer that a line may hold.
-pub const MAX_INTEGER: u64 = 1 << 53;
+pub use writer::{MAX_DEPTH, MAX_INTEGER};
 
 /// JSON that has no canonical form.
 #[derive(Debug, thiserror::Error)]

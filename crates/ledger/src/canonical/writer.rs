@@ -9,7 +9,11 @@ use benchclaim_types::text;
 use serde::Deserialize;
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::{MAX_DEPTH, MAX_INTEGER};
+/// How deeply arrays and objects may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// The largest integer that a line may hold.
+pub const MAX_INTEGER: u64 = 1 << 53;
 
 /// From here up, the canonical form of a number has an exponent.
 const EXPONENT_FROM: f64 = 1e21;

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use benchclaim_types::{fs, text};
 use chrono::{DateTime, NaiveDateTime, Utc};
+use ssh_key::encoding::{Decode, Decoder};
+use wildmatch::WildMatch;
 
-use super::verify::Wire;
 use super::{Fingerprint, LINE_NAMESPACE};
 
 /// An allowed-signers file that cannot be used.
@@ -85,7 +86,8 @@ fn entry(line: &str, now: DateTime<Utc>) -> Result<Option<(Fingerprint, String)>
 
 fn key(kind: &str, encoded: &str) -> Option<Fingerprint> {
     let blob = BASE64_STANDARD.decode(encoded).ok()?;
-    (Wire(&blob).strings() == Ok([kind.as_bytes()])).then(|| Fingerprint::of(&blob))
+    let named = String::decode(&mut Decoder::from_bytes(&blob).ok()?).ok()?;
+    (named == kind).then(|| Fingerprint::of(&blob))
 }
 
 fn admits(option: &str, now: DateTime<Utc>) -> Result<bool, String> {
@@ -120,27 +122,7 @@ fn split_unquoted(text: &str, separates: fn(char) -> bool) -> Vec<&str> {
 
 /// Whether some pattern matches `name`, and none that is negated with `!` does.
 fn in_pattern_list(list: &str, name: &str) -> bool {
-    let denies = |pattern: &str| {
-        pattern
-            .strip_prefix('!')
-            .is_some_and(|rest| matches(rest, name))
-    };
-    list.split(',').any(|pattern| matches(pattern, name)) && !list.split(',').any(denies)
-}
-
-/// Matches `*` and `?` by keeping, for each prefix of `name`, whether the pattern so far fits it.
-fn matches(pattern: &str, name: &str) -> bool {
-    let mut fits = vec![false; name.len() + 1];
-    fits[0] = true;
-    for symbol in pattern.bytes() {
-        let before = fits.clone();
-        fits[0] &= symbol == b'*';
-        for (at, byte) in name.bytes().enumerate() {
-            fits[at + 1] = match symbol {
-                b'*' => fits[at] || before[at + 1],
-                _ => before[at] && (symbol == b'?' || symbol == byte),
-            };
-        }
-    }
-    fits[name.len()]
+    let matches = |pattern: &str| WildMatch::new(pattern).matches(name);
+    let denies = |pattern: &str| pattern.strip_prefix('!').is_some_and(matches);
+    list.split(',').any(matches) && !list.split(',').any(denies)
 }

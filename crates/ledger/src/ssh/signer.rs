@@ -35,7 +35,6 @@ impl Signer {
     }
 
     /// Signs a trial message, so that a key that cannot sign is found out before a long job.
-    #[doc(hidden)]
     pub fn probe(&self) -> Result<Fingerprint, SignError> {
         Ok(self.sign("bench-probe", b"probe")?.1)
     }

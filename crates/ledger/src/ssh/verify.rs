@@ -1,14 +1,20 @@
 //! Checks a signature (OpenSSH's `PROTOCOL.sshsig`) without running another program.
+//!
+//! `ssh-key` reads the format. `ring` does the arithmetic wherever it can, since it is linked already
+//! and is up to five times as fast.
 
 use std::fmt;
 
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use benchclaim_types::{Digest, text};
-use p521::ecdsa::signature::Verifier;
-use ring::signature::{self as algorithms, RsaPublicKeyComponents, UnparsedPublicKey};
+use ring::signature::{self as schemes, RsaPublicKeyComponents, UnparsedPublicKey};
 use serde::{Serialize, Serializer};
+use ssh_key::encoding::{Decode, Decoder};
+use ssh_key::public::KeyData;
+use ssh_key::{Algorithm, EcdsaCurve, HashAlg, Mpint, PublicKey, SshSig};
 
-const MAGIC: &[u8] = b"SSHSIG";
+/// The namespace in which a line's id is signed.
+pub const LINE_NAMESPACE: &str = "bench-ledger";
 
 /// The name of a public key, as `ssh-keygen -l` shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -20,16 +26,15 @@ impl Fingerprint {
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        let bytes = BASE64_STANDARD_NO_PAD
-            .decode(text.strip_prefix("SHA256:")?)
-            .ok()?;
-        Some(Self(Digest(bytes.try_into().ok()?)))
+        Some(Self(Digest(
+            text.parse::<ssh_key::Fingerprint>().ok()?.sha256()?,
+        )))
     }
 }
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "SHA256:{}", BASE64_STANDARD_NO_PAD.encode(self.0.0))
+        ssh_key::Fingerprint::Sha256(self.0.0).fmt(f)
     }
 }
 
@@ -62,172 +67,93 @@ pub enum BadSignature {
     Mismatch(Fingerprint),
 }
 
-type Checked<T> = Result<T, BadSignature>;
-
 /// Checks an armoured signature of `message`, and returns the key that made it.
 pub fn verify_signature(
     armoured: &str,
     namespace: &str,
     message: &[u8],
 ) -> Result<Fingerprint, BadSignature> {
-    let blob = unarmour(armoured).ok_or(BadSignature::Malformed)?;
-    let mut blob = Wire(&blob);
-    if blob.take(MAGIC.len())? != MAGIC || blob.take(4)? != 1_u32.to_be_bytes() {
-        return Err(BadSignature::Malformed);
-    }
-    let [key, found, _reserved, hash, signature] = blob.strings()?;
-    blob.end()?;
-    if found != namespace.as_bytes() {
+    let signature = decode(armoured).ok_or(BadSignature::Malformed)?;
+    if signature.namespace() != namespace {
         return Err(BadSignature::Namespace {
-            found: shown(found),
+            found: text::head(signature.namespace(), 60),
             expected: namespace.to_owned(),
         });
     }
-    let algorithm = match hash {
-        b"sha256" => &ring::digest::SHA256,
-        b"sha512" => &ring::digest::SHA512,
-        other => return Err(BadSignature::Unsupported(shown(other))),
-    };
-    let mut signed = MAGIC.to_vec();
-    for field in [
-        found,
-        b"",
-        hash,
-        ring::digest::digest(algorithm, message).as_ref(),
-    ] {
-        signed.extend((field.len() as u32).to_be_bytes());
-        signed.extend(field);
-    }
-    let fingerprint = Fingerprint::of(key);
-    match holds(Wire(key), Wire(signature), signed)? {
-        true => Ok(fingerprint),
-        false => Err(BadSignature::Mismatch(fingerprint)),
+    let key = signature.public_key().fingerprint(HashAlg::Sha256).sha256();
+    let key = Fingerprint(Digest(key.ok_or(BadSignature::Malformed)?));
+    let unsupported = || BadSignature::Unsupported(text::head(signature.algorithm().as_str(), 60));
+    match holds(&signature, message).ok_or_else(unsupported)? {
+        true => Ok(key),
+        false => Err(BadSignature::Mismatch(key)),
     }
 }
 
-fn unarmour(text: &str) -> Option<Vec<u8>> {
+/// The armour may be wrapped and indented in any way.
+fn decode(text: &str) -> Option<SshSig> {
     let text = text.trim().strip_prefix("-----BEGIN SSH SIGNATURE-----")?;
     let text = text.strip_suffix("-----END SSH SIGNATURE-----")?;
-    BASE64_STANDARD
-        .decode(text.split_ascii_whitespace().collect::<String>())
+    let text: String = text.split_ascii_whitespace().collect();
+    let blob = BASE64_STANDARD.decode(text).ok()?;
+    let mut reader = Decoder::from_bytes(&blob).ok()?;
+    let signature = SshSig::decode(&mut reader).ok()?;
+    reader
+        .finish(signature)
         .ok()
+        .filter(|read| read.version() == 1)
 }
 
-fn holds(mut key: Wire, mut signature: Wire, mut signed: Vec<u8>) -> Checked<bool> {
-    let [kind] = key.strings()?;
-    let [algorithm, value] = signature.strings()?;
-    let (curve, point) = match kind {
-        b"ssh-rsa" => {
-            return rsa(key, algorithm, value, &signed).and_then(|ok| signature.end().map(|()| ok));
-        }
-        b"ssh-ed25519" | b"sk-ssh-ed25519@openssh.com" => (None, key.strings::<1>()?[0]),
-        b"ecdsa-sha2-nistp256"
-        | b"ecdsa-sha2-nistp384"
-        | b"ecdsa-sha2-nistp521"
-        | b"sk-ecdsa-sha2-nistp256@openssh.com" => {
-            let [curve, point] = key.strings()?;
-            if memchr::memmem::find(kind, curve).is_none() {
-                return Err(BadSignature::Malformed);
-            }
-            (Some(curve), point)
-        }
-        other => return Err(BadSignature::Unsupported(shown(other))),
-    };
-    if kind.starts_with(b"sk-") {
+/// Whether the key signed `message`, unless the kind of key or signature cannot be checked.
+fn holds(signature: &SshSig, message: &[u8]) -> Option<bool> {
+    let (key, namespace) = (signature.public_key(), signature.namespace());
+    let mut signed = SshSig::signed_data(namespace, signature.hash_alg(), message).ok()?;
+    let mut value = signature.signature_bytes();
+    let token = key.sk_ed25519().map(|key| key.application());
+    if let Some(application) = token.or(key.sk_ecdsa_p256().map(|key| key.application())) {
         // A hardware key signs its application, a flag byte and a counter too (`PROTOCOL.u2f`).
-        let [application] = key.strings()?;
-        signed = [
-            &Digest::of(application).0,
-            signature.take(5)?,
-            &Digest::of(&signed).0,
-        ]
-        .concat();
+        let trailer = value.split_off(value.len().checked_sub(5)?..)?;
+        signed = [&Digest::of(application).0, trailer, &Digest::of(&signed).0].concat();
     }
-    key.end()?;
-    signature.end()?;
-    match curve {
-        _ if algorithm != kind => Err(BadSignature::Malformed),
-        Some(curve) => ecdsa(curve, point, Wire(value), &signed),
-        None => Ok(UnparsedPublicKey::new(&algorithms::ED25519, point)
+    let check = |scheme, key: &[u8], value: &[u8]| {
+        UnparsedPublicKey::new(scheme, key)
             .verify(&signed, value)
-            .is_ok()),
-    }
-}
-
-fn rsa(mut key: Wire, algorithm: &[u8], value: &[u8], signed: &[u8]) -> Checked<bool> {
-    let [e, n] = key.strings()?.map(without_leading_zeros);
-    key.end()?;
-    // OpenSSH takes keys from 1024 bits up, and so must we.
-    let parameters = match algorithm {
-        b"rsa-sha2-256" => &algorithms::RSA_PKCS1_1024_8192_SHA256_FOR_LEGACY_USE_ONLY,
-        b"rsa-sha2-512" => &algorithms::RSA_PKCS1_1024_8192_SHA512_FOR_LEGACY_USE_ONLY,
-        other => return Err(BadSignature::Unsupported(shown(other))),
+            .is_ok()
     };
-    let value = padded(value, n.len())?;
-    Ok(RsaPublicKeyComponents { n, e }
-        .verify(parameters, signed, &value)
-        .is_ok())
-}
-
-fn ecdsa(curve: &[u8], point: &[u8], mut value: Wire, signed: &[u8]) -> Checked<bool> {
-    let [r, s] = value.strings()?;
-    value.end()?;
-    let fixed = |width| Ok([padded(r, width)?, padded(s, width)?].concat());
-    let (algorithm, width) = match curve {
-        b"nistp256" => (&algorithms::ECDSA_P256_SHA256_FIXED, 32),
-        b"nistp384" => (&algorithms::ECDSA_P384_SHA384_FIXED, 48),
-        b"nistp521" => {
-            let signature = p521::ecdsa::Signature::from_slice(&fixed(66)?);
-            let key = p521::ecdsa::VerifyingKey::from_sec1_bytes(point);
-            return Ok(key.and_then(|key| key.verify(signed, &signature?)).is_ok());
-        }
-        _ => return Err(BadSignature::Malformed),
+    let ecdsa = |scheme, point: &[u8]| {
+        let mut reader = Decoder::from_bytes(value).ok()?;
+        let mut number = || padded(Mpint::decode(&mut reader).ok()?.as_bytes(), point.len() / 2);
+        Some(check(scheme, point, &[number()?, number()?].concat()))
     };
-    Ok(UnparsedPublicKey::new(algorithm, point)
-        .verify(signed, &fixed(width)?)
-        .is_ok())
-}
-
-fn without_leading_zeros(number: &[u8]) -> &[u8] {
-    &number[number.iter().take_while(|&&byte| byte == 0).count()..]
-}
-
-fn padded(number: &[u8], width: usize) -> Checked<Vec<u8>> {
-    let number = without_leading_zeros(number);
-    let zeros = width
-        .checked_sub(number.len())
-        .ok_or(BadSignature::Malformed)?;
-    Ok([&vec![0; zeros], number].concat())
-}
-
-fn shown(name: &[u8]) -> String {
-    text::head(&String::from_utf8_lossy(name), 60)
-}
-
-/// The rest of some bytes in the SSH wire encoding (RFC 4251).
-pub(super) struct Wire<'a>(pub &'a [u8]);
-
-impl<'a> Wire<'a> {
-    fn take(&mut self, count: usize) -> Checked<&'a [u8]> {
-        self.0.split_off(..count).ok_or(BadSignature::Malformed)
-    }
-
-    pub(super) fn strings<const N: usize>(&mut self) -> Checked<[&'a [u8]; N]> {
-        let mut strings = [&[][..]; N];
-        for string in &mut strings {
-            let length = self
-                .take(4)?
-                .iter()
-                .fold(0, |sum, &byte| sum << 8 | usize::from(byte));
-            *string = self.take(length)?;
+    let p256 = &schemes::ECDSA_P256_SHA256_FIXED;
+    match (key, signature.algorithm()) {
+        (KeyData::Rsa(key), Algorithm::Rsa { hash }) => {
+            // OpenSSH takes keys from 1024 bits up, and so must we.
+            let scheme = match hash? {
+                HashAlg::Sha256 => &schemes::RSA_PKCS1_1024_8192_SHA256_FOR_LEGACY_USE_ONLY,
+                _ => &schemes::RSA_PKCS1_1024_8192_SHA512_FOR_LEGACY_USE_ONLY,
+            };
+            let (n, e) = (key.n().as_bytes(), key.e().as_bytes());
+            let verified =
+                RsaPublicKeyComponents { n, e }.verify(scheme, &signed, &padded(value, n.len())?);
+            Some(verified.is_ok())
         }
-        Ok(strings)
+        (_, algorithm) if algorithm != key.algorithm() => None,
+        (KeyData::Ed25519(key), _) => Some(check(&schemes::ED25519, &key.0, value)),
+        (KeyData::SkEd25519(key), _) => Some(check(&schemes::ED25519, &key.public_key().0, value)),
+        (KeyData::SkEcdsaSha2NistP256(key), _) => ecdsa(p256, key.ec_point().as_bytes()),
+        (KeyData::Ecdsa(point), _) => match point.curve() {
+            EcdsaCurve::NistP256 => ecdsa(p256, point.as_sec1_bytes()),
+            EcdsaCurve::NistP384 => ecdsa(&schemes::ECDSA_P384_SHA384_FIXED, point.as_sec1_bytes()),
+            _ => Some(
+                PublicKey::from(key.clone())
+                    .verify(namespace, message, signature)
+                    .is_ok(),
+            ),
+        },
+        _ => None,
     }
+}
 
-    fn end(&self) -> Checked<()> {
-        self.0
-            .is_empty()
-            .then_some(())
-            .ok_or(BadSignature::Malformed)
-    }
+fn padded(number: &[u8], width: usize) -> Option<Vec<u8>> {
+    Some([&vec![0; width.checked_sub(number.len())?], number].concat())
 }

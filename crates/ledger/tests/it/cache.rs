@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use benchclaim_ledger::{Line, Row};
+use benchclaim_ledger::Line;
 use serde_json::{Value, json};
 
 use crate::{Scratch, chain, text_of};
@@ -32,16 +32,15 @@ fn cache_files(scratch: &Scratch) -> Vec<PathBuf> {
 
 fn assert_agrees_with_a_full_read(scratch: &Scratch) {
     let lines = scratch.ledger.read().unwrap().lines;
-    let row = |(number, line): &(usize, Line)| {
+    let row = |(_, line): &(usize, Line)| {
         let value = |pointer| line.body().pointer(pointer).cloned().unwrap_or(Value::Null);
-        Row {
-            id: line.id(),
-            number: *number,
-            values: POINTERS.map(value).into(),
-        }
+        (line.id(), POINTERS.map(value).to_vec())
     };
     assert_eq!(
-        scratch.ledger.project(&POINTERS).unwrap(),
+        scratch
+            .ledger
+            .sift(&POINTERS, |values| Some(values.to_vec()))
+            .unwrap(),
         lines.iter().map(row).collect::<Vec<_>>()
     );
     assert_eq!(scratch.ledger.heads().unwrap(), scratch.check().heads);

@@ -112,9 +112,9 @@ fn a_missing_file_is_empty_and_reading_does_not_make_it() {
     let folder = tempfile::tempdir().unwrap();
     let ledger = Ledger::at(folder.path().join("new/ledger.jsonl"));
     assert!(ledger.read().unwrap().lines.is_empty());
-    assert!(ledger.project(&["/kind"]).unwrap().is_empty());
+    assert!(ledger.sift(&["/kind"], |_| Some(())).unwrap().is_empty());
     assert!(ledger.repair().unwrap().is_none());
-    assert!(!ledger.folder().exists());
+    assert!(!ledger.path().parent().unwrap().exists());
     let line = ledger.append(Kind::Claim, Map::new()).unwrap();
     assert_eq!(ledger.heads().unwrap(), [line.id()]);
 }

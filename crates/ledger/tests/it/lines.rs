@@ -1,4 +1,4 @@
-use benchclaim_ledger::{Contents, Kind, Line, LineError, MAX_LINE_BYTES, canonical};
+use benchclaim_ledger::{Kind, Ledger, Line, LineError, MAX_LINE_BYTES, canonical};
 use benchclaim_types::Digest;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -125,7 +125,7 @@ proptest! {
             let at = at.index(bytes.len());
             bytes.splice(at..(at + removed).min(bytes.len()), [byte]);
         }
-        let contents = Contents::parse(bytes);
+        let contents = Ledger::of_bytes("-", bytes).read().unwrap();
         prop_assert!(contents.lines.len() + contents.problems.len() > 0);
         for (_, read) in contents.lines {
             prop_assert_eq!(read.body(), line.body());

@@ -1,30 +1,16 @@
 //! CSV, after RFC 4180.
 
 use benchclaim_claim::Run;
-use benchclaim_types::text::printable;
+
 use serde_json::Value;
 
 use super::columns::{RUN, TOOL, tool_rows};
-use crate::{Piece, Report, words};
-
-/// Text that is quoted, and never a formula.
-pub(crate) fn cell(text: &str) -> String {
-    let text = printable(text);
-    let guard = if text
-        .trim_start()
-        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-    {
-        "'"
-    } else {
-        ""
-    };
-    format!("\"{guard}{}\"", text.replace('"', "\"\""))
-}
+use crate::{Piece, Report, escape, words};
 
 fn field(value: Value) -> String {
     match value {
         Value::Null => String::new(),
-        Value::String(text) => cell(&text),
+        Value::String(text) => escape::csv(&text),
         other => other.to_string(),
     }
 }

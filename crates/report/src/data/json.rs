@@ -87,7 +87,6 @@ impl Report<'_> {
     }
 
     /// The paired ratios of each claim over time, with their change points, on one line.
-    #[doc(hidden)]
     pub fn trends_json(&self) -> impl Iterator<Item = Piece> {
         self.trends("]\n")
     }

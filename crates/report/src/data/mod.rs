@@ -3,8 +3,9 @@
 mod bencher;
 mod columns;
 mod csv;
+mod in_toto;
 mod json;
 mod junit;
 mod sql;
 
-pub(crate) use csv::cell;
+pub use in_toto::envelope;

@@ -3,45 +3,13 @@
 use benchclaim_claim::{Comparison, Run, Status, Trend};
 use benchclaim_gate::{GateOutcome, ToolEvidence};
 use benchclaim_ledger::LedgerError;
-use benchclaim_types::text::printable;
 
+use crate::escape::markdown as escape;
 use crate::figures::{NONE, counted, number, shown};
 use crate::{Report, words};
 
-/// `text` with nothing left in it that Markdown or GitHub would act on: no markup, link, mention or line end.
-pub(crate) fn escape(text: &str) -> String {
-    let text: Vec<char> = printable(text).chars().collect();
-    let mut escaped = String::new();
-    for (at, &c) in text.iter().enumerate() {
-        let before = &text[..at];
-        let joined = text.get(at + 1).is_some_and(|next| !next.is_whitespace());
-        let in_word = before
-            .last()
-            .zip(text.get(at + 1))
-            .is_some_and(|(a, b)| a.is_alphanumeric() && b.is_alphanumeric());
-        let after_www = before.len() >= 3
-            && before[at - 3..]
-                .iter()
-                .all(|c| c.eq_ignore_ascii_case(&'w'));
-        match c {
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '&' => escaped += "&amp;",
-            // GitHub finds mentions and issues after undoing escapes, so a word joiner breaks them.
-            '@' => escaped += "@&#8288;",
-            '#' => escaped += "\\#&#8288;",
-            '\\' | '`' | '*' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', c]),
-            '_' if !in_word => escaped.extend(['\\', c]),
-            ':' if joined => escaped.extend(['\\', c]),
-            '.' if after_www => escaped.extend(['\\', c]),
-            _ => escaped.push(c),
-        }
-    }
-    escaped
-}
-
 /// A table whose first `text_columns` are aligned left and the rest right. Cells are escaped.
-pub fn table(
+pub(crate) fn table(
     header: &[impl AsRef<str>],
     text_columns: usize,
     rows: impl IntoIterator<Item = Vec<String>>,
@@ -274,7 +242,7 @@ pub(crate) fn summary(runs: &[Run]) -> String {
     )
 }
 
-/// One run under a heading.
+/// One run as Markdown: a heading, and tables of its tools and gates.
 pub fn section(run: &Run) -> String {
     format!(
         "### {}: {}\n\n{}",

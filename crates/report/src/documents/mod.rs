@@ -1,7 +1,7 @@
 //! Claims in documents: marked blocks whose text is made from the ledger.
 
 mod badge;
-pub mod markdown;
+pub(crate) mod markdown;
 mod marker;
 
 use std::fmt;

@@ -4,7 +4,8 @@ use benchclaim_claim::{Board, Place};
 use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
-use super::{Page, charts, link, ratio, table};
+use super::charts;
+use super::parts::{Page, link, ratio, table};
 use crate::figures::{number, shown};
 use crate::plot::Axis;
 use crate::words;

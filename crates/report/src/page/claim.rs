@@ -5,7 +5,8 @@ use benchclaim_gate::GateOutcome;
 use benchclaim_types::text::head;
 use maud::{Markup, html};
 
-use super::{Page, anchor, charts, link, pill, ratio, table, texts};
+use super::charts;
+use super::parts::{Page, anchor, link, pill, ratio, table, texts};
 use crate::figures::{number, shown};
 use crate::{Clip, details, style, words};
 

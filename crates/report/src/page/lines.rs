@@ -4,7 +4,7 @@ use benchclaim_claim::{Entry, Outline};
 use benchclaim_ledger::LedgerError;
 use maud::{Markup, PreEscaped, html};
 
-use super::{Page, anchor, link, pill, table};
+use super::parts::{Page, anchor, link, pill, table};
 use crate::figures::shown;
 use crate::markup::spelled_out;
 use crate::{Piece, words};

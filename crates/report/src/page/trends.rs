@@ -6,9 +6,10 @@ use benchclaim_claim::{History, Outline, SweepPoint, Trend};
 use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
-use super::{Page, anchor, charts, link, pill};
+use super::charts;
+use super::parts::{Page, anchor, link, pill};
 use crate::plot::{Axis, Chart, Mark, Series};
-use crate::{Point, Sweep, words};
+use crate::{Sweep, words};
 
 fn chart(trend: &Trend) -> Chart {
     let attempt = |run: &Outline| run.attempt.map_or(0.0, |attempt| attempt.number as f64);
@@ -63,18 +64,8 @@ fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup
         return Ok(html! {});
     };
     let mut sweep = Sweep::along(axis);
-    for (run, at) in points {
-        let point = Point {
-            value: at.value.clone(),
-            x: at.x,
-            line: None,
-        };
-        sweep.add(
-            &point,
-            &at.suffix,
-            &history.load(run)?.record.evidence,
-            run.outcome,
-        );
+    for (run, _) in points {
+        sweep.add(&history.load(run)?.record, None);
     }
     let subject = words::subject(first);
     Ok(html! {

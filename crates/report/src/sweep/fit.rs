@@ -4,13 +4,13 @@ use serde::Serialize;
 
 /// `y = factor * x ^ exponent`.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Fit {
+pub(super) struct Fit {
     /// 1 is linear growth, and 0 is none.
-    pub exponent: f64,
+    pub(super) exponent: f64,
     /// The value at `x = 1`.
-    pub factor: f64,
+    pub(super) factor: f64,
     /// The share of the variance of `log y` that the law explains.
-    pub r_squared: f64,
+    r_squared: f64,
 }
 
 impl Fit {

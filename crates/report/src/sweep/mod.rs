@@ -3,38 +3,36 @@
 mod fit;
 mod plot;
 
-use benchclaim_gate::{Evidence, Outcome, ToolEvidence};
+use std::collections::BTreeMap;
+
+use benchclaim_claim::Record;
+use benchclaim_gate::{Outcome, ToolEvidence};
+use benchclaim_ledger::Id;
 use benchclaim_types::{Bytes, Nanos};
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use crate::data::cell;
-use crate::figures::shown;
-use crate::{number, table};
-pub use fit::Fit;
+use crate::escape::csv as cell;
+use crate::figures::{number, shown};
+use crate::style::table;
+use fit::Fit;
 
 /// The figures of each tool at each point of an axis.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Sweep {
     axis: String,
     metric: String,
     rows: Vec<Row>,
 }
 
-/// Where on the axis one claim was made.
-#[derive(Clone, Debug, Serialize)]
-pub struct Point {
-    /// The value or the range, as people read it.
-    pub value: String,
-    /// The value, or the mean of the clips' values, if it is a number.
-    pub x: Option<f64>,
-    /// The id of the claim's line, if it was recorded.
-    pub line: Option<String>,
-}
-
 #[derive(Debug, Serialize)]
 struct Row {
-    #[serde(flatten)]
-    point: Point,
+    /// The value or the range, as people read it.
+    value: String,
+    /// The value, or the mean of the clips' values, if it is a number.
+    x: Option<f64>,
+    /// The claim's line, if it was recorded.
+    line: Option<Id>,
     outcome: Outcome,
     tool: String,
     clips: u64,
@@ -55,8 +53,10 @@ impl Sweep {
         }
     }
 
-    /// Adds one claim. `suffix` is what the point added to the names of tools.
-    pub fn add(&mut self, point: &Point, suffix: &str, evidence: &Evidence, outcome: Outcome) {
+    /// Adds one claim, if it is a point of a sweep. `line` is its line, if it has one.
+    pub fn add(&mut self, record: &Record, line: Option<Id>) {
+        let Some(point) = &record.sweep else { return };
+        let (evidence, suffix) = (&record.evidence, &point.suffix);
         self.metric.clone_from(&evidence.metric.name);
         let row = |tool: &ToolEvidence, scenario: Option<&str>| {
             // The time of a tool that failed is not the time of the work.
@@ -64,8 +64,10 @@ impl Sweep {
             let round = timing.and_then(|timing| timing.warm_ns.or(timing.end_to_end_ns));
             let latency = timing.and_then(|timing| timing.latency.as_ref());
             Row {
-                point: point.clone(),
-                outcome,
+                value: point.value.clone(),
+                x: point.x,
+                line,
+                outcome: record.verdict.outcome,
                 tool: crate::words::within(
                     tool.name.strip_suffix(suffix).unwrap_or(&tool.name),
                     scenario,
@@ -101,14 +103,20 @@ impl Sweep {
     }
 
     /// For each tool that has one, the power law that best gives its time for a clip.
-    pub fn fits(&self) -> Vec<(&str, Fit)> {
+    fn fits(&self) -> Vec<(&str, Fit)> {
         let fit = |tool| {
             let points = self
                 .rows_of(tool)
-                .filter_map(|row| Some((row.point.x?, row.clip_ns?.0 as f64)));
+                .filter_map(|row| Some((row.x?, row.clip_ns?.0 as f64)));
             Some((tool, Fit::of(points)?))
         };
         self.tools().into_iter().filter_map(fit).collect()
+    }
+
+    /// The rows, and each tool's power law under `fits`.
+    pub fn json(&self) -> Value {
+        let fits = BTreeMap::from_iter(self.fits());
+        json!({ "axis": self.axis, "metric": self.metric, "rows": self.rows, "fits": fits })
     }
 
     /// For a terminal.
@@ -127,7 +135,7 @@ impl Sweep {
         let cells = |row: &Row| {
             let names = [
                 row.tool.clone(),
-                row.point.value.clone(),
+                row.value.clone(),
                 row.outcome.to_string(),
                 row.clips.to_string(),
             ];
@@ -173,8 +181,8 @@ impl Sweep {
             let cells = [
                 &[
                     cell(&self.axis),
-                    cell(&row.point.value),
-                    plain(row.point.x),
+                    cell(&row.value),
+                    plain(row.x),
                     cell(&row.tool),
                 ][..],
                 &[
@@ -188,7 +196,7 @@ impl Sweep {
                     plain(row.peak_bytes.map(|bytes| bytes.0 as f64)),
                     plain(exponent),
                 ],
-                &[row.point.line.clone().unwrap_or_default()],
+                &[row.line.iter().map(Id::to_string).collect()],
             ];
             text += &(cells.concat().join(",") + "\n");
         }

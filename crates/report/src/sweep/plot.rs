@@ -10,19 +10,15 @@ use crate::plot::{Axis, Chart, Mark, Series, WIDTH};
 impl Sweep {
     /// Time for a clip, and the gated metric.
     pub(crate) fn charts(&self) -> [Chart; 2] {
-        let mut values: Vec<String> = self
-            .rows
-            .iter()
-            .map(|row| row.point.value.clone())
-            .collect();
+        let mut values: Vec<String> = self.rows.iter().map(|row| row.value.clone()).collect();
         values.dedup();
-        let numeric = self.rows.iter().all(|row| row.point.x.is_some());
+        let numeric = self.rows.iter().all(|row| row.x.is_some());
         // A row stands at its number, or else at its place in the order of points.
         let place = |row: &Row| {
-            row.point.x.filter(|_| numeric).or_else(|| {
+            row.x.filter(|_| numeric).or_else(|| {
                 values
                     .iter()
-                    .position(|value| *value == row.point.value)
+                    .position(|value| *value == row.value)
                     .map(|at| at as f64)
             })
         };

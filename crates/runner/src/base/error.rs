@@ -8,6 +8,7 @@ use benchclaim_exec::{ExecError, Unavailable};
 use benchclaim_ledger::{LedgerError, StoreError};
 use benchclaim_scoring::TaskError;
 use benchclaim_types::Digest;
+use benchclaim_types::git::GitError;
 
 use super::Shard;
 
@@ -87,6 +88,9 @@ pub enum RunError {
     /// A shard's file is not what its hash says.
     #[error("{}: this shard does not match its own hash; copy it again byte for byte, or run it again", .0.display())]
     ShardChanged(PathBuf),
+    /// A release was asked of a ledger with these faults.
+    #[error("the ledger cannot support a release until it verifies:\n{}", .0.join("\n"))]
+    Unverified(Vec<String>),
     /// Confinement was asked for, and this machine has none.
     #[error(transparent)]
     Unconfinable(#[from] Unavailable),
@@ -116,6 +120,12 @@ impl From<Drift> for RunError {
     }
 }
 
+impl From<GitError> for RunError {
+    fn from(GitError { command, message }: GitError) -> Self {
+        Self::Git { command, message }
+    }
+}
+
 impl RunError {
     /// Whether a file is not what its hash says, as against a job that could not be done.
     pub fn is_integrity(&self) -> bool {
@@ -123,6 +133,7 @@ impl RunError {
             Self::FileChanged { .. }
             | Self::LineEnds(_)
             | Self::ShardChanged(_)
+            | Self::Unverified(_)
             | Self::CorpusChanged { .. }
             | Self::Store(StoreError::Corrupt { .. } | StoreError::LineEnds { .. }) => true,
             Self::Corpus(error) | Self::Task(TaskError::Corpus(error)) => error.is_integrity(),

@@ -1,9 +1,9 @@
-//! What every other folder needs: errors, events, scratch folders, paths, git, and a shard's number.
+//! What every other folder needs: errors, events, scratch folders, paths, and a shard's number.
 
 pub(crate) mod difference;
 mod error;
 mod event;
-pub(crate) mod git;
+
 pub(crate) mod paths;
 pub(crate) mod scratch;
 mod shard;

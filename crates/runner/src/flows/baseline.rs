@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use benchclaim_claim::{Plan, Spec};
+use benchclaim_types::git::git;
 
 use super::own_build;
-use crate::base::git::git;
 use crate::base::paths::{confined_join, copy_tree};
 use crate::base::{RunError, Step, Warning};
 use crate::plan::{Choice, Config};

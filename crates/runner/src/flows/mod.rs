@@ -5,11 +5,13 @@
 mod baseline;
 mod own_build;
 mod prepare;
+mod release;
 mod release_needs;
 pub(crate) mod replay;
 mod run;
 mod runner;
 pub(crate) mod shards;
 
+pub use self::release::ReleaseOptions;
 pub use self::release_needs::Needed;
 pub use self::runner::Runner;

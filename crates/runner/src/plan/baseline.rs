@@ -2,10 +2,10 @@
 
 use benchclaim_claim::{Plan, Revision, Spec, Tool};
 use benchclaim_gate::{Role, Standing};
+use benchclaim_types::git;
 
 use super::{Choice, Config};
 use crate::base::RunError;
-use crate::base::git::git;
 use crate::site::Project;
 
 impl Config {
@@ -30,8 +30,11 @@ impl Config {
         let engine = plan
             .engine()
             .ok_or_else(|| refuse("there is no engine to build at it; add an [[engine]]"))?;
-        let commit = git(&project.folder, ["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{name}^{{commit}}")])
-            .map_err(|_| refuse("this is no commit of the project's git repository; git must be installed, and a shallow clone must fetch it first"))?;
+        let unknown = format!(
+            "this is no commit of the project's git repository; {}",
+            git::NO_COMMIT
+        );
+        let commit = git::commit(&project.folder, name).ok_or_else(|| refuse(&unknown))?;
         let spec = Spec {
             name: format!("{}@{name}", engine.spec.name),
             optional: false,

@@ -36,8 +36,7 @@ pub struct Choice {
     /// Task options, over the manifest's.
     pub options: Options,
     /// The value of a swept parameter.
-    #[doc(hidden)]
-    pub parameter: Option<Parameter>,
+    pub(crate) parameter: Option<Parameter>,
     /// Exactly this many rounds.
     pub rounds: Option<u32>,
     /// The time allowed for rounds.

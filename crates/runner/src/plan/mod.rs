@@ -3,6 +3,7 @@
 //! `config` reads the file, a [`Choice`] holds the flags, and `planner` puts them together.
 
 mod baseline;
+mod bins;
 mod choice;
 pub(crate) mod config;
 pub(crate) mod corpus;
@@ -15,9 +16,11 @@ mod parameter;
 mod planner;
 mod scenarios;
 pub(crate) mod shards;
+mod sweep;
 
 pub use self::choice::Choice;
 pub(crate) use self::config::in_longer_text;
 pub use self::config::{Config, Pinning};
 pub(crate) use self::difference::{first_difference, portable};
-pub use self::parameter::Parameter;
+pub(crate) use self::parameter::Parameter;
+pub use self::sweep::Axis;

@@ -5,11 +5,11 @@ use benchclaim_gate::Role;
 
 /// One value of a parameter.
 #[derive(Clone, Debug)]
-pub struct Parameter {
+pub(crate) struct Parameter {
     /// Its name, without braces or dashes.
-    pub name: String,
+    pub(crate) name: String,
     /// Its value, as tools are given it.
-    pub value: String,
+    pub(crate) value: String,
 }
 
 impl Parameter {
@@ -52,7 +52,7 @@ impl Parameter {
     }
 
     /// What is added to the name of each tool that it changes.
-    pub fn suffix(&self) -> String {
+    pub(crate) fn suffix(&self) -> String {
         format!(" ({}={})", self.name, self.value)
     }
 }

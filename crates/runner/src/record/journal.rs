@@ -104,7 +104,7 @@ pub(crate) fn note_round(
 }
 
 /// Records, as interrupted, every run whose process has died. A run that is alive is left alone.
-pub fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), RunError> {
+pub(crate) fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), RunError> {
     for journal in ledger.abandoned_journals()? {
         match restore(&journal)? {
             // The run may have died only after its line was written.
@@ -131,11 +131,8 @@ pub(crate) fn line_begun_at(
         return Ok(None);
     }
     let started = [serde_json::to_value(started)?];
-    let rows = ledger.project(&["/started"])?;
-    Ok(rows
-        .iter()
-        .find(|row| row.values == started)
-        .map(|row| row.id))
+    let begun = ledger.sift(&["/started"], |values| (values == started).then_some(()))?;
+    Ok(begun.first().map(|(id, ())| *id))
 }
 
 fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {

@@ -1,7 +1,8 @@
 //! From what was measured to a line, and back from a line to its figures.
 //!
 //! `conclude` writes each clip's `rows`, has `pool` make a tool's figures of them, and judges the
-//! record. `journal` gets it into the ledger. `reaggregate` and `worst_clips` read the rows again.
+//! record. `journal` gets it into the ledger. `reaggregate` and `worst_clips` read the rows again,
+//! and `verification` checks lines with them.
 
 pub(crate) mod answers;
 pub(crate) mod conclude;
@@ -9,10 +10,13 @@ pub(crate) mod journal;
 mod pool;
 mod reaggregate;
 mod rows;
+mod verification;
 mod worst_clips;
 
 pub use self::answers::kept_answers;
-pub use self::journal::{Finished, record_abandoned};
+pub use self::journal::Finished;
+pub(crate) use self::journal::record_abandoned;
 pub(crate) use self::reaggregate::stored_corpus;
 pub use self::reaggregate::{DeepError, kept_tallies, reaggregate};
+pub use self::verification::{Depth, Verification};
 pub use self::worst_clips::{Inspection, WorstClip, inspect};

@@ -9,6 +9,7 @@ pub(crate) mod pins;
 mod program;
 mod project;
 mod redaction;
+pub(crate) mod remote;
 mod sandbox;
 pub(crate) mod setup;
 pub(crate) mod source;

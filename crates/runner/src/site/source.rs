@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::{Plan, Source};
 use benchclaim_ledger::Ledger;
 use benchclaim_types::Hasher;
+use benchclaim_types::git::git;
 
 use super::Project;
 use super::pins::pinned;
-use crate::base::git::{git, public_url};
+use super::remote::public_url;
 use crate::base::paths::{relative, slashed};
 use crate::base::{RunError, Warning};
 

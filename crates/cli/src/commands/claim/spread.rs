@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use benchclaim_runner::{MOST_SHARDS, Shard, Slurm};
 use clap::value_parser;
 
+use crate::choice::ChoiceArgs;
 use crate::context::this_program;
 use crate::exit::Result;
 
@@ -22,37 +23,11 @@ const OWN_WITH_VALUE: [&str; 6] = [
 const OWN_SWITCHES: [&str; 4] = ["--json", "--no-append", "--resume", "--skip-setup"];
 
 /// Every flag that shapes a run. A merge runs nothing, and must not seem to have heeded one.
-const NOT_WITH_MERGE: [&str; 29] = [
-    "executor",
-    "resume",
-    "engine",
-    "no_engine",
-    "references",
-    "models",
-    "languages",
-    "samples",
-    "attempts",
-    "baseline",
-    "judge",
-    "split",
-    "clips",
-    "rounds",
-    "budget",
-    "warmups",
-    "seed",
-    "confined",
-    "container",
-    "cpuset",
-    "cpus",
-    "memory",
-    "container_user",
-    "normalize",
-    "collar",
-    "skip_overlap",
-    "uem",
-    "encoding",
-    "pairs",
-];
+fn not_with_merge() -> Vec<clap::Id> {
+    let choice = <ChoiceArgs as clap::Args>::augment_args(clap::Command::new("claim"));
+    let flags = choice.get_arguments().map(|flag| flag.get_id().clone());
+    flags.chain(["executor".into(), "resume".into()]).collect()
+}
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Executor {
@@ -65,7 +40,7 @@ pub struct SpreadArgs {
     #[arg(long, help_heading = HEADING, value_name = "I/N", conflicts_with_all = ["executor", "merge", "sign", "no_append"])]
     pub shard: Option<Shard>,
     /// Run nothing: judge these shard files, or folders of them, by the plan that they hold
-    #[arg(long, help_heading = HEADING, value_name = "PATH", num_args = 1.., conflicts_with_all = NOT_WITH_MERGE)]
+    #[arg(long, help_heading = HEADING, value_name = "PATH", num_args = 1.., conflicts_with_all = not_with_merge())]
     pub merge: Vec<std::path::PathBuf>,
     /// Run the claim in shards on a cluster, and merge them
     #[arg(long, help_heading = HEADING)]

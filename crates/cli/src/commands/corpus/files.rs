@@ -3,13 +3,14 @@
 use std::path::PathBuf;
 
 use benchclaim_corpus::{
-    Change, Corpus, CorpusError, FetchOptions, Fetched, Repinned, Split, default_cache,
+    Change, Corpus, CorpusError, FetchOptions, Fetched, Generator, Repinned, Split, default_cache,
 };
 use benchclaim_types::fs::write_atomic;
 use serde_json::json;
 
 use super::meter::metered;
-use super::{answer, counted, generators, summary, warned};
+use super::summary::{self, warned};
+use super::{answer, counted};
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
@@ -45,6 +46,14 @@ pub struct PinArgs {
     /// Also accept files that have changed, and raise the version
     #[arg(long)]
     update: bool,
+}
+
+/// The generators that a manifest's sources may name.
+pub fn generators() -> Vec<&'static dyn Generator> {
+    vec![
+        #[cfg(feature = "repair")]
+        &benchclaim_rholang::Generator,
+    ]
 }
 
 pub(super) fn verify(args: &VerifyArgs, context: &Context) -> Result {

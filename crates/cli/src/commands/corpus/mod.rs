@@ -7,12 +7,12 @@ mod meter;
 mod reimport;
 mod summary;
 
-use benchclaim_corpus::{Corpus, Generator};
 use benchclaim_types::text::counted;
 
+pub use self::files::generators;
+use self::summary::answer;
 use crate::context::Context;
-use crate::exit::{Exit, Result};
-use crate::print;
+use crate::exit::Result;
 
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
@@ -40,32 +40,4 @@ pub fn run(args: Args, context: &Context) -> Result {
         Args::Lint(args) => lint::run(&args, context),
         Args::Pin(args) => files::pin(&args, context),
     }
-}
-
-/// The generators that a manifest's sources may name.
-pub fn generators() -> Vec<&'static dyn Generator> {
-    vec![
-        #[cfg(feature = "repair")]
-        &benchclaim_rholang::Generator,
-    ]
-}
-
-/// Prints a result in the form that was asked for.
-fn answer(context: &Context, lines: &[String], json: &serde_json::Value) -> Result {
-    if context.json {
-        print::json(json)?;
-    } else if !lines.is_empty() {
-        // Escaped one by one, so that a line end in a name cannot pass for a new line of ours.
-        let lines: Vec<_> = lines
-            .iter()
-            .map(|line| benchclaim_types::text::printable(line))
-            .collect();
-        print::text(lines.join("\n"))?;
-    }
-    Ok(Exit::Yes)
-}
-
-fn warned(corpus: Corpus) -> Corpus {
-    corpus.warnings().iter().for_each(print::warning);
-    corpus
 }

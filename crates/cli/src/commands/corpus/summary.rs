@@ -8,9 +8,10 @@ use benchclaim_types::Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{answer, counted, warned};
+use super::counted;
 use crate::context::Context;
-use crate::exit::Result;
+use crate::exit::{Exit, Result};
+use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -191,4 +192,24 @@ fn clip_json(clip: &Clip) -> Value {
         "ground_truth": clip.truth.as_ref().map(|truth| &truth.path), "part": clip.part,
         "split": clip.split, "group": clip.group, "class": clip.class, "license": clip.license,
     })
+}
+
+/// Prints a result in the form that was asked for.
+pub(super) fn answer(context: &Context, lines: &[String], json: &serde_json::Value) -> Result {
+    if context.json {
+        print::json(json)?;
+    } else if !lines.is_empty() {
+        // Escaped one by one, so that a line end in a name cannot pass for a new line of ours.
+        let lines: Vec<_> = lines
+            .iter()
+            .map(|line| benchclaim_types::text::printable(line))
+            .collect();
+        print::text(lines.join("\n"))?;
+    }
+    Ok(Exit::Yes)
+}
+
+pub(super) fn warned(corpus: Corpus) -> Corpus {
+    corpus.warnings().iter().for_each(print::warning);
+    corpus
 }

@@ -9,7 +9,7 @@ use benchclaim_corpus::PinOptions;
 use benchclaim_tasks::Options;
 use benchclaim_types::fs::folder_of;
 
-use super::{Written, text_or_empty};
+use super::written::{Written, text_or_empty};
 use crate::exit::{Failure, Result};
 
 const NAME: &str = "rholang-small";

@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use benchclaim_corpus::Corpus;
 use benchclaim_runner::write_bundle;
 
-use crate::commands::show::corpus_of;
 use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
+use crate::stored::corpus_of;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -45,12 +44,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             "{output} is there already, and is no bundle; give -o another name"
         )));
     }
-    let corpus = args
-        .corpus
-        .map(Corpus::open)
-        .transpose()?
-        .or_else(|| corpus_of(&record, context));
-    let corpus = corpus.ok_or_else(|| {
+    let corpus = corpus_of(&record, args.corpus, context)?.ok_or_else(|| {
         Failure::new("the line's manifest is not where the line says; name it with --corpus")
     })?;
     let bundled = write_bundle(
@@ -72,16 +66,11 @@ pub fn run(args: Args, context: &Context) -> Result {
             bundled.tool_files.join(", ")
         ));
     }
-    if context.json {
-        print::json(&bundled)?;
-    } else {
-        let source = bundled.commit.map_or(String::new(), |commit| {
-            format!(", with every tracked file of commit {commit:.12}")
-        });
-        print::text(format_args!(
-            "Wrote {output} ({}){source}.\nAnybody can check it with `bench replay {output}`.",
-            bundled.size
-        ))?;
-    }
+    let with = |commit| format!(", with every tracked file of commit {commit:.12}");
+    let (size, source): (_, String) = (bundled.size, bundled.commit.iter().map(with).collect());
+    let text = format!(
+        "Wrote {output} ({size}){source}.\nAnybody can check it with `bench replay {output}`."
+    );
+    context.answer(&bundled, text)?;
     Ok(Exit::Yes)
 }

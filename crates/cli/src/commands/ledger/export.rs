@@ -1,15 +1,15 @@
 //! `bench ledger export`.
 
-use benchclaim_claim::{Filter, Plan, Remarks};
-use benchclaim_ledger::{LedgerError, dsse};
+use benchclaim_claim::{Filter, Remarks};
 use benchclaim_report::Report;
-use serde_json::{Value, json};
+use tempfile::NamedTempFile;
 
-use super::{OutputArgs, SignArgs, sqlite, write_file};
-use crate::commands::report::with_report;
-use crate::context::{Context, record_of};
+use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
+use crate::output::{OutputArgs, write_file};
 use crate::print;
+use crate::signing::SignArgs;
+use crate::stored::with_report;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,7 +27,6 @@ pub struct Args {
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// One claim, as an in-toto statement in a DSSE envelope
-    #[value(alias = "in-toto")]
     Dsse,
     /// A SQLite database; with no -o, it is written beside the ledger
     Sqlite,
@@ -38,7 +37,7 @@ enum Format {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let of_lines = |write: &dyn Fn(&Report) -> Result<()>| match args.sign.sign {
+    let of_lines = |write: &dyn Fn(&Report) -> Result<()>| match args.sign.signer() {
         Some(_) => Err(Failure::new(
             "only --format dsse can be signed; leave out --sign",
         )),
@@ -50,7 +49,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         Format::Sqlite => of_lines(&|report| {
             let path = args.output.path().unwrap_or(&beside_ledger);
             write_file(path, context, |file| {
-                let copied = std::io::copy(&mut sqlite::database(report)?, file);
+                let copied = std::io::copy(&mut database(report)?, file);
                 copied.map(drop).map_err(Failure::io(path))
             })
         }),
@@ -65,11 +64,7 @@ fn envelope(args: &Args, context: &Context) -> Result<()> {
     })?;
     let line = context.line(argument)?;
     let (record, id) = (record_of(&line)?, line.id().short());
-    let refuted = |why: &dyn std::fmt::Display| {
-        Failure::of(true, format_args!("line {id} does not verify: {why}"))
-    };
-    record.check().map_err(|why| refuted(&why))?;
-    line.signers().map_err(|why| refuted(&why))?;
+    require_sound(&line)?;
     if let Some((_, why)) = Remarks::in_ledger(&context.ledger())?.retraction(line.id()) {
         print::warning(format_args!(
             "line {id} is withdrawn, which the envelope does not say: {why}"
@@ -81,29 +76,17 @@ fn envelope(args: &Args, context: &Context) -> Result<()> {
             "the envelope is unsigned, and most verifiers will refuse it; add --sign KEY",
         );
     }
-    let envelope = dsse::envelope(&line, &subjects(&record.plan), signer.as_ref())
-        .map_err(LedgerError::from)?;
-    args.output.write(envelope, context)
+    let envelope = benchclaim_report::envelope(&line, &record.plan, signer.as_ref());
+    args.output.write(envelope.map_err(Failure::new)?, context)
 }
 
-/// What the claim is about: the engine's files, the commit that they came from, and the corpus.
-fn subjects(plan: &Plan) -> Vec<Value> {
-    let pins = plan.engine().and_then(|engine| engine.pins.as_ref());
-    let files = pins
-        .into_iter()
-        .flat_map(|pins| pins.programs.iter().chain(&pins.files));
-    let mut subjects: Vec<Value> = Vec::new();
-    for subject in files.map(|pin| json!({ "name": pin.path, "digest": { "sha256": pin.sha256 } }))
-    {
-        if !subjects.contains(&subject) {
-            subjects.push(subject);
-        }
-    }
-    // What was measured in a dirty tree is not that commit.
-    if let Some(source) = plan.source.as_ref().filter(|source| !source.dirty) {
-        let name = source.repository.as_deref().unwrap_or("source");
-        subjects.push(json!({ "name": name, "digest": { "gitCommit": source.commit } }));
-    }
-    subjects.push(json!({ "name": format!("corpus:{}", plan.corpus.name), "digest": { "sha256": plan.corpus.digest } }));
-    subjects
+/// The file that results from running the report's SQL in a new database.
+fn database(report: &Report) -> Result<NamedTempFile> {
+    let scratch = NamedTempFile::new().map_err(Failure::io(&std::env::temp_dir()))?;
+    let failed = |error| Failure::new(format_args!("{}: {error}", scratch.path().display()));
+    let database = rusqlite::Connection::open(scratch.path()).map_err(failed)?;
+    let run = |statements: &str| database.execute_batch(statements).map_err(failed);
+    run("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;")?;
+    report.sql().try_for_each(|statements| run(&statements?))?;
+    Ok(scratch)
 }

@@ -2,14 +2,13 @@
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Judgement, Remarks, rejudge};
-use benchclaim_ledger::{Id, Kind, LedgerError, Line, Signer};
-use serde_json::Map;
+use benchclaim_claim::RemarkError;
+use benchclaim_ledger::{Line, Signer};
 
-use super::{SignArgs, now};
 use crate::context::Context;
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
+use crate::signing::SignArgs;
 
 #[derive(clap::Args)]
 pub struct RetractArgs {
@@ -28,61 +27,21 @@ pub struct AttestArgs {
     #[arg(value_name = "LINE", required = true)]
     lines: Vec<String>,
     /// The SSH key: a private key, or the public half of one in ssh-agent
-    #[arg(long, alias = "key", value_name = "KEY")]
+    #[arg(long, value_name = "KEY")]
     sign: PathBuf,
 }
 
 pub fn retract(args: RetractArgs, context: &Context) -> Result {
-    let target = own_line(&args.line, context)?;
-    let id = target.id().short();
-    if args.why.trim().is_empty() {
-        return Err(Failure::new(
-            "--why is empty; say why the line is withdrawn",
-        ));
-    }
-    if target.kind() == Some(Kind::Retract) {
-        return Err(Failure::new(format_args!(
-            "line {id} is a retraction, which stands; make the claim again instead"
-        )));
-    }
-    if let Some((by, why)) = Remarks::in_ledger(&context.ledger())?.retraction(target.id()) {
-        return Err(Failure::new(format_args!(
-            "line {id} is already withdrawn, by line {0}: {why}; to sign that, run `bench ledger attest {0} --sign KEY`",
-            by.short()
-        )));
-    }
-    append(
-        Kind::Retract,
-        target.id(),
-        Some(args.why.trim()),
-        args.sign.signer().as_ref(),
-        context,
-    )?;
-    Ok(Exit::Yes)
+    let (target, signer) = (own_line(&args.line, context)?, args.sign.signer());
+    let line = benchclaim_claim::retract(&context.ledger(), &target, &args.why, signer.as_ref());
+    tell(&[line.map_err(refused)?], "withdraws", context)
 }
 
 pub fn attest(args: AttestArgs, context: &Context) -> Result {
-    let targets: Vec<Line> = args
-        .lines
-        .iter()
-        .map(|line| own_line(line, context))
-        .collect::<Result<_>>()?;
-    for target in &targets {
-        if let Judgement::Refuted(why) = rejudge(target) {
-            return Err(Failure::of(
-                true,
-                format_args!(
-                    "line {} does not verify, so it was not attested: {why}",
-                    target.id().short()
-                ),
-            ));
-        }
-    }
-    let signer = Signer::new(args.sign);
-    targets
-        .iter()
-        .try_for_each(|target| append(Kind::Attest, target.id(), None, Some(&signer), context))?;
-    Ok(Exit::Yes)
+    let targets = args.lines.iter().map(|line| own_line(line, context));
+    let targets: Vec<Line> = targets.collect::<Result<_>>()?;
+    let lines = benchclaim_claim::attest(&context.ledger(), &targets, &Signer::new(args.sign));
+    tell(&lines.map_err(refused)?, "vouches for", context)
 }
 
 /// The line that `argument` names, which must be in the ledger.
@@ -92,36 +51,21 @@ fn own_line(argument: &str, context: &Context) -> Result<Line> {
         .find(&context.line(argument)?.id().to_string())?)
 }
 
-/// A remark is cheap to make again, so if it cannot be signed it is not written.
-fn append(
-    kind: Kind,
-    target: Id,
-    why: Option<&str>,
-    signer: Option<&Signer>,
-    context: &Context,
-) -> Result<()> {
-    let ledger = context.ledger();
-    let mut fields = Map::from_iter([
-        ("target".into(), target.to_string().into()),
-        ("time".into(), now().into()),
-    ]);
-    fields.extend(why.map(|why| ("why".into(), why.into())));
-    let mut line = Line::seal(kind, &ledger.heads()?, fields).map_err(LedgerError::Unwritable)?;
-    if let Some(signer) = signer {
-        signer.sign_line(&mut line).map_err(LedgerError::from)?;
+fn refused(error: RemarkError) -> Failure {
+    match error {
+        RemarkError::Ledger(error) => error.into(),
+        error => Failure::of(matches!(error, RemarkError::Refuted(..)), error),
     }
-    ledger.append_line(&line)?;
-    if context.json {
-        return print::exact(line);
+}
+
+fn tell(appended: &[Line], verb: &str, context: &Context) -> Result {
+    for line in appended {
+        let target = line.target().map(|id| id.short()).unwrap_or_default();
+        let id = line.id().short();
+        match context.json {
+            true => print::exact(line)?,
+            false => print::text(format_args!("Appended line {id}, which {verb} {target}."))?,
+        }
     }
-    let verb = if kind == Kind::Retract {
-        "withdraws"
-    } else {
-        "vouches for"
-    };
-    print::text(format_args!(
-        "Appended line {}, which {verb} {}.",
-        line.id().short(),
-        target.short()
-    ))
+    Ok(Exit::Yes)
 }

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use benchclaim_ledger::{Checkpoint, Ledger, LedgerError, Problem};
-use serde_json::{Map, json};
+use benchclaim_ledger::{Ledger, Problem};
+use benchclaim_types::text::counted;
+use serde_json::json;
 
-use super::{OutputArgs, SignArgs, counted, now};
 use crate::context::Context;
-use crate::exit::{Exit, Failure, Result};
+use crate::exit::{Exit, Result};
+use crate::output::OutputArgs;
 use crate::print;
+use crate::signing::SignArgs;
 
 #[derive(clap::Args)]
 pub struct MergeArgs {
@@ -42,25 +44,19 @@ pub fn merge(args: MergeArgs, context: &Context) -> Result {
     for (path, problem) in &merged.damaged {
         print::warning(format_args!("{}: {problem}", path.display()));
     }
-    if context.json {
-        let damaged = merged.damaged.len();
-        print::json(
-            &json!({ "lines": merged.lines, "added": merged.added, "markers": merged.markers, "damaged": damaged }),
-        )?;
-    } else {
-        let markers = match merged.markers {
-            0 => String::new(),
-            count => format!(
-                " Removed {}; mark the conflict resolved with `git add`.",
-                counted(count, "conflict marker")
-            ),
-        };
-        print::text(format_args!(
-            "The ledger has {}, {} of them new.{markers}",
-            counted(merged.lines, "line"),
-            merged.added.len()
-        ))?;
+    let (lines, added, markers) = (merged.lines, &merged.added, merged.markers);
+    let mut text = format!(
+        "The ledger has {}, {} of them new.",
+        counted(lines, "line"),
+        added.len()
+    );
+    if markers > 0 {
+        let markers = counted(markers, "conflict marker");
+        text += &format!(" Removed {markers}; mark the conflict resolved with `git add`.");
     }
+    let damaged = merged.damaged.len();
+    let json = json!({ "lines": lines, "added": added, "markers": markers, "damaged": damaged });
+    context.answer(&json, text)?;
     let altered = merged
         .damaged
         .iter()
@@ -72,30 +68,20 @@ pub fn repair(context: &Context) -> Result {
     let ledger = context.existing_ledger()?;
     let repaired = ledger.repair()?;
     let left = ledger.check(|_, _| None::<()>)?.problems;
-    if context.json {
-        let (numbers, saved_in) = repaired
-            .map(|repaired| {
-                (
-                    repaired.numbers,
-                    repaired.saved_in.to_string_lossy().into_owned(),
-                )
-            })
-            .unzip();
-        print::json(
-            &json!({ "set_aside": numbers.unwrap_or_default(), "saved_in": saved_in, "problems": left }),
-        )?;
-    } else {
-        print::text(match repaired {
-            Some(repaired) => format!(
-                "Moved {} to {}.",
-                counted(repaired.numbers.len(), "damaged line"),
-                repaired.saved_in.display()
-            ),
-            None => "No line is torn or unreadable.".into(),
-        })?;
-        left.iter()
-            .try_for_each(|problem| print::text(format_args!("Not repaired: {problem}")))?;
-    }
+    let saved_in = repaired
+        .as_ref()
+        .map(|it| it.saved_in.display().to_string());
+    let numbers = repaired.map(|it| it.numbers).unwrap_or_default();
+    let mut text = match &saved_in {
+        Some(file) => format!(
+            "Moved {} to {file}.",
+            counted(numbers.len(), "damaged line")
+        ),
+        None => "No line is torn or unreadable.".into(),
+    };
+    text.extend(left.iter().map(|it| format!("\nNot repaired: {it}")));
+    let json = json!({ "set_aside": numbers, "saved_in": saved_in, "problems": left });
+    context.answer(&json, text)?;
     Ok(if left.is_empty() {
         Exit::Yes
     } else {
@@ -104,19 +90,9 @@ pub fn repair(context: &Context) -> Result {
 }
 
 pub fn checkpoint(args: CheckpointArgs, context: &Context) -> Result {
-    let checked = context.existing_ledger()?.check(|_, _| None::<()>)?;
-    if let Some(problem) = checked.problems.first() {
-        let path = context.ledger_path.display();
-        return Err(Failure::of(
-            true,
-            format_args!("{path} must be intact for a checkpoint, but {problem}"),
-        ));
-    }
-    let fields = Map::from_iter([("time".into(), now().into())]);
-    let mut line = Checkpoint::seal(&checked, fields).map_err(LedgerError::Unwritable)?;
-    if let Some(signer) = args.sign.signer() {
-        signer.sign_line(&mut line).map_err(LedgerError::from)?;
-    }
+    let line = context
+        .existing_ledger()?
+        .checkpoint(args.sign.signer().as_ref())?;
     args.output.write(line, context)?;
     Ok(Exit::Yes)
 }

@@ -40,7 +40,7 @@ pub(super) fn run(
     files
         .iter()
         .try_for_each(|file| findings.visit(file, update, encoding, &history))?;
-    let damage = super::damage(&history);
+    let damage = crate::stored::damage(&history);
     let exit = if findings.problems.is_empty() {
         damage.unwrap_or(Exit::Yes)
     } else {

@@ -4,17 +4,15 @@ mod documents;
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Filter, History, Run};
-use benchclaim_ledger::Line;
-use benchclaim_report::{Clip, PageOptions, Report, ToolClips};
-use benchclaim_runner::{Inspection, WorstClip, inspect};
+use benchclaim_claim::Run;
+use benchclaim_report::{Clip, PageOptions, ToolClips};
 
-use super::ledger::OutputArgs;
-use super::show::corpus_of;
 use crate::context::Context;
-use crate::exit::{Exit, Failure, Result};
+use crate::exit::Result;
 use crate::filter::FilterArgs;
 use crate::options::EncodingFlag;
+use crate::output::OutputArgs;
+use crate::stored::{clips_of, with_report};
 use crate::{job_summary, print};
 
 #[derive(clap::Args)]
@@ -48,6 +46,7 @@ pub struct Args {
     filter: FilterArgs,
 }
 
+/// The aliases are the endings of files by which `--output` chooses.
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
     /// One page that works offline
@@ -116,40 +115,6 @@ pub fn run(args: Args, context: &Context) -> Result {
     })
 }
 
-/// Hands `write` the report on some lines, or with none on the whole ledger. Damage is told, and then makes the exit 4.
-pub fn with_report(
-    lines: &[String],
-    filter: &Filter,
-    context: &Context,
-    write: impl FnOnce(&Report) -> Result<()>,
-) -> Result {
-    let lines: Vec<Line> = lines
-        .iter()
-        .map(|line| context.line(line))
-        .collect::<Result<_>>()?;
-    let ledger = if lines.is_empty() {
-        context.existing_ledger()?
-    } else {
-        context.ledger()
-    };
-    let history = History::read(&ledger, &lines)?;
-    let report = Report::new(
-        &history,
-        filter,
-        &lines.iter().map(Line::id).collect::<Vec<_>>(),
-    );
-    if report.is_empty() && !history.entries().is_empty() {
-        return Err(Failure::new("no line matches the filters; see `bench log`"));
-    }
-    write(&report)?;
-    Ok(damage(&history).unwrap_or(Exit::Yes))
-}
-
-fn damage(history: &History) -> Option<Exit> {
-    history.problems().iter().for_each(print::warning);
-    (!history.problems().is_empty()).then_some(Exit::Integrity)
-}
-
 /// The worst clips that have anything wrong with them.
 fn worst_of(run: &Run, context: &Context, limit: usize) -> Option<Vec<ToolClips>> {
     let unread = |why| {
@@ -167,33 +132,4 @@ fn worst_of(run: &Run, context: &Context, limit: usize) -> Option<Vec<ToolClips>
     };
     tools.iter_mut().for_each(|tool| tool.clips.retain(flawed));
     Some(tools)
-}
-
-/// Each tool's `limit` worst clips. If `explained`, they have their differences where the corpus and outputs are at hand.
-pub fn clips_of(
-    run: &Run,
-    context: &Context,
-    limit: usize,
-    explained: bool,
-) -> std::result::Result<Vec<ToolClips>, String> {
-    let corpus = explained.then(|| corpus_of(&run.record, context)).flatten();
-    let tools = inspect(&run.record, &context.ledger(), corpus.as_ref(), limit)
-        .map_err(|error| error.to_string())?;
-    let clip = |WorstClip {
-                    id,
-                    value,
-                    fault,
-                    difference,
-                    ..
-                }| Clip {
-        id,
-        value,
-        fault,
-        difference,
-    };
-    let of_tool = |Inspection { tool, clips, .. }| ToolClips {
-        tool,
-        clips: clips.into_iter().map(clip).collect(),
-    };
-    Ok(tools.into_iter().map(of_tool).collect())
 }

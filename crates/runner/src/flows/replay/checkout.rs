@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_claim::{Pins, Plan, Provenance, Source, Spec};
 use benchclaim_ledger::{Ledger, Store};
+use benchclaim_types::git::{self, git};
 use tempfile::TempDir;
 
 use super::archive;
 use crate::base::RunError;
-use crate::base::git::{git, public_url};
 use crate::base::paths::{confined_join, copy_tree};
 use crate::site::Project;
-use crate::site::checkout::{check_out, has_commit, work_folder};
+use crate::site::checkout::{check_out, work_folder};
 use crate::site::pins::pinnable;
+use crate::site::remote::public_url;
 
 /// The files of a replay. They are removed with it.
 pub(super) struct Checkout {
@@ -106,7 +107,8 @@ impl Checkout {
         let by_url = from
             .and_then(|from| from.strip_prefix("file://"))
             .map(Path::new);
-        let local = local.or((from.is_none() && has_commit(here, commit)).then_some(here));
+        let local =
+            local.or((from.is_none() && git::commit(here, commit).is_some()).then_some(here));
         let work_tree = local
             .or(by_url)
             .and_then(|local| git(local, ["rev-parse", "--show-toplevel"]).ok());

@@ -204,8 +204,7 @@ impl Config {
     }
 
     /// What a release needs.
-    #[doc(hidden)]
-    pub fn release(&self) -> &Release {
+    pub(crate) fn release(&self) -> &Release {
         &self.release
     }
 

@@ -13,6 +13,6 @@ pub use self::file::Config;
 pub(crate) use self::file::{CorpusTable, Declared};
 pub(crate) use self::gate::GateTable;
 pub use self::pinning::Pinning;
-pub use self::release::Release;
+pub(crate) use self::release::Release;
 pub(crate) use self::scenario::ScenarioTable;
 pub(crate) use self::tool::{ToolTable, in_longer_text};

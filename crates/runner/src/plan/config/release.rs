@@ -9,22 +9,21 @@ use serde::{Deserialize, Deserializer};
 /// What `bench gate` asks of the ledger.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-#[non_exhaustive]
-pub struct Release {
+pub(crate) struct Release {
     /// The names of the corpora that need a claim.
-    pub require: Vec<String>,
+    pub(crate) require: Vec<String>,
     /// The git ref of the earlier engine that those claims must be run against.
-    pub baseline: Option<String>,
+    pub(crate) baseline: Option<String>,
     /// Know the project's own programs by the source tree, and not by their hashes.
-    pub by_source: bool,
+    pub(crate) by_source: bool,
     /// The greatest age of a claim.
     #[serde(deserialize_with = "duration")]
-    pub max_age: Option<Nanos>,
+    pub(crate) max_age: Option<Nanos>,
     /// How many independent replays must agree with each claim.
-    pub replays: usize,
+    pub(crate) replays: usize,
     /// The file of the keys that are trusted, from the folder of `bench.toml`.
     #[serde(deserialize_with = "path")]
-    pub allowed_signers: Option<PathBuf>,
+    pub(crate) allowed_signers: Option<PathBuf>,
 }
 
 fn path<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<PathBuf>, D::Error> {

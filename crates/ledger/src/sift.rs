@@ -12,52 +12,20 @@ use serde_json::value::RawValue;
 use crate::cache::WORTHWHILE_BYTES;
 use crate::canonical::{rewrite, value_of};
 use crate::file::Snapshot;
-use crate::index::{Entry, Index};
+use crate::index::{Index, Place};
 use crate::records::Record;
 use crate::{Id, Ledger, LedgerError, graph};
 
-/// Some values from one line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Row {
-    /// The line's id.
-    pub id: Id,
-    /// Its number in the file.
-    pub number: usize,
-    /// A value for each pointer, which is null where the body has none.
-    pub values: Vec<Value>,
-}
-
 impl Ledger {
-    /// The values at some JSON pointers into the body, for each intact line in ancestry order.
+    /// What `keep` makes of the values at some JSON pointers into each intact body, in ancestry order.
     ///
-    /// The answer is cached for each list of pointers, so ask for small values.
-    #[doc(hidden)]
-    pub fn project(&self, pointers: &[&str]) -> Result<Vec<Row>, LedgerError> {
-        let rows = self.sift_entries(pointers, |values| Some(values.to_vec()))?;
-        Ok(rows
-            .into_iter()
-            .map(|(id, number, values)| Row { id, number, values })
-            .collect())
-    }
-
-    /// What `keep` makes of the values that [`project`](Self::project) would give, where it keeps any.
-    ///
-    /// This is quicker, since `keep` is asked only once about values that many lines share.
-    #[doc(hidden)]
+    /// A value that a body lacks is null. The values are cached for each list of pointers, so ask for
+    /// small ones. `keep` is asked only once about values that many lines share.
     pub fn sift<T: Clone>(
         &self,
         pointers: &[&str],
         keep: impl Fn(&[Value]) -> Option<T>,
     ) -> Result<Vec<(Id, T)>, LedgerError> {
-        let rows = self.sift_entries(pointers, keep)?;
-        Ok(rows.into_iter().map(|(id, _, kept)| (id, kept)).collect())
-    }
-
-    fn sift_entries<T: Clone>(
-        &self,
-        pointers: &[&str],
-        keep: impl Fn(&[Value]) -> Option<T>,
-    ) -> Result<Vec<(Id, usize, T)>, LedgerError> {
         let failed = LedgerError::io(self.path());
         let snapshot = self.snapshot()?;
         let index = self.index(&snapshot).map_err(&failed)?;
@@ -74,14 +42,8 @@ impl Ledger {
         if kept.iter().all(Option::is_none) {
             return Ok(Vec::new());
         }
-        let entries: Vec<&Entry> = index.intact().collect();
-        let row = |at: usize| {
-            Some((
-                entries[at].id,
-                entries[at].number,
-                kept.get_mut(at)?.take()?,
-            ))
-        };
+        let entries: Vec<&Place> = index.intact().collect();
+        let row = |at: usize| Some((entries[at].id, kept.get_mut(at)?.take()?));
         Ok(graph::order(&index.nodes())
             .into_iter()
             .filter_map(row)
@@ -99,7 +61,7 @@ impl Ledger {
             .filter(|table| table.starts_with(&heading))
             .unwrap_or(heading);
         let done = memchr::memchr_iter(b'\n', table.as_bytes()).count() - 1;
-        let missing: Vec<&Entry> = index.intact().skip(done).collect();
+        let missing: Vec<&Place> = index.intact().skip(done).collect();
         let paths: Vec<Vec<String>> = pointers.iter().map(|pointer| steps(pointer)).collect();
         for batch in missing.chunks(512) {
             let records = batch.iter().map(|entry| entry.record(snapshot));

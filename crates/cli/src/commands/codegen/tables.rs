@@ -6,21 +6,19 @@ use std::fmt::Write;
 use benchclaim_claim::{Record, Settings, Tool};
 use benchclaim_gate::ToolEvidence;
 use benchclaim_ledger::Id;
+use benchclaim_report::escape::{csv as cell, markdown as escape};
 use benchclaim_types::Nanos;
-
-use crate::data::cell;
-use crate::figures::NONE;
-use crate::markdown::escape;
+use benchclaim_types::text::number;
 
 /// One tool of one line.
-struct Entry<'a> {
+struct Entrant<'a> {
     line: Id,
     record: &'a Record,
     tool: &'a Tool,
     measured: &'a ToolEvidence,
 }
 
-impl Entry<'_> {
+impl Entrant<'_> {
     fn metric(&self, name: &str) -> Option<f64> {
         self.measured.metrics.get(name).copied().flatten()
     }
@@ -46,10 +44,10 @@ impl Entry<'_> {
     }
 }
 
-fn entries(lines: &[(Id, Record)]) -> impl Iterator<Item = Entry<'_>> {
+fn entries(lines: &[(Id, Record)]) -> impl Iterator<Item = Entrant<'_>> {
     lines.iter().flat_map(|(line, record)| {
         let tools = record.plan.tools.iter().zip(&record.evidence.tools);
-        tools.map(move |(tool, measured)| Entry {
+        tools.map(move |(tool, measured)| Entrant {
             line: *line,
             record,
             tool,
@@ -59,7 +57,7 @@ fn entries(lines: &[(Id, Record)]) -> impl Iterator<Item = Entry<'_>> {
 }
 
 /// A row for each tool of each line, with every figure that any of them has.
-pub fn codegen_summary(lines: &[(Id, Record)]) -> String {
+pub fn summary(lines: &[(Id, Record)]) -> String {
     let mut metrics: Vec<&str> = entries(lines)
         .flat_map(|entry| entry.measured.metrics.keys())
         .map(String::as_str)
@@ -103,7 +101,7 @@ fn row(cells: impl Iterator<Item = String>) -> String {
 /// Each tool's latest result, never its best, ranked by pass@1. Only results on the very same
 /// problems share a table, and mocks are not ranked.
 pub fn leaderboard(lines: &[(Id, Record)]) -> String {
-    let mut sets = BTreeMap::<_, BTreeMap<_, Entry<'_>>>::new();
+    let mut sets = BTreeMap::<_, BTreeMap<_, Entrant<'_>>>::new();
     let mut measured: Vec<_> = entries(lines)
         .filter(|entry| entry.metric("pass@1").is_some() && !entry.tool.spec.is_mock())
         .collect();
@@ -163,8 +161,8 @@ pub fn leaderboard(lines: &[(Id, Record)]) -> String {
     page
 }
 
-fn cells(entry: &Entry<'_>) -> [String; 13] {
-    let or_none = |cell: Option<String>| cell.unwrap_or_else(|| NONE.to_owned());
+fn cells(entry: &Entrant<'_>) -> [String; 13] {
+    let or_none = |cell: Option<String>| cell.unwrap_or_else(|| "-".to_owned());
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let ks = entry.measured.metrics.iter().filter_map(|(name, value)| {
         Some((name.strip_prefix("pass@")?.parse::<u64>().ok()?, (*value)?))
@@ -184,10 +182,10 @@ fn cells(entry: &Entry<'_>) -> [String; 13] {
                 .map(|interval| format!("{} to {}", percent(interval.low), percent(interval.high))),
         ),
         or_none(largest.map(|(k, share)| format!("{} at {k}", percent(share)))),
-        or_none(entry.metric("samples").map(crate::number)),
+        or_none(entry.metric("samples").map(number)),
         or_none(tokens.map(|(tokens, samples)| format!("{:.0}", tokens / samples))),
         or_none(entry.metric("token_reduction").map(percent)),
-        or_none(entry.metric("cost").map(crate::number)),
+        or_none(entry.metric("cost").map(number)),
         or_none(entry.time().map(|time| time.to_string())),
         format!("`{}`", entry.line.short()),
     ]

@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use benchclaim_corpus::{Clip, Corpus};
-use benchclaim_report::number;
+use benchclaim_types::text::number;
 use serde_json::Value;
 
-use crate::exit::{Failure, Result};
+use crate::base::RunError;
 
 /// With more distinct numbers than this, clips are divided into ranges.
 const MOST_VALUES: usize = 12;
 const RANGES: i32 = 6;
 
 /// The clips of one point.
-pub struct Bin {
-    pub label: String,
+pub(super) struct Bin {
+    pub(super) label: String,
     /// The mean of their values, if those are numbers.
-    pub mean: Option<f64>,
-    pub ids: Vec<String>,
+    pub(super) mean: Option<f64>,
+    pub(super) ids: Vec<String>,
 }
 
 fn property(corpus: &Corpus, clip: &Clip, name: &str) -> Option<Value> {
@@ -43,7 +43,7 @@ fn property(corpus: &Corpus, clip: &Clip, name: &str) -> Option<Value> {
 }
 
 /// At most `most` of `items`, evenly spaced.
-pub fn thinned<T>(items: Vec<T>, most: Option<usize>) -> Vec<T> {
+pub(super) fn thinned<T>(items: Vec<T>, most: Option<usize>) -> Vec<T> {
     let (count, most) = (items.len(), most.unwrap_or(usize::MAX).min(items.len()));
     let kept = items
         .into_iter()
@@ -53,13 +53,13 @@ pub fn thinned<T>(items: Vec<T>, most: Option<usize>) -> Vec<T> {
 }
 
 /// `wanted` lists the values of a text, or the upper ends of the ranges of a number.
-pub fn divide(
+pub(super) fn divide(
     corpus: &Corpus,
     clips: &[&Clip],
     name: &str,
     wanted: &[String],
     most: Option<usize>,
-) -> Result<Vec<Bin>> {
+) -> Result<Vec<Bin>, RunError> {
     let valued = |clip: &&Clip| Some((property(corpus, clip, name)?, clip.id.clone()));
     let valued: Vec<_> = clips.iter().filter_map(valued).collect();
     if valued.is_empty() {
@@ -71,10 +71,11 @@ pub fn divide(
             .any(|clip| clip.class.is_some())
             .then_some("class");
         let known = Vec::from_iter(metas.chain(class).chain(["bytes"]).collect::<BTreeSet<_>>());
-        return Err(Failure::new(format_args!(
+        let problem = format!(
             "no clip has the property {name:?}; choose one of: {}",
             known.join(", ")
-        )));
+        );
+        return Err(RunError::config("--property", problem));
     }
     let numbers = valued
         .iter()
@@ -84,9 +85,9 @@ pub fn divide(
         None => by_text(valued, wanted, most),
     };
     if bins.is_empty() {
-        return Err(Failure::new(format_args!(
-            "no clip's {name} is within --values; leave that flag out to see them all"
-        )));
+        let problem =
+            format!("no clip's {name} is within them; leave that flag out to see them all");
+        return Err(RunError::config("--values", problem));
     }
     Ok(bins)
 }
@@ -112,17 +113,14 @@ fn by_number(
     mut numbers: Vec<(f64, String)>,
     wanted: &[String],
     most: Option<usize>,
-) -> Result<Vec<Bin>> {
+) -> Result<Vec<Bin>, RunError> {
     numbers.sort_by(|a, b| a.0.total_cmp(&b.0));
     let parse = |end: &String| {
         let parsed = end.trim().parse().ok().filter(|end: &f64| end.is_finite());
-        parsed.ok_or_else(|| {
-            Failure::new(format_args!(
-                "--values: {end:?} is not a number; list the upper end of each range"
-            ))
-        })
+        let problem = || format!("{end:?} is not a number; list the upper end of each range");
+        parsed.ok_or_else(|| RunError::config("--values", problem()))
     };
-    let mut ends = wanted.iter().map(parse).collect::<Result<Vec<f64>>>()?;
+    let mut ends = wanted.iter().map(parse).collect::<Result<Vec<f64>, _>>()?;
     if ends.is_empty() {
         ends = natural_ends(numbers.iter().map(|entry| entry.0).collect());
     }

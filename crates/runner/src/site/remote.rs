@@ -1,35 +1,4 @@
-//! Asking git.
-
-use std::ffi::OsStr;
-use std::path::Path;
-
-use super::RunError;
-
-/// Runs git in `folder` and gives what it printed, less the last line end.
-pub(crate) fn git<S: AsRef<OsStr>>(
-    folder: &Path,
-    arguments: impl IntoIterator<Item = S>,
-) -> Result<String, RunError> {
-    let arguments: Vec<S> = arguments.into_iter().collect();
-    let name = arguments.first().map(S::as_ref).unwrap_or_default();
-    let failed = |message: String| RunError::Git {
-        command: name.to_string_lossy().into_owned(),
-        message,
-    };
-    let output = benchclaim_types::git::command(folder)
-        .env("GIT_LITERAL_PATHSPECS", "1")
-        .args(&arguments)
-        .output()
-        .map_err(|error| failed(format!("{error}; is git installed?")))?;
-    if !output.status.success() {
-        return Err(failed(
-            String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        ));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout)
-        .trim_end_matches(['\n', '\r'])
-        .to_owned())
-}
+//! What may be published of a git remote.
 
 /// A remote's URL less any credentials, unless it is a path on this machine or in somebody's home folder.
 pub(crate) fn public_url(remote: &str) -> Option<String> {
