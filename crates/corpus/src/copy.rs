@@ -5,17 +5,9 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use benchclaim_types::Digest;
+use benchclaim_types::fs::remove;
 
 use crate::root::{self, Member, Reader, Root, folder_digest};
-
-/// Removes a file, link or folder, if there is one.
-pub(crate) fn remove(path: &Path) -> io::Result<()> {
-    match fs::symlink_metadata(path) {
-        Ok(facts) if facts.is_dir() => fs::remove_dir_all(path),
-        Ok(_) => fs::remove_file(path),
-        Err(_) => Ok(()),
-    }
-}
 
 /// Copies a file, and gives its hash and size.
 pub(crate) fn file(

@@ -10,8 +10,8 @@ use std::sync::OnceLock;
 use benchclaim_types::{Bytes, Digest, Limit};
 use rayon::prelude::*;
 
-use crate::error::shown;
-use crate::root::{Entry, Reader, Root};
+use crate::drift::shown;
+use crate::root::{Opened, Reader, Root};
 use crate::{
     Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, copy,
     verify,
@@ -68,7 +68,6 @@ impl Corpus {
     }
 
     /// As [`Corpus::open`], but a link out of the root is only noticed when it is read or verified.
-    #[doc(hidden)]
     pub fn load(manifest_path: &Path) -> Result<Self, CorpusError> {
         let (manifest, lines) = Manifest::load_placed(manifest_path)?;
         let root = manifest.root_from(manifest_path);
@@ -171,7 +170,6 @@ impl Corpus {
     }
 
     /// Where a blob's file is. Nothing is checked: prefer [`Corpus::read`] and [`Corpus::copy_to`].
-    #[doc(hidden)]
     pub fn locate(&self, blob: &Blob) -> PathBuf {
         self.root.locate(&blob.path)
     }
@@ -201,7 +199,7 @@ impl Corpus {
         let (found, size) = match reader.open_range(&blob.path, blob.range) {
             Ok(file) => copy::file(&mut reader, file, dest),
             Err(change) => match reader.open(&blob.path) {
-                Ok(Entry::Folder(folder)) if blob.range.is_none() => {
+                Ok(Opened::Folder(folder)) if blob.range.is_none() => {
                     let members = self.root.members(&folder).map_err(self.changed(blob))?;
                     copy::folder(&mut reader, &members, dest)
                 }
@@ -210,7 +208,7 @@ impl Corpus {
         }
         .map_err(CorpusError::io(dest))?;
         self.expect(blob, found)
-            .inspect_err(|_| drop(copy::remove(dest)))?;
+            .inspect_err(|_| drop(benchclaim_types::fs::remove(dest)))?;
         Ok(Bytes(size))
     }
 
@@ -263,7 +261,6 @@ impl Corpus {
     /// Fails if a symbolic link takes any path out of the root.
     ///
     /// Each folder is listed once, which is much quicker than a question for each file.
-    #[doc(hidden)]
     pub fn refuse_links_out(&self) -> Result<(), CorpusError> {
         let escapes =
             |path: &str| self.root.confine(&self.root.locate(path)) == Err(Change::Escapes);

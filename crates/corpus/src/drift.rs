@@ -2,13 +2,11 @@
 
 use std::fmt;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use benchclaim_types::Digest;
 use benchclaim_types::text::printable;
 use serde::Serialize;
-
-use crate::error::shown;
 
 /// Every file of a corpus that differs from its manifest.
 #[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
@@ -150,4 +148,9 @@ impl fmt::Display for Change {
             Self::Unreadable { reason } => write!(f, "cannot be read: {}", printable(reason)),
         }
     }
+}
+
+/// A path, safe for a terminal.
+pub(crate) fn shown(path: &Path) -> String {
+    printable(&path.to_string_lossy()).into_owned()
 }

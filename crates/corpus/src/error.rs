@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::text::printable;
 use benchclaim_types::{BadDigest, Bytes};
 
+use crate::drift::shown;
 use crate::{BadSplit, Drift, Split, limits};
 
 /// Why a corpus cannot be made or used.
@@ -30,6 +31,9 @@ pub enum CorpusError {
         /// What is wrong with it.
         problem: ImportProblem,
     },
+    /// An import would replace a file from which it cannot go on.
+    #[error("{0}\nChoose another --name, or give --fresh to replace that manifest.")]
+    InTheWay(String),
     /// A file cannot be read or written.
     #[error("{}: {error}; check the path and its permissions", shown(path))]
     Io {
@@ -78,10 +82,6 @@ impl CorpusError {
             problem,
         }
     }
-}
-
-pub(crate) fn shown(path: &Path) -> String {
-    printable(&path.to_string_lossy()).into_owned()
 }
 
 /// What is wrong with a manifest.
@@ -165,6 +165,16 @@ pub enum Problem {
     },
 }
 
+impl Problem {
+    pub(crate) fn too_large(what: &'static str, limit: Bytes, remedy: &'static str) -> Self {
+        Self::TooLarge {
+            what,
+            limit,
+            remedy,
+        }
+    }
+}
+
 fn also(line: Option<usize>) -> String {
     line.map(|line| format!(" (see also line {line})"))
         .unwrap_or_default()
@@ -177,6 +187,8 @@ fn also(line: Option<usize>) -> String {
 pub enum ImportProblem {
     #[error("there is no input here that this task takes; check the folder and --task")]
     NoInputs,
+    #[error("--whole takes a folder; name one")]
+    NotAFolder,
     #[error("the name is not UTF-8 or holds a backslash, so no manifest can carry it; rename it")]
     Name,
     #[error(

@@ -4,6 +4,11 @@
 //! [`Corpus`] is a manifest with the folder that holds its files. Bytes leave a corpus only through
 //! calls that check their hash, so nothing is ever measured on data that has drifted.
 //!
+//! A corpus is made by [`import`], which pins a [`Draft`] that a task's importer has listed. It is
+//! filled by [`Corpus::fetch`] from each [`Source`], and a file that differs is reported as [`Drift`].
+//!
+//! Start reading at `manifest/contents.rs` and `corpus.rs`. Every path goes through `root.rs`.
+//!
 //! ```
 //! use benchclaim_corpus::{Corpus, PinOptions, Split, import};
 //!
@@ -35,13 +40,12 @@ mod drift;
 mod error;
 mod fetch;
 pub mod import;
-#[doc(hidden)]
 pub mod limits;
 mod lint;
 mod manifest;
 mod paths;
 mod progress;
-mod repin;
+
 mod root;
 mod source;
 mod verify;
@@ -50,22 +54,16 @@ pub use clip::{BadSplit, Blob, Clip, Split};
 pub use corpus::{Corpus, Warning};
 pub use drift::{Change, Drift, Drifted};
 pub use error::{CorpusError, ImportProblem, Problem};
-pub use fetch::{Failure, FetchOptions, Fetched, Reason, Unfetched, default_cache};
-pub use import::{Content, Draft, DraftClip, PinOptions};
+pub use fetch::{Failure, FetchOptions, Fetched, PlannedFetch, Reason, Unfetched, default_cache};
+pub use import::{Content, Draft, DraftClip, PinExtras, PinOptions};
 pub use lint::{Finding, Rule};
-pub use manifest::Manifest;
+pub use manifest::{Manifest, Repinned};
 pub use progress::{OnProgress, Progress, Stage};
 pub use source::{Generator, Origin, Source};
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use fetch::PlannedFetch;
+// Its type is that of the HTTP library, which may change.
 #[doc(hidden)]
 pub use fetch::tls_config;
-#[doc(hidden)]
-pub use import::PinExtras;
-#[doc(hidden)]
-pub use repin::Repinned;
 
 /// Free-form values that only a task understands.
 pub type Map = serde_json::Map<String, serde_json::Value>;

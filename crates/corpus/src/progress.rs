@@ -1,5 +1,7 @@
 //! What a long job tells its caller.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 /// The kind of work under way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -32,10 +34,10 @@ pub struct Progress<'a> {
 /// Called often, and from several threads.
 pub type OnProgress<'a> = &'a (dyn Fn(Progress<'_>) + Sync);
 
-/// Counts finished files on behalf of many threads.
+/// Counts the work of one stage, on behalf of many threads.
 pub(crate) struct Counter<'a> {
     start: Progress<'a>,
-    done: std::sync::atomic::AtomicU64,
+    done: AtomicU64,
     report: Option<OnProgress<'a>>,
 }
 
@@ -43,14 +45,14 @@ impl<'a> Counter<'a> {
     pub(crate) fn new(
         stage: Stage,
         subject: &'a str,
-        total: usize,
+        total: Option<u64>,
         report: Option<OnProgress<'a>>,
     ) -> Self {
         let start = Progress {
             stage,
             subject,
             done: 0,
-            total: Some(total as u64),
+            total,
         };
         Self {
             start,
@@ -59,9 +61,10 @@ impl<'a> Counter<'a> {
         }
     }
 
-    pub(crate) fn tick(&self) {
+    /// Tells of `more` units done.
+    pub(crate) fn add(&self, more: u64) {
         if let Some(report) = self.report {
-            let done = 1 + self.done.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+            let done = more + self.done.fetch_add(more, Ordering::Relaxed);
             report(Progress { done, ..self.start });
         }
     }

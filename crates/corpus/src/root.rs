@@ -14,7 +14,7 @@ pub(crate) struct Root {
 }
 
 /// What a path names.
-pub(crate) enum Entry {
+pub(crate) enum Opened {
     File { file: File, size: u64 },
     Folder(PathBuf),
 }
@@ -136,7 +136,7 @@ pub(crate) struct Reader<'a> {
 const BUFFER: u64 = 128 * 1024;
 
 impl Reader<'_> {
-    pub(crate) fn open(&self, relative: &str) -> Result<Entry, Change> {
+    pub(crate) fn open(&self, relative: &str) -> Result<Opened, Change> {
         if let Some(file) = self
             .handle
             .as_ref()
@@ -144,7 +144,7 @@ impl Reader<'_> {
         {
             let facts = file.metadata()?;
             if facts.is_file() {
-                return Ok(Entry::File {
+                return Ok(Opened::File {
                     file,
                     size: facts.len(),
                 });
@@ -153,9 +153,9 @@ impl Reader<'_> {
         let path = self.root.confine(&self.root.locate(relative))?;
         let facts = fs::metadata(&path)?;
         if facts.is_dir() {
-            Ok(Entry::Folder(path))
+            Ok(Opened::Folder(path))
         } else if facts.is_file() {
-            Ok(Entry::File {
+            Ok(Opened::File {
                 file: File::open(path)?,
                 size: facts.len(),
             })
@@ -170,7 +170,7 @@ impl Reader<'_> {
         relative: &str,
         range: Option<(u64, u64)>,
     ) -> Result<io::Take<File>, Change> {
-        let Entry::File { mut file, size } = self.open(relative)? else {
+        let Opened::File { mut file, size } = self.open(relative)? else {
             return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
         };
         let (offset, length) = range.unwrap_or((0, size));
@@ -183,8 +183,8 @@ impl Reader<'_> {
     /// The hash of a file or a folder.
     pub(crate) fn hash(&mut self, relative: &str) -> Result<Digest, Change> {
         match self.open(relative)? {
-            Entry::File { file, size } => Ok(self.pump(file.take(size), io::sink())?),
-            Entry::Folder(folder) => self.hash_folder(&folder),
+            Opened::File { file, size } => Ok(self.pump(file.take(size), io::sink())?),
+            Opened::Folder(folder) => self.hash_folder(&folder),
         }
     }
 

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 
 use benchclaim_types::Digest;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::{Map, Problem, paths};
+use crate::Map;
 
 /// A place to get missing files. The clips' own hashes decide whether what comes is kept.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -92,114 +92,5 @@ impl fmt::Display for Origin {
         } else {
             write!(f, ", {member:?}")
         }
-    }
-}
-
-/// A `[[source]]` table as written.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct RawSource {
-    url: Option<String>,
-    archive: Option<String>,
-    git: Option<String>,
-    generator: Option<String>,
-    path: Option<String>,
-    member: Option<String>,
-    sha256: Option<Digest>,
-    commit: Option<String>,
-    seed: Option<u64>,
-    params: Option<toml::Table>,
-}
-
-impl RawSource {
-    pub(crate) fn check(self) -> Result<Source, Problem> {
-        self.refuse_stray_keys()?;
-        if [&self.url, &self.archive, &self.git]
-            .into_iter()
-            .flatten()
-            .any(|url| has_password(url))
-        {
-            return Err(Problem::Password);
-        }
-        let member = bare(self.member)?;
-        let origin = match (self.url, self.archive, self.git, self.generator) {
-            (Some(url), None, None, None) => Origin::Url { url: web(url)? },
-            (None, Some(url), None, None) => Origin::Archive {
-                url: web(url)?,
-                sha256: self.sha256,
-                member,
-            },
-            (None, None, Some(url), None) => Origin::Git {
-                url,
-                commit: full_commit(self.commit)?,
-                member,
-            },
-            (None, None, None, Some(name)) => Origin::Generator {
-                name,
-                seed: self.seed.ok_or(Problem::Missing("seed"))?,
-                params: crate::manifest::json_map(self.params.unwrap_or_default(), "params")?,
-            },
-            _ => return Err(Problem::SourceKind),
-        };
-        Ok(Source {
-            path: bare(self.path)?,
-            origin,
-        })
-    }
-
-    fn refuse_stray_keys(&self) -> Result<(), Problem> {
-        let (archive, git, generator) = (
-            self.archive.is_some(),
-            self.git.is_some(),
-            self.generator.is_some(),
-        );
-        let keys = [
-            (
-                self.member.is_some() && !archive && !git,
-                "member",
-                "archive` or `git",
-            ),
-            (self.sha256.is_some() && !archive, "sha256", "archive"),
-            (self.commit.is_some() && !git, "commit", "git"),
-            (self.seed.is_some() && !generator, "seed", "generator"),
-            (self.params.is_some() && !generator, "params", "generator"),
-        ];
-        match keys.into_iter().find(|(stray, ..)| *stray) {
-            Some((_, key, needs)) => Err(Problem::Needs(key, needs)),
-            None => Ok(()),
-        }
-    }
-}
-
-fn bare(path: Option<String>) -> Result<String, Problem> {
-    Ok(paths::clean(&path.unwrap_or_default())?
-        .trim_end_matches('/')
-        .to_owned())
-}
-
-fn has_password(url: &str) -> bool {
-    let authority = url
-        .split_once("://")
-        .and_then(|(_, rest)| rest.split('/').next());
-    authority
-        .and_then(|authority| authority.rsplit_once('@'))
-        .is_some_and(|(user, _)| user.contains(':'))
-}
-
-fn web(url: String) -> Result<String, Problem> {
-    match url.split_once("://") {
-        Some((scheme, _)) if matches!(scheme.to_ascii_lowercase().as_str(), "http" | "https") => {
-            Ok(url)
-        }
-        _ => Err(Problem::Url(url)),
-    }
-}
-
-fn full_commit(commit: Option<String>) -> Result<String, Problem> {
-    let commit = commit.ok_or(Problem::Missing("commit"))?;
-    if benchclaim_types::git::is_commit_id(&commit) {
-        Ok(commit.to_ascii_lowercase())
-    } else {
-        Err(Problem::Commit(commit))
     }
 }

@@ -7,7 +7,7 @@ use benchclaim_types::saved::{DIAGNOSED, LINE_ENDS, with_line_ends};
 use rayon::prelude::*;
 
 use crate::progress::Counter;
-use crate::root::{Entry, Reader, Root, folder_digest};
+use crate::root::{Opened, Reader, Root, folder_digest};
 use crate::{Blob, Change, Clip, Drifted, OnProgress, Stage, limits};
 
 /// Each blob of `clips` once, sorted by path.
@@ -31,11 +31,11 @@ pub(crate) fn drifted(
 ) -> Vec<Drifted> {
     let blobs = distinct(clips);
     let files = by_file(&blobs);
-    let counter = Counter::new(Stage::Hashing, "", files.len(), progress);
+    let counter = Counter::new(Stage::Hashing, "", Some(files.len() as u64), progress);
     let check_one = |reader: &mut Reader<'_>, blobs: &&[&Blob]| {
         let path = &blobs.first()?.path;
         let result = check(reader, path, blobs);
-        counter.tick();
+        counter.add(1);
         result.err().map(|change| Drifted {
             path: path.clone(),
             change,
@@ -108,8 +108,8 @@ pub(crate) fn is_lfs_pointer(reader: &Reader<'_>, path: &str) -> bool {
 /// Whether git is to blame for a file that differs.
 fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
     let converted = match reader.open(path).ok()? {
-        Entry::File { size, .. } if size > DIAGNOSED => false,
-        Entry::File { .. } => {
+        Opened::File { size, .. } if size > DIAGNOSED => false,
+        Opened::File { .. } => {
             let bytes = read_up_to(reader, path, DIAGNOSED).ok()?;
             if bytes.starts_with(LFS_POINTER) {
                 return Some(Change::LfsPointer);
@@ -117,7 +117,7 @@ fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
             let fits = |end: &&str| mismatches(&with_line_ends(&bytes, end), blobs) == 0;
             LINE_ENDS.iter().any(fits) || is_mixed_pack(&bytes, blobs)
         }
-        Entry::Folder(folder) => LINE_ENDS.iter().any(|end| {
+        Opened::Folder(folder) => LINE_ENDS.iter().any(|end| {
             converted_folder(reader.root, &folder, end)
                 .is_some_and(|hash| blobs.iter().all(|blob| blob.sha256 == hash))
         }),

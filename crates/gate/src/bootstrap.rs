@@ -16,7 +16,6 @@ pub struct Interval {
 
 impl Interval {
     /// The central `level` of the finite `samples`, widened to the nearest samples.
-    #[doc(hidden)]
     pub fn of(samples: impl IntoIterator<Item = f64>, level: f64) -> Option<Self> {
         let mut sorted: Vec<f64> = samples.into_iter().filter(|x| x.is_finite()).collect();
         sorted.sort_unstable_by(f64::total_cmp);

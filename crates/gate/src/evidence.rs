@@ -78,7 +78,6 @@ impl Evidence {
     }
 
     /// The same tools, to be written. Call [`summarize`](Self::summarize) afterwards.
-    #[doc(hidden)]
     pub fn parts_mut(&mut self) -> Vec<&mut [ToolEvidence]> {
         if self.scenarios.is_empty() {
             return vec![&mut self.tools];
@@ -88,7 +87,6 @@ impl Evidence {
     }
 
     /// Sets what follows from the scenarios: `tools` and `speedups`.
-    #[doc(hidden)]
     pub fn summarize(&mut self) {
         if let Some(first) = self.scenarios.first() {
             self.tools = first.tools.clone();
@@ -113,7 +111,6 @@ pub struct Speedup {
 
 impl Speedup {
     /// The speed-ups of every tool that was right in both of a pair of `scenarios`.
-    #[doc(hidden)]
     pub fn between(scenarios: &[ScenarioEvidence]) -> impl Iterator<Item = Self> {
         let median = |tool: &ToolEvidence| {
             let time = tool.timing.end_to_end_ns?;

@@ -59,7 +59,6 @@ pub enum Fault {
 
 impl Fault {
     /// Counts one clip with this fault.
-    #[doc(hidden)]
     pub fn count(self, counts: &mut ClipCounts) {
         *match self {
             Self::Malformed | Self::Mismatch => &mut counts.wrong,

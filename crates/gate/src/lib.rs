@@ -4,6 +4,12 @@
 //! arithmetic that IEEE 754 defines exactly. That is why any machine can work out a verdict again
 //! from its ledger line.
 //!
+//! The evidence has a [`ToolEvidence`] for each tool, whose [`Standing`] says whether the engine must
+//! meet it. The [`Verdict`] has four [`Gates`], each a list of checks, and each check gives its
+//! [`Reason`] as data. The words for those are in `benchclaim-report`.
+//!
+//! Start reading at `judge.rs`, which has every rule but the sign test in `speed.rs`.
+//!
 //! ```
 //! use benchclaim_gate::{Evidence, GateOutcome, Metric, Outcome, Policy, Role, Standing, ToolEvidence, judge};
 //! use benchclaim_types::Nanos;
@@ -46,20 +52,14 @@ pub use bootstrap::Interval;
 pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
 pub use judge::judge;
-pub use metric::{Direction, Metric, Metrics};
+pub use metric::{Direction, Metric, Metrics, same_figure};
 pub use outcome::{GateName, GateOutcome, Outcome};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
-pub use speed::{Duel, e_value, wins_needed};
+pub use speed::{Duel, e_value, flagged_rounds, wins_needed};
 pub use summary::{Latency, Summary};
 pub use tool::{Paired, Role, Spend, Standing, Timing, ToolEvidence};
 pub use verdict::{Budget, Check, Gate, Gates, Reason, ScenarioVerdict, Verdict};
 
-// For the other crates of bench alone.
+// These serve the present version of the rules, and change with it.
 #[doc(hidden)]
-pub use bootstrap::resample;
-#[doc(hidden)]
-pub use judge::speed_is_settled;
-#[doc(hidden)]
-pub use metric::same_figure;
-#[doc(hidden)]
-pub use speed::{MOST_SEQUENTIAL_ROUNDS, flagged_rounds};
+pub use {bootstrap::resample, judge::speed_is_settled, speed::MOST_SEQUENTIAL_ROUNDS};

@@ -155,7 +155,6 @@ impl Policy {
     }
 
     /// Whether speed is judged with no test, here or in any scenario.
-    #[doc(hidden)]
     pub fn is_best_of_n(&self) -> bool {
         self.speed.confidence == 0.0 || self.scenarios.values().any(Self::is_best_of_n)
     }

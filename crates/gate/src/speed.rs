@@ -78,7 +78,6 @@ pub struct Duel {
 
 impl Duel {
     /// Counts all paired rounds, unless there are none.
-    #[doc(hidden)]
     pub fn count(engine: &[Nanos], reference: &[Nanos], bound: f64) -> Option<Self> {
         let rounds = engine.len().min(reference.len());
         let (engine, reference) = (&engine[..rounds], &reference[..rounds]);

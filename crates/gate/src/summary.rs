@@ -53,7 +53,6 @@ fn middle(sorted: &[Nanos]) -> Nanos {
 
 impl Summary {
     /// The summary of `times`, unless there are none.
-    #[doc(hidden)]
     pub fn of(times: &[Nanos]) -> Option<Self> {
         let sorted = sorted(times)?;
         let values = || sorted.iter().map(|time| time.0 as f64);
@@ -68,7 +67,6 @@ impl Summary {
     }
 
     /// The median of `times`, unless there are none.
-    #[doc(hidden)]
     pub fn median(times: &[Nanos]) -> Option<Nanos> {
         sorted(times).map(|sorted| middle(&sorted))
     }
@@ -76,7 +74,6 @@ impl Summary {
 
 impl Latency {
     /// The percentiles of `times`, unless there are none.
-    #[doc(hidden)]
     pub fn of(times: &[Nanos]) -> Option<Self> {
         let sorted = sorted(times)?;
         Some(Self {

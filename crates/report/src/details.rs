@@ -8,24 +8,15 @@ use benchclaim_gate::{Metric, ToolEvidence};
 use benchclaim_types::Bytes;
 use serde_json::Value;
 
-use crate::figures::{NONE, number, shown};
-use crate::style::{BOLD, DIM, paint, table};
+use crate::figures::{NONE, names, number, range, shown};
+use crate::style::{DIM, heading, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
 
 const FIGURES: [(&str, Figure); 21] = [
-    ("interval", |t| {
-        t.interval
-            .map(|i| format!("{} to {}", number(i.low), number(i.high)))
-    }),
+    ("interval", |t| t.interval.map(range)),
     ("engine's loss less this", |t| {
-        t.paired.map(|p| {
-            format!(
-                "{} to {}",
-                number(p.difference.low),
-                number(p.difference.high)
-            )
-        })
+        t.paired.map(|p| range(p.difference))
     }),
     ("rounds", |t| Some(t.rounds_ns.len().to_string())),
     ("mean", |t| t.timing.rounds.map(|r| r.mean_ns.to_string())),
@@ -97,10 +88,6 @@ pub fn details(record: &Record) -> String {
     text + &heading("Run") + &facts(run_facts(record))
 }
 
-fn heading(title: &str) -> String {
-    format!("\n  {}\n", paint(BOLD, title))
-}
-
 fn facts(facts: Vec<(&str, String)>) -> String {
     let row = |(name, fact): &(&str, String)| {
         format!(
@@ -120,18 +107,10 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
             rows.push([vec![name], cells].concat());
         }
     };
-    for name in tools
-        .iter()
-        .flat_map(|tool| tool.metrics.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    for name in names(tools, |tool| &tool.metrics) {
         row(name.clone(), &|tool| tool.metrics.get(name)?.map(number));
     }
-    for class in tools
-        .iter()
-        .flat_map(|tool| tool.classes.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    for class in names(tools, |tool| &tool.classes) {
         row(format!("{} in {class}", metric.name), &|tool| {
             metric.value(tool.classes.get(class)?).map(number)
         });
@@ -139,20 +118,12 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
     for (name, figure) in FIGURES {
         row(name.to_owned(), &figure);
     }
-    for name in tools
-        .iter()
-        .flat_map(|tool| tool.timing.rates.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    for name in names(tools, |tool| &tool.timing.rates) {
         row(name.clone(), &|tool| {
             tool.timing.rates.get(name).copied().map(number)
         });
     }
-    for name in tools
-        .iter()
-        .flat_map(|tool| tool.timing.self_reported.keys())
-        .collect::<BTreeSet<_>>()
-    {
+    for name in names(tools, |tool| &tool.timing.self_reported) {
         row(format!("{name} (self-reported)"), &|tool| {
             tool.timing.self_reported.get(name).copied().map(number)
         });

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::figures::{NONE, counted, number, shown};
 use crate::replayed::differences;
-use crate::style::{BAD, BOLD, DIM, paint, table};
+use crate::style::{BAD, BOLD, DIM, heading, paint, table};
 use crate::{Clip, ToolClips, words};
 
 /// How a later run differs from an earlier one.
@@ -130,24 +130,21 @@ fn figures(run: &Run) -> Vec<(String, f64, bool)> {
 impl Diff {
     /// Compares two runs. Times and memory are compared only as each run's own ratios.
     pub fn between(was: &Run, now: &Run) -> Self {
-        let earlier = figures(was)
-            .into_iter()
-            .map(|(name, value, is_ratio)| Figure {
-                name,
-                was: Some(value),
-                now: None,
-                is_ratio,
-            });
-        let mut all: Vec<Figure> = earlier.collect();
-        for (name, value, is_ratio) in figures(now) {
-            match all.iter_mut().find(|figure| figure.name == name) {
-                Some(figure) => figure.now = Some(value),
-                None => all.push(Figure {
-                    name,
-                    was: None,
-                    now: Some(value),
-                    is_ratio,
-                }),
+        let mut all: Vec<Figure> = Vec::new();
+        for (run, is_later) in [(was, false), (now, true)] {
+            for (name, value, is_ratio) in figures(run) {
+                match all
+                    .iter_mut()
+                    .find(|figure| is_later && figure.name == name)
+                {
+                    Some(figure) => figure.now = Some(value),
+                    None => all.push(Figure {
+                        name,
+                        was: (!is_later).then_some(value),
+                        now: is_later.then_some(value),
+                        is_ratio,
+                    }),
+                }
             }
         }
         Self {
@@ -202,7 +199,6 @@ impl Diff {
 
     /// For a terminal, with at most `limit` clips.
     pub fn text(&self, limit: usize) -> String {
-        let heading = |title: &str| format!("\n  {}\n", paint(BOLD, title));
         let mut text = String::from("\n");
         for (name, side) in [("was", &self.was), ("now", &self.now)] {
             let (line, status) = (paint(BOLD, side.id.short()), side.status);
@@ -220,7 +216,7 @@ impl Diff {
         };
         text += &(heading("Figures") + &table(&["", "was", "now", "change"], 1, self.rows()));
         if let Some(worse) = &self.worse {
-            text += &heading(&if worse.is_empty() {
+            text += &heading(if worse.is_empty() {
                 "No clip got worse".into()
             } else {
                 format!("{} got worse", counted(worse.len() as u64, "clip"))

@@ -4,7 +4,7 @@ use anstyle::Style;
 use benchclaim_claim::{Entry, Status, Trend};
 
 use crate::figures::{NONE, shown};
-use crate::style::{self, BAD, BOLD, DIM, GOOD, paint, table};
+use crate::style::{self, BAD, DIM, GOOD, heading, paint, table};
 use crate::words;
 
 fn outcome(entry: &Entry) -> String {
@@ -71,7 +71,7 @@ fn sparkline(trend: &Trend) -> String {
 /// Each trend as a row of bars, with its change points.
 pub fn trends(trends: &[Trend]) -> String {
     let mut text = String::new();
-    for group in trends.chunk_by(|a, b| words::trend_title(a) == words::trend_title(b)) {
+    for group in words::matchups(trends) {
         let row = |trend: &Trend| {
             let ends = [trend.points.first(), trend.points.last()]
                 .map(|end| end.map_or(NONE.into(), |end| words::times(end.1)));
@@ -85,7 +85,7 @@ pub fn trends(trends: &[Trend]) -> String {
             ]
             .concat()
         };
-        text += &format!("\n  {}\n", paint(BOLD, words::trend_title(&group[0])));
+        text += &heading(words::trend_title(&group[0]));
         text += &table(
             &["ratio", "", "runs", "first", "latest"],
             2,
@@ -106,13 +106,7 @@ pub fn trends(trends: &[Trend]) -> String {
                 paint(Style::new(), words::shift(trend, shift))
             );
         }
-        if group
-            .iter()
-            .flat_map(|trend| &trend.points)
-            .any(|(run, _)| run.is_best_of_n())
-        {
-            text += "  Some of these runs were judged by plain best-of-N.\n";
-        }
+        text.extend(words::trend_caution(group).map(|caution| format!("  {caution}\n")));
     }
     text
 }

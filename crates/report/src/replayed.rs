@@ -7,20 +7,14 @@ use benchclaim_types::text::head;
 use serde_json::Value;
 
 use crate::figures::{number, shown};
-use crate::style::{self, BAD, BOLD, GOOD, UNSURE, paint, table};
+use crate::style::{self, BAD, GOOD, UNSURE, heading, paint, table};
 
 /// What the replay in `record` found of its original. Empty if it is no replay.
 pub fn replayed(record: &Record) -> String {
     let Some(replay) = &record.replay else {
         return String::new();
     };
-    let mut text = format!(
-        "\n  {}\n",
-        paint(
-            BOLD,
-            format_args!("Beside the original, line {}", replay.of.short())
-        )
-    );
+    let mut text = heading(format!("Beside the original, line {}", replay.of.short()));
     for (was, (name, now)) in replay.gates.into_iter().zip(record.verdict.gates.each()) {
         let [was, now] =
             [was, now.outcome].map(|outcome| paint(style::of_gate(outcome).0, outcome));

@@ -18,6 +18,11 @@ pub(crate) fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
 }
 
+/// A title in bold, on a line of its own after a blank one.
+pub(crate) fn heading(title: impl Display) -> String {
+    format!("\n  {}\n", paint(BOLD, title))
+}
+
 pub(crate) fn of_gate(outcome: GateOutcome) -> (Style, char) {
     match outcome {
         GateOutcome::Pass => (GOOD, '✓'),

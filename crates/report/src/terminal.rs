@@ -7,7 +7,7 @@ use benchclaim_ledger::Id;
 
 use crate::figures::{counted, number, part, shown};
 use crate::prose::{headline, sentence};
-use crate::style::{self, BAD, BOLD, DIM, UNSURE, paint, table};
+use crate::style::{self, BAD, BOLD, DIM, UNSURE, heading, paint, table};
 
 /// The tools, the four gates and the verdict. `id` is the record's line, if it has one.
 pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> String {
@@ -29,9 +29,7 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
 
     for ((scenario, tools), (_, gates)) in evidence.parts().into_iter().zip(record.verdict.parts())
     {
-        text.extend(
-            scenario.map(|name| format!("\n  {}\n", paint(BOLD, format_args!("Scenario {name}")))),
-        );
+        text.extend(scenario.map(|name| heading(format!("Scenario {name}"))));
         text += &format!(
             "\n{}{}",
             tool_table(tools, &evidence.metric),
@@ -45,7 +43,7 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
             text += &format!("  {}\n", paint(DIM, advice));
         }
         if plan.engine().is_some() {
-            let policy = scenario.map_or(&plan.policy, |name| plan.policy.of_scenario(name));
+            let policy = plan.policy.of_part(scenario);
             text += &format!("\n{}", gate_rows(gates, policy, &evidence.metric));
         }
     }

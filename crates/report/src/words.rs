@@ -4,7 +4,7 @@ use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Outline, Run, Shif
 use benchclaim_gate::{GateName, GateOutcome, Interval, Metric, ToolEvidence};
 use chrono::{DateTime, Utc};
 
-use crate::figures::{NONE, counted, number, part, shown};
+use crate::figures::{NONE, counted, number, part, range, shown};
 use crate::prose::{headline, sentence};
 
 pub(crate) fn time(time: DateTime<Utc>) -> String {
@@ -22,12 +22,8 @@ pub(crate) fn times(ratio: f64) -> String {
 }
 
 pub(crate) fn interval(interval: Interval) -> String {
-    format!(
-        "{}% interval {} to {}",
-        number((interval.level * 1e4).round() / 100.0),
-        number(interval.low),
-        number(interval.high)
-    )
+    let level = number((interval.level * 1e4).round() / 100.0);
+    format!("{level}% interval {}", range(interval))
 }
 
 /// The gated metric with its interval.
@@ -181,9 +177,7 @@ pub(crate) fn gates(run: &Run) -> Vec<GateWords<'_>> {
         .into_iter()
         .filter(|_| has_gates(run))
     {
-        let policy = scenario.map_or(&record.plan.policy, |name| {
-            record.plan.policy.of_scenario(name)
-        });
+        let policy = record.plan.policy.of_part(scenario);
         all.extend(gates.each().map(|(name, gate)| {
             let findings = gate
                 .checks
@@ -207,6 +201,19 @@ pub(crate) fn comparisons(run: &Run) -> Vec<Comparison<'_>> {
     } else {
         Vec::new()
     }
+}
+
+/// Those of its [`comparisons`] that are with a rival.
+pub(crate) fn rivalries(run: &Run) -> Vec<Comparison<'_>> {
+    let mut pairs = comparisons(run);
+    pairs.retain(|pair| pair.reference.is_rival());
+    pairs
+}
+
+/// The highest ratios of time and of footprint.
+pub(crate) fn worst(pairs: &[Comparison]) -> [Option<f64>; 2] {
+    let ratios: [fn(&Comparison) -> _; 2] = [|pair| pair.time, |pair| pair.footprint];
+    ratios.map(|ratio| pairs.iter().filter_map(ratio).reduce(f64::max))
 }
 
 /// A header and a row for each tool. The first two columns are text.
@@ -282,6 +289,17 @@ pub(crate) fn trend_title(trend: &Trend) -> String {
         ),
         trend.scenario,
     )
+}
+
+/// The trends of each engine against each reference.
+pub(crate) fn matchups<'t, 'a>(trends: &'t [Trend<'a>]) -> impl Iterator<Item = &'t [Trend<'a>]> {
+    trends.chunk_by(|a, b| trend_title(a) == trend_title(b))
+}
+
+pub(crate) fn trend_caution(trends: &[Trend]) -> Option<&'static str> {
+    let mut points = trends.iter().flat_map(|trend| &trend.points);
+    let caution = "Some of these runs were judged by plain best-of-N.";
+    points.any(|(run, _)| run.is_best_of_n()).then_some(caution)
 }
 
 pub(crate) fn shift(trend: &Trend, shift: &Shift) -> String {

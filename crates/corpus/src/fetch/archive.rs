@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::Bytes;
 
 use super::Reason;
-use crate::{OnProgress, Progress, Stage, limits, paths};
+use crate::progress::Counter;
+use crate::{limits, paths};
 
 /// What a tar file may spend on describing one entry.
 const HEADER: u64 = 1 << 20;
@@ -20,15 +21,13 @@ const HEADER: u64 = 1 << 20;
 pub(super) fn unpack(
     path: &Path,
     choose: &dyn Fn(&str) -> Option<PathBuf>,
-    subject: &str,
-    progress: Option<OnProgress<'_>>,
+    counter: Counter<'_>,
 ) -> Result<(), Reason> {
     let mut file = BufReader::new(File::open(path)?);
     let limit = limits::unpacked(Bytes(file.get_ref().metadata()?.len()));
     let mut out = Unpacker {
         choose,
-        subject,
-        progress,
+        counter,
         limit,
         written: 0,
         entries: 0,
@@ -42,8 +41,7 @@ pub(super) fn unpack(
 
 struct Unpacker<'a> {
     choose: &'a dyn Fn(&str) -> Option<PathBuf>,
-    subject: &'a str,
-    progress: Option<OnProgress<'a>>,
+    counter: Counter<'a>,
     limit: Bytes,
     written: u64,
     entries: u64,
@@ -84,14 +82,7 @@ impl Unpacker<'_> {
 
     fn count(&mut self) -> Result<(), Reason> {
         self.entries += 1;
-        if let Some(report) = self.progress {
-            report(Progress {
-                stage: Stage::Unpacking,
-                subject: self.subject,
-                done: self.entries,
-                total: None,
-            });
-        }
+        self.counter.add(1);
         if self.entries > limits::ENTRIES {
             Err(Reason::TooManyEntries)
         } else {

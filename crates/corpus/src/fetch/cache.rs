@@ -5,9 +5,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::Digest;
-use benchclaim_types::fs::folder_of;
+use benchclaim_types::fs::{folder_of, remove};
 
-use crate::copy::{self, remove};
+use crate::copy;
 
 /// `$BENCH_CACHE`, or else `bench` in the user's cache folder.
 pub fn default_cache() -> Option<PathBuf> {

@@ -6,7 +6,7 @@ use std::{fmt, io};
 use benchclaim_types::text::printable;
 use benchclaim_types::{Bytes, Digest};
 
-use crate::error::shown;
+use crate::drift::shown;
 use crate::{Change, Drift};
 
 /// The files that a fetch could not put right.

@@ -71,6 +71,5 @@ impl Commit<'_> {
 }
 
 fn failed(error: git::GitError) -> Reason {
-    let words: Vec<_> = error.message.split_whitespace().collect();
-    Reason::Git(text::head(&words.join(" "), 300))
+    Reason::Git(text::head(&text::single_spaced(&error.message), 300))
 }

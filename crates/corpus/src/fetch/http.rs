@@ -8,7 +8,8 @@ use std::time::Duration;
 use benchclaim_types::Digest;
 
 use super::{FetchOptions, Reason};
-use crate::{OnProgress, Progress, Stage, limits};
+use crate::progress::Counter;
+use crate::{OnProgress, Stage, limits};
 
 /// How long a server may be silent.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -153,24 +154,12 @@ impl<'a> Client<'a> {
             .body()
             .content_length()
             .map(|length| length.saturating_add(start));
-        let progress = Progress {
-            stage: Stage::Downloading,
-            subject: url,
-            done: start,
-            total,
-        };
-        self.receive(response.into_body().into_reader(), file, progress)
-    }
-
-    fn receive(
-        &self,
-        mut body: impl Read,
-        file: &mut File,
-        mut progress: Progress<'_>,
-    ) -> Result<(), Reason> {
+        let counter = Counter::new(Stage::Downloading, url, total, self.progress);
+        counter.add(start);
+        let (mut body, mut done) = (response.into_body().into_reader(), start);
         let mut buffer = vec![0; 128 * 1024];
         loop {
-            if progress.done.max(progress.total.unwrap_or(0)) > limits::DOWNLOAD.0 {
+            if done.max(total.unwrap_or(0)) > limits::DOWNLOAD.0 {
                 return Err(Reason::TooLarge(limits::DOWNLOAD));
             }
             let count = body.read(&mut buffer).map_err(network)?;
@@ -178,10 +167,8 @@ impl<'a> Client<'a> {
                 return Ok(());
             }
             file.write_all(&buffer[..count])?;
-            progress.done += count as u64;
-            if let Some(report) = self.progress {
-                report(progress);
-            }
+            done += count as u64;
+            counter.add(count as u64);
         }
     }
 }

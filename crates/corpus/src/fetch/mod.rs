@@ -56,6 +56,7 @@ pub struct Fetched {
 
 /// A source that a fetch may use.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct PlannedFetch {
     /// The source.
     pub source: Source,
@@ -71,7 +72,6 @@ impl fmt::Display for PlannedFetch {
 
 impl Corpus {
     /// The sources that [`Corpus::fetch`] would use if neither cache nor mirror helped.
-    #[doc(hidden)]
     pub fn planned_fetches(&self) -> Vec<PlannedFetch> {
         let blobs = verify::distinct(&self.manifest().clips);
         let mut missing = Want::all(&blobs);

@@ -43,9 +43,14 @@ impl Index {
             .map(walkdir::DirEntry::into_path)
             .collect();
         let subject = folder.to_string_lossy();
-        let counter = Counter::new(Stage::Searching, &subject, files.len(), progress);
+        let counter = Counter::new(
+            Stage::Searching,
+            &subject,
+            Some(files.len() as u64),
+            progress,
+        );
         let hash = |path: PathBuf| {
-            counter.tick();
+            counter.add(1);
             let (hash, size) = Digest::of_file(&path).ok()?;
             Some((path, hash, size.0))
         };

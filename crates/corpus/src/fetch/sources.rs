@@ -9,7 +9,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::http::Client;
 use super::want::{Want, below};
 use super::{Failure, Fetch, Reason, archive, git};
-use crate::{CorpusError, Map, Origin, Progress, Source, Stage, paths};
+use crate::progress::Counter;
+use crate::{CorpusError, Map, Origin, Source, Stage, paths};
 
 /// The characters of a path that a URL cannot carry as they are.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
@@ -96,14 +97,7 @@ impl Fetch<'_> {
     }
 
     fn waiting_for(&self, subject: &str) {
-        if let Some(report) = self.options.progress {
-            report(Progress {
-                stage: Stage::Waiting,
-                subject,
-                done: 0,
-                total: None,
-            });
-        }
+        Counter::new(Stage::Waiting, subject, None, self.options.progress).add(0);
     }
 
     fn generate(&self, name: &str, seed: u64, params: &Map, folder: &Path) -> Result<(), Reason> {
@@ -252,7 +246,8 @@ impl Fetch<'_> {
                     tree.join(rest)
                 })
             };
-            archive::unpack(file, &choose, &place, self.options.progress)?;
+            let counter = Counter::new(Stage::Unpacking, &place, None, self.options.progress);
+            archive::unpack(file, &choose, counter)?;
             if all {
                 self.take_from(&tree, &source.path, &place)?;
             } else {

@@ -4,11 +4,11 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs::folder_of;
+use benchclaim_types::fs::{folder_of, remove};
 use benchclaim_types::{Digest, Hasher};
 use tempfile::TempDir;
 
-use crate::copy::{self, remove};
+use crate::copy;
 use crate::root::Root;
 use crate::{Blob, CorpusError, Problem, paths, verify};
 

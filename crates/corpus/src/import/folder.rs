@@ -14,7 +14,6 @@ const TRUTH_ENDINGS: [&str; 2] = [".gt.txt", ".expected"];
 /// Every file under `path`, sorted, or `path` itself if it is a file.
 ///
 /// Hidden files, and the litter of Windows and macOS, are left out.
-#[doc(hidden)]
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
     let wanted = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -101,6 +100,20 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
     Ok(Draft {
         root: root.to_owned(),
         clips: clips.collect(),
+        ..Draft::default()
+    })
+}
+
+/// One clip, whose input is the whole folder `path`.
+pub fn whole_folder(path: &Path) -> Result<Draft, CorpusError> {
+    let real = path.canonicalize().map_err(CorpusError::io(path))?;
+    let (Some(root), Some(name), true) = (real.parent(), real.file_name(), real.is_dir()) else {
+        return Err(CorpusError::import(path, ImportProblem::NotAFolder));
+    };
+    let clip = DraftClip::new(name.to_string_lossy(), Content::File(real.clone()));
+    Ok(Draft {
+        root: root.to_owned(),
+        clips: vec![clip],
         ..Draft::default()
     })
 }

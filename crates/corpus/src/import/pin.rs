@@ -7,8 +7,9 @@ use benchclaim_types::{Digest, fs};
 use rayon::prelude::*;
 
 use super::{Content, Draft, DraftClip, PinExtras, PinOptions, splits};
+use crate::manifest::rules;
 use crate::progress::Counter;
-use crate::root::{Entry, Reader, Root};
+use crate::root::{Opened, Reader, Root};
 use crate::{
     Blob, Change, Clip, CorpusError, ImportProblem, Manifest, NO_LICENSE, OnProgress, Problem,
     Split, Stage, limits, paths,
@@ -23,7 +24,6 @@ impl Draft {
     }
 
     /// As [`Draft::pin`], with more choices.
-    #[doc(hidden)]
     pub fn pin_with(
         mut self,
         options: &PinOptions,
@@ -68,7 +68,7 @@ impl Draft {
             clips,
             sources: self.sources,
         };
-        manifest.check(&self.root)?;
+        rules::check(&manifest.clips, &[], &self.root)?;
         pack.save(&root)?;
         Ok(manifest)
     }
@@ -145,10 +145,10 @@ fn hash_files(
     let root = Root {
         path: Path::new(".").join(&draft.root),
     };
-    let counter = Counter::new(Stage::Hashing, "", files.len(), progress);
+    let counter = Counter::new(Stage::Hashing, "", Some(files.len() as u64), progress);
     let hash = |reader: &mut Reader<'_>, file: &std::ffi::OsStr| {
         let blob = hash_file(reader, &draft.root, Path::new(file))?;
-        counter.tick();
+        counter.add(1);
         Ok((file.to_owned(), blob))
     };
     files
@@ -176,10 +176,10 @@ fn hash_file(reader: &mut Reader<'_>, root: &Path, file: &Path) -> Result<Blob, 
         return Err(outside());
     }
     let sha256 = match reader.open(&path).map_err(failed)? {
-        Entry::File { file: opened, size } => reader
+        Opened::File { file: opened, size } => reader
             .pump(std::io::Read::take(opened, size), std::io::sink())
             .map_err(CorpusError::io(file))?,
-        Entry::Folder(folder) => {
+        Opened::Folder(folder) => {
             path.push('/');
             reader.hash_folder(&folder).map_err(failed)?
         }
@@ -233,11 +233,7 @@ impl Pack {
     fn save(&self, root: &Path) -> Result<(), CorpusError> {
         let path = root.join(&self.path);
         if self.bytes.len() as u64 > limits::PACK.0 {
-            let problem = Problem::TooLarge {
-                what: "the packed file",
-                limit: limits::PACK,
-                remedy: "split the corpus",
-            };
+            let problem = Problem::too_large("the packed file", limits::PACK, "split the corpus");
             return Err(CorpusError::manifest(&path, None, problem));
         }
         if self.bytes.is_empty() {

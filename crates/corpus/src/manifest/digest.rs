@@ -6,21 +6,24 @@ use serde_json::Value;
 use super::Manifest;
 use crate::{Clip, Map};
 
-pub(super) fn of(manifest: &Manifest) -> Digest {
-    let mut clips: Vec<&Clip> = manifest.clips.iter().collect();
-    clips.sort_by_key(|clip| &clip.id);
-    let mut hasher = Hasher::default();
-    let mut out = Encoder::default();
-    out.text("bench corpus 1");
-    out.text(&manifest.task);
-    out.map(&manifest.options);
-    for clip in clips {
-        out.clip(clip);
-        hasher.update(&out.0);
-        out.0.clear();
+impl Manifest {
+    /// A hash of all that can change a result, and of nothing else.
+    pub fn digest(&self) -> Digest {
+        let mut clips: Vec<&Clip> = self.clips.iter().collect();
+        clips.sort_by_key(|clip| &clip.id);
+        let mut hasher = Hasher::default();
+        let mut out = Encoder::default();
+        out.text("bench corpus 1");
+        out.text(&self.task);
+        out.map(&self.options);
+        for clip in clips {
+            out.clip(clip);
+            hasher.update(&out.0);
+            out.0.clear();
+        }
+        hasher.update(out.0);
+        hasher.finish()
     }
-    hasher.update(out.0);
-    hasher.finish()
 }
 
 /// Writes each value as a tag, a 64-bit big-endian count, and its content.

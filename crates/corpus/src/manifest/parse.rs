@@ -1,15 +1,19 @@
 //! From text to a checked manifest, with every fault placed by line.
 
+use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use benchclaim_types::saved;
+use benchclaim_types::{Limit, saved, text};
 use rayon::prelude::*;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use toml::Spanned;
 
-use super::raw::{Document, LoneClip, RawClip, json_map};
+use super::raw_clip::{RawClip, json_map};
+use super::raw_source::RawSource;
 use super::scan::{self, Piece, Pieces};
 use super::{Manifest, rules};
 use crate::{Clip, CorpusError, Map, Problem, limits};
@@ -23,7 +27,62 @@ type Fault = (Option<usize>, Problem);
 /// Below this many clips, starting threads costs more than it saves.
 const FEW: usize = 1000;
 
-pub(super) fn parse(text: &str, origin: &Path) -> Result<Placed, CorpusError> {
+/// A manifest as written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Document {
+    name: String,
+    version: Option<u32>,
+    task: String,
+    root: Option<String>,
+    options: Option<Spanned<toml::Table>>,
+    gate: Option<toml::Table>,
+    #[serde(default)]
+    source: Vec<Spanned<RawSource>>,
+    clips: Option<Vec<Spanned<RawClip<'static>>>>,
+}
+
+/// One `[[clips]]` table, read as a document of its own.
+#[derive(Deserialize)]
+struct LoneClip {
+    clips: [RawClip<'static>; 1],
+}
+
+impl Manifest {
+    /// Reads a manifest and checks its rules. `origin` names it in errors.
+    pub fn parse(text: &str, origin: &Path) -> Result<Self, CorpusError> {
+        parse(text, origin).map(|(manifest, _)| manifest)
+    }
+
+    /// Reads the manifest at `path`, in any encoding that people save. It looks at no other file.
+    pub fn load(path: &Path) -> Result<Self, CorpusError> {
+        Self::load_placed(path).map(|(manifest, _)| manifest)
+    }
+
+    /// The manifest, and the line of each of its clips.
+    pub(crate) fn load_placed(path: &Path) -> Result<Placed, CorpusError> {
+        with_text(path, |text| parse(text, path))?
+    }
+}
+
+/// Hands `read` the text of the manifest at `path`.
+pub(super) fn with_text<T>(path: &Path, read: impl FnOnce(&str) -> T) -> Result<T, CorpusError> {
+    let refuse = |problem| CorpusError::manifest(path, None, problem);
+    let (most, remedy) = (limits::MANIFEST, "split the corpus");
+    let bytes = Limit { most, remedy }
+        .read(path)
+        .map_err(|error| match error.kind() {
+            _ if path.is_dir() => refuse(Problem::Folder),
+            ErrorKind::NotFound => refuse(Problem::NotFound),
+            ErrorKind::FileTooLarge => refuse(Problem::too_large("the manifest", most, remedy)),
+            _ => CorpusError::io(path)(error),
+        })?;
+    Ok(read(
+        &text::decode(&bytes).map_err(|error| refuse(error.into()))?,
+    ))
+}
+
+fn parse(text: &str, origin: &Path) -> Result<Placed, CorpusError> {
     let text = &*saved::toml_with_lf(text.trim_start_matches('\u{feff}'));
     let (mut manifest, mut lines) =
         read(text).map_err(|(line, problem)| CorpusError::manifest(origin, line, problem))?;
@@ -184,17 +243,11 @@ fn finish(document: Document, piece: Piece<'_>, clips: Vec<Clip>) -> Result<Mani
 fn from_toml<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Fault> {
     if piece.text.len() as u64 > limits::PIECE.0 {
         let remedy = "begin each clip with the line [[clips]], and keep long values in files";
-        return Err((
-            Some(piece.line),
-            Problem::TooLarge {
-                what: "this table",
-                limit: limits::PIECE,
-                remedy,
-            },
-        ));
+        let problem = Problem::too_large("this table", limits::PIECE, remedy);
+        return Err((Some(piece.line), problem));
     }
     toml::from_str(piece.text).map_err(|error| {
-        let message = benchclaim_types::text::head(error.message().trim(), 400);
+        let message = text::head(error.message().trim(), 400);
         let line = error.span().and_then(|span| {
             piece
                 .text

@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::{Clip, CorpusError, Problem, Split, limits};
 
 /// Checks `clips`, which are sorted by id. `lines` places them, and may be empty.
-pub(super) fn check(clips: &[Clip], lines: &[usize], origin: &Path) -> Result<(), CorpusError> {
+pub(crate) fn check(clips: &[Clip], lines: &[usize], origin: &Path) -> Result<(), CorpusError> {
     let line = |index: usize| lines.get(index).copied();
     let refuse = |line, problem| Err(CorpusError::manifest(origin, line, problem));
     if clips.is_empty() {

@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-use super::raw::RawClip;
+use super::raw_clip::RawClip;
 
 /// A stretch of a manifest.
 #[derive(Clone, Copy)]

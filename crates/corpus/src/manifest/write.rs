@@ -5,10 +5,19 @@ use std::fmt::{self, Display, Formatter, Write};
 use serde_json::Value;
 
 use super::Manifest;
-use super::raw::{BlobKeys, INPUT, TRUTH};
+use super::raw_clip::{BlobKeys, INPUT, TRUTH};
 use crate::{Blob, Clip, Map, Origin, Source};
 
-pub(super) struct Toml<'a>(pub &'a Manifest);
+impl Manifest {
+    /// The manifest as TOML. One that was parsed reads back the same.
+    ///
+    /// TOML has no null: such a key is left out, and an array must hold none.
+    pub fn to_toml(&self) -> String {
+        Toml(self).to_string()
+    }
+}
+
+struct Toml<'a>(&'a Manifest);
 
 impl Display for Toml<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

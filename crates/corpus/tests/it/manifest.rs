@@ -356,6 +356,20 @@ fn pinning_accepts_a_changed_file_only_when_told_and_raises_the_version() {
 }
 
 #[test]
+fn pinning_changes_only_the_hashes_and_the_version() {
+    let text = |version: &str, input: &str, truth: &str| {
+        format!(
+            "name = 'n' # ours\n{version}task = 'asr'\n\n  [[clips]]\n  id = 'a#'\n  path = 'a'\n  \"sha256\" = \"{}\"  # kept\n  ground_truth = 't'\n{truth}  split = 'holdout'\n[clips.meta]\nsha256 = 1\n\n[options]\nb = 2 # last\n",
+            Digest::of(input)
+        )
+    };
+    let place = folder(&[("m.toml", &text("", "old", "")), ("a", "new"), ("t", "t")]);
+    let pinned = Repinned::of(&place.path().join("m.toml"), true).unwrap();
+    let truth = format!("ground_truth_sha256 = \"{}\"\n", Digest::of("t"));
+    assert_eq!(pinned.text, text("version = 2\n", "new", &truth));
+}
+
+#[test]
 #[ignore = "needs BENCH_TEST_DATA"]
 fn ffai_manifests_load_as_they_are() {
     let data =

@@ -94,7 +94,7 @@ fn against(pair: &Comparison, run: &Run) -> String {
 
 /// A run in a paragraph.
 pub(crate) fn sentence(run: &Run) -> String {
-    let (evidence, pairs) = (&run.record.evidence, words::comparisons(run));
+    let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
     let mut text = String::new();
     for (scenario, tools) in evidence
         .parts()
@@ -122,7 +122,7 @@ pub(crate) fn sentence(run: &Run) -> String {
         );
         let rivals: Vec<_> = pairs
             .iter()
-            .filter(|pair| pair.scenario == scenario && pair.reference.is_rival())
+            .filter(|pair| pair.scenario == scenario)
             .collect();
         text.extend(rivals.iter().map(|pair| against(pair, run)));
         if let Some(engine) = tools
@@ -175,17 +175,8 @@ pub(crate) fn tables(run: &Run) -> String {
 /// A row for each run. Ratios are against the rival that the engine did worst against.
 pub(crate) fn summary(runs: &[Run]) -> String {
     let row = |run: &Run| {
-        let (evidence, mut pairs) = (&run.record.evidence, words::comparisons(run));
-        pairs.retain(|pair| pair.reference.is_rival());
-        let worst = |of: fn(&Comparison) -> Option<f64>| {
-            shown(
-                pairs
-                    .iter()
-                    .filter_map(of)
-                    .reduce(f64::max)
-                    .map(words::times),
-            )
-        };
+        let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
+        let [time, footprint] = words::worst(&pairs).map(|ratio| shown(ratio.map(words::times)));
         let engine = evidence.engine().filter(|_| words::has_gates(run));
         let failed = words::gates(run)
             .into_iter()
@@ -217,8 +208,8 @@ pub(crate) fn summary(runs: &[Run]) -> String {
                     words::quality(engine, &evidence.metric)
                 )
             })),
-            worst(|pair| pair.time),
-            worst(|pair| pair.footprint),
+            time,
+            footprint,
             shown(
                 run.attempt
                     .map(|attempt| format!("{} of {}", attempt.number, attempt.of)),

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::path::{Component, Path};
 
 use benchclaim_claim::Filter;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 const OPENING: &str = "bench:claim";
 const CLOSING: &str = "/bench:claim";
@@ -136,39 +137,33 @@ impl Marker {
     }
 }
 
-/// The run of backticks or tildes that makes `line` a code fence.
-fn fence(line: &str) -> Option<&str> {
-    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let (fence, rest) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (fence.len() >= 3 && !(mark == '`' && rest.contains('`'))).then_some(fence)
+/// `text` with spaces in place of its fenced code and code spans, whose markers are examples.
+fn prose_of(text: &str) -> String {
+    let mut prose = text.as_bytes().to_vec();
+    for (event, span) in Parser::new(text).into_offset_iter() {
+        if let Event::Code(_) | Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))) = event {
+            prose[span].fill(b' ');
+        }
+    }
+    String::from_utf8_lossy(&prose).to_ascii_lowercase()
 }
 
-/// Whether a comment that is meant as a marker begins in `line`, outside any code span.
-fn mentions_marker(line: &str) -> bool {
-    let comments = line
-        .split('`')
-        .step_by(2)
-        .flat_map(|prose| prose.split("<!--").skip(1));
-    comments
-        .map(|comment| comment.trim_start().trim_start_matches('/').to_lowercase())
-        .any(|comment| comment.starts_with("bench:"))
-}
-
-/// The blocks of `text`, in order. Markers in code are examples, and are passed over.
+/// The blocks of `text`, in order.
 pub(super) fn find(text: &str) -> Result<Vec<Marker>, MarkerError> {
-    let (mut markers, mut open, mut fenced, mut end) =
-        (Vec::new(), None::<Marker>, None::<&str>, 0);
+    let (prose, mut markers, mut open, mut end) = (prose_of(text), Vec::new(), None::<Marker>, 0);
     for (line, whole) in (1..).zip(text.split_inclusive('\n')) {
         let (start, trimmed) = (end, whole.trim());
         end += whole.len();
-        match (fenced, fence(trimmed)) {
-            (None, Some(fence)) if open.is_none() => fenced = Some(fence),
-            (Some(opening), Some(fence)) if fence == trimmed && fence.starts_with(opening) => {
-                fenced = None
-            }
-            _ => {}
-        }
-        if fenced.is_some() || !mentions_marker(trimmed) {
+        // A fence that was typed into a block must not hide the block's end.
+        let closes = open.is_some() && trimmed == format!("<!-- {CLOSING} -->");
+        let mut comments = prose[start..end].split("<!--").skip(1);
+        if !closes
+            && !comments.any(|it| {
+                it.trim_start()
+                    .trim_start_matches('/')
+                    .starts_with("bench:")
+            })
+        {
             continue;
         }
         let fault = |problem: String| MarkerError { line, problem };

@@ -27,7 +27,7 @@ fn row(place: &Place) -> Vec<Markup> {
         html! { b { (tool.name) } @for remark in remarks.iter().flatten() { " " small.dim { (remark) } } },
         html! {
             b { (shown(record.evidence.metric.value(&tool.metrics).map(number))) }
-            @if let Some(range) = tool.interval { small.range title=(words::interval(range)) { (number(range.low)) " to " (number(range.high)) } }
+            @if let Some(range) = tool.interval { small.range title=(words::interval(range)) { (crate::figures::range(range)) } }
         },
         ratio(place.time),
         ratio(place.footprint),

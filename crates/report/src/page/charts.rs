@@ -1,7 +1,5 @@
 //! The charts of one run. A tool has the same colour in all of them.
 
-use std::collections::BTreeSet;
-
 use benchclaim_gate::{Direction, Metric, ToolEvidence};
 use maud::{Markup, html};
 
@@ -77,7 +75,7 @@ fn each(
 
 fn classes(tools: &[ToolEvidence], metric: &Metric) -> Chart {
     let value = |tool: &ToolEvidence, class: &str| metric.value(tool.classes.get(class)?);
-    let names: BTreeSet<&String> = tools.iter().flat_map(|tool| tool.classes.keys()).collect();
+    let names = crate::figures::names(tools, |tool| &tool.classes);
     let loss = |class: &str| {
         tools
             .iter()

@@ -1,6 +1,6 @@
 //! One run: a card that says it at a glance, and opens to all its evidence.
 
-use benchclaim_claim::{Comparison, Outline, Run, Status};
+use benchclaim_claim::{Outline, Run, Status};
 use benchclaim_gate::GateOutcome;
 use benchclaim_types::text::head;
 use maud::{Markup, html};
@@ -25,9 +25,8 @@ fn gate_marks(run: &Run) -> Markup {
 
 /// The engine's quality, and its ratios to the rival that it did worst against.
 fn key_figures(run: &Run) -> Markup {
-    let (evidence, mut pairs) = (&run.record.evidence, words::comparisons(run));
-    pairs.retain(|pair| pair.reference.is_rival());
-    let worst = |of: fn(&Comparison) -> Option<f64>| pairs.iter().filter_map(of).reduce(f64::max);
+    let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
+    let [time, footprint] = words::worst(&pairs);
     let qualifier = if pairs.len() > 1 { ", at worst" } else { "" };
     html! {
         @if let Some(engine) = evidence.engine().filter(|_| words::has_gates(run)) {
@@ -43,8 +42,8 @@ fn key_figures(run: &Run) -> Markup {
                     span { small { "clip p50" } b { (shown(engine.timing.latency.map(|latency| latency.p50_ns))) } }
                     span { small { (words::footprint_name(engine)) } b { (words::footprint(engine)) } }
                 } @else {
-                    span { small { "time" (qualifier) } (ratio(worst(|pair| pair.time))) }
-                    span { small { (words::footprint_name(engine)) (qualifier) } (ratio(worst(|pair| pair.footprint))) }
+                    span { small { "time" (qualifier) } (ratio(time)) }
+                    span { small { (words::footprint_name(engine)) (qualifier) } (ratio(footprint)) }
                 }
             }
         }

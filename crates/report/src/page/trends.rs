@@ -43,14 +43,10 @@ fn chart(trend: &Trend) -> Chart {
 
 /// The trends of one engine against one reference.
 fn matchup(trends: &[Trend]) -> Markup {
-    let best_of_n = trends
-        .iter()
-        .flat_map(|trend| &trend.points)
-        .any(|(run, _)| run.is_best_of_n());
     html! {
         article.panel {
             h3 { (words::trend_title(&trends[0])) }
-            @if best_of_n { p.dim { "Some of these runs were judged by plain best-of-N." } }
+            @if let Some(caution) = words::trend_caution(trends) { p.dim { (caution) } }
             .charts { @for trend in trends { (charts::figure(&chart(trend))) } }
             @for trend in trends { @for shift in trend.shifts.iter().rev().take(10) {
                 p.change { "Change point: " a href={"#" (anchor(trend.points[shift.at].0.id))} { (words::shift(trend, shift)) } }
@@ -85,9 +81,7 @@ fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup
 impl Page<'_> {
     pub(super) fn trends(&self) -> Result<Markup, LedgerError> {
         let trends = Trend::all(&self.report.runs);
-        let matchups: Vec<&[Trend]> = trends
-            .chunk_by(|a, b| words::trend_title(a) == words::trend_title(b))
-            .collect();
+        let matchups: Vec<_> = words::matchups(&trends).collect();
         self.some_of(&matchups, |trends| Ok(matchup(trends)))
     }
 

@@ -137,6 +137,7 @@ pub(super) fn pin(args: &PinArgs, context: &Context) -> Result {
         text,
         added,
         updated,
+        ..
     } = Repinned::of(&args.manifest, args.update)?;
     let mut lines: Vec<_> = updated
         .iter()

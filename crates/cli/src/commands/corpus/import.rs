@@ -2,20 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_corpus::{Content, Draft, DraftClip, Manifest, PinExtras, PinOptions, Split};
-use benchclaim_types::fs::write_atomic;
+use benchclaim_corpus::import::{Changes, Destination, whole_folder};
+use benchclaim_corpus::{Content, Draft, DraftClip, Manifest, PinExtras, PinOptions};
 use regex_lite::Regex;
 use serde_json::json;
 
 use super::meter::metered;
-use super::reimport::{Earlier, inherit_labels};
-use super::{answer, counted, summary};
+
+use super::{answer, summary};
 use crate::context::Context;
 use crate::exit::{Failure, Result};
 use crate::options::{TaskName, TaskOptions};
 use crate::print;
-
-const DEFAULT_HOLDOUT: f64 = 0.8;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -75,18 +73,20 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
         .output
         .clone()
         .unwrap_or_else(|| Path::new("corpora").join(format!("{}.toml", args.name)));
-    let earlier = Earlier::at(&path, &args.task, args.fresh)?;
-    let mut manifest = pin(args, &path, earlier.as_ref().and_then(Earlier::manifest))?;
-    let changes = earlier
-        .map(|earlier| earlier.succeed(&mut manifest, args.license.is_none()))
-        .transpose()?;
-    let mut lines = Vec::new();
-    if changes.as_ref().is_some_and(|changes| changes.unchanged) {
-        lines.push(format!("{} is up to date.", path.display()));
-    } else {
-        write_atomic(&path, manifest.to_toml().as_bytes()).map_err(Failure::io(&path))?;
-        lines.push(format!("Wrote {}", path.display()));
-        lines.extend(changes.iter().flat_map(|changes| changes.lines()));
+    let (manifest, changes) = import(args, &path)?;
+    let mut lines = vec![format!("Wrote {}", path.display())];
+    match &changes {
+        Some(changes) if changes.unchanged => {
+            lines[0] = format!("{} is up to date.", path.display())
+        }
+        Some(it) => {
+            let (added, removed, changed, moved) = (it.added, it.removed, it.changed, it.moved);
+            lines.push(format!("Clips: {added} added, {removed} removed, {changed} changed, {moved} moved across the split."));
+            lines.extend(
+                (it.backup.iter()).map(|to| format!("The earlier manifest is kept as {to}")),
+            );
+        }
+        None => {}
     }
     lines.push(summary::headline(&manifest));
     lines.push(if args.root.is_some() {
@@ -109,34 +109,27 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
     answer(context, &lines, &json)
 }
 
-fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest> {
+fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
+    let destination = Destination::at(path, &args.task, args.fresh)?;
     let task = benchclaim_tasks::find(&args.task)?;
-    let mut options = earlier
+    let mut options = destination
+        .earlier()
         .map(|manifest| manifest.options.clone())
         .unwrap_or_default();
     options.extend(args.options.to_map());
     std::fs::metadata(&args.path).map_err(Failure::io(&args.path))?;
     let mut draft = match args.whole {
-        true => whole_folder(&args.path, &options)?,
+        true => Draft {
+            options,
+            ..whole_folder(&args.path)?
+        },
         false => task.import(&args.path, &options)?,
     };
     task.definition.build(&draft.options)?;
     draft.warnings.iter().for_each(print::warning);
-    leave_out_own_files(&mut draft, path);
-    if let Some(earlier) = earlier {
-        let (ungrouped, is_regrouped) =
-            inherit_labels(&mut draft, earlier, task.definition.lasting_meta);
-        if is_regrouped && args.group.is_none() {
-            print::warning(
-                "the earlier groups are kept, and differ from the data's own; to take those, give --fresh",
-            );
-        }
-        if ungrouped > 0 && args.group.is_none() {
-            print::warning(format!(
-                "the earlier clips have groups, but not {}; give --group",
-                counted(ungrouped, "new clip")
-            ));
-        }
+    let about_groups = destination.hand_down(&mut draft, task.definition.lasting_meta);
+    if args.group.is_none() {
+        about_groups.iter().for_each(print::warning);
     }
     label(&mut draft, args.group.as_ref(), "--group", |clip| {
         &mut clip.group
@@ -144,68 +137,25 @@ fn pin(args: &Args, path: &Path, earlier: Option<&Manifest>) -> Result<Manifest>
     label(&mut draft, args.class.as_ref(), "--class", |clip| {
         &mut clip.class
     })?;
-    let all_held =
-        earlier.is_some_and(|old| old.clips.iter().all(|clip| clip.split == Split::Holdout));
     let chosen = PinOptions {
         name: args.name.clone(),
         task: args.task.clone(),
-        holdout: args
-            .holdout
-            .unwrap_or(if all_held { 1.0 } else { DEFAULT_HOLDOUT }),
+        holdout: args.holdout.unwrap_or(destination.usual_holdout()),
         license: args.license.clone(),
         manifest_path: path.to_owned(),
     };
-    let extras = PinExtras {
-        previous: earlier.filter(|_| args.holdout.is_none_or(|share| share < 1.0)),
-        root: args.root.as_deref(),
-        progress: None,
-    };
     Ok(metered(|progress| {
-        draft.pin_with(&chosen, PinExtras { progress, ..extras })
+        let (previous, root) = (None, args.root.as_deref());
+        destination.write(
+            draft,
+            &chosen,
+            PinExtras {
+                previous,
+                root,
+                progress,
+            },
+        )
     })?)
-}
-
-/// A draft whose one clip is the folder `path`.
-fn whole_folder(path: &Path, options: &benchclaim_tasks::Options) -> Result<Draft> {
-    let real = path.canonicalize().map_err(Failure::io(path))?;
-    let Some((root, name)) = real
-        .parent()
-        .zip(real.file_name())
-        .filter(|_| real.is_dir())
-    else {
-        return Err(Failure::new(format_args!(
-            "{}: --whole takes a folder; name one",
-            path.display()
-        )));
-    };
-    Ok(Draft {
-        root: root.to_owned(),
-        options: options.clone(),
-        clips: vec![DraftClip::new(
-            name.to_string_lossy(),
-            Content::File(real.clone()),
-        )],
-        ..Draft::default()
-    })
-}
-
-/// A manifest inside the imported folder would otherwise pin itself, and drift on being written.
-fn leave_out_own_files(draft: &mut Draft, manifest: &Path) {
-    let (Ok(real), Some(name)) = (manifest.canonicalize(), manifest.file_name()) else {
-        return;
-    };
-    let is_own = |file: &Path| {
-        let named_alike = file
-            .file_name()
-            .is_some_and(|own| own.as_encoded_bytes().starts_with(name.as_encoded_bytes()));
-        named_alike
-            && file
-                .canonicalize()
-                .is_ok_and(|file| file.parent() == real.parent())
-    };
-    draft
-        .clips
-        .retain(|clip| !matches!(&clip.input, Content::File(file) if is_own(file)));
 }
 
 /// Sets one label of every clip from its path, or from its id where it has no file of its own.

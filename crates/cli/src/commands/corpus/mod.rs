@@ -4,7 +4,7 @@ mod files;
 mod import;
 mod lint;
 mod meter;
-mod reimport;
+
 mod summary;
 
 use benchclaim_types::text::counted;

@@ -1,33 +1,11 @@
-//! A manifest's tables as written, before their values are checked.
+//! A `[[clips]]` table as written, before its values are checked.
 
 use std::borrow::Cow;
 
 use serde::Deserialize;
 use serde_json::Value;
-use toml::Spanned;
 
-use crate::source::RawSource;
 use crate::{Blob, Clip, Map, Problem, limits, paths};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Document {
-    pub name: String,
-    pub version: Option<u32>,
-    pub task: String,
-    pub root: Option<String>,
-    pub options: Option<Spanned<toml::Table>>,
-    pub gate: Option<toml::Table>,
-    #[serde(default)]
-    pub source: Vec<Spanned<RawSource>>,
-    pub clips: Option<Vec<Spanned<RawClip<'static>>>>,
-}
-
-/// One `[[clips]]` table, read as a document of its own.
-#[derive(Deserialize)]
-pub(super) struct LoneClip {
-    pub clips: [RawClip<'static>; 1],
-}
 
 type Text<'a> = Option<Cow<'a, str>>;
 
@@ -111,14 +89,8 @@ fn blob(
         (None, Some(_)) => return needs(length_key, offset_key),
         (Some(offset), Some(length)) if offset.saturating_add(length) > limits::PACK.0 => {
             let remedy = "keep large clips in files of their own";
-            return Err((
-                length_key,
-                Problem::TooLarge {
-                    what: "the packed file",
-                    limit: limits::PACK,
-                    remedy,
-                },
-            ));
+            let problem = Problem::too_large("the packed file", limits::PACK, remedy);
+            return Err((length_key, problem));
         }
         (Some(offset), Some(length)) => Some((offset, length)),
     };
@@ -145,7 +117,7 @@ fn blob(
 }
 
 /// A TOML table as JSON, with dates as text. `key` names the table in errors.
-pub(crate) fn json_map(table: toml::Table, key: &'static str) -> Result<Map, Problem> {
+pub(super) fn json_map(table: toml::Table, key: &'static str) -> Result<Map, Problem> {
     table
         .into_iter()
         .map(|(name, value)| Ok((name, json(value, key)?)))

@@ -3,16 +3,21 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use benchclaim_types::{Digest, text};
+use benchclaim_types::Digest;
 use rayon::prelude::*;
+use toml_edit::{DocumentMut, Table, Value};
 
+use super::parse::with_text;
+use super::raw_clip::{INPUT, TRUTH};
+use super::{rules, scan};
 use crate::corpus::hash_now;
-use crate::manifest::read_bounded;
+
 use crate::root::Root;
 use crate::{Blob, Corpus, CorpusError, Drifted, Manifest, verify};
 
 /// A manifest with new hashes, not yet written.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Repinned {
     /// The new manifest.
     pub manifest: Manifest,
@@ -47,11 +52,9 @@ impl Repinned {
         };
         let (added, updated) = (paths(false), paths(true));
         manifest.version = old.version.saturating_add(u32::from(!updated.is_empty()));
-        manifest.check(path)?;
-        let edited = text::decode(&read_bounded(path)?)
-            .ok()
-            .map(|text| edit(&text, &old, &manifest, &lines));
-        // Editing by line cannot follow every way of writing TOML, so its result is checked.
+        rules::check(&manifest.clips, &[], path)?;
+        let edited = with_text(path, |text| edit(text, &old, &manifest, &lines))?;
+        // Cuts between tables are made by line, and cannot follow every way of writing TOML.
         let faithful =
             |text: &String| Manifest::parse(text, path).is_ok_and(|parsed| parsed == manifest);
         let text = edited
@@ -113,42 +116,57 @@ fn current_hashes<'a>(
     }
 }
 
-fn edit(text: &str, old: &Manifest, new: &Manifest, starts: &[usize]) -> String {
-    let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
-    let end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    if new.version != old.version {
-        set(&mut lines, "version", &new.version.to_string(), "name", end);
-    }
-    for ((was, clip), &start) in old.clips.iter().zip(&new.clips).zip(starts) {
-        let keys = [("sha256", "path"), ("ground_truth_sha256", "ground_truth")];
-        for ((was, blob), (key, after)) in was.blobs().zip(clip.blobs()).zip(keys) {
-            if let Some(table) = lines.get_mut(start..).filter(|_| was.sha256 != blob.sha256) {
-                set(table, key, &format!("\"{}\"", blob.sha256), after, end);
-            }
+/// Edits each table that changes by itself, since a whole document takes tens of times its size in memory.
+fn edit(text: &str, old: &Manifest, new: &Manifest, starts: &[usize]) -> Option<String> {
+    let clips: HashMap<_, _> = starts
+        .iter()
+        .zip(old.clips.iter().zip(&new.clips))
+        .collect();
+    let with_lf = text.replace("\r\n", "\n");
+    let cut = scan::cut(&with_lf, usize::MAX)?;
+    let (mut pieces, mut edited) = ([cut.rest, cut.clips].concat(), String::new());
+    pieces.sort_by_key(|piece| piece.line);
+    for piece in pieces {
+        let changed = clips.get(&piece.line).filter(|(was, now)| was != now);
+        if changed.is_none() && (piece.line > 1 || new.version == old.version) {
+            edited += piece.text;
+            continue;
         }
+        let mut document: DocumentMut = piece.text.parse().ok()?;
+        if let Some((was, now)) = changed {
+            let table = document
+                .get_mut("clips")?
+                .as_array_of_tables_mut()?
+                .get_mut(0)?;
+            let blobs = was.blobs().zip(now.blobs()).zip([INPUT, TRUTH]);
+            for ((_, blob), [path, hash, ..]) in blobs.filter(|((was, now), _)| was != now) {
+                set(table, hash, blob.sha256.to_string().into(), path);
+            }
+        } else {
+            set(
+                &mut document,
+                "version",
+                i64::from(new.version).into(),
+                "name",
+            );
+        }
+        edited += &document.to_string();
     }
-    lines.join(end) + end
+    Some(edited.replace('\n', if text.contains("\r\n") { "\r\n" } else { "\n" }))
 }
 
-/// Sets `key` in the table that `lines` begins with, adding it below the key `after` if need be.
-fn set(lines: &mut [String], key: &str, value: &str, after: &str, end: &str) {
-    let find = |key: &str| {
-        let mut table = lines
-            .iter()
-            .take_while(|line| !line.trim_start().starts_with('['));
-        table.position(|line| {
-            line.split_once('=')
-                .is_some_and(|(name, _)| name.trim() == key)
-        })
-    };
-    match (find(key), find(after)) {
-        (Some(index), _) => {
-            let comment = lines[index]
-                .split_once('#')
-                .map(|(_, comment)| format!(" #{comment}"));
-            lines[index] = format!("{key} = {value}{}", comment.unwrap_or_default());
-        }
-        (None, Some(index)) => lines[index] += &format!("{end}{key} = {value}"),
-        (None, None) => {}
+/// Sets `key` and keeps its comment, or else adds it below the key `after`.
+fn set(table: &mut Table, key: &str, mut value: Value, after: &str) {
+    if let Some(old) = table.get_mut(key).and_then(|item| item.as_value_mut()) {
+        *value.decor_mut() = old.decor().clone();
+        *old = value;
+        return;
     }
+    let keys: Vec<String> = table.iter().map(|(key, _)| key.to_owned()).collect();
+    let place = |name: &str| {
+        keys.iter()
+            .position(|own| own == if name == key { after } else { name })
+    };
+    table.insert(key, value.into());
+    table.sort_values_by(|a, _, b, _| place(a).cmp(&place(b)));
 }
