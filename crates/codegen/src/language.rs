@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
 
 use super::functions::Functions;
 use super::problem::{Kind, Problem, stays_inside};
@@ -113,10 +114,6 @@ impl Language {
 
     /// The language called `name`: one of `declared`, or else a built-in one.
     pub fn find(name: &str, declared: &[Self]) -> Result<Self, BadLanguage> {
-        #[derive(Deserialize)]
-        struct Recipe {
-            language: [Language; 1],
-        }
         if let Some(language) = declared
             .iter()
             .find(|language| language.name.eq_ignore_ascii_case(name))
@@ -133,10 +130,14 @@ impl Language {
                 "declare it in a [[language]] table, or use one of {known}"
             ))
         })?;
-        let Recipe {
-            language: [language],
-        } = toml::from_str(text).map_err(|error| bad(error.to_string()))?;
-        language.checked()
+        let recipe: Json = toml::from_str(text).map_err(|error| bad(error.to_string()))?;
+        let language = Self::of_table(&recipe["language"][0]);
+        language.map_err(|error| bad(error.to_string()))?.checked()
+    }
+
+    /// Reads a `[[language]]` table. Callers come through here, so that its reader is compiled once.
+    pub fn of_table(table: &Json) -> Result<Self, serde_json::Error> {
+        Self::deserialize(table)
     }
 
     /// Itself, if it can be used. Problems name languages in any case, so its name is lowered.

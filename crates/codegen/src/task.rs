@@ -23,7 +23,7 @@ use super::tool::Tool;
 pub const CODEGEN: Definition = Definition {
     import,
     import_options: &["language", "problems"],
-    score: Some(super::score::score),
+    score: Some(super::score_files::score),
     lint: Some(super::lint::check),
     runs_code: true,
     ..Definition::new("codegen", build)

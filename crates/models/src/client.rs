@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use benchclaim_types::{Bytes, Digest, Nanos, Rng, text};
-use serde::{Deserialize, Serialize};
 use ureq::http::HeaderMap;
 
 use super::budget::Budget;
@@ -23,8 +22,7 @@ const MAX_OUTAGES: u32 = 3;
 const PROMPT_OVERHEAD: u64 = 64;
 
 /// Why a question has no answer. None of these is the model's mistake.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Fault {
     /// The provider answered with an error.
     #[error("the provider answered {status}: {message}")]

@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::bits::{Table, trim};
+use super::bit_table::{Table, trim};
 use super::{Counts, Edit};
 
 thread_local! {

@@ -9,7 +9,7 @@
 #![warn(unreachable_pub)]
 
 mod align;
-mod bits;
+mod bit_table;
 mod counts;
 mod fields;
 mod files;

@@ -52,7 +52,6 @@ impl Digest {
     }
 
     /// What follows `sha256:`, in either case, in a typed digest or the start of one.
-    #[doc(hidden)]
     pub fn digits(text: &str) -> &str {
         let text = text.trim();
         let parts = text.split_once(':');

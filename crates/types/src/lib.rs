@@ -1,7 +1,8 @@
 //! Units and text helpers shared by the bench crates.
 //!
 //! Digests, durations and byte counts cross every crate boundary, so they live in one leaf that
-//! knows nothing of ledgers or benchmarks.
+//! knows nothing of ledgers or benchmarks. The modules that are hidden here hold the plumbing that
+//! those crates share, and carry no promise. Among them, `encoding.rs` turns all bytes into text.
 //!
 //! ```
 //! use benchclaim_types::{Bytes, Digest, Nanos};
@@ -32,13 +33,10 @@ pub mod slots;
 pub mod text;
 mod units;
 
-pub use digest::{BadDigest, Digest};
+pub use digest::{BadDigest, Digest, Hasher};
+pub use rng::Rng;
 pub use units::{BadUnit, Bytes, Nanos};
 
 // For the other crates of bench alone.
 #[doc(hidden)]
-pub use digest::Hasher;
-#[doc(hidden)]
 pub use limit::Limit;
-#[doc(hidden)]
-pub use rng::Rng;

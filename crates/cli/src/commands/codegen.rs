@@ -91,7 +91,13 @@ pub fn run(args: Args, context: &Context) -> Result {
             encoding,
         } => {
             let (path, encoding) = (&*problems, encoding.get());
-            let declared: Vec<Language> = serde_json::from_value(languages(context)?)?;
+            let tables = languages(context)?;
+            let declared = tables
+                .as_array()
+                .into_iter()
+                .flatten()
+                .map(Language::of_table);
+            let declared = declared.collect::<std::result::Result<Vec<_>, _>>()?;
             let language = Language::find(&language, &declared).map_err(Failure::new)?;
             for (_, problem) in Problem::load(TextPath { path, encoding })? {
                 let question = problem.question(&language);

@@ -9,7 +9,7 @@ use super::{Failure, Grader, Outcome, broke, failure};
 use crate::confine::{Unrunnable, Workspace};
 use crate::functions::{Functions, quote};
 use crate::grade::{Category, Grade};
-use crate::printed;
+use crate::printed_value;
 use crate::problem::{Call, Kind, Problem, Signature};
 use crate::value::{Author, Value};
 
@@ -119,7 +119,7 @@ impl Grader {
         test: &Call,
         printed: &str,
     ) -> Result<Outcome, Unrunnable> {
-        let listed = printed::read(printed);
+        let listed = printed_value::read(printed);
         let got =
             listed.and_then(|list| Value::fit(list.get(0)?, &signature.result, Author::Program));
         let right = match got {

@@ -1,8 +1,8 @@
 //! The task `asr`: speech in, text out, scored by word and character error rate.
 
-pub(crate) mod errors;
-mod files;
 mod import;
+mod score_files;
 mod task;
+pub(crate) mod word_errors;
 
 pub use task::ASR;

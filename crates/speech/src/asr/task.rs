@@ -11,8 +11,8 @@ use benchclaim_scoring::{
 use benchclaim_text::rate_resampler;
 use benchclaim_types::text::Encoding;
 
-use super::errors::{Errors, Settings};
-use super::{errors, files, import};
+use super::word_errors::{Errors, Settings};
+use super::{import, score_files, word_errors};
 use crate::audio::Recordings;
 use crate::normalize::Mode;
 use crate::truths::{WANTED, truth_id};
@@ -20,7 +20,7 @@ use crate::truths::{WANTED, truth_id};
 /// The task `asr`.
 pub const ASR: Definition = Definition {
     import: import::import,
-    score: Some(files::score),
+    score: Some(score_files::score),
     ..Definition::new("asr", |options, encoding| {
         let Settings { normalize: mode } = parse_options(options)?;
         Ok(Box::new(Asr {
@@ -86,7 +86,7 @@ impl Task for Asr {
     }
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
-        Ok(errors::view(
+        Ok(word_errors::view(
             self.mode,
             &self.truth(case.corpus, case.clip)?,
             &case.output.text()?,

@@ -1,12 +1,12 @@
 //! The task `diarize`: who spoke when, scored by diarization error rate as pyannote scores it.
 
 mod der;
-mod files;
 mod import;
 mod labels;
 #[cfg(test)]
 mod properties;
 mod rttm;
+mod score_files;
 mod settings;
 mod task;
 

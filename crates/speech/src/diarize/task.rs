@@ -16,7 +16,7 @@ use super::der::{Rules, Times};
 use super::labels::{Span, Turns};
 use super::rttm::Rttm;
 use super::settings::{REGIONS, Settings};
-use super::{der, files, import, rttm};
+use super::{der, import, rttm, score_files};
 use crate::audio::{Length, Recordings};
 use crate::truths::{WANTED, truth_id};
 
@@ -26,7 +26,7 @@ pub const DIARIZE: Definition = Definition {
     // The option `uem` is stored with each clip.
     import_options: &["uem"],
     lasting_meta: &[REGIONS],
-    score: Some(files::score),
+    score: Some(score_files::score),
     ..Definition::new("diarize", build)
 };
 

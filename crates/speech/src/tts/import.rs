@@ -10,7 +10,7 @@ use benchclaim_text::{Keyed, Side};
 use benchclaim_types::fs::{folder_of, has_ending};
 use benchclaim_types::{Digest, saved};
 
-use crate::asr::errors::Settings;
+use crate::asr::word_errors::Settings;
 
 pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     let Settings { .. } = parse_options(options)?;

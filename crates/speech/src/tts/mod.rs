@@ -13,7 +13,7 @@ use benchclaim_scoring::{
 use benchclaim_text::rate_resampler;
 use benchclaim_types::text::Encoding;
 
-use crate::asr::errors::{self, Errors, Settings};
+use crate::asr::word_errors::{self, Errors, Settings};
 use crate::audio::{Audio, AudioError, Length, duration, file_name};
 use crate::normalize::Mode;
 
@@ -123,7 +123,7 @@ impl Task for Tts {
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
         let truth = self.truth(case.corpus, case.clip)?;
-        Ok(errors::view(self.mode, &truth, &heard(case)?))
+        Ok(word_errors::view(self.mode, &truth, &heard(case)?))
     }
 }
 

@@ -1,33 +1,11 @@
-//! The task's options, and reading what a tool says of one image.
-
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+//! Reading what a tool says of one image.
 
 use benchclaim_scoring::is_meant_as_json;
-use serde::Deserialize;
 
 use super::boxes::Id;
 use super::coco::ResultRow;
 use super::dataset::Dataset;
 use super::{coco, yolo};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Settings {
-    max_detections: Option<NonZeroUsize>,
-    /// The names of YOLO's classes, in order.
-    #[serde(default)]
-    pub(super) categories: Vec<String>,
-    /// The folder of pictures, for import.
-    pub(super) images: Option<PathBuf>,
-}
-
-impl Settings {
-    /// How many detections count in each image and category.
-    pub(super) fn cap(&self) -> usize {
-        self.max_detections.map_or(100, NonZeroUsize::get)
-    }
-}
 
 /// Reads a tool's answer for one image of `size`: COCO results, or YOLO's lines with scores.
 pub(super) fn read_answer(

@@ -11,11 +11,12 @@ use benchclaim_text::name_from;
 use benchclaim_types::fs::has_ending;
 use rayon::prelude::*;
 
-use super::answer::{Settings, read_answer};
+use super::answer::read_answer;
 use super::boxes::{Detection, Id};
 use super::coco::ResultRow;
 use super::dataset::{Dataset, Strays};
 use super::figures::Ranking;
+use super::settings::Settings;
 use super::{coco, matching, yolo};
 use crate::pictures::{Album, annotations_in, without_ending};
 

@@ -7,6 +7,7 @@ mod dataset;
 mod figures;
 mod files;
 mod matching;
+mod settings;
 mod task;
 mod yolo;
 

@@ -14,11 +14,12 @@ use benchclaim_types::fs::has_ending;
 use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 
-use super::answer::{Settings, read_answer};
+use super::answer::read_answer;
 use super::boxes::{Categories, Detection, Id, Image};
 use super::dataset::Dataset;
 use super::figures::{Figures, Ranking};
 use super::matching::ImageTally;
+use super::settings::Settings;
 use super::{coco, files, matching, yolo};
 
 /// The task `detect`.

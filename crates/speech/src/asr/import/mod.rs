@@ -18,7 +18,7 @@ use benchclaim_types::fs::folder_of;
 use benchclaim_types::saved::locate;
 
 use self::lists::{is_chapter, keyed};
-use super::errors::Settings;
+use super::word_errors::Settings;
 use crate::audio::is_audio;
 
 pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {

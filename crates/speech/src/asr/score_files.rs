@@ -5,7 +5,7 @@ use benchclaim_text::{Keyed, Pair, Side, match_ids, most_errors};
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
 
-use super::errors::{self, Errors, Settings};
+use super::word_errors::{self, Errors, Settings};
 use crate::audio::Length;
 
 pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
@@ -30,7 +30,7 @@ pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
         let (pair, counts) = (&pairs[index], each[index].words);
         let (id, errors, words) = (printable(pair.id), counts.errors(), counts.reference_len());
         notes.push(format!("{id}: {errors} wrong, of {words} words"));
-        let view = errors::view(mode, pair.truth, pair.prediction).unwrap_or_default();
+        let view = word_errors::view(mode, pair.truth, pair.prediction).unwrap_or_default();
         notes.extend(view.lines().map(String::from));
     }
     let lossy = pairs.iter().find_map(|pair| mode.warning(pair.truth));

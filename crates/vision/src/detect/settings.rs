@@ -1,0 +1,24 @@
+//! The options of the task.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Settings {
+    max_detections: Option<NonZeroUsize>,
+    /// The names of YOLO's classes, in order.
+    #[serde(default)]
+    pub(super) categories: Vec<String>,
+    /// The folder of pictures, for import.
+    pub(super) images: Option<PathBuf>,
+}
+
+impl Settings {
+    /// How many detections count in each image and category.
+    pub(super) fn cap(&self) -> usize {
+        self.max_detections.map_or(100, NonZeroUsize::get)
+    }
+}
