@@ -2,13 +2,14 @@
 
 use benchclaim_gate::Outcome;
 use benchclaim_ledger::{Id, Ledger, LedgerError};
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::Plan;
 
 /// A claim's place among the attempts for its engine and corpus.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Attempt {
     /// Which attempt it is, counted from 1.
     pub number: u64,

@@ -6,6 +6,7 @@
 use std::fmt;
 
 use benchclaim_gate::GateName;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -13,7 +14,7 @@ use serde_json::Value;
 const BAND: (f64, f64) = (1.05, 0.0025);
 
 /// A gate result that the record's own figures do not bear out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Flag {
     /// The gate.
     pub gate: GateName,
@@ -22,7 +23,7 @@ pub struct Flag {
 }
 
 /// How a gate result and the figures part.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Fault {
     /// The figures give the opposite outcome.
@@ -45,7 +46,7 @@ impl fmt::Display for Flag {
 }
 
 /// Whether a record's verdict follows from its figures.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "result", rename_all = "snake_case")]
 pub enum Audit {
     /// Every gate that was decided follows.

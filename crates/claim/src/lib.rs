@@ -63,6 +63,10 @@ pub use scenario::{Cache, Guard, Scenario};
 pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
 
+// The schema of a line describes the audit that an import of a foreign record holds.
+#[doc(hidden)]
+pub use ffai::Audit;
+
 // The rules of a release change with those of the gates, so only `bench gate` promises them.
 #[doc(hidden)]
 pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};

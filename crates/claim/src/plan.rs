@@ -3,6 +3,7 @@
 use std::fmt;
 
 use benchclaim_gate::{Caveat, Policy, Role};
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::{Guard, Helper, HelperKind, Scenario, Tool};
 
 /// What is run, on what, and how it is judged.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Plan {
     /// The data.
     pub corpus: CorpusPlan,
@@ -42,7 +43,7 @@ pub struct Plan {
 }
 
 /// The data of a claim.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct CorpusPlan {
     /// The manifest's name.
     pub name: String,
@@ -68,7 +69,7 @@ pub struct CorpusPlan {
 }
 
 /// The git state of the project.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Source {
     /// The remote, less any credentials. A local path is left out.
     pub repository: Option<String>,
@@ -83,14 +84,14 @@ pub struct Source {
 }
 
 /// The build of `bench` that measured.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Harness {
     /// Its version.
     pub version: String,
 }
 
 /// The seeds of a run, each below 2^53.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Seeds {
     /// For the order of the tools in each round.
     pub order: u64,
@@ -99,7 +100,7 @@ pub struct Seeds {
 }
 
 /// What the tools ran inside.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Conditions {
     /// The method of confinement, or `None` if the tools ran unconfined.
     pub confined: Option<String>,
@@ -118,7 +119,7 @@ pub struct Conditions {
 }
 
 /// A container's image, and the limits that were asked for.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ContainerPlan {
     /// The image as the user named it.
     pub image: String,

@@ -2,6 +2,7 @@
 
 use benchclaim_gate::{Evidence, RULE, Verdict};
 use benchclaim_ledger::{BlobRef, FORMAT, Id, Kind, Line};
+use benchclaim_types::schemars;
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -12,7 +13,7 @@ use crate::{Attempt, Plan};
 pub type Machine = Map<String, Value>;
 
 /// One run and its verdict.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Record {
     /// What was run.
@@ -47,7 +48,7 @@ pub struct Record {
 }
 
 /// Where and when one shard ran.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ShardRun {
     /// What its scheduler calls the machine.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -63,7 +64,7 @@ pub struct ShardRun {
 }
 
 /// One point of a sweep.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct SweepPoint {
     /// When the sweep began. All its points have the same time.
     pub began: DateTime<Utc>,
@@ -78,7 +79,7 @@ pub struct SweepPoint {
 }
 
 /// Files in the evidence store. None holds an input or a truth.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Files {
     /// The corpus manifest.

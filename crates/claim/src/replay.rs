@@ -2,11 +2,12 @@
 
 use benchclaim_gate::{GateName, GateOutcome, Outcome, Verdict};
 use benchclaim_ledger::Id;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 /// Whether a replay bears out its original.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Agreement {
     /// It reached the same verdict, which may be a loss.
@@ -18,7 +19,7 @@ pub enum Agreement {
 }
 
 /// Where a replay took the project's files from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Provenance {
     /// The recorded commit.
@@ -30,7 +31,7 @@ pub enum Provenance {
 }
 
 /// The part of a `replay` line that is about its original.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Replay {
     /// The original.
@@ -52,7 +53,7 @@ pub struct Replay {
 }
 
 /// One tool's results in both runs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Recurrence {
     /// The tool.
@@ -73,7 +74,7 @@ pub struct Recurrence {
 }
 
 /// The engine's best time or peak memory over one reference's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Ratio {
     /// `speed` or `footprint`.
@@ -90,7 +91,9 @@ pub struct Ratio {
 }
 
 /// The part of a run that differs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Topic {
@@ -109,7 +112,7 @@ pub enum Topic {
 }
 
 /// One value that differs. `null` stands for one that is not there.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Difference {
     /// Where it belongs.

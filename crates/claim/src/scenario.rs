@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 /// What a scenario does with each tool's `{cache}`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Cache {
     /// It is emptied before every start of the tool.
@@ -16,19 +19,19 @@ pub enum Cache {
 }
 
 /// The part of an output whose digest must be the same in every run.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Guard {
     /// All its bytes.
     Output,
     /// The value at a JSON pointer.
-    Pointer(String),
+    Pointer(#[schemars(pattern("^(/|$)"))] String),
     /// The JSON less these fields: a name at any depth, or a JSON pointer.
-    Without(Vec<String>),
+    Without(#[schemars(inner(length(min = 1)))] Vec<String>),
 }
 
 /// One setting under which all tools are measured and judged.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Scenario {
     /// Its name, which may be any text.
     pub name: String,

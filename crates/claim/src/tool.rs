@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_gate::{Role, Standing};
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -10,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::Settings;
 
 /// How a tool is given its clips.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Drive {
@@ -35,7 +36,7 @@ impl Drive {
 ///
 /// In its texts `{home}` stands for the user's home folder and `{project}` for the folder of
 /// `bench.toml`, so that neither is published.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Spec {
     /// Its name, which may be any text.
     pub name: String,
@@ -83,7 +84,7 @@ pub struct Spec {
 }
 
 /// A commit, and the git ref by which it was asked for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Revision {
     /// The ref.
     pub name: String,
@@ -137,7 +138,7 @@ impl Spec {
 }
 
 /// One file or folder, as it was when the claim was made.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct FilePin {
     /// Its name as `bench.toml` gives it.
     pub path: String,
@@ -148,7 +149,7 @@ pub struct FilePin {
 }
 
 /// What a tool was made of.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Pins {
     /// The first line that its `version_command` printed.
     pub version: Option<String>,
@@ -173,7 +174,7 @@ impl Pins {
 }
 
 /// A tool that is measured.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Tool {
     /// Its side.
     pub role: Role,
@@ -187,7 +188,7 @@ pub struct Tool {
 }
 
 /// What a helper is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum HelperKind {
@@ -198,7 +199,7 @@ pub enum HelperKind {
 }
 
 /// A tool that takes part in scoring. It is pinned like any other, and not measured.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Helper {
     /// What it is for.
     pub kind: HelperKind,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use benchclaim_types::slots::fill;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +11,7 @@ use super::types::Type;
 use super::value::Value;
 
 /// Templates for declaring and calling a function.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Functions {
     /// How a definition begins: `{function}`.

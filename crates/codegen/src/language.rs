@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -17,7 +18,7 @@ const BUILT_IN: [(&str, &str); 4] = [
 ];
 
 /// A programming language. Commands run confined, in a folder that holds only the sample.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Language {
     /// What tools and problems call it.
@@ -33,6 +34,7 @@ pub struct Language {
     /// What the model is told of the language, as the system prompt.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     primer: String,
+    /// Run after a failure, to tell whether the code parsed.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) parse: Vec<String>,
     /// With no `parse` command, the words by which `check` reports a syntax error.
@@ -41,6 +43,8 @@ pub struct Language {
     /// Type-checks, and builds if the language needs that.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) check: Vec<String>,
+    /// Runs the program.
+    #[schemars(length(min = 1))]
     pub(super) run: Vec<String>,
     /// Prints the version of the toolchain.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -62,19 +66,26 @@ pub struct Language {
 }
 
 /// What one command may use.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Limits {
     /// For `run`.
     #[serde(with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Nanos>")]
     pub time: Nanos,
     /// For `parse` and `check`.
     #[serde(with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Nanos>")]
     pub check_time: Nanos,
+    /// Its memory.
     #[serde(with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Bytes>")]
     pub memory: Bytes,
+    /// Its processes and threads.
     pub processes: u32,
+    /// What it writes.
     #[serde(with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Bytes>")]
     pub output: Bytes,
 }
 

@@ -65,6 +65,10 @@ pub use source::{Generator, Origin, Source};
 #[doc(hidden)]
 pub use fetch::tls_config;
 
+// The schema of a manifest is derived from this.
+#[doc(hidden)]
+pub use manifest::Document;
+
 /// Free-form values that only a task understands.
 pub type Map = serde_json::Map<String, serde_json::Value>;
 

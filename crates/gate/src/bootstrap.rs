@@ -1,10 +1,11 @@
 //! The seeded percentile bootstrap over groups.
 
 use benchclaim_types::Rng;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 /// A two-sided percentile interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Interval {
     /// The lower end.
     pub low: f64,

@@ -1,12 +1,13 @@
 //! What one run measured.
 
 use benchclaim_types::Bytes;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 use crate::{Metric, Role, ToolEvidence};
 
 /// Why a run cannot hold as a claim, whatever its gates say.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Caveat {
@@ -19,7 +20,7 @@ pub enum Caveat {
 }
 
 /// All that one run measured.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Evidence {
     /// The gated metric.
@@ -96,7 +97,7 @@ impl Evidence {
 }
 
 /// How much quicker a tool was in one scenario than in another. No gate reads it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Speedup {
     /// The tool.
@@ -132,7 +133,7 @@ impl Speedup {
 }
 
 /// What was measured under one scenario.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ScenarioEvidence {
     /// The scenario.
     pub name: String,

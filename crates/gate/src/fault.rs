@@ -1,9 +1,12 @@
 //! How clips went wrong.
 
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 /// How many clips ended each way, for one tool. Each clip is counted once.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
 pub struct ClipCounts {
     /// Well formed, stable, and past the task's own check.
     pub good: u64,
@@ -27,7 +30,7 @@ impl ClipCounts {
 }
 
 /// The way in which a clip went wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fault {
@@ -70,7 +73,7 @@ impl Fault {
 }
 
 /// One clip that went wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct ClipFault {
     /// The clip's id.
     pub clip: String,

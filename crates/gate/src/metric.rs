@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 /// A task's pooled figures by name: counts, and rates as fractions. `None` is "not measured".
 pub type Metrics = BTreeMap<String, Option<f64>>;
 
 /// Which way a metric is better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Direction {
     /// Like an error rate.
@@ -18,7 +19,7 @@ pub enum Direction {
 }
 
 /// The metric that the quality gate reads.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Metric {
     /// Its key in [`Metrics`].
     pub name: String,

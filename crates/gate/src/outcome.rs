@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 /// The outcome of a whole claim.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     /// All four gates passed on the holdout: the claim holds.
@@ -19,7 +20,9 @@ pub enum Outcome {
 }
 
 /// The outcome of one gate or check, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum GateOutcome {
     /// Measured, and within the bound.
@@ -39,7 +42,7 @@ impl GateOutcome {
 }
 
 /// The name of a gate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum GateName {
     /// Well-formed, stable output that passes the task's check.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::Standing;
 pub const RULE: u32 = 1;
 
 /// The bounds of all gates. Correctness has none.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Policy {
     /// The version of the rules that these bounds belong to.
@@ -28,7 +29,7 @@ pub struct Policy {
 }
 
 /// Bounds on the task's metric.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct QualityPolicy {
     /// The engine's loss may be this multiple of a reference's...
@@ -47,7 +48,7 @@ pub struct QualityPolicy {
 }
 
 /// Which time of a round is gated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
     /// Elapsed time from end to end, a served tool's loading included.
@@ -59,7 +60,7 @@ pub enum Clock {
 }
 
 /// Bounds on time.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct SpeedPolicy {
     /// A round is won if the engine takes less than this multiple of the reference's time.
@@ -87,7 +88,7 @@ pub struct SpeedPolicy {
 }
 
 /// Bounds on memory and size.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct FootprintPolicy {
     /// The engine's peak may be this multiple of a reference's...

@@ -1,6 +1,7 @@
 //! The sequential sign test on paired rounds.
 
 use benchclaim_types::Nanos;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 use crate::{GateOutcome, SpeedPolicy};
@@ -59,7 +60,7 @@ pub fn flagged_rounds(rounds: &[Nanos]) -> Vec<usize> {
 }
 
 /// The engine's rounds against one reference's.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Duel {
     /// The rounds counted: those up to the one that decided, or all.

@@ -1,11 +1,12 @@
 //! Descriptive statistics of times. No gate decides on a mean or a deviation.
 
 use benchclaim_types::Nanos;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
 /// The spread of a tool's rounds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Summary {
     /// The quickest.
@@ -23,7 +24,7 @@ pub struct Summary {
 }
 
 /// Percentiles of the time for one clip, by nearest rank.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Latency {
     /// The 50th.
     pub p50_ns: Nanos,

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
 use crate::{ClipCounts, ClipFault, Interval, Latency, Metrics, Summary};
 
 /// Which side a tool is on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// The tool that the claim is about.
@@ -18,7 +19,7 @@ pub enum Role {
 }
 
 /// How a tool bears on the verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// It is judged.
@@ -32,7 +33,7 @@ pub enum Standing {
 }
 
 /// A footprint that is not memory.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Spend {
     /// Such as `tokens` or `usd`. Different units are never compared.
     pub unit: String,
@@ -41,7 +42,7 @@ pub struct Spend {
 }
 
 /// The engine's loss against one reference's, over the same bootstrap samples.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Paired {
     /// The engine's loss less the reference's.
     pub difference: Interval,
@@ -50,7 +51,7 @@ pub struct Paired {
 }
 
 /// A tool's times. Only `latency` is read by a gate.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Timing {
     /// The rounds on the gated clock.
@@ -86,7 +87,7 @@ pub struct Timing {
 }
 
 /// All that was measured of one tool.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct ToolEvidence {
     /// The tool.

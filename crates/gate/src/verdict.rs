@@ -1,12 +1,13 @@
 //! What the gates decided, and why. Reasons are data; prose is made from them elsewhere.
 
 use benchclaim_types::Bytes;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
 use crate::{ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome};
 
 /// An absolute bound.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Budget {
@@ -27,7 +28,7 @@ pub enum Budget {
 }
 
 /// What one check looked at. `reference` is always a tool's name.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(tag = "check", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's sentence covers its fields")]
 #[non_exhaustive]
@@ -85,7 +86,7 @@ pub enum Reason {
 }
 
 /// One comparison within a gate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Check {
     /// How it came out.
@@ -96,7 +97,7 @@ pub struct Check {
 }
 
 /// One gate.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Gate {
     /// The worst outcome of its checks, or over the scenarios.
@@ -106,7 +107,7 @@ pub struct Gate {
 }
 
 /// The four gates.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Gates {
     /// Well-formed, stable output that passes the task's check.
     pub correctness: Gate,
@@ -131,7 +132,7 @@ impl Gates {
 }
 
 /// The gates of one scenario.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct ScenarioVerdict {
     /// The scenario.
@@ -141,7 +142,7 @@ pub struct ScenarioVerdict {
 }
 
 /// What [`judge`](crate::judge) decided.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Verdict {
     /// Whether the claim holds.

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use benchclaim_types::schemars;
 use benchclaim_types::{BadDigest, Digest};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// The SHA-256 of a line's canonical body, written `sha256:` and 64 hex digits.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, schemars::JsonSchema)]
 #[serde(transparent)]
+#[schemars(!transparent, with = "String", extend("pattern" = "^sha256:[0-9a-f]{64}$"))]
 pub struct Id(pub Digest);
 
 impl Id {

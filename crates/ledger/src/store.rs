@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Limit, saved};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,6 +14,8 @@ use crate::file::{make_ignored, sync_folder};
 
 /// How a line refers to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+// The schema of a line describes it.
+#[derive(schemars::JsonSchema)]
 pub struct BlobRef {
     /// The hash of its bytes.
     pub sha256: Digest,

@@ -1,11 +1,12 @@
 //! A `[[model]]` table.
 
 use benchclaim_types::Nanos;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use ureq::http::Uri;
 
 /// The protocol that a model is reached by.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Api {
     /// `POST {base_url}/chat/completions`.
@@ -17,8 +18,9 @@ pub enum Api {
 }
 
 /// A model, and how to ask it. It holds no secret, so it is recorded whole.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("dependencies" = { "spend_cap": ["price"] }))]
 pub struct Model {
     /// What tools call it.
     pub name: String,
@@ -29,39 +31,47 @@ pub struct Model {
     pub id: Option<String>,
     /// Where it is served, if not by the API's own provider.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(pattern("^https?://[^@?#]+$"))]
     pub base_url: Option<String>,
     /// The environment variable that holds the key.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(pattern("^[A-Za-z0-9_]+$"))]
     pub key_env: Option<String>,
     /// Sent only if given, since some models refuse it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
     pub temperature: Option<f64>,
     /// The seed of the first sample. The Anthropic API takes none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u32>,
     /// The most tokens in one reply.
     #[serde(default = "number::<2048>")]
+    #[schemars(range(min = 1))]
     pub max_tokens: u32,
     /// The OpenAI-style field that carries `max_tokens`, where the usual one is refused.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_tokens_field: Option<String>,
     /// The most requests in flight.
     #[serde(default = "number::<4>")]
+    #[schemars(range(min = 1, max = 256))]
     pub concurrency: u32,
     /// How often a request is tried again after a passing fault.
     #[serde(default = "number::<5>")]
     pub retries: u32,
     /// The wait before the first retry. It doubles each time.
     #[serde(default = "seconds::<1>", with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Nanos>")]
     pub backoff: Nanos,
     /// The limit on one request.
     #[serde(default = "seconds::<300>", with = "benchclaim_types::amount")]
+    #[schemars(with = "benchclaim_types::amount::Amount<Nanos>")]
     pub timeout: Nanos,
     /// What tokens cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub price: Option<Price>,
     /// The most that one run may spend, in the currency of `price`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0))]
     pub spend_cap: Option<f64>,
     /// What a mock answers, turn by turn.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -77,12 +87,14 @@ fn seconds<const N: u64>() -> Nanos {
 }
 
 /// The price of a million tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     /// In prompts.
+    #[schemars(range(min = 0))]
     pub input: f64,
     /// In replies.
+    #[schemars(range(min = 0))]
     pub output: f64,
 }
 

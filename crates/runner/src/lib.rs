@@ -80,4 +80,6 @@ pub use flows::shards::{Merge, Slurm};
 pub use flows::{Needed, ReleaseOptions};
 
 #[doc(hidden)]
+pub use plan::config::ConfigFile;
+#[doc(hidden)]
 pub use record::{Inspection, WorstClip, inspect, kept_answers, kept_tallies};

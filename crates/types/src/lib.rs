@@ -27,6 +27,8 @@ mod limit;
 mod rng;
 #[doc(hidden)]
 pub mod saved;
+#[cfg(feature = "schema")]
+mod schemas;
 #[doc(hidden)]
 pub mod slots;
 #[doc(hidden)]
@@ -40,3 +42,10 @@ pub use units::{BadUnit, Bytes, Nanos};
 // For the other crates of bench alone.
 #[doc(hidden)]
 pub use limit::Limit;
+
+#[cfg(not(feature = "schema"))]
+#[doc(hidden)]
+pub use benchclaim_no_schema as schemars;
+#[cfg(feature = "schema")]
+#[doc(hidden)]
+pub use schemars;

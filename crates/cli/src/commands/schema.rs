@@ -1,4 +1,4 @@
-//! `bench schema`. Tests hold each schema to the types that read its files.
+//! `bench schema`. A test generates the files from the types that read what they describe.
 
 use crate::exit::{Exit, Result};
 use crate::print;

@@ -5,8 +5,9 @@ use std::fs;
 use crate::support::repository;
 
 /// What each crate may import, beside the leaf crate `types`.
-const ALLOWED: [(&str, &[&str]); 18] = [
-    ("types", &[]),
+const ALLOWED: [(&str, &[&str]); 19] = [
+    ("no-schema", &[]),
+    ("types", &["no-schema"]),
     ("ledger", &[]),
     ("gate", &[]),
     ("exec", &[]),

@@ -11,4 +11,5 @@ mod scan;
 mod write;
 
 pub use contents::Manifest;
+pub use parse::Document;
 pub use repin::Repinned;

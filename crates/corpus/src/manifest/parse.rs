@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
+use benchclaim_types::schemars;
 use benchclaim_types::{Limit, saved, text};
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -28,17 +29,30 @@ type Fault = (Option<usize>, Problem);
 const FEW: usize = 1000;
 
 /// A manifest as written.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct Document {
+pub struct Document {
+    /// What the ledger and bench.toml call the corpus.
+    #[schemars(length(min = 1))]
     name: String,
+    /// Raised when the clips change.
+    #[schemars(extend("default" = 1))]
     version: Option<u32>,
+    /// The task that scores it.
     task: String,
+    /// The folder of its files, from the manifest.
+    #[schemars(extend("default" = "."))]
     root: Option<String>,
+    /// The task's settings.
+    #[schemars(with = "Option<Map>")]
     options: Option<Spanned<toml::Table>>,
+    #[schemars(with = "Option<Map>")]
     gate: Option<toml::Table>,
+    /// Where missing files can be fetched, in order.
     #[serde(default)]
+    #[schemars(with = "Vec<RawSource>")]
     source: Vec<Spanned<RawSource>>,
+    #[schemars(with = "Option<Vec<RawClip>>")]
     clips: Option<Vec<Spanned<RawClip<'static>>>>,
 }
 

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use benchclaim_types::schemars;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -9,23 +10,50 @@ use crate::{Blob, Clip, Map, Problem, limits, paths};
 
 type Text<'a> = Option<Cow<'a, str>>;
 
-#[derive(Default, Deserialize)]
+/// One input, and its truth if it has one.
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend("required" = ["id", "path", "sha256", "split"], "dependencies" = {
+    "offset": ["length"], "length": ["offset"], "ground_truth_sha256": ["ground_truth"],
+    "ground_truth_offset": ["ground_truth", "ground_truth_length"], "ground_truth_length": ["ground_truth_offset"],
+}))]
 pub(super) struct RawClip<'a> {
+    /// Unique in the corpus.
+    #[schemars(length(min = 1))]
     pub id: Text<'a>,
+    /// The input, under the root. A path that ends in / is a whole folder.
+    #[schemars(length(min = 1))]
     pub path: Text<'a>,
+    /// The input's hash.
+    #[schemars(with = "Option<benchclaim_types::Digest>")]
     pub sha256: Text<'a>,
+    /// Where the input begins, in a file that packs many clips.
     pub offset: Option<u64>,
+    /// Its length there.
     pub length: Option<u64>,
+    /// The truth, under the root.
+    #[schemars(length(min = 1))]
     pub ground_truth: Text<'a>,
+    /// The truth's hash. `bench corpus pin` adds it.
+    #[schemars(with = "Option<benchclaim_types::Digest>")]
     pub ground_truth_sha256: Text<'a>,
+    /// Where the truth begins, in a file that packs many clips.
     pub ground_truth_offset: Option<u64>,
+    /// Its length there.
     pub ground_truth_length: Option<u64>,
+    /// The clip's key in a file that clips share.
     pub part: Text<'a>,
+    /// Claims are judged on the holdout.
+    #[schemars(extend("enum" = ["holdout", "train"]))]
     pub split: Text<'a>,
+    /// Clips that are not independent share one, and it never straddles the split. By default the id.
     pub group: Text<'a>,
+    /// Any text. Results are also given for each class.
     pub class: Text<'a>,
+    /// An SPDX expression.
     pub license: Text<'a>,
+    /// Values for the task.
+    #[schemars(with = "Option<Map>")]
     pub meta: Option<toml::Table>,
 }
 

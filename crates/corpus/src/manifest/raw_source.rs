@@ -1,23 +1,46 @@
 //! A `[[source]]` table as written, before its values are checked.
 
 use benchclaim_types::Digest;
+use benchclaim_types::schemars;
 use serde::Deserialize;
 
 use super::raw_clip::json_map;
 use crate::{Origin, Problem, Source, paths};
 
-#[derive(Deserialize)]
+/// Exactly one of url, archive, git and generator.
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend(
+    "oneOf" = [{ "required": ["url"] }, { "required": ["archive"] }, { "required": ["git"] }, { "required": ["generator"] }],
+    "dependencies" = {
+        "git": ["commit"], "commit": ["git"], "generator": ["seed"], "seed": ["generator"], "params": ["generator"],
+        "sha256": ["archive"], "member": { "anyOf": [{ "required": ["archive"] }, { "required": ["git"] }] },
+    },
+))]
 pub(super) struct RawSource {
+    /// One file or, if it ends in /, a base to which each file's path is added.
+    #[schemars(pattern("^https?://"))]
     url: Option<String>,
+    /// A tar, tar.gz or zip file.
+    #[schemars(pattern("^https?://"))]
     archive: Option<String>,
+    /// A repository.
     git: Option<String>,
+    /// A generator that is built into bench.
     generator: Option<String>,
+    /// The file or folder under the root that this supplies.
     path: Option<String>,
+    /// The file or folder in the archive or commit that `path` stands for.
     member: Option<String>,
+    /// The archive's own hash.
     sha256: Option<Digest>,
+    /// The full id of the commit.
+    #[schemars(pattern("^([0-9A-Fa-f]{40}|[0-9A-Fa-f]{64})$"))]
     commit: Option<String>,
+    /// The generator's seed.
     seed: Option<u64>,
+    /// The generator's settings.
+    #[schemars(with = "Option<crate::Map>")]
     params: Option<toml::Table>,
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_claim::{Language, Model, Spec};
 use benchclaim_types::fs::folder_of;
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Limit, saved};
 use serde::Deserialize;
 use toml::Spanned;
@@ -43,42 +44,64 @@ pub(crate) struct Declared {
     pub(crate) place: String,
 }
 
-#[derive(Deserialize)]
+/// `bench.toml` as written.
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct File {
+pub struct File {
+    /// The tools that claims are about.
     #[serde(default)]
+    #[schemars(with = "Vec<ToolTable>")]
     engine: Vec<Spanned<ToolTable>>,
+    /// The tools that they are compared with.
     #[serde(default)]
+    #[schemars(with = "Vec<ToolTable>")]
     reference: Vec<Spanned<ToolTable>>,
+    /// Tools that turn outputs into what is scored, as a recogniser does for speech.
     #[serde(default)]
+    #[schemars(with = "Vec<ToolTable>")]
     judge: Vec<Spanned<ToolTable>>,
+    /// Programs that give the gated metric.
     #[serde(default)]
+    #[schemars(with = "Vec<ToolTable>")]
     scorer: Vec<Spanned<ToolTable>>,
+    /// Models behind an API.
     #[serde(default)]
+    #[schemars(with = "Vec<benchclaim_tasks::Options>")]
     model: Vec<Spanned<benchclaim_tasks::Options>>,
+    /// Languages for models to write.
     #[serde(default)]
+    #[schemars(with = "Vec<benchclaim_tasks::Options>")]
     language: Vec<Spanned<benchclaim_tasks::Options>>,
     #[serde(default)]
     gate: GateTable,
     #[serde(default)]
     conditions: Pinning,
+    /// Settings for each corpus, by its name.
     #[serde(default)]
     corpus: BTreeMap<String, CorpusTable>,
+    /// The scenarios of every corpus that has none of its own.
     #[serde(default)]
+    #[schemars(length(max = 16))]
     scenario: Vec<ScenarioTable>,
     #[serde(default)]
     release: Release,
 }
 
 /// `[corpus.NAME]`: what a claim on one corpus uses unless its flags say otherwise.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct CorpusTable {
+    /// The name of the engine.
     pub(crate) engine: Option<String>,
+    /// The names of the references.
     pub(crate) references: Option<Vec<String>>,
+    /// The name of the judge.
     pub(crate) judge: Option<String>,
+    #[schemars(length(max = 16))]
     pub(crate) scenario: Option<Vec<ScenarioTable>>,
     pub(crate) digest: Option<DigestRule>,
+    /// Untimed passes before the rounds.
+    #[schemars(extend("default" = 1))]
     pub(crate) warmups: Option<std::num::NonZeroU32>,
     #[serde(default)]
     pub(crate) gate: GateTable,

@@ -2,10 +2,12 @@
 
 use benchclaim_gate::{Clock, MOST_SEQUENTIAL_ROUNDS, Policy};
 use benchclaim_types::amount::Amount;
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The bounds that a claim must meet.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct GateTable {
     quality: Quality,
@@ -13,53 +15,79 @@ pub(crate) struct GateTable {
     footprint: Footprint,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Bounds on the task's metric.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Quality {
+    /// The engine's loss may be this multiple of a reference's.
     max_ratio: Option<Ratio>,
+    /// The engine's loss may be this much above a reference's.
     slack: Option<NotNegative>,
+    /// If set, the whole bootstrap interval at this level must be within the bound.
     confidence: Option<Level>,
+    /// The least value of the metric itself.
     floor: Option<Finite>,
+    /// The greatest value of the metric itself.
     ceiling: Option<Finite>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Bounds on time.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Speed {
+    /// A round is won if the engine takes less than this multiple of the reference's time.
     max_ratio: Option<Ratio>,
+    /// The same, against an earlier build of the engine.
     baseline_ratio: Option<Ratio>,
     clock: Option<Clock>,
+    /// The level of the sign test; 0 is plain best-of-N.
     confidence: Option<Level>,
+    /// Rounds stop here, decided or not.
     max_rounds: Option<MaxRounds>,
+    /// Run exactly this many rounds, and judge them at the end.
     rounds: Option<Rounds>,
+    /// Rounds stop when they have taken this long.
     budget: Option<Amount<Nanos>>,
+    /// The greatest median time for one clip.
     p50: Option<Amount<Nanos>>,
+    /// The greatest 99th percentile of the time for one clip.
     p99: Option<Amount<Nanos>>,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Bounds on memory and size.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Footprint {
+    /// The engine's peak may be this multiple of a reference's.
     max_ratio: Option<Ratio>,
+    /// The same, against an earlier build of the engine.
     baseline_ratio: Option<Ratio>,
+    /// The engine's peak may be this much above a reference's.
     slack: Option<Amount<Bytes>>,
+    /// The greatest peak memory.
     max_memory: Option<Amount<Bytes>>,
+    /// The greatest size of the program and its declared files.
     max_program: Option<Amount<Bytes>>,
+    /// The most tokens or cost, for a model.
     max_spend: Option<NotNegative>,
 }
 
 /// Declares a number that is refused, at its own line, outside a range.
 macro_rules! bounded {
-    ($name:ident($inner:ty, $as_text:literal) in $range:expr, $expected:literal) => {
-        #[derive(Clone, Copy, Debug, Deserialize)]
+    ($name:ident($inner:ty, $as_text:literal) in $low:literal $up_to:tt $high:expr, $expected:literal) => {
+        #[derive(Clone, Copy, Debug, Deserialize, schemars::JsonSchema)]
         #[serde(try_from = $as_text)]
+        #[schemars(inline, extend("minimum" = $low), transform = |schema: &mut schemars::Schema| {
+            let key = if stringify!($up_to) == ".." { "exclusiveMaximum" } else { "maximum" };
+            schema.insert(key.into(), $high.into());
+        })]
         struct $name($inner);
 
         impl TryFrom<$inner> for $name {
             type Error = String;
 
             fn try_from(value: $inner) -> Result<Self, String> {
-                let valid = ($range).contains(&value).then_some(Self(value));
+                let valid = ($low $up_to $high).contains(&value).then_some(Self(value));
                 valid.ok_or_else(|| format!("{value} is not {}", $expected))
             }
         }

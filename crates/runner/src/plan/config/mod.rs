@@ -9,7 +9,7 @@ mod release;
 mod scenario;
 mod tool;
 
-pub use self::file::Config;
+pub use self::file::{Config, File as ConfigFile};
 pub(crate) use self::file::{CorpusTable, Declared};
 pub(crate) use self::gate::GateTable;
 pub use self::pinning::Pinning;

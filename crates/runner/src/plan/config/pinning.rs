@@ -4,29 +4,34 @@ use benchclaim_claim::{Conditions, ContainerPlan};
 use benchclaim_exec::CpuSet;
 use benchclaim_types::Bytes;
 use benchclaim_types::amount::Amount;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Deserializer, de};
 
 /// The smallest quota that Docker takes.
 const FEWEST_CPUS: f64 = 0.01;
 
-/// One layer of conditions, from flags or from a table of `bench.toml`.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The container and the processors that tools run on, from flags or from a table of `bench.toml`.
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Pinning {
     /// The image to run the tools in.
     pub container: Option<String>,
-    /// The processors to run them on.
+    /// The processors to run them on, such as "0-3,8".
     #[serde(default, deserialize_with = "amount")]
+    #[schemars(with = "String", extend("type" = ["string", "integer"]))]
     pub cpuset: Option<CpuSet>,
     /// The container's quota, in processors.
     #[serde(default, deserialize_with = "quota")]
+    #[schemars(extend("type" = ["number", "string"], "minimum" = FEWEST_CPUS))]
     pub cpus: Option<f64>,
     /// The container's memory limit.
     #[serde(default, deserialize_with = "amount")]
+    #[schemars(with = "Amount<Bytes>")]
     pub memory: Option<Bytes>,
     /// `USER[:GROUP]` in the container.
     #[serde(default, deserialize_with = "amount")]
+    #[schemars(extend("type" = ["string", "integer"]))]
     pub user: Option<String>,
 }
 

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use benchclaim_types::Nanos;
 use benchclaim_types::amount::Amount;
+use benchclaim_types::schemars;
 use serde::{Deserialize, Deserializer};
 
 /// What `bench gate` asks of the ledger.
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Release {
     /// The names of the corpora that need a claim.
@@ -18,6 +19,7 @@ pub(crate) struct Release {
     pub(crate) by_source: bool,
     /// The greatest age of a claim.
     #[serde(deserialize_with = "duration")]
+    #[schemars(with = "Option<Amount<Nanos>>")]
     pub(crate) max_age: Option<Nanos>,
     /// How many independent replays must agree with each claim.
     pub(crate) replays: usize,

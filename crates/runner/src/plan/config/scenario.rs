@@ -3,18 +3,24 @@
 use std::collections::BTreeMap;
 
 use benchclaim_claim::{Cache, Guard};
+use benchclaim_types::schemars;
 use serde::Deserialize;
 
 use super::GateTable;
 
-#[derive(Clone, Debug, Deserialize)]
+/// One setting under which all tools are measured and judged.
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ScenarioTable {
+    /// Any text that no other scenario has.
+    #[schemars(length(min = 1))]
     pub(crate) name: String,
     #[serde(default)]
     pub(crate) cache: Cache,
+    /// Added to each tool's command.
     #[serde(default)]
     pub(crate) args: Vec<String>,
+    /// Added in place of `args`, by the tool's name.
     #[serde(default)]
     pub(crate) tool_args: BTreeMap<String, Vec<String>>,
     pub(crate) digest: Option<DigestRule>,
@@ -23,8 +29,9 @@ pub(crate) struct ScenarioTable {
 }
 
 /// A guard that is well formed.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "toml::Value")]
+#[schemars(with = "Guard", inline, description = "")]
 pub(crate) struct DigestRule(pub(crate) Guard);
 
 impl TryFrom<toml::Value> for DigestRule {

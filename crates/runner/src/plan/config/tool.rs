@@ -5,47 +5,83 @@ use std::num::NonZeroU32;
 
 use benchclaim_claim::{Drive, Request, Settings, Spec};
 use benchclaim_types::amount::Amount;
+use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::Deserialize;
 
 use super::catalog::Catalog;
 
-#[derive(Default, Deserialize)]
+/// Exactly one of command, serve_command, batch_command and model.
+#[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(extend(
+    "oneOf" = [{ "required": ["command"] }, { "required": ["serve_command"] }, { "required": ["batch_command"] }, { "required": ["model"] }],
+    "dependencies" = {
+        "model": { "oneOf": [{ "required": ["language"] }, { "required": ["prompt"] }] },
+        "language": ["model"], "attempts": ["language"], "prompt": ["model"], "system": ["prompt"],
+    },
+))]
 pub(crate) struct ToolTable {
+    /// Any text that no other tool has.
+    #[schemars(length(min = 1))]
     pub(super) name: String,
-    /// Empty for a judge or a scorer, which may serve any task.
+    /// Its task, which a judge or a scorer may leave out. `tts-judge` is FFai's name for a judge of tts.
     #[serde(default)]
     pub(super) task: String,
+    /// A process for each clip. Without {input} it reads standard input, and without {output} it writes standard output.
     command: Option<Arguments>,
+    /// One process, which answers a request for each clip.
     serve_command: Option<Arguments>,
+    /// One process, which is given {filelist} and {outdir}.
     batch_command: Option<Arguments>,
+    /// For codec: turns an output back into its input.
     decode_command: Option<Arguments>,
+    /// Its first line is recorded.
     version_command: Option<Arguments>,
+    /// Scripts, models and folders to hash.
     #[serde(default)]
     files: Vec<FileEntry>,
+    /// Commands that build the tool. Untimed, and never confined.
     setup: Option<Setup>,
+    /// Only a reference with the engine's `config` is a rival.
     config: Option<String>,
+    /// For one clip.
+    #[schemars(extend("default" = "60s"))]
     timeout: Option<Amount<Nanos>>,
+    /// For a served tool to get ready. By default `timeout`.
     load_timeout: Option<Amount<Nanos>>,
+    /// The most that it may write to a stream or a file.
+    #[schemars(extend("default" = "1GiB"))]
     max_output: Option<Amount<Bytes>>,
+    /// Variables beside the fixed ones.
     #[serde(default)]
     env: BTreeMap<String, String>,
+    /// Names of variables that are passed on, and recorded by name only.
     #[serde(default)]
     secrets: Vec<String>,
+    /// The reference may be missing.
     #[serde(default)]
     optional: bool,
+    /// The output must be the same in every round.
+    #[schemars(extend("default" = true))]
     deterministic: Option<bool>,
+    /// The name of a `[[model]]`, in place of a command.
     model: Option<String>,
+    /// For codegen: the language that the model writes.
     language: Option<String>,
+    /// For codegen: the tries that the model has at each answer.
+    #[schemars(extend("default" = 1))]
     attempts: Option<NonZeroU32>,
+    /// For other tasks: the question, with {input} where the input goes.
     prompt: Option<String>,
+    /// The system prompt that goes with `prompt`.
     system: Option<String>,
 }
 
 /// A program and its arguments.
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(try_from = "toml::Value")]
+#[schemars(with = "Vec<String>", extend("minItems" = 1))]
 struct Arguments(Vec<String>);
 
 impl TryFrom<toml::Value> for Arguments {
@@ -63,7 +99,7 @@ impl TryFrom<toml::Value> for Arguments {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(
     untagged,
     expecting = r#"setup is a list of commands, such as [["make", "all"]]"#
@@ -73,7 +109,7 @@ enum Setup {
     One(Arguments),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, schemars::JsonSchema)]
 #[serde(
     untagged,
     deny_unknown_fields,
@@ -81,7 +117,11 @@ enum Setup {
 )]
 enum FileEntry {
     Path(String),
-    Pinned { path: String, sha256: Digest },
+    /// A file and the hash that it must have.
+    Pinned {
+        path: String,
+        sha256: Digest,
+    },
 }
 
 impl ToolTable {

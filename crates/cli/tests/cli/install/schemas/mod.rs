@@ -1,7 +1,13 @@
 //! The JSON Schemas, held to the code and to real files.
 
-mod declared;
-mod keys;
+#[cfg(all(
+    feature = "codegen",
+    feature = "repair",
+    feature = "speech",
+    feature = "vision"
+))]
+mod generated;
+mod untyped;
 mod validation;
 
 use serde_json::Value;
