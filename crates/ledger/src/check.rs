@@ -2,6 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::io;
+use std::sync::{Mutex, PoisonError};
+
+use foldhash::{HashMap, HashMapExt};
 
 use crate::file::Snapshot;
 use crate::graph::{self, Node};
@@ -26,14 +29,6 @@ pub struct Checked<T> {
     pub found: Vec<(usize, Id, T)>,
 }
 
-/// What is kept of an intact line while the rest are read.
-struct Seen<T> {
-    number: usize,
-    id: Id,
-    parents: Box<[Id]>,
-    found: Option<Box<T>>,
-}
-
 impl Ledger {
     /// Checks ids, ancestry and signatures, and calls `each` on every intact line.
     ///
@@ -51,23 +46,42 @@ pub(crate) fn check<T: Send>(
     snapshot: &Snapshot,
     each: impl Fn(&Record, &Line) -> Option<T> + Sync,
 ) -> io::Result<Checked<T>> {
+    let kept = Mutex::new(HashMap::new());
+    let (all, numbers) = pass(snapshot, &|record, line| {
+        if let Some(found) = each(record, line).map(Box::new) {
+            (kept.lock().unwrap_or_else(PoisonError::into_inner)).insert(record.number, found);
+        }
+    })?;
+    let mut kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let found = numbers.into_iter().zip(&all.ids);
+    let found = found.filter_map(|(number, id)| Some((number, *id, *kept.remove(&number)?)));
+    Ok(Checked {
+        found: found.collect(),
+        lines: all.lines,
+        heads: all.heads,
+        ids: all.ids,
+        signatures: all.signatures,
+        problems: all.problems,
+    })
+}
+
+/// The part of a check that is compiled only once. It also gives the number of each of the ids.
+fn pass(
+    snapshot: &Snapshot,
+    each: &(dyn Fn(&Record, &Line) + Sync),
+) -> io::Result<(Checked<()>, Vec<usize>)> {
     let (mut seen, mut problems, mut signatures) = (Vec::new(), Vec::new(), BTreeSet::new());
     snapshot.records()?.scan(
         |record| {
             let (number, line) = (record.number, record.parse()?);
-            let found = each(record, &line).map(Box::new);
-            let seen = Seen {
-                number,
-                id: line.id(),
-                parents: line.parents().into(),
-                found,
-            };
-            Ok((seen, line.authenticate(number)))
+            each(record, &line);
+            let parents: Box<[Id]> = line.parents().into();
+            Ok(((number, line.id(), parents), line.authenticate(number)))
         },
         |result| match result {
             Ok((line, signers)) => {
                 match signers {
-                    Ok(signers) => signatures.extend(signers.into_iter().map(|key| (line.id, key))),
+                    Ok(signers) => signatures.extend(signers.into_iter().map(|key| (line.1, key))),
                     Err(problem) => problems.push(problem),
                 }
                 seen.push(line);
@@ -75,22 +89,21 @@ pub(crate) fn check<T: Send>(
             Err(problem) => problems.push(problem),
         },
     )?;
-    let nodes: Vec<Node> = seen.iter().map(|line| (line.id, &*line.parents)).collect();
-    let order = trace(&nodes, |at| seen[at].number, &mut problems);
-    let heads = graph::heads(&nodes);
-    let ids = order.iter().map(|&at| seen[at].id).collect();
-    let found = order.iter().filter_map(|&at| {
-        let line = &mut seen[at];
-        Some((line.number, line.id, *line.found.take()?))
-    });
-    Ok(Checked {
+    let nodes: Vec<Node> = seen
+        .iter()
+        .map(|(_, id, parents)| (*id, &**parents))
+        .collect();
+    let order = trace(&nodes, |at| seen[at].0, &mut problems);
+    let (numbers, ids) = order.iter().map(|&at| (seen[at].0, seen[at].1)).unzip();
+    let checked = Checked {
         lines: order.len(),
-        heads,
+        heads: graph::heads(&nodes),
         ids,
         signatures,
         problems,
-        found: found.collect(),
-    })
+        found: Vec::new(),
+    };
+    Ok((checked, numbers))
 }
 
 impl Line {
