@@ -16,6 +16,7 @@ mod files;
 mod import_graph;
 mod install;
 mod interrupted;
+mod layout;
 mod ledger;
 #[cfg(target_os = "linux")]
 mod limits;
