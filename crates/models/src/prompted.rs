@@ -73,7 +73,7 @@ impl Respondent for Asking {
     }
 
     fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError> {
-        let input = benchclaim_types::fs::read_text(question.input);
+        let input = benchclaim_types::fs::read_encoded(question.input, question.encoding);
         let chat = self
             .tool
             .chat(&input.map_err(|error| TaskError::clip(&question.clip.id, error))?);

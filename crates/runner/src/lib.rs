@@ -59,26 +59,22 @@ mod plan;
 mod record;
 mod site;
 
-pub use base::{Event, RunError, Step, Warning, Watcher};
+pub use base::{Event, MOST_SHARDS, RunError, Shard, Step, Warning, Watcher};
 pub use benchclaim_exec::launcher_entry;
 pub use flows::Runner;
-pub use flows::replay::{Consent, ReplayOptions};
+pub use flows::replay::{
+    Bundled, Consent, ReplayOptions, bundled_evidence, bundled_line, write_bundle,
+};
+pub use flows::shards::{Merge, Slurm};
 #[cfg(fuzzing)]
 pub use measure::drive::check_reply;
 pub use plan::{Axis, Choice, Config, Pinning};
 pub use record::{DeepError, Depth, Finished, Verification, reaggregate};
 pub use site::Project;
 
-// For the other crates of bench alone.
-#[doc(hidden)]
-pub use base::{MOST_SHARDS, Shard};
-#[doc(hidden)]
-pub use flows::replay::{Bundled, bundled_evidence, bundled_line, write_bundle};
-#[doc(hidden)]
-pub use flows::shards::{Merge, Slurm};
+// These shape what the program prints, and change with it.
 #[doc(hidden)]
 pub use flows::{Needed, ReleaseOptions};
-
 #[doc(hidden)]
 pub use plan::config::ConfigFile;
 #[doc(hidden)]

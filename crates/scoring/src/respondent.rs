@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use benchclaim_corpus::Clip;
 use benchclaim_types::Nanos;
+use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 
 use crate::{Options, ScoreError};
@@ -61,6 +62,8 @@ pub struct Question<'a> {
     pub clip: &'a Clip,
     /// The tool's copy of its input.
     pub input: &'a Path,
+    /// The encoding of the corpus's texts.
+    pub encoding: Encoding,
     /// The round, counted from 0.
     pub round: u32,
 }

@@ -39,7 +39,7 @@ impl Declaration<'_> {
                     serde_json::to_value(model)?
                 }
                 Self::Language(table) => {
-                    serde_json::to_value(Language::deserialize(table)?.checked()?)?
+                    serde_json::to_value(Language::of_table(&table.clone().into())?.checked()?)?
                 }
                 Self::BuiltIn(name) => serde_json::to_value(Language::find(name, &[])?)?,
             })

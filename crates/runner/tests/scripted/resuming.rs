@@ -58,7 +58,8 @@ fn the_rounds_before_a_stop_are_charged_to_the_budget() {
 
 #[test]
 fn a_run_goes_on_only_with_its_own_tools_bounds_and_machine() {
-    let changes: [(fn(&mut Lab), &str); 3] = [
+    type Change = fn(&mut Lab);
+    let changes: [(Change, &str); 3] = [
         (|lab| lab.write("theirs", "101"), "plan.tools[1].pins"),
         (
             |lab| lab.choice.rounds = Some(20),

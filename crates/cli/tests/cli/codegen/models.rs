@@ -86,6 +86,21 @@ fn a_model_is_a_reference_for_another_task_and_is_asked_once_however_many_rounds
 }
 
 #[test]
+fn a_model_is_given_each_input_as_the_corpus_encodes_it() {
+    let provider = Provider::start(parrot);
+    let tool = "[[reference]]\nname = 'llm'\ntask = 'output'\nmodel = 'm'\nprompt = '{input}'\n";
+    let project = Project::new();
+    project.write("data/a.txt", b"caf\xe9");
+    project.import("output");
+    project.write("bench.toml", model("m", "openai", &provider) + tool);
+    project.claim(&["--encoding", "windows-1252"]).exits(3);
+    assert_eq!(
+        provider.requests()[0].body["messages"][0]["content"],
+        "café"
+    );
+}
+
+#[test]
 fn a_served_model_answers_each_request_or_says_why_not() {
     let provider = Provider::start(|number, request| {
         if number == 0 {

@@ -28,7 +28,7 @@ pub struct ReplayOptions<'a> {
 }
 
 impl Runner<'_> {
-    /// Runs the plan of `original`, whose line is `id`. The caller has obtained [`Consent`].
+    /// Runs the plan of `original`, whose line is `id`. The caller has obtained [`Consent`](crate::Consent).
     pub fn replay(
         &self,
         id: Id,

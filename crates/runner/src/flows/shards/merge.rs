@@ -163,7 +163,6 @@ fn refuse_merged(ledger: &Ledger, shards: &[ShardRun]) -> Result<(), RunError> {
 
 impl Runner<'_> {
     /// Pools and judges the shards of one claim. It runs nothing, and reads only `corpus`'s manifest.
-    #[doc(hidden)]
     pub fn merge(&self, shards: Merge, corpus: &Corpus) -> Result<Finished, RunError> {
         let (context, plan) = (self.context(), shards.plan());
         require_corpus(&plan.corpus, corpus)?;

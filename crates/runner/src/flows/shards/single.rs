@@ -18,7 +18,6 @@ const NODE_NAMES: [&str; 2] = ["BENCH_NODE", "SLURMD_NODENAME"];
 
 impl Runner<'_> {
     /// Measures one shard of a claim and writes it to `path`. It judges nothing and appends nothing.
-    #[doc(hidden)]
     pub fn shard(
         &self,
         config: &Config,

@@ -194,7 +194,6 @@ impl Drop for Array<'_> {
 
 impl Runner<'_> {
     /// Makes a claim through Slurm, whose nodes must see this folder and this program at the same paths.
-    #[doc(hidden)]
     pub fn claim_on_slurm(
         &self,
         config: &Config,

@@ -4,11 +4,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use benchclaim_claim::{FilePin, Pins, Spec};
+use benchclaim_claim::{CorpusPlan, FilePin, Pins, Spec};
 use benchclaim_exec::interrupt;
 use benchclaim_scoring::{
-    Answer, Answers, Clients, Flaw, ModelRequest, Question, Respondent, ScoreError,
+    Answer, Answers, Clients, Flaw, ModelRequest, Question, Respondent, ScoreError, own_options,
 };
+use benchclaim_types::text::Encoding;
 use benchclaim_types::{Digest, Nanos};
 
 use super::{Driver, Work};
@@ -21,7 +22,7 @@ use crate::site::Site;
 /// What the models of one run share.
 pub(super) struct Models<'a> {
     subject: Subject<'a>,
-    corpus: Digest,
+    corpus: &'a CorpusPlan,
     /// If there are answers here, they are checked again and nothing is asked.
     kept: Option<&'a [Answer]>,
     clients: Clients,
@@ -35,12 +36,17 @@ struct Model<'a> {
     respondent: Box<dyn Respondent + 'a>,
     /// A model that is not really asked is not timed.
     is_live: bool,
+    encoding: Encoding,
     rounds: u32,
     answers: Vec<Answer>,
 }
 
 impl<'a> Models<'a> {
-    pub(super) fn new(subject: Subject<'a>, corpus: Digest, kept: Option<&'a [Answer]>) -> Self {
+    pub(super) fn new(
+        subject: Subject<'a>,
+        corpus: &'a CorpusPlan,
+        kept: Option<&'a [Answer]>,
+    ) -> Self {
         let clients = Clients::default();
         Self {
             subject,
@@ -57,7 +63,7 @@ impl<'a> Models<'a> {
         spec: &'a Spec,
     ) -> Result<Option<Box<dyn Driver + 'a>>, RunError> {
         let context = site.context;
-        let name = Digest::of(format!("{} {}", self.corpus, spec.name)).short();
+        let name = Digest::of(format!("{} {}", self.corpus.digest, spec.name)).short();
         let journal = context
             .ledger
             .ensure_state_dir()?
@@ -94,6 +100,7 @@ impl<'a> Models<'a> {
             subject: self.subject,
             respondent,
             is_live: self.kept.is_none(),
+            encoding: own_options(&self.corpus.options)?.1,
             rounds: 0,
             answers: Vec::new(),
         })))
@@ -174,7 +181,7 @@ impl Model<'_> {
     /// The answers to the first clips, in order: to all, unless the run is stopped.
     fn ask_all(&self, stage: &Stage<'_>) -> Vec<Result<(String, Nanos), ScoreError>> {
         let (clips, context) = (self.subject.clips, self.site.context);
-        let (respondent, round) = (&*self.respondent, self.rounds);
+        let (respondent, encoding, round) = (&*self.respondent, self.encoding, self.rounds);
         let (next, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
         let work = || {
             let mut answered = Vec::new();
@@ -182,7 +189,12 @@ impl Model<'_> {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(clip) = clips.get(index) else { break };
                 let input = stage.path(index);
-                let answer = respondent.answer(&Question { clip, input, round });
+                let answer = respondent.answer(&Question {
+                    clip,
+                    input,
+                    encoding,
+                    round,
+                });
                 if matches!(answer, Err(ScoreError::Fatal(_))) {
                     next.store(clips.len(), Ordering::Relaxed);
                 }

@@ -50,7 +50,7 @@ pub(crate) fn start_tools<'a>(
     subject: Subject<'a>,
     kept: Option<&'a [Answer]>,
 ) -> Result<Vec<Drivers<'a>>, RunError> {
-    let models = Models::new(subject, plan.corpus.digest, kept);
+    let models = Models::new(subject, &parts[0].corpus, kept);
     let of_part = |part: &'a Plan| {
         let each =
             (part.tools.iter().zip(&mut plan.tools).enumerate()).map(|(index, (own, tool))| {

@@ -51,7 +51,6 @@ fn quota<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::E
 
 impl Pinning {
     /// Reads a quota of processors. The error says how to write one.
-    #[doc(hidden)]
     pub fn parse_cpus(text: &str) -> Result<f64, String> {
         let cpus = text
             .trim()
