@@ -7,7 +7,7 @@ use benchclaim_corpus::{Clip, Content, Corpus, Draft, DraftClip, Split};
 use benchclaim_gate::{Metric, Metrics, Spend};
 use benchclaim_scoring::{
     Case, Definition, Flaw, Input, ModelRequest, Options, Resampler, Respondent, ScoreError,
-    Scored, Scorer, Task, TaskError, TextPath, draft_of, metrics, parse_options,
+    Scored, Scorer, Task, TaskError, TextPath, metrics, parse_options,
 };
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::text::Encoding;
@@ -76,7 +76,7 @@ fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, TaskError> {
     } else {
         folder_of(&path)
     };
-    Ok(draft_of(root, clips.collect()))
+    Ok(Draft::of(root, clips.collect()))
 }
 
 impl Task for Codegen {

@@ -59,13 +59,5 @@ pub(crate) fn pass_on_executable(mode: u32, copy: &Path) -> io::Result<()> {
 /// Copies a folder that is in no corpus, following its links.
 pub(crate) fn tree(from: &Path, dest: &Path) -> io::Result<()> {
     let members = root::members(from, |_| io::Result::Ok(()))?;
-    folder(
-        &mut Root {
-            path: from.to_owned(),
-        }
-        .reader(),
-        &members,
-        dest,
-    )
-    .map(drop)
+    folder(&mut Root::at(from).reader(), &members, dest).map(drop)
 }

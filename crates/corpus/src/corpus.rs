@@ -82,11 +82,8 @@ impl Corpus {
     ///
     /// Unpinned truths take the hash that they have now, so that the digest covers them.
     pub fn new(mut manifest: Manifest, root: PathBuf) -> Self {
-        let root = Root { path: root };
-        let truths = manifest
-            .clips
-            .iter_mut()
-            .filter_map(|clip| clip.truth.as_mut());
+        let root = Root::at(root);
+        let truths = manifest.clips.iter_mut().flat_map(|clip| &mut clip.truth);
         let unpinned: Vec<&mut Blob> = truths.filter(|truth| !truth.is_pinned()).collect();
         let count = unpinned.len();
         if count > 0 {
@@ -176,11 +173,8 @@ impl Corpus {
 
     /// A blob's bytes, checked against its hash.
     pub fn read(&self, blob: &Blob) -> Result<Vec<u8>, CorpusError> {
-        let mut file = self
-            .root
-            .reader()
-            .open_range(&blob.path, blob.range)
-            .map_err(self.changed(blob))?;
+        let opened = self.root.reader().open_range(&blob.path, blob.range);
+        let mut file = opened.map_err(self.changed(blob))?;
         let mut bytes = Vec::new();
         let size = usize::try_from(file.limit()).unwrap_or(usize::MAX);
         let read = (Limit::PINNED.check(file.limit()))
@@ -224,13 +218,7 @@ impl Corpus {
     }
 
     fn changed<'a>(&'a self, blob: &'a Blob) -> impl Fn(Change) -> CorpusError + 'a {
-        |change| {
-            self.drift(vec![Drifted {
-                path: blob.path.clone(),
-                change,
-            }])
-            .into()
-        }
+        |change| self.drift(vec![change.of(&blob.path)]).into()
     }
 
     pub(crate) fn drift(&self, files: Vec<Drifted>) -> Drift {
@@ -268,17 +256,9 @@ impl Corpus {
         let has_links = |folder: &str| {
             fs::read_dir(self.root.locate(folder)).is_ok_and(|list| list.flatten().any(is_link))
         };
-        let folders: HashSet<&str> = self
-            .manifest
-            .clips
-            .iter()
-            .flat_map(Clip::blobs)
-            .map(parent)
-            .collect();
-        let suspect: HashSet<&str> = folders
-            .into_iter()
-            .filter(|folder| escapes(folder) || has_links(folder))
-            .collect();
+        let blobs = self.manifest.clips.iter().flat_map(Clip::blobs);
+        let mut suspect: HashSet<&str> = blobs.map(parent).collect();
+        suspect.retain(|folder| escapes(folder) || has_links(folder));
         for (index, clip) in self.manifest.clips.iter().enumerate() {
             let leaves = |blob: &&Blob| {
                 suspect.contains(parent(blob)) && (escapes(parent(blob)) || escapes(&blob.path))

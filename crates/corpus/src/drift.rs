@@ -36,13 +36,15 @@ pub struct Drifted {
 }
 
 /// How a file differs.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, thiserror::Error)]
 #[serde(tag = "change", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Change {
     /// It is not there.
+    #[error("missing")]
     Missing,
     /// It has other bytes.
+    #[error("changed (pinned {pinned:.12}, found {found:.12})")]
     Edited {
         /// The manifest's hash.
         pinned: Digest,
@@ -50,21 +52,34 @@ pub enum Change {
         found: Digest,
     },
     /// Some clips that are packed in it have other bytes.
+    #[error("changed in {clips} of its packed clips")]
     Packed {
         /// How many.
         clips: usize,
     },
     /// It would match, with its line ends converted.
+    #[error("only its line ends have changed (CRLF and LF)")]
     LineEnds,
     /// Git LFS has left a pointer in its place.
+    #[error("a Git LFS pointer, not the file")]
     LfsPointer,
     /// A symbolic link takes it outside the root.
+    #[error("leaves the corpus by a symbolic link")]
     Escapes,
     /// It cannot be read.
+    #[error("cannot be read: {}", printable(reason))]
     Unreadable {
         /// What the system said.
         reason: String,
     },
+}
+
+impl Change {
+    /// This change to the file at `path`.
+    pub(crate) fn of(self, path: &str) -> Drifted {
+        let path = path.to_owned();
+        Drifted { path, change: self }
+    }
 }
 
 impl From<io::Error> for Change {
@@ -87,10 +102,7 @@ impl Drift {
     }
 
     pub(crate) fn remedy(&self, file: &Drifted) -> String {
-        let manifest = self
-            .manifest
-            .as_deref()
-            .map_or_else(|| "MANIFEST".to_owned(), shown);
+        let manifest = self.manifest.as_deref().map_or("MANIFEST".into(), shown);
         match file.change {
             Change::Missing if file.path.contains(char::is_control) => {
                 "In \"double quotes\" a backslash starts an escape such as \\t: write paths with /.".to_owned()
@@ -131,22 +143,6 @@ impl fmt::Display for Drift {
         remedies
             .iter()
             .try_for_each(|remedy| write!(f, "\n{remedy}"))
-    }
-}
-
-impl fmt::Display for Change {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing => f.write_str("missing"),
-            Self::Edited { pinned, found } => {
-                write!(f, "changed (pinned {pinned:.12}, found {found:.12})")
-            }
-            Self::Packed { clips } => write!(f, "changed in {clips} of its packed clips"),
-            Self::LineEnds => f.write_str("only its line ends have changed (CRLF and LF)"),
-            Self::LfsPointer => f.write_str("a Git LFS pointer, not the file"),
-            Self::Escapes => f.write_str("leaves the corpus by a symbolic link"),
-            Self::Unreadable { reason } => write!(f, "cannot be read: {}", printable(reason)),
-        }
     }
 }
 

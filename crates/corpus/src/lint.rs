@@ -86,23 +86,19 @@ struct Lint<'a> {
 }
 
 impl<'a> Lint<'a> {
-    fn whole(&mut self, rule: Rule, message: String) {
+    fn whole(&mut self, rule: Rule, message: impl Into<String>) {
         self.findings.push(Finding {
             file: self.corpus.label().to_owned(),
             line: None,
             rule,
-            message,
+            message: message.into(),
             clips: Vec::new(),
         });
     }
 
     fn each(&mut self, rule: Rule, what: &str, mut concerned: impl FnMut(&'a Clip) -> bool) {
-        let all = &self.corpus.manifest().clips;
-        let found: Vec<_> = all
-            .iter()
-            .enumerate()
-            .filter(|(_, clip)| concerned(clip))
-            .collect();
+        let all = self.corpus.manifest().clips.iter().enumerate();
+        let found: Vec<_> = all.filter(|(_, clip)| concerned(clip)).collect();
         let Some((index, first)) = found.first() else {
             return;
         };
@@ -125,11 +121,9 @@ impl<'a> Lint<'a> {
         held.iter()
             .for_each(|clip| *groups.entry(&clip.group).or_default() += 1);
         let Some((largest, &size)) = groups.iter().max_by_key(|(_, size)| **size) else {
-            return self.whole(
-                Rule::EmptyHoldout,
-                "no clip is held out, so nothing can be claimed; give some split = \"holdout\""
-                    .to_owned(),
-            );
+            let message =
+                "no clip is held out, so nothing can be claimed; give some split = \"holdout\"";
+            return self.whole(Rule::EmptyHoldout, message);
         };
         if groups.len() < FEW_GROUPS {
             let message = format!(
@@ -158,29 +152,20 @@ impl<'a> Lint<'a> {
                 .as_deref()
                 .is_none_or(|license| license == NO_LICENSE)
         });
-        if self.corpus.unpinned > 0 {
-            let message = format!(
-                "no hash is given for {} of the truths; run `bench corpus pin`",
-                self.corpus.unpinned
-            );
+        if let count @ 1.. = self.corpus.unpinned {
+            let message =
+                format!("no hash is given for {count} of the truths; run `bench corpus pin`");
             self.whole(Rule::UnpinnedTruth, message);
         }
-        let some_truth = self
-            .corpus
-            .manifest()
-            .clips
-            .iter()
-            .any(|clip| clip.truth.is_some());
+        let clips = &self.corpus.manifest().clips;
+        let some_truth = clips.iter().any(|clip| clip.truth.is_some());
         let what = "no truth, though others have; check the names of the truth files";
         self.each(Rule::MissingTruth, what, |clip| {
             some_truth && clip.truth.is_none()
         });
         let nothing = Digest::of("");
-        self.each(
-            Rule::EmptyInput,
-            "an empty input; check that it was copied whole",
-            |clip| clip.input.sha256 == nothing,
-        );
+        let what = "an empty input; check that it was copied whole";
+        self.each(Rule::EmptyInput, what, |clip| clip.input.sha256 == nothing);
     }
 
     fn duplicates(&mut self) {
@@ -204,20 +189,14 @@ impl<'a> Lint<'a> {
         let what = "a path that differs from another only in case or accents, which Windows and macOS cannot keep apart; rename one";
         self.each(Rule::PathCollision, what, |clip| {
             clip.blobs().any(|blob| {
-                *spellings
-                    .entry(paths::composed(&blob.path).to_lowercase())
-                    .or_insert(&blob.path)
-                    != &blob.path
+                let folded = paths::composed(&blob.path).to_lowercase();
+                *spellings.entry(folded).or_insert(&blob.path) != &blob.path
             })
         });
-        if self
-            .corpus
-            .manifest()
-            .root
-            .as_ref()
-            .is_some_and(|root| Path::new(root).has_root())
+        if let Some(root) = &self.corpus.manifest().root
+            && Path::new(root).has_root()
         {
-            self.whole(Rule::AbsoluteRoot, "`root` is absolute, so it holds on this machine only; write it relative to the manifest".to_owned());
+            self.whole(Rule::AbsoluteRoot, "`root` is absolute, so it holds on this machine only; write it relative to the manifest");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Paths as manifests spell them.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use benchclaim_types::saved;
 use benchclaim_types::text::head;
@@ -56,30 +56,20 @@ pub(crate) fn composed(text: &str) -> String {
 
 /// A relative path on disk, as a manifest spells it. Errors name `whole`.
 pub(crate) fn spell(relative: &Path, whole: &Path) -> Result<String, CorpusError> {
-    let parts = relative
-        .components()
-        .filter(|part| *part != Component::CurDir);
-    let parts: Option<Vec<&str>> = parts
-        .map(|part| {
-            part.as_os_str()
-                .to_str()
-                .filter(|name| !name.contains('\\'))
-        })
-        .collect();
-    let parts = parts.ok_or_else(|| CorpusError::import(whole, ImportProblem::Name))?;
-    Ok(parts.join("/"))
+    let parts = relative.iter().filter(|part| *part != ".");
+    let parts: Option<Vec<&str>> = parts.map(|part| part.to_str()).collect();
+    let name = parts
+        .map(|parts| parts.join("/"))
+        .filter(|name| !name.contains('\\'));
+    name.ok_or_else(|| CorpusError::import(whole, ImportProblem::Name))
 }
 
 /// `path` made absolute, with links resolved in as much of it as exists.
 pub(crate) fn real(path: &Path) -> Result<PathBuf, CorpusError> {
     let absolute = std::path::absolute(path).map_err(CorpusError::io(path))?;
     let resolved = absolute.ancestors().find_map(|known| {
-        Some(
-            known
-                .canonicalize()
-                .ok()?
-                .join(absolute.strip_prefix(known).ok()?),
-        )
+        let rest = absolute.strip_prefix(known).ok()?;
+        Some(known.canonicalize().ok()?.join(rest))
     });
     Ok(resolved.unwrap_or(absolute))
 }

@@ -5,6 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::{Digest, Hasher};
+use walkdir::WalkDir;
 
 use crate::{Change, paths};
 
@@ -15,7 +16,8 @@ pub(crate) struct Root {
 
 /// What a path names.
 pub(crate) enum Opened {
-    File { file: File, size: u64 },
+    /// The limit is the file's size.
+    File(io::Take<File>),
     Folder(PathBuf),
 }
 
@@ -27,6 +29,9 @@ pub(crate) struct Member {
 }
 
 impl Root {
+    pub(crate) fn at(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into() }
+    }
     /// Where `relative` is, even if the disk spells its accents another way.
     pub(crate) fn locate(&self, relative: &str) -> PathBuf {
         let relative = relative.trim_end_matches('/');
@@ -70,27 +75,17 @@ pub(crate) fn members<E: From<io::Error>>(
     check_link: impl Fn(&Path) -> Result<(), E>,
 ) -> Result<Vec<Member>, E> {
     let mut members = Vec::new();
-    let walk = walkdir::WalkDir::new(folder)
-        .follow_links(true)
-        .min_depth(1);
-    for entry in walk
-        .into_iter()
-        .filter_entry(|entry| entry.file_name() != ".git")
-    {
+    let walk = WalkDir::new(folder).follow_links(true).min_depth(1);
+    for entry in walk.into_iter().filter_entry(|it| it.file_name() != ".git") {
         let entry = entry.map_err(io::Error::from)?;
         if entry.path_is_symlink() {
             check_link(entry.path())?;
         }
         if entry.file_type().is_file() {
-            let relative = entry
-                .path()
-                .strip_prefix(folder)
-                .map_err(io::Error::other)?;
-            let name = paths::spell(relative, entry.path()).map_err(io::Error::other)?;
-            members.push(Member {
-                name: paths::composed(&name),
-                path: entry.into_path(),
-            });
+            let path = entry.into_path();
+            let relative = path.strip_prefix(folder).map_err(io::Error::other)?;
+            let name = paths::composed(&paths::spell(relative, &path).map_err(io::Error::other)?);
+            members.push(Member { name, path });
         }
     }
     members.sort_by(|a, b| a.name.cmp(&b.name));
@@ -101,13 +96,9 @@ fn respelled(folder: &Path, name: &str) -> PathBuf {
     let wanted = paths::composed(name);
     let listed = || {
         let mut entries = fs::read_dir(folder).ok()?.flatten();
-        let same = |entry: &fs::DirEntry| {
-            entry
-                .file_name()
-                .to_str()
-                .is_some_and(|name| paths::composed(name) == wanted)
-        };
-        entries.find(same).map(|entry| entry.path())
+        let same = |name: &str| paths::composed(name) == wanted;
+        let found = entries.find(|entry| entry.file_name().to_str().is_some_and(same));
+        found.map(|entry| entry.path())
     };
     benchclaim_types::saved::spelling(folder, name)
         .map(|name| folder.join(name))
@@ -137,28 +128,19 @@ const BUFFER: u64 = 128 * 1024;
 
 impl Reader<'_> {
     pub(crate) fn open(&self, relative: &str) -> Result<Opened, Change> {
-        if let Some(file) = self
-            .handle
-            .as_ref()
-            .and_then(|root| beneath::open(root, relative))
+        if let Some(root) = &self.handle
+            && let Some(file) = beneath::open(root, relative)
+            && let facts = file.metadata()?
+            && facts.is_file()
         {
-            let facts = file.metadata()?;
-            if facts.is_file() {
-                return Ok(Opened::File {
-                    file,
-                    size: facts.len(),
-                });
-            }
+            return Ok(Opened::File(file.take(facts.len())));
         }
         let path = self.root.confine(&self.root.locate(relative))?;
         let facts = fs::metadata(&path)?;
         if facts.is_dir() {
             Ok(Opened::Folder(path))
         } else if facts.is_file() {
-            Ok(Opened::File {
-                file: File::open(path)?,
-                size: facts.len(),
-            })
+            Ok(Opened::File(File::open(path)?.take(facts.len())))
         } else {
             Err(io::Error::other("not a regular file").into())
         }
@@ -170,9 +152,10 @@ impl Reader<'_> {
         relative: &str,
         range: Option<(u64, u64)>,
     ) -> Result<io::Take<File>, Change> {
-        let Opened::File { mut file, size } = self.open(relative)? else {
+        let Opened::File(whole) = self.open(relative)? else {
             return Err(io::Error::from(io::ErrorKind::IsADirectory).into());
         };
+        let (size, mut file) = (whole.limit(), whole.into_inner());
         let (offset, length) = range.unwrap_or((0, size));
         if offset > 0 {
             file.seek(SeekFrom::Start(offset))?;
@@ -183,7 +166,7 @@ impl Reader<'_> {
     /// The hash of a file or a folder.
     pub(crate) fn hash(&mut self, relative: &str) -> Result<Digest, Change> {
         match self.open(relative)? {
-            Opened::File { file, size } => Ok(self.pump(file.take(size), io::sink())?),
+            Opened::File(file) => Ok(self.pump(file, io::sink())?),
             Opened::Folder(folder) => self.hash_folder(&folder),
         }
     }

@@ -36,10 +36,7 @@ pub(crate) fn drifted(
         let path = &blobs.first()?.path;
         let result = check(reader, path, blobs);
         counter.add(1);
-        result.err().map(|change| Drifted {
-            path: path.clone(),
-            change,
-        })
+        result.err().map(|change| change.of(path))
     };
     // Short runs, so that no thread is left alone with several large files.
     let run = (files.len() / 256).max(1);
@@ -108,8 +105,8 @@ pub(crate) fn is_lfs_pointer(reader: &Reader<'_>, path: &str) -> bool {
 /// Whether git is to blame for a file that differs.
 fn cause(reader: &Reader<'_>, path: &str, blobs: &[&Blob]) -> Option<Change> {
     let converted = match reader.open(path).ok()? {
-        Opened::File { size, .. } if size > DIAGNOSED => false,
-        Opened::File { .. } => {
+        Opened::File(file) if file.limit() > DIAGNOSED => false,
+        Opened::File(_) => {
             let bytes = read_up_to(reader, path, DIAGNOSED).ok()?;
             if bytes.starts_with(LFS_POINTER) {
                 return Some(Change::LfsPointer);

@@ -119,11 +119,8 @@ impl Appender<'_> {
         let end = self.snapshot.len();
         let last = self.snapshot.bytes(end.saturating_sub(1)..end)?;
         // A torn last line must not swallow the next one.
-        let mut text = String::from(if matches!(last[..], [] | [b'\n']) {
-            ""
-        } else {
-            "\n"
-        });
+        let is_torn = !matches!(last[..], [] | [b'\n']);
+        let mut text = String::from(if is_torn { "\n" } else { "" });
         for line in lines {
             let start = text.len();
             text += &line.to_string();

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 use std::io;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
+use benchclaim_types::sync::lock;
 use foldhash::{HashMap, HashMapExt};
 
 use crate::file::Snapshot;
@@ -49,10 +50,10 @@ pub(crate) fn check<T: Send>(
     let kept = Mutex::new(HashMap::new());
     let (all, numbers) = pass(snapshot, &|record, line| {
         if let Some(found) = each(record, line).map(Box::new) {
-            (kept.lock().unwrap_or_else(PoisonError::into_inner)).insert(record.number, found);
+            lock(&kept).insert(record.number, found);
         }
     })?;
-    let mut kept = kept.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut kept = lock(&kept);
     let found = numbers.into_iter().zip(&all.ids);
     let found = found.filter_map(|(number, id)| Some((number, *id, *kept.remove(&number)?)));
     Ok(Checked {

@@ -101,13 +101,8 @@ impl Checkpoint {
         let known = line.version() == Some(FORMAT) && Self::is_one(&line);
         let signatures = signatures(&line.body()["signed"]).filter(|_| known);
         let signatures = signatures.ok_or(CheckpointError::WrongKind)?;
-        Ok((
-            Self {
-                ids: line.parents().to_vec(),
-                signatures,
-            },
-            signers,
-        ))
+        let ids = line.parents().to_vec();
+        Ok((Self { ids, signatures }, signers))
     }
 
     pub(crate) fn ids(&self) -> &[Id] {

@@ -12,7 +12,7 @@ use std::time::UNIX_EPOCH;
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::{Limit, text};
 
-use crate::records::Records;
+use crate::records::{Record, Records};
 
 /// For a ledger that cannot be streamed.
 const IN_MEMORY: Limit = Limit {
@@ -180,22 +180,28 @@ impl Snapshot {
             Self::OnDisk(file, _) => {
                 let mut file: &File = file;
                 file.seek(SeekFrom::Start(span.start))?;
-                Box::new(BufReader::with_capacity(
-                    len.min(1 << 18) as usize,
-                    file.take(len),
-                ))
+                let buffer = len.min(1 << 18) as usize;
+                Box::new(BufReader::with_capacity(buffer, file.take(len)))
             }
-            Self::InMemory(bytes) => Box::new(
-                bytes
-                    .get(span.start as usize..)
-                    .unwrap_or_default()
-                    .take(len),
-            ),
+            Self::InMemory(bytes) => {
+                let rest = bytes.get(span.start as usize..).unwrap_or_default();
+                Box::new(rest.take(len))
+            }
         })
     }
 
     pub(crate) fn records(&self) -> io::Result<Records<Box<dyn BufRead + Send + '_>>> {
         self.reader(0..self.len()).map(Records::new)
+    }
+
+    /// The record at `span`, which begins on the line `number`.
+    pub(crate) fn record(&self, number: usize, span: &Range<u64>) -> io::Result<Record> {
+        let (bytes, span) = (self.bytes(span.clone())?, span.clone());
+        Ok(Record {
+            number,
+            span,
+            bytes,
+        })
     }
 
     pub(crate) fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {

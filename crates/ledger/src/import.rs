@@ -35,16 +35,8 @@ impl Foreign {
 
     fn wrap(from: &str, key: &str, value: Value, canonical: &str) -> Self {
         let digest = Digest::of(canonical).to_string();
-        let fields = [
-            ("from", from.into()),
-            ("digest", digest.as_str().into()),
-            (key, value),
-        ];
-        let fields = fields
-            .into_iter()
-            .map(|(key, value)| (key.to_owned(), value))
-            .collect();
-        Self { digest, fields }
+        let fields = Map::from_iter([("digest".to_owned(), digest.as_str().into())]);
+        Self { digest, fields }.with("from", from).with(key, value)
     }
 
     /// Adds a field to the wrapper.
@@ -61,13 +53,9 @@ impl Ledger {
         records: Vec<Foreign>,
         sign: Option<&Signer>,
     ) -> Result<Vec<Line>, LedgerError> {
-        let digest = |values: &[Value]| {
-            Some(
-                values[1]
-                    .as_str()
-                    .filter(|_| values[0] == "import")?
-                    .to_owned(),
-            )
+        let digest = |values: &[Value]| match values {
+            [kind, Value::String(digest)] if kind == "import" => Some(digest.clone()),
+            _ => None,
         };
         let imports = self.sift(&["/kind", "/digest"], digest)?;
         let mut known: HashSet<String> = imports.into_iter().map(|(_, digest)| digest).collect();

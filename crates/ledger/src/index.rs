@@ -12,7 +12,6 @@ use crate::cache::{Fields, WORTHWHILE_BYTES};
 use crate::file::{Snapshot, Stamp};
 use crate::graph::{self, Node};
 use crate::id::Prefix;
-use crate::records::Record;
 use crate::{Id, Ledger, LedgerError, Line, Problem};
 
 const CACHE_NAME: &str = "index-1";
@@ -93,25 +92,21 @@ impl Index {
 
     fn encode(&self, stamp: Stamp) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.entries.len() * USUAL_ENTRY_BYTES + 128);
-        let header = stamp
-            .into_iter()
-            .chain(self.origin)
-            .chain([self.lines as u64]);
-        bytes.extend(header.flat_map(u64::to_le_bytes));
-        for Place {
-            id,
-            number,
-            span,
-            intact,
-            parents,
-        } in &self.entries
-        {
-            bytes.extend_from_slice(&id.0.0);
-            for field in [*number as u64, span.start, span.end, parents.len() as u64] {
+        let header = [&stamp[..], &self.origin, &[self.lines as u64]].concat();
+        bytes.extend(header.into_iter().flat_map(u64::to_le_bytes));
+        for entry in &self.entries {
+            let (span, parents) = (&entry.span, &self.parents[entry.parents.clone()]);
+            bytes.extend_from_slice(&entry.id.0.0);
+            for field in [
+                entry.number as u64,
+                span.start,
+                span.end,
+                parents.len() as u64,
+            ] {
                 bytes.extend_from_slice(&field.to_le_bytes());
             }
-            bytes.push(u8::from(*intact));
-            for parent in &self.parents[parents.clone()] {
+            bytes.push(u8::from(entry.intact));
+            for parent in parents {
                 bytes.extend_from_slice(&parent.0.0);
             }
         }
@@ -138,25 +133,10 @@ impl Index {
             for _ in 0..count {
                 parents.push(Id(Digest(fields.array()?)));
             }
-            index.push(
-                Id(Digest(id)),
-                number as usize,
-                span,
-                intact.then_some(&parents),
-            );
+            let believed = intact.then_some(&*parents);
+            index.push(Id(Digest(id)), number as usize, span, believed);
         }
         Some(index)
-    }
-}
-
-impl Place {
-    pub(crate) fn record(&self, snapshot: &Snapshot) -> io::Result<Record> {
-        let (number, span) = (self.number, self.span.clone());
-        Ok(Record {
-            number,
-            bytes: snapshot.bytes(span.clone())?,
-            span,
-        })
     }
 }
 
@@ -207,10 +187,8 @@ impl Ledger {
         }
         let mut found: Option<Line> = None;
         for entry in copies {
-            match (
-                entry.record(&snapshot).map_err(&failed)?.parse(),
-                &mut found,
-            ) {
+            let record = snapshot.record(entry.number, &entry.span);
+            match (record.map_err(&failed)?.parse(), &mut found) {
                 (Err(problem), _) => return Err(LedgerError::Damaged { path, problem }),
                 (Ok(copy), Some(line)) => line.add_sigs(copy.sigs()),
                 (Ok(line), None) => found = Some(line).filter(|line| line.id() == entry.id),

@@ -4,8 +4,10 @@ use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
+use benchclaim_types::fs::entries;
+use benchclaim_types::sync::lock;
 use serde_json::Value;
 
 use crate::file::{Locked, Snapshot, is_at};
@@ -35,48 +37,37 @@ impl Ledger {
     #[doc(hidden)]
     pub fn abandoned_journals(&self) -> Result<Vec<Journal>, LedgerError> {
         let folder = self.own_dir("journals");
-        let listed = match fs::read_dir(&folder) {
+        let mut paths = match entries(&folder) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             other => other.map_err(LedgerError::io(&folder))?,
         };
-        let mut paths: Vec<PathBuf> = listed.flatten().map(|entry| entry.path()).collect();
         paths.retain(|path| path.extension().is_some_and(|found| found == EXTENSION));
-        paths.sort();
-        let adopt = |path: &PathBuf| {
-            Journal::adopt(path)
-                .map_err(LedgerError::io(path))
-                .transpose()
-        };
-        paths.iter().filter_map(adopt).collect()
+        let adopt = |path: &PathBuf| Journal::adopt(path).map_err(LedgerError::io(path));
+        paths
+            .iter()
+            .map(adopt)
+            .filter_map(Result::transpose)
+            .collect()
     }
 }
 
 impl Journal {
     fn new(path: PathBuf, file: File) -> Self {
-        let name = path
-            .file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
         Self {
-            name,
+            name: path.file_stem().unwrap_or_default().display().to_string(),
             path,
             file: Mutex::new(Locked(file)),
         }
     }
 
+    fn options() -> OpenOptions {
+        OpenOptions::new().read(true).append(true).clone()
+    }
+
     fn begin(folder: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
-        let now = SystemTime::now()
-            .duration_since(UNIX_EPOCH)
-            .unwrap_or_default();
-        let create = |name: &Path| {
-            OpenOptions::new()
-                .read(true)
-                .append(true)
-                .create_new(true)
-                .open(name)
-        };
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default();
+        let create = |name: &Path| Self::options().create_new(true).open(name);
         let prefix = format!("{}-", now.as_micros());
         let file = tempfile::Builder::new()
             .prefix(&prefix)
@@ -90,7 +81,7 @@ impl Journal {
 
     fn adopt(path: &Path) -> io::Result<Option<Self>> {
         use io::ErrorKind::{NotFound, PermissionDenied};
-        let file = match OpenOptions::new().read(true).append(true).open(path) {
+        let file = match Self::options().open(path) {
             // It has just been finished, or it is another user's to record.
             Err(error) if matches!(error.kind(), NotFound | PermissionDenied) => return Ok(None),
             other => other?,
@@ -103,11 +94,7 @@ impl Journal {
     }
 
     fn with_file<T>(&self, work: impl FnOnce(&File) -> io::Result<T>) -> Result<T, LedgerError> {
-        let locked = self
-            .file
-            .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner());
-        work(&locked.0).map_err(LedgerError::io(&self.path))
+        work(&lock(&self.file).0).map_err(LedgerError::io(&self.path))
     }
 
     /// A name that no other run has.

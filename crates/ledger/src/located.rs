@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::{fmt, io};
+
+use benchclaim_types::sync::lock;
 
 use crate::check::check;
 use crate::file::Snapshot;
-use crate::records::Record;
 use crate::{Checked, Id, Ledger, LedgerError, Line, Problem};
 
 /// All that a ledger holds.
@@ -43,12 +44,8 @@ impl Ledger {
             true => located.line(id).map(|line| (number, line)),
             false => Ok((number, first)),
         };
-        let lines = checked
-            .found
-            .into_iter()
-            .map(whole)
-            .collect::<Result<_, _>>()?;
-        let mut problems = checked.problems;
+        let (found, mut problems) = (checked.found.into_iter(), checked.problems);
+        let lines = found.map(whole).collect::<Result<_, _>>()?;
         problems
             .retain(|it| !matches!(it, Problem::BadSignature { .. } | Problem::BadImport { .. }));
         Ok(Contents { lines, problems })
@@ -61,11 +58,10 @@ impl Ledger {
     ) -> Result<(Checked<T>, Located), LedgerError> {
         let (snapshot, spans) = (self.snapshot()?, Mutex::new(Vec::new()));
         let checked = check(&snapshot, |record, line| {
-            let place = (line.id(), record.span.clone());
-            (spans.lock().unwrap_or_else(PoisonError::into_inner)).push(place);
+            lock(&spans).push((line.id(), record.span.clone()));
             each(line)
         });
-        let mut spans = spans.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let mut spans = std::mem::take(&mut *lock(&spans));
         spans.sort_unstable_by_key(|(id, _)| *id);
         let located = Located {
             path: self.path().to_owned(),
@@ -98,7 +94,7 @@ impl Located {
 
     /// The line `id`, hashed again, with the signatures of all its copies.
     pub fn line(&self, id: Id) -> Result<Line, LedgerError> {
-        let snapshot = self.snapshot.lock().unwrap_or_else(PoisonError::into_inner);
+        let snapshot = lock(&self.snapshot);
         let mut found: Option<Line> = None;
         for span in self.copies(id) {
             let copy = reread(&snapshot, id, span).map_err(LedgerError::io(&self.path))?;
@@ -113,11 +109,7 @@ impl Located {
 
 /// The line `id`, which was seen at `span`.
 pub(crate) fn reread(snapshot: &Snapshot, id: Id, span: &Range<u64>) -> io::Result<Line> {
-    let record = Record {
-        number: 0,
-        span: span.clone(),
-        bytes: snapshot.bytes(span.clone())?,
-    };
+    let record = snapshot.record(0, span)?;
     let line = record.parse().ok().filter(|line| line.id() == id);
     line.ok_or_else(|| io::Error::other("it was rewritten while it was being read; try again"))
 }

@@ -64,7 +64,7 @@ impl Ledger {
         let missing: Vec<&Place> = index.intact().skip(done).collect();
         let paths: Vec<Vec<String>> = pointers.iter().map(|pointer| steps(pointer)).collect();
         for batch in missing.chunks(512) {
-            let records = batch.iter().map(|entry| entry.record(snapshot));
+            let records = batch.iter().map(|it| snapshot.record(it.number, &it.span));
             let records: Vec<Record> = records.collect::<io::Result<_>>()?;
             let row = |record| cells(record, &paths);
             if records.len() < 64 {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Limit, saved};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use tempfile::NamedTempFile;
 
 use crate::file::{make_ignored, sync_folder};
@@ -147,20 +147,16 @@ impl Store {
     ///
     /// Files that `other` lacks too are passed over. Returns how many were copied.
     pub(crate) fn copy_referenced(&self, body: &Value, other: &Store) -> Result<usize, StoreError> {
-        let blob = body
-            .is_object()
-            .then(|| BlobRef::deserialize(body).ok())
-            .flatten();
-        if let Some(blob) = blob.filter(|blob| !self.contains(&blob.sha256)) {
+        if body.is_object()
+            && let Ok(blob) = BlobRef::deserialize(body)
+            && !self.contains(&blob.sha256)
+        {
             return match other.get(&blob) {
                 Err(StoreError::Missing { .. }) => Ok(0),
                 bytes => self.put(&bytes?).map(|_| 1),
             };
         }
-        let members = body
-            .as_object()
-            .into_iter()
-            .flat_map(|members| members.values());
+        let members = body.as_object().into_iter().flat_map(Map::values);
         let below = members.chain(body.as_array().into_iter().flatten());
         below.map(|value| self.copy_referenced(value, other)).sum()
     }

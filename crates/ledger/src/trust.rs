@@ -182,8 +182,8 @@ impl Trust {
 
 fn unvouched(number: Option<usize>, id: Id) -> Finding {
     let remedy = format!(
-        "one can, with `bench ledger attest {} --sign KEY`",
-        id.short()
+        "one can, with `bench ledger attest {:.12} --sign KEY`",
+        id.0
     );
     Finding::about(number, id, |line| {
         format!("no allowed signer vouches for line {line}; {remedy}")

@@ -27,10 +27,8 @@ struct Facts<'a> {
 impl AllowedSigners {
     /// The holder of an allowed key that signed `line`.
     pub fn signer_of(&self, line: &Line) -> Option<&str> {
-        line.signers()
-            .ok()?
-            .iter()
-            .find_map(|key| self.name_of(key))
+        let keys = line.signers().ok()?;
+        keys.iter().find_map(|key| self.name_of(key))
     }
 }
 
@@ -38,11 +36,8 @@ impl Ledger {
     /// The lines that an allowed key stands behind.
     pub fn vouched_for(&self, allowed: &AllowedSigners) -> Result<HashSet<Id>, LedgerError> {
         let by_a_key = |(_, id, voucher)| matches!(voucher, Voucher::By(_)).then_some(id);
-        Ok(self
-            .vouchers(allowed, &[])?
-            .into_iter()
-            .filter_map(by_a_key)
-            .collect())
+        let vouchers = self.vouchers(allowed, &[])?;
+        Ok(vouchers.into_iter().filter_map(by_a_key).collect())
     }
 
     /// The voucher of each intact line, with its number and id, parents before children.
@@ -54,9 +49,7 @@ impl Ledger {
         checkpoints: &[(&Checkpoint, &'a str)],
     ) -> Result<Vec<(usize, Id, Voucher<'a>)>, LedgerError> {
         let checked = self.check(|_, line| {
-            let wrapped = line
-                .wrapped()
-                .map(|wrapped| allowed.signer_of(&wrapped.ok()?));
+            let wrapped = line.wrapped().map(|line| allowed.signer_of(&line.ok()?));
             Some(Facts {
                 kind: line.kind(),
                 target: line.target(),
@@ -64,17 +57,10 @@ impl Ledger {
                 wrapped,
             })
         })?;
-        let signed = checked
-            .signatures
-            .iter()
-            .filter_map(|(id, key)| Some((*id, allowed.name_of(key)?)));
-        let signed: HashMap<Id, &str> = signed.collect();
-        let of_kind = |kind| {
-            checked
-                .found
-                .iter()
-                .filter(move |(_, _, facts)| facts.kind == Some(kind))
-        };
+        let name = |(id, key): &(Id, _)| Some((*id, allowed.name_of(key)?));
+        let signed: HashMap<Id, &str> = checked.signatures.iter().filter_map(name).collect();
+        let lines = checked.found;
+        let of_kind = |kind| lines.iter().filter(move |line| line.2.kind == Some(kind));
         let withdrawn: HashSet<Id> = of_kind(Kind::Retract)
             .filter_map(|(_, _, facts)| facts.target)
             .collect();
@@ -87,7 +73,7 @@ impl Ledger {
             .iter()
             .flat_map(|(checkpoint, name)| checkpoint.ids().iter().map(|id| (*id, *name)));
         let mut covered: HashMap<Id, &str> = heads.collect();
-        for (_, id, facts) in checked.found.iter().rev() {
+        for (_, id, facts) in lines.iter().rev() {
             if let Some(&name) = covered.get(id) {
                 covered.extend(facts.parents.iter().map(|parent| (*parent, name)));
             }
@@ -106,10 +92,7 @@ impl Ledger {
                 (None, _) => Voucher::Missing,
             }
         };
-        Ok(checked
-            .found
-            .iter()
-            .map(|(number, id, facts)| (*number, *id, voucher(id, facts)))
-            .collect())
+        let row = |(number, id, facts)| (number, id, voucher(&id, &facts));
+        Ok(lines.into_iter().map(row).collect())
     }
 }

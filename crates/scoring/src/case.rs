@@ -42,12 +42,9 @@ impl Output {
     /// is more text than a scorer takes.
     pub fn text(&self) -> Result<String, ScoreError> {
         if self.size > MAX_TEXT {
-            return Err(ScoreError::from(Flaw {
-                fault: Fault::Flooded,
-                detail: format!(
-                    "it gave more than the {MAX_TEXT} of text that is scored for one clip"
-                ),
-            }));
+            let detail =
+                format!("it gave more than the {MAX_TEXT} of text that is scored for one clip");
+            return Err(Flaw::new(Fault::Flooded, detail).into());
         }
         match String::from_utf8(self.bytes()?) {
             Ok(text) => Ok(text
@@ -80,7 +77,8 @@ pub struct Case<'a> {
 }
 
 /// What is wrong with one output.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{detail}")]
 pub struct Flaw {
     /// Its kind.
     pub fault: Fault,
@@ -89,28 +87,23 @@ pub struct Flaw {
 }
 
 impl Flaw {
+    fn new(fault: Fault, detail: impl Into<String>) -> Self {
+        let detail = detail.into();
+        Self { fault, detail }
+    }
     /// The output is not in the task's format.
     pub fn malformed(detail: impl Into<String>) -> Self {
-        Self {
-            fault: Fault::Malformed,
-            detail: detail.into(),
-        }
+        Self::new(Fault::Malformed, detail)
     }
 
     /// The output fails the task's own check.
     pub fn mismatch(detail: impl Into<String>) -> Self {
-        Self {
-            fault: Fault::Mismatch,
-            detail: detail.into(),
-        }
+        Self::new(Fault::Mismatch, detail)
     }
 
     /// The output could not be checked, through no fault of the tool.
     pub fn unchecked(detail: impl Into<String>) -> Self {
-        Self {
-            fault: Fault::Unchecked,
-            detail: detail.into(),
-        }
+        Self::new(Fault::Unchecked, detail)
     }
 }
 
@@ -130,24 +123,13 @@ impl<T> From<T> for Scored<T> {
 }
 
 /// Why an output could not be counted.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
 pub enum ScoreError {
     /// The clip fails, and the run goes on.
-    Flaw(Flaw),
+    Flaw(#[from] Flaw),
     /// The corpus or the machine is at fault, and the run stops.
-    Fatal(TaskError),
-}
-
-impl From<Flaw> for ScoreError {
-    fn from(flaw: Flaw) -> Self {
-        Self::Flaw(flaw)
-    }
-}
-
-impl From<TaskError> for ScoreError {
-    fn from(error: TaskError) -> Self {
-        Self::Fatal(error)
-    }
+    Fatal(#[from] TaskError),
 }
 
 impl From<CorpusError> for ScoreError {

@@ -106,12 +106,3 @@ pub fn own_options(options: &Options) -> Result<(Options, Encoding), TaskError> 
     let encoding = take_encoding(&mut own, "encoding")?;
     Ok((own, encoding.unwrap_or_default()))
 }
-
-/// A draft of `clips`, whose files are under `root`.
-pub fn draft_of(root: &Path, clips: Vec<DraftClip>) -> Draft {
-    Draft {
-        root: root.to_owned(),
-        clips,
-        ..Draft::default()
-    }
-}

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use benchclaim_corpus::{Blob, Clip, Corpus};
+use benchclaim_types::sync::lock;
 use benchclaim_types::text::Encoding;
 use benchclaim_types::{Digest, fs};
 
@@ -78,7 +79,7 @@ impl<T> SharedFiles<T> {
         blob: &Blob,
         parse: impl FnOnce() -> Result<T, TaskError>,
     ) -> Result<Arc<T>, TaskError> {
-        let mut parsed = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = lock(&self.0);
         if let Some(known) = parsed.get(&blob.sha256) {
             return Ok(Arc::clone(known));
         }

@@ -1,7 +1,12 @@
 //! JSON as people write it, and the habits that make a file something other than JSON.
 
 use serde::de::DeserializeOwned;
-use serde_json::{Deserializer, Error};
+use serde_json::{Deserializer, Error, Value};
+
+/// A string's own text, or any other value as JSON.
+pub fn json_text(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), Into::into)
+}
 
 /// Whether `text` starts as records in JSON do, and not as a transcript with `[noise]` or
 /// `{a / b}` might.

@@ -20,9 +20,7 @@ pub fn parse_options<T: DeserializeOwned>(options: &Options) -> Result<T, TaskEr
 pub struct NoOptions {}
 /// Takes the encoding that `key` names out of `options`. Every task has this option.
 pub fn take_encoding(options: &mut Options, key: &str) -> Result<Option<Encoding>, TaskError> {
-    let parsed = (options
-        .remove(key)
-        .map(|name| name.as_str().unwrap_or_default().parse()))
-    .transpose();
+    let parse = |name: serde_json::Value| name.as_str().unwrap_or_default().parse();
+    let parsed = options.remove(key).map(parse).transpose();
     parsed.map_err(|error| TaskError::Options(format!("`{key}`: {error}")))
 }

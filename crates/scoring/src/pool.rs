@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_gate::{Metric, Metrics, Spend, Timing};
+use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::{Case, Resampler, ScoreError, Scored, Scorer, Tally, TaskError};
@@ -42,25 +43,24 @@ pub fn bad_tally(error: serde_json::Error) -> TaskError {
     )
 }
 
+/// The stored tallies of each clip.
+pub(crate) fn read_tallies<T: DeserializeOwned>(
+    clips: &[Vec<&RawValue>],
+) -> impl Iterator<Item = Result<Vec<T>, TaskError>> {
+    let read = |raw: &&RawValue| serde_json::from_str(raw.get()).map_err(bad_tally);
+    clips.iter().map(move |all| all.iter().map(read).collect())
+}
+
 impl<S: Scorer> AnyScorer for S {
     fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError> {
         let Scored { tally, flaw } = self.score(case)?;
-        Ok(Scored {
-            tally: to_raw_value(&tally).map_err(bad_tally)?,
-            flaw,
-        })
+        let tally = to_raw_value(&tally).map_err(bad_tally)?;
+        Ok(Scored { tally, flaw })
     }
 
     fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError> {
-        let merged = |tallies: &Vec<&RawValue>| {
-            tallies
-                .iter()
-                .try_fold(S::Tally::default(), |mut sum, raw| {
-                    sum.merge(&serde_json::from_str(raw.get()).map_err(bad_tally)?);
-                    Ok(sum)
-                })
-        };
-        let clips = clips.iter().map(merged).collect::<Result<_, TaskError>>()?;
+        let merged = read_tallies(clips).map(|rounds| Ok(S::Tally::sum(&rounds?)));
+        let clips = merged.collect::<Result<_, TaskError>>()?;
         Ok(Box::new(Tallies {
             scorer: self,
             clips,

@@ -71,10 +71,7 @@ pub fn share(part: u64, whole: u64) -> Option<f64> {
 
 /// Metrics from names and values.
 pub fn metrics<const N: usize>(figures: [(&str, Option<f64>); N]) -> Metrics {
-    figures
-        .into_iter()
-        .map(|(name, value)| (name.to_owned(), value))
-        .collect()
+    figures.map(|(name, value)| (name.to_owned(), value)).into()
 }
 
 /// For leaving a count of zero out of a stored tally.

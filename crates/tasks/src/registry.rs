@@ -68,18 +68,14 @@ impl Entry {
 
 /// The task called `name`.
 pub fn find(name: &str) -> Result<&'static Entry, TaskError> {
-    TASKS
-        .iter()
-        .find(|entry| entry.name == name)
-        .ok_or_else(|| match OPTIONAL.iter().find(|(task, _)| *task == name) {
-            Some(&(task, feature)) => TaskError::NotBuilt(task, feature),
-            None => TaskError::Unknown {
-                name: name.to_owned(),
-                known: TASKS
-                    .iter()
-                    .map(|entry| entry.name)
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            },
-        })
+    if let Some(entry) = TASKS.iter().find(|entry| entry.name == name) {
+        return Ok(entry);
+    }
+    Err(match OPTIONAL.iter().find(|(task, _)| *task == name) {
+        Some(&(task, feature)) => TaskError::NotBuilt(task, feature),
+        None => TaskError::Unknown {
+            name: name.to_owned(),
+            known: Vec::from_iter(TASKS.iter().map(|entry| entry.name)).join(", "),
+        },
+    })
 }

@@ -6,7 +6,7 @@ use std::iter::repeat_n;
 
 use foldhash::{HashMap, HashMapExt};
 
-use super::bit_table::{Table, trim};
+use super::bit_table::{Table, equal_pairs, trim};
 use super::{Counts, Edit};
 
 thread_local! {
@@ -105,27 +105,12 @@ fn plain_word_count(text: &[u8]) -> usize {
 
 /// The lengths of the shared start, and of the shared end of the rest, found eight bytes at a time.
 fn shared_bytes(a: &[u8], b: &[u8]) -> (usize, usize) {
-    let front = 8 * a
-        .as_chunks::<8>()
-        .0
-        .iter()
-        .zip(b.as_chunks::<8>().0)
-        .take_while(|(x, y)| x == y)
-        .count();
-    let prefix = front
-        + a[front..]
-            .iter()
-            .zip(&b[front..])
-            .take_while(|(x, y)| x == y)
-            .count();
+    let starts = a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0);
+    let front = 8 * equal_pairs(starts);
+    let prefix = front + equal_pairs(a[front..].iter().zip(&b[front..]));
     let (a, b) = (&a[prefix..], &b[prefix..]);
-    let ends = a
-        .as_rchunks::<8>()
-        .1
-        .iter()
-        .rev()
-        .zip(b.as_rchunks::<8>().1.iter().rev());
-    let back = 8 * ends.take_while(|(x, y)| x == y).count();
+    let [a_end, b_end] = [a, b].map(|text| text.as_rchunks::<8>().1.iter().rev());
+    let back = 8 * equal_pairs(a_end.zip(b_end));
     let (.., more) = trim(&a[..a.len() - back], &b[..b.len() - back]);
     (prefix, back + more)
 }

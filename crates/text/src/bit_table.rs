@@ -223,16 +223,16 @@ fn fill<S: Symbol>(
     }
 }
 
+/// How many of `pairs` are equal before the first that is not.
+pub(super) fn equal_pairs<T: Eq>(pairs: impl Iterator<Item = (T, T)>) -> usize {
+    pairs.take_while(|(x, y)| x == y).count()
+}
+
 /// The length of the shared start, what differs on each side, and the length of the shared end.
 pub(super) fn trim<'a, T: Eq>(a: &'a [T], b: &'a [T]) -> (usize, &'a [T], &'a [T], usize) {
-    let prefix = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let prefix = equal_pairs(a.iter().zip(b));
     let (a, b) = (&a[prefix..], &b[prefix..]);
-    let ends = a.iter().rev().zip(b.iter().rev());
-    let suffix = ends.take_while(|(x, y)| x == y).count();
-    (
-        prefix,
-        &a[..a.len() - suffix],
-        &b[..b.len() - suffix],
-        suffix,
-    )
+    let suffix = equal_pairs(a.iter().rev().zip(b.iter().rev()));
+    let (a, b) = (&a[..a.len() - suffix], &b[..b.len() - suffix]);
+    (prefix, a, b, suffix)
 }

@@ -73,11 +73,7 @@ impl Fields {
     ) -> Option<&'static str> {
         let known = text_names(self.side);
         let ranks = names.filter_map(|name| known.iter().position(|it| it == name));
-        let best = ranks
-            .inspect(|&rank| {
-                self.seen.insert(rank);
-            })
-            .min()?;
+        let best = ranks.inspect(|&rank| _ = self.seen.insert(rank)).min()?;
         self.read.insert(best);
         Some(known[best])
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::files_under;
 use benchclaim_scoring::{TaskError, TextPath};
+use benchclaim_types::fs::stem;
 use benchclaim_types::saved::composed;
 use rayon::prelude::*;
 
@@ -97,26 +98,15 @@ fn endings(side: Side) -> (&'static [&'static str], &'static [&'static str]) {
 /// The files that hold the text of `side`, each with its id.
 fn choose(files: &[(String, PathBuf)], side: Side) -> Vec<(&str, &(String, PathBuf))> {
     let (own, other) = endings(side);
-    let named = |endings: &[&str], but_not: &[&str]| -> Vec<_> {
-        let wanted = files
-            .iter()
-            .filter(|(name, _)| stem(name, but_not).is_none());
-        wanted
-            .filter_map(|file| Some((stem(&file.0, endings)?, file)))
-            .collect()
+    let named = |endings: &[&str], but_not: &[&str]| {
+        let wanted = files.iter().filter(|file| stem(&file.0, but_not).is_none());
+        let with_id = wanted.filter_map(|file| Some((stem(&file.0, endings)?, file)));
+        Some(Vec::from_iter(with_id)).filter(|files| !files.is_empty())
     };
-    let choices = [(own, &[][..]), (PLAIN_ENDINGS, other), (other, &[])];
-    let mut found = choices
-        .into_iter()
-        .map(|(endings, but_not)| named(endings, but_not));
-    found.find(|files| !files.is_empty()).unwrap_or_default()
-}
-
-fn stem<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
-    endings.iter().find_map(|ending| {
-        let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        end.eq_ignore_ascii_case(ending).then_some(stem)
-    })
+    named(own, &[])
+        .or_else(|| named(PLAIN_ENDINGS, other))
+        .or_else(|| named(other, &[]))
+        .unwrap_or_default()
 }
 
 /// The name of `file` from `root`, in NFC and with `/` between folders.

@@ -57,9 +57,7 @@ pub fn are_plain_texts(truth: (&Path, &str), prediction: (&Path, &str)) -> bool 
             || (!lines.is_empty() && each(path, &lines, trn_entry).is_ok())
     };
     let lines = lines_of(truth.1);
-    let first_words = lines
-        .iter()
-        .filter_map(|line| line.text.split_whitespace().next());
+    let first_words = lines.iter().map(Line::first_word);
     let ids =
         first_words.filter(|word| looks_like_id(word) && word.ends_with(char::is_alphanumeric));
     !lines.is_empty()
@@ -87,12 +85,7 @@ fn trn(path: &Path, lines: &[Line]) -> Result<Keyed, TaskError> {
 
 /// Text in no other form. Plain sentences would read so too, and lose their first words.
 fn kaldi(path: &Path, all: &[Line], side: Side) -> Keyed {
-    let has_id = |line: &Line| {
-        line.text
-            .split_whitespace()
-            .next()
-            .is_some_and(looks_like_id)
-    };
+    let has_id = |line: &Line| looks_like_id(line.first_word());
     let (title, lines) = Some(titles::split(all, has_id))
         .filter(|(_, lines)| lines.iter().all(has_id))
         .unwrap_or((&[], all));
@@ -131,11 +124,8 @@ fn kaldi_entry(line: &Line) -> Entry {
 }
 
 fn trn_entry(line: &Line) -> Result<Entry, String> {
-    let parts = line
-        .text
-        .trim_end()
-        .strip_suffix(')')
-        .and_then(|rest| rest.rsplit_once('('));
+    let unclosed = line.text.trim_end().strip_suffix(')');
+    let parts = unclosed.and_then(|rest| rest.rsplit_once('('));
     // Sphinx writes a score after the id.
     let id_of = |inner| match str::rsplit_once(inner, ' ') {
         Some((id, score)) if score.parse::<i64>().is_ok_and(|score| score < 0) => id,

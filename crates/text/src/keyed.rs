@@ -85,6 +85,11 @@ impl Keyed {
     }
 }
 
+/// A warning about one line of the file at `path`.
+pub(super) fn on_line(path: &Path, line: usize, warning: impl std::fmt::Display) -> String {
+    TaskError::line(path, line, warning).to_string()
+}
+
 /// A user's text, made short and safe for a message.
 pub(super) fn shown(text: &str) -> String {
     benchclaim_types::text::shown(text, 80)

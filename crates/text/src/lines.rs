@@ -34,6 +34,12 @@ pub(super) struct Line<'a> {
     pub(super) text: &'a str,
 }
 
+impl Line<'_> {
+    pub(super) fn first_word(&self) -> &str {
+        self.text.split_whitespace().next().unwrap_or_default()
+    }
+}
+
 /// The lines that hold something. Comments at the top are left out, as are sclite's anywhere.
 pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
     saved::lines(text)

@@ -74,13 +74,7 @@ pub fn first_few(ids: impl ExactSizeIterator<Item: ToString>) -> String {
 /// Pairs entries by id. An id that is a media file's path also matches that path without its
 /// ending, or its bare name, where only one entry on each side could be meant.
 pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
-    let ids = |keyed: &'a Keyed| {
-        keyed
-            .entries
-            .iter()
-            .map(|entry| &*entry.id)
-            .collect::<Vec<_>>()
-    };
+    let ids = |keyed: &'a Keyed| Vec::from_iter(keyed.entries.iter().map(|entry| &*entry.id));
     let (partners, extra) = link_ids(&ids(truth), &ids(predictions));
     let mut matched = Matched {
         extra,
@@ -136,20 +130,12 @@ impl Links {
             return;
         }
         let mut places: HashMap<&str, [(usize, usize); 2]> = HashMap::with_capacity(free);
-        for (index, id) in given
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| !self.taken[index])
-        {
-            let [_, place] = places.entry(key(id)).or_default();
+        for index in (0..given.len()).filter(|&index| !self.taken[index]) {
+            let [_, place] = places.entry(key(given[index])).or_default();
             *place = (place.0 + 1, index);
         }
-        for (index, id) in wanted
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| self.partner[index].is_none())
-        {
-            if let Some([place, _]) = places.get_mut(key(id)) {
+        for index in (0..wanted.len()).filter(|&index| self.partner[index].is_none()) {
+            if let Some([place, _]) = places.get_mut(key(wanted[index])) {
                 *place = (place.0 + 1, index);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::keyed::{Entry, shown};
+use super::keyed::{Entry, on_line, shown};
 use super::lines::{ID_NAMES, Line, looks_like_id};
 
 /// How far down a title may reach.
@@ -33,12 +33,8 @@ pub(super) fn split<'a, 'b>(
 
 /// Says that `line` was left out.
 pub(super) fn taken(path: &Path, line: &Line) -> String {
-    format!(
-        "{}, line {}: `{}` is taken for a title",
-        path.display(),
-        line.number,
-        shown(line.text)
-    )
+    let warning = format!("`{}` is taken for a title", shown(line.text));
+    on_line(path, line.number, warning)
 }
 
 /// Warns of a first entry that may be a title or a header, since its id is a column's name, or alone a plain word.
@@ -49,12 +45,7 @@ pub(super) fn doubt(path: &Path, entries: &[Entry]) -> Option<String> {
     let is_odd = !looks_like_id(&first.id)
         && !rest.is_empty()
         && (is_name || rest.iter().all(|entry| looks_like_id(&entry.id)));
-    is_odd.then(|| {
-        format!(
-            "{}, line {}: `{}` is taken for an id; if the line is a title or a header, begin it with `# `",
-            path.display(),
-            first.line,
-            shown(&first.id)
-        )
-    })
+    let remedy = "if the line is a title or a header, begin it with `# `";
+    let warning = format!("`{}` is taken for an id; {remedy}", shown(&first.id));
+    is_odd.then(|| on_line(path, first.line, warning))
 }

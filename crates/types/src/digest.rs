@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -29,21 +29,10 @@ impl Digest {
     }
 
     /// The digest and length of a stream, read in constant memory.
-    pub fn of_reader(mut reader: impl Read) -> io::Result<(Self, Bytes)> {
+    pub fn of_reader(reader: impl Read) -> io::Result<(Self, Bytes)> {
         let mut hasher = Hasher::default();
-        let mut buffer = [0; 64 * 1024];
-        let mut size = 0;
-        loop {
-            match reader.read(&mut buffer) {
-                Ok(0) => return Ok((hasher.finish(), Bytes(size))),
-                Ok(n) => {
-                    hasher.update(&buffer[..n]);
-                    size += n as u64;
-                }
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-        }
+        let size = io::copy(&mut BufReader::with_capacity(64 << 10, reader), &mut hasher)?;
+        Ok((hasher.finish(), Bytes(size)))
     }
 
     /// The digest and length of a file.

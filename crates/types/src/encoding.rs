@@ -50,12 +50,10 @@ impl Encoding {
 
     /// The text of a file, less its byte-order mark. Line ends are kept.
     pub fn decode(self, bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
-        let refuse = |line, fault, remedy| {
-            Err(NotText {
-                line,
-                fault,
-                remedy,
-            })
+        let refusal = |line, fault, remedy| NotText {
+            line,
+            fault,
+            remedy,
         };
         let (own, mark) = self.of(bytes);
         let body = &bytes[mark..];
@@ -70,25 +68,19 @@ impl Encoding {
         {
             let first = bytes.iter().position(|byte| !byte.is_ascii());
             let line = line_at(bytes, first.unwrap_or(0));
-            return refuse(line, format!("is UTF-8, not {own}"), NAME_UTF8);
+            return Err(refusal(line, format!("is UTF-8, not {own}"), NAME_UTF8));
         }
         // A NUL byte says more of a file than the invalid bytes around it do.
         let raw = if own.has_plain_lines() { body } else { &[] };
         let read = decoded.as_deref().map_or(raw, str::as_bytes);
         if let Some(at) = memchr::memchr(0, read) {
             let fault = "holds a NUL byte, as binary data and UTF-16 with no byte-order mark do";
-            return refuse(line_at(read, at), fault.into(), NAME_IT);
+            return Err(refusal(line_at(read, at), fault.into(), NAME_IT));
         }
-        decoded.map_or_else(
-            || {
-                refuse(
-                    own.first_bad_line(body),
-                    format!("is not valid {own}"),
-                    NAME_IT,
-                )
-            },
-            Ok,
-        )
+        decoded.ok_or_else(|| {
+            let line = own.first_bad_line(body);
+            refusal(line, format!("is not valid {own}"), NAME_IT)
+        })
     }
 
     fn first_bad_line(self, mut rest: &[u8]) -> usize {

@@ -104,6 +104,22 @@ fn unlock(folder: &Path) {
         .for_each(|entry| unlock(&entry.path()));
 }
 
+/// What lies directly in `folder`, sorted.
+pub fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let listed = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
+    let mut paths = listed.collect::<io::Result<Vec<_>>>()?;
+    paths.sort_unstable();
+    Ok(paths)
+}
+
+/// `name` less the first of `endings` that it has, in either case.
+pub fn stem<'a>(name: &'a str, endings: &[&str]) -> Option<&'a str> {
+    endings.iter().find_map(|ending| {
+        let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
+        end.eq_ignore_ascii_case(ending).then_some(stem)
+    })
+}
+
 /// Whether the file's extension is one of `endings`, in either case.
 pub fn has_ending(path: &Path, endings: &[&str]) -> bool {
     let ending = path.extension().unwrap_or_default();

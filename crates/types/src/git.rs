@@ -61,11 +61,8 @@ pub fn run(git: &mut Command, arguments: &[&str]) -> Result<String, GitError> {
         message,
     };
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    match git
-        .env("GIT_LITERAL_PATHSPECS", "1")
-        .args(arguments)
-        .output()
-    {
+    git.env("GIT_LITERAL_PATHSPECS", "1");
+    match git.args(arguments).output() {
         Ok(ran) if ran.status.success() => {
             Ok(text(&ran.stdout).trim_end_matches(['\n', '\r']).into())
         }
@@ -115,10 +112,8 @@ pub enum Past {
 /// Links are followed only if the commit has no plain file at `file`, since a change may have made them.
 pub fn file_at(name: &str, file: &Path) -> std::io::Result<Past> {
     let listing = |folder: &Path, path: &str| {
-        run(
-            &mut offline(folder),
-            &["ls-tree", "--end-of-options", name, path],
-        )
+        let asked = ["ls-tree", "--end-of-options", name, path];
+        run(&mut offline(folder), &asked)
     };
     let is_plain = |(folder, path): &(&Path, String)| {
         listing(folder, path).is_ok_and(|entry| entry.starts_with("100"))
@@ -138,10 +133,7 @@ pub fn file_at(name: &str, file: &Path) -> std::io::Result<Past> {
         return Ok(Past::NoFile);
     }
     let (copy, blob) = (NamedTempFile::new()?, format!("{commit}:{path}"));
-    run(
-        offline(folder).stdout(copy.reopen()?),
-        &["cat-file", "blob", &blob],
-    )
-    .map_err(std::io::Error::other)?;
+    let asked = ["cat-file", "blob", &blob];
+    run(offline(folder).stdout(copy.reopen()?), &asked).map_err(std::io::Error::other)?;
     Ok(Past::File(copy))
 }

@@ -32,6 +32,8 @@ mod schemas;
 #[doc(hidden)]
 pub mod slots;
 #[doc(hidden)]
+pub mod sync;
+#[doc(hidden)]
 pub mod text;
 mod units;
 

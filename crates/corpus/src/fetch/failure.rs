@@ -67,30 +67,18 @@ pub enum Reason {
 impl Unfetched {
     /// Whether any bytes had another hash, as opposed to being out of reach.
     pub(crate) fn is_integrity(&self) -> bool {
-        let wrong = |failure: &Failure| {
-            matches!(
-                failure.reason,
-                Reason::WrongHash(_) | Reason::WrongArchive { .. }
-            )
-        };
-        self.failures.iter().any(wrong)
-            || self
-                .drift
-                .files
-                .iter()
-                .any(|file| !matches!(file.change, Change::Missing | Change::Escapes))
+        let wrong = |it: &Reason| matches!(it, Reason::WrongHash(_) | Reason::WrongArchive { .. });
+        let absent = |it: &Change| matches!(it, Change::Missing | Change::Escapes);
+        self.failures.iter().any(|failure| wrong(&failure.reason))
+            || !self.drift.files.iter().all(|file| absent(&file.change))
     }
 }
 
 impl fmt::Display for Unfetched {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { drift, failures } = self;
-        write!(
-            f,
-            "corpus {} is not complete, in {}",
-            printable(&drift.corpus),
-            shown(&drift.root)
-        )?;
+        let (corpus, root) = (printable(&drift.corpus), shown(&drift.root));
+        write!(f, "corpus {corpus} is not complete, in {root}")?;
         let mut remedies = BTreeSet::new();
         for file in &drift.files {
             write!(f, "\n  {}: {}", printable(&file.path), file.change)?;

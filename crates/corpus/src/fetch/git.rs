@@ -43,15 +43,9 @@ impl Commit<'_> {
         git::fetch(&command, &url, self.id).map_err(failed)?;
         git(&["cat-file", "-e", self.id])
             .map_err(|_| Reason::Git(format!("the repository has no commit {}", self.id)))?;
-        let mut arguments = vec![
-            "archive",
-            "--format=tar",
-            "--output=commit.tar",
-            self.id,
-            "--",
-        ];
-        arguments.extend((!member.is_empty()).then_some(member));
-        git(&arguments)?;
+        let archive = ["archive", "--format=tar", "--output=commit.tar", self.id];
+        let only = (!member.is_empty()).then_some(member);
+        git(&[&archive[..], &["--"], only.as_slice()].concat())?;
         Ok(work.join("commit.tar"))
     }
 

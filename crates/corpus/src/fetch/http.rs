@@ -29,14 +29,8 @@ pub(super) struct Client<'a> {
 /// A finished download, removed when dropped.
 pub(super) struct Download {
     pub hash: Digest,
-    path: PathBuf,
+    pub path: PathBuf,
     _lock: File,
-}
-
-impl Download {
-    pub(super) fn path(&self) -> &Path {
-        &self.path
-    }
 }
 
 impl Drop for Download {
@@ -131,29 +125,23 @@ impl<'a> Client<'a> {
             request = request.header("Range", format!("bytes={had}-"));
         }
         let response = request.call().map_err(network)?;
-        let range = response
-            .headers()
-            .get("Content-Range")
-            .and_then(|value| value.to_str().ok());
+        let range = response.headers().get("Content-Range");
+        let range = range.and_then(|value| value.to_str().ok());
         let continues = range.is_some_and(|range| range.starts_with(&format!("bytes {had}-")));
         let start = match response.status().as_u16() {
             206 if continues => had,
             200 => 0,
             // The server does not know the piece that we have.
             206 | 416 => {
-                return file
-                    .set_len(0)
-                    .map_err(Reason::from)
-                    .and(Err(Reason::Status(416)));
+                file.set_len(0)?;
+                return Err(Reason::Status(416));
             }
             status => return Err(Reason::Status(status)),
         };
         file.set_len(start)?;
         file.seek(SeekFrom::Start(start))?;
-        let total = response
-            .body()
-            .content_length()
-            .map(|length| length.saturating_add(start));
+        let length = response.body().content_length();
+        let total = length.map(|length| length.saturating_add(start));
         let counter = Counter::new(Stage::Downloading, url, total, self.progress);
         counter.add(start);
         let (mut body, mut done) = (response.into_body().into_reader(), start);

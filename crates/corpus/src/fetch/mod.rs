@@ -14,11 +14,12 @@ mod tls;
 mod want;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::{Change, Corpus, CorpusError, Drifted, Generator, OnProgress, Source, verify};
+use crate::root::Root;
+use crate::{Change, Corpus, CorpusError, Generator, OnProgress, Source, verify};
 use cache::Cache;
 use want::{Shelf, Want};
 
@@ -76,19 +77,12 @@ impl Corpus {
         let blobs = verify::distinct(&self.manifest().clips);
         let mut missing = Want::all(&blobs);
         missing.retain(|want| !self.root.locate(want.path).exists());
-        let plan = |source: &Source| PlannedFetch {
-            files: missing
-                .iter()
-                .filter(|want| want.below(&source.path).is_some())
-                .count(),
-            source: source.clone(),
+        let plan = |source: &Source| {
+            let supplied = missing.iter().filter_map(|want| want.below(&source.path));
+            let (files, source) = (supplied.count(), source.clone());
+            (files > 0).then_some(PlannedFetch { source, files })
         };
-        self.manifest()
-            .sources
-            .iter()
-            .map(plan)
-            .filter(|planned| planned.files > 0)
-            .collect()
+        self.manifest().sources.iter().filter_map(plan).collect()
     }
 
     /// Gets missing files from the cache, mirrors and sources, in that order.
@@ -110,11 +104,8 @@ impl Corpus {
             Some(&before[index].change)
         };
         wants.retain(|want| change(want).is_some());
-        let missing: Vec<_> = wants
-            .iter()
-            .copied()
-            .filter(|want| change(want) == Some(&Change::Missing))
-            .collect();
+        let mut missing = wants.clone();
+        missing.retain(|want| change(want) == Some(&Change::Missing));
         let (fetched, failures) = if missing.is_empty() {
             Default::default()
         } else {
@@ -123,10 +114,7 @@ impl Corpus {
         let mut reader = self.root.reader();
         let still_wrong = |want: &Want<'_>| {
             let change = verify::check(&mut reader, want.path, want.blobs).err()?;
-            Some(Drifted {
-                path: want.path.to_owned(),
-                change,
-            })
+            Some(change.of(want.path))
         };
         let files: Vec<_> = wants.iter().filter_map(still_wrong).collect();
         if files.is_empty() {
@@ -171,45 +159,31 @@ impl<'a> Fetch<'a> {
     }
 
     fn run(mut self) -> Result<(Fetched, Vec<Failure>), CorpusError> {
-        let cached = self.counting(Self::take_cached)?;
-        let mirrored =
-            self.counting(|fetch| {
-                fetch.options.mirrors.iter().try_for_each(|mirror| {
-                    fetch.take_from(mirror, "", &format!("mirror {mirror:?}"))
-                })
-            })?;
+        let missing = self.wants.len();
+        self.take_cached()?;
+        let uncached = self.wants.len();
+        for mirror in &self.options.mirrors {
+            self.take_from(mirror, "", &format!("mirror {mirror:?}"))?;
+        }
         let from_sources = self.wants.clone();
-        let sourced = self.counting(|fetch| {
-            fetch
-                .corpus
-                .manifest()
-                .sources
-                .iter()
-                .try_for_each(|source| fetch.take_sourced(source))
-        })?;
+        for source in &self.corpus.manifest().sources {
+            self.take_sourced(source)?;
+        }
         for want in from_sources.iter().filter(|want| want.is_pinned()) {
             self.cache
                 .keep(want.key(), &self.corpus.root.locate(want.path));
         }
-        Ok((
-            Fetched {
-                present: 0,
-                cached,
-                mirrored,
-                sourced,
-            },
-            self.failures,
-        ))
+        let fetched = Fetched {
+            present: 0,
+            cached: missing - uncached,
+            mirrored: uncached - from_sources.len(),
+            sourced: from_sources.len() - self.wants.len(),
+        };
+        Ok((fetched, self.failures))
     }
 
-    /// Runs a step, and counts the files that it got.
-    fn counting(
-        &mut self,
-        step: impl FnOnce(&mut Self) -> Result<(), CorpusError>,
-    ) -> Result<usize, CorpusError> {
-        let before = self.wants.len();
-        step(self)?;
-        Ok(before - self.wants.len())
+    fn fail(&mut self, place: String, reason: Reason) {
+        self.failures.push(Failure { place, reason });
     }
 
     /// Calls `get` for each missing file, and strikes off those for which it answers true.
@@ -237,12 +211,7 @@ impl<'a> Fetch<'a> {
     }
 
     /// Looks in `folder`, which stands for the path `under` of the corpus: by name, then by hash.
-    fn take_from(
-        &mut self,
-        folder: &std::path::Path,
-        under: &str,
-        place: &str,
-    ) -> Result<(), CorpusError> {
+    fn take_from(&mut self, folder: &Path, under: &str, place: &str) -> Result<(), CorpusError> {
         let wrong = self.take_by_name(folder, under)?;
         for thorough in [false, true] {
             if self.wants.iter().any(|want| want.is_pinned()) {
@@ -250,36 +219,22 @@ impl<'a> Fetch<'a> {
                 self.strike_off(|fetch, want| index.supply(want, &fetch.shelf))?;
             }
         }
-        for want in self
-            .wants
-            .iter()
-            .filter(|want| wrong.binary_search(&want.path).is_ok())
-        {
-            self.failures.push(Failure {
-                place: place.to_owned(),
-                reason: Reason::WrongHash(want.path.to_owned()),
-            });
+        for want in self.wants.clone() {
+            if wrong.binary_search(&want.path).is_ok() {
+                self.fail(place.to_owned(), Reason::WrongHash(want.path.to_owned()));
+            }
         }
         Ok(())
     }
 
     /// Takes files that have the expected name, and lists those that had other bytes.
-    fn take_by_name(
-        &mut self,
-        folder: &std::path::Path,
-        under: &str,
-    ) -> Result<Vec<&'a str>, CorpusError> {
-        let tree = crate::root::Root {
-            path: folder.to_owned(),
-        };
+    fn take_by_name(&mut self, folder: &Path, under: &str) -> Result<Vec<&'a str>, CorpusError> {
+        let tree = Root::at(folder);
         let mut wrong = Vec::new();
         self.strike_off(|fetch, want| {
-            let named = want.below(under).map(|rest| {
-                if rest.is_empty() {
-                    folder.to_owned()
-                } else {
-                    tree.locate(rest)
-                }
+            let named = want.below(under).map(|rest| match rest {
+                "" => folder.to_owned(),
+                _ => tree.locate(rest),
             });
             // With no hash to vouch for a file, a link must not bring it from elsewhere.
             let usable =

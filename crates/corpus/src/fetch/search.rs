@@ -1,6 +1,7 @@
 //! Finds files, folders and packed clips by hash, whatever they are called.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -29,10 +30,7 @@ impl Index {
         thorough: bool,
         progress: Option<OnProgress<'_>>,
     ) -> Self {
-        let names: HashSet<_> = wants
-            .iter()
-            .map(|want| std::ffi::OsStr::new(want.name()))
-            .collect();
+        let names: HashSet<_> = wants.iter().map(|want| OsStr::new(want.name())).collect();
         let entries = walkdir::WalkDir::new(folder).follow_links(true).into_iter();
         let files: Vec<PathBuf> = entries
             .filter_entry(|entry| entry.depth() == 0 || entry.file_name() != ".git")
@@ -42,13 +40,8 @@ impl Index {
             })
             .map(walkdir::DirEntry::into_path)
             .collect();
-        let subject = folder.to_string_lossy();
-        let counter = Counter::new(
-            Stage::Searching,
-            &subject,
-            Some(files.len() as u64),
-            progress,
-        );
+        let (subject, total) = (folder.to_string_lossy(), files.len() as u64);
+        let counter = Counter::new(Stage::Searching, &subject, Some(total), progress);
         let hash = |path: PathBuf| {
             counter.add(1);
             let (hash, size) = Digest::of_file(&path).ok()?;
@@ -69,19 +62,12 @@ impl Index {
     fn add_folders(&mut self, top: &Path, files: &[(PathBuf, Digest, u64)]) {
         let mut folders = HashMap::<&Path, BTreeMap<String, Digest>>::new();
         for (path, hash, _) in files {
-            for folder in path
-                .ancestors()
-                .skip(1)
-                .take_while(|folder| folder.starts_with(top))
-            {
-                let name = path
-                    .strip_prefix(folder)
-                    .ok()
-                    .and_then(|name| paths::spell(name, path).ok());
-                folders
-                    .entry(folder)
-                    .or_default()
-                    .extend(name.map(|name| (paths::composed(&name), *hash)));
+            let above = path.ancestors().skip(1);
+            for folder in above.take_while(|folder| folder.starts_with(top)) {
+                let members = folders.entry(folder).or_default();
+                if let Ok(Ok(name)) = path.strip_prefix(folder).map(|it| paths::spell(it, path)) {
+                    members.insert(paths::composed(&name), *hash);
+                }
             }
         }
         for (folder, members) in folders {
@@ -93,25 +79,17 @@ impl Index {
     /// Puts `want` on the shelf if it is here, and says whether it did.
     pub(super) fn supply(&self, want: Want<'_>, shelf: &Shelf<'_>) -> Result<bool, CorpusError> {
         if let Some(hash) = want.whole() {
-            return self
-                .by_hash
-                .get(&hash)
-                .map_or(Ok(false), |path| shelf.offer(want, path));
+            let found = self.by_hash.get(&hash);
+            return found.map_or(Ok(false), |path| shelf.offer(want, path));
         }
-        let ends = want
-            .blobs
-            .iter()
-            .filter_map(|blob| blob.range)
-            .map(|(offset, length)| offset.saturating_add(length));
+        let ranges = want.blobs.iter().filter_map(|blob| blob.range);
+        let ends = ranges.map(|(offset, length)| offset.saturating_add(length));
         let Some(end) = ends.max() else {
             return Ok(false);
         };
         for (size, paths) in self.by_size.range(end..) {
-            for path in paths
-                .iter()
-                .filter(|path| size - end <= 1 || path.ends_with(want.name()))
-            {
-                if shelf.offer(want, path)? {
+            for path in paths {
+                if (size - end <= 1 || path.ends_with(want.name())) && shelf.offer(want, path)? {
                     return Ok(true);
                 }
             }
@@ -127,15 +105,11 @@ impl Index {
     fn repack(&self, want: Want<'_>, end: u64, to: &Path) -> io::Result<()> {
         let mut pack = vec![b'\n'; end as usize + 1];
         for blob in want.blobs {
-            let (Some((offset, length)), Some(piece)) =
-                (blob.range, self.by_hash.get(&blob.sha256))
-            else {
-                continue;
-            };
-            io::copy(
-                &mut File::open(piece)?.take(length),
-                &mut &mut pack[offset as usize..],
-            )?;
+            if let Some(((offset, length), piece)) = blob.range.zip(self.by_hash.get(&blob.sha256))
+            {
+                let mut place = &mut pack[offset as usize..];
+                io::copy(&mut File::open(piece)?.take(length), &mut place)?;
+            }
         }
         std::fs::write(to, pack)
     }

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::http::Client;
 use super::want::{Want, below};
-use super::{Failure, Fetch, Reason, archive, git};
+use super::{Fetch, Reason, archive, git};
 use crate::progress::Counter;
 use crate::{CorpusError, Map, Origin, Source, Stage, paths};
 
@@ -29,7 +29,10 @@ enum Stop {
     Fetch(#[from] CorpusError),
 }
 
-impl Fetch<'_> {
+impl<'a> Fetch<'a> {
+    fn client(&self) -> Result<Client<'a>, Reason> {
+        Client::new(self.options, self.cache.partial(), self.shelf.scratch())
+    }
     pub(super) fn take_sourced(&mut self, source: &Source) -> Result<(), CorpusError> {
         // While a source is at work, only the files that it supplies are wanted.
         let (covered, mut others): (Vec<_>, Vec<_>) = self
@@ -41,19 +44,15 @@ impl Fetch<'_> {
         }
         self.wants = covered;
         let known = self.failures.len();
-        let reason = match self.try_source(source) {
-            Err(Stop::Fetch(error)) => return Err(error),
-            Err(Stop::Source(reason)) => Some(reason),
-            Ok(()) => self
-                .wants
-                .first()
-                .filter(|_| self.failures.len() == known)
-                .map(|want| Reason::Absent(want.path.to_owned())),
-        };
-        self.failures.extend(reason.map(|reason| Failure {
-            place: source.origin.to_string(),
-            reason,
-        }));
+        let place = source.origin.to_string();
+        match (self.try_source(source), self.wants.first()) {
+            (Err(Stop::Fetch(error)), _) => return Err(error),
+            (Err(Stop::Source(reason)), _) => self.fail(place, reason),
+            (Ok(()), Some(want)) if self.failures.len() == known => {
+                self.fail(place, Reason::Absent(want.path.to_owned()))
+            }
+            (Ok(()), _) => {}
+        }
         self.wants.append(&mut others);
         self.wants.sort_by_key(|want| want.path);
         Ok(())
@@ -76,10 +75,8 @@ impl Fetch<'_> {
                 member,
             } => {
                 self.waiting_for(url);
-                let base = self
-                    .corpus
-                    .manifest_path()
-                    .map_or(self.corpus.root(), benchclaim_types::fs::folder_of);
+                let manifest = self.corpus.manifest_path();
+                let base = manifest.map_or(self.corpus.root(), benchclaim_types::fs::folder_of);
                 let commit = git::Commit {
                     url,
                     id: commit,
@@ -116,7 +113,7 @@ impl Fetch<'_> {
     }
 
     fn download_each(&mut self, base: &str, under: &str) -> Result<(), Stop> {
-        let client = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?;
+        let client = self.client()?;
         let mut unreachable = false;
         Ok(self.strike_off(|fetch, want| {
             if unreachable || want.is_folder() {
@@ -128,14 +125,8 @@ impl Fetch<'_> {
                 .unwrap_or(want.name());
             let url = format!("{base}{}", utf8_percent_encode(rest, ESCAPED));
             let taken = fetch.download(&client, &url, want)?;
-            unreachable = !taken
-                && matches!(
-                    fetch.failures.last(),
-                    Some(Failure {
-                        reason: Reason::Network(_),
-                        ..
-                    })
-                );
+            let last = fetch.failures.last().map(|failure| &failure.reason);
+            unreachable = !taken && matches!(last, Some(Reason::Network(_)));
             Ok(taken)
         })?)
     }
@@ -147,34 +138,25 @@ impl Fetch<'_> {
         want: Want<'_>,
     ) -> Result<bool, CorpusError> {
         let reason = match client.get(url, want.whole()) {
-            Ok(download) if self.shelf.offer(want, download.path())? => return Ok(true),
+            Ok(download) if self.shelf.offer(want, &download.path)? => return Ok(true),
             Ok(_) => Reason::WrongHash(want.path.to_owned()),
             Err(reason) => reason,
         };
-        self.failures.push(Failure {
-            place: format!("download {url:?}"),
-            reason,
-        });
+        self.fail(format!("download {url:?}"), reason);
         Ok(false)
     }
 
     /// Downloads one file, which is whichever of the wanted files has its hash.
     fn download_one(&mut self, url: &str) -> Result<(), Stop> {
-        let only = self
-            .wants
-            .first()
-            .copied()
-            .filter(|_| self.wants.len() == 1);
-        let client = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?;
-        let download = client.get(url, only.and_then(Want::whole))?;
+        let only = (self.wants.len() == 1).then(|| self.wants[0]);
+        let download = self.client()?.get(url, only.and_then(Want::whole))?;
         let before = self.wants.len();
         self.strike_off(|fetch, want| {
-            let may_be = want
-                .whole()
-                .map_or(want.is_pinned() || only.is_some(), |hash| {
-                    hash == download.hash
-                });
-            Ok(may_be && fetch.shelf.offer(want, download.path())?)
+            let may_be = match want.whole() {
+                Some(hash) => hash == download.hash,
+                None => want.is_pinned() || only.is_some(),
+            };
+            Ok(may_be && fetch.shelf.offer(want, &download.path)?)
         })?;
         match self.wants.first() {
             Some(want) if self.wants.len() == before => {
@@ -198,18 +180,14 @@ impl Fetch<'_> {
         if let Some(hash) = pinned.filter(is_cached) {
             return self.unpack(&self.cache.entry(hash), member, source, work);
         }
-        let download = Client::new(self.options, self.cache.partial(), self.shelf.scratch())?
-            .get(url, pinned)?;
+        let download = self.client()?.get(url, pinned)?;
+        let found = download.hash;
         let file = match pinned {
-            Some(pinned) if pinned != download.hash => {
-                return Err(Reason::WrongArchive {
-                    pinned,
-                    found: download.hash,
-                }
-                .into());
+            Some(pinned) if pinned != found => {
+                return Err(Reason::WrongArchive { pinned, found }.into());
             }
-            Some(hash) => self.cache.adopt(hash, download.path()),
-            None => download.path().to_owned(),
+            Some(hash) => self.cache.adopt(hash, &download.path),
+            None => download.path.clone(),
         };
         self.unpack(&file, member, source, work)
     }
@@ -224,12 +202,8 @@ impl Fetch<'_> {
     ) -> Result<(), Stop> {
         let member = paths::composed(member);
         let place = source.origin.to_string();
-        let names: HashSet<String> = self
-            .wants
-            .iter()
-            .filter_map(|want| want.below(&source.path))
-            .map(paths::composed)
-            .collect();
+        let wanted = self.wants.iter().filter_map(|it| it.below(&source.path));
+        let names: HashSet<String> = wanted.map(paths::composed).collect();
         let is_wanted = |rest: &str| {
             let mut folders = rest.match_indices('/').map(|(at, _)| &rest[..at]);
             names.contains(rest)
@@ -238,13 +212,10 @@ impl Fetch<'_> {
         };
         for all in [false, true] {
             let tree = work.join(if all { "all" } else { "named" });
-            let choose = |name: &str| {
-                let rest = below(name, &member).filter(|rest| all || is_wanted(rest))?;
-                Some(if rest.is_empty() {
-                    tree.clone()
-                } else {
-                    tree.join(rest)
-                })
+            let choose = |name: &str| match below(name, &member)? {
+                rest if !all && !is_wanted(rest) => None,
+                "" => Some(tree.clone()),
+                rest => Some(tree.join(rest)),
             };
             let counter = Counter::new(Stage::Unpacking, &place, None, self.options.progress);
             archive::unpack(file, &choose, counter)?;

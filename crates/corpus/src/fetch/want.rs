@@ -21,16 +21,11 @@ pub(super) struct Want<'a> {
 
 impl<'a> Want<'a> {
     pub(super) fn all(sorted: &'a [&'a Blob]) -> Vec<Self> {
-        let want = |blobs: &'a [&'a Blob]| {
-            Some(Self {
-                path: &blobs.first()?.path,
-                blobs,
-            })
+        let want = |blobs: &'a [&'a Blob]| Self {
+            path: &blobs[0].path,
+            blobs,
         };
-        verify::by_file(sorted)
-            .into_iter()
-            .filter_map(want)
-            .collect()
+        verify::by_file(sorted).into_iter().map(want).collect()
     }
 
     pub(super) fn is_folder(self) -> bool {
@@ -63,11 +58,7 @@ impl<'a> Want<'a> {
 
     /// The last part of its path.
     pub(super) fn name(self) -> &'a str {
-        self.path
-            .trim_end_matches('/')
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
+        self.path.rsplit_terminator('/').next().unwrap_or_default()
     }
 
     /// The rest of its path, if it is `folder` or lies in it.
@@ -158,9 +149,7 @@ impl<'a> Shelf<'a> {
         remove(&candidate)
             .and_then(|()| make(&candidate))
             .map_err(failed)?;
-        let aside = Root {
-            path: self.scratch().to_owned(),
-        };
+        let aside = Root::at(self.scratch());
         if verify::check(&mut aside.reader(), CANDIDATE, want.blobs).is_err() {
             return Ok(false);
         }
@@ -176,11 +165,8 @@ impl<'a> Shelf<'a> {
         let dest = paths::real(&self.root.locate(want.path))?;
         let inside = dest.strip_prefix(paths::real(&self.root.path)?);
         if inside.is_err() || dest.iter().any(|part| part.eq_ignore_ascii_case(".git")) {
-            return Err(CorpusError::manifest(
-                &self.root.path,
-                None,
-                Problem::LinkEscapes(want.path.to_owned()),
-            ));
+            let problem = Problem::LinkEscapes(want.path.to_owned());
+            return Err(CorpusError::manifest(&self.root.path, None, problem));
         }
         if dest.is_symlink() {
             return Err(CorpusError::io(&dest)(io::Error::other(

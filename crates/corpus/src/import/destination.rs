@@ -195,13 +195,9 @@ fn leave_out_own_files(draft: &mut Draft, manifest: &Path) {
         return;
     };
     let is_own = |file: &Path| {
-        let named_alike = file
-            .file_name()
-            .is_some_and(|own| own.as_encoded_bytes().starts_with(name.as_encoded_bytes()));
-        named_alike
-            && file
-                .canonicalize()
-                .is_ok_and(|file| file.parent() == real.parent())
+        let own = file.file_name().unwrap_or_default().as_encoded_bytes();
+        let is_beside = |file: PathBuf| file.parent() == real.parent();
+        own.starts_with(name.as_encoded_bytes()) && file.canonicalize().is_ok_and(is_beside)
     };
     draft
         .clips

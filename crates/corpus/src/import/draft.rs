@@ -1,6 +1,6 @@
 //! Clips before they are pinned, and the choices that pin them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::{Manifest, Map, OnProgress, Source, Split};
 
@@ -17,6 +17,17 @@ pub struct Draft {
     pub sources: Vec<Source>,
     /// What the importer had to guess, in words for people.
     pub warnings: Vec<String>,
+}
+
+impl Draft {
+    /// A draft of `clips`, whose files are under `root`.
+    pub fn of(root: &Path, clips: Vec<DraftClip>) -> Self {
+        Self {
+            root: root.to_owned(),
+            clips,
+            ..Self::default()
+        }
+    }
 }
 
 /// A [`Clip`](crate::Clip) to be.
@@ -87,7 +98,7 @@ pub struct PinExtras<'a> {
     /// An earlier version. Its groups and inputs stay on their sides of the split.
     pub previous: Option<&'a Manifest>,
     /// The root to write in place of the draft's. Files are not copied there.
-    pub root: Option<&'a std::path::Path>,
+    pub root: Option<&'a Path>,
     /// Told of each file that is hashed.
     pub progress: Option<OnProgress<'a>>,
 }

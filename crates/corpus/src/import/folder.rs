@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs::folder_of;
+use benchclaim_types::fs::{folder_of, stem};
 
 use super::{Content, Draft, DraftClip};
 use crate::{CorpusError, ImportProblem, paths};
@@ -23,11 +23,8 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
                 || matches!(&*name, "Thumbs.db" | "desktop.ini" | "__MACOSX"))
     };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(path)
-        .follow_links(true)
-        .into_iter()
-        .filter_entry(wanted)
-    {
+    let walk = walkdir::WalkDir::new(path).follow_links(true);
+    for entry in walk.into_iter().filter_entry(wanted) {
         let entry = entry.map_err(|error| {
             let path = error.path().unwrap_or(path).to_owned();
             let error = error
@@ -56,15 +53,13 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
     let mut inputs = Vec::new();
     let mut truths = HashMap::new();
     for file in candidates(path)? {
-        let is_truth = truth_stem(&file.to_string_lossy()).is_some();
+        let is_truth = stem(&file.to_string_lossy(), &TRUTH_ENDINGS).is_some();
         if !is_truth && !keep(&file) {
             continue;
         }
-        let name = paths::composed(&paths::spell(
-            file.strip_prefix(root).unwrap_or(&file),
-            &file,
-        )?);
-        match truth_stem(&name) {
+        let relative = file.strip_prefix(root).unwrap_or(&file);
+        let name = paths::composed(&paths::spell(relative, &file)?);
+        match stem(&name, &TRUTH_ENDINGS) {
             None => inputs.push((name, file)),
             Some(stem) => {
                 if let Some(other) = truths.insert(stem.to_owned(), file) {
@@ -97,11 +92,7 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
             ..DraftClip::new(id, Content::File(file.clone()))
         }
     });
-    Ok(Draft {
-        root: root.to_owned(),
-        clips: clips.collect(),
-        ..Draft::default()
-    })
+    Ok(Draft::of(root, clips.collect()))
 }
 
 /// One clip, whose input is the whole folder `path`.
@@ -111,11 +102,7 @@ pub fn whole_folder(path: &Path) -> Result<Draft, CorpusError> {
         return Err(CorpusError::import(path, ImportProblem::NotAFolder));
     };
     let clip = DraftClip::new(name.to_string_lossy(), Content::File(real.clone()));
-    Ok(Draft {
-        root: root.to_owned(),
-        clips: vec![clip],
-        ..Draft::default()
-    })
+    Ok(Draft::of(root, vec![clip]))
 }
 
 /// The files of a folder, or one file and the truths that could be its own.
@@ -131,13 +118,6 @@ fn candidates(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
         .filter(|truth| truth.is_file() && *truth != input)
         .chain([input.clone()])
         .collect())
-}
-
-fn truth_stem(name: &str) -> Option<&str> {
-    TRUTH_ENDINGS.into_iter().find_map(|ending| {
-        let (stem, end) = name.split_at_checked(name.len().checked_sub(ending.len())?)?;
-        end.eq_ignore_ascii_case(ending).then_some(stem)
-    })
 }
 
 /// `a/b.tar.gz`, then `a/b.tar`, then `a/b`.

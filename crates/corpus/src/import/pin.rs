@@ -1,6 +1,7 @@
 //! Hashes a draft's files and packs its texts.
 
 use std::collections::{BTreeSet, HashMap};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use benchclaim_types::{Digest, fs};
@@ -45,18 +46,11 @@ impl Draft {
             Content::File(path) => files[path.as_os_str()].clone(),
             Content::Text(bytes) => pack.blob(bytes),
         };
-        let mut clips: Vec<_> = self
-            .clips
-            .iter()
-            .map(|clip| clip.pinned(blob, options))
-            .collect();
+        let mut clips = Vec::from_iter(self.clips.iter().map(|clip| clip.pinned(blob, options)));
         splits::assign(&mut clips, &fixed, options.holdout, extras.previous);
         if fixed.contains(&None) && clips.iter().all(|clip| clip.split == Split::Train) {
             let groups: BTreeSet<_> = clips.iter().map(|clip| &clip.group).collect();
-            return Err(CorpusError::import(
-                &self.root,
-                ImportProblem::EmptyHoldout(groups.len()),
-            ));
+            return self.refuse(ImportProblem::EmptyHoldout(groups.len()));
         }
         let manifest = Manifest {
             name: options.name.clone(),
@@ -73,27 +67,22 @@ impl Draft {
         Ok(manifest)
     }
 
+    fn refuse<T>(&self, problem: ImportProblem) -> Result<T, CorpusError> {
+        Err(CorpusError::import(&self.root, problem))
+    }
+
     fn check(&self, options: &PinOptions) -> Result<(), CorpusError> {
+        let missing = |key| CorpusError::manifest(&self.root, None, Problem::Missing(key));
         if !(options.holdout > 0.0 && options.holdout <= 1.0) {
-            return Err(CorpusError::import(
-                &self.root,
-                ImportProblem::Share(options.holdout),
-            ));
-        }
-        if self.clips.is_empty() {
-            return Err(CorpusError::import(&self.root, ImportProblem::NoInputs));
-        }
-        let blank_id = self.clips.iter().any(|clip| clip.id.is_empty());
-        match [("name", options.name.trim().is_empty()), ("id", blank_id)]
-            .into_iter()
-            .find(|(_, blank)| *blank)
-        {
-            Some((key, _)) => Err(CorpusError::manifest(
-                &self.root,
-                None,
-                Problem::Missing(key),
-            )),
-            None => Ok(()),
+            self.refuse(ImportProblem::Share(options.holdout))
+        } else if self.clips.is_empty() {
+            self.refuse(ImportProblem::NoInputs)
+        } else if options.name.trim().is_empty() {
+            Err(missing("name"))
+        } else if self.clips.iter().any(|clip| clip.id.is_empty()) {
+            Err(missing("id"))
+        } else {
+            Ok(())
         }
     }
 
@@ -107,11 +96,8 @@ impl Draft {
 impl DraftClip {
     /// Spells accents as reading the manifest will.
     fn compose_labels(&mut self) {
-        for label in [&mut self.id]
-            .into_iter()
-            .chain(&mut self.group)
-            .chain(&mut self.class)
-        {
+        self.id = paths::composed(&self.id);
+        for label in self.group.iter_mut().chain(&mut self.class) {
             *label = paths::composed(label);
         }
     }
@@ -142,9 +128,7 @@ fn hash_files(
         Content::Text(_) => None,
     });
     let files: BTreeSet<_> = files.collect();
-    let root = Root {
-        path: Path::new(".").join(&draft.root),
-    };
+    let root = Root::at(Path::new(".").join(&draft.root));
     let counter = Counter::new(Stage::Hashing, "", Some(files.len() as u64), progress);
     let hash = |reader: &mut Reader<'_>, file: &std::ffi::OsStr| {
         let blob = hash_file(reader, &draft.root, Path::new(file))?;
@@ -170,14 +154,14 @@ fn hash_file(reader: &mut Reader<'_>, root: &Path, file: &Path) -> Result<Blob, 
     let mut path = paths::clean(&paths::spell(&relative, file)?).map_err(|_| outside())?;
     let failed = |change: Change| match change {
         Change::Escapes => outside(),
-        other => CorpusError::io(file)(std::io::Error::other(other.to_string())),
+        other => CorpusError::io(file)(io::Error::other(other)),
     };
     if path.is_empty() {
         return Err(outside());
     }
     let sha256 = match reader.open(&path).map_err(failed)? {
-        Opened::File { file: opened, size } => reader
-            .pump(std::io::Read::take(opened, size), std::io::sink())
+        Opened::File(opened) => reader
+            .pump(opened, io::sink())
             .map_err(CorpusError::io(file))?,
         Opened::Folder(folder) => {
             path.push('/');

@@ -18,12 +18,8 @@ pub(super) fn assign(
     let twins = firsts(clips.iter().map(Clip::content));
     for (index, &twin) in twins.iter().enumerate() {
         if clips[index].group.is_empty() {
-            clips[index].group = if twin == index {
-                &clips[index].id
-            } else {
-                &clips[twin].group
-            }
-            .clone();
+            let Clip { id, group, .. } = &clips[twin];
+            clips[index].group = if twin == index { id } else { group }.clone();
         }
     }
     let mut sets = Sets((0..clips.len()).collect());
@@ -33,12 +29,8 @@ pub(super) fn assign(
             .for_each(|(index, first)| sets.join(index, first));
     }
     let mut sides = vec![None; clips.len()];
-    let known = fixed
-        .iter()
-        .copied()
-        .enumerate()
-        .chain(earlier(clips, previous).into_iter().enumerate());
-    for (index, side) in known {
+    let earlier = earlier(clips, previous);
+    for (index, &side) in (0..).zip(fixed).chain((0..).zip(&earlier)) {
         let set = sets.find(index);
         sides[set] = sides[set].or(side);
     }
@@ -52,17 +44,12 @@ pub(super) fn assign(
 /// The side that each clip's input, id or group had in an earlier version.
 fn earlier(clips: &[Clip], previous: Option<&Manifest>) -> Vec<Option<Split>> {
     let old = previous.map_or(&[][..], |manifest| &manifest.clips);
-    let by_content: HashMap<_, _> = old
-        .iter()
-        .map(|clip| (clip.content(), clip.split))
-        .collect();
-    let by_id: HashMap<_, _> = old.iter().map(|clip| (&clip.id, clip.split)).collect();
-    let by_group: HashMap<_, _> = old.iter().map(|clip| (&clip.group, clip.split)).collect();
+    let by_content: HashMap<_, _> = old.iter().map(|it| (it.content(), it.split)).collect();
+    let by_id: HashMap<_, _> = old.iter().map(|it| (&it.id, it.split)).collect();
+    let by_group: HashMap<_, _> = old.iter().map(|it| (&it.group, it.split)).collect();
     let side = |clip: &Clip| {
-        let found = by_content
-            .get(&clip.content())
-            .or_else(|| by_id.get(&clip.id));
-        found.or_else(|| by_group.get(&clip.group)).copied()
+        let found = by_content.get(&clip.content()).or(by_id.get(&clip.id));
+        found.or(by_group.get(&clip.group)).copied()
     };
     clips.iter().map(side).collect()
 }

@@ -113,7 +113,7 @@ fn read(text: &str) -> Result<Placed, Fault> {
     let pieces = scan::cut(text, limits::CLIPS).ok_or((None, Problem::TooManyClips))?;
     match in_pieces(&pieces) {
         // The fault may be the cuts' doing, so the whole text has the last word if it is small.
-        Err(_) if text.len() as u64 <= limits::PIECE.0 => whole(Piece { text, line: 1 }),
+        Err(_) if text.len() as u64 <= limits::PIECE.0 => whole(Piece::whole(text)),
         result => result,
     }
 }
@@ -123,33 +123,23 @@ fn in_pieces(pieces: &Pieces<'_>) -> Result<Placed, Fault> {
         from_toml::<toml::Table>(*piece)?;
     }
     let joined: String = pieces.rest.iter().map(|piece| piece.text).collect();
-    let rest = Piece {
-        text: &joined,
-        line: 1,
-    };
+    let rest = Piece::whole(&joined);
     if pieces.clips.is_empty() {
         return whole(rest);
     }
     let head = without_clips(rest)
         .map_err(|(line, problem)| (line.and_then(|line| pieces.line_of_rest(line)), problem))?;
     let clips = lone_clips(&pieces.clips, limits::META_VALUES)?;
-    Ok((
-        Manifest { clips, ..head },
-        pieces.clips.iter().map(|piece| piece.line).collect(),
-    ))
+    let lines = pieces.clips.iter().map(|piece| piece.line).collect();
+    Ok((Manifest { clips, ..head }, lines))
 }
 
 fn without_clips(rest: Piece<'_>) -> Result<Manifest, Fault> {
     let document: Document = from_toml(rest)?;
     if document.clips.is_some() {
         let message = "the clips are written in more than one way".to_owned();
-        return Err((
-            None,
-            Problem::Toml {
-                message,
-                remedy: "begin each with the line [[clips]]",
-            },
-        ));
+        let remedy = "begin each with the line [[clips]]";
+        return Err((None, Problem::Toml { message, remedy }));
     }
     finish(document, rest, Vec::new())
 }
@@ -191,13 +181,8 @@ fn weight(value: &Value) -> usize {
 }
 
 fn lone_clip(piece: &Piece<'_>) -> Result<Clip, Fault> {
-    match scan::plain_clip(piece.text) {
-        Some(raw) => checked(raw, piece),
-        None => {
-            let LoneClip { clips: [raw] } = from_toml(*piece)?;
-            checked(raw, piece)
-        }
-    }
+    let parsed = || from_toml(*piece).map(|LoneClip { clips: [raw] }| raw);
+    checked(scan::plain_clip(piece.text).map_or_else(parsed, Ok)?, piece)
 }
 
 fn checked(raw: RawClip<'_>, piece: &Piece<'_>) -> Result<Clip, Fault> {
@@ -212,10 +197,8 @@ fn whole(all: Piece<'_>) -> Result<Placed, Fault> {
     let (mut clips, mut lines) = (Vec::new(), Vec::new());
     let mut from_clip = all;
     for raw in document.clips.take().unwrap_or_default() {
-        let skip = raw
-            .span()
-            .start
-            .saturating_sub(all.text.len() - from_clip.text.len());
+        let done = all.text.len() - from_clip.text.len();
+        let skip = raw.span().start.saturating_sub(done);
         from_clip = Piece {
             line: from_clip.line_at(skip),
             text: from_clip.text.get(skip..).unwrap_or_default(),
@@ -262,34 +245,22 @@ fn from_toml<T: DeserializeOwned>(piece: Piece<'_>) -> Result<T, Fault> {
     }
     toml::from_str(piece.text).map_err(|error| {
         let message = text::head(error.message().trim(), 400);
-        let line = error.span().and_then(|span| {
-            piece
-                .text
-                .lines()
-                .nth(piece.line_at(span.start) - piece.line)
-        });
-        let remedy = saved::toml_remedy(&message, line.unwrap_or_default())
+        let line = error.span().map(|span| piece.line_at(span.start));
+        let written = line.and_then(|line| piece.text.lines().nth(line - piece.line));
+        let remedy = saved::toml_remedy(&message, written.unwrap_or_default())
             .unwrap_or_else(|| remedy_for(&message));
-        (
-            error.span().map(|span| piece.line_at(span.start)),
-            Problem::Toml { message, remedy },
-        )
+        (line, Problem::Toml { message, remedy })
     })
 }
 
 fn remedy_for(message: &str) -> &'static str {
-    [
-        ("unknown field", "correct the key or remove it"),
-        ("missing field", "add it above the first table"),
-        (
-            "duplicate key",
-            "keep one, or begin a new clip with [[clips]]",
-        ),
-        ("invalid type", "correct the value"),
-    ]
-    .into_iter()
-    .find(|(sign, _)| message.contains(sign))
-    .map_or("correct the TOML there", |(_, remedy)| remedy)
+    match message {
+        _ if message.contains("unknown field") => "correct the key or remove it",
+        _ if message.contains("missing field") => "add it above the first table",
+        _ if message.contains("duplicate key") => "keep one, or begin a new clip with [[clips]]",
+        _ if message.contains("invalid type") => "correct the value",
+        _ => "correct the TOML there",
+    }
 }
 
 #[cfg(test)]
@@ -305,13 +276,7 @@ mod tests {
         );
         let each = 10 + 3 + 11;
         for count in [2, FEW] {
-            let pieces = vec![
-                Piece {
-                    text: &clip,
-                    line: 1
-                };
-                count
-            ];
+            let pieces = vec![Piece::whole(&clip); count];
             assert_eq!(lone_clips(&pieces, count * each).unwrap().len(), count);
             let refused = lone_clips(&pieces, count * each - 1);
             assert!(matches!(refused, Err((None, Problem::TooMuchMeta))));

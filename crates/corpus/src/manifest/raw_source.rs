@@ -47,11 +47,8 @@ pub(super) struct RawSource {
 impl RawSource {
     pub(super) fn check(self) -> Result<Source, Problem> {
         self.refuse_stray_keys()?;
-        if [&self.url, &self.archive, &self.git]
-            .into_iter()
-            .flatten()
-            .any(|url| has_password(url))
-        {
+        let urls = [&self.url, &self.archive, &self.git];
+        if urls.into_iter().flatten().any(|url| has_password(url)) {
             return Err(Problem::Password);
         }
         let member = bare(self.member)?;
@@ -81,17 +78,11 @@ impl RawSource {
     }
 
     fn refuse_stray_keys(&self) -> Result<(), Problem> {
-        let (archive, git, generator) = (
-            self.archive.is_some(),
-            self.git.is_some(),
-            self.generator.is_some(),
-        );
+        let [archive, git, generator] =
+            [&self.archive, &self.git, &self.generator].map(Option::is_some);
+        let stray_member = self.member.is_some() && !archive && !git;
         let keys = [
-            (
-                self.member.is_some() && !archive && !git,
-                "member",
-                "archive` or `git",
-            ),
+            (stray_member, "member", "archive` or `git"),
             (self.sha256.is_some() && !archive, "sha256", "archive"),
             (self.commit.is_some() && !git, "commit", "git"),
             (self.seed.is_some() && !generator, "seed", "generator"),

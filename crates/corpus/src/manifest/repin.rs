@@ -12,8 +12,8 @@ use super::raw_clip::{INPUT, TRUTH};
 use super::{rules, scan};
 use crate::corpus::hash_now;
 
-use crate::root::Root;
-use crate::{Blob, Corpus, CorpusError, Drifted, Manifest, verify};
+use crate::root::{Reader, Root};
+use crate::{Blob, Corpus, CorpusError, Manifest, verify};
 
 /// A manifest with new hashes, not yet written.
 #[derive(Debug)]
@@ -35,12 +35,10 @@ impl Repinned {
         let (old, lines) = Manifest::load_placed(path)?;
         let hashes = current_hashes(&old, path, update)?;
         let mut manifest = old.clone();
-        for blob in manifest
-            .clips
-            .iter_mut()
-            .flat_map(|clip| std::iter::once(&mut clip.input).chain(&mut clip.truth))
-        {
-            blob.sha256 = hashes.get(&*blob).copied().unwrap_or(blob.sha256);
+        for clip in &mut manifest.clips {
+            for blob in std::iter::once(&mut clip.input).chain(&mut clip.truth) {
+                blob.sha256 = hashes.get(&*blob).copied().unwrap_or(blob.sha256);
+            }
         }
         let paths = |pinned: bool| {
             let changed = hashes
@@ -74,25 +72,18 @@ fn current_hashes<'a>(
     path: &Path,
     all: bool,
 ) -> Result<HashMap<&'a Blob, Digest>, CorpusError> {
-    let root = Root {
-        path: manifest.root_from(path),
-    };
+    let root = Root::at(manifest.root_from(path));
     let mut blobs = verify::distinct(&manifest.clips);
     blobs.retain(|blob| all || !blob.is_pinned());
-    let hashed: Vec<_> = blobs
-        .into_par_iter()
-        .map_init(
-            || root.reader(),
-            |reader, blob| match hash_now(reader, blob) {
-                Ok(hash) if hash != blob.sha256 && verify::is_lfs_pointer(reader, &blob.path) => {
-                    (blob, Err(crate::Change::LfsPointer))
-                }
-                hashed => (blob, hashed),
-            },
-        )
-        .collect();
+    let hash = |reader: &mut Reader<'_>, blob: &&Blob| match hash_now(reader, blob) {
+        Ok(hash) if hash != blob.sha256 && verify::is_lfs_pointer(reader, &blob.path) => {
+            Err(crate::Change::LfsPointer)
+        }
+        hashed => hashed,
+    };
+    let hashed: Vec<_> = blobs.par_iter().map_init(|| root.reader(), hash).collect();
     let (mut hashes, mut files) = (HashMap::new(), Vec::new());
-    for (blob, result) in hashed {
+    for (blob, result) in blobs.into_iter().zip(hashed) {
         match result {
             // A packed clip that has changed has moved the others too, so no offset can be trusted.
             Ok(hash) if blob.range.is_some() && blob.is_pinned() && hash != blob.sha256 => {
@@ -102,10 +93,7 @@ fn current_hashes<'a>(
                 ));
             }
             Ok(hash) => drop(hashes.insert(blob, hash)),
-            Err(change) => files.push(Drifted {
-                path: blob.path.clone(),
-                change,
-            }),
+            Err(change) => files.push(change.of(&blob.path)),
         }
     }
     files.dedup();
@@ -134,21 +122,14 @@ fn edit(text: &str, old: &Manifest, new: &Manifest, starts: &[usize]) -> Option<
         }
         let mut document: DocumentMut = piece.text.parse().ok()?;
         if let Some((was, now)) = changed {
-            let table = document
-                .get_mut("clips")?
-                .as_array_of_tables_mut()?
-                .get_mut(0)?;
+            let table = document.get_mut("clips")?.get_mut(0)?.as_table_mut()?;
             let blobs = was.blobs().zip(now.blobs()).zip([INPUT, TRUTH]);
             for ((_, blob), [path, hash, ..]) in blobs.filter(|((was, now), _)| was != now) {
                 set(table, hash, blob.sha256.to_string().into(), path);
             }
         } else {
-            set(
-                &mut document,
-                "version",
-                i64::from(new.version).into(),
-                "name",
-            );
+            let version = i64::from(new.version);
+            set(&mut document, "version", version.into(), "name");
         }
         edited += &document.to_string();
     }

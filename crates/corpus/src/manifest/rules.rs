@@ -17,35 +17,17 @@ pub(crate) fn check(clips: &[Clip], lines: &[usize], origin: &Path) -> Result<()
         return refuse(None, Problem::TooManyClips);
     }
     if let Some(first) = clips.windows(2).position(|pair| pair[0].id == pair[1].id) {
-        let id = clips[first].id.clone();
-        return refuse(
-            line(first + 1),
-            Problem::RepeatedId {
-                id,
-                other: line(first),
-            },
-        );
+        let (id, other) = (clips[first].id.clone(), line(first));
+        return refuse(line(first + 1), Problem::RepeatedId { id, other });
     }
     if let Some((held, trained)) = on_both_sides(clips, |clip| clip.group.as_str()) {
-        let group = clips[held].group.clone();
-        return refuse(
-            line(trained),
-            Problem::Straddles {
-                group,
-                other: line(held),
-            },
-        );
+        let (group, other) = (clips[held].group.clone(), line(held));
+        return refuse(line(trained), Problem::Straddles { group, other });
     }
     if let Some((held, trained)) = on_both_sides(clips, Clip::content) {
         let (id, twin) = (clips[trained].id.clone(), clips[held].id.clone());
-        return refuse(
-            line(trained),
-            Problem::Leak {
-                id,
-                twin,
-                other: line(held),
-            },
-        );
+        let other = line(held);
+        return refuse(line(trained), Problem::Leak { id, twin, other });
     }
     Ok(())
 }
@@ -55,12 +37,7 @@ fn on_both_sides<'a, K: Hash + Eq>(
     clips: &'a [Clip],
     key: impl Fn(&'a Clip) -> K,
 ) -> Option<(usize, usize)> {
-    let side = |split| {
-        clips
-            .iter()
-            .enumerate()
-            .filter(move |(_, clip)| clip.split == split)
-    };
+    let side = |split| (0..).zip(clips).filter(move |it| it.1.split == split);
     let train: HashMap<K, usize> = side(Split::Train)
         .map(|(index, clip)| (key(clip), index))
         .collect();

@@ -16,7 +16,11 @@ pub(super) struct Piece<'a> {
     pub line: usize,
 }
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
+    /// A text that is read as a manifest of its own.
+    pub(super) fn whole(text: &'a str) -> Self {
+        Self { text, line: 1 }
+    }
     pub(super) fn line_at(&self, offset: usize) -> usize {
         self.line - 1 + benchclaim_types::text::line_at(self.text.as_bytes(), offset)
     }
@@ -61,12 +65,10 @@ pub(super) fn cut(text: &str, limit: usize) -> Option<Pieces<'_>> {
         };
         line += memchr::memchr_iter(b'\n', piece.text.as_bytes()).count();
         start = end;
-        if in_clip {
-            &mut pieces.clips
-        } else {
-            &mut pieces.rest
+        match in_clip {
+            true => pieces.clips.push(piece),
+            false => pieces.rest.push(piece),
         }
-        .push(piece);
         (pieces.clips.len() <= limit).then_some(())
     };
     for at in memchr::memchr_iter(b'[', text.as_bytes()) {

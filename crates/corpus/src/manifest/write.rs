@@ -33,16 +33,12 @@ impl Display for Toml<'_> {
             }
         }
         if let Some(gate) = &manifest.gate {
-            write!(
-                f,
-                "\n{}",
-                toml::Table::from_iter([("gate".to_owned(), gate.clone().into())])
-            )?;
+            let table = toml::Table::from_iter([("gate".to_owned(), gate.clone().into())]);
+            write!(f, "\n{table}")?;
         }
-        manifest
-            .sources
-            .iter()
-            .try_for_each(|each| source(f, each))?;
+        for each in &manifest.sources {
+            source(f, each)?;
+        }
         manifest.clips.iter().try_for_each(|each| clip(f, each))
     }
 }
@@ -176,10 +172,8 @@ impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
         let mut written = 0;
-        for (at, special) in self
-            .0
-            .match_indices(|c: char| c.is_control() || matches!(c, '"' | '\\'))
-        {
+        let is_special = |c: char| c.is_control() || matches!(c, '"' | '\\');
+        for (at, special) in self.0.match_indices(is_special) {
             f.write_str(&self.0[written..at])?;
             written = at + special.len();
             match special {

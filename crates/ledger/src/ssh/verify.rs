@@ -26,9 +26,8 @@ impl Fingerprint {
     }
 
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        Some(Self(Digest(
-            text.parse::<ssh_key::Fingerprint>().ok()?.sha256()?,
-        )))
+        let parsed: ssh_key::Fingerprint = text.parse().ok()?;
+        Some(Self(Digest(parsed.sha256()?)))
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::{Pool, Resampler};
 
 /// One clip's tally under an outside scorer.
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Stored {
     /// The wrapped task's own tally.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -52,23 +52,12 @@ impl<'a> Scores<'a> {
         metric: &'a Metric,
         clips: &[Vec<Stored>],
     ) -> Self {
-        let reports: Vec<&Report> = clips
-            .iter()
-            .flatten()
-            .filter_map(|it| it.report.as_ref())
-            .collect();
-        let reported = reports
-            .iter()
-            .fold(0_usize, |sum, report| sum.saturating_add(report.clips));
-        let is_complete = reported == clips.iter().map(Vec::len).sum::<usize>();
-        let items = (is_complete && reports.iter().all(|report| report.is_mean))
-            .then(|| {
-                clips
-                    .iter()
-                    .map(|rounds| mean(rounds.iter().map(|it| it.score)))
-                    .collect()
-            })
-            .flatten();
+        let reports: Vec<&Report> = clips.iter().flatten().flat_map(|it| &it.report).collect();
+        let counts = reports.iter().map(|report| report.clips);
+        let is_complete = counts.fold(0, usize::saturating_add) == clips.iter().flatten().count();
+        let has_items = is_complete && reports.iter().all(|report| report.is_mean);
+        let item = |rounds: &Vec<Stored>| mean(rounds.iter().map(|it| it.score));
+        let items: Option<_> = clips.iter().map(item).collect();
         // Several reports on all clips are the rounds of a tool that is not deterministic.
         let is_whole = is_complete && reports.iter().all(|report| report.clips == clips.len());
         let names = reports.iter().flat_map(|report| report.metrics.keys());
@@ -81,7 +70,7 @@ impl<'a> Scores<'a> {
             metric,
             clips: clips.len(),
             whole: whole.collect(),
-            items,
+            items: items.filter(|_| has_items),
         }
     }
 
@@ -94,11 +83,8 @@ impl<'a> Scores<'a> {
 #[warn(clippy::missing_trait_methods)]
 impl Pool for Scores<'_> {
     fn metrics(&self, clips: &[usize]) -> Metrics {
-        let mut metrics = self
-            .own
-            .as_ref()
-            .map(|own| own.metrics(clips))
-            .unwrap_or_default();
+        let own = self.own.as_ref().map(|own| own.metrics(clips));
+        let mut metrics = own.unwrap_or_default();
         metrics.retain(|name, _| !self.whole.contains_key(name));
         if clips.iter().copied().eq(0..self.clips) {
             metrics.extend(self.whole.clone());
@@ -109,10 +95,7 @@ impl Pool for Scores<'_> {
     }
 
     fn rates(&self, timing: &Timing) -> BTreeMap<String, f64> {
-        self.own
-            .as_ref()
-            .map(|own| own.rates(timing))
-            .unwrap_or_default()
+        self.own.iter().flat_map(|own| own.rates(timing)).collect()
     }
 
     fn spend(&self) -> Option<Spend> {

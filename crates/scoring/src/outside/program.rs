@@ -34,25 +34,20 @@ impl OutsideScorer {
         if !options.contains_key("scorer") {
             return Ok(None);
         }
-        let Settings {
-            scorer,
-            metric,
-            direction,
-            scale,
-        } = parse_options(options)?;
-        let scale = scale.unwrap_or(1.0);
+        let settings: Settings = parse_options(options)?;
+        let scale = settings.scale.unwrap_or(1.0);
         if !(scale.is_finite() && scale > 0.0) {
             return Err(TaskError::Options(
                 "`scale` must be above 0, such as 1 or 100".into(),
             ));
         }
         Ok(Some(Self {
-            name: scorer,
+            name: settings.scorer,
             encoding: take_encoding(&mut options.clone(), "encoding")?.unwrap_or_default(),
 
             metric: Metric {
-                name: metric,
-                direction,
+                name: settings.metric,
+                direction: settings.direction,
                 scale,
             },
         }))
@@ -75,32 +70,25 @@ impl OutsideScorer {
         let as_text =
             |bytes: Vec<u8>, encoding: Encoding| encoding.decode(&bytes).ok().map(String::from);
         let clip = case.clip;
-        let mut request: Options = task
-            .fields(clip)
-            .into_iter()
-            .map(|(key, text)| (key, text.into()))
-            .collect();
-        request.insert("id".into(), clip.id.clone().into());
-        request.insert(
-            "prediction".into(),
-            as_text(case.output.bytes()?, Encoding::default()).into(),
+        let mut request = Options::new();
+        let mut tell = |key: &str, text: Option<String>| request.insert(key.into(), text.into());
+        for (key, text) in task.fields(clip) {
+            tell(&key, Some(text));
+        }
+        tell("id", Some(clip.id.clone()));
+        tell(
+            "prediction",
+            as_text(case.output.bytes()?, Encoding::default()),
         );
-        request.extend(
-            clip.class
-                .clone()
-                .map(|class| ("class".into(), class.into())),
-        );
-        request.extend(clip.part.clone().map(|part| ("part".into(), part.into())));
+        for (key, label) in [("class", &clip.class), ("part", &clip.part)] {
+            request.extend(label.clone().map(|label| (key.into(), label.into())));
+        }
         request.extend(task.truth_fields(clip)?);
-        if let Some(truth) = clip
-            .truth
-            .as_ref()
-            .filter(|it| clip.part.is_none() && !it.is_folder())
+        if let (Some(truth), None) = (&clip.truth, &clip.part)
+            && !truth.is_folder()
         {
-            request.insert(
-                "truth".into(),
-                as_text(case.corpus.read(truth)?, self.encoding).into(),
-            );
+            let text = as_text(case.corpus.read(truth)?, self.encoding);
+            request.insert("truth".into(), text.into());
         }
         Ok(request)
     }

@@ -8,6 +8,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::pool::Report;
+use crate::json_text;
 
 /// The figures go into the ledger line, which must stay small and hold only exact JSON numbers.
 const MOST_METRICS: usize = 64;
@@ -88,12 +89,9 @@ struct Item {
 impl Items {
     /// A score for each of `ids`, in their order.
     fn in_order(self, ids: &[&str]) -> Result<Vec<f64>, BadReply> {
-        let name = |id: Value| id.as_str().map_or_else(|| id.to_string(), String::from);
+        let pair = |item: Item| (json_text(&item.id), item.score);
         let pairs: Vec<_> = match self {
-            Self::List(items) => items
-                .into_iter()
-                .map(|item| (name(item.id), item.score))
-                .collect(),
+            Self::List(items) => items.into_iter().map(pair).collect(),
             Self::ById(items) => items.into_iter().collect(),
         };
         let mut places: BTreeMap<&str, usize> = ids.iter().copied().zip(0..).collect();
@@ -110,13 +108,9 @@ impl Items {
 }
 
 fn check_count(scored: usize, ids: &[&str]) -> Result<(), BadReply> {
-    if scored == ids.len() {
-        Ok(())
-    } else {
-        Err(BadReply::Partial {
-            scored,
-            given: ids.len(),
-        })
+    match ids.len() {
+        given if given == scored => Ok(()),
+        given => Err(BadReply::Partial { scored, given }),
     }
 }
 
@@ -145,20 +139,13 @@ pub(super) fn read(
     metric: &Metric,
     ids: &[&str],
 ) -> Result<(Report, Vec<f64>), BadReply> {
-    let Reply {
-        score,
-        mut metrics,
-        items,
-        count,
-    } = parse(text)?;
-    check_count(count.unwrap_or(ids.len()), ids)?;
-    let items = items
-        .map(|items| items.in_order(ids))
-        .transpose()?
-        .unwrap_or_default();
+    let reply = parse(text)?;
+    let (mut metrics, clips) = (reply.metrics, ids.len());
+    check_count(reply.count.unwrap_or(clips), ids)?;
+    let items = reply.items.map_or(Ok(Vec::new()), |it| it.in_order(ids))?;
     let score = metric
         .value(&metrics)
-        .or(score)
+        .or(reply.score)
         .ok_or_else(|| BadReply::NoScore(metric.name.clone()))?;
     let (scale, rounding) = (metric.scale, metric.scale * ROUNDING);
     if (metric.direction == Direction::Higher && score > scale + rounding)
@@ -167,24 +154,19 @@ pub(super) fn read(
         return Err(BadReply::OffScale { score, scale });
     }
     metrics.insert(metric.name.clone(), Some(score));
+    let is_large = |value: &f64| value.abs() > LARGEST;
     if metrics.len() > MOST_METRICS
         || metrics.keys().any(|name| name.len() > LONGEST_NAME)
-        || metrics
-            .values()
-            .flatten()
-            .chain(&items)
-            .any(|value| value.abs() > LARGEST)
+        || metrics.values().flatten().chain(&items).any(is_large)
     {
         return Err(BadReply::TooLarge);
     }
     let is_mean = !items.is_empty()
         && (items.iter().sum::<f64>() / items.len() as f64 - score).abs() <= rounding;
-    Ok((
-        Report {
-            clips: ids.len(),
-            metrics,
-            is_mean,
-        },
-        items,
-    ))
+    let report = Report {
+        clips,
+        metrics,
+        is_mean,
+    };
+    Ok((report, items))
 }

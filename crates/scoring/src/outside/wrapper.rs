@@ -8,7 +8,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::OutsideScorer;
 use super::pool::{Scores, Stored};
-use crate::pool::bad_tally;
+use crate::pool::{bad_tally, read_tallies};
 use crate::{
     AnyScorer, Case, Flaw, FollowUp, Input, ModelRequest, Options, Output, Pool, Respondent,
     ScoreError, Scored, Task, TaskError,
@@ -28,37 +28,19 @@ impl Wrapped {
 
 impl AnyScorer for Wrapped {
     fn tally(&self, case: &Case<'_>) -> Result<Scored<Box<RawValue>>, ScoreError> {
-        let (own, flaw) = if self.scores_too() {
-            self.task
-                .tally(case)
-                .map(|scored| (Some(scored.tally), scored.flaw))?
-        } else {
-            (
-                None,
-                (case.output.size.0 == 0).then(|| Flaw::malformed("the output is empty")),
-            )
-        };
-        let tally = to_raw_value(&Stored {
-            own,
-            score: None,
-            report: None,
-        })
-        .map_err(bad_tally)?;
+        let (mut stored, mut flaw) = (Stored::default(), None);
+        if self.scores_too() {
+            let scored = self.task.tally(case)?;
+            (stored.own, flaw) = (Some(scored.tally), scored.flaw);
+        } else if case.output.size.0 == 0 {
+            flaw = Some(Flaw::malformed("the output is empty"));
+        }
+        let tally = to_raw_value(&stored).map_err(bad_tally)?;
         Ok(Scored { tally, flaw })
     }
 
     fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError> {
-        let read = |rounds: &Vec<&RawValue>| {
-            rounds
-                .iter()
-                .map(|raw| serde_json::from_str(raw.get()))
-                .collect()
-        };
-        let clips: Vec<Vec<Stored>> = clips
-            .iter()
-            .map(read)
-            .collect::<Result<_, _>>()
-            .map_err(bad_tally)?;
+        let clips: Vec<Vec<Stored>> = read_tallies(clips).collect::<Result<_, _>>()?;
         let own = clips
             .iter()
             .map(|rounds| rounds.iter().filter_map(|it| it.own.as_deref()).collect());

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use benchclaim_corpus::import::plain_folder;
 use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_scoring::{Options, TaskError, TextPath, draft_of, parse_options};
+use benchclaim_scoring::{Options, TaskError, TextPath, parse_options};
 use benchclaim_text::{Keyed, Side};
 use benchclaim_types::fs::{folder_of, has_ending};
 use benchclaim_types::{Digest, saved};
@@ -20,7 +20,7 @@ pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, Tas
     let (clips, warnings) = listed(&path, &path.text()?)?;
     Ok(Draft {
         warnings,
-        ..draft_of(folder_of(&path), clips)
+        ..Draft::of(folder_of(&path), clips)
     })
 }
 

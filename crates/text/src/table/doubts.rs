@@ -6,7 +6,7 @@ use benchclaim_scoring::TaskError;
 
 use super::layout::Layout;
 use crate::fields::{Fields, text_names};
-use crate::keyed::{Side, shown};
+use crate::keyed::{Side, on_line, shown};
 use crate::lines::{ID_NAMES, Line};
 
 /// Columns that are known not to hold a tool's reply.
@@ -57,12 +57,8 @@ pub(super) fn third_column(
     separator: char,
 ) -> Result<Option<String>, TaskError> {
     let has_tabs = |line: &Line| {
-        let mut cells = line
-            .text
-            .trim_end()
-            .split('\t')
-            .filter(|cell| !cell.is_empty());
-        cells.nth(2).is_some()
+        let cells = line.text.trim_end().split('\t');
+        cells.filter(|cell| !cell.is_empty()).nth(2).is_some()
     };
     // In prose, a space follows a mark of punctuation.
     let has_tight_cell = |line: &Line| {
@@ -86,11 +82,6 @@ pub(super) fn third_column(
         .filter(|line| has_tabs(line) || has_tight_cell(line) || ends_in_number(line))
         .collect();
     let first = wide.first().filter(|_| wide.len() * 2 >= sample.len());
-    Ok(first.map(|line| {
-        format!(
-            "{}, line {}: a third column is read as part of the text; if it is not, add a header that names every column, with `id` and `text`",
-            path.display(),
-            line.number
-        )
-    }))
+    let warning = "a third column is read as part of the text; if it is not, add a header that names every column, with `id` and `text`";
+    Ok(first.map(|line| on_line(path, line.number, warning)))
 }

@@ -6,7 +6,7 @@ use std::slice;
 use benchclaim_scoring::TaskError;
 use benchclaim_types::fs::has_ending;
 
-use crate::keyed::shown;
+use crate::keyed::{on_line, shown};
 use crate::lines::{ID_NAMES, Line, looks_like_id};
 use crate::titles::MAX_TITLE_ROWS;
 
@@ -26,6 +26,20 @@ pub(super) struct Layout {
     pub(super) columns: usize,
 }
 
+impl Layout {
+    /// An id and then its text.
+    fn pair(separator: char, skip: usize, named: bool) -> Self {
+        Self {
+            separator,
+            skip,
+            named,
+            id: 0,
+            text: 1,
+            columns: 2,
+        }
+    }
+}
+
 /// Lines that may be a table.
 pub(super) struct Sheet<'a> {
     pub(super) lines: &'a [Line<'a>],
@@ -38,11 +52,8 @@ impl<'a> Sheet<'a> {
     pub(super) fn new(lines: &'a [Line<'a>]) -> Self {
         let declared = lines.split_first().and_then(|(first, lines)| {
             let named = first.text.strip_prefix("sep=")?;
-            let separator = SEPARATORS.iter().find(|&&it| {
-                named
-                    .strip_prefix(it)
-                    .is_some_and(|rest| rest.trim().is_empty())
-            })?;
+            let is_named = |it: char| named.strip_prefix(it).map(str::trim) == Some("");
+            let separator = SEPARATORS.iter().find(|&&it| is_named(it))?;
             Some(Self {
                 lines,
                 separators: slice::from_ref(separator),
@@ -72,11 +83,7 @@ impl<'a> Sheet<'a> {
             Some((layout, names))
         };
         let mut top = self.lines.iter().take(MAX_TITLE_ROWS);
-        top.find_map(|line| {
-            self.separators
-                .iter()
-                .find_map(|&separator| layout(line, separator))
-        })
+        top.find_map(|line| self.separators.iter().find_map(|&it| layout(line, it)))
     }
 
     /// A first row that starts with `id` and names no known text. Of two columns, the second must be it.
@@ -102,20 +109,8 @@ impl<'a> Sheet<'a> {
                 format!("the header `{row}` does not say which column to read; name it `text`");
             return Err(TaskError::line(path, line.number, problem));
         }
-        let layout = Layout {
-            separator,
-            skip: line.number,
-            named: true,
-            id: 0,
-            text: 1,
-            columns,
-        };
-        let warning = format!(
-            "{}, line {}: `{row}` is taken for a header",
-            path.display(),
-            line.number
-        );
-        Ok(Some((layout, warning)))
+        let warning = on_line(path, line.number, format!("`{row}` is taken for a header"));
+        Ok(Some((Layout::pair(separator, line.number, true), warning)))
     }
 
     /// The layout of two columns with no header. Lines above the first row may be a title.
@@ -142,23 +137,14 @@ impl<'a> Sheet<'a> {
                 .map(|line| line.text.find(separator).unwrap_or(line.text.len()));
             (separator != '\t', places.sum::<usize>())
         };
-        let separator = self
-            .separators
-            .iter()
-            .copied()
-            .filter(separates)
-            .min_by_key(first_place)?;
+        let separators = self.separators.iter().copied().filter(separates);
+        let separator = separators.min_by_key(first_place)?;
         // A spreadsheet pads a title, and the empty rows below it, with separators.
         let filled = |line: &Line<'a>| line.text.trim_end_matches([separator, ' ']);
         let top = &lines[..lines.len().min(MAX_TITLE_ROWS + 1)];
         let first_row = top.iter().position(|line| filled(line).contains(separator));
         let (above, rows) = top.split_at(first_row.unwrap_or(0));
-        let has_id = |line: &Line| {
-            line.text
-                .split([separator, ' '])
-                .next()
-                .is_some_and(looks_like_id)
-        };
+        let has_id = |line: &Line| line.text.split([separator, ' ']).take(1).any(looks_like_id);
         let title = above.iter().rev().find(|line| !filled(line).is_empty());
         let title = title.filter(|title| {
             let stands_apart = title.number + 1 < rows[0].number;
@@ -167,25 +153,13 @@ impl<'a> Sheet<'a> {
             (stands_apart && is_prose) || (is_unlike && (stands_apart || is_prose))
         });
         let skip = title.map_or(self.skip, |title| title.number);
-        Some(Layout {
-            separator,
-            skip,
-            named: false,
-            id: 0,
-            text: 1,
-            columns: 2,
-        })
+        Some(Layout::pair(separator, skip, false))
     }
 }
 
 /// The cells of `line`, spelt as names of columns are.
 fn column_names(line: &Line, separator: char) -> Vec<String> {
     let cells = line.text.trim_end_matches(separator).split(separator);
-    let name = |cell: &str| {
-        cell.trim()
-            .trim_matches('"')
-            .to_lowercase()
-            .replace(' ', "_")
-    };
-    cells.map(name).collect()
+    let names = cells.map(|cell| cell.trim().trim_matches('"').to_lowercase());
+    names.map(|name| name.replace(' ', "_")).collect()
 }

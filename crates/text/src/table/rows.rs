@@ -94,11 +94,7 @@ impl Layout {
     }
 
     fn bad_row(&self, row: &str) -> String {
-        let separator = if self.separator == '\t' {
-            "<TAB>".into()
-        } else {
-            self.separator.to_string()
-        };
+        let separator = self.separator.to_string().replace('\t', "<TAB>");
         format!(
             "`{}` is not `id{separator}text` like the other lines; mend or delete it",
             shown(row)
@@ -107,10 +103,7 @@ impl Layout {
 }
 
 fn unquote(cell: &str) -> Cow<'_, str> {
-    match cell
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'))
-    {
+    match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
         Some(inner) if !inner.replace("\"\"", "").contains('"') => {
             inner.replace("\"\"", "\"").into()
         }
@@ -121,11 +114,8 @@ fn unquote(cell: &str) -> Cow<'_, str> {
 /// Rows of CSV, whose cells may be quoted and may span lines.
 pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, TaskError> {
     let end = saved::line_end(source);
-    let start: usize = source
-        .split_inclusive(end)
-        .take(layout.skip)
-        .map(str::len)
-        .sum();
+    let skipped = source.split_inclusive(end).take(layout.skip);
+    let start: usize = skipped.map(str::len).sum();
     let body = &source.as_bytes()[start..];
     let mut reader = csv::ReaderBuilder::new();
     reader

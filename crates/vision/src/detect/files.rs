@@ -5,7 +5,7 @@ use std::io::Read;
 use benchclaim_corpus::import::{Content, DraftClip, files_under};
 use benchclaim_corpus::{Draft, Split};
 use benchclaim_scoring::{
-    Options, Scores, Scoring, TaskError, TextPath, draft_of, is_meant_as_json, parse_options,
+    Options, Scores, Scoring, TaskError, TextPath, is_meant_as_json, parse_options,
 };
 use benchclaim_text::name_from;
 use benchclaim_types::fs::has_ending;
@@ -63,7 +63,7 @@ fn import_coco(file: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskErr
         })
     });
     let clips = clips.collect::<Result<_, TaskError>>()?;
-    Ok(draft_of(&album.root, clips))
+    Ok(Draft::of(&album.root, clips))
 }
 
 fn import_yolo(path: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskError> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, DraftClip, plain_folder};
 use benchclaim_scoring::{
-    Options, Scores, Scoring, Tally, TaskError, TextPath, draft_of, is_json, parse_options,
+    Options, Scores, Scoring, Tally, TaskError, TextPath, is_json, parse_options,
 };
 use benchclaim_text::{Entry, Keyed, Side, match_ids, name_from};
 use benchclaim_types::fs::has_ending;
@@ -84,7 +84,7 @@ fn import_items(file: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskEr
         })
     });
     let clips = clips.collect::<Result<_, TaskError>>()?;
-    Ok(draft_of(&album.root, clips))
+    Ok(Draft::of(&album.root, clips))
 }
 
 /// The item's prompt, with its choices lettered on the lines below.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::{TaskError, TextPath, draft_of};
+use benchclaim_scoring::{TaskError, TextPath};
 use benchclaim_text::Keyed;
 use benchclaim_types::fs::folder_of;
 
@@ -40,5 +40,5 @@ pub(super) fn import(root: TextPath<'_>, files: &[PathBuf]) -> Result<Draft, Tas
             clips.push(clip);
         }
     }
-    Ok(draft_of(&root, clips))
+    Ok(Draft::of(&root, clips))
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::{Content, Draft, DraftClip};
-use benchclaim_scoring::{TaskError, draft_of, real};
+use benchclaim_scoring::{TaskError, real};
 use benchclaim_text::{Keyed, Side};
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::saved::locate;
@@ -68,5 +68,5 @@ pub(super) fn draft_around(list: &Path, clips: Vec<DraftClip>) -> Draft {
             while !audio.starts_with(&root) && root.pop() {}
         }
     }
-    draft_of(&root, clips)
+    Draft::of(&root, clips)
 }
