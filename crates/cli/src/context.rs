@@ -48,17 +48,12 @@ pub struct Context {
 
 /// The running program.
 pub fn this_program() -> Result<PathBuf> {
-    std::env::current_exe().map_err(|error| {
-        Failure::new(format_args!(
-            "cannot find the bench program itself: {error}"
-        ))
-    })
+    std::env::current_exe().map_err(Failure::at("cannot find the bench program itself"))
 }
 
 /// The record in `line`.
 pub fn record_of(line: &Line) -> Result<Record> {
-    Record::of(line)
-        .map_err(|error| Failure::new(format_args!("line {}: {error}", line.id().short())))
+    Record::of(line).map_err(Failure::at(format!("line {}", line.id().short())))
 }
 
 /// Refuses a line with a bad signature, or one that contradicts itself.
@@ -181,11 +176,8 @@ impl Context {
                 },
             ),
         };
-        let bytes = LINE_FILE
-            .read_from(source)
-            .map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
-        let text =
-            text::decode(&bytes).map_err(|error| Failure::new(format_args!("{name}: {error}")))?;
+        let bytes = LINE_FILE.read_from(source).map_err(Failure::at(name))?;
+        let text = text::decode(&bytes).map_err(Failure::at(name))?;
         Line::parse_pasted(&text).map_err(|error| match error {
             LineError::IdMismatch { .. } => Failure::of(true, format_args!("{name}: {error}")),
             _ => Failure::new(format_args!(

@@ -105,8 +105,8 @@ impl Default for Limits {
 #[derive(Debug, thiserror::Error)]
 #[error("language `{name}`: {why}")]
 pub struct BadLanguage {
-    pub(super) name: String,
-    pub(super) why: String,
+    name: String,
+    why: String,
 }
 
 impl Language {
@@ -154,14 +154,17 @@ impl Language {
     /// Itself, if it can be used. Problems name languages in any case, so its name is lowered.
     pub fn checked(mut self) -> Result<Self, BadLanguage> {
         if let Some(why) = self.fault() {
-            return Err(BadLanguage {
-                name: self.name,
-                why,
-            });
+            return Err(self.bad(why));
         }
         self.title = Some(self.title().to_owned());
         self.name = self.name.to_lowercase();
         Ok(self)
+    }
+
+    /// The error for a fault of this language.
+    pub(super) fn bad(&self, why: String) -> BadLanguage {
+        let name = self.name.clone();
+        BadLanguage { name, why }
     }
 
     fn fault(&self) -> Option<String> {
@@ -178,13 +181,7 @@ impl Language {
     pub(super) fn cannot_test(&self, problem: &Problem) -> Option<String> {
         let lacks = match (&problem.kind, &self.functions) {
             (Kind::Program { .. }, _) | (Kind::Function { .. }, Some(_)) => return None,
-            (
-                Kind::Script { .. },
-                Some(Functions {
-                    statements: Some(_),
-                    ..
-                }),
-            ) => return None,
+            (Kind::Script { .. }, Some(table)) if table.statements.is_some() => return None,
             (_, None) => "a [language.functions] table",
             (_, Some(_)) => "`functions.statements`",
         };

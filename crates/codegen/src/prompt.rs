@@ -11,10 +11,8 @@ const CLOSING: &str = "Reply with the complete code in one code block.";
 
 /// The opening of the conversation.
 pub(super) fn opening(problem: &Problem, language: &Language) -> Chat {
-    Chat::new(
-        language.primer().map(Into::into),
-        question(problem, language),
-    )
+    let system = language.primer().map(Into::into);
+    Chat::new(system, problem.question(language))
 }
 
 /// The question that follows a failed attempt.
@@ -25,77 +23,56 @@ pub(super) fn correction(feedback: &str) -> String {
 impl Problem {
     /// What a model is asked, after the language's primer. It holds no hidden test.
     pub fn question(&self, language: &Language) -> String {
-        question(self, language)
-    }
-}
-
-/// The question, made from a copy of the problem that has no hidden tests.
-fn question(problem: &Problem, language: &Language) -> String {
-    let problem = problem.public();
-    let title = language.title();
-    let statement = problem.statement.trim().replace("<LANG>", title);
-    let block = |code: &str| format!("```{}\n{}\n```", language.name, code.trim());
-    let mut parts = Vec::new();
-    match (&problem.kind, &language.functions) {
-        (
+        // The question is made from a copy of the problem that has no hidden tests.
+        let problem = self.public();
+        let title = language.title();
+        let statement = problem.statement.trim().replace("<LANG>", title);
+        let block = |code: &str| format!("```{}\n{}\n```", language.name, code.trim());
+        let mut parts = Vec::new();
+        match &problem.kind {
             Kind::Script {
                 stub: Some(stub), ..
-            },
-            _,
-        ) => {
-            parts.push(format!(
-                "Complete this {title} function.\n\n{}",
-                block(stub)
-            ));
-        }
-        (Kind::Script { tests, .. }, _) => {
-            parts.push(statement);
-            parts.push(format!(
-                "It must pass this test:\n\n{}",
-                block(&tests.visible.join("\n"))
-            ));
-        }
-        (
+            } => {
+                parts.push(format!("Complete this {title} function."));
+                parts.push(block(stub));
+            }
+            Kind::Script { tests, .. } => {
+                parts.extend([statement, "It must pass this test:".into()]);
+                parts.push(block(&tests.visible.join("\n")));
+            }
             Kind::Function {
                 signature,
                 constraints,
                 tests,
-            },
-            Some(functions),
-        ) => {
-            parts.push(statement);
-            parts.push(
-                constraints
-                    .iter()
-                    .map(|rule| format!("- {rule}\n"))
-                    .collect(),
-            );
-            let declared = block(&functions.spell_signature(signature));
-            parts.push(format!(
-                "Write it in {title}, with this signature:\n\n{declared}"
-            ));
-            let examples = tests.visible.iter().map(|test| {
-                let call = functions.spell_call(signature, &test.arguments);
-                format!("{call} returns {}\n", functions.spell_value(&test.expected))
-            });
-            parts.push(examples.collect());
-        }
-        (Kind::Program { tests, .. }, _) => {
-            parts.push(statement);
-            if !problem.statement.contains("<LANG>") {
-                parts.push(format!("Write it in {title}."));
+            } => {
+                parts.push(statement);
+                if let Some(functions) = &language.functions {
+                    parts.push(constraints.iter().map(|it| format!("- {it}\n")).collect());
+                    parts.push(format!("Write it in {title}, with this signature:"));
+                    parts.push(block(&functions.spell_signature(signature)));
+                    let examples = tests.visible.iter().map(|test| {
+                        let call = functions.spell_call(signature, &test.arguments);
+                        format!("{call} returns {}\n", functions.spell_value(&test.expected))
+                    });
+                    parts.push(examples.collect());
+                }
             }
-            parts.extend(tests.visible.iter().map(example));
+            Kind::Program { tests, .. } => {
+                parts.push(statement);
+                if !problem.statement.contains("<LANG>") {
+                    parts.push(format!("Write it in {title}."));
+                }
+                parts.extend(tests.visible.iter().map(example));
+            }
         }
-        (Kind::Function { .. }, None) => parts.push(statement),
+        parts.push(CLOSING.to_owned());
+        let parts: Vec<&str> = parts
+            .iter()
+            .map(|part| part.trim())
+            .filter(|part| !part.is_empty())
+            .collect();
+        parts.join("\n\n")
     }
-    parts.push(CLOSING.to_owned());
-    let parts: Vec<&str> = parts
-        .iter()
-        .map(|part| part.trim())
-        .filter(|part| !part.is_empty())
-        .collect();
-    parts.join("\n\n")
 }
 
 fn example(run: &Run) -> String {

@@ -23,7 +23,7 @@ use super::settings::Settings;
 use super::tally::Counts;
 
 /// A line of human-eval's samples file. The other fields are those of samples that a claim kept.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Prediction {
     task_id: Json,
     #[serde(alias = "solution")]
@@ -50,21 +50,15 @@ pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
     let problems: Vec<Problem> = filed.into_iter().map(|(_, problem)| problem).collect();
     check(problems.iter())?;
 
-    let grader = Grader::new(
-        language,
-        &settings.project,
-        &problems.iter().collect::<Vec<_>>(),
-        &files,
-    )?;
+    let all = Vec::from_iter(&problems);
+    let grader = Grader::new(language, &settings.project, &all, &files)?;
     let answers = answers(&problems, &by_id, &mut warnings);
+    let none = Prediction::default();
     let samples = answers.par_iter().map(|&(problem, number, prediction)| {
-        let completion = prediction
-            .and_then(|given| given.completion.as_deref())
-            .unwrap_or_default();
-        let turns = prediction
-            .map(|given| given.turns.clone())
-            .unwrap_or_default();
-        Ok(Sample::of_completion(&grader, problem, number, completion)?.with_turns(turns))
+        let given = prediction.unwrap_or(&none);
+        let completion = given.completion.as_deref().unwrap_or_default();
+        let sample = Sample::of_completion(&grader, problem, number, completion)?;
+        Ok(sample.with_turns(given.turns.clone()))
     });
     let samples: Vec<Sample> = samples.collect::<Result<_, TaskError>>()?;
     let mut counts = Counts::default();
@@ -140,10 +134,10 @@ fn by_id<'a>(
         .collect();
     let mut unknown = Vec::new();
     for prediction in predictions {
-        let id = prediction.task_id.as_str().map_or_else(
-            || prediction.task_id.to_string(),
-            |id| canonical(id).into_owned(),
-        );
+        let id = match &prediction.task_id {
+            Json::String(id) => canonical(id).into_owned(),
+            number => number.to_string(),
+        };
         // Other harnesses write MBPP's numbers as `Mbpp/2`.
         let number = id
             .split_once('/')

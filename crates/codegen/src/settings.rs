@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use benchclaim_scoring::{TaskError, TextPath};
+use benchclaim_scoring::{TaskError, TextPath, json_text};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -93,13 +93,9 @@ pub(super) fn here() -> PathBuf {
 
 /// A list, or one value with commas in it, as a command line gives it.
 pub(super) fn words<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
-    let word = |json: &Json| {
-        json.as_str()
-            .map_or_else(|| json.to_string(), str::to_owned)
-    };
     Ok(match Json::deserialize(from)? {
-        Json::Array(items) => items.iter().map(word).collect(),
-        one => word(&one)
+        Json::Array(items) => items.iter().map(json_text).collect(),
+        one => json_text(&one)
             .split(',')
             .map(|word| word.trim().to_owned())
             .collect(),

@@ -138,7 +138,7 @@ impl Counts {
     }
 
     pub(super) fn pass_at(&self, k: u64) -> Option<f64> {
-        mean_pass_at(self.problems.values(), k)
+        mean_pass_at(self.problems.values().collect(), k)
     }
 
     /// The figures, with pass@k for 1 and for each of `ks`.
@@ -146,14 +146,12 @@ impl Counts {
         let samples = self.samples();
         let with_visible = samples.saturating_sub(self.no_visible);
         let count = |count: u64| Some(count as f64);
+        let ended = |category| count(self.categories.get(&category).copied().unwrap_or(0));
         let tokens = |part: fn(Tokens) -> u64| self.tokens().map(|tokens| part(tokens) as f64);
         let mut figures = metrics([
             ("problems", count(self.problems.len() as u64)),
             ("samples", count(samples)),
-            (
-                "passed",
-                count(self.categories.get(&Category::None).copied().unwrap_or(0)),
-            ),
+            ("passed", ended(Category::None)),
             ("parsed", share(self.parsed, samples)),
             ("type_checked", share(self.checked.1, self.checked.0)),
             ("ran", share(self.ran, samples)),
@@ -167,18 +165,12 @@ impl Counts {
             ("cost", self.cost()),
         ]);
         for category in Category::FAILURES {
-            figures.insert(
-                category.name().into(),
-                count(self.categories.get(&category).copied().unwrap_or(0)),
-            );
+            figures.insert(category.name().into(), ended(category));
         }
         for &k in ks.iter().chain(&[1]) {
             figures.insert(format!("pass@{k}"), self.pass_at(k));
             for (label, tried) in self.breakdown() {
-                figures.insert(
-                    format!("pass@{k}/{label}"),
-                    mean_pass_at(tried.into_iter(), k),
-                );
+                figures.insert(format!("pass@{k}/{label}"), mean_pass_at(tried, k));
             }
         }
         figures
@@ -204,11 +196,10 @@ impl Counts {
     }
 }
 
-fn mean_pass_at<'a>(problems: impl ExactSizeIterator<Item = &'a Tried>, k: u64) -> Option<f64> {
+fn mean_pass_at(problems: Vec<&Tried>, k: u64) -> Option<f64> {
     let count = problems.len();
-    let sum: Option<f64> = problems
-        .map(|tried| pass_at_k(tried.samples, tried.passed, k))
-        .sum();
+    let each = |tried: &Tried| pass_at_k(tried.samples, tried.passed, k);
+    let sum: Option<f64> = problems.into_iter().map(each).sum();
     sum.filter(|_| count > 0).map(|sum| sum / count as f64)
 }
 

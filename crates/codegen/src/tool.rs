@@ -43,14 +43,10 @@ impl Tool {
         problems: &'a BTreeMap<String, Problem>,
         files: &[PathBuf],
     ) -> Result<Started<'a>, TaskError> {
-        let Self {
-            model,
-            language,
-            attempts,
-        } = self;
+        let (model, attempts) = (self.model, self.attempts.get());
         let bad = |error: &dyn std::fmt::Display| TaskError::input("the plan", error);
         model.validate().map_err(|error| bad(&error))?;
-        let language = language.checked().map_err(|error| bad(&error))?;
+        let language = self.language.checked().map_err(|error| bad(&error))?;
         for problem in problems.values() {
             let name = &language.name;
             let excluded = || {
@@ -64,12 +60,8 @@ impl Tool {
                 return Err(Unrunnable::Problem(problem.id.clone(), why).into());
             }
         }
-        let grader = Grader::new(
-            language,
-            request.project,
-            &problems.values().collect::<Vec<_>>(),
-            files,
-        )?;
+        let all = Vec::from_iter(problems.values());
+        let grader = Grader::new(language, request.project, &all, files)?;
         let mut run_times = BTreeMap::new();
         let replies = match request.answers {
             Answers::Asked(journal) => Replies::resume(model, journal, request.clients)?,
@@ -88,7 +80,7 @@ impl Tool {
             solver: Solver {
                 replies,
                 grader,
-                attempts: attempts.get(),
+                attempts,
             },
             problems,
         })
@@ -118,10 +110,7 @@ impl Respondent for Started<'_> {
         let toolchain = &self.solver.grader.toolchain;
         Parts {
             version: toolchain.version.clone(),
-            programs: toolchain
-                .programs()
-                .map(|(name, path)| (name.clone(), path.clone()))
-                .collect(),
+            programs: Vec::from_iter(toolchain.programs.clone()),
             resumed: self.solver.replies.resumed(),
         }
     }

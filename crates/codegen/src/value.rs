@@ -1,7 +1,5 @@
 //! Typed test values, and when two of them are the same answer.
 
-use std::fmt;
-
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -119,35 +117,6 @@ fn variant(json: &Json) -> Option<(&str, &Json)> {
         .iter()
         .next()
         .map(|(name, inner)| (name.as_str(), inner))
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let join = |items: &[Self]| {
-            let shown: Vec<String> = items.iter().map(ToString::to_string).collect();
-            shown.join(", ")
-        };
-        match self {
-            Self::Unit => f.write_str("()"),
-            Self::Bool(truth) => write!(f, "{truth}"),
-            Self::Int(number) => write!(f, "{number}"),
-            Self::Float(number) => write!(f, "{number:?}"),
-            Self::String(text) => write!(f, "{text:?}"),
-            Self::List(items) => write!(f, "[{}]", join(items)),
-            Self::Tuple(items) => write!(f, "({})", join(items)),
-            Self::Map(entries) => {
-                let shown: Vec<String> = entries
-                    .iter()
-                    .map(|(key, value)| format!("{key}: {value}"))
-                    .collect();
-                write!(f, "{{{}}}", shown.join(", "))
-            }
-            Self::None => f.write_str("None"),
-            Self::Some(inner) => write!(f, "Some({inner})"),
-            Self::Ok(inner) => write!(f, "Ok({inner})"),
-            Self::Err(inner) => write!(f, "Err({inner})"),
-        }
-    }
 }
 
 /// How a problem compares an answer with the expected one.

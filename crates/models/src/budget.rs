@@ -1,6 +1,8 @@
 //! What requests may take at once and in all: places in flight, and money.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use benchclaim_types::sync::lock;
 
 use super::chat::Tokens;
 use super::{Cost, Price};
@@ -47,7 +49,7 @@ impl Budget {
 
     /// Waits for room. `None` if a request that costs `dearest` can never be afforded.
     pub(super) fn admit(&self, dearest: Cost) -> Option<Permit<'_>> {
-        let mut state = self.lock();
+        let mut state = lock(&self.state);
         loop {
             if state.spent + dearest > self.cap {
                 return None;
@@ -67,15 +69,11 @@ impl Budget {
                 .unwrap_or_else(PoisonError::into_inner);
         }
     }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Drop for Permit<'_> {
     fn drop(&mut self) {
-        let mut state = self.budget.lock();
+        let mut state = lock(&self.budget.state);
         state.in_flight -= 1;
         state.reserved = Cost(state.reserved.0.saturating_sub(self.reserved.0));
         state.spent = state.spent + self.charge;

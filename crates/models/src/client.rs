@@ -1,8 +1,9 @@
 //! Sends requests, and tries again after passing faults.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
 
+use benchclaim_types::sync::lock;
 use benchclaim_types::{Bytes, Digest, Nanos, Rng, text};
 use ureq::http::HeaderMap;
 
@@ -128,11 +129,11 @@ impl Client {
         if self.model.api == Api::Mock {
             return Ok(self.mock(chat));
         }
-        if let (MAX_OUTAGES.., Some(fault)) = &*self.outage() {
+        if let (MAX_OUTAGES.., Some(fault)) = &*lock(&self.outage) {
             return Err(fault.clone());
         }
         let asked = self.with_retries(&wire::request(&self.model, chat, sample).to_string());
-        let mut outage = self.outage();
+        let mut outage = lock(&self.outage);
         match &asked {
             Ok(_) => *outage = (0, None),
             Err(fault) if fault.is_general() => *outage = (outage.0 + 1, Some(fault.clone())),
@@ -213,21 +214,14 @@ impl Client {
     }
 
     fn reply(&self, body: &str, duration: Nanos) -> Result<Reply, Fault> {
-        let answer = wire::answer(self.model.api, body).ok_or_else(|| match body.trim() {
+        let reply = wire::reply(&self.model, body, duration).ok_or_else(|| match body.trim() {
             "" => Fault::Empty,
             _ => Fault::Malformed(self.quote(&wire::complaint(body))),
         })?;
         Ok(Reply {
-            text: self.without_key(&answer.text),
-            stop: answer.stop,
-            tokens: answer.tokens,
-            cost: self
-                .model
-                .price
-                .zip(answer.tokens)
-                .map(|(price, tokens)| price.of(tokens)),
-            duration,
-            served_by: answer.served_by.map(|name| self.quote(&name)),
+            text: self.without_key(&reply.text),
+            served_by: reply.served_by.map(|name| self.quote(&name)),
+            ..reply
         })
     }
 
@@ -252,10 +246,6 @@ impl Client {
             Some(key) => words.replace(key, "[key]"),
             None => words.to_owned(),
         }
-    }
-
-    fn outage(&self) -> MutexGuard<'_, (u32, Option<Fault>)> {
-        self.outage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

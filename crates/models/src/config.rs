@@ -137,46 +137,29 @@ impl Model {
         let is_variable = |name: &String| {
             !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
         };
-        let rules = [
-            (self.max_tokens > 0, "`max_tokens` must be at least 1"),
-            (
-                (1..=Self::MAX_CONCURRENCY).contains(&self.concurrency),
-                "`concurrency` must be from 1 to 256",
-            ),
-            (
-                self.temperature.is_none_or(amount),
-                "`temperature` must be 0 or more",
-            ),
-            (
-                self.price
-                    .is_none_or(|price| amount(price.input) && amount(price.output)),
-                "a `price` must be 0 or more",
-            ),
-            (
-                self.spend_cap.is_none_or(amount),
-                "`spend_cap` must be 0 or more",
-            ),
-            (
-                self.spend_cap.is_none() || self.price.is_some(),
-                "`spend_cap` needs `price = { input = ..., output = ... }`",
-            ),
-            (
-                self.replies.is_empty() || self.api == Api::Mock,
-                "`replies` is only for `api = \"mock\"`",
-            ),
-            (
-                self.key_env.as_ref().is_none_or(is_variable),
-                "`key_env` is the name of an environment variable, never the key itself",
-            ),
-            (
-                self.base_url.as_deref().is_none_or(is_plain_url),
-                "`base_url` must be an http:// or https:// address with no user, password or query; a key goes in the variable that `key_env` names",
-            ),
-        ];
-        match rules.iter().find(|(holds, _)| !holds) {
-            Some((_, why)) => Err(self.bad(*why)),
-            None => Ok(()),
-        }
+        let is_price = |price: Price| amount(price.input) && amount(price.output);
+        let why = if self.max_tokens == 0 {
+            "`max_tokens` must be at least 1"
+        } else if !(1..=Self::MAX_CONCURRENCY).contains(&self.concurrency) {
+            "`concurrency` must be from 1 to 256"
+        } else if !self.temperature.is_none_or(amount) {
+            "`temperature` must be 0 or more"
+        } else if !self.price.is_none_or(is_price) {
+            "a `price` must be 0 or more"
+        } else if !self.spend_cap.is_none_or(amount) {
+            "`spend_cap` must be 0 or more"
+        } else if self.spend_cap.is_some() && self.price.is_none() {
+            "`spend_cap` needs `price = { input = ..., output = ... }`"
+        } else if !self.replies.is_empty() && self.api != Api::Mock {
+            "`replies` is only for `api = \"mock\"`"
+        } else if !self.key_env.as_ref().is_none_or(is_variable) {
+            "`key_env` is the name of an environment variable, never the key itself"
+        } else if !self.base_url.as_deref().is_none_or(is_plain_url) {
+            "`base_url` must be an http:// or https:// address with no user, password or query; a key goes in the variable that `key_env` names"
+        } else {
+            return Ok(());
+        };
+        Err(self.bad(why))
     }
 
     /// The variable that holds the key. A provider's usual one is never sent to another address unasked.

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use benchclaim_scoring::{Clients, Flaw, ScoreError, TaskError};
 use benchclaim_types::Digest;
+use benchclaim_types::sync::lock;
 use serde::Serialize;
 
 use super::chat::{Chat, Reply};
@@ -96,8 +97,7 @@ impl Replies {
             .ask(chat, sample)
             .map_err(|fault| Flaw::unchecked(fault.to_string()))?;
         let line = format!("\n{}", serde_json::json!([request, reply]));
-        let mut journal = live.journal.lock().unwrap_or_else(PoisonError::into_inner);
-        journal
+        lock(&live.journal)
             .write_all(line.as_bytes())
             .map_err(|error| TaskError::input(live.path.display(), error))?;
         Ok(reply)

@@ -1,17 +1,10 @@
 //! The request and response bodies of the two APIs.
 
+use benchclaim_types::Nanos;
 use serde_json::{Value as Json, json};
 
-use super::chat::{Chat, Stop, Tokens};
+use super::chat::{Chat, Reply, Stop, Tokens};
 use super::{Api, Model};
-
-/// The parts of a response that both APIs have.
-pub(super) struct Answer {
-    pub text: String,
-    pub stop: Stop,
-    pub tokens: Option<Tokens>,
-    pub served_by: Option<String>,
-}
 
 /// The body that asks `model` for sample number `sample` of `chat`.
 pub(super) fn request(model: &Model, chat: &Chat, sample: u32) -> Json {
@@ -61,11 +54,11 @@ pub(super) fn headers(api: Api, key: Option<&str>) -> Vec<(&'static str, String)
     headers
 }
 
-/// Reads a successful response. `None` if it is not one of this API.
-pub(super) fn answer(api: Api, body: &str) -> Option<Answer> {
+/// Reads a successful response, which took `duration`. `None` if it is not one of the model's API.
+pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Reply> {
     let body: Json = serde_json::from_str(body).ok()?;
     let count = |name: &str| body["usage"][name].as_u64();
-    let (content, reason, input, output) = if api == Api::Anthropic {
+    let (content, reason, input, output) = if model.api == Api::Anthropic {
         let cached = ["cache_creation_input_tokens", "cache_read_input_tokens"]
             .into_iter()
             .filter_map(count);
@@ -101,12 +94,15 @@ pub(super) fn answer(api: Api, body: &str) -> Option<Answer> {
         Some("error") => return None,
         _ => Stop::Finished,
     };
-    Some(Answer {
+    let tokens = input
+        .zip(output)
+        .map(|(input, output)| Tokens { input, output });
+    Some(Reply {
         text: text_of(content),
         stop,
-        tokens: input
-            .zip(output)
-            .map(|(input, output)| Tokens { input, output }),
+        tokens,
+        cost: model.price.zip(tokens).map(|(price, used)| price.of(used)),
+        duration,
         served_by: body["model"].as_str().map(str::to_owned),
     })
 }

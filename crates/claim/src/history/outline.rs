@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use benchclaim_gate::{GateOutcome, Outcome, Role, Standing};
 use benchclaim_ledger::{Id, Kind};
 use benchclaim_types::Digest;
+use benchclaim_types::sync::lock;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
@@ -129,7 +130,7 @@ pub(super) struct Subjects(Mutex<HashSet<Arc<Subject>>>);
 
 impl Subjects {
     fn share(&self, subject: Subject) -> Arc<Subject> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         known.get(&subject).cloned().unwrap_or_else(|| {
             let subject = Arc::new(subject);
             known.insert(Arc::clone(&subject));

@@ -4,4 +4,4 @@ mod toolchain;
 mod workspace;
 
 pub(super) use toolchain::{Toolchain, Unrunnable};
-pub(super) use workspace::{Ran, Step, Workspace};
+pub(super) use workspace::{Ran, Workspace};

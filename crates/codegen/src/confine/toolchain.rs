@@ -13,13 +13,13 @@ use benchclaim_scoring::TaskError;
 use benchclaim_types::slots::fill;
 use tempfile::TempDir;
 
-use crate::language::Language;
+use crate::language::{BadLanguage, Language};
 
 /// Why code could not be run at all.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Unrunnable {
-    #[error("language `{0}`: {1}")]
-    Toolchain(String, String),
+    #[error(transparent)]
+    Toolchain(#[from] BadLanguage),
     #[error("problem {0}: {1}")]
     Problem(String, String),
     #[error("{0}, and generated code never runs unconfined")]
@@ -38,10 +38,10 @@ impl From<Unrunnable> for TaskError {
 
 /// A language whose programs have been found on this machine.
 pub(crate) struct Toolchain {
-    pub(super) language: Language,
+    pub language: Language,
     pub(super) project: PathBuf,
     /// By the first word of a command. One that is not here is built by an earlier command.
-    pub(super) programs: BTreeMap<String, PathBuf>,
+    pub programs: BTreeMap<String, PathBuf>,
     pub(super) read: Vec<PathBuf>,
     pub(super) hide: Vec<PathBuf>,
     pub(super) idle: Mutex<Vec<Station>>,
@@ -66,7 +66,6 @@ impl Toolchain {
     ) -> Result<Self, Unrunnable> {
         confinement().map_err(ExecError::from)?;
         let project = fs::canonicalize(project)?;
-        let broken = |why: String| Unrunnable::Toolchain(language.name.clone(), why);
         let mut programs = BTreeMap::new();
         let commands = [
             &language.parse,
@@ -79,11 +78,9 @@ impl Toolchain {
                 continue;
             }
             let name = expand(word, &project);
-            let found = find_program(&name, &project, &search_path()).ok_or_else(|| {
-                broken(format!(
-                    "`{word}` was not found; install it, or put its folder on PATH"
-                ))
-            })?;
+            let absent = format!("`{word}` was not found; install it, or put its folder on PATH");
+            let found = find_program(&name, &project, &search_path());
+            let found = found.ok_or_else(|| language.bad(absent))?;
             programs.insert(word.clone(), behind_shim(&found).unwrap_or(found));
         }
         let mut read: Vec<PathBuf> = programs
@@ -91,7 +88,9 @@ impl Toolchain {
             .flat_map(|program| install_roots(program))
             .collect();
         for file in &language.files {
-            read.push(needed(file, &project).map_err(|why| broken(format!("{file}: {why}")))?);
+            read.push(
+                needed(file, &project).map_err(|why| language.bad(format!("{file}: {why}")))?,
+            );
         }
         read.sort();
         read.dedup();
@@ -110,15 +109,6 @@ impl Toolchain {
         };
         toolchain.version = toolchain.ask_version()?;
         Ok(toolchain)
-    }
-
-    pub(crate) fn language(&self) -> &Language {
-        &self.language
-    }
-
-    /// The programs that the language's commands start.
-    pub(crate) fn programs(&self) -> impl Iterator<Item = (&String, &PathBuf)> {
-        self.programs.iter()
     }
 }
 
@@ -140,13 +130,8 @@ fn search_path() -> OsString {
 /// `text` with the folders that a plan names by word.
 fn expand(text: &str, project: &Path) -> String {
     let home = env::home_dir().unwrap_or_default();
-    fill(
-        text,
-        &[
-            ("project", &project.to_string_lossy()),
-            ("home", &home.to_string_lossy()),
-        ],
-    )
+    let (project, home) = (project.to_string_lossy(), home.to_string_lossy());
+    fill(text, &[("project", &project), ("home", &home)])
 }
 
 pub(super) fn environment(language: &Language, project: &Path) -> Vec<(OsString, OsString)> {
@@ -161,12 +146,9 @@ pub(super) fn environment(language: &Language, project: &Path) -> Vec<(OsString,
         .map(|(name, value)| (name.into(), value.into()))
         .into();
     variables.insert("PATH".into(), search_path());
-    variables.extend(
-        language
-            .env
-            .iter()
-            .map(|(name, value)| (name.into(), expand(value, project).into())),
-    );
+    for (name, value) in &language.env {
+        variables.insert(name.into(), expand(value, project).into());
+    }
     variables.into_iter().collect()
 }
 

@@ -2,30 +2,23 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 use std::{env, fs, io};
 
 use benchclaim_exec::{End, Executor, Job, Limits, Local, LocalOptions, Sandbox, own_scratch_root};
-use benchclaim_types::fs::remove;
+use benchclaim_types::fs::{entries, remove};
 use benchclaim_types::slots::fill;
+use benchclaim_types::sync::lock;
 use benchclaim_types::{Bytes, Nanos, text};
 use tempfile::TempDir;
 
 use super::toolchain::Station;
 use super::toolchain::environment;
 use super::{Toolchain, Unrunnable};
-use crate::language::Language;
 use crate::problem::{Kind, Problem, Run};
 
 /// The largest file that a compiler may write.
 const MAX_BUILT: Bytes = Bytes::mib(512);
-
-/// A command of a language that runs before the tests.
-#[derive(Clone, Copy)]
-pub(crate) enum Step {
-    Parse,
-    Check,
-}
 
 /// What a command did.
 pub(crate) struct Ran {
@@ -71,11 +64,7 @@ impl Toolchain {
     }
 
     pub(super) fn empty_workspace(&self) -> Result<Workspace<'_>, Unrunnable> {
-        let idle = self
-            .idle
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .pop();
+        let idle = lock(&self.idle).pop();
         let station = idle.map_or_else(|| self.new_station(), Ok)?;
         let folder = station.folder.path().join("sample");
         fs::create_dir(&folder)?;
@@ -90,34 +79,21 @@ impl Toolchain {
     }
 
     pub(super) fn ask_version(&self) -> Result<Option<String>, Unrunnable> {
-        let Language {
-            name,
-            version_command,
-            limits,
-            ..
-        } = &self.language;
-        if version_command.is_empty() {
+        let (command, limits) = (&self.language.version_command, &self.language.limits);
+        if command.is_empty() {
             return Ok(None);
         }
-        let ran = self.empty_workspace()?.execute(
-            version_command,
-            None,
-            limits.check_time,
-            limits.output,
-        )?;
+        let mut space = self.empty_workspace()?;
+        let ran = space.execute(command, None, limits.check_time, limits.output)?;
         if !ran.end.is_success() {
             let why = format!(
                 "`version_command` {} in the sandbox; name what it needs under `files`. {}",
                 ran.end, ran.stderr
             );
-            return Err(Unrunnable::Toolchain(name.clone(), why));
+            return Err(self.language.bad(why).into());
         }
-        Ok(ran
-            .stdout
-            .lines()
-            .chain(ran.stderr.lines())
-            .next()
-            .map(|line| text::head(line.trim(), 200)))
+        let first = ran.stdout.lines().chain(ran.stderr.lines()).next();
+        Ok(first.map(|line| text::head(line.trim(), 200)))
     }
 
     fn new_station(&self) -> Result<Station, Unrunnable> {
@@ -153,13 +129,9 @@ pub(crate) struct Workspace<'a> {
 }
 
 impl Workspace<'_> {
-    /// Runs a step, if the language has it.
-    pub(crate) fn step(&mut self, step: Step) -> Result<Option<Ran>, Unrunnable> {
+    /// Runs `parse` or `check`, if the language has that command, and gives the run if it fails.
+    pub(crate) fn refusal(&mut self, command: &[String]) -> Result<Option<Ran>, Unrunnable> {
         let language = &self.toolchain.language;
-        let command = match step {
-            Step::Parse => &language.parse,
-            Step::Check => &language.check,
-        };
         if command.is_empty() {
             return Ok(None);
         }
@@ -167,18 +139,15 @@ impl Workspace<'_> {
         if ran.stderr.trim().is_empty() {
             ran.stderr = self.without_paths(&text::head(&ran.stdout, 2000));
         }
-        Ok(Some(ran))
+        Ok((!ran.end.is_success()).then_some(ran))
     }
 
     /// Runs the program, on the input of `test` if there is one.
     pub(crate) fn run(&mut self, test: Option<&Run>) -> Result<Ran, Unrunnable> {
         let limit = self.toolchain.language.limits.time;
         let first = self.run_for(test, limit)?;
-        match first
-            .cpu
-            .and_then(|cpu| fair_time(limit, cpu))
-            .filter(|_| first.end == End::TimedOut)
-        {
+        let used = first.cpu.filter(|_| first.end == End::TimedOut);
+        match used.and_then(|cpu| fair_time(limit, cpu)) {
             Some(longer) => self.run_for(test, longer),
             None => Ok(first),
         }
@@ -238,10 +207,7 @@ impl Workspace<'_> {
                 if command.first().is_some_and(|word| !word.starts_with("./"))
                     && self.folder.is_dir() =>
             {
-                return Err(Unrunnable::Toolchain(
-                    self.toolchain.language.name.clone(),
-                    why.clone(),
-                ));
+                return Err(self.toolchain.language.bad(why.clone()).into());
             }
             _ => {}
         }
@@ -262,13 +228,8 @@ impl Workspace<'_> {
     }
 
     fn argv(&self, command: &[String], args: &[String]) -> Vec<OsString> {
-        let Toolchain {
-            language,
-            project,
-            programs,
-            ..
-        } = self.toolchain;
-        let (solution, project) = (language.solution_file(), project.to_string_lossy());
+        let solution = self.toolchain.language.solution_file();
+        let project = self.toolchain.project.to_string_lossy();
         let home = env::home_dir().unwrap_or_default();
         let home = home.to_string_lossy();
         let slots = [
@@ -281,7 +242,7 @@ impl Workspace<'_> {
         ];
         let mut argv: Vec<OsString> = Vec::new();
         for word in command {
-            match programs.get(word) {
+            match self.toolchain.programs.get(word) {
                 Some(program) if argv.is_empty() => argv.push(program.into()),
                 None if argv.is_empty() => argv.push(self.folder.join(fill(word, &slots)).into()),
                 _ if word == "{args}" => argv.extend(args.iter().map(Into::into)),
@@ -311,18 +272,10 @@ impl Drop for Workspace<'_> {
         let Some(station) = self.station.take() else {
             return;
         };
-        let entries = || fs::read_dir(station.folder.path());
-        entries()
-            .into_iter()
-            .flatten()
-            .flatten()
-            .for_each(|entry| _ = remove(&entry.path()));
-        if entries().is_ok_and(|mut left| left.next().is_none()) {
-            self.toolchain
-                .idle
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .push(station);
+        let left = || entries(station.folder.path());
+        left().iter().flatten().for_each(|path| _ = remove(path));
+        if left().is_ok_and(|left| left.is_empty()) {
+            lock(&self.toolchain.idle).push(station);
         }
     }
 }

@@ -73,19 +73,14 @@ fn files(path: &Path) -> std::io::Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let listed = std::fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut files = listed.collect::<std::io::Result<Vec<_>>>()?;
+    let mut files = benchclaim_types::fs::entries(path)?;
     files.retain(|file| {
-        let name = file
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .to_lowercase();
+        let name = file.file_name().unwrap_or_default();
+        let name = name.to_string_lossy().to_lowercase();
         let name = name.strip_suffix(".gz").unwrap_or(&name);
         let endings = [".yaml", ".yml", ".json", ".jsonl"];
         !name.starts_with('.') && endings.iter().any(|ending| name.ends_with(ending))
     });
-    files.sort();
     Ok(files)
 }
 

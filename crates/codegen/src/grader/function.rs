@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use benchclaim_types::slots::fill;
 use benchclaim_types::text;
 
-use super::{Failure, Grader, Outcome, broke, failure};
+use super::{Grader, Outcome, broke};
 use crate::confine::{Unrunnable, Workspace};
 use crate::functions::{Functions, quote};
 use crate::grade::{Category, Grade};
@@ -36,13 +36,8 @@ impl Grader {
             Kind::Script { setup, tests, .. } => {
                 let template = functions.statements.as_ref()?;
                 let spell = |(test, mark): (&String, String)| {
-                    fill(
-                        template,
-                        &[
-                            ("mark", &mark),
-                            ("source", &quote(&format!("{setup}\n{test}"))),
-                        ],
-                    )
+                    let source = quote(&format!("{setup}\n{test}"));
+                    fill(template, &[("mark", &mark), ("source", &source)])
                 };
                 tests.all().zip(marks).map(spell).collect()
             }
@@ -69,10 +64,7 @@ impl Grader {
         let results = results(&ran.stdout, mark);
         let result = |index: usize| match results.get(&index) {
             Some(printed) if printed.starts_with('[') => Ok(*printed),
-            Some(error) => Err(Failure {
-                category: Category::RuntimeError,
-                detail: text::head(error, 2000),
-            }),
+            Some(error) => Err((Category::RuntimeError, text::head(error, 2000))),
             None => Err(broke(&ran)),
         };
         let mut outcomes = Vec::new();
@@ -93,15 +85,13 @@ impl Grader {
                 }
             }
             (Kind::Script { tests, .. }, _) => {
-                outcomes.extend(tests.all().enumerate().map(|(index, test)| {
-                    match result(index)? {
+                for (index, test) in tests.all().enumerate() {
+                    let detail = format!("This test failed: {}", text::head(test.trim(), 300));
+                    outcomes.push(result(index).and_then(|printed| match printed {
                         "[true]" | "[True]" => Ok(()),
-                        _ => failure(
-                            Category::LogicError,
-                            format!("This test failed: {}", text::head(test.trim(), 300)),
-                        ),
-                    }
-                }));
+                        _ => Err((Category::LogicError, detail)),
+                    }));
+                }
             }
             _ => outcomes.push(Err(broke(&ran))),
         }
@@ -142,10 +132,8 @@ impl Grader {
             &functions.spell_value(&test.expected),
         ]
         .map(|part| text::head(part, 300));
-        Ok(failure(
-            Category::LogicError,
-            format!("{call} returned {shown}, and should return {expected}."),
-        ))
+        let detail = format!("{call} returned {shown}, and should return {expected}.");
+        Ok(Err((Category::LogicError, detail)))
     }
 }
 
@@ -153,11 +141,9 @@ impl Grader {
 fn results<'a>(stdout: &'a str, mark: &str) -> BTreeMap<usize, &'a str> {
     let mut results = BTreeMap::new();
     for line in stdout.lines() {
-        let marked = line
-            .split_once(mark)
-            .and_then(|(_, rest)| rest.split_once(' '));
-        if let Some((index, result)) =
-            marked.and_then(|(index, result)| Some((index.parse().ok()?, result)))
+        if let Some((_, marked)) = line.split_once(mark)
+            && let Some((index, result)) = marked.split_once(' ')
+            && let Ok(index) = index.parse()
         {
             let twice = |seen: &mut &str| *seen = "The test reported two results.";
             results

@@ -12,24 +12,15 @@ use std::path::{Path, PathBuf};
 use benchclaim_exec::End;
 use benchclaim_types::{Digest, Nanos};
 
-use super::confine::{Ran, Step, Toolchain, Unrunnable};
+use super::confine::{Ran, Toolchain, Unrunnable};
 use super::grade::{Category, Grade, Passed};
 use super::language::Language;
 use super::problem::{Kind, Problem};
 
-struct Failure {
-    category: Category,
-    detail: String,
-}
+/// How a test went wrong, and the words for it.
+type Failure = (Category, String);
 
 type Outcome = Result<(), Failure>;
-
-fn failure(category: Category, detail: impl Into<String>) -> Outcome {
-    Err(Failure {
-        category,
-        detail: detail.into(),
-    })
-}
 
 /// Grades answers in one language.
 pub(super) struct Grader {
@@ -51,8 +42,7 @@ impl Grader {
             .iter()
             .any(|problem| problem.comparison.checker.is_some())
         {
-            let python = Language::find("python", &[])
-                .map_err(|bad| Unrunnable::Toolchain(bad.name, bad.why))?;
+            let python = Language::find("python", &[])?;
             checkers = Some(Box::new(Self::new(python, project, &[], files)?));
         }
         Ok(Self {
@@ -62,7 +52,7 @@ impl Grader {
     }
 
     pub(super) fn language(&self) -> &Language {
-        self.toolchain.language()
+        &self.toolchain.language
     }
 
     /// An error is the fault of the machine or the problem, never of the code.
@@ -71,19 +61,15 @@ impl Grader {
             return Err(Unrunnable::Problem(problem.id.clone(), why));
         }
         let (visible, hidden) = problem.test_counts();
-        let has_check = !self.language().check.is_empty();
+        let language = self.language();
+        let has_check = !language.check.is_empty();
+        let none_of = |total| Passed { passed: 0, total };
         let mut grade = Grade {
             parsed: false,
             type_checked: has_check.then_some(false),
             ran: false,
-            visible: Passed {
-                passed: 0,
-                total: visible,
-            },
-            hidden: Passed {
-                passed: 0,
-                total: hidden,
-            },
+            visible: none_of(visible),
+            hidden: none_of(hidden),
             category: Category::CompileError,
             run_ns: Nanos(0),
             detail: "The reply holds no code.".into(),
@@ -99,17 +85,11 @@ impl Grader {
                 .workspace(problem, code, self.driver(problem, code, &mark))?;
         grade.is_public = hidden == 0 || matches!(problem.kind, Kind::Program { .. });
 
-        if let Some(checked) = space.step(Step::Check)?.filter(|ran| !ran.end.is_success()) {
+        if let Some(checked) = space.refusal(&language.check)? {
             grade.detail = checked.complaint();
-            let is_syntax = self
-                .language()
-                .syntax_errors
-                .iter()
-                .any(|words| checked.stderr.contains(words));
-            grade.parsed = !is_syntax
-                && space
-                    .step(Step::Parse)?
-                    .is_none_or(|ran| ran.end.is_success());
+            let says = |words: &String| checked.stderr.contains(words);
+            let is_syntax = language.syntax_errors.iter().any(says);
+            grade.parsed = !is_syntax && space.refusal(&language.parse)?.is_none();
             return Ok(grade);
         }
         grade.type_checked = has_check.then_some(true);
@@ -123,11 +103,8 @@ impl Grader {
         if !has_check && (!grade.ran || visible + hidden == 0) {
             // The run may have changed its folder.
             drop(space);
-            let parsed = self
-                .toolchain
-                .workspace(problem, code, None)?
-                .step(Step::Parse)?;
-            if let Some(parsed) = parsed.filter(|ran| !ran.end.is_success()) {
+            let mut space = self.toolchain.workspace(problem, code, None)?;
+            if let Some(parsed) = space.refusal(&language.parse)? {
                 (grade.parsed, grade.ran) = (false, false);
                 (grade.category, grade.detail) = (Category::CompileError, parsed.complaint());
             }
@@ -161,23 +138,14 @@ impl Grader {
 
 /// Counts the outcomes, and takes the category from the first failure.
 fn conclude(grade: &mut Grade, outcomes: Vec<Outcome>) {
-    let passed = |skip, take| {
-        outcomes
-            .iter()
-            .skip(skip)
-            .take(take)
-            .filter(|outcome| outcome.is_ok())
-            .count()
-    };
+    let passed = |skip, take| outcomes.iter().skip(skip).take(take).flatten().count();
     grade.visible.passed = passed(0, grade.visible.total);
     grade.hidden.passed = passed(grade.visible.total, grade.hidden.total);
     grade.parsed = true;
     let mut failures = outcomes.into_iter().filter_map(Result::err).peekable();
-    (grade.category, grade.detail) = match failures.peek() {
-        Some(first) => (first.category, first.detail.clone()),
-        None => (Category::None, String::new()),
-    };
-    grade.ran = failures.all(|failure| failure.category == Category::LogicError);
+    let first = failures.peek().cloned();
+    (grade.category, grade.detail) = first.unwrap_or((Category::None, String::new()));
+    grade.ran = failures.all(|(category, _)| category == Category::LogicError);
 }
 
 fn broke(ran: &Ran) -> Failure {
@@ -191,5 +159,5 @@ fn broke(ran: &Ran) -> Failure {
         (End::Exited(_), said) if !said.is_empty() => said.to_owned(),
         (end, said) => format!("The program {end}.\n{said}").trim_end().to_owned(),
     };
-    Failure { category, detail }
+    (category, detail)
 }

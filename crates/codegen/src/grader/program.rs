@@ -3,7 +3,7 @@
 use benchclaim_exec::End;
 use benchclaim_types::text;
 
-use super::{Grader, Outcome, broke, failure};
+use super::{Grader, Outcome, broke};
 use crate::confine::{Unrunnable, Workspace};
 use crate::grade::{Category, Grade};
 use crate::problem::{Problem, Run, Signature, Tests};
@@ -56,12 +56,8 @@ impl Grader {
             };
             let args = test.args.iter().cloned().map(Value::String).collect();
             let arguments = vec![Value::String(test.stdin.clone()), Value::List(args)];
-            self.accepts(
-                problem,
-                signature,
-                arguments,
-                Value::String(printed.trim().to_owned()),
-            )?
+            let got = Value::String(printed.trim().to_owned());
+            self.accepts(problem, signature, arguments, got)?
         } else {
             problem
                 .comparison
@@ -69,12 +65,7 @@ impl Grader {
         };
         let [printed, expected] =
             [printed, &test.expected_stdout].map(|part| text::head(part.trim(), 500));
-        let wrong = || {
-            failure(
-                Category::LogicError,
-                format!("The program printed:\n{printed}\nIt should print:\n{expected}"),
-            )
-        };
-        Ok(if right { Ok(()) } else { wrong() })
+        let detail = format!("The program printed:\n{printed}\nIt should print:\n{expected}");
+        Ok(right.then_some(()).ok_or((Category::LogicError, detail)))
     }
 }

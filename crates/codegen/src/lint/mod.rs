@@ -56,8 +56,7 @@ pub(super) fn check(
         .into_iter()
         .filter(|name| only.is_empty() || only.contains(name))
     {
-        let language = Language::find(name, &settings.declared)
-            .map_err(|bad| Unrunnable::Toolchain(bad.name, bad.why));
+        let language = Language::find(name, &settings.declared).map_err(Unrunnable::from);
         match language.and_then(|language| Grader::new(language, &settings.project, &all, &files)) {
             Ok(grader) => (all.par_iter().zip(&mut each))
                 .try_for_each(|(problem, said)| right::check(problem, &grader, said))?,

@@ -18,32 +18,24 @@ pub(super) struct Band {
     lines: RangeInclusive<usize>,
 }
 
+const fn band(
+    name: &'static str,
+    success: RangeInclusive<f64>,
+    lines: RangeInclusive<usize>,
+) -> Band {
+    Band {
+        name,
+        success,
+        lines,
+    }
+}
+
 pub(super) const BANDS: [Band; 5] = [
-    Band {
-        name: "trivial",
-        success: 0.90..=0.95,
-        lines: 0..=9,
-    },
-    Band {
-        name: "easy",
-        success: 0.75..=0.90,
-        lines: 10..=30,
-    },
-    Band {
-        name: "medium",
-        success: 0.50..=0.75,
-        lines: 30..=60,
-    },
-    Band {
-        name: "hard",
-        success: 0.25..=0.50,
-        lines: 60..=150,
-    },
-    Band {
-        name: "expert",
-        success: 0.0..=0.25,
-        lines: 0..=usize::MAX,
-    },
+    band("trivial", 0.90..=0.95, 0..=9),
+    band("easy", 0.75..=0.90, 10..=30),
+    band("medium", 0.50..=0.75, 30..=60),
+    band("hard", 0.25..=0.50, 60..=150),
+    band("expert", 0.0..=0.25, 0..=usize::MAX),
 ];
 
 /// What the ledger knows of a set's problems.
@@ -89,16 +81,11 @@ impl History {
 
 pub(super) fn calibrated(problem: &Problem, targets: &Targets, history: &History) -> Said {
     let mut said = Said::new();
-    let Some(Band {
-        name,
-        success,
-        lines,
-    }) = BANDS
-        .iter()
-        .find(|band| Some(band.name) == problem.about.difficulty.as_deref())
-    else {
+    let level = problem.about.difficulty.as_deref();
+    let Some(band) = BANDS.iter().find(|band| Some(band.name) == level) else {
         return said;
     };
+    let (name, success, lines) = (band.name, &band.success, &band.lines);
     let lengths = problem
         .solutions
         .values()

@@ -39,14 +39,7 @@ pub fn extract(reply: &str, wanted: Wanted<'_>) -> String {
 /// The code block of `reply`, or all of a reply that has none.
 pub(crate) fn unfenced(reply: &str) -> String {
     match reply.lines().any(|line| fence(line).is_some()) {
-        true => extract(
-            reply,
-            Wanted {
-                tags: &[],
-                definition: None,
-                function: None,
-            },
-        ),
+        true => extract(reply, Wanted::default()),
         false => reply.to_owned(),
     }
 }

@@ -112,7 +112,7 @@ pub(super) fn needed(code: &str, blocks: &[&str], wanted: Wanted<'_>) -> String 
 }
 
 /// What the code is known by.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Wanted<'a> {
     /// The words that may follow a fence around this language, in lower case.
     pub tags: &'a [&'a str],

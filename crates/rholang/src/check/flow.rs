@@ -25,6 +25,12 @@ pub(crate) struct Value {
     pub open: bool,
 }
 
+/// A value of which nothing is known.
+const UNKNOWN: Value = Value {
+    handles: BTreeSet::new(),
+    open: true,
+};
+
 pub(crate) struct Flow {
     /// By binder.
     pub values: Vec<Value>,
@@ -116,10 +122,7 @@ impl Flow {
                     open,
                 }
             }
-            _ => Value {
-                handles: BTreeSet::new(),
-                open: true,
-            },
+            _ => UNKNOWN,
         }
     }
 
@@ -203,14 +206,7 @@ impl Flow {
             fed &= unseen || !feeders.is_empty();
             let formals = &source.formals.kids;
             for formal in formals.iter().filter(|_| unseen) {
-                self.widen(
-                    model,
-                    formal,
-                    Value {
-                        open: true,
-                        ..Value::default()
-                    },
-                );
+                self.widen(model, formal, UNKNOWN);
             }
             for (at, argument) in feeders.iter().flat_map(|s| s.arguments.iter().enumerate()) {
                 if let Some(formal) = formals.get(at).or(formals.last()) {

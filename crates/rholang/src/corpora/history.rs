@@ -1,7 +1,6 @@
 //! Mines a git history for small edits that made a program parse.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use benchclaim_corpus::Draft;
 use benchclaim_scoring::{TaskError, TextPath};
@@ -20,7 +19,7 @@ struct Change<'a> {
 
 pub(super) fn import(repository: TextPath<'_>, max_tokens: usize) -> Result<Draft, TaskError> {
     let list = "log --all --reverse --raw --no-abbrev -z -M --diff-filter=MR --format=%H -- *.rho";
-    let log = git(&repository, list, "")?;
+    let log = git(repository, list, "")?;
     let log = String::from_utf8_lossy(&log);
     let changes = changes(&log);
     let wanted: String = changes
@@ -28,7 +27,7 @@ pub(super) fn import(repository: TextPath<'_>, max_tokens: usize) -> Result<Draf
         .flat_map(|c| c.blobs)
         .flat_map(|id| [id, "\n"])
         .collect();
-    let contents = git(&repository, "cat-file --batch", &wanted)?;
+    let contents = git(repository, "cat-file --batch", &wanted)?;
     let mut blobs = blobs(&contents).map(|bytes| repository.encoding.decode(bytes?).ok());
     let mut fixes = Vec::new();
     for change in &changes {
@@ -46,7 +45,7 @@ pub(super) fn import(repository: TextPath<'_>, max_tokens: usize) -> Result<Draf
         let problem = format!(
             "no edit of at most {max_tokens} tokens made a .rho file parse; raise the option max_tokens"
         );
-        return Err(TaskError::input(repository.display(), problem));
+        return Err(repository.refuse(problem));
     }
     let heads = families(&fixes.iter().map(|fix| fix.2.clone()).collect::<Vec<_>>());
     let clips = fixes
@@ -110,13 +109,9 @@ fn blobs(mut rest: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
     })
 }
 
-fn git(repository: &Path, arguments: &str, input: &str) -> Result<Vec<u8>, TaskError> {
-    let mut command = benchclaim_types::git::command(repository);
+fn git(repository: TextPath<'_>, arguments: &str, input: &str) -> Result<Vec<u8>, TaskError> {
+    let mut command = benchclaim_types::git::command(&repository);
     command.args(["-c", "log.showSignature=false"]);
-    pipe(command.args(arguments.split(' ')), input).map_err(|error| {
-        TaskError::input(
-            repository.display(),
-            format!("{error}; name a git repository"),
-        )
-    })
+    pipe(command.args(arguments.split(' ')), input)
+        .map_err(|error| repository.refuse(format!("{error}; name a git repository")))
 }

@@ -39,7 +39,7 @@ pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, Tas
         history::import(path, max_tokens.unwrap_or(5))
     } else if max_tokens.is_some() {
         let problem = "`max_tokens` does nothing without `history`; remove it";
-        Err(TaskError::input(path.display(), problem))
+        Err(path.refuse(problem))
     } else if fs::has_ending(&path, &["toml"]) {
         from_recipe(&path)
     } else {

@@ -78,12 +78,7 @@ impl Writer {
         let result = self
             .rng
             .pick(&[takes[0], takes[0], Shape::Int, Shape::Bool]);
-        let service = Service {
-            name,
-            selector: None,
-            takes,
-            result: Some(result),
-        };
+        let service = Service::new(name, takes, Some(result));
         let definition = self.scoped(|writer| {
             let (_, reply, formals) = writer.formals(&service);
             let body = writer.body(Goal::Reply(&reply, result), depth);
@@ -122,13 +117,7 @@ impl Writer {
             .pick(&[("sum", "+"), ("multiply", "*"), ("total", "+")]);
         let (noun, over) = (self.noun(), self.rng.pick(&[Shape::List, Shape::Int]));
         let name = self.global(format!("{verb}{}s", capital(noun)));
-        let takes = vec![over, Shape::Int];
-        let service = Service {
-            name,
-            selector: None,
-            takes,
-            result: Some(Shape::Int),
-        };
+        let service = Service::new(name, vec![over, Shape::Int], Some(Shape::Int));
         let definition = self.scoped(|writer| {
             let (values, reply, formals) = writer.formals(&service);
             let (input, so_far, name) = (&values[0], &values[1], &service.name);
@@ -212,13 +201,7 @@ impl Writer {
         let mut services = Vec::new();
         for operation in operations {
             let name = self.global(format!("{}{}", operation.0, capital(noun)));
-            let (takes, result) = (operation.1.to_vec(), Some(operation.4));
-            let service = Service {
-                name,
-                selector: None,
-                takes,
-                result,
-            };
+            let service = Service::new(name, operation.1.to_vec(), Some(operation.4));
             parts.push(self.operate(&service, operation, &cell, state));
             services.push(service);
         }
@@ -234,12 +217,7 @@ impl Writer {
         let ((state, operations), noun) = (self.state(depth), self.noun());
         let prefix = self.rng.pick(&["Make", "New", "make", "create"]);
         let name = self.global(format!("{prefix}{}", capital(noun)));
-        let factory = Service {
-            name,
-            selector: None,
-            takes: vec![state],
-            result: None,
-        };
+        let factory = Service::new(name, vec![state], None);
         let method = |name: &str, operation: &Operation| Service {
             name: name.into(),
             selector: Some(operation.0),

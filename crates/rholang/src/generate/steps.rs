@@ -145,16 +145,7 @@ impl Writer {
     pub(super) fn log_then(&mut self, goal: Goal, depth: usize) -> String {
         let name = self.system("stdoutAck", "rho:io:stdoutAck");
         let takes = vec![self.unused().unwrap_or(Shape::Text)];
-        self.call(
-            &Service {
-                name,
-                selector: None,
-                takes,
-                result: None,
-            },
-            goal,
-            depth,
-        )
+        self.call(&Service::new(name, takes, None), goal, depth)
     }
 
     /// Passes a value through a channel of its own.

@@ -23,6 +23,18 @@ pub(super) struct Service {
     pub(super) result: Option<Shape>,
 }
 
+impl Service {
+    /// A contract that has its name to itself, and so needs no selector.
+    pub(super) fn new(name: String, takes: Vec<Shape>, result: Option<Shape>) -> Self {
+        Self {
+            name,
+            selector: None,
+            takes,
+            result,
+        }
+    }
+}
+
 pub(super) struct Writer {
     pub(super) rng: Rng,
     pub(super) style: Style,

@@ -18,10 +18,7 @@ pub(super) const SLIPS: &[(usize, Slip)] = &[
 fn put_back_missing(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
     let model = &subject.analysis.model;
     let unchanged = |node| {
-        let send = model
-            .sends
-            .iter()
-            .find(|send| std::ptr::eq(send.node, node))?;
+        let send = subject.sends().find(|send| std::ptr::eq(send.node, node))?;
         let ([source], [value]) = (&model.receives[send.guard?].sources[..], send.arguments) else {
             return None;
         };
@@ -61,10 +58,7 @@ fn locks_swapped(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
             &source[a.clone()],
         ]
         .concat();
-        Some(Edit {
-            range: a.start..b.end,
-            text,
-        })
+        Some(Edit::new(a.start..b.end, text))
     };
     receives.iter().filter_map(swap).collect()
 }
@@ -83,10 +77,7 @@ fn request_inside_its_wait(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
         let head = &source[subject.start(wait)..subject.start(body)];
         let gap = &head[head.trim_end().len()..];
         let text = format!("{head}{} |{gap}", subject.program.source_of(request));
-        Some(Edit {
-            range: subject.start(request)..subject.start(body),
-            text,
-        })
+        Some(Edit::new(subject.start(request)..subject.start(body), text))
     };
     subject.all(Rule::Par).filter_map(moved).collect()
 }
@@ -104,5 +95,5 @@ fn sent_back_where_it_came_from(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
         (only_send && receive.arrow == Arrow::Take && !receive.node.holds(target.token))
             .then(|| subject.rewrite(send.channel, subject.program.source_of(source.channel)))
     };
-    model.sends.iter().filter_map(misdirect).collect()
+    subject.sends().filter_map(misdirect).collect()
 }

@@ -31,7 +31,7 @@ const CONNECTIVES: [(&str, &str); 5] = [
 
 /// Only for a variable's one use, so that the variable left unused shows what was meant.
 fn wildcard_for_a_variable(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
-    let binders = subject.analysis.model.binders.iter();
+    let binders = subject.binders();
     let once = binders.filter(|binder| binder.origin == Origin::Pattern && binder.uses.len() == 1);
     once.map(|binder| subject.replace(binder.uses[0], "_"))
         .collect()
@@ -49,12 +49,7 @@ fn joined_twice(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
 
 /// An argument is written twice, or a `Nil` is added at the end.
 fn extra_argument(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
-    let lasts = subject
-        .analysis
-        .model
-        .sends
-        .iter()
-        .filter_map(|send| send.arguments.last());
+    let lasts = subject.sends().filter_map(|send| send.arguments.last());
     let short = lasts.filter(|last| last.end - last.first <= 3);
     let extra = |last| [subject.program.source_of(last), "Nil"];
     short
@@ -83,12 +78,7 @@ fn misspelt_selector(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
         .tokens(&["@"])
         .map(|at| subject.text(at + 1))
         .collect();
-    let firsts = subject
-        .analysis
-        .model
-        .sends
-        .iter()
-        .filter_map(|send| send.arguments.first());
+    let firsts = subject.sends().filter_map(|send| send.arguments.first());
     let selectors = firsts.map(|first| first.first).filter(|&at| {
         subject.program.kind(at) == Kind::String && wanted.contains(&subject.text(at))
     });

@@ -61,12 +61,7 @@ fn hash_comment(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
         .match_indices("// ")
         .map(|found| found.0)
         .filter(starts_line);
-    comments
-        .map(|at| Edit {
-            range: at..at + 2,
-            text: "#".into(),
-        })
-        .collect()
+    comments.map(|at| Edit::new(at..at + 2, "#")).collect()
 }
 
 /// A no-break space, a zero-width space, or a key hit by accident.

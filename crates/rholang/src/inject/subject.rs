@@ -5,6 +5,7 @@ use std::ops::Range;
 use benchclaim_types::Rng;
 
 use crate::check::Analysis;
+use crate::check::scope::{Binder, Send};
 use crate::lang::Program;
 use crate::lang::tree::{Node, Rule};
 
@@ -17,6 +18,13 @@ pub(super) struct Edit {
     pub(super) text: String,
 }
 
+impl Edit {
+    pub(super) fn new(range: Range<usize>, text: impl Into<String>) -> Self {
+        let text = text.into();
+        Self { range, text }
+    }
+}
+
 /// A valid program, and what is known of it.
 pub(super) struct Subject<'p> {
     pub(super) program: &'p Program<'p>,
@@ -27,6 +35,14 @@ pub(super) struct Subject<'p> {
 impl<'p> Subject<'p> {
     pub(super) fn text(&self, at: usize) -> &'p str {
         self.program.text(at)
+    }
+
+    pub(super) fn binders(&self) -> std::slice::Iter<'_, Binder> {
+        self.analysis.model.binders.iter()
+    }
+
+    pub(super) fn sends(&self) -> std::slice::Iter<'_, Send<'p>> {
+        self.analysis.model.sends.iter()
     }
 
     pub(super) fn all(&self, rule: Rule) -> impl Iterator<Item = &'p Node> {
@@ -42,17 +58,11 @@ impl<'p> Subject<'p> {
     }
 
     pub(super) fn replace(&self, at: usize, text: impl Into<String>) -> Edit {
-        Edit {
-            range: self.program.span(at, at + 1),
-            text: text.into(),
-        }
+        Edit::new(self.program.span(at, at + 1), text)
     }
 
     pub(super) fn rewrite(&self, node: &Node, text: impl Into<String>) -> Edit {
-        Edit {
-            range: self.program.span(node.first, node.end),
-            text: text.into(),
-        }
+        Edit::new(self.program.span(node.first, node.end), text)
     }
 
     pub(super) fn append(&self, at: usize, text: &str) -> Edit {
@@ -82,10 +92,7 @@ impl<'p> Subject<'p> {
             _ if starts_line || kept.len() < start || before.ends_with('(') => start..end + gap,
             _ => start..end,
         };
-        Edit {
-            range,
-            text: String::new(),
-        }
+        Edit::new(range, "")
     }
 
     pub(super) fn omissions(&self, texts: &[&str]) -> Vec<Edit> {
@@ -103,10 +110,7 @@ impl<'p> Subject<'p> {
                 kept..self.program.span(item.first, item.end).end
             }
         };
-        Some(Edit {
-            range,
-            text: String::new(),
-        })
+        Some(Edit::new(range, ""))
     }
 
     pub(super) fn start(&self, node: &Node) -> usize {

@@ -55,12 +55,7 @@ fn prefixed(subject: &Subject, sigil: &str, places: impl Iterator<Item = usize>)
 }
 
 fn needless_star(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
-    let values = subject
-        .analysis
-        .model
-        .binders
-        .iter()
-        .filter(|b| b.sort == Sort::Process);
+    let values = subject.binders().filter(|b| b.sort == Sort::Process);
     prefixed(
         subject,
         "*",
@@ -69,12 +64,7 @@ fn needless_star(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
 }
 
 fn needless_quote(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
-    let names = subject
-        .analysis
-        .model
-        .binders
-        .iter()
-        .filter(|b| b.sort == Sort::Name);
+    let names = subject.binders().filter(|b| b.sort == Sort::Name);
     prefixed(
         subject,
         "@",
@@ -93,12 +83,7 @@ fn undeclared(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
 }
 
 fn declared_twice(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
-    let names = subject
-        .analysis
-        .model
-        .binders
-        .iter()
-        .filter(|b| b.origin == Origin::Private);
+    let names = subject.binders().filter(|b| b.origin == Origin::Private);
     names
         .map(|b| subject.append(b.token, &format!(", {}", subject.text(b.token))))
         .collect()

@@ -72,10 +72,7 @@ fn keyword(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
 
 fn uses(subject: &Subject) -> impl Iterator<Item = usize> {
     subject
-        .analysis
-        .model
-        .binders
-        .iter()
+        .binders()
         .flat_map(|binder| binder.uses.iter().copied())
 }
 
@@ -89,12 +86,7 @@ fn variable(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
 
 /// Only where two or more uses show how the name is spelt.
 fn binder(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
-    let binders = subject
-        .analysis
-        .model
-        .binders
-        .iter()
-        .filter(|binder| binder.uses.len() > 1);
+    let binders = subject.binders().filter(|binder| binder.uses.len() > 1);
     let places = binders
         .map(|binder| binder.token)
         .filter(|&at| subject.text(at).len() > 2);
@@ -111,13 +103,12 @@ fn method(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
 
 /// The start of the right name with the end of another, no more than two letters from each.
 fn between_two_names(subject: &Subject, _: &mut Rng) -> Vec<Edit> {
-    let binders = &subject.analysis.model.binders;
     let near =
         |a: &str, b: &str| (1..=2).contains(&benchclaim_text::distance(a.as_bytes(), b.as_bytes()));
     let blend = |at: usize| {
         let right = subject.text(at);
-        binders
-            .iter()
+        subject
+            .binders()
             .map(|binder| subject.text(binder.token))
             .find_map(|other| {
                 let (start, end) = (right.get(..right.len() / 2)?, other.get(other.len() / 2..)?);

@@ -7,22 +7,12 @@ use super::RunError;
 
 /// `path` with forward slashes.
 pub(crate) fn slashed(path: &Path) -> String {
-    let parts: Vec<_> = path
-        .components()
-        .map(|part| part.as_os_str().to_string_lossy())
-        .collect();
-    parts.join("/")
+    Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/")
 }
 
 /// The way from the folder `from` to `to`, both absolute.
 pub(crate) fn relative(from: &Path, to: &Path) -> String {
-    let shared = from
-        .components()
-        .zip(to.components())
-        .take_while(|(a, b)| a == b)
-        .count();
-    let up = from.components().skip(shared).map(|_| Component::ParentDir);
-    slashed(&up.chain(to.components().skip(shared)).collect::<PathBuf>())
+    slashed(&pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned()))
 }
 
 /// `relative` below `base`, unless it climbs out of `top` by `..` or by a link.

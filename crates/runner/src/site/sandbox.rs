@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::{Component, Path, PathBuf};
 
 use benchclaim_claim::Plan;
-use benchclaim_corpus::Corpus;
+use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::{Limits, Sandbox};
 use benchclaim_ledger::Ledger;
 
@@ -35,43 +35,25 @@ pub(super) fn hidden(
         .chain([project.folder.clone()])
         .any(|path| path.starts_with(&root) && path.exists());
     let mut hidden: BTreeSet<PathBuf> = if holds_a_tool {
-        let blobs = corpus
-            .manifest()
-            .clips
-            .iter()
-            .flat_map(|clip| clip.truth.iter().chain([&clip.input]));
+        let blobs = corpus.manifest().clips.iter().flat_map(Clip::blobs);
         blobs.map(|blob| root.join(&blob.path)).collect()
     } else {
         [root].into()
     };
     let stores = [ledger.state_dir(), ledger.evidence().folder().to_owned()];
-    hidden.extend(
-        project
-            .folder
-            .ancestors()
-            .map(|folder| folder.join(".git"))
-            .chain(stores)
-            .filter_map(|path| path.canonicalize().ok()),
-    );
-    if let Some(earlier) = project
-        .earlier
-        .as_ref()
-        .map(|earlier| &earlier.project.folder)
-    {
-        let twins: Vec<_> = hidden
-            .iter()
-            .filter_map(|path| {
-                earlier
-                    .join(relative(&project.folder, path))
-                    .canonicalize()
-                    .ok()
-            })
-            .collect();
-        hidden.extend(
-            twins
-                .into_iter()
-                .filter(|twin| twin.starts_with(earlier) && twin != earlier),
-        );
+    let gits = project.folder.ancestors().map(|folder| folder.join(".git"));
+    hidden.extend(gits.chain(stores).flat_map(|path| path.canonicalize()));
+    if let Some(earlier) = &project.earlier {
+        let earlier = &earlier.project.folder;
+        for path in hidden.clone() {
+            let twin = earlier
+                .join(relative(&project.folder, &path))
+                .canonicalize();
+            hidden.extend(
+                twin.ok()
+                    .filter(|it| it.starts_with(earlier) && it != earlier),
+            );
+        }
     }
     // A project that is checked out within a store must stay visible itself.
     hidden

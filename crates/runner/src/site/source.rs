@@ -73,10 +73,15 @@ impl Repository {
             .any(|exempt| Path::new(path).starts_with(exempt))
     }
 
+    fn git(&self, arguments: &[&str]) -> Result<String, RunError> {
+        Ok(git(&self.top, arguments)?)
+    }
+
     /// Whether `ls-files` with `flags` lists anything at `path`.
     fn lists(&self, flags: &[&str], path: &str) -> Result<bool, RunError> {
         let path = if path.is_empty() { "." } else { path };
-        Ok(!git(&self.top, [&["ls-files"], flags, &["--", path]].concat())?.is_empty())
+        let listed = self.git(&[&["ls-files"], flags, &["--", path]].concat())?;
+        Ok(!listed.is_empty())
     }
 
     /// The files that differ from the commit, or that the plan needs and the commit lacks.
@@ -86,16 +91,13 @@ impl Repository {
         plan: &Plan,
         inputs: &[&Path],
     ) -> Result<Vec<String>, RunError> {
-        let status = git(
-            &self.top,
-            [
-                "status",
-                "--porcelain",
-                "-z",
-                "--no-renames",
-                "--untracked-files=no",
-            ],
-        )?;
+        let status = self.git(&[
+            "status",
+            "--porcelain",
+            "-z",
+            "--no-renames",
+            "--untracked-files=no",
+        ])?;
         let changed = status.split('\0').filter_map(|entry| entry.get(3..));
         let mut dirt: Vec<String> = changed
             .filter(|path| !self.is_exempt(path))
@@ -132,25 +134,12 @@ impl Repository {
 
     /// The URL of a remote, and whether one of its branches is known to hold the commit.
     fn remote(&self) -> Result<(Option<String>, bool), RunError> {
-        let holders = git(
-            &self.top,
-            [
-                "for-each-ref",
-                "--contains",
-                &self.commit,
-                "--format=%(refname)",
-                "refs/remotes",
-            ],
-        )?;
-        let remotes = git(&self.top, ["remote"])?;
+        let (commit, format) = (&self.commit, "--format=%(refname)");
+        let holders = self.git(&["for-each-ref", "--contains", commit, format, "refs/remotes"])?;
+        let remotes = self.git(&["remote"])?;
         let candidates = remotes.lines().filter_map(|name| {
-            let url = public_url(
-                &git(
-                    &self.top,
-                    ["config", "--get", &format!("remote.{name}.url")],
-                )
-                .ok()?,
-            )?;
+            let url = self.git(&["config", "--get", &format!("remote.{name}.url")]);
+            let url = public_url(&url.ok()?)?;
             let holds = holders
                 .lines()
                 .any(|holder| holder.starts_with(&format!("refs/remotes/{name}/")));
@@ -174,7 +163,10 @@ impl Repository {
         let mut dirt = self.dirt(project, plan, &inputs)?;
         let (repository, reachable) = self.remote()?;
         let mut tree = Hasher::default();
-        for entry in git(&self.top, ["ls-tree", "-r", "-z", &self.commit])?.split('\0') {
+        for entry in self
+            .git(&["ls-tree", "-r", "-z", &self.commit])?
+            .split('\0')
+        {
             if entry
                 .split_once('\t')
                 .is_some_and(|(_, path)| !self.is_exempt(path))

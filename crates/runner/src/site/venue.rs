@@ -3,13 +3,14 @@
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use benchclaim_claim::{Conditions, Plan};
 use benchclaim_exec::{
     Container, ContainerOptions, CpuSet, ExecError, Executor, Host, Limits, Local, LocalOptions,
     Sandbox,
 };
+use benchclaim_types::sync::lock;
 use benchclaim_types::{Bytes, Digest};
 
 use super::Project;
@@ -69,26 +70,12 @@ impl Venue {
             user: wanted.user.clone(),
             other_build: Some(project.bench.clone()),
         };
-        let specs = plan
-            .tools
-            .iter()
-            .map(|tool| &tool.spec)
-            .chain(plan.helpers.iter().map(|helper| &helper.spec));
-        let files = specs.flat_map(|spec| {
-            spec.files
-                .keys()
-                .map(move |name| project.locate(spec, name))
-        });
-        let read = [project.folder.clone(), project.bench.clone()]
-            .into_iter()
-            .chain(
-                project
-                    .earlier
-                    .iter()
-                    .map(|earlier| earlier.project.folder.clone()),
-            )
-            .chain(files)
-            .collect();
+        let mut read = vec![project.folder.clone(), project.bench.clone()];
+        read.extend(project.earlier.iter().map(|it| it.project.folder.clone()));
+        let helpers = plan.helpers.iter().map(|helper| &helper.spec);
+        for spec in plan.tools.iter().map(|tool| &tool.spec).chain(helpers) {
+            read.extend(spec.files.keys().map(|name| project.locate(spec, name)));
+        }
         let sandbox = Sandbox {
             read,
             ..Sandbox::default()
@@ -157,10 +144,6 @@ impl Venue {
             }
         })
     }
-}
-
-fn lock(container: &Mutex<Container>) -> MutexGuard<'_, Container> {
-    container.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Asks for confinement. A container gives it; without one, this machine must.

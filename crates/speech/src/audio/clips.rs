@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use benchclaim_corpus::{Clip, Corpus, DraftClip};
 use benchclaim_gate::Timing;
 use benchclaim_scoring::{Input, TaskError, is_zero};
+use benchclaim_types::sync::lock;
 use benchclaim_types::{Digest, Nanos};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -165,14 +166,8 @@ impl Recordings {
         let Some(segment) = Segment::of(clip)? else {
             return Ok(None);
         };
-        let mut last = self
-            .decoded
-            .lock()
-            .unwrap_or_else(|poisoned| poisoned.into_inner());
-        let (_, audio) = match last
-            .take()
-            .filter(|(digest, _)| *digest == clip.input.sha256)
-        {
+        let mut last = lock(&self.decoded);
+        let (_, audio) = match last.take().filter(|kept| kept.0 == clip.input.sha256) {
             Some(kept) => last.insert(kept),
             None => {
                 let audio = Audio::decode(corpus.read(&clip.input)?)

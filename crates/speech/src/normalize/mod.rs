@@ -58,22 +58,16 @@ impl Mode {
         let word = text
             .split_whitespace()
             .find(|word| word.contains(chars::is_vowel_sign))?;
-        let word = benchclaim_types::text::head(word, 20);
         Some(format!(
             "the {self} normaliser destroys vowel signs, as in `{}`; use the unicode normaliser for this script",
-            benchclaim_types::text::printable(&word)
+            benchclaim_types::text::shown(word, 20)
         ))
     }
 }
 
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::English => "english",
-            Self::Basic => "basic",
-            Self::Unicode => "unicode",
-            Self::None => "none",
-        })
+        self.serialize(f)
     }
 }
 
@@ -123,5 +117,5 @@ fn single_spaced(text: &str) -> Cow<'_, str> {
     if rewrite::is_single_spaced(text) {
         return text.into();
     }
-    text.split_whitespace().collect::<Vec<_>>().join(" ").into()
+    benchclaim_types::text::single_spaced(text).into()
 }

@@ -119,11 +119,9 @@ pub(super) fn run(args: &Args, context: &Context) -> Result {
     let corpus = warned(Corpus::open(&args.manifest)?);
     let (manifest, contents) = (corpus.manifest(), Contents::of(&corpus));
     let mut lines = vec![headline(manifest)];
-    lines.extend(
-        rows(&corpus, &contents)
-            .iter()
-            .map(|(label, value)| format!("  {label:8} {value}")),
-    );
+    for (label, value) in rows(&corpus, &contents) {
+        lines.push(format!("  {label:8} {value}"));
+    }
     let mut json = identity(manifest);
     json["root"] = json!(corpus.root().to_string_lossy());
     json["options"] = json!(manifest.options);
@@ -159,30 +157,18 @@ fn rows(corpus: &Corpus, contents: &Contents<'_>) -> Vec<(&'static str, String)>
         ("truths", contents.truths.to_string()),
         ("groups", sides(contents.groups)),
     ];
-    rows.extend(
-        contents
-            .classes
-            .iter()
-            .map(|(class, counts)| ("class", format!("{class}: {}", sides(*counts)))),
-    );
-    rows.extend(
-        contents
-            .licenses
-            .iter()
-            .map(|(license, clips)| ("licence", format!("{license}: {}", counted(*clips, "clip")))),
-    );
-    rows.extend(
-        manifest
-            .options
-            .iter()
-            .map(|(key, value)| ("option", format!("{key} = {value}"))),
-    );
-    rows.extend(
-        manifest
-            .sources
-            .iter()
-            .map(|source| ("source", source.origin.to_string())),
-    );
+    for (class, counts) in &contents.classes {
+        rows.push(("class", format!("{class}: {}", sides(*counts))));
+    }
+    for (license, &clips) in &contents.licenses {
+        rows.push(("licence", format!("{license}: {}", counted(clips, "clip"))));
+    }
+    for (key, value) in &manifest.options {
+        rows.push(("option", format!("{key} = {value}")));
+    }
+    for source in &manifest.sources {
+        rows.push(("source", source.origin.to_string()));
+    }
     rows
 }
 

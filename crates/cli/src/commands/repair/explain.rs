@@ -11,7 +11,10 @@ use crate::print;
 const CONTEXT: usize = 50;
 
 pub fn report(program: &Program, report: &Report, args: &Args) {
-    let say = |diagnostic: &Diagnostic, lead: &str| {
+    let best = report.corrections.first();
+    let say = |diagnostic: &Diagnostic| {
+        let is_left = best.is_some() && !diagnostic.problem.is_warning();
+        let lead = if is_left { "not repaired: " } else { "" };
         let text = format!(
             "{}: {lead}{}\n{}",
             place(program, &diagnostic.span),
@@ -37,22 +40,8 @@ pub fn report(program: &Program, report: &Report, args: &Args) {
             ));
         }
     }
-    match report.corrections.first() {
-        Some(best) => best.remaining.iter().for_each(|left| {
-            say(
-                left,
-                if left.problem.is_warning() {
-                    ""
-                } else {
-                    "not repaired: "
-                },
-            )
-        }),
-        None => report
-            .diagnostics
-            .iter()
-            .for_each(|diagnostic| say(diagnostic, "")),
-    }
+    let left = best.map_or(&report.diagnostics, |best| &best.remaining);
+    left.iter().for_each(say);
     match report.outcome() {
         Outcome::Unrepaired if args.mode == Mode::Accurate => print::note("no repair was found"),
         Outcome::Unrepaired => print::note("no repair was found; --mode accurate looks harder"),

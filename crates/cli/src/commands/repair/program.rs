@@ -47,7 +47,6 @@ impl Program {
         })
     }
 
-    /// The byte-order mark that a diff of this file must have in its first line.
     /// The unified diff from the program to `repaired`.
     pub fn diff(&self, repaired: &str) -> String {
         // The first line of a diff must have the file's byte-order mark, if that is UTF-8's.

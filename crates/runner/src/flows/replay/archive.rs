@@ -1,13 +1,13 @@
 //! A bundle's file: a tar archive that begins with the line.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::FilePin;
 use benchclaim_ledger::{Line, MAX_LINE_BYTES};
 use benchclaim_types::Bytes;
-use benchclaim_types::fs::folder_of;
+use benchclaim_types::fs::{entries, folder_of};
 use tar::{Archive, Builder, EntryType, Header, HeaderMode};
 
 use crate::base::RunError;
@@ -115,11 +115,7 @@ pub(super) fn pack(line: &Line, work: &Path, output: &Path) -> io::Result<()> {
 
 /// Adds the files below `folder`, in order. A link is added as its file if that is in `work` too.
 fn append_files(tar: &mut Builder<impl Write>, work: &Path, folder: &Path) -> io::Result<()> {
-    let mut paths = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<io::Result<Vec<_>>>()?;
-    paths.sort_unstable();
-    for path in paths {
+    for path in entries(folder)? {
         if path.symlink_metadata()?.is_dir() {
             append_files(tar, work, &path)?;
         } else if path

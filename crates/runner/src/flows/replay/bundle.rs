@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use benchclaim_claim::Record;
-use benchclaim_corpus::Corpus;
+use benchclaim_corpus::{Clip, Corpus, NO_LICENSE};
 use benchclaim_ledger::{Ledger, Line};
 use benchclaim_types::Bytes;
 use serde::Serialize;
@@ -81,10 +81,7 @@ pub fn write_bundle(
         )?;
     }
     let clips = &corpus.manifest().clips;
-    for blob in clips
-        .iter()
-        .flat_map(|clip| clip.truth.iter().chain([&clip.input]))
-    {
+    for blob in clips.iter().flat_map(Clip::blobs) {
         let to = work.join(CORPUS).join(&blob.path);
         if !to.exists() {
             copy_tree(&corpus.locate(blob), &to, &[])?;
@@ -94,11 +91,8 @@ pub fn write_bundle(
     pack(line, work, output).map_err(RunError::io(output))?;
 
     let mut restricted = BTreeMap::new();
-    for license in clips.iter().map(|clip| {
-        clip.license
-            .as_deref()
-            .unwrap_or(benchclaim_corpus::NO_LICENSE)
-    }) {
+    for clip in clips {
+        let license = clip.license.as_deref().unwrap_or(NO_LICENSE);
         if !license.split(" OR ").any(|choice| FREE.contains(&choice)) {
             *restricted.entry(license.to_owned()).or_default() += 1;
         }

@@ -145,25 +145,16 @@ impl Checkout {
                 continue;
             };
             // What setup builds is built again, not borrowed.
-            let built =
-                |path: &str| !spec.setup.is_empty() && programs.iter().any(|pin| pin.path == path);
-            let wanted: Vec<_> = programs
-                .iter()
-                .chain(files)
-                .filter(|pin| !built(&pin.path))
-                .collect();
-            for pin in wanted {
+            let has_setup = !spec.setup.is_empty();
+            let built = |path: &str| has_setup && programs.iter().any(|pin| pin.path == path);
+            for pin in programs.iter().chain(files).filter(|pin| !built(&pin.path)) {
                 let path = project.locate(spec, &pin.path);
-                let inside = self.relative(&path).and_then(|relative| {
-                    Some((
-                        confined_join(&self.top, &self.project, &relative)?,
-                        relative,
-                    ))
-                });
+                let relative = path.strip_prefix(&self.project).ok();
+                let to = relative.and_then(|it| confined_join(&self.top, &self.project, it));
                 let bundled = self.work.path().join(archive::outside_name(pin));
-                match (inside, &self.lender) {
+                match (to.zip(relative), &self.lender) {
                     (Some((to, relative)), Some(lender))
-                        if !to.exists() && lender.join(&relative).exists() =>
+                        if !to.exists() && lender.join(relative).exists() =>
                     {
                         copy_tree(&lender.join(relative), &to, &[])?;
                     }
@@ -191,11 +182,6 @@ impl Checkout {
         beside
             .map(|folder| Store::at(folder.join(archive::EVIDENCE)))
             .chain([ledger.evidence()])
-    }
-
-    /// `path` from the project's folder, if it was named from there.
-    fn relative(&self, path: &Path) -> Option<PathBuf> {
-        path.strip_prefix(&self.project).ok().map(Path::to_owned)
     }
 }
 

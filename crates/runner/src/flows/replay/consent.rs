@@ -6,6 +6,7 @@ use std::path::Path;
 use benchclaim_claim::{Plan, Spec};
 use benchclaim_ledger::Id;
 use benchclaim_types::Digest;
+use benchclaim_types::text::printable;
 use serde::Serialize;
 
 use crate::flows::own_build::{self, bench_pin};
@@ -128,21 +129,17 @@ impl Consent {
     }
 
     fn add(&mut self, spec: &Spec) {
-        self.setup.extend(
-            spec.setup
-                .iter()
-                .map(|command| Command::new(spec, "setup", command)),
-        );
-        let commands = [
+        for command in &spec.setup {
+            self.setup.push(Command::new(spec, "setup", command));
+        }
+        for (purpose, command) in [
             ("run", Some(&spec.command)),
             ("decode", spec.decode_command.as_ref()),
             ("version", spec.version_command.as_ref()),
-        ];
-        self.commands.extend(
-            commands
-                .into_iter()
-                .filter_map(|(purpose, command)| Some(Command::new(spec, purpose, command?))),
-        );
+        ] {
+            self.commands
+                .extend(command.map(|it| Command::new(spec, purpose, it)));
+        }
         self.mount(spec.files.keys());
     }
 
@@ -168,19 +165,16 @@ impl Consent {
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "  {:?}, {}: {:?}", self.tool, self.purpose, self.argv)?;
-        self.env
-            .iter()
-            .try_for_each(|variable| writeln!(f, "      with {variable:?}"))?;
-        self.settings.iter().try_for_each(|settings| {
-            writeln!(
-                f,
-                "      with the settings {}",
-                benchclaim_types::text::printable(settings)
-            )
-        })?;
-        self.secrets
-            .iter()
-            .try_for_each(|name| writeln!(f, "      with YOUR secret {name:?}"))
+        for variable in &self.env {
+            writeln!(f, "      with {variable:?}")?;
+        }
+        if let Some(settings) = &self.settings {
+            writeln!(f, "      with the settings {}", printable(settings))?;
+        }
+        for name in &self.secrets {
+            writeln!(f, "      with YOUR secret {name:?}")?;
+        }
+        Ok(())
     }
 }
 
@@ -188,13 +182,10 @@ impl fmt::Display for Command {
 impl fmt::Display for Consent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let list = |f: &mut fmt::Formatter<'_>, title: &str, rows: &[String]| {
-            writeln!(
-                f,
-                "\n{title}{}",
-                if rows.is_empty() { " nothing" } else { "" }
-            )?;
+            let nothing = if rows.is_empty() { " nothing" } else { "" };
+            writeln!(f, "\n{title}{nothing}")?;
             rows.iter()
-                .try_for_each(|row| writeln!(f, "  {}", benchclaim_types::text::printable(row)))
+                .try_for_each(|row| writeln!(f, "  {}", printable(row)))
         };
         writeln!(
             f,

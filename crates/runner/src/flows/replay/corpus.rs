@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use benchclaim_claim::Record;
-use benchclaim_corpus::{Change, Corpus, Drift, FetchOptions, Manifest};
+use benchclaim_corpus::{Change, Corpus, Drift, FetchOptions};
 use benchclaim_ledger::Ledger;
 
 use super::archive;
@@ -43,17 +43,11 @@ pub(super) fn obtain(
         }
     }
 
-    for corpus in found
-        .iter()
-        .filter(|corpus| corpus.digest() == wanted.digest)
-    {
+    let same = || found.iter().filter(|it| it.digest() == wanted.digest);
+    let rooted = |corpus: &Corpus, root: &Path| Corpus::new(corpus.manifest().clone(), root.into());
+    for corpus in same() {
         match corpus.verify() {
-            Ok(()) => {
-                return Ok(Corpus::new(
-                    corpus.manifest().clone(),
-                    corpus.root().to_owned(),
-                ));
-            }
+            Ok(()) => return Ok(rooted(corpus, corpus.root())),
             // Altered data is never passed over in silence, though the user may name a sound copy.
             Err(drift) if is_altered(&drift) && fetch.mirrors.is_empty() => {
                 return Err(drift.into());
@@ -64,30 +58,29 @@ pub(super) fn obtain(
 
     // The files are gathered in a folder of the replay's own, so that a manifest decides no place to write.
     let root = checkout.work.path().join(archive::CORPUS);
-    let mut corpus = match found.iter().find(|corpus| corpus.digest() == wanted.digest) {
-        Some(corpus) => Corpus::new(corpus.manifest().clone(), root),
-        None => checkout.evidence(ledger).find_map(|store| stored_corpus(original, &store, root.clone()).ok()).ok_or_else(|| match found.first() {
-            Some(other) => RunError::CorpusChanged { name: wanted.name.clone(), pinned: wanted.digest, found: other.digest() },
-            None => RunError::unreplayable("its manifest is in neither its source nor the evidence here; ask its author for a bundle"),
-        })?,
+    let lacking = || match found.first() {
+        Some(other) => RunError::CorpusChanged {
+            name: wanted.name.clone(),
+            pinned: wanted.digest,
+            found: other.digest(),
+        },
+        None => RunError::unreplayable(
+            "its manifest is in neither its source nor the evidence here; ask its author for a bundle",
+        ),
     };
+    let stored = |store| stored_corpus(original, &store, root.clone()).ok();
+    let corpus = same().next().map(|corpus| rooted(corpus, &root));
+    let corpus = corpus.or_else(|| checkout.evidence(ledger).find_map(stored));
+    let mut corpus = corpus.ok_or_else(lacking)?;
     if source_list(corpus.manifest()) != wanted.sources {
         // Only the sources that the line lists were agreed to.
-        corpus = Corpus::new(
-            Manifest {
-                sources: Vec::new(),
-                ..corpus.manifest().clone()
-            },
-            corpus.root().to_owned(),
-        );
+        let mut manifest = corpus.manifest().clone();
+        manifest.sources.clear();
+        corpus = Corpus::new(manifest, root);
     }
     let mut fetch = fetch.clone();
-    fetch.mirrors.extend(
-        found
-            .iter()
-            .map(|corpus| corpus.root().to_owned())
-            .filter(|root| root.is_dir()),
-    );
+    let roots = found.iter().map(|corpus| corpus.root().to_owned());
+    fetch.mirrors.extend(roots.filter(|root| root.is_dir()));
     corpus.fetch(&fetch)?;
     Ok(corpus)
 }

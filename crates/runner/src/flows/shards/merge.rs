@@ -1,12 +1,12 @@
 //! From the files of all shards to one record.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 
 use benchclaim_claim::{Plan, Record, ShardRun};
 use benchclaim_corpus::Corpus;
 use benchclaim_ledger::Ledger;
+use benchclaim_types::fs::entries;
 use serde::Deserialize;
 
 use super::file::ShardFile;
@@ -39,11 +39,8 @@ fn files_of(paths: &[PathBuf]) -> Result<Vec<PathBuf>, RunError> {
             files.push(path.clone());
             continue;
         }
-        let entries = fs::read_dir(path).map_err(RunError::io(path))?.flatten();
-        let mut within: Vec<_> = entries.map(|entry| entry.path()).collect();
-        within.retain(|file| file.extension().is_some_and(|ending| ending == "json"));
-        within.sort();
-        files.extend(within);
+        let within = entries(path).map_err(RunError::io(path))?.into_iter();
+        files.extend(within.filter(|file| file.extension() == Some("json".as_ref())));
     }
     Ok(files)
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use benchclaim_corpus::{Content, Draft};
-use benchclaim_scoring::{TaskError, TextPath, json_cause, real};
+use benchclaim_scoring::{TaskError, TextPath, json_cause, json_text, real};
 use benchclaim_text::{Entry, Keyed, without_media_ending};
 use benchclaim_types::fs::has_ending;
 use benchclaim_types::saved;
@@ -65,8 +65,7 @@ pub(super) fn import(path: TextPath<'_>) -> Result<Draft, TaskError> {
             &row.line.to_string(),
         );
         let speaker = utterance.speaker.or(utterance.speaker_id);
-        clip.group =
-            speaker.map(|name| name.as_str().map_or_else(|| name.to_string(), String::from));
+        clip.group = speaker.as_ref().map(json_text);
         clip.class = utterance.class;
         if let Some(start) = utterance.offset {
             Segment {
