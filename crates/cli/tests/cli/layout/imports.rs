@@ -106,7 +106,10 @@ impl Crate {
             match item {
                 Item::Mod(child) => {
                     let name = child.ident.to_string();
-                    let (at, folder) = ([&at[..], &[name.clone()]].concat(), folder.join(&name));
+                    let (at, folder) = (
+                        [&at[..], std::slice::from_ref(&name)].concat(),
+                        folder.join(&name),
+                    );
                     let given = (head.split_once("path = \""))
                         .map(|(_, rest)| file.with_file_name(rest.split('"').next().unwrap()));
                     let usual = [folder.with_extension("rs"), folder.join("mod.rs")];
