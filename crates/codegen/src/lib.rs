@@ -13,7 +13,7 @@
 //! use benchclaim_codegen::{Language, Problem};
 //!
 //! let yaml = "id: greet\nprompt: Print hello in <LANG>.\nexpected_stdout: hello\n";
-//! let problems = Problem::parse(yaml.as_bytes(), Default::default())?;
+//! let problems = Problem::parse(yaml.as_bytes())?;
 //! let question = problems[0].question(&Language::find("rust", &[])?);
 //! assert!(question.starts_with("Print hello in Rust."));
 //! # Ok::<(), Box<dyn std::error::Error>>(())

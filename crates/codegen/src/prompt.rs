@@ -153,7 +153,7 @@ problem:
 ";
 
     fn program_in(language: &str, code: &str) -> String {
-        let problems = Problem::parse(HALF.as_bytes(), Default::default()).unwrap();
+        let problems = Problem::parse(HALF.as_bytes()).unwrap();
         program(&problems[0], &Language::find(language, &[]).unwrap(), code)
     }
 

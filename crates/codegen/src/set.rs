@@ -23,7 +23,7 @@ pub(super) fn load<'a>(
     let load = |clip: &Clip| {
         let file = &clip.input.path;
         let problems = files.of(&clip.input, || {
-            let parsed = Problem::parse(&corpus.read(&clip.input)?, encoding);
+            let parsed = Problem::parse_encoded(&corpus.read(&clip.input)?, encoding);
             let parsed = parsed.map_err(|why| TaskError::input(file, why))?;
             Ok(parsed.into_iter().map(|it| (it.id.clone(), it)).collect())
         })?;

@@ -244,11 +244,7 @@ mod tests {
 
     /// The counts of a sample that ran, and passed `passed` of `total` visible tests.
     fn counts(passed: u64, total: u64) -> Counts {
-        let problems = Problem::parse(
-            b"id: a\nprompt: Print a.\nexpected_stdout: a\n",
-            Default::default(),
-        )
-        .unwrap();
+        let problems = Problem::parse(b"id: a\nprompt: Print a.\nexpected_stdout: a\n").unwrap();
         let sample = json!({
             "task_id": "a", "completion": "", "language": "python", "sample": 0, "passed": false,
             "parsed": true, "type_checked": null, "ran": true, "category": "logic_error",

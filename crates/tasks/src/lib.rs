@@ -34,6 +34,17 @@ pub use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError};
 pub use model_tools::{Declaration, start_model};
 pub use registry::{Entry, TASKS, find};
 
+// The program reaches the families through this crate, which knows which of them were built.
+#[cfg(feature = "repair")]
+#[doc(hidden)]
+pub use benchclaim_rholang as repair;
+#[cfg(feature = "speech")]
+#[doc(hidden)]
+pub use benchclaim_speech::audio;
+#[cfg(feature = "codegen")]
+#[doc(hidden)]
+pub use {benchclaim_codegen as codegen, benchclaim_models as model};
+
 /// Text normalisers, applied to both sides before errors are counted.
 ///
 /// `english` and `basic` give what Whisper's normalisers give, faults included, because published

@@ -5,10 +5,10 @@ mod tables;
 use std::path::PathBuf;
 
 use benchclaim_claim::Record;
-use benchclaim_codegen::{Language, Problem};
 use benchclaim_ledger::Id;
 use benchclaim_runner::kept_answers;
 use benchclaim_scoring::TextPath;
+use benchclaim_tasks::codegen::{Language, Problem};
 use serde_json::Value;
 
 use crate::context::{Context, record_of, require_sound};

@@ -11,7 +11,7 @@ mod written;
 use std::path::Path;
 
 #[cfg(feature = "codegen")]
-use benchclaim_codegen::Language;
+use benchclaim_tasks::codegen::Language;
 use benchclaim_types::fs::folder_of;
 use include_dir::{Dir, include_dir};
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use benchclaim_models::{Api, Client, Model, Prompted};
+use benchclaim_tasks::model::{Api, Client, Model, Prompted};
 use benchclaim_types::fs::read_encoded;
 use serde::Deserialize;
 

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use benchclaim_rholang::{Speller, cpct};
+use benchclaim_tasks::repair::{Speller, cpct};
 use benchclaim_types::fs::read_encoded;
 use serde_json::json;
 

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 
 use benchclaim_corpus::Corpus;
 use benchclaim_report::table;
-use benchclaim_rholang::zipf_requests;
 use benchclaim_scoring::own_options;
+use benchclaim_tasks::repair::zipf_requests;
 use benchclaim_types::Nanos;
 use benchclaim_types::text::{Encoding, number};
 use serde::{Deserialize, Serialize};

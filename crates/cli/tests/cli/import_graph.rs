@@ -37,8 +37,8 @@ const ALLOWED: [(&str, &[&str]); 19] = [
     (
         "cli",
         &[
-            "ledger", "gate", "corpus", "exec", "pipeline", "scoring", "speech", "rholang",
-            "models", "codegen", "tasks", "claim", "runner", "report",
+            "ledger", "gate", "corpus", "exec", "pipeline", "scoring", "tasks", "claim", "runner",
+            "report",
         ],
     ),
 ];

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use benchclaim_speech::audio::Audio;
+use benchclaim_tasks::audio::Audio;
 use serde_json::Value;
 
 use crate::support::{Project, Ran, shared};

@@ -27,7 +27,12 @@ impl Problem {
     /// Reads the problems in one file: AILANG's or Geno's YAML, HumanEval or MBPP, gzipped or not.
     ///
     /// A failure says where in the file it lies.
-    pub fn parse(bytes: &[u8], encoding: Encoding) -> Result<Vec<Self>, String> {
+    pub fn parse(bytes: &[u8]) -> Result<Vec<Self>, String> {
+        Self::parse_encoded(bytes, Encoding::default())
+    }
+
+    /// The same for a file that is in `encoding` unless it has a byte-order mark.
+    pub fn parse_encoded(bytes: &[u8], encoding: Encoding) -> Result<Vec<Self>, String> {
         let text = decode(bytes, encoding)?;
         if is_meant_as_json(&text) {
             return python::read(&text);
@@ -50,7 +55,7 @@ impl Problem {
     pub fn load(path: TextPath<'_>) -> Result<Vec<(PathBuf, Self)>, TaskError> {
         let mut problems = Vec::new();
         for file in files(&path).map_err(|error| path.refuse(error))? {
-            let parsed = read(path.at(&file), Self::parse)?;
+            let parsed = read(path.at(&file), Self::parse_encoded)?;
             problems.extend(parsed.into_iter().map(|problem| (file.clone(), problem)));
         }
         if problems.is_empty() {

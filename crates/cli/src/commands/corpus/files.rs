@@ -52,7 +52,7 @@ pub struct PinArgs {
 pub fn generators() -> Vec<&'static dyn Generator> {
     vec![
         #[cfg(feature = "repair")]
-        &benchclaim_rholang::Generator,
+        &benchclaim_tasks::repair::Generator,
     ]
 }
 

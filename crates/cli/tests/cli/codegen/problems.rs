@@ -1,6 +1,6 @@
 //! Reading problems, and the prompts that are made of them.
 
-use benchclaim_codegen::Problem;
+use benchclaim_tasks::codegen::Problem;
 use serde_json::json;
 
 use super::{DOUBLE, ECHO, project};
@@ -50,7 +50,7 @@ Reply with the complete code in one code block.
 
 #[test]
 fn a_problem_saved_on_windows_is_the_same_problem() {
-    let digest = |bytes: &[u8]| Problem::parse(bytes, Default::default()).unwrap()[0].digest();
+    let digest = |bytes: &[u8]| Problem::parse(bytes).unwrap()[0].digest();
     for text in [DOUBLE, ECHO] {
         let windows = format!("\u{feff}\r\n{}", text.replace('\n', "\r\n"));
         let wide: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();

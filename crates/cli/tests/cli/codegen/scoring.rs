@@ -2,8 +2,8 @@
 
 use std::net::TcpListener;
 
-use benchclaim_codegen::Problem;
 use benchclaim_scoring::TextPath;
+use benchclaim_tasks::codegen::Problem;
 use serde_json::{Value, json};
 
 use super::{DOUBLE, ECHO, column, project, score};

@@ -106,8 +106,8 @@ fn tasks() -> Vec<&'static str> {
 /// The runner hands models and languages on to their own crates, and takes its defaults from the gates.
 fn config() -> Value {
     let mut schema = derived::<benchclaim_runner::ConfigFile>(Medium::Toml, |more| {
-        more.subschema_for::<benchclaim_models::Model>();
-        more.subschema_for::<benchclaim_codegen::Language>();
+        more.subschema_for::<benchclaim_tasks::model::Model>();
+        more.subschema_for::<benchclaim_tasks::codegen::Language>();
     });
     schema["title"] = json!("bench.toml");
     let with_task = json!({ "allOf": [of("Tool"), { "required": ["task"] }] });
