@@ -119,6 +119,10 @@ pub struct ToolEvidence {
     pub paired: Option<Paired>,
     /// The gated clock for each round in order, warm-ups left out.
     pub rounds_ns: Vec<Nanos>,
+    /// How much of each of those rounds the tool may have lost in waiting for a processor that other
+    /// work held. It is empty on the CPU clock, and where the platform does not tell.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub waits_ns: Vec<Nanos>,
     /// Figures about time.
     pub timing: Timing,
     /// Peak memory of the whole process tree.
@@ -151,6 +155,7 @@ impl ToolEvidence {
             interval: None,
             paired: None,
             rounds_ns: Vec::new(),
+            waits_ns: Vec::new(),
             timing: Timing::default(),
             peak_bytes: None,
             steady_bytes: None,
