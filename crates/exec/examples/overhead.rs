@@ -20,6 +20,7 @@ fn main() -> Outcome<()> {
     );
 
     let mut job = Job::new(["/bin/true"], "/");
+    job.watch_waits = true;
     row("/bin/true", 200, || time(&mut local, &job))?;
 
     let mut echo = local.serve(&Job::new(["/bin/cat"], "/"))?;

@@ -32,6 +32,8 @@ pub struct Job {
     pub max_output: Bytes,
     /// Whether to measure memory. This slows the job, so do not use the time of such a run.
     pub watch_memory: bool,
+    /// Whether to measure how long the job waits for a processor. Its time stays fit for use.
+    pub watch_waits: bool,
     /// The confinement to run in. Share one `Arc` between jobs: it is then set up only once.
     pub sandbox: Option<Arc<Sandbox>>,
 }
@@ -52,6 +54,7 @@ impl Job {
             timeout: Nanos::secs(60),
             max_output: Bytes::mib(1024),
             watch_memory: false,
+            watch_waits: false,
             sandbox: None,
         }
     }
@@ -65,8 +68,14 @@ pub struct Observation {
     pub end: End,
     /// From just before the spawn to the end of the first process.
     pub wall: Nanos,
-    /// User and system time of the whole tree, where the platform tells.
+    /// User and system time of the whole tree, where the platform tells. It is `None` too if some of
+    /// it was lost, as that of a child is when its parent ignores SIGCHLD.
     pub cpu: Option<Nanos>,
+    /// The waits are present if the job asked for them and the platform can measure them.
+    pub waits: Option<Waits>,
+    /// The largest resident set of any one process, which costs nothing to measure. It is `None` if
+    /// it is so small that it may be the launcher's, which a process inherits.
+    pub max_rss: Option<Bytes>,
     /// The last 2 KB of standard output, unless it went to a file.
     pub stdout_tail: String,
     /// The last 2 KB of standard error.
@@ -82,6 +91,8 @@ impl Observation {
             end,
             wall,
             cpu: None,
+            waits: None,
+            max_rss: None,
             stdout_tail: String::new(),
             stderr_tail: String::new(),
             memory: None,
@@ -138,6 +149,17 @@ impl fmt::Display for End {
             Self::Interrupted => f.write_str("was interrupted"),
         }
     }
+}
+
+/// The wall time that a job may have lost while other work held its processors.
+///
+/// The time in which its own threads wait for each other is left out, as far as it can be told apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Waits {
+    /// The loss from the spawn to the job's end, or to a served tool's last reply.
+    pub whole: Nanos,
+    /// The part of that loss which came before a served tool's first request.
+    pub loading: Nanos,
 }
 
 /// The memory of a whole process tree.

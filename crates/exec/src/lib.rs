@@ -53,7 +53,7 @@ pub use error::ExecError;
 pub use executor::{Answer, Executor, LONGEST_LINE, LocalOptions, Session};
 pub use host::Host;
 pub use install::install_roots;
-pub use job::{End, Job, Memory, Observation};
+pub use job::{End, Job, Memory, Observation, Waits};
 pub use paths::{change_mark, find_program, own_scratch_root};
 pub use platform::{Container, Local, confinement, launcher_entry};
 pub use portable::Portable;

@@ -18,8 +18,10 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 
 use super::cgroup::OomKills;
 use super::confine::Cell;
+use super::meter::Floor;
 use super::running::{Event, Running, Surroundings};
 use super::tree::Tree;
+use super::waits::Processors;
 use super::wire::{self, HIDDEN_ARGUMENT, Reply, Request, Setup, Spec};
 use super::{machine, sys};
 use crate::executor::CLOSING_TIME;
@@ -108,6 +110,8 @@ fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> 
         requests,
         child_ended,
         tree: Tree::new(),
+        processors: Processors::open(),
+        floor: Floor::default(),
         oom_kills,
         cell,
     })
@@ -156,7 +160,7 @@ fn converse(mut job: Running<'_>, replies: &mut File) -> io::Result<(Observation
             _ => return Ok((job.finish(End::Interrupted)?, false)),
         };
         if let Some(line) = line {
-            job.streams.write_line(line);
+            job.write_request(line);
         }
         match job.wait(Instant::now().checked_add(timeout.into()), true)? {
             Event::Line(answer) => wire::send(replies, &Reply::Answer(answer))?,

@@ -64,7 +64,7 @@ fn arm_model(cpuinfo: &str) -> Option<String> {
     Some(format!("implementer {implementer}, part {part}"))
 }
 
-fn affinity() -> Option<CpuSet> {
+pub(super) fn affinity() -> Option<CpuSet> {
     let mask = sched_getaffinity(None).ok()?;
     let cpus: Vec<String> = (0..MAX_CPUS)
         .filter(|&cpu| mask.is_set(cpu))

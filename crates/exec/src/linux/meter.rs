@@ -1,14 +1,18 @@
 //! Samples the memory of a process tree.
 
+use std::fs;
 use std::time::{Duration, Instant};
 
 use benchclaim_types::Bytes;
 
-use super::tree::{Process, Tree};
+use super::shared::SharedMemory;
+use super::tree::{Process, Tree, kibibytes};
 use crate::Memory;
 
 /// The name under which these figures are recorded. Change it if their meaning changes.
-const METHOD: &str = "max(tree-pss,ru_maxrss)";
+///
+/// Its last term covers the runs that are not watched too, which give their `max_rss`.
+const METHOD: &str = "max(tree-pss+memfd+dev-shm+sysv,all-runs-ru_maxrss)";
 
 const SHORTEST_GAP: Duration = Duration::from_millis(2);
 
@@ -20,7 +24,29 @@ const LONGEST_GRACE: Duration = Duration::from_secs(5);
 /// The history is thinned at this length, since the launcher must stay small.
 const HISTORY: usize = 512;
 
+/// The kernel keeps only a rough count of a process's pages, so a floor is raised by this much.
+const ROUGHNESS: Bytes = Bytes::mib(1);
+
+/// The launcher's own peak, as last read. A job that was not started small has it in its `ru_maxrss`.
+#[derive(Default)]
+pub(super) struct Floor(Bytes);
+
+impl Floor {
+    /// Whether `max_rss` is too large to be the launcher's.
+    pub(super) fn is_below(&mut self, max_rss: Bytes) -> bool {
+        if max_rss > self.0 {
+            let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+            let Some(own) = kibibytes(&status, "VmHWM:") else {
+                return false;
+            };
+            self.0 = self.0.max(own + ROUGHNESS);
+        }
+        max_rss > self.0
+    }
+}
+
 pub(super) struct Meter {
+    shared: SharedMemory,
     began: Instant,
     due: Instant,
     peak: Bytes,
@@ -32,8 +58,9 @@ pub(super) struct Meter {
 }
 
 impl Meter {
-    pub(super) fn new(began: Instant) -> Self {
+    pub(super) fn new(began: Instant, shared: SharedMemory) -> Self {
         Self {
+            shared,
             began,
             due: began + SHORTEST_GAP,
             peak: Bytes(0),
@@ -48,10 +75,13 @@ impl Meter {
         self.due
     }
 
-    pub(super) fn sample_if_due(&mut self, tree: &mut Tree) {
-        if self.due <= Instant::now() {
+    /// Says whether a sample was due.
+    pub(super) fn sample_if_due(&mut self, tree: &mut Tree) -> bool {
+        let is_due = self.due <= Instant::now();
+        if is_due {
             self.sample(tree);
         }
+        is_due
     }
 
     /// Samples a served tool that has done its work, however short that was.
@@ -62,11 +92,11 @@ impl Meter {
     fn sample(&mut self, tree: &mut Tree) -> Bytes {
         let now = Instant::now();
         let members = tree.members();
-        let mut held: Bytes = members.iter().map(Process::pss).sum();
+        let mut held = self.held_by(&members);
         if held > self.peak && members.len() > 1 {
             // A fork or an exit between two reads shifts shares of the same pages from one process
             // to another, and they are counted twice. So a new peak must be seen twice.
-            held = held.min(members.iter().map(Process::pss).sum());
+            held = held.min(self.held_by(&members));
         }
         if held > self.peak || members.iter().any(|member| member.busy) {
             self.last_busy = now;
@@ -79,6 +109,12 @@ impl Meter {
         self.due =
             Instant::now() + (now.elapsed() * 3).clamp(SHORTEST_GAP, Duration::from_millis(100));
         held
+    }
+
+    fn held_by(&mut self, members: &[Process]) -> Bytes {
+        let sample = self.shared.sample(members);
+        self.peak = self.peak.max(sample.released);
+        sample.held
     }
 
     fn remember(&mut self, now: Instant, held: Bytes) {
@@ -100,7 +136,9 @@ impl Meter {
         since.elapsed() < LONGEST_GRACE && self.last_busy.max(since).elapsed() < SETTLED_AFTER
     }
 
-    pub(super) fn finish(self, max_rss: Bytes) -> Memory {
+    /// Gives the figures of a tree that is gone. What it has left in shared memory still counts.
+    pub(super) fn finish(mut self, max_rss: Bytes) -> Memory {
+        let left = self.held_by(&[]);
         let mut late: Vec<Bytes> = self.history[self.history.len() / 2..]
             .iter()
             .map(|sample| sample.1)
@@ -111,7 +149,7 @@ impl Meter {
             .copied()
             .filter(|_| late.len() >= 3);
         Memory {
-            peak: self.peak.max(max_rss),
+            peak: self.peak.max(left).max(max_rss),
             steady: median.or(self.at_rest),
             method: METHOD.to_owned(),
         }

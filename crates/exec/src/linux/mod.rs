@@ -15,9 +15,12 @@ mod meter;
 mod pipes;
 mod pool;
 mod running;
+mod shared;
 mod streams;
 mod sys;
+mod threads;
 mod tree;
+mod waits;
 mod wire;
 
 pub use container::Container;

@@ -17,10 +17,13 @@ use signal_hook::consts::{SIGKILL, SIGXFSZ};
 
 use super::cgroup::OomKills;
 use super::confine::Cell;
-use super::meter::Meter;
+use super::meter::{Floor, Meter};
+use super::shared::{self, SharedMemory};
 use super::streams::{Streams, named};
 use super::sys;
+use super::threads::Threads;
 use super::tree::Tree;
+use super::waits::{Processors, WaitWatch};
 use super::wire::{self, Request, Spec};
 
 use crate::portable::end_of;
@@ -42,6 +45,8 @@ pub(super) struct Surroundings {
     /// Readable after a SIGCHLD.
     pub child_ended: UnixStream,
     pub tree: Tree,
+    pub processors: Processors,
+    pub floor: Floor,
     pub oom_kills: OomKills,
     pub cell: Option<Cell>,
 }
@@ -56,7 +61,7 @@ pub(super) enum Event {
 
 pub(super) struct Running<'a> {
     around: &'a mut Surroundings,
-    pub streams: Streams,
+    streams: Streams,
     pid: i32,
     began: Instant,
     /// How and when the first process ended, or was found to have broken a limit.
@@ -66,6 +71,8 @@ pub(super) struct Running<'a> {
     max_rss: Bytes,
     oom_kills_before: Option<u64>,
     meter: Option<Meter>,
+    threads: Threads,
+    waits: Option<WaitWatch>,
     next_check: Instant,
 }
 
@@ -85,10 +92,18 @@ impl<'a> Running<'a> {
         command.env_clear().envs(mem::take(&mut spec.env));
 
         let mut streams = Streams::attach(&mut command, &spec, served)?;
+        let shared = spec.watch_memory.then(|| {
+            let files = spec.stdin.iter().chain(&spec.stdout).chain(&spec.outputs);
+            let given = files.chain([&spec.cwd, program]).map(Path::new);
+            SharedMemory::before(shared::FOLDER.as_ref(), given)
+        });
         if spec.watch_memory {
             sys::start_small(&mut command);
         }
         let oom_kills_before = around.oom_kills.count();
+        let waits = (spec.watch_waits)
+            .then(|| WaitWatch::begin(&around.processors))
+            .flatten();
 
         let began = Instant::now();
         let child = command.spawn().map_err(|error| {
@@ -104,7 +119,9 @@ impl<'a> Running<'a> {
         streams.spawned_at(began);
         Ok(Self {
             pid: child.id().cast_signed(),
-            meter: spec.watch_memory.then(|| Meter::new(began)),
+            meter: shared.map(|shared| Meter::new(began, shared)),
+            threads: Threads::new(began),
+            waits,
             next_check: began + CHECK_EVERY,
             ended: None,
             childless: false,
@@ -117,8 +134,22 @@ impl<'a> Running<'a> {
         })
     }
 
+    /// Writes a request to a served tool, and starts its clock.
+    pub(super) fn write_request(&mut self, line: String) {
+        if let Some(waits) = self.waits.as_mut().filter(|waits| waits.is_loading()) {
+            self.threads.read(&mut self.around.tree);
+            waits.ready(self.threads.total());
+        }
+        self.threads.postpone();
+        self.streams.write_line(line);
+    }
+
     /// Tells a served tool that there are no more requests.
     pub(super) fn close_input(&mut self) {
+        self.threads.read(&mut self.around.tree);
+        if let Some(waits) = &mut self.waits {
+            waits.closing(self.threads.total());
+        }
         if let Some(meter) = &mut self.meter {
             meter.sample_at_rest(&mut self.around.tree);
         }
@@ -167,8 +198,16 @@ impl<'a> Running<'a> {
             self.reap();
         }
         self.streams.tend(ready);
-        if let Some(meter) = self.meter.as_mut().filter(|_| !self.childless) {
-            meter.sample_if_due(&mut self.around.tree);
+        if let Some(meter) = self.meter.as_mut().filter(|_| !self.childless)
+            && meter.sample_if_due(&mut self.around.tree)
+        {
+            self.threads.read(&mut self.around.tree);
+        }
+        if self.ended.is_none() && self.next_check <= Instant::now() {
+            self.threads.read_if_due(&mut self.around.tree);
+            if let Some(waits) = &mut self.waits {
+                waits.still_running(&self.around.processors);
+            }
         }
         if let Some(end) = self.broken_limit() {
             self.ended.get_or_insert((end, Instant::now()));
@@ -204,13 +243,20 @@ impl<'a> Running<'a> {
 
     /// Collects every child that has ended.
     fn reap(&mut self) {
-        // Taken first, because freeing a process is the parent's work and not the tool's.
-        let now = Instant::now();
         self.childless = loop {
-            let reaped = match sys::reap() {
-                Ok(Some(reaped)) => reaped,
+            // Taken first, because reading and freeing a process is not the tool's work.
+            let now = Instant::now();
+            let pid = match sys::ended_child() {
+                Ok(Some(pid)) => pid,
                 Ok(None) => break false,
                 Err(_) => break true,
+            };
+            if let Some(waits) = self.waits.as_mut().filter(|_| pid == self.pid) {
+                waits.ended(&self.around.processors);
+            }
+            self.threads.read_ended(pid);
+            let Ok(Some(reaped)) = sys::reap(pid) else {
+                break false;
             };
             self.cpu += reaped.cpu;
             self.max_rss = self.max_rss.max(reaped.max_rss);
@@ -248,16 +294,26 @@ impl<'a> Running<'a> {
         if matches!(end, End::Exited(_)) {
             self.watch_leftovers()?;
         }
+        if !self.childless {
+            // The threads of what is left cannot be read once it has been killed.
+            self.threads.read(&mut self.around.tree);
+        }
         self.end_tree();
+        let wall = at.duration_since(self.began).into();
+        let (processors, seen) = (&self.around.processors, self.threads.total());
+        let waits = (self.waits.take()).map(|waits| waits.finish(processors, seen, wall, self.cpu));
+        let memory = self.meter.take().map(|meter| meter.finish(self.max_rss));
         self.around.cell.iter().try_for_each(Cell::sweep)?;
         let [stdout_tail, stderr_tail] = self.streams.tails();
         Ok(Observation {
             end: self.explain(end),
-            wall: at.duration_since(self.began).into(),
-            cpu: Some(self.cpu),
+            wall,
+            cpu: Some(self.cpu).filter(|&cpu| !self.threads.has_lost_time(cpu)),
+            waits,
+            max_rss: Some(self.max_rss).filter(|&most| self.around.floor.is_below(most)),
             stdout_tail,
             stderr_tail,
-            memory: self.meter.take().map(|meter| meter.finish(self.max_rss)),
+            memory,
         })
     }
 

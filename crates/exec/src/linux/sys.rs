@@ -20,13 +20,25 @@ pub(super) struct Reaped {
     pub max_rss: Bytes,
 }
 
-/// Collects one ended child without waiting. An error means that there are no children at all.
-pub(super) fn reap() -> io::Result<Option<Reaped>> {
+/// The id of a child that has ended, which stays in `/proc` until it is [reaped](reap). This does
+/// not wait. An error means that there are no children at all.
+pub(super) fn ended_child() -> io::Result<Option<i32>> {
+    // SAFETY: `siginfo_t` is plain data, for which zero is valid.
+    let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
+    let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
+    // SAFETY: the pointer is to a live local of the right type.
+    check(unsafe { libc::waitid(libc::P_ALL, 0, &mut info, flags) })?;
+    // SAFETY: `waitid` has set this field, to zero if no child has ended.
+    Ok(Some(unsafe { info.si_pid() }).filter(|&pid| pid != 0))
+}
+
+/// Collects the child `pid` if it has ended, without waiting.
+pub(super) fn reap(pid: i32) -> io::Result<Option<Reaped>> {
     let mut status = 0;
     // SAFETY: `rusage` is plain integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: both pointers are to live locals of the right types.
-    let pid = unsafe { libc::wait4(-1, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
+    let pid = unsafe { libc::wait4(pid, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
     let nanos =
         |time: libc::timeval| Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000);
     match pid {

@@ -12,7 +12,7 @@ use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 
 /// A line of `/proc/PID/stat`.
 pub(super) struct Process {
-    pid: i32,
+    pub pid: i32,
     parent: i32,
     group: i32,
     started: u64,
@@ -20,10 +20,12 @@ pub(super) struct Process {
     pub busy: bool,
     pub threads: u64,
     pub rss: Bytes,
+    /// Whether it ignores SIGCHLD, so that the kernel discards its children when they end.
+    pub ignores_children: bool,
 }
 
 impl Process {
-    fn read(pid: i32) -> Option<Self> {
+    pub(super) fn read(pid: i32) -> Option<Self> {
         Self::parse(pid, &fs::read(format!("/proc/{pid}/stat")).ok()?)
     }
 
@@ -37,8 +39,10 @@ impl Process {
         // Numbered as in proc_pid_stat(5).
         let field = |number: usize| fields.get(number - 3).copied();
         let pages: u64 = field(24)?.parse().ok()?;
+        let ignored: u64 = field(33).and_then(|mask| mask.parse().ok()).unwrap_or(0);
         Some(Self {
             pid,
+            ignores_children: ignored & (1 << (libc::SIGCHLD - 1)) != 0,
             busy: matches!(field(3)?, "R" | "D"),
             parent: field(4)?.parse().ok()?,
             group: field(5)?.parse().ok()?,

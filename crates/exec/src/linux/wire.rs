@@ -67,6 +67,7 @@ pub(super) struct Spec {
     pub timeout: Nanos,
     pub max_output: Bytes,
     pub watch_memory: bool,
+    pub watch_waits: bool,
 }
 
 pub(super) fn absolute(path: impl AsRef<Path>) -> OsString {
@@ -88,6 +89,7 @@ impl From<&Job> for Spec {
             timeout: job.timeout,
             max_output: job.max_output,
             watch_memory: job.watch_memory,
+            watch_waits: job.watch_waits,
         }
     }
 }

@@ -4,6 +4,7 @@ use benchclaim_claim::{Cache, Plan};
 use benchclaim_types::Nanos;
 
 use super::drive::{Drivers, Items, Rules, Work};
+use super::padding::Padding;
 use super::pass::{Pass, Phase, Reply};
 use super::{Observed, Rig, Times};
 use crate::base::{RunError, Step, scratch};
@@ -142,7 +143,10 @@ impl<'a> Contest<'a> {
             let pass = pass?;
             let times = (!pass.is_untimed).then_some(pass.times);
             seen.absorb(pass, tool.spec.deterministic, timed);
-            times.filter(|_| !seen.broken)
+            times.filter(|_| !seen.broken).map(|times| Times {
+                cpu: times.cpu.filter(|_| !seen.lacks_cpu),
+                ..times
+            })
         });
         each.collect()
     }
@@ -185,6 +189,11 @@ impl<'a> Contest<'a> {
             },
             rules: Rules {
                 watch_memory: phase == Phase::Warmup,
+                watch_waits: matches!(phase, Phase::Round { .. }),
+                padding: Some(match phase {
+                    Phase::Round { number, .. } => Padding::of_round(self.plan.seeds.order, number),
+                    Phase::Seed | Phase::Warmup => Padding::default(),
+                }),
                 cold,
                 guard: self.plan.digest.as_ref().filter(|_| spec.deterministic),
                 seen: match phase {

@@ -9,6 +9,7 @@ mod contest;
 pub(crate) mod drive;
 mod guard;
 mod observed;
+mod padding;
 mod pass;
 mod rig;
 mod rounds;

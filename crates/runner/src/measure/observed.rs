@@ -22,8 +22,12 @@ pub(crate) struct Observed {
     /// Whether this process has warmed it up. The steps of a checkpoint do not.
     #[serde(skip)]
     pub(crate) is_warm: bool,
-    /// The most memory of any warm-up.
+    /// The most memory of any warm-up, with the peak raised to the largest process of any round.
     pub(crate) memory: Option<Memory>,
+    /// Whether any pass has lost CPU time. A warm-up, which is watched closely, sees losses that a
+    /// round does not, so no later round's CPU time is believed.
+    #[serde(skip)]
+    pub(super) lacks_cpu: bool,
     /// The time of one pass of the decoder.
     pub(crate) decode: Option<Nanos>,
     /// The times to first audio, over all clips and rounds.
@@ -181,8 +185,10 @@ impl Observed {
             .max_by_key(|memory| memory.peak);
         self.memory = largest.map(|memory| Memory {
             steady: steady.get(steady.len() / 2).copied().or(memory.steady),
+            peak: memory.peak.max(pass.max_rss.unwrap_or_default()),
             ..memory
         });
+        self.lacks_cpu |= pass.lacks_cpu;
         self.first_audio
             .extend(pass.first_audio.into_iter().filter(|_| timed));
         self.self_reported = pass.self_reported;
@@ -194,11 +200,13 @@ impl Observed {
         let rounds = self
             .rounds
             .iter()
+            .copied()
             .zip(other.rounds)
-            .map(|(own, other)| Times {
-                wall: own.wall + other.wall,
-                cpu: sum(own.cpu, other.cpu),
-                load: sum(own.load, other.load),
+            .map(|(mut own, other)| {
+                own.wall += other.wall;
+                own.load = sum(own.load, other.load);
+                own.add_use(other.cpu, other.waits);
+                own
             });
         self.rounds = rounds.collect();
         self.broken |= other.broken;
@@ -222,7 +230,7 @@ impl Observed {
         })
     }
 
-    /// The time of each round on `clock`, or none if this platform lacks that clock.
+    /// The time of each round on `clock`, or none if that clock is not known for them all.
     pub(crate) fn rounds_on(&self, clock: Clock) -> Vec<Nanos> {
         self.rounds
             .iter()
@@ -247,12 +255,14 @@ impl Observed {
                 .map(|time| amount as f64 / time.as_secs_f64())
         };
         tool.rounds_ns = self.rounds_on(clock);
+        let waits = self.rounds.iter().map(|times| times.wait_on(clock));
+        tool.waits_ns = waits.collect::<Option<_>>().unwrap_or_default();
         let timing = &mut tool.timing;
         timing.rounds = Summary::of(&tool.rounds_ns);
         timing.end_to_end_ns = median(|times| Some(times.wall));
         timing.warm_ns = median(|times| Some(times.warm()));
         timing.load_ns = median(|times| times.load);
-        timing.cpu_ns = median(|times| times.cpu);
+        timing.cpu_ns = Summary::median(&self.rounds_on(Clock::Cpu));
         timing.cpu_use = timing
             .cpu_ns
             .and_then(|cpu| Some(per(cpu.0, timing.end_to_end_ns)? / 1e9));

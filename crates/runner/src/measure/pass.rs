@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_exec::Memory;
+use benchclaim_exec::{Memory, Waits};
 use benchclaim_gate::Clock;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::Flaw;
-use benchclaim_types::{Digest, Nanos};
+use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,6 +38,8 @@ pub(crate) struct Times {
     pub(crate) cpu: Option<Nanos>,
     /// The time until a served tool was ready.
     pub(crate) load: Option<Nanos>,
+    /// How much of the time may have been lost to other work.
+    pub(crate) waits: Option<Waits>,
 }
 
 /// All that was seen of one pass.
@@ -55,6 +57,11 @@ pub(crate) struct Pass {
     pub(crate) first_audio: Vec<Nanos>,
     /// The memory of each process, if it was watched.
     pub(crate) memory: Vec<Memory>,
+    /// The largest resident set of any one process, whether or not memory was watched.
+    pub(crate) max_rss: Option<Bytes>,
+    /// Whether a process did its work and its CPU time is not known.
+    #[serde(default)]
+    pub(crate) lacks_cpu: bool,
     /// Seconds that the tool reported of itself, summed by name.
     pub(crate) self_reported: BTreeMap<String, f64>,
     pub(crate) interrupted: bool,
@@ -74,6 +81,26 @@ impl Times {
             Clock::Warm => Some(self.warm()),
             Clock::Cpu => self.cpu,
         }
+    }
+
+    /// The part of the time on `clock` that may have been lost to other work.
+    pub(crate) fn wait_on(&self, clock: Clock) -> Option<Nanos> {
+        let Waits { whole, loading } = self.waits?;
+        let wait = match clock {
+            Clock::Wall => whole,
+            Clock::Warm => Nanos(whole.0.saturating_sub(loading.0)),
+            Clock::Cpu => return None,
+        };
+        Some(wait.min(self.on(clock)?))
+    }
+
+    /// Adds the CPU time and waits of further work. A sum of which a part is unknown is unknown.
+    pub(crate) fn add_use(&mut self, cpu: Option<Nanos>, waits: Option<Waits>) {
+        self.cpu = self.cpu.zip(cpu).map(|(own, other)| own + other);
+        self.waits = self.waits.zip(waits).map(|(own, other)| Waits {
+            whole: own.whole + other.whole,
+            loading: own.loading + other.loading,
+        });
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use benchclaim_exec::Waits;
 use benchclaim_exec::{Answer, End, ExecError, Executor, Host, Job, Memory, Observation, Session};
 use benchclaim_types::{Bytes, Nanos};
 use serde_json::{Value, json};
@@ -20,6 +21,12 @@ pub struct Act {
     pub nth: usize,
     pub millis: u64,
     pub mebibytes: u64,
+    /// The milliseconds of CPU time, if they are known.
+    pub cpu: Option<u64>,
+    /// The milliseconds lost to other work, in all and while loading, if they are known.
+    pub waits: Option<(u64, u64)>,
+    /// The job's environment, a variable a line.
+    pub env: String,
     /// This starts as a copy of the input.
     pub output: String,
     pub end: End,
@@ -58,6 +65,11 @@ impl Fake {
             tool,
             millis: text.split(' ').next().unwrap().parse().unwrap(),
             mebibytes: 10,
+            cpu: None,
+            waits: None,
+            env: (job.env.iter())
+                .map(|(name, value)| format!("{}={}\n", name.display(), value.display()))
+                .collect(),
             output: input,
             end: End::Exited(0),
             is_fatal: false,
@@ -68,6 +80,13 @@ impl Fake {
         }
         state.now += Duration::from_millis(act.millis);
         let mut seen = Observation::new(act.end, Nanos::millis(act.millis));
+        seen.cpu = act.cpu.map(Nanos::millis);
+        seen.max_rss = Some(Bytes::mib(act.mebibytes));
+        let waits = act.waits.filter(|_| job.watch_waits);
+        seen.waits = waits.map(|(whole, loading)| Waits {
+            whole: Nanos::millis(whole),
+            loading: Nanos::millis(loading),
+        });
         seen.memory = job.watch_memory.then(|| Memory {
             peak: Bytes::mib(act.mebibytes),
             steady: None,

@@ -9,6 +9,7 @@
 mod driving;
 mod fake;
 mod lab;
+mod observing;
 mod release;
 mod resuming;
 mod shards;

@@ -52,6 +52,8 @@ pub(super) struct Collector<'a> {
     pub(super) program: &'a Program<'a>,
     rules: Rules<'a>,
     clips: usize,
+    /// This holds until a process has been accounted for.
+    is_first: bool,
     /// The file that `{output}` names.
     pub(super) output: PathBuf,
     pub(super) pass: Pass,
@@ -67,6 +69,7 @@ impl<'a> Collector<'a> {
             program,
             rules: work.rules,
             clips: work.stage.len(),
+            is_first: true,
             output: site.out.join(format!("output.{}", work.items.extension)),
             pass: Pass::default(),
         };
@@ -94,15 +97,24 @@ impl<'a> Collector<'a> {
     /// Applies the rules to a job that is about to start.
     pub(super) fn prepare(&self, job: &mut Job) -> Result<(), RunError> {
         job.watch_memory = self.rules.watch_memory;
+        job.watch_waits = self.rules.watch_waits;
+        if let Some(padding) = self.rules.padding {
+            padding.apply(job);
+        }
         let cache = self.program.cache.as_deref().filter(|_| self.rules.cold);
         cache.map_or(Ok(()), scratch::clear)
     }
 
-    /// Adds the CPU time and memory of a process that has ended.
+    /// Adds the CPU time, waits and memory of a process that has ended.
     pub(super) fn account(&mut self, seen: &mut Observation) {
-        if let Some(cpu) = seen.cpu {
-            *self.pass.times.cpu.get_or_insert_default() += cpu;
+        let times = &mut self.pass.times;
+        if std::mem::take(&mut self.is_first) {
+            (times.cpu, times.waits) = (seen.cpu, seen.waits);
+        } else {
+            times.add_use(seen.cpu, seen.waits);
         }
+        self.pass.lacks_cpu |= seen.cpu.is_none() && seen.end.is_success();
+        self.pass.max_rss = self.pass.max_rss.max(seen.max_rss);
         self.pass.memory.extend(seen.memory.take());
         self.pass.interrupted |= seen.end == End::Interrupted;
     }
@@ -188,7 +200,10 @@ impl<'a> Collector<'a> {
         let found = is_file.then(|| Digest::of_file(path).ok()).flatten();
         let kept = match found.map(|(sha256, size)| BlobRef { sha256, size }) {
             Some(blob) if self.is_known(index, blob) => Ok(blob),
-            Some(_) => Ok(self.site.outputs.put_file(path)?),
+            Some(blob) => Ok(match self.unpadded(blob.size, || fs::read(path).ok()) {
+                Some(output) => self.keep_bytes(index, &output)?,
+                None => self.site.outputs.put_file(path)?,
+            }),
             None => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
         };
         scratch::remove(path)?;
@@ -217,11 +232,28 @@ impl<'a> Collector<'a> {
         let Some(text) = field("text") else {
             return Ok(None);
         };
-        let blob = BlobRef::of(text.as_bytes());
-        if !self.is_known(index, blob) {
-            self.site.outputs.put(text.as_bytes())?;
-        }
+        let text = text.as_bytes();
+        let unpadded = self.unpadded(Bytes(text.len() as u64), || Some(text));
+        let blob = self.keep_bytes(index, unpadded.as_deref().unwrap_or(text))?;
         Ok(Some(Ok(blob)))
+    }
+
+    fn keep_bytes(&self, index: usize, output: &[u8]) -> Result<BlobRef, RunError> {
+        let blob = BlobRef::of(output);
+        if !self.is_known(index, blob) {
+            self.site.outputs.put(output)?;
+        }
+        Ok(blob)
+    }
+
+    /// The output of `size` bytes that `read` gives, less this round's padding, if it has that.
+    fn unpadded<T: AsRef<[u8]>>(
+        &self,
+        size: Bytes,
+        read: impl FnOnce() -> Option<T>,
+    ) -> Option<Vec<u8>> {
+        let padding = self.rules.padding.filter(|it| it.may_be_in(size))?;
+        padding.remove_from(read()?.as_ref())
     }
 
     /// `blob` if it passes the guard, or the clip's first output if the guard takes it for that.

@@ -8,6 +8,7 @@ use benchclaim_scoring::Answer;
 
 use crate::base::RunError;
 use crate::measure::observed::ClipRun;
+use crate::measure::padding::Padding;
 use crate::measure::pass::{Pass, Phase};
 use crate::measure::stage::Stage;
 
@@ -68,6 +69,9 @@ pub(crate) struct Items<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rules<'a> {
     pub(crate) watch_memory: bool,
+    pub(crate) watch_waits: bool,
+    /// Every pass of a measured tool has a padding, so that all see the same variables.
+    pub(crate) padding: Option<Padding>,
     /// Whether the cache is emptied before every start of the tool.
     pub(crate) cold: bool,
     pub(crate) guard: Option<&'a Guard>,
