@@ -38,7 +38,7 @@ fn on_one_processor() -> Local {
     Local::start(&env::current_exe().unwrap(), LocalOptions { cpuset }).unwrap()
 }
 
-fn counts_waits() -> bool {
+pub fn counts_waits() -> bool {
     fs::read_to_string("/proc/self/schedstat").is_ok_and(|text| text.trim() != "0 0 0")
 }
 

@@ -212,3 +212,15 @@ fn no_container_outlives_an_interrupted_or_killed_harness() {
         });
     }
 }
+
+#[test]
+#[ignore = "needs Docker"]
+fn waits_and_shared_memory_are_measured_inside() {
+    let mut job = Job::new(["/bin/dd", "if=/dev/zero", "of=/dev/shm/held"], "/");
+    job.argv.extend(["bs=1M".into(), "count=40".into()]);
+    (job.watch_memory, job.watch_waits) = (true, true);
+    let seen = start(options()).run(&job).unwrap();
+    assert!(seen.end.is_success(), "{seen:?}");
+    assert_eq!(seen.waits.is_some(), crate::accounting::counts_waits());
+    assert!(seen.memory.unwrap().peak >= Bytes::mib(40));
+}
