@@ -1,6 +1,8 @@
 //! The engine against one reference within one run: the only form in which times leave their run.
 
-use benchclaim_gate::{Duel, GateName, Gates, Reason, Role, Standing, ToolEvidence};
+use benchclaim_gate::{
+    Duel, GateName, Gates, Reason, Role, Standing, Supported, TimeRatio, ToolEvidence,
+};
 
 use crate::Record;
 
@@ -20,6 +22,8 @@ pub struct Comparison<'a> {
     pub loss: Option<f64>,
     /// The ratio of the best rounds.
     pub time: Option<f64>,
+    /// The median ratio of the rounds, with its interval. This is the figure to publish.
+    pub median: Option<TimeRatio>,
     /// The ratio of peak memory, or of spending.
     pub footprint: Option<f64>,
 }
@@ -34,13 +38,8 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Whether a tool did all the work, so that its figures are those of the work.
-pub(crate) fn did_the_work(tool: &ToolEvidence) -> bool {
-    !tool.missing && tool.clips.faulty() == 0
-}
-
 /// One tool's best round over another's. A flagged round is never the first one's best.
-pub(crate) fn time_ratio(tool: &ToolEvidence, other: &ToolEvidence) -> Option<f64> {
+fn time_ratio(tool: &ToolEvidence, other: &ToolEvidence) -> Option<f64> {
     Duel::count(&tool.rounds_ns, &other.rounds_ns, 1.0)?.ratio()
 }
 
@@ -81,8 +80,7 @@ impl Record {
     /// The engine against each reference, in each scenario. There are no ratios where either failed a clip.
     pub fn comparisons(&self) -> Vec<Comparison<'_>> {
         let metric = &self.evidence.metric;
-        let loss =
-            |tool: &ToolEvidence| metric.value(&tool.metrics).map(|value| metric.loss(value));
+        let value = |tool: &ToolEvidence| metric.value(&tool.metrics);
         let mut all = Vec::new();
         for ((scenario, tools), (_, gates)) in
             self.evidence.parts().into_iter().zip(self.verdict.parts())
@@ -91,28 +89,47 @@ impl Record {
                 continue;
             };
             for reference in tools.iter().filter(|tool| tool.role == Role::Reference) {
-                let fair = |ratio: Option<f64>| {
-                    ratio.filter(|ratio| {
-                        ratio.is_finite() && did_the_work(engine) && did_the_work(reference)
-                    })
-                };
+                let is_fair = engine.did_the_work() && reference.did_the_work();
+                let speed = &self.plan.policy.of_part(scenario).speed;
+                let fair = |ratio: Option<f64>| ratio.filter(|ratio| ratio.is_finite() && is_fair);
                 let duel = duel_with(gates, &reference.name);
-                let losses = loss(engine).zip(loss(reference));
+                let values = value(engine).zip(value(reference));
                 all.push(Comparison {
                     scenario,
                     engine,
                     reference,
                     duel,
-                    loss: fair(
-                        losses.map(|(own, other)| if own == other { 1.0 } else { own / other }),
-                    ),
+                    loss: fair(values.map(|(own, other)| metric.times_worse(own, other))),
                     time: fair(
                         duel.map_or_else(|| time_ratio(engine, reference), |duel| duel.ratio()),
                     ),
+                    median: TimeRatio::of(speed, engine, reference).filter(|_| is_fair),
                     footprint: fair(ratio(GateName::Footprint, engine, reference)),
                 });
             }
         }
         all
+    }
+
+    /// The tightest bounds that the engine of `pair` meets against its reference, under the present rules.
+    pub fn supported(&self, pair: &Comparison<'_>) -> Supported {
+        let (policy, evidence) = (self.present_policy(), self.present_evidence());
+        let parts = evidence.parts();
+        let part = parts.iter().filter(|(name, _)| *name == pair.scenario);
+        let mut tools = part.flat_map(|(_, tools)| *tools);
+        let reference =
+            tools.find(|tool| tool.role == Role::Reference && tool.name == pair.reference.name);
+        let is_fair =
+            |reference: &&ToolEvidence| reference.did_the_work() && pair.engine.did_the_work();
+        reference
+            .filter(is_fair)
+            .map_or_else(Supported::default, |reference| {
+                Supported::of(
+                    policy.of_part(pair.scenario),
+                    &evidence,
+                    pair.engine,
+                    reference,
+                )
+            })
     }
 }

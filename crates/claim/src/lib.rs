@@ -31,6 +31,7 @@
 
 mod append_remark;
 mod attempts;
+mod clip_times;
 mod comparison;
 mod ffai;
 mod history;
@@ -41,6 +42,7 @@ mod rejudge;
 mod release;
 mod remark;
 mod replay;
+mod rule;
 mod scenario;
 mod settings;
 mod tool;
@@ -48,6 +50,7 @@ mod two_runs;
 
 pub use append_remark::{RemarkError, attest, retract};
 pub use attempts::{Attempt, Attempts};
+pub use clip_times::ClipTime;
 pub use comparison::Comparison;
 pub use history::{
     Board, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status, Subject, Trend,

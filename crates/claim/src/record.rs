@@ -194,7 +194,7 @@ impl Record {
                 .and_then(Value::as_u64),
         };
         match rule {
-            Some(rule) if rule != u64::from(RULE) => {
+            Some(rule) if !(1..=RULE.into()).contains(&rule) => {
                 Err(RecordError::Unjudged(Unjudged::Rule(rule)))
             }
             _ => Ok(record?),

@@ -186,8 +186,8 @@ fn same_tools(plan: &Plan, measured: &[ToolEvidence]) -> bool {
         && plan.tools.iter().zip(measured).all(|(tool, measured)| {
             (&tool.spec.name, tool.role, tool.standing)
                 == (&measured.name, measured.role, measured.standing)
-                && (tool.spec.optional, tool.pins.is_none())
-                    == (measured.optional, measured.missing)
+                && (tool.spec.optional, tool.pins.is_none(), tool.setup_failed)
+                    == (measured.optional, measured.missing, measured.setup_failed)
         })
 }
 

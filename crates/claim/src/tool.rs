@@ -185,6 +185,9 @@ pub struct Tool {
     pub spec: Spec,
     /// What it was made of, or `None` if its program was not found.
     pub pins: Option<Pins>,
+    /// Whether it has no pins because its setup failed. It is then broken, even if it is optional.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub setup_failed: bool,
 }
 
 /// What a helper is for.

@@ -6,7 +6,9 @@
 )]
 
 use benchclaim_claim::{Blocker, Mismatch, Plan, Record, ReleaseHistory, Requirement, Revision};
-use benchclaim_gate::{Evidence, Metric, Outcome, Policy, Standing, Summary, ToolEvidence};
+use benchclaim_gate::{
+    Evidence, Metric, MetricKind, Outcome, Policy, Standing, Summary, ToolEvidence,
+};
 use benchclaim_ledger::{Id, Kind, Ledger};
 use benchclaim_types::{Bytes, Digest, Nanos};
 use chrono::{DateTime, TimeDelta};
@@ -44,6 +46,7 @@ fn against_main(build: &str, commit: &str) -> Plan {
 
 fn record(plan: &Plan, engine_ms: &[u64]) -> Record {
     let mut evidence = Evidence::new(Metric::lower("error"), 10);
+    evidence.metric_kind = MetricKind::Exact;
     for (tool, times) in plan
         .tools
         .iter()

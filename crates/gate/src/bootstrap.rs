@@ -4,14 +4,14 @@ use benchclaim_types::Rng;
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
-/// A two-sided percentile interval.
+/// An interval.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Interval {
     /// The lower end.
     pub low: f64,
     /// The upper end.
     pub high: f64,
-    /// The share of the samples that lie between them.
+    /// The share of the bootstrap samples that lie between them. In a check of rule 2, the confidence of each end.
     pub level: f64,
 }
 
@@ -27,6 +27,11 @@ impl Interval {
             high: sorted[last - cut],
             level,
         })
+    }
+
+    /// Whether its ends differ by more than rounding. If not, it says nothing of other clips.
+    pub fn has_width(&self) -> bool {
+        self.high - self.low > 1e-12 * self.high.abs().max(self.low.abs()).max(1e-3)
     }
 }
 

@@ -4,7 +4,7 @@ use benchclaim_types::Bytes;
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
-use crate::{Metric, Role, ToolEvidence};
+use crate::{Metric, MetricKind, Role, ToolEvidence};
 
 /// Why a run cannot hold as a claim, whatever its gates say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -25,6 +25,9 @@ pub enum Caveat {
 pub struct Evidence {
     /// The gated metric.
     pub metric: Metric,
+    /// What sort of figure that is.
+    #[serde(default, skip_serializing_if = "MetricKind::is_share")]
+    pub metric_kind: MetricKind,
     /// How many clips each tool had to answer.
     pub clips: u64,
     /// How many groups those clips form.
@@ -51,6 +54,7 @@ impl Evidence {
     pub fn new(metric: Metric, clips: u64) -> Self {
         Self {
             metric,
+            metric_kind: MetricKind::Share,
             clips,
             groups: clips,
             input_bytes: Bytes(0),

@@ -3,9 +3,11 @@
 use benchclaim_types::{Bytes, Nanos};
 
 use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
+use crate::quality::{Losses, loss_of};
+use crate::speed::{self, Basis};
 use crate::{
-    Budget, Check, Duel, Evidence, Gate, GateOutcome, Gates, Outcome, Policy, Reason, Role,
-    ScenarioVerdict, SpeedPolicy, ToolEvidence, Verdict,
+    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Outcome, Policy, Reason,
+    Role, ScenarioVerdict, ToolEvidence, Verdict,
 };
 
 /// Decides a claim.
@@ -15,11 +17,16 @@ pub fn judge(policy: &Policy, evidence: &Evidence) -> Verdict {
     let scenarios: Vec<ScenarioVerdict> = (evidence.scenarios.iter())
         .map(|part| ScenarioVerdict {
             name: part.name.clone(),
-            gates: gates(policy.of_scenario(&part.name), evidence, &part.tools),
+            gates: gates(
+                policy.rule,
+                policy.of_scenario(&part.name),
+                evidence,
+                &part.tools,
+            ),
         })
         .collect();
     let gates = if scenarios.is_empty() {
-        gates(policy, evidence, &evidence.tools)
+        gates(policy.rule, policy, evidence, &evidence.tools)
     } else {
         worst_of(&scenarios)
     };
@@ -33,21 +40,11 @@ pub fn judge(policy: &Policy, evidence: &Evidence) -> Verdict {
         outcome,
         gates,
         scenarios,
+        against: match policy.rule {
+            1 => Vec::new(),
+            _ => Against::each(policy, evidence),
+        },
     }
-}
-
-/// Whether the sequential test may stop: one rival has failed the engine, or all are passed.
-///
-/// `rivals` gives each rival's bound and rounds. Plain best-of-N never stops early.
-pub fn speed_is_settled(
-    policy: &SpeedPolicy,
-    engine: &[Nanos],
-    rivals: &[(f64, &[Nanos])],
-) -> bool {
-    let outcomes = rivals.iter().map(|(bound, theirs)| {
-        Duel::decide(policy, *bound, engine, theirs).map_or(Skipped, |(outcome, _)| outcome)
-    });
-    policy.confidence > 0.0 && matches!(worst(outcomes), Pass | Fail)
 }
 
 /// The worst of some outcomes. Of none, that is "skipped".
@@ -87,7 +84,7 @@ fn skipped(reason: Reason) -> Gate {
     gate(vec![check(Skipped, reason)])
 }
 
-fn gates(policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates {
+fn gates(rule: u32, policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates {
     let Some(engine) = tools.iter().find(|tool| tool.role == Role::Engine) else {
         let none = || skipped(Reason::NoEngine);
         return Gates {
@@ -99,6 +96,7 @@ fn gates(policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates 
     };
     let rivals = tools.iter().filter(|tool| tool.is_rival()).collect();
     let contest = Contest {
+        rule,
         policy,
         evidence,
         engine,
@@ -162,6 +160,7 @@ fn both<'a, T>(
 
 /// An engine and the references that it must meet.
 struct Contest<'a> {
+    rule: u32,
     policy: &'a Policy,
     evidence: &'a Evidence,
     engine: &'a ToolEvidence,
@@ -176,7 +175,15 @@ impl Contest<'_> {
             0 => Skipped,
             _ => Fail,
         };
-        gate(vec![check(outcome, Reason::Clips { total, counts })])
+        let unproven = self.nothing_checked().filter(|_| outcome == Pass);
+        unproven.unwrap_or_else(|| gate(vec![check(outcome, Reason::Clips { total, counts })]))
+    }
+
+    /// The skipped gate of an engine whose outputs agree with a reference's, and show nothing.
+    fn nothing_checked(&self) -> Option<Gate> {
+        let is_moot = self.rule > 1 && self.engine.clips.faulty() == 0;
+        let outputs = self.engine.sameness.filter(|_| is_moot)?;
+        Some(skipped(Reason::NothingChecked { outputs }))
     }
 
     /// One check for each rival, then the budgets. One broken rival skips every comparison.
@@ -188,6 +195,7 @@ impl Contest<'_> {
         let broken = |rival: &&ToolEvidence| {
             let reference = rival.name.clone();
             match rival.clips.faulty() {
+                _ if rival.setup_failed => Some(Reason::ReferenceSetupFailed { reference }),
                 _ if rival.missing => Some(Reason::ReferenceMissing { reference }),
                 0 => None,
                 faulty => Some(Reason::ReferenceFaulty { reference, faulty }),
@@ -217,33 +225,42 @@ impl Contest<'_> {
             budget(Budget::Floor, value, policy.floor),
             budget(Budget::Ceiling, value, policy.ceiling),
         ];
-        self.compare(|rival| self.loss_against(rival), budgets)
+        (self.nothing_checked())
+            .unwrap_or_else(|| self.compare(|rival| self.loss_against(rival), budgets))
+    }
+
+    /// Rule 1's decision on a pooled loss, unless it lacks the interval that its policy asks for.
+    fn by_percentiles(
+        &self,
+        is_within: bool,
+        rival: &ToolEvidence,
+    ) -> Option<(GateOutcome, Option<Interval>)> {
+        let Some(level) = self.policy.quality.level() else {
+            return Some((GateOutcome::of(is_within), None));
+        };
+        let excess = rival.paired?.excess;
+        let outcome = match is_within {
+            true if excess.high <= 0.0 => Pass,
+            false if excess.low > 0.0 => Fail,
+            _ => Inconclusive,
+        };
+        (excess.level == level && self.evidence.groups > 1).then_some((outcome, Some(excess)))
     }
 
     fn loss_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
         let (policy, metric) = (&self.policy.quality, &self.evidence.metric);
-        let loss = |tool: &ToolEvidence| {
-            let value = metric
-                .value(&tool.metrics)
-                .filter(|_| tool.clips.unchecked == 0)?;
-            Some(metric.loss(value)).filter(|loss| loss.is_finite())
-        };
-        let (engine, theirs) = both(self.engine, rival, loss)?;
-        let allowed = policy.allowed_loss(theirs);
+        let (engine, theirs) = both(self.engine, rival, |tool| loss_of(metric, tool))?;
         let reference = rival.name.clone();
-        let (outcome, excess) = match policy.confidence.filter(|&level| level > 0.0) {
-            None => (GateOutcome::of(engine <= allowed), None),
-            Some(level) => match rival.paired.map(|paired| paired.excess) {
-                Some(excess) if excess.level == level && self.evidence.groups > 1 => {
-                    let outcome = match engine <= allowed {
-                        true if excess.high <= 0.0 => Pass,
-                        false if excess.low > 0.0 => Fail,
-                        _ => Inconclusive,
-                    };
-                    (outcome, Some(excess))
-                }
-                _ => return Ok(check(Inconclusive, Reason::NoInterval { reference })),
-            },
+        let losses = Losses::of(self.evidence, self.engine, rival).filter(|_| self.rule > 1);
+        let (allowed, decided) = match losses {
+            Some(losses) => (losses.allowed(policy), Some(losses.decide(policy))),
+            None => {
+                let allowed = policy.allowed_loss(theirs);
+                (allowed, self.by_percentiles(engine <= allowed, rival))
+            }
+        };
+        let Some((outcome, excess)) = decided else {
+            return Ok(check(Inconclusive, Reason::NoInterval { reference }));
         };
         Ok(check(
             outcome,
@@ -277,14 +294,16 @@ impl Contest<'_> {
     }
 
     fn rounds_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
-        let policy = &self.policy.speed;
-        let (engine, theirs) = both(self.engine, rival, |tool| {
-            Some(&tool.rounds_ns).filter(|r| !r.is_empty())
-        })?;
+        both(self.engine, rival, |tool| tool.rounds_ns.first())?;
         let reference = rival.name.clone();
         Ok(
-            match Duel::decide(policy, policy.bound(rival.standing), engine, theirs) {
-                Some((outcome, duel)) => check(outcome, Reason::Rounds { reference, duel }),
+            match speed::decide(self.rule, &self.policy.speed, self.engine, rival) {
+                Some((outcome, Basis::Rounds(duel))) => {
+                    check(outcome, Reason::Rounds { reference, duel })
+                }
+                Some((outcome, Basis::LessWaits(duel))) => {
+                    check(outcome, Reason::Waited { reference, duel })
+                }
                 None => check(Skipped, Reason::NotMeasured { tool: reference }),
             },
         )
@@ -336,7 +355,11 @@ impl Contest<'_> {
                 if own != other {
                     return Ok(check(Skipped, Reason::MethodsDiffer { reference }));
                 }
-                let allowed = Bytes((bound * theirs.0 as f64) as u64).max(theirs + policy.slack);
+                let mut allowed = Bytes((bound * theirs.0 as f64) as u64);
+                // Slack is for noise at parity, and would let equal memory pass for half.
+                if bound >= 1.0 || self.rule == 1 {
+                    allowed = allowed.max(theirs + policy.slack);
+                }
                 let reason = Reason::Memory {
                     reference,
                     engine,

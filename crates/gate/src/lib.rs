@@ -8,7 +8,8 @@
 //! meet it. The [`Verdict`] has four [`Gates`], each a list of checks, and each check gives its
 //! [`Reason`] as data. The words for those are in `benchclaim-report`.
 //!
-//! Start reading at `judge.rs`, which has every rule but the sign test in `speed.rs`.
+//! Start reading at `judge.rs`, which has every rule but the two tests in `speed.rs` and `quality.rs`.
+//! A policy names its [`RULE`], and stored lines keep the judge of theirs.
 //!
 //! ```
 //! use benchclaim_gate::{Evidence, GateOutcome, Metric, Outcome, Policy, Role, Standing, ToolEvidence, judge};
@@ -42,9 +43,14 @@ mod judge;
 mod metric;
 mod outcome;
 mod policy;
+mod quality;
+mod quantile;
+mod ratio;
 mod speed;
+mod spread;
 mod strictness;
 mod summary;
+mod supported;
 mod tool;
 mod verdict;
 
@@ -52,14 +58,18 @@ pub use bootstrap::Interval;
 pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
 pub use judge::judge;
-pub use metric::{Direction, Metric, Metrics, same_figure};
+pub use metric::{Direction, Metric, MetricKind, Metrics, same_figure};
 pub use outcome::{GateName, GateOutcome, Outcome};
 pub use policy::{Clock, FootprintPolicy, Policy, QualityPolicy, RULE, SpeedPolicy};
+pub use quality::FEWEST_GROUPS;
+pub use ratio::{Against, MemoryRatio, TimeRatio};
 pub use speed::{Duel, e_value, flagged_rounds, wins_needed};
+pub use spread::Spread;
 pub use summary::{Latency, Summary};
-pub use tool::{Paired, Role, Spend, Standing, Timing, ToolEvidence};
+pub use supported::Supported;
+pub use tool::{ClipTimes, Paired, Role, Sameness, Spend, Standing, Timing, ToolEvidence};
 pub use verdict::{Budget, Check, Gate, Gates, Reason, ScenarioVerdict, Verdict};
 
 // These serve the present version of the rules, and change with it.
 #[doc(hidden)]
-pub use {bootstrap::resample, judge::speed_is_settled, speed::MOST_SEQUENTIAL_ROUNDS};
+pub use {bootstrap::resample, speed::MOST_SEQUENTIAL_ROUNDS, speed::speed_is_settled};

@@ -18,6 +18,30 @@ pub enum Direction {
     Higher,
 }
 
+/// What sort of figure a metric is, which decides its slack and its test.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum MetricKind {
+    /// A share of the metric's scale, such as an error rate or an accuracy.
+    #[default]
+    Share,
+    /// The share of outputs that are not exactly right. Correctness needs it to be 0, so it needs no test.
+    Exact,
+    /// The size of the outputs, which has no slack.
+    Size,
+    /// A score with no stated scale, which has no slack and may have no top.
+    Open,
+}
+
+impl MetricKind {
+    pub(crate) fn is_share(&self) -> bool {
+        *self == Self::Share
+    }
+}
+
 /// The metric that the quality gate reads.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Metric {
@@ -61,6 +85,25 @@ impl Metric {
         match self.direction {
             Direction::Lower => value / self.scale,
             Direction::Higher => 1.0 - value / self.scale,
+        }
+    }
+
+    /// The value that has this `loss`.
+    pub fn value_of(&self, loss: f64) -> f64 {
+        match self.direction {
+            Direction::Lower => loss * self.scale,
+            Direction::Higher => (1.0 - loss) * self.scale,
+        }
+    }
+
+    /// How many times worse the value `own` is than `other`: the ratio of their losses, or for a score
+    /// past its scale, which has no loss, the inverse ratio of the scores.
+    pub fn times_worse(&self, own: f64, other: f64) -> f64 {
+        let (own_loss, other_loss) = (self.loss(own), self.loss(other));
+        match own_loss.min(other_loss) {
+            _ if own_loss == other_loss => 1.0,
+            ..0.0 if self.direction == Direction::Higher => other / own.max(0.0),
+            _ => own_loss / other_loss,
         }
     }
 }

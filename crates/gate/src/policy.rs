@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::Standing;
 
-/// The version of the rules that [`judge`](crate::judge) applies.
-pub const RULE: u32 = 1;
+/// The version of the rules for a new claim. [`judge`](crate::judge) applies any from 1 to this.
+pub const RULE: u32 = 2;
 
 /// The bounds of all gates. Correctness has none.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -36,7 +36,14 @@ pub struct QualityPolicy {
     pub max_ratio: f64,
     /// ...or this much above it.
     pub slack: f64,
-    /// If set, the whole bootstrap interval at this level must be within the bound.
+    /// The most by which the engine may be worse, in the metric's own units. It takes the place of
+    /// `max_ratio` and `slack`, unless `max_ratio_is_set`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub margin: Option<f64>,
+    /// Whether `max_ratio` was asked for, so that it holds beside a margin.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub max_ratio_is_set: bool,
+    /// The level of the test. With 0 or none, the pooled figures are compared as they are.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub confidence: Option<f64>,
     /// The least value of the metric itself.
@@ -48,7 +55,19 @@ pub struct QualityPolicy {
 }
 
 /// Which time of a round is gated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
     /// Elapsed time from end to end, a served tool's loading included.
@@ -71,6 +90,10 @@ pub struct SpeedPolicy {
     pub clock: Clock,
     /// The level of the sign test; 0 is plain best-of-N.
     pub confidence: f64,
+    /// If set, a decided race goes on until its interval is within this share of its figure.
+    /// Otherwise it aims for [`USUAL_PRECISION`](Self::USUAL_PRECISION), for a short while.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub precision: Option<f64>,
     /// Rounds stop here, decided or not.
     pub max_rounds: u32,
     /// Rounds stop when they have taken this long.
@@ -116,7 +139,9 @@ impl Default for Policy {
             quality: QualityPolicy {
                 max_ratio: 1.05,
                 slack: 0.0025,
-                confidence: None,
+                margin: None,
+                max_ratio_is_set: false,
+                confidence: Some(0.95),
                 floor: None,
                 ceiling: None,
             },
@@ -125,6 +150,7 @@ impl Default for Policy {
                 baseline_ratio: 1.1,
                 clock: Clock::Wall,
                 confidence: 0.99,
+                precision: None,
                 max_rounds: 80,
                 budget: Nanos::secs(30 * 60),
                 rounds: None,
@@ -162,19 +188,35 @@ impl Policy {
 }
 
 impl QualityPolicy {
-    /// The greatest loss that passes against a reference with the loss `reference`.
+    /// The greatest loss that is within the ratio or the slack of the loss `reference`. That is the
+    /// bound of rule 1. Rule 2 may allow less, as each of its checks says.
     pub fn allowed_loss(&self, reference: f64) -> f64 {
         (self.max_ratio * reference).max(reference + self.slack)
+    }
+
+    /// Whether `max_ratio` and `slack` are a bound.
+    pub fn has_ratio(&self) -> bool {
+        self.margin.is_none() || self.max_ratio_is_set
+    }
+
+    /// The level of the test, unless the pooled figures are compared as they are.
+    pub fn level(&self) -> Option<f64> {
+        self.confidence.filter(|&level| level > 0.0)
     }
 
     /// The level at which intervals are recorded.
     #[doc(hidden)]
     pub fn interval_level(&self) -> f64 {
-        self.confidence.filter(|&level| level > 0.0).unwrap_or(0.95)
+        self.level().unwrap_or(0.95)
     }
 }
 
 impl SpeedPolicy {
+    /// The precision that a race aims for, unless another is set.
+    pub const USUAL_PRECISION: f64 = 0.05;
+    /// How long a decided race goes on for the usual precision.
+    pub const USUAL_OVERTIME: Nanos = Nanos::secs(10);
+
     /// The bound against a reference of this standing.
     pub fn bound(&self, standing: Standing) -> f64 {
         match standing {
@@ -186,7 +228,7 @@ impl SpeedPolicy {
 
 impl FootprintPolicy {
     /// The bound against a reference of this standing.
-    pub(crate) fn bound(&self, standing: Standing) -> f64 {
+    pub fn bound(&self, standing: Standing) -> f64 {
         match standing {
             Standing::Baseline => self.baseline_ratio,
             _ => self.max_ratio,

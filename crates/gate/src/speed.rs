@@ -4,7 +4,7 @@ use benchclaim_types::Nanos;
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
-use crate::{GateOutcome, SpeedPolicy};
+use crate::{GateOutcome, Policy, SpeedPolicy, ToolEvidence};
 
 /// The most rounds that the sequential test reads, whatever a policy allows.
 pub const MOST_SEQUENTIAL_ROUNDS: u32 = 1000;
@@ -43,7 +43,7 @@ pub fn wins_needed(rounds: u32, confidence: f64) -> Option<u32> {
     (rounds / 2..=rounds).find(|&wins| decisive(rounds, wins, confidence))
 }
 
-fn flag_limit(rounds: &[Nanos]) -> u64 {
+pub(crate) fn flag_limit(rounds: &[Nanos]) -> u64 {
     let mut times = rounds.to_vec();
     if times.is_empty() {
         return 0;
@@ -63,7 +63,7 @@ pub fn flagged_rounds(rounds: &[Nanos]) -> Vec<usize> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Duel {
-    /// The rounds counted: those up to the one that decided, or all.
+    /// The rounds counted: all, or under rule 1 those up to the one that decided.
     pub rounds: u32,
     /// How many of them the engine won.
     pub wins: u32,
@@ -128,23 +128,22 @@ impl Duel {
         }
     }
 
-    /// Applies the policy's stopping rule to the rounds in order.
-    pub(crate) fn decide(
+    /// Applies the stopping rule of rule 1 to the rounds in order: the first decision stands.
+    pub(crate) fn first_decision(
         policy: &SpeedPolicy,
         bound: f64,
         engine: &[Nanos],
         reference: &[Nanos],
     ) -> Option<(GateOutcome, Self)> {
-        let limit = policy
-            .rounds
-            .unwrap_or(policy.max_rounds.min(MOST_SEQUENTIAL_ROUNDS)) as usize;
-        let run = engine.len().min(reference.len()).min(limit);
+        let run = policy.counted(engine, reference);
         let after = |rounds: usize| {
             let duel = Self::count(&engine[..rounds], &reference[..rounds], bound)?;
             Some((duel.outcome(policy.confidence), duel))
         };
         match policy.rounds {
-            Some(_) if run < limit => after(run).map(|(_, duel)| (GateOutcome::Inconclusive, duel)),
+            Some(limit) if run < limit as usize => {
+                after(run).map(|(_, duel)| (GateOutcome::Inconclusive, duel))
+            }
             None if policy.confidence > 0.0 => (1..=run)
                 .filter_map(after)
                 .find(|(outcome, _)| *outcome != GateOutcome::Inconclusive)
@@ -152,4 +151,90 @@ impl Duel {
             _ => after(run),
         }
     }
+}
+
+impl SpeedPolicy {
+    /// How many of the paired rounds count.
+    pub(crate) fn counted(&self, engine: &[Nanos], reference: &[Nanos]) -> usize {
+        let limit = (self.rounds).unwrap_or(self.max_rounds.min(MOST_SEQUENTIAL_ROUNDS));
+        engine.len().min(reference.len()).min(limit as usize)
+    }
+}
+
+/// The rounds of both tools less their waits for a processor, if the reference's are known.
+pub(crate) fn less_waits(
+    engine: &ToolEvidence,
+    reference: &ToolEvidence,
+) -> Option<[Vec<Nanos>; 2]> {
+    let less = |tool: &ToolEvidence| {
+        let waits = tool.waits_ns.iter().chain(std::iter::repeat(&Nanos(0)));
+        let rounds = tool.rounds_ns.iter().zip(waits);
+        rounds
+            .map(|(time, wait)| Nanos(time.0.saturating_sub(wait.0)))
+            .collect()
+    };
+    (!reference.waits_ns.is_empty()).then(|| [less(engine), less(reference)])
+}
+
+/// The rounds that a race was decided on.
+pub(crate) enum Basis {
+    /// They are the rounds as they were timed.
+    Rounds(Duel),
+    /// They are the rounds less the waits, which undid a win.
+    LessWaits(Duel),
+}
+
+/// What all rounds together decide under rule 2, so that the verdict and the published interval agree.
+pub(crate) fn race(
+    policy: &SpeedPolicy,
+    bound: f64,
+    engine: &ToolEvidence,
+    rival: &ToolEvidence,
+) -> Option<(GateOutcome, Basis)> {
+    let run = policy.counted(&engine.rounds_ns, &rival.rounds_ns);
+    let duel = Duel::count(&engine.rounds_ns[..run], &rival.rounds_ns, bound)?;
+    // With no test the best rounds decide, but the median is what gets published.
+    let wins_enough = |duel: &Duel| match policy.confidence > 0.0 {
+        true => decisive(duel.rounds, duel.wins, policy.confidence),
+        false => 2 * duel.wins >= duel.rounds,
+    };
+    let outcome = match duel.outcome(policy.confidence) {
+        _ if policy.rounds.is_some_and(|asked| run < asked as usize) => GateOutcome::Inconclusive,
+        GateOutcome::Pass if !wins_enough(&duel) => GateOutcome::Inconclusive,
+        outcome => outcome,
+    };
+    let undone = less_waits(engine, rival)
+        .filter(|_| outcome == GateOutcome::Pass)
+        .and_then(|[own, other]| Duel::count(&own[..run], &other, bound))
+        .filter(|unhindered| !wins_enough(unhindered));
+    Some(undone.map_or((outcome, Basis::Rounds(duel)), |unhindered| {
+        (GateOutcome::Inconclusive, Basis::LessWaits(unhindered))
+    }))
+}
+
+/// What the rounds against `rival` decide, by the rule of `policy`.
+pub(crate) fn decide(
+    rule: u32,
+    policy: &SpeedPolicy,
+    engine: &ToolEvidence,
+    rival: &ToolEvidence,
+) -> Option<(GateOutcome, Basis)> {
+    let bound = policy.bound(rival.standing);
+    match rule {
+        1 => Duel::first_decision(policy, bound, &engine.rounds_ns, &rival.rounds_ns)
+            .map(|(outcome, duel)| (outcome, Basis::Rounds(duel))),
+        _ => race(policy, bound, engine, rival),
+    }
+}
+
+/// Whether the race is decided: one rival has failed the engine, or all are passed.
+///
+/// Plain best-of-N is never decided early.
+pub fn speed_is_settled(policy: &Policy, engine: &ToolEvidence, rivals: &[ToolEvidence]) -> bool {
+    let outcomes = rivals.iter().map(|rival| {
+        decide(policy.rule, &policy.speed, engine, rival)
+            .map_or(GateOutcome::Skipped, |found| found.0)
+    });
+    policy.speed.confidence > 0.0
+        && matches!(outcomes.max(), Some(GateOutcome::Pass | GateOutcome::Fail))
 }

@@ -1,6 +1,6 @@
 //! Whether one policy asks at least as much as another.
 
-use crate::Policy;
+use crate::{Policy, QualityPolicy};
 
 /// Whether the upper bound `own` lets through what `asked` would not. No bound lets all through.
 fn above<T: PartialOrd>(own: Option<T>, asked: Option<T>) -> bool {
@@ -12,9 +12,10 @@ fn below(own: Option<f64>, asked: Option<f64>) -> bool {
 }
 
 impl Policy {
-    /// The keys of `bench.toml` in which this policy is weaker than `asked`, in any scenario.
+    /// The keys of `bench.toml` in which this policy is weaker than `asked`, in any scenario, and `rule`
+    /// if its rules are older.
     ///
-    /// The number of rounds is not among them: it changes the chance of a decision, and not its level.
+    /// The number of rounds and the precision are not among them: they change the chance of a decision, and not its level.
     #[doc(hidden)]
     pub fn weaker_keys(&self, asked: &Self) -> Vec<&'static str> {
         let names = self.scenarios.keys().chain(asked.scenarios.keys());
@@ -34,13 +35,13 @@ impl Policy {
             (&self.quality, &self.speed, &self.footprint),
             (&asked.quality, &asked.speed, &asked.footprint),
         );
+        let ratio = |quality: &QualityPolicy| quality.has_ratio().then_some(quality.max_ratio);
         let checks = [
-            ("quality.max_ratio", q.max_ratio > aq.max_ratio),
-            ("quality.slack", q.slack > aq.slack),
-            (
-                "quality.confidence",
-                below(q.confidence, aq.confidence.filter(|&level| level > 0.0)),
-            ),
+            ("rule", self.rule < asked.rule),
+            ("quality.max_ratio", above(ratio(q), ratio(aq))),
+            ("quality.slack", aq.has_ratio() && q.slack > aq.slack),
+            ("quality.margin", above(q.margin, aq.margin)),
+            ("quality.confidence", below(q.level(), aq.level())),
             ("quality.floor", below(q.floor, aq.floor)),
             ("quality.ceiling", above(q.ceiling, aq.ceiling)),
             ("speed.max_ratio", s.max_ratio > as_.max_ratio),

@@ -6,7 +6,7 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::{ClipCounts, ClipFault, Interval, Latency, Metrics, Summary};
+use crate::{ClipCounts, ClipFault, Interval, Latency, Metrics, Spread, Summary};
 
 /// Which side a tool is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -48,6 +48,46 @@ pub struct Paired {
     pub difference: Interval,
     /// The engine's loss less the greatest loss that would pass.
     pub excess: Interval,
+}
+
+/// The engine's time on each clip over one reference's, by the wall clock and each clip's median.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct ClipTimes {
+    /// How many clips were timed.
+    pub clips: u64,
+    /// On how many of them the engine took longer.
+    pub slower: u64,
+    /// The geometric mean of the clips' ratios, in which a small clip counts as much as a large one.
+    pub geometric_mean: f64,
+}
+
+impl ClipTimes {
+    /// Sums up the engine's and the reference's time for each clip, if all were measurable.
+    pub fn of(times: &[(Nanos, Nanos)]) -> Option<Self> {
+        let logarithm = |(own, other): &(Nanos, Nanos)| (own.0 as f64 / other.0 as f64).ln();
+        let mean = times.iter().map(logarithm).sum::<f64>() / times.len() as f64;
+        mean.is_finite().then(|| Self {
+            clips: times.len() as u64,
+            slower: times.iter().filter(|(own, other)| own > other).count() as u64,
+            geometric_mean: mean.exp(),
+        })
+    }
+}
+
+/// How outputs that agree with a reference's can fail to show that any work was done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Sameness {
+    /// All of them are empty.
+    Empty,
+    /// They are the same for different inputs.
+    Constant,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A tool's times. Only `latency` is read by a gate.
@@ -100,6 +140,9 @@ pub struct ToolEvidence {
     pub missing: bool,
     /// Whether it may be missing.
     pub optional: bool,
+    /// Whether it never ran because its setup failed. It is then broken, even if it is optional.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub setup_failed: bool,
     /// How its clips ended.
     pub clips: ClipCounts,
     /// The first few clips that went wrong.
@@ -107,6 +150,12 @@ pub struct ToolEvidence {
     pub faults: Vec<ClipFault>,
     /// One digest over all its outputs, if it gave them all.
     pub outputs: Option<Digest>,
+    /// How many of its outputs were empty, or only a line end.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub empty_outputs: u64,
+    /// On the engine: why its outputs show nothing, if there was no truth to check them by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sameness: Option<Sameness>,
     /// The task's pooled figures, if every clip was scored.
     pub metrics: Metrics,
     /// The same for each class of clip.
@@ -117,6 +166,12 @@ pub struct ToolEvidence {
     /// On a reference: the engine against it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paired: Option<Paired>,
+    /// On a reference: what the quality test reads of the engine and it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spread: Option<Spread>,
+    /// On a reference: the engine's time against its time, clip by clip.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clip_times: Option<ClipTimes>,
     /// The gated clock for each round in order, warm-ups left out.
     pub rounds_ns: Vec<Nanos>,
     /// How much of each of those rounds the tool may have lost in waiting for a processor that other
@@ -147,6 +202,11 @@ impl ToolEvidence {
             standing,
             missing: false,
             optional: false,
+            setup_failed: false,
+            empty_outputs: 0,
+            sameness: None,
+            spread: None,
+            clip_times: None,
             clips: ClipCounts::default(),
             faults: Vec::new(),
             outputs: None,
@@ -169,6 +229,11 @@ impl ToolEvidence {
     pub fn is_rival(&self) -> bool {
         self.role == Role::Reference
             && matches!(self.standing, Standing::Rival | Standing::Baseline)
-            && !(self.missing && self.optional)
+            && !(self.missing && self.optional && !self.setup_failed)
+    }
+
+    /// Whether it ran and got no clip wrong, so that its figures are those of the work.
+    pub fn did_the_work(&self) -> bool {
+        !self.missing && self.clips.faulty() == 0
     }
 }

@@ -4,7 +4,7 @@ use benchclaim_types::Bytes;
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
-use crate::{ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome};
+use crate::{Against, ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome, Sameness};
 
 /// An absolute bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -39,10 +39,14 @@ pub enum Reason {
     Clips { total: u64, counts: ClipCounts },
     /// The engine failed correctness, so its figures are compared with nothing.
     EngineFaulty,
+    /// There are no truths, and the outputs that agree would do so if no work were done.
+    NothingChecked { outputs: Sameness },
     /// The gate has neither a like-for-like reference nor a budget.
     NothingToCompare,
     /// A like-for-like reference was not found.
     ReferenceMissing { reference: String },
+    /// A like-for-like reference could not be set up.
+    ReferenceSetupFailed { reference: String },
     /// A like-for-like reference got `faulty` clips wrong.
     ReferenceFaulty { reference: String, faulty: u64 },
     /// The figure that this gate needs was not measured for `tool`.
@@ -50,7 +54,7 @@ pub enum Reason {
     /// The footprints were measured by different methods, or in different units.
     MethodsDiffer { reference: String },
     /// The engine's loss, the reference's, the greatest that passes, and the interval of the
-    /// engine's excess over that if the policy asks for confidence.
+    /// engine's excess over that if it was tested.
     Loss {
         reference: String,
         engine: f64,
@@ -58,10 +62,12 @@ pub enum Reason {
         allowed: f64,
         excess: Option<Interval>,
     },
-    /// The policy asks for confidence, and there is no interval at that level over two groups or more.
+    /// The policy asks for confidence, and there is no interval at that level over two groups or more (rule 1).
     NoInterval { reference: String },
     /// The paired rounds.
     Rounds { reference: String, duel: Duel },
+    /// The engine won the rounds, but with each tool's waits for a processor taken off they are `duel`, which is no win.
+    Waited { reference: String, duel: Duel },
     /// The engine's peak memory, the reference's, and the greatest that passes.
     Memory {
         reference: String,
@@ -152,6 +158,9 @@ pub struct Verdict {
     /// The gates of each scenario.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub scenarios: Vec<ScenarioVerdict>,
+    /// The figures to publish, against each reference. A verdict of rule 1 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub against: Vec<Against>,
 }
 
 impl Verdict {

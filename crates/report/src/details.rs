@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use anstyle::Style;
 use benchclaim_claim::{Pins, Record, Spec};
-use benchclaim_gate::{Metric, ToolEvidence};
+use benchclaim_gate::{Metric, Summary, ToolEvidence};
 use benchclaim_types::Bytes;
 use serde_json::Value;
 
@@ -13,10 +13,10 @@ use crate::style::{DIM, heading, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
 
-const FIGURES: [(&str, Figure); 21] = [
-    ("interval", |t| t.interval.map(range)),
+const FIGURES: [(&str, Figure); 23] = [
+    ("interval", |t| t.interval.and_then(range)),
     ("engine's loss less this", |t| {
-        t.paired.map(|p| range(p.difference))
+        t.paired.and_then(|p| range(p.difference))
     }),
     ("rounds", |t| Some(t.rounds_ns.len().to_string())),
     ("mean", |t| t.timing.rounds.map(|r| r.mean_ns.to_string())),
@@ -40,6 +40,9 @@ const FIGURES: [(&str, Figure); 21] = [
         t.timing.decode_ns.map(|time| time.to_string())
     }),
     ("CPU time", |t| t.timing.cpu_ns.map(|time| time.to_string())),
+    ("wait for a processor", |t| {
+        Summary::median(&t.waits_ns).map(|time| time.to_string())
+    }),
     ("CPU use", |t| {
         t.timing
             .cpu_use
@@ -57,6 +60,9 @@ const FIGURES: [(&str, Figure); 21] = [
     }),
     ("program size", |t| {
         t.program_bytes.map(|size| size.to_string())
+    }),
+    ("empty outputs", |t| {
+        (t.empty_outputs > 0).then(|| t.empty_outputs.to_string())
     }),
     ("outputs", |t| t.outputs.map(|digest| digest.short())),
 ];

@@ -9,7 +9,9 @@ use benchclaim_ledger::Id;
 use serde::Serialize;
 
 use crate::figures::{NONE, counted, number, shown};
+use crate::pace::clock_name;
 use crate::replayed::differences;
+use crate::sentence::footprint_name;
 use crate::style::{BAD, BOLD, DIM, heading, paint, table};
 use crate::{Clip, ToolClips, words};
 
@@ -106,14 +108,17 @@ fn figures(run: &Run) -> Vec<(String, f64, bool)> {
     for Comparison {
         scenario,
         reference,
-        time,
+        median,
         footprint,
         ..
     } in words::comparisons(run)
     {
         for (what, ratio) in [
-            ("time", time),
-            (words::footprint_name(reference), footprint),
+            (
+                median.map_or("time", |time| clock_name(time.clock)),
+                median.map(|time| time.ratio),
+            ),
+            (footprint_name(reference), footprint),
         ] {
             figures.extend(ratio.map(|ratio| {
                 (

@@ -6,9 +6,9 @@
 //! A [`Report`] is some lines of a ledger, with a method for each format: the `page`, the `documents`
 //! in Markdown, and `data` for programs. [`summary`], [`details`] and [`Diff`] show single runs in a
 //! terminal, and a [`Document`] keeps the claims in a README true. They all take their wording from
-//! `words.rs` and `prose.rs`, so that two views never say different things.
+//! `sentence.rs`, `prose.rs` and `words.rs`, so that two views never say different things.
 //!
-//! Start reading at `selection.rs` and `words.rs`, and then the view that you want.
+//! Start reading at `selection.rs` and `sentence.rs`, and then the view that you want.
 //!
 //! ```
 //! use benchclaim_claim::{Filter, History};
@@ -28,6 +28,7 @@
 
 #![warn(unreachable_pub)]
 
+mod clip_times;
 mod clips;
 mod data;
 mod details;
@@ -37,17 +38,20 @@ pub mod escape;
 mod figures;
 mod listing;
 mod markup;
+mod pace;
 mod page;
 mod plot;
 mod prose;
 mod release;
 mod replayed;
 mod selection;
+mod sentence;
 mod style;
 mod sweep;
 mod terminal;
 mod words;
 
+pub use clip_times::clip_times;
 pub use clips::{Clip, ToolClips};
 pub use data::envelope;
 pub use details::details;

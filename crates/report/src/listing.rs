@@ -77,7 +77,7 @@ pub fn trends(trends: &[Trend]) -> String {
                 .map(|end| end.map_or(NONE.into(), |end| words::times(end.1)));
             [
                 &[
-                    trend.measure.to_string(),
+                    words::measure(trend),
                     sparkline(trend),
                     trend.points.len().to_string(),
                 ][..],

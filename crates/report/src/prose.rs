@@ -1,33 +1,32 @@
-//! Sentences made from a verdict's reasons. They are plain text: each view escapes them.
+//! The findings of a verdict's checks, each with its bound. They are plain text: each view escapes them.
 
-use benchclaim_claim::Record;
+use benchclaim_claim::{Comparison, Record};
 use benchclaim_gate::{
-    Budget, Caveat, Check, ClipCounts, Clock, Direction, Duel, GateName, GateOutcome, Metric,
-    Outcome, Policy, Reason, SpeedPolicy, wins_needed,
+    Budget, Caveat, Check, ClipCounts, Direction, Duel, FEWEST_GROUPS, GateName, GateOutcome,
+    Interval, Metric, MetricKind, Outcome, Policy, Reason, Sameness, SpeedPolicy, Standing,
+    Supported, wins_needed,
 };
 use benchclaim_types::{Bytes, Nanos};
 
-use crate::figures::{counted, number};
+use crate::figures::{counted, number, percent};
+use crate::pace::{self, by_clock, pace};
 
 /// One check in words.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Sentence {
+pub(crate) struct Finding {
     /// The numbers and the bound.
-    pub(crate) finding: String,
+    pub(crate) text: String,
     /// What to change, where the check decided nothing.
     pub(crate) advice: Option<String>,
 }
 
-fn says(finding: String) -> Sentence {
-    Sentence {
-        finding,
-        advice: None,
-    }
+fn says(text: String) -> Finding {
+    Finding { text, advice: None }
 }
 
-fn advises(finding: String, advice: impl Into<String>) -> Sentence {
-    Sentence {
-        finding,
+fn advises(text: String, advice: impl Into<String>) -> Finding {
+    Finding {
+        text,
         advice: Some(advice.into()),
     }
 }
@@ -54,115 +53,268 @@ pub(crate) fn headline(record: &Record) -> &'static str {
     }
 }
 
-/// One check of `gate` in words. `policy` is the one that judged it.
-#[deny(clippy::wildcard_enum_match_arm)]
-pub(crate) fn sentence(
-    gate: GateName,
-    check: &Check,
-    policy: &Policy,
-    metric: &Metric,
-) -> Sentence {
-    let value = |loss: f64| match metric.direction {
-        Direction::Lower => number(loss * metric.scale),
-        Direction::Higher => number((1.0 - loss) * metric.scale),
-    };
-    match &check.reason {
-        Reason::NoEngine => says("there is no engine".into()),
-        Reason::Clips { total, counts } => says(clips(*total, counts)),
-        Reason::EngineFaulty => says("not compared, since the engine failed correctness".into()),
-        Reason::NothingToCompare => advises(
-            "no like-for-like reference, and no budget".into(),
-            format!(
-                "add a [[reference]] with the engine's config, or set {} under [gate]",
-                match gate {
-                    GateName::Speed => "speed.p50 or speed.p99",
-                    GateName::Footprint => "footprint.max_memory (for a model, max_spend)",
-                    GateName::Correctness | GateName::Quality => "quality.floor or quality.ceiling",
-                }
-            ),
-        ),
-        Reason::ReferenceMissing { reference } => advises(
-            format!("{reference} is missing"),
-            "install it, or mark it optional = true",
-        ),
-        Reason::ReferenceFaulty { reference, faulty } => advises(
-            format!(
-                "{reference} failed {}, and a broken rival is no win",
-                counted(*faulty, "clip")
-            ),
-            "mend its command, or leave it out with --reference",
-        ),
-        Reason::NotMeasured { tool } => says(format!("not measured for {tool}")),
-        Reason::MethodsDiffer { reference } => says(format!(
-            "the footprint of {reference} was measured in another way"
-        )),
-        Reason::Loss {
-            reference,
-            engine,
-            theirs,
-            allowed,
-            excess,
-        } => {
-            let side = if metric.direction == Direction::Lower {
-                "at most"
-            } else {
-                "at least"
-            };
-            let interval = excess.map_or(String::new(), |excess| {
-                format!(
-                    "; past it by {} to {} at {}",
-                    number(excess.low * metric.scale),
-                    number(excess.high * metric.scale),
-                    excess.level
-                )
-            });
-            Sentence {
-                finding: format!(
-                    "{} {} against {} for {reference}; {side} {} passes{interval}",
-                    metric.name,
-                    value(*engine),
-                    value(*theirs),
-                    value(*allowed)
-                ),
-                advice: (check.outcome == GateOutcome::Inconclusive)
-                    .then(|| "add groups to the holdout, or lower quality.confidence".into()),
-            }
+/// All that the checks of one scenario are put into words from.
+pub(crate) struct Findings<'a> {
+    record: &'a Record,
+    policy: &'a Policy,
+    metric: &'a Metric,
+    pairs: Vec<Comparison<'a>>,
+}
+
+impl<'a> Findings<'a> {
+    pub(crate) fn of(record: &'a Record, scenario: Option<&str>) -> Self {
+        let mut pairs = record.comparisons();
+        pairs.retain(|pair| pair.scenario == scenario);
+        Self {
+            record,
+            policy: record.plan.policy.of_part(scenario),
+            metric: &record.evidence.metric,
+            pairs,
         }
-        Reason::NoInterval { reference } => advises(
-            format!("no interval against {reference}"),
-            "quality.confidence needs two groups or more",
-        ),
-        Reason::Rounds { reference, duel } => Sentence {
-            finding: rounds(reference, duel, &policy.speed),
-            advice: (check.outcome == GateOutcome::Inconclusive)
-                .then(|| more_rounds(duel, &policy.speed)),
-        },
-        Reason::Memory {
-            reference,
-            engine,
-            theirs,
-            allowed,
-        } => says(format!(
-            "peak {engine} against {theirs} for {reference}; at most {allowed} passes"
-        )),
-        Reason::Spend {
-            reference,
-            unit,
-            engine,
-            theirs,
-            allowed,
-        } => says(format!(
-            "{} {unit} against {} for {reference}; at most {} passes",
-            number(*engine),
-            number(*theirs),
-            number(*allowed)
-        )),
-        Reason::Budget {
-            budget,
-            value,
-            limit,
-        } => says(budgeted(*budget, *value, *limit, metric)),
-        other => says(format!("{other:?}")),
+    }
+
+    fn pair(&self, reference: &str) -> Option<&Comparison<'a>> {
+        self.pairs
+            .iter()
+            .find(|pair| pair.reference.name == reference)
+    }
+
+    /// The bounds that the run does support, where `check` was no pass under the present rules.
+    fn supported(&self, check: &Check, reference: &str) -> Supported {
+        let is_wanted = check.outcome != GateOutcome::Pass && !self.record.is_of_earlier_rule();
+        let pair = self.pair(reference).filter(|_| is_wanted);
+        pair.map_or_else(Supported::default, |pair| self.record.supported(pair))
+    }
+
+    /// The value of `gate`'s ratio that would have held against `reference`.
+    fn would_hold(&self, gate: GateName, reference: &str, ratio: Option<f64>) -> String {
+        let key = match self.pair(reference).map(|pair| pair.reference.standing) {
+            Some(Standing::Baseline) => "baseline_ratio",
+            _ => "max_ratio",
+        };
+        ratio.map_or(String::new(), |ratio| {
+            format!("; {gate}.{key} = {ratio} would have held")
+        })
+    }
+
+    /// One check of `gate` in words.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub(crate) fn of_check(&self, gate: GateName, check: &Check) -> Finding {
+        let smaller = |reference: &str| {
+            let ratio = self.supported(check, reference).footprint_ratio;
+            self.would_hold(gate, reference, ratio)
+        };
+        match &check.reason {
+            Reason::NoEngine => says("there is no engine".into()),
+            Reason::Clips { total, counts } => says(clips(*total, counts)),
+            Reason::EngineFaulty => {
+                says("not compared, since the engine failed correctness".into())
+            }
+            Reason::NothingChecked { outputs } => advises(
+                format!(
+                    "there are no truths, and the outputs are {}, so their agreement shows nothing",
+                    match outputs {
+                        Sameness::Empty => "all empty",
+                        Sameness::Constant | _ => "the same for different inputs",
+                    }
+                ),
+                "have each tool print its result or write it to {output}, or give the clips truths",
+            ),
+            Reason::NothingToCompare => advises(
+                "no like-for-like reference, and no budget".into(),
+                format!(
+                    "add a [[reference]] with the engine's config, or set {} under [gate]",
+                    match gate {
+                        GateName::Speed => "speed.p50 or speed.p99",
+                        GateName::Footprint => "footprint.max_memory (for a model, max_spend)",
+                        GateName::Correctness | GateName::Quality =>
+                            "quality.floor or quality.ceiling",
+                    }
+                ),
+            ),
+            Reason::ReferenceMissing { reference } => advises(
+                format!("{reference} is missing"),
+                "install it, or mark it optional = true",
+            ),
+            Reason::ReferenceSetupFailed { reference } => advises(
+                format!("the setup of {reference} failed, and a broken rival is no win"),
+                "mend its setup, or leave it out with --reference",
+            ),
+            Reason::ReferenceFaulty { reference, faulty } => advises(
+                format!(
+                    "{reference} failed {}, and a broken rival is no win",
+                    counted(*faulty, "clip")
+                ),
+                "mend its command, or leave it out with --reference",
+            ),
+            Reason::NotMeasured { tool } => says(format!("not measured for {tool}")),
+            Reason::MethodsDiffer { reference } => says(format!(
+                "the footprint of {reference} was measured in another way"
+            )),
+            Reason::Loss {
+                reference,
+                engine,
+                theirs,
+                allowed,
+                excess,
+            } => self.loss(check, reference, [*engine, *theirs, *allowed], *excess),
+            Reason::NoInterval { reference } => advises(
+                format!("no interval against {reference}"),
+                "quality.confidence needs two groups or more",
+            ),
+            Reason::Rounds { reference, duel } => {
+                let ratio = self.supported(check, reference).speed_ratio;
+                Finding {
+                    text: self.rounds(reference, duel) + &self.would_hold(gate, reference, ratio),
+                    advice: (check.outcome == GateOutcome::Inconclusive)
+                        .then(|| more_rounds(duel, &self.policy.speed)),
+                }
+            }
+            Reason::Waited { reference, duel } => advises(
+                format!(
+                    "{}; waiting for a busy processor could explain the win: without the waits it won {} of {}",
+                    self.race(reference, duel),
+                    duel.wins,
+                    counted(duel.rounds, "round")
+                ),
+                "claim again on an idle machine, or set speed.clock = \"cpu\"",
+            ),
+            Reason::Memory {
+                reference,
+                engine,
+                theirs,
+                allowed,
+            } => says(format!(
+                "peak {engine} against {theirs} for {reference}; at most {allowed} passes{}",
+                smaller(reference)
+            )),
+            Reason::Spend {
+                reference,
+                unit,
+                engine,
+                theirs,
+                allowed,
+            } => says(format!(
+                "{} {unit} against {} for {reference}; at most {} passes{}",
+                number(*engine),
+                number(*theirs),
+                number(*allowed),
+                smaller(reference)
+            )),
+            Reason::Budget {
+                budget,
+                value,
+                limit,
+            } => says(budgeted(*budget, *value, *limit, self.metric)),
+            other => says(format!("{other:?}")),
+        }
+    }
+
+    /// The two pooled figures and the bound, with what the test found. `losses` are the engine's,
+    /// the reference's and the greatest that passes.
+    fn loss(
+        &self,
+        check: &Check,
+        reference: &str,
+        losses: [f64; 3],
+        excess: Option<Interval>,
+    ) -> Finding {
+        let (metric, policy) = (self.metric, &self.policy.quality);
+        let [worse, better] = match metric.direction {
+            Direction::Lower => ["at most", "at least"],
+            Direction::Higher => ["at least", "at most"],
+        };
+        let [own, theirs, allowed] = losses.map(|loss| number(metric.value_of(loss)));
+        let mut text = format!(
+            "{} {own} against {theirs} for {reference}; {worse} {allowed} passes",
+            metric.name
+        );
+        let beyond = |excess: f64| number(metric.value_of(losses[2] + excess));
+        let is_exact = self.record.metric_kind() == MetricKind::Exact;
+        text += &match excess
+            .filter(Interval::has_width)
+            .map(|excess| (excess, percent(excess.level)))
+        {
+            Some((excess, level)) if check.outcome == GateOutcome::Fail => {
+                format!(", and at {level} it is {better} {}", beyond(excess.low))
+            }
+            Some((excess, level)) if check.outcome == GateOutcome::Pass => {
+                format!(", and at {level} it is {worse} {}", beyond(excess.high))
+            }
+            Some((_, level)) => format!(", which these clips cannot decide at {level}"),
+            None if policy.level().is_none() && !is_exact => ", on these clips".into(),
+            None if check.outcome == GateOutcome::Inconclusive => ", and there is no test".into(),
+            None => String::new(),
+        };
+        let (supported, evidence) = (self.supported(check, reference), &self.record.evidence);
+        let is_unscored = self
+            .pair(reference)
+            .is_some_and(|pair| pair.reference.spread.is_none());
+        let noun = if evidence.groups == evidence.clips {
+            "clips"
+        } else {
+            "groups of clips"
+        };
+        text += &match supported.groups_needed {
+            _ if check.outcome != GateOutcome::Inconclusive || self.record.is_of_earlier_rule() => {
+                String::new()
+            }
+            _ if is_unscored && evidence.groups >= FEWEST_GROUPS => {
+                "; the scorer gave no figure for parts of the clips".into()
+            }
+            Some(groups) if losses[0] > losses[2] => {
+                format!("; about {groups} {noun} would refute it")
+            }
+            Some(groups) => format!("; about {groups} {noun} would do"),
+            None => "; it is too near the bound for more clips to tell".into(),
+        };
+        let bounds = [
+            ("max_ratio", supported.quality_ratio),
+            ("margin", supported.quality_margin),
+        ];
+        let bounds = bounds.map(|(key, value)| Some(format!("quality.{key} = {}", value?)));
+        let bounds: Vec<_> = bounds.into_iter().flatten().collect();
+        text.extend(
+            (!bounds.is_empty()).then(|| format!("; {} would have held", bounds.join(" or "))),
+        );
+        Finding {
+            text,
+            advice: (check.outcome == GateOutcome::Inconclusive).then(|| {
+                format!("add {noun} to the holdout, or set quality.confidence = 0 to speak of these clips alone")
+            }),
+        }
+    }
+
+    /// The median ratio with its interval, and the bound.
+    fn race(&self, reference: &str, duel: &Duel) -> String {
+        let figure = match self.pair(reference).and_then(|pair| pair.median) {
+            Some(time) => {
+                let interval = pace::interval(&time).map(|interval| format!(" ({interval})"));
+                let (figure, clock) = (pace(time.ratio), by_clock(time.clock));
+                format!(
+                    "{figure} as {reference}{clock}{}",
+                    interval.unwrap_or_default()
+                )
+            }
+            None => format!("no measurable ratio to {reference}"),
+        };
+        format!("{figure}; {} passes", pace::bound(duel.bound))
+    }
+
+    fn rounds(&self, reference: &str, duel: &Duel) -> String {
+        let rounds = counted(duel.rounds, "round");
+        let test = match self.policy.speed.confidence {
+            0.0 => format!("plain best-of-N over {rounds}, with no test"),
+            _ => format!("won {} of {rounds}", duel.wins),
+        };
+        // The best rounds are named where they decide, or stand in the way of a pass.
+        let is_told = self.policy.speed.confidence == 0.0
+            || (2 * duel.wins > duel.rounds && !duel.best_is_within_bound());
+        let best =
+            (duel.ratio().filter(|_| is_told)).map(|ratio| format!("; best round {}", pace(ratio)));
+        let flagged = (duel.flagged > 0).then(|| format!("; {} flagged", duel.flagged));
+        let (best, flagged) = (best.unwrap_or_default(), flagged.unwrap_or_default());
+        format!("{}; {test}{best}{flagged}", self.race(reference, duel))
     }
 }
 
@@ -178,38 +330,6 @@ fn clips(total: u64, counts: &ClipCounts) -> String {
         .filter(|(count, _)| *count > 0)
         .map(|(count, how)| format!(", {count} {how}"));
     format!("{} of {} good", counts.good, counted(total, "clip")) + &others.collect::<String>()
-}
-
-fn rounds(reference: &str, duel: &Duel, policy: &SpeedPolicy) -> String {
-    let clock = match policy.clock {
-        Clock::Wall => "time",
-        Clock::Cpu => "CPU time",
-        Clock::Warm => "warm time",
-    };
-    let ratio = duel.ratio().map_or_else(
-        || "no measurable share of".into(),
-        |ratio| format!("{ratio:.3}×"),
-    );
-    let test = match policy.confidence {
-        0.0 => format!(
-            "plain best-of-N over {}, with no test",
-            counted(duel.rounds, "round")
-        ),
-        confidence => format!(
-            "won {} of {} at {confidence}",
-            duel.wins,
-            counted(duel.rounds, "round")
-        ),
-    };
-    let flagged = if duel.flagged > 0 {
-        format!("; {} flagged", duel.flagged)
-    } else {
-        String::new()
-    };
-    format!(
-        "{ratio} the {clock} of {reference}, bound {}×; {test}{flagged}",
-        duel.bound
-    )
 }
 
 fn more_rounds(duel: &Duel, policy: &SpeedPolicy) -> String {
@@ -254,8 +374,10 @@ fn budgeted(budget: Budget, value: Option<f64>, limit: f64, metric: &Metric) -> 
     } else {
         "at most"
     };
+    let is_untested = value.is_some() && matches!(budget, Budget::Floor | Budget::Ceiling);
+    let clips = if is_untested { " on these clips" } else { "" };
     format!(
-        "{what} {}; the budget is {side} {}",
+        "{what} {}{clips}; the budget is {side} {}",
         value.map_or("not measured".into(), show),
         show(limit)
     )

@@ -177,6 +177,9 @@ fn mismatch(mismatch: &Mismatch) -> String {
         Mismatch::Setting { part } => format!("had other {part}"),
         Mismatch::Tool { name } => format!("was not run with today's {name}"),
         Mismatch::Baseline { name } => format!("was not run against the baseline {name}"),
+        Mismatch::Policy { keys } if keys.contains(&"rule") => {
+            "was judged by an earlier rule".into()
+        }
         Mismatch::Policy { keys } => format!("has a weaker {}", keys.join(", ")),
         Mismatch::Outcome { outcome } => format!("does not hold ({outcome})"),
         Mismatch::Retracted { why } => format!("was retracted ({why})"),

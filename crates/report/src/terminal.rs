@@ -2,14 +2,15 @@
 
 use anstyle::Style;
 use benchclaim_claim::{Attempt, Record};
-use benchclaim_gate::{Gates, Metric, Policy, ToolEvidence, flagged_rounds};
+use benchclaim_gate::{Gates, Metric, ToolEvidence, flagged_rounds};
 use benchclaim_ledger::Id;
 
-use crate::figures::{counted, number, part, shown};
-use crate::prose::{headline, sentence};
+use crate::figures::{counted, number, part, shown, spent};
+use crate::prose::{Findings, headline};
+use crate::sentence::sentences;
 use crate::style::{self, BAD, BOLD, DIM, UNSURE, heading, paint, table};
 
-/// The tools, the four gates and the verdict. `id` is the record's line, if it has one.
+/// What was found, and then the tools, the four gates and the verdict. `id` is the record's line, if it has one.
 pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> String {
     let (plan, evidence) = (&record.plan, &record.evidence);
     let subject = plan.engine().map_or("Baseline", |engine| &engine.spec.name);
@@ -20,7 +21,13 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
         counted(evidence.clips, &format!("{} clip", corpus.split)),
         evidence.input_bytes
     );
-    let mut text = format!(
+    let mut text = String::from("\n");
+    text.extend(
+        sentences(record)
+            .iter()
+            .map(|one| format!("  {}\n", paint(BOLD, one))),
+    );
+    text += &format!(
         "\n  {} on {}  {}\n",
         paint(BOLD, subject),
         paint(BOLD, &corpus.name),
@@ -43,8 +50,7 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
             text += &format!("  {}\n", paint(DIM, advice));
         }
         if plan.engine().is_some() {
-            let policy = plan.policy.of_part(scenario);
-            text += &format!("\n{}", gate_rows(gates, policy, &evidence.metric));
+            text += &format!("\n{}", gate_rows(gates, &Findings::of(record, scenario)));
         }
     }
     if !evidence.speedups.is_empty() {
@@ -68,7 +74,11 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
         .is_some_and(|source| source.dirty)
         .then(|| "dirty tree".to_owned());
     let line = id.map_or("not appended".into(), |id| format!("line {}", id.short()));
-    let facts: Vec<String> = attempt.into_iter().chain(dirty).chain([line]).collect();
+    let rule = crate::words::earlier_rule(plan.policy.rule, record.has_lapsed());
+    let facts: Vec<String> = [attempt, dirty, rule, Some(line)]
+        .into_iter()
+        .flatten()
+        .collect();
     let verdict = paint(style::of_outcome(record.verdict.outcome), headline(record));
     text + &format!("\n  {verdict}  {}\n", paint(DIM, facts.join(" · ")))
 }
@@ -97,13 +107,13 @@ fn tool_table(tools: &[ToolEvidence], metric: &Metric) -> String {
             shown(rounds.and_then(|rounds| rounds.stddev_ns)),
             shown(latency.map(|latency| latency.p50_ns)),
             shown(latency.map(|latency| latency.p99_ns)),
-            crate::words::footprint(tool),
+            shown(spent(tool)),
         ]
     };
     table(&header, 2, tools.iter().map(row))
 }
 
-/// Clips that failed, and rounds too quick to believe.
+/// Clips that failed, outputs that are empty, and rounds too quick to believe.
 fn remarks(tools: &[ToolEvidence]) -> String {
     let mut text = String::new();
     for tool in tools {
@@ -115,6 +125,13 @@ fn remarks(tools: &[ToolEvidence]) -> String {
                 paint(Style::new(), lines.next().unwrap_or_default())
             );
             text.extend(lines.map(|line| format!("      {}\n", paint(DIM, line))));
+        }
+        if tool.empty_outputs > 0 {
+            let place = paint(UNSURE, format_args!("{}:", tool.name));
+            text += &format!(
+                "  {place} {}\n",
+                counted(tool.empty_outputs, "empty output")
+            );
         }
         for round in flagged_rounds(&tool.rounds_ns) {
             let place = paint(UNSURE, format_args!("{}, round {}:", tool.name, round + 1));
@@ -131,7 +148,7 @@ fn remarks(tools: &[ToolEvidence]) -> String {
     }
 }
 
-fn gate_rows(gates: &Gates, policy: &Policy, metric: &Metric) -> String {
+fn gate_rows(gates: &Gates, findings: &Findings) -> String {
     let mut text = String::new();
     for (name, gate) in gates.each() {
         let mut lead = format!(
@@ -143,13 +160,13 @@ fn gate_rows(gates: &Gates, policy: &Policy, metric: &Metric) -> String {
         );
         for check in &gate.checks {
             let (words, (style, mark)) = (
-                sentence(name, check, policy, metric),
+                findings.of_check(name, check),
                 style::of_gate(check.outcome),
             );
             text += &format!(
                 "  {lead}{} {}\n",
                 paint(style, mark),
-                paint(Style::new(), words.finding)
+                paint(Style::new(), words.text)
             );
             lead = " ".repeat(25);
             text.extend(

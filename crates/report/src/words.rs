@@ -1,11 +1,13 @@
 //! What every view says of a run in its ledger. It is plain text: each view escapes it.
 
 use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Outline, Run, Shift, Status, Trend};
-use benchclaim_gate::{GateName, GateOutcome, Interval, Metric, ToolEvidence};
+use benchclaim_gate::{GateName, GateOutcome, RULE};
 use chrono::{DateTime, Utc};
 
-use crate::figures::{NONE, counted, number, part, range, shown};
-use crate::prose::{headline, sentence};
+use crate::figures::{counted, part, quality, shown, spent};
+use crate::pace::clock_name;
+use crate::prose::{Findings, headline};
+use crate::sentence::{Statement, sentences};
 
 pub(crate) fn time(time: DateTime<Utc>) -> String {
     time.format("%Y-%m-%d %H:%M").to_string()
@@ -19,31 +21,6 @@ pub(crate) fn times(ratio: f64) -> String {
         0.0
     };
     format!("{ratio:.*}×", decimals as usize)
-}
-
-pub(crate) fn interval(interval: Interval) -> String {
-    let level = number((interval.level * 1e4).round() / 100.0);
-    format!("{level}% interval {}", range(interval))
-}
-
-/// The gated metric with its interval.
-pub(crate) fn quality(tool: &ToolEvidence, metric: &Metric) -> String {
-    let range = tool.interval.map(|range| format!(" ({})", interval(range)));
-    metric.value(&tool.metrics).map_or(NONE.into(), |value| {
-        number(value) + &range.unwrap_or_default()
-    })
-}
-
-/// What a tool's footprint is of.
-pub(crate) fn footprint_name(tool: &ToolEvidence) -> &str {
-    tool.spend.as_ref().map_or("memory", |spend| &spend.unit)
-}
-
-pub(crate) fn footprint(tool: &ToolEvidence) -> String {
-    tool.spend.as_ref().map_or_else(
-        || shown(tool.peak_bytes),
-        |spend| format!("{} {}", number(spend.amount), spend.unit),
-    )
 }
 
 /// The engine, or what stands in its place.
@@ -96,6 +73,19 @@ pub(crate) fn agreement(run: &Outline) -> Option<&'static str> {
     })
 }
 
+/// The mark of a line that an earlier rule judged.
+pub(crate) fn earlier_rule(rule: u32, has_lapsed: bool) -> Option<String> {
+    (rule < RULE).then(|| match has_lapsed {
+        true => format!("by rule {rule}, and rule {RULE} would not pass it"),
+        false => format!("by rule {rule}"),
+    })
+}
+
+/// What a run found. The figures of a line that does not verify are nobody's finding.
+pub(crate) fn sentence(run: &Run) -> Option<String> {
+    (run.status() != Status::Unverified).then(|| sentences(&run.record).join(" "))
+}
+
 /// What a reader must know beside the status.
 pub(crate) fn cautions(run: &Outline) -> Vec<String> {
     let subject = &run.subject;
@@ -104,6 +94,7 @@ pub(crate) fn cautions(run: &Outline) -> Vec<String> {
         (!subject.whole).then(|| "chosen clips".into()),
         run.is_best_of_n().then(|| "best-of-N".into()),
         run.dirty.then(|| "dirty tree".into()),
+        earlier_rule(run.rule, run.has_lapsed),
     ];
     cautions.into_iter().flatten().collect()
 }
@@ -177,12 +168,12 @@ pub(crate) fn gates(run: &Run) -> Vec<GateWords<'_>> {
         .into_iter()
         .filter(|_| has_gates(run))
     {
-        let policy = record.plan.policy.of_part(scenario);
+        let findings = Findings::of(record, scenario);
         all.extend(gates.each().map(|(name, gate)| {
             let findings = gate
                 .checks
                 .iter()
-                .map(|check| sentence(name, check, policy, &record.evidence.metric).finding);
+                .map(|check| findings.of_check(name, check).text);
             GateWords {
                 scenario,
                 name,
@@ -203,17 +194,20 @@ pub(crate) fn comparisons(run: &Run) -> Vec<Comparison<'_>> {
     }
 }
 
-/// Those of its [`comparisons`] that are with a rival.
-pub(crate) fn rivalries(run: &Run) -> Vec<Comparison<'_>> {
-    let mut pairs = comparisons(run);
-    pairs.retain(|pair| pair.reference.is_rival());
-    pairs
+/// What a run says of each rival, unless it does not verify.
+pub(crate) fn statements(run: &Run) -> Vec<Statement<'_>> {
+    match has_gates(run) {
+        true => Statement::all(&run.record),
+        false => Vec::new(),
+    }
 }
 
-/// The highest ratios of time and of footprint.
-pub(crate) fn worst(pairs: &[Comparison]) -> [Option<f64>; 2] {
-    let ratios: [fn(&Comparison) -> _; 2] = [|pair| pair.time, |pair| pair.footprint];
-    ratios.map(|ratio| pairs.iter().filter_map(ratio).reduce(f64::max))
+/// The statements with the highest ratios of time and of footprint, each with that ratio.
+pub(crate) fn worst<'a>(all: &[Statement<'a>]) -> [Option<(Statement<'a>, f64)>; 2] {
+    [
+        Statement::worst(all, |pair| pair.median.map(|time| time.ratio)),
+        Statement::worst(all, |pair| pair.footprint),
+    ]
 }
 
 /// A header and a row for each tool. The first two columns are text.
@@ -246,19 +240,12 @@ pub(crate) fn tool_table(run: &Run) -> (Vec<String>, Vec<Vec<String>>) {
                     quality(tool, metric),
                 ][..],
                 &spans.map(shown),
-                &[footprint(tool)],
+                &[shown(spent(tool))],
             ]
             .concat()
         }));
     }
     (header.map(str::to_owned).into(), rows)
-}
-
-pub(crate) fn size(run: &Run) -> String {
-    counted(
-        run.record.evidence.clips,
-        &format!("{} clip", run.record.plan.corpus.split),
-    )
 }
 
 pub(crate) fn replay_command(run: &Outline) -> String {
@@ -291,6 +278,14 @@ pub(crate) fn trend_title(trend: &Trend) -> String {
     )
 }
 
+/// What a trend follows, with its clock.
+pub(crate) fn measure(trend: &Trend) -> String {
+    (trend.clock).map_or_else(
+        || trend.measure.to_string(),
+        |clock| clock_name(clock).into(),
+    )
+}
+
 /// The trends of each engine against each reference.
 pub(crate) fn matchups<'t, 'a>(trends: &'t [Trend<'a>]) -> impl Iterator<Item = &'t [Trend<'a>]> {
     trends.chunk_by(|a, b| trend_title(a) == trend_title(b))
@@ -310,7 +305,7 @@ pub(crate) fn shift(trend: &Trend, shift: &Shift) -> String {
         .map(|commit| format!(", commit {commit:.10}"));
     format!(
         "{} {} from {} to {} at line {}{}",
-        trend.measure,
+        measure(trend),
         if shift.after > shift.before {
             "rose"
         } else {

@@ -31,6 +31,11 @@ pub trait Pool: Sync {
     fn is_mute(&self) -> bool {
         false
     }
+    /// The gated metric with each part of the clips left out in turn, if this pool cannot score
+    /// other choices of clips and was told those.
+    fn without_parts(&self) -> &[f64] {
+        &[]
+    }
     /// A function for `metric` alone, to call many times.
     fn resampler<'a>(&'a self, metric: &'a Metric) -> Resampler<'a>;
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_corpus::{Clip, Corpus};
-use benchclaim_gate::{Metric, Metrics};
+use benchclaim_gate::{Metric, MetricKind, Metrics};
 
 use super::case::{Case, Input, Output, ScoreError};
 use crate::{AnyScorer, ModelRequest, Options, Respondent, TaskError};
@@ -15,6 +15,11 @@ use crate::{AnyScorer, ModelRequest, Options, Respondent, TaskError};
 pub trait Task: AnyScorer {
     /// The metric that the quality gate reads.
     fn metric(&self) -> Metric;
+
+    /// What sort of figure that metric is, which decides its slack and its test.
+    fn metric_kind(&self) -> MetricKind {
+        MetricKind::Share
+    }
 
     /// Runs once before any tool does. Loads what clips share, refuses a corpus that cannot be
     /// scored, and returns warnings.

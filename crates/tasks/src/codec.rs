@@ -1,6 +1,6 @@
 //! The task `codec`: a round trip must be bit-exact, and quality is bytes out over bytes in.
 
-use benchclaim_gate::{Metric, Metrics};
+use benchclaim_gate::{Metric, MetricKind, Metrics};
 use benchclaim_scoring::{
     Case, Definition, Flaw, FollowUp, NoOptions, ScoreError, Scored, Scorer, Tally, Task, metrics,
     parse_options, share,
@@ -29,6 +29,10 @@ impl Tally for Sizes {
 impl Task for Codec {
     fn metric(&self) -> Metric {
         Metric::lower("ratio")
+    }
+
+    fn metric_kind(&self) -> MetricKind {
+        MetricKind::Size
     }
 
     fn follow_up(&self) -> Option<FollowUp> {

@@ -1,6 +1,6 @@
 //! The task `output`: a command's output must equal the truth, or else a reference's.
 
-use benchclaim_gate::{Metric, Metrics};
+use benchclaim_gate::{Metric, MetricKind, Metrics};
 use benchclaim_scoring::{
     Case, Definition, Flaw, ScoreError, Scored, Scorer, Tally, Task, metrics, parse_options, share,
 };
@@ -155,6 +155,10 @@ impl OutputTask {
 impl Task for OutputTask {
     fn metric(&self) -> Metric {
         Metric::lower("mismatch_rate")
+    }
+
+    fn metric_kind(&self) -> MetricKind {
+        MetricKind::Exact
     }
 
     fn output_extension(&self) -> &str {

@@ -33,6 +33,7 @@ fn recorded(run: &Run, reply: &str) -> (Vec<Box<RawValue>>, Result<(), BadReply>
         .unwrap();
     let outcome = scorer.record(
         reply,
+        &[],
         &mut run.ids().into_iter().zip(&mut tallies).collect::<Vec<_>>(),
     );
     (tallies, outcome)

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use benchclaim_gate::{GateName, Metric, ToolEvidence};
+use benchclaim_gate::{GateName, Metric, TimeRatio, ToolEvidence};
 
 use super::outline::scoring;
 use super::{Outline, Run};
-use crate::comparison::{did_the_work, ratio, time_ratio};
+use crate::comparison::ratio;
 
 /// Each tool's latest result on one holdout, scored in one way.
 #[derive(Clone, Debug)]
@@ -32,7 +32,7 @@ pub struct Place<'a> {
     pub tool: &'a ToolEvidence,
     /// The run that they come from.
     pub run: &'a Run,
-    /// Its best round over the anchor's, if the anchor was in that run and the clock is the board's.
+    /// The median ratio of its rounds to the anchor's, if the anchor was in that run and the clock is the board's.
     pub time: Option<f64>,
     /// Its footprint over the anchor's, if the anchor was in that run.
     pub footprint: Option<f64>,
@@ -84,7 +84,7 @@ impl<'a> Board<'a> {
         for tool in results
             .values()
             .flat_map(|(_, part)| part.1)
-            .filter(|tool| did_the_work(tool))
+            .filter(|tool| tool.did_the_work())
         {
             let met = meetings.entry(&tool.name).or_default();
             *met = (met.0 + 1, met.1 || tool.is_rival());
@@ -93,15 +93,17 @@ impl<'a> Board<'a> {
         let place = |(tool, &(run, tools)): (&'a ToolEvidence, &Part<'a>)| {
             let anchor = tools
                 .iter()
-                .find(|other| other.name == anchor && did_the_work(other) && did_the_work(tool));
+                .find(|other| other.name == anchor && other.did_the_work() && tool.did_the_work());
             let clock = |run: &Run| run.record.plan.policy.of_part(scenario).speed.clock;
+            let speed = &run.record.plan.policy.of_part(scenario).speed;
             Place {
                 rank: None,
                 tool,
                 run,
                 time: anchor
                     .filter(|_| clock(run) == clock(latest))
-                    .and_then(|anchor| time_ratio(tool, anchor)),
+                    .and_then(|anchor| TimeRatio::of(speed, tool, anchor))
+                    .map(|time| time.ratio),
                 footprint: anchor.and_then(|anchor| ratio(GateName::Footprint, tool, anchor)),
             }
         };
@@ -122,7 +124,7 @@ fn ranked<'a>(mut places: Vec<Place<'a>>, metric: &Metric) -> Vec<Place<'a>> {
     let loss = |place: &Place| {
         metric
             .value(&place.tool.metrics)
-            .filter(|_| did_the_work(place.tool))
+            .filter(|_| place.tool.did_the_work())
             .map(|value| metric.loss(value))
     };
     let last = |figure: Option<f64>| figure.unwrap_or(f64::INFINITY);

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
-use benchclaim_gate::{GateOutcome, Outcome, Role, Standing};
+use benchclaim_gate::{Clock, GateOutcome, Outcome, Role, Standing};
 use benchclaim_ledger::{Id, Kind};
 use benchclaim_types::Digest;
 use benchclaim_types::sync::lock;
@@ -59,8 +59,8 @@ pub struct Subject {
     pub(super) task: String,
     /// Whom the engine is compared with. Every earlier build of it is the one rival `None`.
     pub(super) rivals: Vec<Option<String>>,
-    /// The scenario, engine and reference of each comparison.
-    pub(super) pairs: Vec<(Option<String>, String, String)>,
+    /// The scenario, engine, reference and clock of each comparison.
+    pub(super) pairs: Vec<(Option<String>, String, String, Clock)>,
     /// Of how outputs were scored, and which tools ran in each scenario.
     results: Digest,
 }
@@ -80,6 +80,7 @@ impl Subject {
                 scenario,
                 pair.engine.name.clone(),
                 pair.reference_name().to_owned(),
+                plan.policy.of_part(pair.scenario).speed.clock,
             )
         };
         let mut ran = Vec::new();
@@ -112,16 +113,13 @@ impl Subject {
 
 /// All but the corpus digest that decides how an output is scored.
 pub(super) fn scoring(record: &Record) -> String {
-    let plan = &record.plan;
+    let (plan, metric) = (&record.plan, &record.evidence.metric);
     let helpers: Vec<_> = plan
         .helpers
         .iter()
         .map(|helper| (&helper.spec.command, &helper.pins))
         .collect();
-    format!(
-        "{:?}",
-        (&plan.corpus.options, &record.evidence.metric, helpers)
-    )
+    format!("{:?}", (&plan.corpus.options, metric, helpers))
 }
 
 /// The subjects met so far.
@@ -177,6 +175,10 @@ pub struct Outline {
     pub replays: Vec<Id>,
     /// The lines that attest it.
     pub attestations: Vec<Id>,
+    /// The version of the rules that judged it.
+    pub rule: u32,
+    /// Whether it held under an earlier rule, and would not under the present one.
+    pub has_lapsed: bool,
     pub(super) sharded: bool,
     /// The ratios of time, footprint and loss for each of the subject's pairs.
     pub(super) ratios: Box<[[Option<f64>; 3]]>,
@@ -188,7 +190,13 @@ impl Outline {
     pub(super) fn of(id: Id, record: &Record, subjects: &Subjects) -> Self {
         let (comparisons, policy) = (record.comparisons(), &record.plan.policy);
         let source = record.plan.source.as_ref();
-        let ratios = |pair: &Comparison| [pair.time, pair.footprint, pair.loss];
+        let ratios = |pair: &Comparison| {
+            [
+                pair.median.map(|time| time.ratio),
+                pair.footprint,
+                pair.loss,
+            ]
+        };
         Self {
             id,
             subject: subjects.share(Subject::of(record, &comparisons)),
@@ -207,6 +215,8 @@ impl Outline {
             attempt: None,
             replays: Vec::new(),
             attestations: Vec::new(),
+            rule: policy.rule,
+            has_lapsed: record.has_lapsed(),
             sharded: !record.shards.is_empty(),
             ratios: comparisons.iter().map(ratios).collect(),
             best_of_n: policy.is_best_of_n(),

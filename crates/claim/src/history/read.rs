@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use benchclaim_ledger::{Id, Ledger, LedgerError, Line, Located};
+use benchclaim_ledger::{Id, Ledger, LedgerError, Line, Located, Store};
 
 use super::entry::record_in;
 use super::links;
@@ -18,6 +18,7 @@ pub struct History {
     places: HashMap<Id, usize>,
     problems: Vec<String>,
     located: Located,
+    evidence: Store,
     more: HashMap<Id, Line>,
 }
 
@@ -32,6 +33,7 @@ impl History {
             places: HashMap::with_capacity(checked.lines + more.len()),
             problems: checked.problems.iter().map(ToString::to_string).collect(),
             located,
+            evidence: ledger.evidence(),
             more: more.iter().map(|line| (line.id(), line.clone())).collect(),
         };
         let forged = more.iter().filter_map(|line| {
@@ -100,6 +102,11 @@ impl History {
     /// Some of its runs in full.
     pub fn load_all(&self, runs: &[&Outline]) -> Result<Vec<Run>, LedgerError> {
         runs.iter().map(|run| self.load(run)).collect()
+    }
+
+    /// The evidence files beside its ledger.
+    pub fn evidence(&self) -> &Store {
+        &self.evidence
     }
 
     /// All that `bench verify` would find wrong, in words.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use benchclaim_gate::Clock;
 use serde::Serialize;
 
 use super::Outline;
@@ -17,7 +18,7 @@ const STANDARD_ERRORS: f64 = 5.0;
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Measure {
-    /// The best round.
+    /// The median ratio of the rounds.
     Time,
     /// Peak memory, or spending.
     Footprint,
@@ -64,6 +65,8 @@ pub struct Trend<'a> {
     pub scenario: Option<&'a str>,
     /// What is compared.
     pub measure: Measure,
+    /// The clock of a trend in time. Runs on another clock make another trend.
+    pub clock: Option<Clock>,
     /// Each run with its ratio, oldest first.
     pub points: Vec<(&'a Outline, f64)>,
     /// The change points, in order.
@@ -76,12 +79,14 @@ impl<'a> Trend<'a> {
         let mut series = BTreeMap::<_, Vec<_>>::new();
         for &run in runs.iter().filter(|run| run.counts_on_holdout()) {
             let subject = &run.subject;
-            for ((scenario, engine, reference), ratios) in subject.pairs.iter().zip(&run.ratios) {
+            for ((scenario, engine, reference, clock), ratios) in
+                subject.pairs.iter().zip(&run.ratios)
+            {
                 let key = (&subject.corpus, engine, reference, scenario.as_deref());
                 let measures = [Measure::Time, Measure::Footprint, Measure::Loss];
                 for (measure, ratio) in measures.into_iter().zip(ratios) {
                     series
-                        .entry((key, measure))
+                        .entry((key, measure, (measure == Measure::Time).then_some(*clock)))
                         .or_default()
                         .extend(ratio.map(|ratio| (run, ratio)));
                 }
@@ -90,7 +95,7 @@ impl<'a> Trend<'a> {
         let series = series.into_iter().filter(|(_, points)| points.len() > 1);
         series
             .map(
-                |(((corpus, engine, reference, scenario), measure), points)| {
+                |(((corpus, engine, reference, scenario), measure, clock), points)| {
                     let ratios: Vec<f64> = points.iter().map(|point| point.1).collect();
                     let shifts = shifts(&ratios, measure.least_change());
                     Self {
@@ -99,6 +104,7 @@ impl<'a> Trend<'a> {
                         reference,
                         scenario,
                         measure,
+                        clock,
                         points,
                         shifts,
                     }

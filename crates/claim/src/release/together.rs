@@ -107,14 +107,18 @@ impl Requirement<'_> {
                     .map_or(Standing::Context, |asked| asked.standing)
             })
             .collect();
-        let parts = record.evidence.parts();
-        parts.into_iter().any(|(scenario, tools)| {
+        let present = record.present_evidence();
+        present.parts().into_iter().any(|(scenario, tools)| {
             let then = &record.plan.policy.of_part(scenario).speed;
             let mut policy = self.today.policy.of_part(scenario).clone();
             // It keeps its own stopping rule, and a level at which it could be decided.
             (policy.speed.rounds, policy.speed.max_rounds) = (then.rounds, then.max_rounds);
             policy.speed.confidence = policy.speed.confidence.min(then.confidence);
-            let mut evidence = record.evidence.clone();
+            let tested_then = record.plan.policy.of_part(scenario).quality.level();
+            if tested_then.is_none() && tools.iter().all(|tool| tool.spread.is_none()) {
+                policy.quality.confidence = None;
+            }
+            let mut evidence = present.clone();
             evidence.scenarios.clear();
             evidence.tools = tools.to_vec();
             for (tool, standing) in evidence

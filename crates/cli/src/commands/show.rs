@@ -22,6 +22,9 @@ pub struct Args {
     /// Show each tool's N worst clips instead, with their differences from the truth
     #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "5")]
     worst: Option<usize>,
+    /// Show the times of all clips, and not only of the 20 on which the engine does worst
+    #[arg(long, conflicts_with = "worst")]
+    clips: bool,
     /// The manifest for --worst, if it is not where the line says
     #[arg(long, value_name = "MANIFEST", requires = "worst")]
     corpus: Option<PathBuf>,
@@ -34,12 +37,12 @@ pub fn run(args: Args, context: &Context) -> Result {
         (Some(limit), _) => worst(&record_of(&line)?, args.corpus, limit, context)?,
         _ if context.json => print::exact(&line)?,
         (_, Some(Ok(remark))) => remark_in_full(&line, &remark, &context.ledger())?,
-        _ => whole(&line, context)?,
+        _ => whole(&line, if args.clips { usize::MAX } else { 20 }, context)?,
     }
     Ok(Exit::Yes)
 }
 
-fn whole(line: &Line, context: &Context) -> Result<()> {
+fn whole(line: &Line, clips: usize, context: &Context) -> Result<()> {
     let (record, ledger) = (record_of(line)?, context.ledger());
     let attempt =
         Attempts::at(&ledger, &record.plan)?.and_then(|attempts| attempts.place_of(line.id()));
@@ -49,7 +52,10 @@ fn whole(line: &Line, context: &Context) -> Result<()> {
         attempt.or(record.attempt),
     ))?;
     standing(line, &ledger)?;
-    print::view(benchclaim_report::replayed(&record) + &benchclaim_report::details(&record))
+    let clips = benchclaim_report::clip_times(&record, &ledger.evidence(), clips);
+    print::view(
+        benchclaim_report::replayed(&record) + &clips + &benchclaim_report::details(&record),
+    )
 }
 
 /// A retraction, an attestation or an import, with any run that it brought in.

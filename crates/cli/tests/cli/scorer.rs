@@ -10,10 +10,14 @@ const MARKER: &str = r#"awk -F'"id":"' '
     END { print "{\"metrics\":{\"hits\":" sum / NR "},\"items\":{" items "}}" }'"#;
 
 fn project(engine: &str, scorer: &str, more: &str) -> Project {
+    project_of(4, engine, scorer, more)
+}
+
+fn project_of(clips: usize, engine: &str, scorer: &str, more: &str) -> Project {
     let table =
         format!("[[scorer]]\nname = 'mine'\ncommand = ['sh', 'score.sh', '{{metric}}']\n{more}\n");
     let project = Project::with_corpus(
-        4,
+        clips,
         &(table + &shell_tool("reference", "all", "cat $1") + engine),
     );
     project.write("score.sh", scorer);
@@ -31,9 +35,9 @@ fn the_scorer_is_pinned_and_decides_quality_and_is_not_run_to_verify() {
     let engine = shell_tool(
         "engine",
         "half",
-        "tr -d '\\n' <$1 | sed 's/clip [01]/other/'",
+        "tr -d '\\n' <$1 | sed 's/clip [0-4]/other/'",
     );
-    let project = project(&engine, &format!("echo run >>runs; {MARKER}"), "");
+    let project = project_of(10, &engine, &format!("echo run >>runs; {MARKER}"), "");
     let ran = claim(&project, "1").exits(1);
     assert_eq!(ran.gates()[..2], ["pass", "fail"]);
     assert_eq!(
@@ -55,15 +59,15 @@ fn the_scorer_is_pinned_and_decides_quality_and_is_not_run_to_verify() {
 
 #[test]
 fn the_scorer_gets_the_metrics_name_and_each_clips_texts_and_files() {
-    let scorer = r#"echo $1 >metric; head -n 1 >request
-        cat $(grep -o '_file":"[^"]*' request | cut -c9-) >files; echo '{"score": 1}'"#;
+    let scorer = r#"echo $1 >metric; head -n 1 >request; test -e first || cp request first
+        test -e files || cat $(grep -o '_file":"[^"]*' request | cut -c9-) >files; echo '{"score": 1}'"#;
     let project = project(&shell_tool("engine", "same", "cat $1"), scorer, "");
     let ran = claim(&project, "1");
     assert_eq!(
         (ran.gates()[1].as_str(), &ran.tool(0)["interval"]),
-        ("pass", &Value::Null)
+        ("inconclusive", &Value::Null)
     );
-    let request: Value = serde_json::from_str(&project.read("request")).unwrap();
+    let request: Value = serde_json::from_str(&project.read("first")).unwrap();
     assert_eq!(
         [&request["id"], &request["prediction"], &request["truth"]],
         ["0", "clip 0\n", "clip 0\n"]
@@ -71,6 +75,26 @@ fn the_scorer_gets_the_metrics_name_and_each_clips_texts_and_files() {
     assert_eq!(
         [project.read("metric"), project.read("files")],
         ["hits\n".to_owned(), "clip 0\n".repeat(3)]
+    );
+}
+
+#[test]
+fn a_figure_that_is_no_mean_is_tested_by_leaving_parts_out() {
+    let pooled =
+        r#"awk '{ sum += /"prediction":"clip/ } END { print "{\"score\":" sqrt(sum / NR) "}" }'"#;
+    let quality = |script: &str, bound: &str| {
+        let engine = shell_tool("engine", "ours", script) + bound;
+        let project = project_of(24, &engine, pooled, "");
+        let ran = claim(&project, "1");
+        assert_eq!(ran.tool(1)["spread"]["parts"], 20);
+        project.bench(&["verify", "--deep"]).exits(0);
+        ran.gates()[1].clone()
+    };
+    assert_eq!(quality("sed 's/clip 1/other/' $1", ""), "fail");
+    assert_eq!(quality("sed 's/clip 23/other/' $1", ""), "inconclusive");
+    assert_eq!(
+        quality("sed 's/clip 23/other/' $1", "[gate]\nquality.margin = 0.2"),
+        "pass"
     );
 }
 

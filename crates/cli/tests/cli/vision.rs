@@ -26,8 +26,10 @@ fn a_prompt_reaches_a_command_as_one_argument() {
 
 #[test]
 fn a_detection_claim_has_an_interval_and_ap_per_category_and_pools_again() {
+    const HIT: &str = "0 0.5 0.5 0.5 0.5";
+    const MISS: &str = "0 0.1 0.1 0.1 0.1";
     let project = Project::new();
-    for (name, labels) in [("a", "0 0.5 0.5 0.5 0.5"), ("b", "0 0.1 0.1 0.1 0.1")] {
+    for (name, labels) in [("a", HIT), ("b", HIT), ("c", MISS), ("d", MISS)] {
         project.write(
             &format!("data/images/{name}.pgm"),
             format!("P5\n64 64\n255\n{}", name.repeat(16)),

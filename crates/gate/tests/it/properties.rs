@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use crate::{tool, winning};
 
 /// Ways in which something goes unmeasured or undecided. Each alone must keep a claim from holding.
-const GAPS: [fn(&mut Policy, &mut Evidence, usize); 15] = [
+const GAPS: [fn(&mut Policy, &mut Evidence, usize); 17] = [
     |_, e, t| e.tools[t].peak_bytes = None,
     |_, e, t| e.tools[t].memory_method = None,
     |_, e, t| e.tools[t].metrics.clear(),
@@ -21,9 +21,11 @@ const GAPS: [fn(&mut Policy, &mut Evidence, usize); 15] = [
             .iter_mut()
             .for_each(|t| t.standing = Standing::Context)
     },
+    |_, e, _| e.tools[0].sameness = Some(Sameness::Empty),
+    |_, e, t| e.tools[t.max(1)].setup_failed = true,
     |_, e, _| e.interrupted = true,
     |_, e, _| e.caveats.push(Caveat::Train),
-    |p, _, _| p.quality.confidence = Some(0.9),
+    |_, e, t| e.tools[t.max(1)].spread = None,
     |p, _, _| p.speed.p99 = Some(Nanos(u64::MAX)),
 ];
 

@@ -55,10 +55,10 @@ fn a_metric_of_which_more_is_better_is_judged_as_a_loss() {
 }
 
 #[test]
-fn quality_confidence_needs_the_whole_interval_within_the_bound() {
+fn under_rule_1_quality_confidence_needs_the_whole_interval_within_the_bound() {
     let outcome = |high, groups| {
         gates_after(|p, e| {
-            p.quality.confidence = Some(0.95);
+            (p.rule, p.quality.confidence) = (1, Some(0.95));
             e.groups = groups;
             let excess = Interval {
                 low: -0.1,
@@ -101,6 +101,10 @@ fn an_optional_rival_may_be_missing_but_not_broken() {
         with(|t| t.clips.wrong = 1),
         [Pass, Skipped, Skipped, Skipped]
     );
+    assert_eq!(
+        with(|t| (t.missing, t.setup_failed) = (true, true)),
+        [Pass, Skipped, Skipped, Skipped]
+    );
     assert_eq!(with(|_| ()), [Pass, Fail, Fail, Fail]);
 }
 
@@ -121,6 +125,29 @@ fn memory_passes_within_the_slack_and_only_by_one_method() {
         Skipped
     );
     assert_eq!(gates_after(|_, e| e.tools[0].peak_bytes = None)[3], Skipped);
+}
+
+#[test]
+fn half_the_memory_means_half_whatever_the_slack() {
+    let peak = |rule, kib: u64| {
+        gates_after(|p, e| {
+            (p.rule, p.footprint.max_ratio) = (rule, 0.5);
+            e.tools[0].peak_bytes = Some(Bytes(kib * 1024));
+        })[3]
+    };
+    assert_eq!(
+        [10_240, 10_241, 20_480].map(|kib| peak(2, kib)),
+        [Pass, Fail, Fail]
+    );
+    assert_eq!(peak(1, 20_480), Pass);
+}
+
+#[test]
+fn agreement_that_shows_no_work_is_skipped() {
+    for outputs in [Sameness::Empty, Sameness::Constant] {
+        let gates = gates_after(|_, e| e.tools[0].sameness = Some(outputs));
+        assert_eq!(gates[..2], [Skipped, Skipped]);
+    }
 }
 
 #[test]

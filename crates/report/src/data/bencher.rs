@@ -1,6 +1,7 @@
 //! The Bencher Metric Format: benchmarks by name, each with measures by slug.
 
 use benchclaim_claim::{Run, Status};
+use benchclaim_gate::Clock;
 use benchclaim_ledger::LedgerError;
 use benchclaim_types::Digest;
 use benchclaim_types::text::printable;
@@ -47,12 +48,21 @@ fn plain(value: Option<impl Into<Value>>) -> Option<Value> {
     value.map(|value| json!({ "value": value.into() }))
 }
 
+/// The slug of a measure of time, which names any clock but the wall's.
+fn on_clock(measure: &str, clock: Clock) -> String {
+    match clock {
+        Clock::Wall => measure.to_owned(),
+        Clock::Cpu => format!("cpu-{measure}"),
+        Clock::Warm => format!("warm-{measure}"),
+    }
+}
+
 fn of_tool(row: &ToolRow) -> Value {
     let tool = row.tool;
     let quality = row
         .metric
         .value(&tool.metrics)
-        .map(|value| match tool.interval {
+        .map(|value| match row.interval() {
             Some(range) => {
                 json!({ "value": value, "lower_value": range.low, "upper_value": range.high })
             }
@@ -64,7 +74,7 @@ fn of_tool(row: &ToolRow) -> Value {
             slug(&format!("quality {}", row.metric.name)).as_str(),
             quality,
         ),
-        ("latency", rounds),
+        (&on_clock("latency", row.clock), rounds),
         ("throughput", plain(tool.timing.clips_per_second)),
         ("peak-memory", plain(tool.peak_bytes.map(|size| size.0))),
         ("file-size", plain(tool.program_bytes.map(|size| size.0))),
@@ -83,15 +93,22 @@ fn add(benchmarks: &mut Map<String, Value>, run: &Run) {
             of_tool(row),
         );
         if let Some(pair) = row.pair {
+            let time = row.time().map(|time| match time.low.zip(time.high) {
+                Some((low, high)) => {
+                    json!({ "value": time.ratio, "lower_value": low, "upper_value": high })
+                }
+                None => json!({ "value": time.ratio }),
+            });
+            let of_time = on_clock("time-ratio", row.clock);
             let ratios = [
-                ("time-ratio", pair.time),
-                ("footprint-ratio", pair.footprint),
-                ("loss-ratio", pair.loss),
+                (&*of_time, time),
+                ("footprint-ratio", plain(pair.footprint)),
+                ("loss-ratio", plain(pair.loss)),
             ];
             let matchup = format!("{} against {}", pair.engine.name, pair.reference_name());
             benchmarks.insert(
                 name(&[corpus, row.scenario, Some(&matchup)]),
-                measures(ratios.map(|(slug, ratio)| (slug, plain(ratio)))),
+                measures(ratios),
             );
         }
     }

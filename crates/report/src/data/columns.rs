@@ -1,7 +1,7 @@
 //! The facts about runs and tools that CSV, JSON and SQL all give, under the same names.
 
 use benchclaim_claim::{Comparison, Pins, Run, Status};
-use benchclaim_gate::{Metric, ToolEvidence};
+use benchclaim_gate::{Clock, Interval, Metric, TimeRatio, ToolEvidence};
 use chrono::SecondsFormat;
 use serde_json::{Value, json};
 
@@ -57,17 +57,34 @@ pub(super) const RUN: [RunColumn; 24] = [
     }),
 ];
 
+/// Two more facts of a run. CSV puts them last, so that every other column keeps its place.
+pub(super) const FOUND: [RunColumn; 2] = [
+    ("rule", |run| json!(run.rule)),
+    ("sentence", |run| json!(words::sentence(run))),
+];
+
 /// One tool in one scenario of one run.
 pub(super) struct ToolRow<'a> {
     pub(super) scenario: Option<&'a str>,
     pub(super) tool: &'a ToolEvidence,
     pub(super) metric: &'a Metric,
+    pub(super) clock: Clock,
     pins: Option<&'a Pins>,
     /// On a reference: the engine against it.
     pub(super) pair: Option<Comparison<'a>>,
 }
 
-pub(super) const TOOL: [ToolColumn; 18] = [
+impl ToolRow<'_> {
+    pub(super) fn interval(&self) -> Option<Interval> {
+        self.tool.interval.filter(Interval::has_width)
+    }
+
+    pub(super) fn time(&self) -> Option<TimeRatio> {
+        self.pair?.median
+    }
+}
+
+pub(super) const TOOL: [ToolColumn; 25] = [
     ("scenario", |row| json!(row.scenario)),
     ("tool", |row| json!(row.tool.name)),
     ("standing", |row| json!(row.tool.standing)),
@@ -78,10 +95,10 @@ pub(super) const TOOL: [ToolColumn; 18] = [
     ("faulty_clips", |row| json!(row.tool.clips.faulty())),
     ("quality", |row| json!(row.metric.value(&row.tool.metrics))),
     ("quality_low", |row| {
-        json!(row.tool.interval.map(|interval| interval.low))
+        json!(row.interval().map(|interval| interval.low))
     }),
     ("quality_high", |row| {
-        json!(row.tool.interval.map(|interval| interval.high))
+        json!(row.interval().map(|interval| interval.high))
     }),
     ("best_ns", |row| {
         json!(row.tool.timing.rounds.map(|rounds| rounds.best_ns))
@@ -100,12 +117,35 @@ pub(super) const TOOL: [ToolColumn; 18] = [
     ("loss_ratio", |row| {
         json!(row.pair.and_then(|pair| pair.loss))
     }),
-    ("time_ratio", |row| {
-        json!(row.pair.and_then(|pair| pair.time))
-    }),
+    ("time_ratio", |row| json!(row.time().map(|time| time.ratio))),
     ("footprint_ratio", |row| {
         json!(row.pair.and_then(|pair| pair.footprint))
     }),
+    ("clock", |row| json!(row.clock)),
+    ("time_ratio_low", |row| {
+        json!(row.time().and_then(|time| time.low))
+    }),
+    ("time_ratio_high", |row| {
+        json!(row.time().and_then(|time| time.high))
+    }),
+    ("best_time_ratio", |row| {
+        json!(row.pair.and_then(|pair| pair.time))
+    }),
+    ("clip_time_ratio", |row| {
+        json!(
+            row.time()
+                .and(row.tool.clip_times)
+                .map(|clips| clips.geometric_mean)
+        )
+    }),
+    ("slower_clips", |row| {
+        json!(
+            row.time()
+                .and(row.tool.clip_times)
+                .map(|clips| clips.slower)
+        )
+    }),
+    ("empty_outputs", |row| json!(row.tool.empty_outputs)),
 ];
 
 /// A row for each tool in each scenario. A line that does not verify has no figures to give.
@@ -122,6 +162,7 @@ pub(super) fn tool_rows(run: &Run) -> Vec<ToolRow<'_>> {
                 scenario,
                 tool,
                 metric: &record.evidence.metric,
+                clock: record.plan.policy.of_part(scenario).speed.clock,
                 pins: planned.pins.as_ref(),
                 pair: pairs
                     .iter()

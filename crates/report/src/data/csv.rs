@@ -4,7 +4,7 @@ use benchclaim_claim::Run;
 
 use serde_json::Value;
 
-use super::columns::{RUN, TOOL, tool_rows};
+use super::columns::{FOUND, RUN, TOOL, tool_rows};
 use crate::{Piece, Report, escape, words};
 
 fn field(value: Value) -> String {
@@ -25,13 +25,16 @@ fn rows(run: &Run) -> String {
         RUN.map(|column| field(column.1(run))).join(","),
         gates.join(",")
     );
-    let rows = tool_rows(run);
+    let (rows, found) = (
+        tool_rows(run),
+        FOUND.map(|column| field(column.1(run))).join(","),
+    );
     if rows.is_empty() {
-        return format!("{lead}{}\n", ",".repeat(TOOL.len()));
+        return format!("{lead}{},{found}\n", ",".repeat(TOOL.len()));
     }
     let cells = |row| TOOL.map(|column| field(column.1(row))).join(",");
     rows.iter()
-        .map(|row| format!("{lead},{}\n", cells(row)))
+        .map(|row| format!("{lead},{},{found}\n", cells(row)))
         .collect()
 }
 
@@ -42,9 +45,10 @@ impl Report<'_> {
             .map(|gate| format!("{gate}_gate"))
             .join(",");
         let header = format!(
-            "{},{gates},{}\n",
+            "{},{gates},{},{}\n",
             RUN.map(|column| column.0).join(","),
-            TOOL.map(|column| column.0).join(",")
+            TOOL.map(|column| column.0).join(","),
+            FOUND.map(|column| column.0).join(",")
         );
         let runs = self
             .runs

@@ -5,7 +5,7 @@ use std::iter::once_with;
 use benchclaim_claim::{Board, Outline, Place, Run, Shift, Trend};
 use serde_json::{Map, Value, json};
 
-use super::columns::{RUN, TOOL, ToolRow, tool_rows};
+use super::columns::{FOUND, RUN, TOOL, ToolRow, tool_rows};
 use crate::{Piece, Report, words};
 
 fn run(run: &Run) -> Value {
@@ -23,8 +23,8 @@ fn run(run: &Run) -> Value {
         ("gates", words::gates(run).iter().map(gate).collect()),
         ("tools", tool_rows(run).iter().map(tool).collect()),
     ];
-    RUN.map(|(name, value)| (name, value(run)))
-        .into_iter()
+    (RUN.into_iter().chain(FOUND))
+        .map(|(name, value)| (name, value(run)))
         .chain(more)
         .collect()
 }
@@ -41,6 +41,7 @@ fn board(board: &Board) -> Value {
     json!({
         "corpus": record.plan.corpus.name, "corpus_digest": record.plan.corpus.digest, "options": record.plan.corpus.options,
         "scenario": board.scenario, "metric": record.evidence.metric.name, "relative_to": board.anchor,
+        "clock": record.plan.policy.of_part(board.scenario).speed.clock,
         "tools": board.places.iter().map(place).collect::<Value>(),
     })
 }
@@ -61,8 +62,9 @@ fn list<'a, I: IntoIterator<Item = Piece> + 'a>(
 fn trend(trend: Trend<'_>) -> impl Iterator<Item = Piece> {
     let shift = |shift: &Shift| json!({ "line": trend.points[shift.at].0.id, "before": shift.before, "after": shift.after });
     let open = format!(
-        r#"{{"changes":{},"corpus":{},"engine":{},"measure":{},"points":["#,
+        r#"{{"changes":{},"clock":{},"corpus":{},"engine":{},"measure":{},"points":["#,
         trend.shifts.iter().map(shift).collect::<Value>(),
+        json!(trend.clock),
         json!(trend.corpus),
         json!(trend.engine),
         json!(trend.measure),

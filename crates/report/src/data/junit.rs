@@ -44,6 +44,7 @@ fn cases(run: &Run) -> Vec<Case> {
     let message = [vec![words::verdict(run)], words::notes(run)]
         .concat()
         .join("; ");
+    let message = words::sentence(run).map_or(String::new(), |found| found + " ") + &message;
     words::gates(run)
         .into_iter()
         .map(gate)

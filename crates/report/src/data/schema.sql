@@ -38,7 +38,9 @@ CREATE TABLE bench_runs (           -- every claim and replay
     metric TEXT NOT NULL,           -- the gated metric
     direction TEXT NOT NULL,        -- which way it is better: lower or higher
     source_commit TEXT,
-    dirty BOOLEAN
+    dirty BOOLEAN,
+    rule BIGINT NOT NULL,           -- the version of the rules that judged it
+    sentence TEXT                   -- what it found, with every figure and condition
 );
 
 -- The tables below have no rows for a line that does not verify. `scenario` is null in a run that has none.
@@ -68,8 +70,15 @@ CREATE TABLE bench_tools (
     peak_bytes BIGINT,
     program_bytes BIGINT,
     loss_ratio DOUBLE PRECISION,    -- on a reference: the engine's figure over this tool's
-    time_ratio DOUBLE PRECISION,
-    footprint_ratio DOUBLE PRECISION
+    time_ratio DOUBLE PRECISION,    -- the median over the paired rounds
+    footprint_ratio DOUBLE PRECISION,
+    clock TEXT NOT NULL,            -- of the rounds and their ratios: wall, cpu or warm
+    time_ratio_low DOUBLE PRECISION,  -- the interval of time_ratio
+    time_ratio_high DOUBLE PRECISION,
+    best_time_ratio DOUBLE PRECISION, -- the ratio of the best rounds
+    clip_time_ratio DOUBLE PRECISION, -- the geometric mean of the clips' ratios, by the wall clock
+    slower_clips BIGINT,            -- on how many clips the engine took longer than this tool
+    empty_outputs BIGINT NOT NULL
 );
 
 CREATE TABLE bench_metrics (        -- all of the task's figures

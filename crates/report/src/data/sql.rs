@@ -4,7 +4,7 @@ use benchclaim_claim::{Entry, Run};
 use benchclaim_types::text::printable;
 use serde_json::{Value, json};
 
-use super::columns::{RUN, TOOL, tool_rows};
+use super::columns::{FOUND, RUN, TOOL, tool_rows};
 use crate::{Piece, Report, words};
 
 const SCHEMA: &str = include_str!("schema.sql");
@@ -68,7 +68,13 @@ fn of_run(run: &Run) -> String {
         );
     }
     [
-        insert("runs", [RUN.map(|column| column.1(run)).into()]),
+        insert(
+            "runs",
+            [RUN.iter()
+                .chain(&FOUND)
+                .map(|column| column.1(run))
+                .collect()],
+        ),
         insert("gates", words::gates(run).into_iter().map(gate)),
         insert(
             "tools",

@@ -1,6 +1,7 @@
 //! A badge, as SVG.
 
-use benchclaim_claim::{Outline, Status};
+use benchclaim_claim::{Outline, Run, Status};
+use benchclaim_gate::RULE;
 use benchclaim_types::text::{head, printable};
 use maud::html;
 
@@ -35,6 +36,14 @@ fn wording(runs: &[&Outline], intact: bool) -> (String, String, &'static str) {
     if runs.iter().any(|run| run.is_best_of_n()) {
         message += " · best-of-N";
     }
+    if let Some(run) = runs
+        .iter()
+        .max_by_key(|run| (run.has_lapsed, run.rule < RULE))
+    {
+        message
+            .extend(words::earlier_rule(run.rule, run.has_lapsed).map(|mark| format!(" · {mark}")));
+    }
+    let holds = holds && !runs.iter().any(|run| run.has_lapsed);
     let lost = runs.iter().any(|run| {
         matches!(
             run.status(),
@@ -59,13 +68,21 @@ fn width(text: &str) -> usize {
     text.chars().map(of).sum()
 }
 
-pub(crate) fn badge(runs: &[&Outline], intact: bool) -> String {
-    let (label, message, colour) = wording(runs, intact);
+/// The badge of `runs`. If they are only one, `whole` is that run, and its figures lead.
+pub(crate) fn badge(runs: &[&Outline], whole: Option<&Run>, intact: bool) -> String {
+    let (label, mut message, colour) = wording(runs, intact);
+    let whole = whole.filter(|run| intact && run.is_sound());
+    let [slowest, _] = words::worst(&whole.map(words::statements).unwrap_or_default());
+    let found = whole.and_then(words::sentence).map(|text| text + " ");
+    let title = format!("{}{label}: {message}", found.unwrap_or_default());
+    if let Some(figures) = slowest.and_then(|(slowest, _)| slowest.brief()) {
+        message = format!("{} · {message}", printable(&figures));
+    }
     let label = head(&printable(&label), 60);
     let (left, right) = (width(&label) + 14, width(&message) + 14);
     finished(html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(left + right) height="20" role="img" aria-label={(label) ": " (message)} {
-            title { (label) ": " (message) }
+        svg xmlns="http://www.w3.org/2000/svg" width=(left + right) height="20" role="img" aria-label=(title) {
+            title { (title) }
             clipPath id="round" { rect width=(left + right) height="20" rx="4" {} }
             g clip-path="url(#round)" {
                 rect width=(left) height="20" fill="#3b4250" {}
@@ -80,8 +97,14 @@ pub(crate) fn badge(runs: &[&Outline], intact: bool) -> String {
 }
 
 impl Report<'_> {
-    /// A badge with the status of its one claim, or the count of those that hold.
+    /// A badge with the figures and status of its one claim, or the count of those that hold.
     pub fn badge(&self) -> String {
-        badge(&self.featured, self.history.problems().is_empty())
+        let only = self.featured.first().filter(|_| self.featured.len() == 1);
+        let whole = only.and_then(|run| self.history.load(run).ok());
+        badge(
+            &self.featured,
+            whole.as_ref(),
+            self.history.problems().is_empty(),
+        )
     }
 }

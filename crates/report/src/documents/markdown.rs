@@ -1,12 +1,18 @@
 //! Claims as GitHub's Markdown.
 
-use benchclaim_claim::{Comparison, Run, Status, Trend};
-use benchclaim_gate::{GateOutcome, ToolEvidence};
+use benchclaim_claim::{Run, Status, Trend};
+use benchclaim_gate::GateOutcome;
 use benchclaim_ledger::LedgerError;
 
+use crate::clip_times::ClipTable;
 use crate::escape::markdown as escape;
-use crate::figures::{NONE, counted, number, shown};
+use crate::figures::{NONE, quality, shown};
+use crate::pace::{by_clock, factor, pace};
+use crate::sentence::{Statement, size};
 use crate::{Report, words};
+
+/// How many clips a report lists against each reference.
+const MOST_CLIPS: usize = 20;
 
 /// A table whose first `text_columns` are aligned left and the rest right. Cells are escaped.
 pub(crate) fn table(
@@ -49,104 +55,19 @@ fn footing(run: &Run) -> String {
     )
 }
 
-fn against(pair: &Comparison, run: &Run) -> String {
-    let metric = &run.record.evidence.metric;
-    let rounds = pair.duel.map(|duel| match run.is_best_of_n() {
-        true => format!(" (best of {})", counted(duel.rounds, "round")),
-        false => format!(" (won {} of {})", duel.wins, counted(duel.rounds, "round")),
-    });
-    let figures = [
-        metric
-            .value(&pair.reference.metrics)
-            .map(|value| format!("{} {}", metric.name, number(value))),
-        pair.time.map(|time| {
-            format!(
-                "{} its time{}",
-                words::times(time),
-                rounds.unwrap_or_default()
-            )
-        }),
-        pair.footprint.map(|size| {
-            format!(
-                "{} its {}",
-                words::times(size),
-                words::footprint_name(pair.engine)
-            )
-        }),
-    ];
-    let [theirs, ratios @ ..] = figures;
-    let ratios = ratios
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" and ");
-    let theirs = theirs
-        .map(|theirs| format!(" ({theirs})"))
-        .unwrap_or_default();
-    match ratios.is_empty() {
-        true => format!(" It could not be compared with {}.", pair.reference.name),
-        false => format!(
-            " Against {}{theirs}, it takes {ratios}.",
-            pair.reference.name
-        ),
-    }
-}
-
 /// A run in a paragraph.
 pub(crate) fn sentence(run: &Run) -> String {
-    let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
-    let mut text = String::new();
-    for (scenario, tools) in evidence
-        .parts()
-        .into_iter()
-        .filter(|_| run.status() != Status::Unverified)
-    {
-        let place = words::within(
-            &format!("{} ({})", run.record.plan.corpus.name, words::size(run)),
-            scenario,
-        );
-        let subjects = tools
-            .iter()
-            .filter(|tool| run.engine().is_none_or(|name| name == tool.name));
-        let scored = |tool: &ToolEvidence| {
-            format!(
-                "{} has {} {}",
-                tool.name,
-                evidence.metric.name,
-                words::quality(tool, &evidence.metric)
-            )
-        };
-        text += &format!(
-            "On {place}, {}.",
-            subjects.map(scored).collect::<Vec<_>>().join(", and ")
-        );
-        let rivals: Vec<_> = pairs
-            .iter()
-            .filter(|pair| pair.scenario == scenario)
-            .collect();
-        text.extend(rivals.iter().map(|pair| against(pair, run)));
-        if let Some(engine) = tools
-            .first()
-            .filter(|_| rivals.is_empty() && run.engine().is_some())
-        {
-            let p50 = shown(engine.timing.latency.map(|latency| latency.p50_ns));
-            text += &format!(
-                " Its median clip takes {p50}, and its footprint is {}.",
-                words::footprint(engine)
-            );
-        }
-        text.push(' ');
-    }
-    format!("{}{}\n", escape(&text), footing(run))
+    let found = words::sentence(run).map(|text| escape(&text) + " ");
+    format!("{}{}\n", found.unwrap_or_default(), footing(run))
 }
 
-/// A run's tools and gates as tables.
+/// What a run found, and then its tools and gates as tables.
 pub(crate) fn tables(run: &Run) -> String {
-    if run.status() == Status::Unverified {
+    let Some(found) = words::sentence(run) else {
         return footing(run) + "\n";
-    }
+    };
     let (header, rows) = words::tool_table(run);
-    let mut text = table(&header, 2, rows) + "\n";
+    let mut text = format!("{}\n\n{}\n", escape(&found), table(&header, 2, rows));
     let gates = words::gates(run);
     if !gates.is_empty() {
         let row = |gate: &words::GateWords| {
@@ -166,7 +87,7 @@ pub(crate) fn tables(run: &Run) -> String {
     let corpus = &run.record.plan.corpus.name;
     text + &format!(
         "On {} of {}. {}\n",
-        escape(&words::size(run)),
+        escape(&size(&run.record)),
         escape(corpus),
         footing(run)
     )
@@ -175,8 +96,19 @@ pub(crate) fn tables(run: &Run) -> String {
 /// A row for each run. Ratios are against the rival that the engine did worst against.
 pub(crate) fn summary(runs: &[Run]) -> String {
     let row = |run: &Run| {
-        let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
-        let [time, footprint] = words::worst(&pairs).map(|ratio| shown(ratio.map(words::times)));
+        let (evidence, pairs) = (&run.record.evidence, words::statements(run));
+        let [time, footprint] = words::worst(&pairs);
+        let time = time.map(|(worst, ratio)| {
+            let (figure, clock) = (pace(ratio), by_clock(worst.clock()));
+            format!("{figure}{clock} ({} passes)", worst.time_bound())
+        });
+        let footprint = footprint.map(|(worst, ratio)| {
+            format!("{} ({} passes)", factor(ratio), worst.footprint_bound())
+        });
+        let mut conditions: Vec<_> = pairs.iter().flat_map(Statement::conditions).collect();
+        conditions.extend(pairs.iter().filter_map(Statement::quality_caution));
+        conditions.sort_unstable();
+        conditions.dedup();
         let engine = evidence.engine().filter(|_| words::has_gates(run));
         let failed = words::gates(run)
             .into_iter()
@@ -184,11 +116,13 @@ pub(crate) fn summary(runs: &[Run]) -> String {
             .map(|gate| gate.title());
         let mut rivals: Vec<_> = pairs
             .iter()
-            .map(|pair| pair.reference.name.as_str())
+            .map(|one| one.pair.reference.name.as_str())
             .collect();
         rivals.sort_unstable();
         rivals.dedup();
-        let remarks = [failed.collect(), words::cautions(run)].concat().join(", ");
+        let remarks = [failed.collect(), words::cautions(run), conditions]
+            .concat()
+            .join("; ");
         vec![
             words::title(run),
             if rivals.is_empty() {
@@ -205,11 +139,11 @@ pub(crate) fn summary(runs: &[Run]) -> String {
                 format!(
                     "{} {}",
                     evidence.metric.name,
-                    words::quality(engine, &evidence.metric)
+                    quality(engine, &evidence.metric)
                 )
             })),
-            time,
-            footprint,
+            shown(time),
+            shown(footprint),
             shown(
                 run.attempt
                     .map(|attempt| format!("{} of {}", attempt.number, attempt.of)),
@@ -255,7 +189,7 @@ impl Report<'_> {
         );
         if self.featured.len() > 1 {
             text += &format!(
-                "\n{}\nTime and footprint are the engine's over its rival's, in the same run; with several rivals, the highest.\n",
+                "\n{}\nTime and footprint are the engine's beside its rival's, in the same run; with several rivals, the worst.\n",
                 summary(&featured)
             );
         }
@@ -275,6 +209,17 @@ impl Report<'_> {
             text.extend(
                 (!replays.is_empty()).then(|| format!("Replays: {}.\n", replays.join(", "))),
             );
+            let evidence = self.history.evidence();
+            for clips in ClipTable::all(&run.record, evidence, MOST_CLIPS)
+                .into_iter()
+                .filter(|_| words::has_gates(run))
+            {
+                let (title, summary) = (escape(&clips.title), escape(&clips.summary));
+                text += &format!(
+                    "\n#### {title}\n\n{}\n{summary}\n",
+                    table(&clips.header, 1, clips.rows)
+                );
+            }
         }
         let trends = Trend::all(&self.runs);
         let shifts = trends.iter().filter_map(|trend| {

@@ -6,6 +6,8 @@ use std::path::{Component, Path};
 use benchclaim_claim::Filter;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
+use super::figure::Figure;
+
 const OPENING: &str = "bench:claim";
 const CLOSING: &str = "/bench:claim";
 
@@ -28,6 +30,7 @@ pub(super) enum Form {
     Summary,
     /// An image, and its path from the document's folder.
     Badge(String),
+    Figure(Figure),
 }
 
 /// What a block asks for, and where its contents lie.
@@ -36,6 +39,8 @@ pub(super) struct Marker {
     pub(super) line: usize,
     pub(super) indent: String,
     pub(super) contents: Range<usize>,
+    /// Whether both markers stand within one line of prose.
+    pub(super) is_inline: bool,
     /// The first digits of a line's id.
     pub(super) id: Option<String>,
     pub(super) filter: Filter,
@@ -94,10 +99,12 @@ fn badge_path(path: Option<&str>) -> Result<String, String> {
 impl Marker {
     fn parse(text: &str) -> Result<Self, String> {
         let (mut marker, settings) = (Self::default(), settings(text)?);
-        let file = settings
-            .iter()
-            .find(|(key, _)| *key == "file")
-            .map(|(_, path)| *path);
+        let setting = |wanted| {
+            settings
+                .iter()
+                .find_map(|(key, value)| (*key == wanted).then_some(*value))
+        };
+        let (file, figure) = (setting("file"), setting("figure"));
         for (key, value) in settings {
             match (key, value) {
                 ("line", _) => {
@@ -117,23 +124,34 @@ impl Marker {
                 ("style", "table") => marker.form = Form::Table,
                 ("style", "summary") => marker.form = Form::Summary,
                 ("style", "badge") => marker.form = Form::Badge(badge_path(file)?),
-                ("style", _) => return Err("style is sentence, table, summary or badge".into()),
+                ("style", "figure") => {
+                    marker.form = Form::Figure(match figure {
+                        None | Some("speed") => Figure::Speed,
+                        Some("memory") => Figure::Memory,
+                        Some("quality") => Figure::Quality,
+                        Some(_) => return Err("figure is speed, memory or quality".into()),
+                    });
+                }
+                ("style", _) => {
+                    return Err("style is sentence, figure, table, summary or badge".into());
+                }
                 ("outcome", "holds" | "any") => marker.any_outcome = value == "any",
                 ("outcome", _) => return Err("outcome is holds or any".into()),
-                ("file", _) => {}
+                ("file" | "figure", _) => {}
                 _ => {
                     return Err(format!(
-                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, file and outcome"
+                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, figure, file and outcome"
                     ));
                 }
             }
         }
-        match marker.form {
-            Form::Sentence | Form::Table | Form::Summary if file.is_some() => {
-                Err("file goes with style=badge".into())
-            }
-            _ => Ok(marker),
+        if file.is_some() && !matches!(marker.form, Form::Badge(_)) {
+            return Err("file goes with style=badge".into());
         }
+        if figure.is_some() && !matches!(marker.form, Form::Figure(_)) {
+            return Err("figure goes with style=figure".into());
+        }
+        Ok(marker)
     }
 }
 
@@ -148,6 +166,19 @@ fn prose_of(text: &str) -> String {
     String::from_utf8_lossy(&prose).to_ascii_lowercase()
 }
 
+/// Where the comments that are meant as markers lie in one line of `prose`. One with no end runs to the line's.
+fn comments(prose: &str) -> Vec<Range<usize>> {
+    let comment = |(start, opening): (usize, &str)| {
+        let rest = &prose[start + opening.len()..];
+        let end = rest
+            .find("-->")
+            .map_or(prose.trim_end().len(), |end| start + end + "<!---->".len());
+        let name = rest.trim_start().trim_start_matches('/');
+        name.starts_with("bench:").then_some(start..end)
+    };
+    prose.match_indices("<!--").filter_map(comment).collect()
+}
+
 /// The blocks of `text`, in order.
 pub(super) fn find(text: &str) -> Result<Vec<Marker>, MarkerError> {
     let (prose, mut markers, mut open, mut end) = (prose_of(text), Vec::new(), None::<Marker>, 0);
@@ -156,51 +187,57 @@ pub(super) fn find(text: &str) -> Result<Vec<Marker>, MarkerError> {
         end += whole.len();
         // A fence that was typed into a block must not hide the block's end.
         let closes = open.is_some() && trimmed == format!("<!-- {CLOSING} -->");
-        let mut comments = prose[start..end].split("<!--").skip(1);
-        if !closes
-            && !comments.any(|it| {
-                it.trim_start()
-                    .trim_start_matches('/')
-                    .starts_with("bench:")
-            })
-        {
-            continue;
-        }
         let fault = |problem: String| MarkerError { line, problem };
-        let comment = trimmed
-            .strip_prefix("<!--")
-            .and_then(|rest| rest.strip_suffix("-->"));
-        let comment = comment
-            .filter(|comment| !comment.contains("-->"))
-            .map(str::trim);
-        let comment =
-            comment.ok_or_else(|| fault("a marker must stand alone on one line".into()))?;
-        match (
-            comment
+        let misplaced = || {
+            fault(format!(
+                "a marker must stand alone on one line, unless it has style=figure and <!-- {CLOSING} --> follows in the same line"
+            ))
+        };
+        for span in comments(if closes { whole } else { &prose[start..end] }) {
+            let (comment, is_inline) = (&whole[span.clone()], span.len() < trimmed.len());
+            let comment = comment["<!--".len()..]
+                .strip_suffix("-->")
+                .ok_or_else(misplaced)?
+                .trim();
+            let (name, settings) = comment
                 .split_once(char::is_whitespace)
-                .unwrap_or((comment, "")),
-            open.take(),
-        ) {
-            ((OPENING, settings), None) => {
-                let indent = whole[..whole.len() - whole.trim_start().len()].to_owned();
-                open = Some(Marker {
-                    line,
-                    indent,
-                    contents: end..end,
-                    ..Marker::parse(settings.trim_start()).map_err(fault)?
-                });
+                .unwrap_or((comment, ""));
+            match ((name, settings), open.take()) {
+                ((OPENING, settings), None) => {
+                    let first = if is_inline { start + span.end } else { end };
+                    let marker = Marker {
+                        line,
+                        indent: whole[..whole.len() - whole.trim_start().len()].to_owned(),
+                        contents: first..first,
+                        is_inline,
+                        ..Marker::parse(settings.trim_start()).map_err(fault)?
+                    };
+                    if is_inline && !matches!(marker.form, Form::Figure(_)) {
+                        return Err(misplaced());
+                    }
+                    open = Some(marker);
+                }
+                ((CLOSING, ""), Some(marker)) if marker.is_inline == is_inline => {
+                    let last = if is_inline { start + span.start } else { start };
+                    markers.push(Marker {
+                        contents: marker.contents.start..last.max(marker.contents.start),
+                        ..marker
+                    });
+                }
+                ((CLOSING, ""), Some(_)) => return Err(misplaced()),
+                ((OPENING, _), Some(marker)) => return Err(unclosed(&marker)),
+                ((CLOSING, ""), None) => {
+                    return Err(fault("this closes no block; remove it".into()));
+                }
+                _ => {
+                    return Err(fault(format!(
+                        "a block opens with <!-- {OPENING} KEY=VALUE ... --> and closes with <!-- {CLOSING} -->"
+                    )));
+                }
             }
-            ((CLOSING, ""), Some(marker)) => markers.push(Marker {
-                contents: marker.contents.start..start,
-                ..marker
-            }),
-            ((OPENING, _), Some(marker)) => return Err(unclosed(&marker)),
-            ((CLOSING, ""), None) => return Err(fault("this closes no block; remove it".into())),
-            _ => {
-                return Err(fault(format!(
-                    "a block opens with <!-- {OPENING} KEY=VALUE ... --> and closes with <!-- {CLOSING} -->"
-                )));
-            }
+        }
+        if open.as_ref().is_some_and(|marker| marker.is_inline) {
+            return Err(misplaced());
         }
     }
     open.as_ref()

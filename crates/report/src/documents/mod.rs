@@ -1,12 +1,14 @@
 //! Claims in documents: marked blocks whose text is made from the ledger.
 
 mod badge;
+mod figure;
 pub(crate) mod markdown;
 mod marker;
 
 use std::fmt;
 
 use benchclaim_claim::{History, Outline, Run, Status, current};
+use benchclaim_gate::RULE;
 use benchclaim_ledger::{Id, LedgerError};
 
 use crate::words;
@@ -27,6 +29,10 @@ pub enum Objection {
     Superseded(Id, Id),
     /// The line does not hold, with its verdict as it stands today.
     DoesNotHold(Id, String),
+    /// The line was judged by this earlier rule.
+    EarlierRule(Id, u32),
+    /// The line lacks the figure that the block asks for.
+    NoFigure(Id),
 }
 
 impl fmt::Display for Objection {
@@ -40,6 +46,8 @@ impl fmt::Display for Objection {
             }
             Self::Superseded(id, by) => write!(f, "line {} is superseded by line {}; name that one, or name the claim by corpus= and engine=", id.short(), by.short()),
             Self::DoesNotHold(id, verdict) => write!(f, "line {} does not hold. {verdict}. Make a claim that holds, or remove the block", id.short()),
+            Self::EarlierRule(id, rule) => write!(f, "line {} was judged by rule {rule}, which no longer supports a published claim; run `bench claim` again, and then `bench report --update`", id.short()),
+            Self::NoFigure(id) => write!(f, "line {} has no such figure against a rival; choose another with figure=, or use style=sentence", id.short()),
         }
     }
 }
@@ -112,15 +120,25 @@ impl Document {
                     } else {
                         "\n"
                     };
-                    let new = contents(&marker, &runs, ending);
-                    block.edited = !old.lines().map(str::trim_end).eq(new.lines());
+                    let new = contents(&marker, &runs, ending).unwrap_or_else(|objection| {
+                        block.objections.push(objection);
+                        old.to_owned()
+                    });
+                    block.edited = !old
+                        .lines()
+                        .map(str::trim_end)
+                        .eq(new.lines().map(str::trim_end));
                     block
                         .objections
                         .extend(runs.iter().filter_map(|run| objection(&marker, run)));
                     if let Form::Badge(path) = &marker.form {
                         block.badge = Some((
                             path.clone(),
-                            badge::badge(&outlines, history.problems().is_empty()),
+                            badge::badge(
+                                &outlines,
+                                runs.first().filter(|_| runs.len() == 1),
+                                history.problems().is_empty(),
+                            ),
                         ));
                     }
                     document.text += &new;
@@ -168,16 +186,30 @@ fn objection(marker: &Marker, run: &Run) -> Option<Objection> {
     match (run.status(), run.superseded_by) {
         (Status::Retracted | Status::Unverified, _) => does_not_hold(),
         (_, Some(later)) => Some(Objection::Superseded(run.id, later)),
+        _ if run.rule < RULE && run.engine().is_some() => {
+            Some(Objection::EarlierRule(run.id, run.rule))
+        }
         (status, None) if status == Status::Holds || marker.any_outcome => None,
         _ => does_not_hold(),
     }
 }
 
 /// What stands between the markers, with a blank line at each end so that a table renders anywhere.
-fn contents(marker: &Marker, runs: &[Run], ending: &str) -> String {
+fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objection> {
     let text: String = match &marker.form {
         Form::Sentence => runs.iter().map(markdown::sentence).collect(),
         Form::Table => runs.iter().map(markdown::tables).collect(),
+        Form::Figure(figure) => {
+            let of_run = |run: &Run| {
+                (figure.of(run, &marker.filter.references)).ok_or(Objection::NoFigure(run.id))
+            };
+            let text =
+                crate::escape::markdown(&runs.iter().map(of_run).collect::<Result<String, _>>()?);
+            match marker.is_inline {
+                true => return Ok(text),
+                false => text + "\n",
+            }
+        }
         Form::Summary => markdown::summary(runs),
         Form::Badge(path) => {
             let outlines: Vec<_> = runs.iter().map(|run| &run.outline).collect();
@@ -190,5 +222,5 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> String {
             if line.is_empty() { "" } else { &marker.indent }
         )
     };
-    format!("\n{text}\n").lines().map(line).collect()
+    Ok(format!("\n{text}\n").lines().map(line).collect())
 }

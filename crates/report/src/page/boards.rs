@@ -6,8 +6,10 @@ use maud::{Markup, html};
 
 use super::charts;
 use super::parts::{Page, link, ratio, table};
-use crate::figures::{number, shown};
+use crate::figures::{interval, number, range, shown};
+use crate::pace::clock_name;
 use crate::plot::Axis;
+use crate::sentence::size;
 use crate::words;
 
 fn row(place: &Place) -> Vec<Markup> {
@@ -27,10 +29,10 @@ fn row(place: &Place) -> Vec<Markup> {
         html! { b { (tool.name) } @for remark in remarks.iter().flatten() { " " small.dim { (remark) } } },
         html! {
             b { (shown(record.evidence.metric.value(&tool.metrics).map(number))) }
-            @if let Some(range) = tool.interval { small.range title=(words::interval(range)) { (crate::figures::range(range)) } }
+            @if let Some(ends) = tool.interval.and_then(range) { small.range title=[tool.interval.and_then(interval)] { (ends) } }
         },
-        ratio(place.time),
-        ratio(place.footprint),
+        ratio(place.time, words::times),
+        ratio(place.footprint, words::times),
         link(place.run.id),
     ]
 }
@@ -40,23 +42,33 @@ fn board(board: &Board) -> Markup {
         &board.latest.record.plan.corpus,
         &board.latest.record.evidence.metric,
     );
+    let clock = clock_name(
+        board
+            .latest
+            .record
+            .plan
+            .policy
+            .of_part(board.scenario)
+            .speed
+            .clock,
+    );
     let speeds = board.places.iter().map(|place| (place.tool, place.time));
     let chart = charts::quality_against_speed(
         speeds,
         metric,
         Axis::Ratio,
-        &format!("time, relative to {}", board.anchor),
+        &format!("{clock}, relative to {}", board.anchor),
     );
     html! {
         article.panel {
             h3 { (words::within(&corpus.name, board.scenario)) }
             p.dim {
-                (corpus.task) " · " (words::size(board.latest)) " · digest " (corpus.digest.short())
-                " · time and footprint relative to " (board.anchor)
+                (corpus.task) " · " (size(&board.latest.record)) " · digest " (corpus.digest.short())
+                " · " (clock) " and footprint relative to " (board.anchor)
                 @for (name, value) in &corpus.options { " · " (name) " " (benchclaim_types::text::head(&value.to_string(), 40)) }
             }
             .beside {
-                (table(&["#", "tool", &metric.name, "time", "footprint", "line"], 2, board.places.iter().map(row)))
+                (table(&["#", "tool", &metric.name, clock, "footprint", "line"], 2, board.places.iter().map(row)))
                 (charts::figure(&chart))
             }
         }

@@ -42,14 +42,18 @@ pub(super) fn quality_against_speed<'a>(
         let Some((x, y)) = speed.zip(metric.value(&tool.metrics)) else {
             continue;
         };
-        series.extend(tool.interval.map(|range| {
-            Series::new(
-                &tool.name,
-                colour,
-                Mark::Guide,
-                [(x, range.low), (x, range.high)],
-            )
-        }));
+        series.extend(
+            tool.interval
+                .filter(|range| range.has_width())
+                .map(|range| {
+                    Series::new(
+                        &tool.name,
+                        colour,
+                        Mark::Guide,
+                        [(x, range.low), (x, range.high)],
+                    )
+                }),
+        );
         series.push(Series::new(&tool.name, colour, Mark::Dots, [(x, y)]));
     }
     Chart::new(

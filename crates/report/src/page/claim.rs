@@ -7,11 +7,17 @@ use maud::{Markup, html};
 
 use super::charts;
 use super::parts::{Page, anchor, link, pill, ratio, table, texts};
-use crate::figures::{number, shown};
+use crate::clip_times::ClipTable;
+use crate::figures::{number, shown, spent};
+use crate::pace::{clock_name, factor, pace};
+use crate::sentence::{footprint_name, size};
 use crate::{Clip, details, style, words};
 
 /// How many of a claim's attempts, and of its replays, its card lists.
 const MOST_LISTED: usize = 30;
+
+/// How many clips a card lists against each reference.
+const MOST_CLIPS: usize = 100;
 
 fn gate_marks(run: &Run) -> Markup {
     html! {
@@ -23,27 +29,36 @@ fn gate_marks(run: &Run) -> Markup {
     }
 }
 
-/// The engine's quality, and its ratios to the rival that it did worst against.
+/// The engine's quality, and its ratios to the rival that it did worst against, each with its bound.
 fn key_figures(run: &Run) -> Markup {
-    let (evidence, pairs) = (&run.record.evidence, words::rivalries(run));
+    let (evidence, pairs) = (&run.record.evidence, words::statements(run));
     let [time, footprint] = words::worst(&pairs);
     let qualifier = if pairs.len() > 1 { ", at worst" } else { "" };
     html! {
         @if let Some(engine) = evidence.engine().filter(|_| words::has_gates(run)) {
-            @let rivals = pairs.iter().filter(|pair| pair.scenario == pairs[0].scenario);
+            @let rivals = pairs.iter().map(|one| one.pair).filter(|pair| pair.scenario == pairs[0].pair.scenario);
             @let best = rivals.filter_map(|pair| evidence.metric.value(&pair.reference.metrics)).min_by(|a, b| evidence.metric.loss(*a).total_cmp(&evidence.metric.loss(*b)));
             span.key {
                 span {
                     small { (evidence.metric.name) }
                     b { (shown(evidence.metric.value(&engine.metrics).map(number))) }
                     @if let Some(best) = best { small { "against " (number(best)) } }
+                    @if let Some(bound) = pairs.first().and_then(|one| one.quality_bound()) { small { (bound) " passes" } }
                 }
                 @if pairs.is_empty() {
                     span { small { "clip p50" } b { (shown(engine.timing.latency.map(|latency| latency.p50_ns))) } }
-                    span { small { (words::footprint_name(engine)) } b { (words::footprint(engine)) } }
+                    span { small { (footprint_name(engine)) } b { (shown(spent(engine))) } }
                 } @else {
-                    span { small { "time" (qualifier) } (ratio(time)) }
-                    span { small { (words::footprint_name(engine)) (qualifier) } (ratio(footprint)) }
+                    span {
+                        small { (clock_name(time.map_or(pairs[0], |(worst, _)| worst).clock())) (qualifier) }
+                        (ratio(time.map(|(_, ratio)| ratio), pace))
+                        @if let Some((worst, _)) = time { small { (worst.time_bound()) " passes" } }
+                    }
+                    span {
+                        small { (footprint_name(engine)) (qualifier) }
+                        (ratio(footprint.map(|(_, ratio)| ratio), factor))
+                        @if let Some((worst, _)) = footprint { small { (worst.footprint_bound()) " passes" } }
+                    }
                 }
             }
         }
@@ -83,9 +98,10 @@ impl Page<'_> {
                 summary {
                     span.about {
                         span.title { (pill(&run.status().to_string())) span { b { (words::subject(run)) } " on " b { (corpus.name) } } }
+                        @if let Some(found) = words::sentence(run) { span.found { (found) } }
                         span.dim {
                             @if !references.is_empty() { @if run.engine().is_some() { "against " } (references) " · " }
-                            (corpus.task) " · " (words::size(run))
+                            (corpus.task) " · " (size(&run.record))
                             @for note in words::notes(run) { " · " (note) }
                         }
                         (gate_marks(run))
@@ -102,6 +118,7 @@ impl Page<'_> {
         html! {
             .body {
                 p {
+                    @if let Some(found) = words::sentence(run).filter(|_| !self.carded.contains(&run.id)) { (found) " " }
                     b { (words::verdict(run)) "." }
                     @if let Some(later) = run.superseded_by { " Superseded by " (link(later)) "." }
                     @if let Some(replay) = &run.record.replay { " It replays " (link(replay.of)) "." }
@@ -123,6 +140,13 @@ impl Page<'_> {
             @for (scenario, tools) in evidence.parts() {
                 @if let Some(name) = scenario { h3 { "Scenario " (name) } }
                 .charts { @for chart in charts::of_tools(tools, &evidence.metric) { (charts::figure(&chart)) } }
+            }
+            @for clips in ClipTable::all(&run.record, self.report.history.evidence(), MOST_CLIPS) {
+                details.more {
+                    summary { (clips.title) }
+                    p { (clips.summary) }
+                    (table(&clips.header, 1, clips.rows.into_iter().map(texts)))
+                }
             }
             (self.worst_clips(run))
             @if self.carded.contains(&run.id) { (self.attempts(run)) }

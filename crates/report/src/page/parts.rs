@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use benchclaim_ledger::Id;
 use maud::{Markup, html};
 
-use crate::{Report, ToolClips, words};
+use crate::{Report, ToolClips};
 
 /// What a page shows beside the ledger's own contents.
 #[derive(Clone, Debug)]
@@ -66,14 +66,14 @@ pub(super) fn texts(cells: impl IntoIterator<Item = String>) -> Vec<Markup> {
 }
 
 /// A ratio, over a bar that grows from the middle: left for better, right for worse, to a factor of 8.
-pub(super) fn ratio(ratio: Option<f64>) -> Markup {
+pub(super) fn ratio(ratio: Option<f64>, in_words: fn(f64) -> String) -> Markup {
     let Some(ratio) = ratio else {
         return html! { span.dim { "-" } };
     };
     let reach = (ratio.log2().abs() / 3.0 * 50.0).clamp(0.0, 50.0).round();
     html! {
         span.ratio {
-            b { (words::times(ratio)) }
+            b { (in_words(ratio)) }
             span.track { i class=(if ratio <= 1.0 { "below" } else { "above" }) style={"width:" (reach) "%"} {} }
         }
     }

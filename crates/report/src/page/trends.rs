@@ -18,13 +18,13 @@ fn chart(trend: &Trend) -> Chart {
         .iter()
         .map(|(run, ratio)| (attempt(run), *ratio));
     let series = Series::new(
-        &format!("{} over that of {}", trend.measure, trend.reference),
+        &format!("{} over that of {}", words::measure(trend), trend.reference),
         trend.measure as usize,
         Mark::Line,
         points,
     );
     let mut chart = Chart::new(
-        format!("Ratio of {}", trend.measure),
+        format!("Ratio of {}", words::measure(trend)),
         "attempt",
         Axis::Count,
         Axis::Ratio,

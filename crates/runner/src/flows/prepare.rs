@@ -130,6 +130,7 @@ pub(super) fn pin(
             result => built.push(result),
         }
     }
+    let unbuilt: Vec<bool> = built.iter().map(Result::is_err).collect();
     let mut pinner = Pinner::default();
     for ((dispensable, spec, pins), built) in all.into_iter().zip(built) {
         *pins = match built.and_then(|()| pinner.pin(&venue, context.project, spec)) {
@@ -139,6 +140,9 @@ pub(super) fn pin(
             }
             result => Some(result?),
         };
+    }
+    for (tool, is_unbuilt) in plan.tools.iter_mut().zip(unbuilt) {
+        tool.setup_failed = is_unbuilt && plan.policy.rule > 1;
     }
     if !failures.is_empty() && plan.tools.iter().all(|tool| tool.pins.is_none()) {
         return Err(failures.remove(0));

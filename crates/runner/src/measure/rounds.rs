@@ -1,9 +1,11 @@
-//! The run loop: for each scenario, warm-ups, then shuffled rounds until the speed gate is settled.
+//! The run loop: for each scenario, warm-ups, then shuffled rounds until the race is decided and its figure is precise.
 
+use benchclaim_gate::SpeedPolicy;
 use benchclaim_types::{Nanos, Rng};
 
 use super::pass::Phase;
 use super::scoring::score;
+use super::stopping::Progress;
 use super::{Contest, Rig, Times, treat};
 use crate::base::{Event, RunError};
 
@@ -88,11 +90,20 @@ fn rounds(
             .tell(Event::Estimate { round, least, most });
     }
     let (began, mut earlier) = (rig.executor.now(), Nanos(0));
+    let mut decided_at = None;
     for done in 0.. {
         let spent = earlier + Nanos::from(rig.executor.now() - began);
         cost = spent.0.checked_div(done.into()).map_or(cost, Nanos);
         let most = contest.most_rounds(done, spent, cost);
-        if done >= most || is_over(rig, contest) || contest.is_settled() {
+        let is_done = match contest.progress() {
+            Progress::Open => false,
+            Progress::Decided => {
+                let allowed = *decided_at.get_or_insert(spent) + SpeedPolicy::USUAL_OVERTIME;
+                contest.plan.policy.speed.precision.is_none() && spent + cost > allowed
+            }
+            Progress::Precise => true,
+        };
+        if done >= most || is_over(rig, contest) || is_done {
             break;
         }
         let left = Nanos(cost.0.saturating_mul((most - done).into()));

@@ -1,10 +1,23 @@
 //! When the rounds of a scenario end.
 
-use benchclaim_gate::{Role, Standing, speed_is_settled, wins_needed};
-use benchclaim_types::Nanos;
+use benchclaim_gate::{
+    Role, SpeedPolicy, Standing, TimeRatio, ToolEvidence, speed_is_settled, wins_needed,
+};
+use benchclaim_types::{Bytes, Nanos};
 
 use super::{Contest, Observed};
 use crate::plan::shards::PLAIN_ROUNDS;
+
+/// How far a race has come.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Progress {
+    /// The speed gate is not decided.
+    Open,
+    /// The gate is decided, and the figure is still rough.
+    Decided,
+    /// The gate is decided, and the figure is as precise as was asked.
+    Precise,
+}
 
 impl Contest<'_> {
     /// The fewest rounds that can end the run, if `most` are allowed.
@@ -34,7 +47,7 @@ impl Contest<'_> {
         let is_rival = |&index: &usize| {
             let tool = &tools[index];
             matches!(tool.standing, Standing::Rival | Standing::Baseline)
-                && !(tool.spec.optional && tool.pins.is_none())
+                && !(tool.spec.optional && tool.pins.is_none() && !tool.setup_failed)
         };
         let rivals: Vec<usize> = (0..tools.len()).filter(is_rival).collect();
         let sound =
@@ -42,27 +55,31 @@ impl Contest<'_> {
         (!rivals.is_empty() && rivals.iter().all(sound)).then_some(rivals)
     }
 
-    /// Whether the rounds so far decide the speed gate.
-    pub(super) fn is_settled(&self) -> bool {
-        let speed = &self.plan.policy.speed;
+    /// How far the rounds so far have brought the race.
+    pub(super) fn progress(&self) -> Progress {
+        let policy = &self.plan.policy;
+        let speed = &policy.speed;
         let Some(rivals) = self.rivals().filter(|_| speed.rounds.is_none()) else {
-            return false;
+            return Progress::Open;
         };
-        let rounds: Vec<_> = self
-            .observed
-            .iter()
-            .map(|tool| tool.rounds_on(speed.clock))
-            .collect();
-        let rivals: Vec<_> = rivals
-            .iter()
-            .map(|&index| {
-                (
-                    speed.bound(self.plan.tools[index].standing),
-                    &*rounds[index],
-                )
-            })
-            .collect();
-        speed_is_settled(speed, &rounds[0], &rivals)
+        let timed = |index: usize| {
+            let tool = &self.plan.tools[index];
+            let mut timed = ToolEvidence::new(&tool.spec.name, tool.role, tool.standing);
+            self.observed[index].describe(&mut timed, speed.clock, 0, Bytes(0));
+            timed
+        };
+        let (engine, rivals): (_, Vec<_>) = (timed(0), rivals.into_iter().map(timed).collect());
+        let precision = speed.precision.unwrap_or(SpeedPolicy::USUAL_PRECISION);
+        let is_precise = |rival| {
+            TimeRatio::of(speed, &engine, rival).is_none_or(|time| time.is_within(precision))
+        };
+        if !speed_is_settled(policy, &engine, &rivals) {
+            Progress::Open
+        } else if policy.rule == 1 || rivals.iter().all(is_precise) {
+            Progress::Precise
+        } else {
+            Progress::Decided
+        }
     }
 
     /// Whether more passes could tell nothing. Rounds that were asked for by number still go on

@@ -1,5 +1,6 @@
 //! What a run's tools work on.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use benchclaim_claim::Plan;
@@ -10,6 +11,9 @@ use super::stage::{Original, Stage};
 use crate::base::RunError;
 use crate::plan::in_longer_text;
 
+/// The most parts that the clips are cut into for a jackknife. Each costs a run of an outside scorer.
+const MOST_PARTS: usize = 20;
+
 /// A task, and the clips that it is done on.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
@@ -18,6 +22,41 @@ pub(crate) struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// The indices of the clips under each key.
+    pub(crate) fn gather(
+        self,
+        key: impl Fn(&'a Clip) -> Option<&'a str>,
+    ) -> BTreeMap<&'a str, Vec<usize>> {
+        let mut gathered = BTreeMap::<_, Vec<_>>::new();
+        for (index, clip) in self.clips.iter().enumerate() {
+            if let Some(key) = key(clip) {
+                gathered.entry(key).or_default().push(index);
+            }
+        }
+        gathered
+    }
+
+    /// The indices of the clips of each group, in order of the groups' names.
+    pub(crate) fn groups(self) -> Vec<Vec<usize>> {
+        self.gather(|clip| Some(&clip.group))
+            .into_values()
+            .collect()
+    }
+
+    /// The indices of the clips that remain as each part is left out in turn. The groups are dealt
+    /// to the parts in order.
+    pub(crate) fn without_parts(self) -> Vec<Vec<usize>> {
+        let groups = self.groups();
+        let parts = groups.len().min(MOST_PARTS);
+        let without = |part: usize| {
+            let kept = (groups.iter().enumerate()).filter(|(group, _)| group % parts != part);
+            let mut clips: Vec<usize> = kept.flat_map(|(_, clips)| clips).copied().collect();
+            clips.sort_unstable();
+            clips
+        };
+        (0..parts).map(without).collect()
+    }
+
     /// Copies the inputs into `folder`, under names that suit every command of `plans`.
     pub(crate) fn stage(
         self,

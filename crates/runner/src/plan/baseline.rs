@@ -49,6 +49,7 @@ impl Config {
             standing: Standing::Baseline,
             spec,
             pins: None,
+            setup_failed: false,
         }))
     }
 }

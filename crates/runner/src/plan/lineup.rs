@@ -92,6 +92,7 @@ impl Config {
                 standing: Standing::Engine,
                 spec: spec.clone(),
                 pins: None,
+                setup_failed: false,
             })
             .collect();
         for Declared { spec, .. } in references {
@@ -102,6 +103,7 @@ impl Config {
                     standing,
                     spec: spec.clone(),
                     pins: None,
+                    setup_failed: false,
                 });
             }
         }
@@ -199,6 +201,7 @@ fn sides(specs: Vec<Spec>, no_engine: bool) -> Vec<Tool> {
             standing,
             spec,
             pins: None,
+            setup_failed: false,
         }
     };
     specs.into_iter().map(tool).collect()

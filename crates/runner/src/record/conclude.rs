@@ -30,7 +30,10 @@ pub(crate) fn unmeasured(
     input_bytes: Bytes,
 ) -> Record {
     let mut evidence = Evidence::new(subject.task.metric(), subject.clips.len() as u64);
-    evidence.groups = pool::groups(subject.clips).len() as u64;
+    if plan.policy.rule > 1 {
+        evidence.metric_kind = subject.task.metric_kind();
+    }
+    evidence.groups = subject.groups().len() as u64;
     evidence.input_bytes = input_bytes;
     evidence.caveats = plan.caveats();
     evidence.interrupted = true;
@@ -38,6 +41,7 @@ pub(crate) fn unmeasured(
         let mut measured = ToolEvidence::new(&tool.spec.name, tool.role, tool.standing);
         measured.missing = tool.pins.is_none();
         measured.optional = tool.spec.optional;
+        measured.setup_failed = tool.setup_failed;
         measured.clips.unchecked = evidence.clips;
         measured.program_bytes = tool.pins.as_ref().map(Pins::size);
         evidence.tools.push(measured);

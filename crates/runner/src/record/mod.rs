@@ -9,6 +9,7 @@ pub(crate) mod conclude;
 pub(crate) mod journal;
 mod pool;
 mod reaggregate;
+mod resampling;
 mod rows;
 mod verification;
 mod worst_clips;

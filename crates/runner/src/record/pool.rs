@@ -1,48 +1,21 @@
 //! From each clip's row to a tool's pooled figures. A run and `verify --deep` both come here.
 
-use std::collections::BTreeMap;
-
 use benchclaim_claim::Plan;
-use benchclaim_corpus::Clip;
 use benchclaim_gate::{
-    ClipCounts, ClipFault, Evidence, Fault, Interval, Latency, Metric, Paired, Role, ToolEvidence,
-    resample,
+    ClipCounts, ClipFault, ClipTimes, Evidence, Fault, Latency, Role, Sameness, ToolEvidence,
 };
 use benchclaim_scoring::{Pool, Task};
-use benchclaim_types::Hasher;
-use rayon::prelude::*;
+use benchclaim_types::{Digest, Hasher};
 
+use super::resampling::Resampling;
 use super::rows::Row;
 use crate::base::RunError;
-use crate::measure::Subject;
+use crate::measure::{Subject, peer_of};
 
 /// How many faults a line names for each tool. All are in the evidence file.
 const FAULTS_SHOWN: usize = 3;
 /// With more classes than this a line gives none, so that it stays small.
 const MOST_CLASSES: usize = 32;
-/// A line that asks for more samples than this gets only so many.
-const MOST_RESAMPLES: u32 = 100_000;
-
-/// The indices of the clips under each key.
-fn gather<'a>(
-    clips: &[&'a Clip],
-    key: impl Fn(&'a Clip) -> Option<&'a str>,
-) -> BTreeMap<&'a str, Vec<usize>> {
-    let mut gathered = BTreeMap::<_, Vec<_>>::new();
-    for (index, clip) in clips.iter().enumerate() {
-        if let Some(key) = key(clip) {
-            gathered.entry(key).or_default().push(index);
-        }
-    }
-    gathered
-}
-
-/// The indices of the clips of each group, in order of the groups' names.
-pub(crate) fn groups(clips: &[&Clip]) -> Vec<Vec<usize>> {
-    gather(clips, |clip| Some(&clip.group))
-        .into_values()
-        .collect()
-}
 
 /// A tool's tallies, if every clip has one: a figure of some clips is not the corpus's figure.
 pub(crate) fn pool_of<'t>(
@@ -80,21 +53,23 @@ pub(crate) fn fill_all(
 
 fn fill(
     plan: &Plan,
-    Subject { task, clips }: Subject<'_>,
+    subject: Subject<'_>,
     rows: &[Vec<Row<'_>>],
     tools: &mut [ToolEvidence],
 ) -> Result<(), RunError> {
-    let quality = &plan.policy.quality;
-    let (metric, level) = (task.metric(), quality.interval_level());
-    let mut classes = gather(clips, |clip| clip.class.as_deref());
+    let Subject { task, clips } = subject;
+    let mut classes = subject.gather(|clip| clip.class.as_deref());
     if classes.len() > MOST_CLASSES {
         classes.clear();
     }
-    let (groups, all) = (groups(clips), (0..clips.len()).collect::<Vec<_>>());
-    let mut engine_samples = None;
-    for (tool, rows) in tools.iter_mut().zip(rows) {
-        count(tool, rows);
-        let pool = pool_of(task, rows)?;
+    let (resampling, all) = (
+        Resampling::new(plan, subject),
+        (0..clips.len()).collect::<Vec<_>>(),
+    );
+    let mut of_engine = None;
+    for (tool, own_rows) in tools.iter_mut().zip(rows) {
+        count(tool, own_rows);
+        let pool = pool_of(task, own_rows)?;
         let pool = pool.as_deref();
         tool.metrics = pool.map(|pool| pool.metrics(&all)).unwrap_or_default();
         let of_class = |(name, members): (&&str, &Vec<usize>)| {
@@ -106,28 +81,18 @@ fn fill(
             .map(|pool| pool.rates(&tool.timing))
             .unwrap_or_default();
 
-        let samples = pool.map(|pool| bootstrap(plan, pool, &metric, &groups));
-        tool.interval = samples
-            .as_ref()
-            .and_then(|samples| Interval::of(samples.iter().copied(), level));
-        tool.paired = engine_samples.as_ref().zip(samples.as_ref()).and_then(
-            |(own, theirs): (&Vec<f64>, _)| {
-                let losses = || {
-                    own.iter()
-                        .zip(theirs)
-                        .map(|(own, theirs)| (metric.loss(*own), metric.loss(*theirs)))
-                };
-                Some(Paired {
-                    difference: Interval::of(losses().map(|(own, theirs)| own - theirs), level)?,
-                    excess: Interval::of(
-                        losses().map(|(own, theirs)| own - quality.allowed_loss(theirs)),
-                        level,
-                    )?,
-                })
-            },
-        );
+        let samples = pool.map(|pool| resampling.samples(pool));
+        tool.interval = samples.as_ref().and_then(|own| resampling.interval(own));
+        let pair = of_engine.as_ref().zip(samples.as_ref());
+        tool.paired = pair.and_then(|(engine, own)| resampling.paired(engine, own));
+        tool.spread = pair.and_then(|(engine, own)| resampling.spread(engine, own));
         if tool.role == Role::Engine {
-            engine_samples = samples;
+            of_engine = samples;
+            let peer = peer_of(plan).and_then(|peer| rows.get(peer));
+            let mut compared = [own_rows].into_iter().chain(peer);
+            tool.sameness = compared.find_map(|rows| sameness(subject, rows));
+        } else if plan.engine().is_some() {
+            tool.clip_times = clip_times(&rows[0], own_rows);
         }
     }
     if let Some((engine, references)) = tools
@@ -145,22 +110,34 @@ fn fill(
     Ok(())
 }
 
-/// The gated metric on each bootstrap sample; NaN where it has no value.
-fn bootstrap(plan: &Plan, pool: &dyn Pool, metric: &Metric, groups: &[Vec<usize>]) -> Vec<f64> {
-    let score = pool.resampler(metric);
-    let sample = |index| {
-        let drawn = resample(plan.seeds.bootstrap, index, groups.len());
-        let clips: Vec<usize> = drawn
-            .into_iter()
-            .flat_map(|group| &groups[group])
-            .copied()
-            .collect();
-        score(&clips).unwrap_or(f64::NAN)
-    };
-    (0..plan.resamples.min(MOST_RESAMPLES))
-        .into_par_iter()
-        .map(sample)
-        .collect()
+/// The digest of the part of a clip's output that is compared.
+fn compared_digest(row: &Row<'_>) -> Option<Digest> {
+    (row.digest.as_deref().copied()).or(row.output.map(|output| output.sha256))
+}
+
+/// The digests of outputs that hold nothing, or only a line end.
+fn blanks() -> [Digest; 3] {
+    ["", "\n", "\r\n"].map(Digest::of)
+}
+
+/// Why a tool's outputs show nothing, where all that checks them is their agreement with another's.
+fn sameness(Subject { task, clips }: Subject<'_>, rows: &[Row<'_>]) -> Option<Sameness> {
+    if !task.truth_from_reference() || clips.iter().any(|clip| clip.truth.is_some()) {
+        return None;
+    }
+    let outputs: Vec<Digest> = rows.iter().map(compared_digest).collect::<Option<_>>()?;
+    let (first, input, blanks) = (outputs.first()?, clips.first()?.input.sha256, blanks());
+    if outputs.iter().all(|output| blanks.contains(output)) {
+        return Some(Sameness::Empty);
+    }
+    let inputs_differ = clips.iter().any(|clip| clip.input.sha256 != input);
+    (inputs_differ && outputs.iter().all(|output| output == first)).then_some(Sameness::Constant)
+}
+
+fn clip_times(engine: &[Row<'_>], reference: &[Row<'_>]) -> Option<ClipTimes> {
+    let times = engine.iter().zip(reference);
+    let times = times.map(|(own, other)| own.time_ns.zip(other.time_ns));
+    ClipTimes::of(&times.collect::<Option<Vec<_>>>()?)
 }
 
 fn count(tool: &mut ToolEvidence, rows: &[Row<'_>]) {
@@ -186,8 +163,11 @@ fn count(tool: &mut ToolEvidence, rows: &[Row<'_>]) {
             })
     };
     tool.faults = with(true).chain(with(false)).take(FAULTS_SHOWN).collect();
+    let blanks = blanks();
+    let is_blank = |row: &&Row<'_>| row.output.is_some_and(|it| blanks.contains(&it.sha256));
+    tool.empty_outputs = rows.iter().filter(is_blank).count() as u64;
     let outputs = rows.iter().try_fold(Hasher::default(), |mut hasher, row| {
-        hasher.update(row.digest.as_deref().unwrap_or(&row.output?.sha256).0);
+        hasher.update(compared_digest(row)?.0);
         Some(hasher)
     });
     tool.outputs = outputs.map(Hasher::finish);

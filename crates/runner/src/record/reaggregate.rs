@@ -112,17 +112,20 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
 
     let mut pooled = written.clone();
     pooled.metric = task.metric();
+    if plan.policy.rule > 1 {
+        pooled.metric_kind = task.metric_kind();
+    }
     pooled.clips = clips.len() as u64;
-    pooled.groups = pool::groups(&clips).len() as u64;
+    let (task, clips) = (&*task, &clips);
+    let subject = Subject { task, clips };
+    pooled.groups = subject.groups().len() as u64;
     match record.files.clips {
         Some(blob) => {
             let bytes = store.get(&blob)?;
-            let rows = rows::read(&bytes, plan, &clips).ok_or_else(|| {
+            let rows = rows::read(&bytes, plan, clips).ok_or_else(|| {
                 contradicted("its file of clips is not that of its tools and corpus")
             })?;
-            let (task, clips) = (&*task, &clips);
-            pool::fill_all(plan, Subject { task, clips }, &rows, &mut pooled)
-                .map_err(contradicted)?;
+            pool::fill_all(plan, subject, &rows, &mut pooled).map_err(contradicted)?;
         }
         None if written.interrupted
             && written
@@ -138,13 +141,23 @@ pub fn reaggregate(record: &Record, store: &Store) -> Result<(), DeepError> {
             .map_err(contradicted)
     };
     let (written, pooled) = (json(written)?, json(&pooled)?);
-    Difference::first(&written, &pooled, contradicts).map_or(Ok(()), |found| {
+    let is_left_out = |found: &Difference<'_>| {
+        let is_owed = |name: &&str| found.dotted().ends_with(name);
+        plan.policy.rule > 1 && found.sides[0].is_none() && OWED_BY_RULE_2.iter().any(is_owed)
+    };
+    Difference::first(&written, &pooled, |found| {
+        contradicts(found) || is_left_out(found)
+    })
+    .map_or(Ok(()), |found| {
         let (path, [written, pooled]) = (found.dotted(), found.texts());
         Err(contradicted(format!(
             "evidence{path} is {written} in the line, but its files give {pooled}"
         )))
     })
 }
+
+/// The members that would flatter a line of rule 2 by their absence.
+const OWED_BY_RULE_2: [&str; 4] = [".metric_kind", ".sameness", ".empty_outputs", ".clip_times"];
 
 /// Whether a difference between what was written and what is pooled now counts. A later release
 /// may pool more figures, or leave out one that was not measured.

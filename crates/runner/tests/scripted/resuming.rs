@@ -24,7 +24,12 @@ fn stopped(is_killed: bool, prepare: fn(&mut Lab)) -> Lab {
 #[test]
 fn a_run_goes_on_from_its_whole_rounds_and_names_the_line_that_was_stopped() {
     for is_killed in [false, true] {
-        let lab = stopped(is_killed, |_| {});
+        let lab = stopped(is_killed, |lab| {
+            lab.write(
+                "bench.toml",
+                &format!("{RACE}[gate]\nspeed.precision = 0.25"),
+            )
+        });
         let resumed = lab.claim();
         assert_eq!(
             rounds(&resumed, 0),

@@ -30,6 +30,43 @@ fn one_lost_round_takes_five_more_to_outweigh() {
 }
 
 #[test]
+fn a_decided_race_goes_on_for_precision_for_ten_seconds_unless_that_was_asked_for() {
+    let rough = |gate: &str, millis: [u64; 2]| {
+        let lab = Lab::new(1, &format!("{RACE}[gate]\n{gate}"));
+        lab.write("theirs", "1000");
+        lab.script(move |act| {
+            if act.tool == "ours" {
+                act.millis = millis[act.nth % 2];
+            }
+        });
+        speed(&lab.claim())
+    };
+    assert_eq!(rough("", [490, 510]), (Pass, 9));
+    assert_eq!(rough("", [400, 600]), (Pass, 9 + 6), "a round takes 1.5 s");
+    assert_eq!(rough("speed.precision = 0.05", [400, 600]), (Pass, 80));
+    assert_eq!(rough("speed.precision = 0.6", [400, 600]), (Pass, 9));
+}
+
+#[test]
+fn outputs_that_are_empty_or_constant_check_nothing_without_truths() {
+    let correctness = |output: Option<&'static str>| {
+        let lab = Lab::new(1, RACE);
+        std::fs::remove_file(lab.path("data/0.expected")).unwrap();
+        (0..3).for_each(|clip| lab.write(&format!("data/{clip}.txt"), &format!("clip {clip}")));
+        lab.import("output");
+        lab.script(move |act| output.into_iter().for_each(|text| act.output = text.into()));
+        let record = lab.claim();
+        (
+            record.verdict.gates.correctness.outcome,
+            record.evidence.tools[0].empty_outputs,
+        )
+    };
+    assert_eq!(correctness(None), (Pass, 0));
+    assert_eq!(correctness(Some("\n")), (Skipped, 3));
+    assert_eq!(correctness(Some("error: no licence")), (Skipped, 0));
+}
+
+#[test]
 fn an_even_race_goes_on_to_the_most_rounds_and_is_not_won() {
     let lab = Lab::new(1, &format!("{RACE}[gate]\nspeed.max_rounds = 30"));
     lab.script(|act| {
@@ -134,7 +171,7 @@ fn a_cached_round_makes_no_pass_of_best_of_n() {
     let mut lab = Lab::new(1, &format!("{RACE}[gate]\nspeed.confidence = 0"));
     lab.choice.rounds = Some(3);
     lab.write("ours", "900");
-    for (quick, outcome) in [(89, Fail), (90, Pass)] {
+    for (quick, outcome) in [(89, Fail), (90, Inconclusive)] {
         lab.script(move |act| {
             if act.tool == "ours" && act.nth == 3 {
                 act.millis = quick;

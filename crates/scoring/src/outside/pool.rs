@@ -29,6 +29,9 @@ pub(super) struct Report {
     pub(super) metrics: Metrics,
     /// Whether the gated figure is the mean of the items. Only then can a subset be scored.
     pub(super) is_mean: bool,
+    /// The gated figure with each part of the clips left out in turn, where it is no mean.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) without_parts: Vec<f64>,
 }
 
 pub(super) struct Scores<'a> {
@@ -39,6 +42,8 @@ pub(super) struct Scores<'a> {
     whole: Metrics,
     /// Each clip's mean score, where those pool to the scorer's own figure.
     items: Option<Vec<f64>>,
+    /// The first report's figures with each part of the clips left out.
+    without_parts: Vec<f64>,
 }
 
 fn mean(values: impl ExactSizeIterator<Item = Option<f64>>) -> Option<f64> {
@@ -70,6 +75,8 @@ impl<'a> Scores<'a> {
             metric,
             clips: clips.len(),
             whole: whole.collect(),
+            without_parts: (reports.first().filter(|_| is_whole))
+                .map_or(Vec::new(), |report| report.without_parts.clone()),
             items: items.filter(|_| has_items),
         }
     }
@@ -112,6 +119,10 @@ impl Pool for Scores<'_> {
             notes.push("No interval and no figure per class: the scorer gave no items whose mean is its score.".into());
         }
         notes
+    }
+
+    fn without_parts(&self) -> &[f64] {
+        &self.without_parts
     }
 
     fn resampler<'b>(&'b self, _: &'b Metric) -> Resampler<'b> {

@@ -1,6 +1,6 @@
 //! The outside scorer that a corpus names: what it is asked, and how its reply is kept.
 
-use benchclaim_gate::{Direction, Metric};
+use benchclaim_gate::{Direction, Metric, MetricKind};
 use benchclaim_types::text::Encoding;
 use serde::Deserialize;
 use serde_json::value::{RawValue, to_raw_value};
@@ -17,6 +17,7 @@ const KEYS: [&str; 4] = ["scorer", "metric", "direction", "scale"];
 pub struct OutsideScorer {
     name: String,
     pub(super) metric: Metric,
+    pub(super) kind: MetricKind,
     encoding: Encoding,
 }
 
@@ -50,6 +51,9 @@ impl OutsideScorer {
                 direction: settings.direction,
                 scale,
             },
+            kind: settings
+                .scale
+                .map_or(MetricKind::Open, |_| MetricKind::Share),
         }))
     }
 
@@ -93,15 +97,30 @@ impl OutsideScorer {
         Ok(request)
     }
 
+    /// Whether `reply` has a score that is not the mean of its items. Only by scoring parts of the
+    /// clips can one tell how such a score varies.
+    pub fn needs_parts(&self, reply: &str, ids: &[&str]) -> bool {
+        reply::read(reply, &self.metric, self.kind, ids).is_ok_and(|(report, _)| !report.is_mean)
+    }
+
+    /// The gated figure in a `reply` on the clips `ids`.
+    pub fn score(&self, reply: &str, ids: &[&str]) -> Option<f64> {
+        let (report, _) = reply::read(reply, &self.metric, self.kind, ids).ok()?;
+        self.metric.value(&report.metrics)
+    }
+
     /// Adds the scorer's `reply` to the tallies of the clips that it was asked about, given by id.
+    /// `without_parts` has its scores with each part of the clips left out, if it was asked for those.
     /// A bad reply leaves them as they were, which is without a score.
     pub fn record(
         &self,
         reply: &str,
+        without_parts: &[f64],
         clips: &mut [(&str, &mut Box<RawValue>)],
     ) -> Result<(), BadReply> {
         let ids: Vec<&str> = clips.iter().map(|(id, _)| *id).collect();
-        let (report, items) = reply::read(reply, &self.metric, &ids)?;
+        let (mut report, items) = reply::read(reply, &self.metric, self.kind, &ids)?;
+        report.without_parts = without_parts.to_vec();
         let mut report = Some(report);
         let scored = clips.iter().enumerate().map(|(index, (_, tally))| {
             let stored: Stored = serde_json::from_str(tally.get())?;

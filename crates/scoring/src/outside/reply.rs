@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_gate::{Direction, Metric};
+use benchclaim_gate::{Direction, Metric, MetricKind};
 use benchclaim_types::text::head;
 use serde::Deserialize;
 use serde_json::Value;
@@ -137,6 +137,7 @@ fn parse(text: &str) -> Result<Reply, BadReply> {
 pub(super) fn read(
     text: &str,
     metric: &Metric,
+    kind: MetricKind,
     ids: &[&str],
 ) -> Result<(Report, Vec<f64>), BadReply> {
     let reply = parse(text)?;
@@ -148,7 +149,8 @@ pub(super) fn read(
         .or(reply.score)
         .ok_or_else(|| BadReply::NoScore(metric.name.clone()))?;
     let (scale, rounding) = (metric.scale, metric.scale * ROUNDING);
-    if (metric.direction == Direction::Higher && score > scale + rounding)
+    let has_top = kind != MetricKind::Open;
+    if (metric.direction == Direction::Higher && has_top && score > scale + rounding)
         || (metric.direction == Direction::Lower && score < 0.0)
     {
         return Err(BadReply::OffScale { score, scale });
@@ -161,12 +163,18 @@ pub(super) fn read(
     {
         return Err(BadReply::TooLarge);
     }
+    let rounding = if has_top {
+        rounding
+    } else {
+        rounding.max(score.abs() * ROUNDING)
+    };
     let is_mean = !items.is_empty()
         && (items.iter().sum::<f64>() / items.len() as f64 - score).abs() <= rounding;
     let report = Report {
         clips,
         metrics,
         is_mean,
+        without_parts: Vec::new(),
     };
     Ok((report, items))
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_corpus::{Clip, Corpus};
-use benchclaim_gate::{Metric, Metrics};
+use benchclaim_gate::{Metric, MetricKind, Metrics};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::OutsideScorer;
@@ -57,6 +57,10 @@ impl AnyScorer for Wrapped {
 impl Task for Wrapped {
     fn metric(&self) -> Metric {
         self.scorer.metric.clone()
+    }
+
+    fn metric_kind(&self) -> MetricKind {
+        self.scorer.kind
     }
 
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {

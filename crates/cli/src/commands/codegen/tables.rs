@@ -179,6 +179,7 @@ fn cells(entry: &Entrant<'_>) -> [String; 13] {
             entry
                 .measured
                 .interval
+                .filter(|interval| interval.has_width())
                 .map(|interval| format!("{} to {}", percent(interval.low), percent(interval.high))),
         ),
         or_none(largest.map(|(k, share)| format!("{} at {k}", percent(share)))),

@@ -22,7 +22,10 @@ fn three_commands_lead_from_a_folder_to_a_line_that_verifies() {
         ])
         .exits(0);
     let ran = project.claim(&["--rounds", "2"]).exits(3);
-    assert_eq!(ran.gates(), ["pass", "pass", "inconclusive", "pass"]);
+    assert_eq!(
+        ran.gates(),
+        ["pass", "inconclusive", "inconclusive", "pass"]
+    );
     assert_eq!(ran.stdout, project.read("ledger.jsonl"));
     project
         .bench(&["verify", "--deep"])

@@ -3,6 +3,7 @@
 mod format_1;
 mod git;
 mod import;
+mod rule_2;
 mod signing;
 mod upkeep;
 

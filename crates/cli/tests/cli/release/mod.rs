@@ -301,10 +301,23 @@ fn a_rival_whose_files_are_absent_is_still_known_by_those_at_hand() {
 }
 
 #[test]
+fn a_claim_of_an_earlier_rule_supports_no_release() {
+    let (project, mut line) = released();
+    line["body"]["plan"]["policy"]["rule"] = json!(1);
+    line["body"]["verdict"]
+        .as_object_mut()
+        .unwrap()
+        .remove("against");
+    project.write("ledger.jsonl", resealed(&line) + "\n");
+    project.bench(&["verify"]).exits(0);
+    gate(&project, &[]).exits(1).says("an earlier rule");
+}
+
+#[test]
 fn a_claim_of_a_later_rule_may_be_a_loss() {
     let (project, mut line) = released();
     line["body"]["parents"] = json!([line["id"]]);
-    let later = line.to_string().replace("\"rule\":1", "\"rule\":99");
+    let later = line.to_string().replace("\"rule\":2", "\"rule\":99");
     let later = resealed(&serde_json::from_str(&later).unwrap());
     project.write("ledger.jsonl", project.read("ledger.jsonl") + &later + "\n");
     gate(&project, &[]).exits(2).says("cannot be judged");

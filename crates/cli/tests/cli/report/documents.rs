@@ -1,6 +1,6 @@
 //! `bench report --update` and `--check`.
 
-use super::{HOSTILE, append, bench, claim, forged, project_with};
+use super::{HOSTILE, append, bench, claim, forged, judged, project_with};
 use crate::support::Project;
 
 fn block(settings: &str) -> String {
@@ -18,8 +18,8 @@ fn updated(project: &Project, settings: &str) -> String {
 fn a_block_gets_the_id_the_interval_and_the_attempt_count() {
     let (project, ids) = project_with([claim("ours", 2.0), claim("ours", 0.5)]);
     let text = updated(&project, "corpus=numbers engine=ours");
-    let sentence = "On numbers (4 holdout clips), ours has ratio 0.3062 (95% interval 0.3017 to 0.3174). Against gzip-9 (ratio 0.3086), \
-                    it takes 0.500× its time (won 9 of 9 rounds) and 0.937× its memory. The claim holds";
+    let sentence = "ours is 2.0× as fast as gzip-9 in CPU time (at least 2.0×, 99%), with ratio 0.3062 against 0.3086 \
+                    and 0.94× the memory, on 4 holdout clips of numbers. The claim holds";
     assert!(
         text.contains(&format!(
             "-->\n\n{sentence} (line `{}`; attempt 2 of 2, 1 held",
@@ -40,9 +40,120 @@ fn a_block_gets_the_id_the_interval_and_the_attempt_count() {
 }
 
 #[test]
+fn a_figure_goes_into_the_users_own_line_and_is_checked_there() {
+    let (project, _) = project_with([claim("ours", 0.25)]);
+    let line = |speed: &str, memory: &str| {
+        format!(
+            "It is **<!-- bench:claim style=figure -->{speed}<!-- /bench:claim -->** as fast, \
+             in <!-- bench:claim style=figure figure=memory -->{memory}<!-- /bench:claim --> the memory.\r\n"
+        )
+    };
+    project.write("R.md", line("", "half"));
+    bench(&project, "report --check R.md")
+        .exits(1)
+        .says("edited");
+    bench(&project, "report --update R.md").exits(0);
+    assert_eq!(project.read("R.md"), line("4.0× (CPU time)", "0.94×"));
+    bench(&project, "report --check R.md").exits(0);
+
+    append(&project, [claim("ours", 2.0)]);
+    bench(&project, "report --update R.md").exits(1);
+    assert!(
+        project
+            .read("R.md")
+            .contains("0.50× (CPU time, claim: fails)")
+    );
+
+    project.write(
+        "R.md",
+        "It is <!-- bench:claim style=figure --> as fast.\n<!-- /bench:claim -->\n",
+    );
+    bench(&project, "report --update R.md")
+        .exits(2)
+        .says("in the same line");
+}
+
+#[test]
+fn the_sentence_gives_each_condition() {
+    let said = |change: fn(&mut benchclaim_claim::Record)| {
+        let mut record = claim("ours", 0.5);
+        change(&mut record);
+        updated(&project_with([judged(record)]).0, "outcome=any")
+    };
+    for (text, condition) in [
+        (
+            said(|it| it.plan.policy.quality.confidence = Some(0.0)),
+            "(on these clips)",
+        ),
+        (
+            said(|it| it.plan.policy.quality.max_ratio = 1.5),
+            "loosened bound: at most 1.5× the loss",
+        ),
+        (
+            said(|it| it.plan.policy.quality.max_ratio = 1.0),
+            "too few clips to tell",
+        ),
+        (
+            said(|it| it.evidence.tools[0].empty_outputs = 3),
+            "empty output on 3 of 4",
+        ),
+        (
+            said(|it| it.plan.tools[0].spec.command.push("{cache}".into())),
+            "with a warm cache",
+        ),
+        (
+            said(|it| it.plan.policy.speed.confidence = 0.0),
+            "(9 rounds, untested)",
+        ),
+    ] {
+        assert!(text.contains(condition), "{text}");
+    }
+}
+
+#[test]
+fn a_claim_that_fails_names_the_bounds_that_would_have_held() {
+    let mut lost = claim("ours", 2.0);
+    lost.plan.policy.footprint.max_ratio = 0.5;
+    let (project, _) = project_with([judged(lost.clone())]);
+    let text = updated(&project, "style=table outcome=any");
+    let advised = |key: &str| -> f64 {
+        let (_, rest) = text.split_once(&format!("{key}.max_ratio = ")).unwrap();
+        rest.split_once(" would have held")
+            .unwrap()
+            .0
+            .parse()
+            .unwrap()
+    };
+    let policy = &mut lost.plan.policy;
+    (policy.speed.max_ratio, policy.footprint.max_ratio) = (advised("speed"), advised("footprint"));
+    assert_eq!(
+        [policy.speed.max_ratio, policy.footprint.max_ratio],
+        [2.01, 0.937]
+    );
+    updated(&project_with([judged(lost)]).0, "outcome=holds");
+}
+
+#[test]
+fn a_line_of_rule_1_supports_no_block_and_is_marked_where_rule_2_would_not_pass_it() {
+    let mut old = claim("ours", 0.5);
+    (old.plan.policy.rule, old.plan.policy.quality.confidence) = (1, None);
+    old.plan.policy.footprint.max_ratio = 0.5;
+    let (project, _) = project_with([judged(old)]);
+    project.write("R.md", block(""));
+    bench(&project, "report --update R.md")
+        .exits(1)
+        .says("run `bench claim` again");
+    let text = project.read("R.md");
+    assert!(
+        text.contains("(at least 2.0×, 99%)") && text.contains("rule 2 would not pass it"),
+        "{text}"
+    );
+}
+
+#[test]
 fn an_edited_block_fails_the_check_which_writes_nothing() {
     let (project, _) = project_with([claim("ours", 0.5)]);
-    let flattering = updated(&project, "engine=ours").replace("0.500×", "0.050×");
+    let flattering = updated(&project, "engine=ours").replace("2.0×", "20×");
     project.write("R.md", &flattering);
     bench(&project, "report --check R.md")
         .exits(1)

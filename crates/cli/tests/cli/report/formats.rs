@@ -125,12 +125,12 @@ fn bencher_gets_the_latest_figures_as_numbers() {
         .exits(0)
         .json();
     assert_eq!(
-        benchmarks["numbers / a"]["latency"],
+        benchmarks["numbers / a"]["cpu-latency"],
         json!({ "value": 52_000_000, "lower_value": 50_000_000, "upper_value": 54_000_000 })
     );
     assert_eq!(
-        benchmarks["numbers / a against gzip-9"]["time-ratio"],
-        json!({ "value": 0.5 })
+        benchmarks["numbers / a against gzip-9"]["cpu-time-ratio"],
+        json!({ "value": 0.5, "lower_value": 0.5, "upper_value": 0.5 })
     );
     let mut measures = benchmarks
         .as_object()

@@ -24,10 +24,11 @@ fn claim(engine: &str, ratio: f64) -> Record {
             "crates/cli/tests/fixtures/format-1/ledger.jsonl",
         ))
         .unwrap();
-        Record::of(
-            &Line::parse(text.lines().find(|line| line.contains("gzip-5")).unwrap()).unwrap(),
-        )
-        .unwrap()
+        let line = text.lines().find(|line| line.contains("gzip-5")).unwrap();
+        let mut record = Record::of(&Line::parse(line).unwrap()).unwrap();
+        (record.evidence, record.plan.policy) =
+            (record.present_evidence(), record.present_policy());
+        record
     });
     let mut record = REAL.clone();
     record.plan.tools[0].spec.name = engine.into();

@@ -116,3 +116,12 @@ fn errors() {
         .run("gate")
         .shows("errors", &[]);
 }
+
+#[test]
+fn lines_of_rule_2() {
+    let mut screen = Screen::of_copy("rule-2");
+    for line in ["1aa3f659", "3071ec27", "a9db4b51", "6f64ecaf"] {
+        screen.run(&format!("show {line}"));
+    }
+    screen.shows("show_rule_2", &[(r"(?s)\n  Figures\n.*?(--- exit)", "$1")]);
+}

@@ -24,7 +24,14 @@ impl Screen {
 
     /// A copy of the fixture that has a line of every kind, with its evidence.
     fn of_fixture() -> Self {
-        let (project, fixture) = (Project::new(), "crates/cli/tests/fixtures/format-1/.");
+        Self::of_copy("format-1")
+    }
+
+    fn of_copy(fixture: &str) -> Self {
+        let (project, fixture) = (
+            Project::new(),
+            &format!("crates/cli/tests/fixtures/{fixture}/."),
+        );
         let mut copy = project.command("cp", &["-R"]);
         assert!(
             copy.arg(repository(fixture))

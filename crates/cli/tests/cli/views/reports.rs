@@ -50,14 +50,15 @@ fn leaderboard() {
 
 #[test]
 fn documents() {
-    let mut screen = Screen::of_fixture();
+    let mut screen = Screen::of_copy("rule-2");
     let block = |keys| format!("<!-- bench:claim {keys} -->\n<!-- /bench:claim -->\n\n");
     let blocks = [
         "engine=gzip-5",
         "engine=gzip-5 style=table",
-        "corpus=numbers style=summary outcome=any",
+        "style=summary outcome=any",
         "engine=gzip-5 style=badge file=claim.svg",
-        "line=ce320213",
+        "engine=gzip-5 style=figure figure=quality",
+        "line=a9db4b51",
     ];
     screen
         .project

@@ -25,7 +25,14 @@ pub(crate) fn of_plan<'a>(
     };
     if let Some(scorer) = OutsideScorer::named_in(&plan.corpus.options)? {
         let spec = helper(HelperKind::Scorer, scorer.name())?;
-        treatments.push(Box::new(Scorer { spec, scorer }));
+        let is_compared = plan.engine().is_some() && plan.tools.len() > 1;
+        let is_tested =
+            is_compared && plan.policy.rule > 1 && plan.policy.quality.level().is_some();
+        treatments.push(Box::new(Scorer {
+            spec,
+            scorer,
+            is_tested,
+        }));
     }
     Ok(treatments)
 }

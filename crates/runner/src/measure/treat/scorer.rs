@@ -5,6 +5,7 @@ use std::path::Path;
 
 use benchclaim_claim::Spec;
 use benchclaim_corpus::Blob;
+use benchclaim_gate::FEWEST_GROUPS;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::{Case, Flaw, Input, OutsideScorer};
 use benchclaim_types::text;
@@ -21,6 +22,8 @@ use crate::measure::{ClipRun, Observed, Rig, stored};
 pub(super) struct Scorer<'a> {
     pub(super) spec: &'a Spec,
     pub(super) scorer: OutsideScorer,
+    /// Whether the quality gate will need to know how the figure varies.
+    pub(super) is_tested: bool,
 }
 
 /// What the scorer printed, or how it failed.
@@ -72,13 +75,16 @@ impl Treatment for Scorer<'_> {
         }
         context.begin(Step::Scoring(&tool.name));
         let (mut asked, mut reply) = (Vec::new(), Ok(String::new()));
+        let mut without_parts = self.is_tested.then(Vec::new);
         for set in sets_of(runs, tool.deterministic).unwrap_or_default() {
+            // One set of outputs shows how the figure varies over the clips.
+            let mut parts = without_parts.take();
             let chosen = runs.iter().zip(&set);
             let outputs: Vec<_> = chosen
                 .map(|(run, &variant)| run.outputs[variant].blob)
                 .collect();
             if outputs != asked {
-                reply = self.ask(rig, &outputs)?;
+                reply = self.ask(rig, &outputs, parts.as_mut())?;
                 asked = outputs;
             }
             let chosen = runs.iter_mut().zip(set).zip(rig.subject.clips);
@@ -89,7 +95,7 @@ impl Treatment for Scorer<'_> {
                 .collect();
             let record = |text: String| {
                 self.scorer
-                    .record(&text, &mut tallies)
+                    .record(&text, parts.as_deref().unwrap_or_default(), &mut tallies)
                     .map_err(|bad| bad.to_string())
             };
             if let Err(problem) = reply.clone().and_then(record) {
@@ -108,7 +114,13 @@ impl Treatment for Scorer<'_> {
 
 impl Scorer<'_> {
     /// Runs the scorer on one output for each clip. It sees copies only, so it works when confined.
-    fn ask(&self, rig: &mut Rig<'_>, outputs: &[BlobRef]) -> Result<Reply, RunError> {
+    /// If its figure is no mean, `without_parts` gets the figure with each part of the clips left out.
+    fn ask(
+        &self,
+        rig: &mut Rig<'_>,
+        outputs: &[BlobRef],
+        without_parts: Option<&mut Vec<f64>>,
+    ) -> Result<Reply, RunError> {
         if rig.interrupted {
             return Ok(Err("the run was stopped".into()));
         }
@@ -142,7 +154,7 @@ impl Scorer<'_> {
         let truth = |index: usize| Ok(Original::Corpus(corpus, truths[index]));
         let truth_copies = Stage::new(folder.join("truths"), truths.len(), false, Box::new(truth))?;
 
-        let mut lines = String::new();
+        let mut lines = Vec::new();
         for (index, (&clip, &blob)) in rig.subject.clips.iter().zip(outputs).enumerate() {
             let (output, input_size) = (&stored(store, blob), rig.stage.size(index));
             let case = Case {
@@ -167,12 +179,46 @@ impl Scorer<'_> {
                 .chain(truth.map(|index| ("truth_file", truth_copies.path(index))));
             request
                 .extend(files.map(|(key, path)| (key.to_owned(), path.to_string_lossy().into())));
-            lines += &format!("{}\n", Value::from(request));
+            lines.push(format!("{}\n", Value::from(request)));
         }
         drop((copies, truth_copies));
-        let reply = self.run(rig, &folder.join("request"), lines.as_bytes());
+        let reply = self.run(rig, &folder.join("request"), lines.concat().as_bytes())?;
+        let ids: Vec<&str> = rig.subject.clips.iter().map(|clip| &*clip.id).collect();
+        if let (Some(scores), Ok(text)) = (without_parts, &reply)
+            && self.scorer.needs_parts(text, &ids)
+        {
+            *scores = self.score_without_parts(rig, &folder, &lines, &ids)?;
+        }
         scratch::remove(&folder)?;
-        reply
+        Ok(reply)
+    }
+
+    /// The figure with each part of the clips left out in turn, or none if the scorer refuses any.
+    fn score_without_parts(
+        &self,
+        rig: &mut Rig<'_>,
+        folder: &Path,
+        lines: &[String],
+        ids: &[&str],
+    ) -> Result<Vec<f64>, RunError> {
+        let (choices, mut scores) = (rig.subject.without_parts(), Vec::new());
+        if (choices.len() as u64) < FEWEST_GROUPS {
+            return Ok(scores);
+        }
+        for (part, clips) in choices.iter().enumerate() {
+            let request: String = clips.iter().map(|&clip| &*lines[clip]).collect();
+            let ids: Vec<&str> = clips.iter().map(|&clip| ids[clip]).collect();
+            let reply = self.run(
+                rig,
+                &folder.join(format!("request-{part}")),
+                request.as_bytes(),
+            )?;
+            match reply.ok().and_then(|text| self.scorer.score(&text, &ids)) {
+                Some(score) => scores.push(score),
+                None => return Ok(Vec::new()),
+            }
+        }
+        Ok(scores)
     }
 
     fn run(&self, rig: &mut Rig<'_>, folder: &Path, lines: &[u8]) -> Result<Reply, RunError> {

@@ -23,7 +23,9 @@ struct Quality {
     max_ratio: Option<Ratio>,
     /// The engine's loss may be this much above a reference's.
     slack: Option<NotNegative>,
-    /// If set, the whole bootstrap interval at this level must be within the bound.
+    /// The most by which the engine may be worse, in the metric's own units.
+    margin: Option<NotNegative>,
+    /// The level of the test; 0 compares the pooled figures as they are.
     confidence: Option<Level>,
     /// The least value of the metric itself.
     floor: Option<Finite>,
@@ -42,6 +44,8 @@ struct Speed {
     clock: Option<Clock>,
     /// The level of the sign test; 0 is plain best-of-N.
     confidence: Option<Level>,
+    /// A decided race goes on until its interval is within this share of its figure.
+    precision: Option<Precision>,
     /// Rounds stop here, decided or not.
     max_rounds: Option<MaxRounds>,
     /// Run exactly this many rounds, and judge them at the end.
@@ -95,6 +99,7 @@ macro_rules! bounded {
 }
 bounded!(Ratio(f64, "f64") in 1e-6..=1e6, "a ratio above 0, such as 1.05");
 bounded!(Level(f64, "f64") in 0.0..1.0, "a confidence from 0 to below 1, such as 0.99");
+bounded!(Precision(f64, "f64") in 1e-6..=1e6, "a share above 0, such as 0.05");
 bounded!(NotNegative(f64, "f64") in 0.0..1e15, "a number of 0 or more");
 bounded!(Finite(f64, "f64") in -1e15..1e15, "a finite number");
 bounded!(MaxRounds(u32, "u32") in 1..=MOST_SEQUENTIAL_ROUNDS, "a number of rounds from 1 to 1000");
@@ -111,9 +116,10 @@ macro_rules! overlay {
 impl GateTable {
     /// Sets in `policy` the keys that this table has.
     pub(crate) fn apply(&self, policy: &mut Policy) {
-        overlay!(self.quality => policy.quality; max_ratio, slack; confidence, floor, ceiling);
-        overlay!(self.speed => policy.speed; max_ratio, baseline_ratio, confidence, max_rounds, budget; rounds, p50, p99);
+        overlay!(self.quality => policy.quality; max_ratio, slack; margin, confidence, floor, ceiling);
+        overlay!(self.speed => policy.speed; max_ratio, baseline_ratio, confidence, max_rounds, budget; precision, rounds, p50, p99);
         overlay!(self.footprint => policy.footprint; max_ratio, baseline_ratio, slack; max_memory, max_program, max_spend);
+        policy.quality.max_ratio_is_set |= self.quality.max_ratio.is_some();
         policy.speed.clock = self.speed.clock.unwrap_or(policy.speed.clock);
     }
 }

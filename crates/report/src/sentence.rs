@@ -1,0 +1,298 @@
+//! The one sentence that says what a run found, with every figure and condition. Each view leads with it.
+
+use benchclaim_claim::{Cache, Comparison, Record};
+use benchclaim_gate::{
+    Clock, GateOutcome, MetricKind, Policy, QualityPolicy, Reason, Sameness, ToolEvidence,
+};
+
+use crate::figures::{counted, number, quality, spent};
+use crate::pace::{self, by_clock, factor, pace, setting};
+
+/// The engine against one rival, in the parts of a sentence.
+#[derive(Clone, Copy)]
+pub(crate) struct Statement<'a> {
+    record: &'a Record,
+    pub(crate) pair: Comparison<'a>,
+}
+
+/// What a tool's footprint is of.
+pub(crate) fn footprint_name(tool: &ToolEvidence) -> &str {
+    tool.spend.as_ref().map_or("memory", |spend| &spend.unit)
+}
+
+pub(crate) fn size(record: &Record) -> String {
+    let noun = format!("{} clip", record.plan.corpus.split);
+    counted(record.evidence.clips, &noun)
+}
+
+/// The bound on quality, as `at most 1.05× the loss`.
+fn quality_bound(policy: &QualityPolicy, kind: MetricKind) -> String {
+    let usual = Policy::default().quality;
+    let slack = (policy.slack > usual.slack && kind == MetricKind::Share)
+        .then(|| format!(" or {} more", number(policy.slack)));
+    let ratio = (policy.has_ratio()).then(|| {
+        let ratio = setting(policy.max_ratio);
+        format!("at most {ratio} the loss{}", slack.unwrap_or_default())
+    });
+    let margin = (policy.margin).map(|margin| format!("at most {} worse", number(margin)));
+    let bounds: Vec<_> = ratio.into_iter().chain(margin).collect();
+    bounds.join(" and ")
+}
+
+/// `text` and then each of `conditions`, as a whole sentence.
+fn ended(text: String, conditions: Vec<String>) -> String {
+    [vec![text], conditions].concat().join("; ") + "."
+}
+
+/// The clips, and the scenario if there is one.
+fn place(record: &Record, scenario: Option<&str>) -> String {
+    let scenario = scenario.map(|name| format!(", in the scenario {name}"));
+    let (size, corpus) = (size(record), &record.plan.corpus.name);
+    format!("on {size} of {corpus}{}", scenario.unwrap_or_default())
+}
+
+/// Whether the engine's timed rounds could use what earlier passes left in a cache.
+fn is_warm(record: &Record, scenario: Option<&str>) -> bool {
+    let mut scenarios = record.plan.scenarios.iter();
+    match scenarios.find(|own| Some(&*own.name) == scenario) {
+        Some(scenario) => scenario.cache == Cache::Warm,
+        None => record.plan.engine().is_some_and(|engine| {
+            let mut words = engine.spec.command.iter().chain(engine.spec.env.values());
+            words.any(|word| word.contains("{cache}"))
+        }),
+    }
+}
+
+/// What a reader must know of the engine's run, whoever it is compared with.
+fn own_conditions(record: &Record, scenario: Option<&str>, engine: &ToolEvidence) -> Vec<String> {
+    let (clips, faulty) = (record.evidence.clips, engine.clips.faulty());
+    let outputs = match (engine.sameness, engine.empty_outputs) {
+        (Some(Sameness::Empty), _) => {
+            Some("the outputs were all empty, so nothing was checked".into())
+        }
+        (Some(_), _) => Some("the outputs were all the same, so nothing was checked".into()),
+        (None, 0) => None,
+        (None, empty) => Some(format!("empty output on {empty} of {clips}")),
+    };
+    let conditions = [
+        (faulty > 0).then(|| format!("it failed on {faulty} of {clips}")),
+        is_warm(record, scenario).then(|| "with a warm cache".into()),
+        outputs,
+    ];
+    conditions.into_iter().flatten().collect()
+}
+
+impl<'a> Statement<'a> {
+    /// The engine against each rival, in each scenario.
+    pub(crate) fn all(record: &'a Record) -> Vec<Self> {
+        let pairs = record.comparisons().into_iter();
+        let rivalries = pairs.filter(|pair| pair.reference.is_rival());
+        rivalries.map(|pair| Self { record, pair }).collect()
+    }
+
+    /// The one of `all` in which `ratio` is highest.
+    pub(crate) fn worst(
+        all: &[Self],
+        ratio: fn(&Comparison) -> Option<f64>,
+    ) -> Option<(Self, f64)> {
+        let measured = all.iter().filter_map(|one| Some((*one, ratio(&one.pair)?)));
+        measured.max_by(|a, b| a.1.total_cmp(&b.1))
+    }
+
+    fn policy(&self) -> &'a Policy {
+        self.record.plan.policy.of_part(self.pair.scenario)
+    }
+
+    pub(crate) fn clock(&self) -> Clock {
+        self.policy().speed.clock
+    }
+
+    pub(crate) fn is_warm(&self) -> bool {
+        is_warm(self.record, self.pair.scenario)
+    }
+
+    pub(crate) fn time_bound(&self) -> String {
+        pace::bound(self.policy().speed.bound(self.pair.reference.standing))
+    }
+
+    pub(crate) fn footprint_bound(&self) -> String {
+        let (policy, pair) = (&self.policy().footprint, &self.pair);
+        let bound = policy.bound(pair.reference.standing);
+        let has_slack =
+            pair.engine.spend.is_none() && (bound >= 1.0 || self.record.plan.policy.rule == 1);
+        let slack = (has_slack && policy.slack.0 > 0).then(|| format!(" or {} more", policy.slack));
+        format!("at most {}{}", setting(bound), slack.unwrap_or_default())
+    }
+
+    /// The bound on quality, unless the outputs must be exact.
+    pub(crate) fn quality_bound(&self) -> Option<String> {
+        (!self.is_exact()).then(|| quality_bound(&self.policy().quality, self.record.metric_kind()))
+    }
+
+    fn is_exact(&self) -> bool {
+        self.record.metric_kind() == MetricKind::Exact
+    }
+
+    /// How the quality gate came out against this rival.
+    fn quality_outcome(&self) -> Option<GateOutcome> {
+        let mut parts = self.record.verdict.parts().into_iter();
+        let (_, gates) = parts.find(|(name, _)| *name == self.pair.scenario)?;
+        let is_ours = |reason: &Reason| matches!(reason, Reason::Loss { reference, .. } if *reference == self.pair.reference.name);
+        let mut checks = gates.quality.checks.iter();
+        checks.find_map(|check| is_ours(&check.reason).then_some(check.outcome))
+    }
+
+    /// What makes the comparison of quality less than a test at the usual bound.
+    pub(crate) fn quality_caution(&self) -> Option<String> {
+        let (policy, usual) = (&self.policy().quality, Policy::default().quality);
+        let is_loose =
+            !policy.has_ratio() || policy.max_ratio > usual.max_ratio || policy.slack > usual.slack;
+        let bound = self.quality_bound()?;
+        let level = policy
+            .level()
+            .filter(|level| Some(*level) < usual.confidence);
+        let cautions = [
+            policy
+                .level()
+                .is_none()
+                .then(|| "on these clips".to_owned()),
+            level.map(|level| format!("tested at {}", crate::figures::percent(level))),
+            is_loose.then(|| format!("loosened bound: {bound}")),
+        ];
+        let cautions: Vec<_> = cautions.into_iter().flatten().collect();
+        (!cautions.is_empty()).then(|| cautions.join(", "))
+    }
+
+    fn quality(&self) -> Option<String> {
+        let (metric, pair) = (&self.record.evidence.metric, &self.pair);
+        let [own, theirs] = [pair.engine, pair.reference].map(|tool| metric.value(&tool.metrics));
+        let (own, theirs) = (own?, theirs?);
+        if self.is_exact() && own == 0.0 && theirs == 0.0 {
+            return Some("the same output".into());
+        }
+        let outcome = match self.quality_outcome() {
+            Some(GateOutcome::Inconclusive) => Some("too few clips to tell".to_owned()),
+            Some(GateOutcome::Fail) => Some("out of bound".to_owned()),
+            _ => None,
+        };
+        let cautions: Vec<_> = self.quality_caution().into_iter().chain(outcome).collect();
+        let cautions = (!cautions.is_empty()).then(|| format!(" ({})", cautions.join(", ")));
+        let (name, own, theirs) = (&metric.name, number(own), number(theirs));
+        Some(format!(
+            "{name} {own} against {theirs}{}",
+            cautions.unwrap_or_default()
+        ))
+    }
+
+    fn footprint(&self) -> Option<String> {
+        let name = footprint_name(self.pair.engine);
+        (self.pair.footprint).map(|ratio| format!("{} the {name}", factor(ratio)))
+    }
+
+    /// `3.4× as fast as grep`, with the clock.
+    fn speed(&self) -> Option<String> {
+        let (time, rival) = (self.pair.median?, &self.pair.reference.name);
+        Some(format!(
+            "{} as {rival}{}",
+            pace(time.ratio),
+            by_clock(time.clock)
+        ))
+    }
+
+    /// What a reader must know beside the figures.
+    pub(crate) fn conditions(&self) -> Vec<String> {
+        let pair = &self.pair;
+        let clips = (pair.reference.clip_times).filter(|_| pair.median.is_some());
+        let slower = clips.filter(|clips| clips.slower > 0).and_then(|clips| {
+            let (slower, clips) = (clips.slower, clips.clips);
+            match self.clock() {
+                Clock::Wall if clips == 1 => None,
+                Clock::Cpu => Some(format!("slower on {slower} of {clips} by the wall clock")),
+                _ => Some(format!("slower on {slower} of {clips}")),
+            }
+        });
+        let waited = pair.median.and_then(|time| {
+            let is_telling =
+                |ratio: &f64| *ratio > time.high.unwrap_or(time.ratio).max(time.ratio * 1.05);
+            let ratio = time.without_waits.filter(is_telling)?;
+            Some(format!(
+                "{} without the waits for a busy processor",
+                pace(ratio)
+            ))
+        });
+        let own = own_conditions(self.record, pair.scenario, pair.engine);
+        slower.into_iter().chain(waited).chain(own).collect()
+    }
+
+    fn sentence(&self) -> String {
+        let (engine, rival) = (&self.pair.engine.name, &self.pair.reference.name);
+        let place = place(self.record, self.pair.scenario);
+        let rest: Vec<_> = self.quality().into_iter().chain(self.footprint()).collect();
+        let rest = rest.join(" and ");
+        let text = match self.pair.median.zip(self.speed()) {
+            Some((time, speed)) => {
+                let verb = if time.ratio <= 1.0 { "is" } else { "takes" };
+                let rounds = counted(self.pair.engine.rounds_ns.len() as u64, "round");
+                let assurance = pace::assurance(&time).unwrap_or(format!("{rounds}, untested"));
+                let with = if rest.is_empty() {
+                    rest
+                } else {
+                    format!(", with {rest},")
+                };
+                format!("{engine} {verb} {speed} ({assurance}){with} {place}")
+            }
+            None if rest.is_empty() => {
+                format!("{engine} could not be compared with {rival} {place}")
+            }
+            None => format!(
+                "Beside {rival}, {engine} has {rest}, {place}; their times could not be compared"
+            ),
+        };
+        ended(text, self.conditions())
+    }
+
+    /// The figures and conditions in the fewest words, for a badge.
+    pub(crate) fn brief(&self) -> Option<String> {
+        let quality = self.quality().filter(|_| !self.is_exact());
+        let figures = [Some(self.speed()?), quality, self.footprint()];
+        let figures: Vec<_> = figures.into_iter().flatten().collect();
+        Some(
+            [vec![figures.join(", ")], self.conditions()]
+                .concat()
+                .join("; "),
+        )
+    }
+}
+
+/// A tool that is compared with nobody.
+fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String {
+    let metric = &record.evidence.metric;
+    let figures = [
+        (metric.value(&tool.metrics)).map(|_| format!("{} {}", metric.name, quality(tool, metric))),
+        (tool.timing.latency).map(|latency| format!("a median time of {} a clip", latency.p50_ns)),
+        spent(tool).map(|amount| format!("a footprint of {amount}")),
+    ];
+    let figures: Vec<_> = figures.into_iter().flatten().collect();
+    let (name, place) = (&tool.name, place(record, scenario));
+    let text = match figures.split_last() {
+        None => format!("{name} was not measured {place}"),
+        Some((only, [])) => format!("{name} has {only} {place}"),
+        Some((last, rest)) => format!("{name} has {} and {last}, {place}", rest.join(", ")),
+    };
+    ended(text, own_conditions(record, scenario, tool))
+}
+
+/// What a run found: a sentence for each rival in each scenario, or else for each tool that stands alone.
+pub(crate) fn sentences(record: &Record) -> Vec<String> {
+    let statements = Statement::all(record);
+    if !statements.is_empty() {
+        return statements.iter().map(Statement::sentence).collect();
+    }
+    let subjects = record.plan.engine().map_or(usize::MAX, |_| 1);
+    let parts = record.evidence.parts().into_iter();
+    let tools =
+        parts.flat_map(|(name, tools)| tools.iter().take(subjects).map(move |tool| (name, tool)));
+    tools
+        .map(|(name, tool)| alone(record, name, tool))
+        .collect()
+}

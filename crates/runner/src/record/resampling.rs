@@ -1,0 +1,93 @@
+//! How the gated metric varies over other choices of clips: its intervals, and what the quality test reads.
+
+use benchclaim_claim::{HelperKind, Plan};
+use benchclaim_gate::{FEWEST_GROUPS, Interval, Metric, Paired, Spread, resample};
+use benchclaim_scoring::Pool;
+use rayon::prelude::*;
+
+use crate::measure::Subject;
+
+/// A line that asks for more samples than this gets only so many.
+const MOST_RESAMPLES: u32 = 100_000;
+
+/// The choices of clips of one scenario, which are the same for every tool.
+pub(super) struct Resampling<'a> {
+    plan: &'a Plan,
+    subject: Subject<'a>,
+    metric: Metric,
+    groups: Vec<Vec<usize>>,
+}
+
+/// One tool's gated metric on each choice of clips; NaN where it has no value.
+pub(super) struct Samples {
+    bootstrap: Vec<f64>,
+    /// The metric with each part of the clips left out. Only an outside scorer's figure needs it.
+    jackknife: Vec<f64>,
+}
+
+impl<'a> Resampling<'a> {
+    pub(super) fn new(plan: &'a Plan, subject: Subject<'a>) -> Self {
+        Self {
+            plan,
+            subject,
+            metric: subject.task.metric(),
+            groups: subject.groups(),
+        }
+    }
+
+    pub(super) fn samples(&self, pool: &dyn Pool) -> Samples {
+        let resampler = pool.resampler(&self.metric);
+        let score = |clips: &Vec<usize>| resampler(clips).unwrap_or(f64::NAN);
+        let sample = |index| {
+            let drawn = resample(self.plan.seeds.bootstrap, index, self.groups.len());
+            let clips = drawn.into_iter().flat_map(|group| &self.groups[group]);
+            score(&clips.copied().collect())
+        };
+        let indices = (0..self.plan.resamples.min(MOST_RESAMPLES)).into_par_iter();
+        let is_outside = self.plan.helper(HelperKind::Scorer).is_some();
+        Samples {
+            bootstrap: indices.map(sample).collect(),
+            jackknife: match pool.without_parts() {
+                [] if is_outside => self.subject.without_parts().iter().map(score).collect(),
+                told => told.to_vec(),
+            },
+        }
+    }
+
+    /// The percentile interval of `values`. From rule 2 on there is none where it would claim to
+    /// know more than the clips can show.
+    fn percentiles(&self, values: impl Iterator<Item = f64>) -> Option<Interval> {
+        let policy = &self.plan.policy;
+        let has_groups = self.groups.len() as u64 >= FEWEST_GROUPS;
+        Interval::of(values, policy.quality.interval_level())
+            .filter(|interval| policy.rule == 1 || (has_groups && interval.has_width()))
+    }
+
+    pub(super) fn interval(&self, samples: &Samples) -> Option<Interval> {
+        self.percentiles(samples.bootstrap.iter().copied())
+    }
+
+    fn losses(&self, engine: &[f64], reference: &[f64]) -> Vec<(f64, f64)> {
+        let loss = |value: &f64| self.metric.loss(*value);
+        engine
+            .iter()
+            .map(loss)
+            .zip(reference.iter().map(loss))
+            .collect()
+    }
+
+    pub(super) fn paired(&self, engine: &Samples, reference: &Samples) -> Option<Paired> {
+        let losses = self.losses(&engine.bootstrap, &reference.bootstrap);
+        let allowed = |theirs: &f64| self.plan.policy.quality.allowed_loss(*theirs);
+        Some(Paired {
+            difference: self.percentiles(losses.iter().map(|(own, theirs)| own - theirs))?,
+            excess: self.percentiles(losses.iter().map(|(own, theirs)| own - allowed(theirs)))?,
+        })
+    }
+
+    pub(super) fn spread(&self, engine: &Samples, reference: &Samples) -> Option<Spread> {
+        let losses = self.losses(&engine.bootstrap, &reference.bootstrap);
+        Spread::of_bootstrap(losses, self.groups.len() as u64)
+            .or_else(|| Spread::of_jackknife(&self.losses(&engine.jackknife, &reference.jackknife)))
+    }
+}
