@@ -45,13 +45,15 @@ impl Record {
         }
         evidence.metric_kind = self.metric_kind();
         let (scale, groups) = (evidence.metric.scale, evidence.groups);
+        let (kind, clips) = (evidence.metric_kind, evidence.clips);
         for tools in evidence.parts_mut() {
             if let Some((engine, references)) = tools.split_first_mut() {
                 for tool in references.iter_mut().filter(|tool| tool.spread.is_none()) {
                     let intervals =
                         || Some([engine.interval?, tool.interval?, tool.paired?.difference]);
-                    tool.spread =
-                        intervals().and_then(|all| Spread::of_intervals(all, scale, groups));
+                    tool.spread = intervals()
+                        .and_then(|all| Spread::of_intervals(all, scale, groups))
+                        .map(|spread| spread.for_kind(kind, clips, groups));
                 }
             }
         }

@@ -9,7 +9,7 @@ use crate::{
 /// Fewer groups than this say too little about their own spread.
 pub const FEWEST_GROUPS: u64 = 3;
 
-/// How much larger than usual a codec's output is taken to be on the added group.
+/// How much larger than usual a codec's output is taken to be on the added clip or group.
 const UNSEEN_GROWTH: f64 = 0.1;
 
 /// One bound on the engine's loss: `slope` times the rival's loss, and `offset` more.
@@ -81,6 +81,7 @@ impl<'a> Losses<'a> {
             reference: seen.reference * shrink,
             difference: seen.difference * shrink,
             parts: groups,
+            clips: (seen.clips).map(|clips| clips.saturating_mul(groups) / self.groups.max(1)),
         });
         Self {
             groups,
@@ -157,7 +158,10 @@ impl<'a> Losses<'a> {
     /// as in a Bayesian bootstrap, so with no difference in sight the bound is the rule of three.
     /// The two uncertainties are squared and added.
     fn excess(&self, limit: Limit, spread: Spread, level: f64) -> Interval {
-        let (seen, groups) = (self.engine - limit.at(self.theirs), self.groups as f64);
+        let (seen, groups) = (
+            self.engine - limit.at(self.theirs),
+            spread.clips.unwrap_or(self.groups) as f64,
+        );
         let student = quantile::student(level, spread.parts - 1);
         let noise = student * spread.variance(limit.slope).sqrt();
         let (harm, tail) = (self.unseen_harm(limit), quantile::exponential(level));

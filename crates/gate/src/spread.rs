@@ -3,7 +3,7 @@
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 
-use crate::{Interval, quantile};
+use crate::{Interval, MetricKind, quantile};
 
 /// Standard errors of the engine's loss and of one reference's. They serve a test against any bound.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -17,6 +17,9 @@ pub struct Spread {
     pub difference: f64,
     /// How many independent parts the clips were cut into.
     pub parts: u64,
+    /// If set, the test adds one adverse clip to this many, in place of an adverse group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clips: Option<u64>,
 }
 
 impl Spread {
@@ -44,7 +47,15 @@ impl Spread {
             reference: reference / scale,
             difference,
             parts: groups,
+            clips: None,
         })
+    }
+
+    /// This spread, for a metric of this `kind` on `clips` clips in `groups` groups. A recogniser can
+    /// fail on all of a new speaker, but what surprises a codec is one file.
+    pub fn for_kind(self, kind: MetricKind, clips: u64, groups: u64) -> Self {
+        let clips = (kind == MetricKind::Size && clips > groups).then_some(clips);
+        Self { clips, ..self }
     }
 
     fn of(
@@ -67,6 +78,7 @@ impl Spread {
             reference: error(|pair| pair.1)?,
             difference: error(|pair| pair.0 - pair.1)?,
             parts,
+            clips: None,
         })
     }
 

@@ -63,6 +63,21 @@ fn a_size_has_no_slack() {
 }
 
 #[test]
+fn a_codec_is_surprised_by_one_file_and_a_rate_by_a_whole_group() {
+    let tie = |kind, clips| {
+        let mut evidence = on_clips(of_kind(kind, scores(share(), 0.35, 0.35)), 3);
+        let spread = &mut evidence.tools[1].spread;
+        *spread = spread.map(|spread| spread.for_kind(kind, clips, 3));
+        quality(&evidence, |_| ())
+    };
+    assert_eq!(
+        [3, 12].map(|clips| tie(MetricKind::Size, clips)),
+        [Inconclusive, Pass]
+    );
+    assert_eq!(tie(MetricKind::Share, 12_000), Inconclusive);
+}
+
+#[test]
 fn where_more_is_better_the_score_must_be_within_the_ratio_too() {
     let usual = |metric, ours, theirs| quality(&scores(metric, ours, theirs), |_| ());
     assert_eq!(usual(out_of(100.0), 22.6, 25.6), Fail);

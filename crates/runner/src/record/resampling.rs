@@ -87,7 +87,9 @@ impl<'a> Resampling<'a> {
 
     pub(super) fn spread(&self, engine: &Samples, reference: &Samples) -> Option<Spread> {
         let losses = self.losses(&engine.bootstrap, &reference.bootstrap);
-        Spread::of_bootstrap(losses, self.groups.len() as u64)
+        let (clips, groups) = (self.subject.clips.len() as u64, self.groups.len() as u64);
+        Spread::of_bootstrap(losses, groups)
             .or_else(|| Spread::of_jackknife(&self.losses(&engine.jackknife, &reference.jackknife)))
+            .map(|spread| spread.for_kind(self.subject.task.metric_kind(), clips, groups))
     }
 }
