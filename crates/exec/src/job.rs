@@ -8,7 +8,7 @@ use std::sync::Arc;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::Sandbox;
+use crate::{Sandbox, Trace, Tracing};
 
 /// One process to start, with its surroundings and limits.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct Job {
     pub watch_memory: bool,
     /// Whether to measure how long the job waits for a processor. Its time stays fit for use.
     pub watch_waits: bool,
+    /// Whether to watch what the job does to files, programs and sockets.
+    pub tracing: Tracing,
     /// The confinement to run in. Share one `Arc` between jobs: it is then set up only once.
     pub sandbox: Option<Arc<Sandbox>>,
 }
@@ -55,6 +57,7 @@ impl Job {
             max_output: Bytes::mib(1024),
             watch_memory: false,
             watch_waits: false,
+            tracing: Tracing::Off,
             sandbox: None,
         }
     }
@@ -82,6 +85,9 @@ pub struct Observation {
     pub stderr_tail: String,
     /// Present if the job asked for it and the platform can measure it.
     pub memory: Option<Memory>,
+    /// If the job asked to be traced: what it did, or why that could not be seen. It is `None` too on
+    /// a platform that has no tracing.
+    pub trace: Option<Result<Trace, String>>,
 }
 
 impl Observation {
@@ -96,6 +102,7 @@ impl Observation {
             stdout_tail: String::new(),
             stderr_tail: String::new(),
             memory: None,
+            trace: None,
         }
     }
 

@@ -36,6 +36,7 @@ mod paths;
 mod portable;
 mod sandbox;
 mod tail;
+mod trace;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
@@ -58,3 +59,4 @@ pub use paths::{change_mark, find_program, own_scratch_root};
 pub use platform::{Container, Local, confinement, launcher_entry};
 pub use portable::Portable;
 pub use sandbox::{Limits, Sandbox, Unavailable};
+pub use trace::{Access, Start, Trace, Tracing};

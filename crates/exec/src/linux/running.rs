@@ -314,6 +314,7 @@ impl<'a> Running<'a> {
             stdout_tail,
             stderr_tail,
             memory,
+            trace: None,
         })
     }
 
