@@ -46,7 +46,7 @@ fn launch() -> io::Result<std::convert::Infallible> {
     let mut requests = BufReader::new(File::from(io::stdin().as_fd().try_clone_to_owned()?));
     let mut replies = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let setup = wire::receive(&mut requests)?;
-    let mut around = match prepare(setup, requests) {
+    let mut around = match prepare(setup, requests, replies.try_clone()?) {
         Ok(around) => around,
         Err(error) => {
             wire::send(&mut replies, &Reply::Refused(error.to_string()))?;
@@ -76,7 +76,7 @@ fn identify(path: PathBuf) -> Option<Program> {
     Some(Program { path, digest, size })
 }
 
-fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> {
+fn prepare(setup: Setup, requests: BufReader<File>, replies: File) -> io::Result<Surroundings> {
     if let Some(cpus) = &setup.cpuset {
         machine::pin(cpus)?;
     }
@@ -108,6 +108,7 @@ fn prepare(setup: Setup, requests: BufReader<File>) -> io::Result<Surroundings> 
     signal_hook::low_level::pipe::register(SIGCHLD, bell)?;
     Ok(Surroundings {
         requests,
+        replies,
         child_ended,
         tree: Tree::new(),
         processors: Processors::open(),

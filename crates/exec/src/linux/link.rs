@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::io::{self, BufReader, Read};
+use std::mem;
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
@@ -9,6 +10,7 @@ use benchclaim_types::Nanos;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
+use super::tracer::Journal;
 use super::wire::{self, Reply, Request, Setup};
 use crate::{
     Answer, End, ExecError, Executor, Host, Job, Observation, Program, Session, interrupt,
@@ -19,6 +21,8 @@ pub(super) struct Link {
     /// `None` once closed, which tells the launcher to end its job and exit.
     requests: Option<ChildStdin>,
     replies: BufReader<ChildStdout>,
+    /// What the present job has done, if it is traced.
+    journal: Journal,
 }
 
 impl Link {
@@ -39,6 +43,7 @@ impl Link {
         let mut link = Self {
             requests: process.stdin.take(),
             replies: BufReader::new(replies),
+            journal: Journal::default(),
             process,
         };
         match link.call(setup)? {
@@ -76,6 +81,15 @@ impl Link {
 
     fn call(&mut self, message: &impl Serialize) -> Result<Reply, ExecError> {
         self.tell(message)?;
+        loop {
+            match self.next_reply()? {
+                Reply::Facts(facts) => facts.into_iter().for_each(|fact| self.journal.add(fact)),
+                reply => return Ok(reply),
+            }
+        }
+    }
+
+    fn next_reply(&mut self) -> Result<Reply, ExecError> {
         let patience = Timespec::try_from(interrupt::PATIENCE).ok();
         while self.replies.buffer().is_empty() {
             if interrupt::requested() {
@@ -92,6 +106,13 @@ impl Link {
 
     fn answer(&mut self, request: &Request) -> Result<Answer, ExecError> {
         match self.call(request)? {
+            Reply::Answer(Answer::Ended(mut seen)) => {
+                let journal = mem::take(&mut self.journal);
+                if let Some(Ok(trace)) = &mut seen.trace {
+                    *trace = journal.finish();
+                }
+                Ok(Answer::Ended(seen))
+            }
             Reply::Answer(answer) => Ok(answer),
             other => Err(unexpected(&other)),
         }

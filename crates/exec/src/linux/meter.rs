@@ -4,8 +4,10 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use benchclaim_types::Bytes;
+use rustix::process::{DumpableBehavior, dumpable_behavior, set_dumpable_behavior};
 
 use super::shared::SharedMemory;
+use super::sys;
 use super::tree::{Process, Tree, kibibytes};
 use crate::Memory;
 
@@ -42,6 +44,19 @@ impl Floor {
             self.0 = self.0.max(own + ROUGHNESS);
         }
         max_rss > self.0
+    }
+}
+
+/// Gives back the memory that the launcher has freed, and lowers its peak to what is left.
+///
+/// Call it only between jobs, since the launcher can be inspected for a moment.
+pub(super) fn forget_own_peak() {
+    sys::trim_heap();
+    if let Ok(before) = dumpable_behavior() {
+        // The files in `/proc` of a process that cannot be inspected are root's.
+        let _ = set_dumpable_behavior(DumpableBehavior::Dumpable);
+        let _ = fs::write("/proc/self/clear_refs", "5");
+        let _ = set_dumpable_behavior(before);
     }
 }
 

@@ -19,6 +19,7 @@ mod shared;
 mod streams;
 mod sys;
 mod threads;
+mod tracer;
 mod tree;
 mod waits;
 mod wire;

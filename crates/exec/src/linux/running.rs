@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -22,12 +22,13 @@ use super::shared::{self, SharedMemory};
 use super::streams::{Streams, named};
 use super::sys;
 use super::threads::Threads;
+use super::tracer::Tracer;
 use super::tree::Tree;
 use super::waits::{Processors, WaitWatch};
 use super::wire::{self, Request, Spec};
 
 use crate::portable::end_of;
-use crate::{Answer, End, Observation};
+use crate::{Answer, End, Observation, Trace, Tracing};
 
 /// How often the limits that the kernel does not report are checked.
 const CHECK_EVERY: Duration = Duration::from_millis(20);
@@ -42,6 +43,7 @@ const KILLING_TIME: Duration = Duration::from_secs(10);
 /// What the launcher keeps from job to job.
 pub(super) struct Surroundings {
     pub requests: BufReader<File>,
+    pub replies: File,
     /// Readable after a SIGCHLD.
     pub child_ended: UnixStream,
     pub tree: Tree,
@@ -73,6 +75,8 @@ pub(super) struct Running<'a> {
     meter: Option<Meter>,
     threads: Threads,
     waits: Option<WaitWatch>,
+    /// If the job is to be traced, this is its tracer or the reason why it has none.
+    tracer: Option<Result<Tracer, String>>,
     next_check: Instant,
 }
 
@@ -106,7 +110,13 @@ impl<'a> Running<'a> {
             .flatten();
 
         let began = Instant::now();
-        let child = command.spawn().map_err(|error| {
+        let tracer = (spec.tracing != Tracing::Off)
+            .then(|| Tracer::spawn(&mut command, spec.tracing, began));
+        let spawned = match &tracer {
+            Some(Ok(tracer)) => Ok(tracer.first()),
+            _ => command.spawn().map(|child| child.id().cast_signed()),
+        };
+        let pid = spawned.map_err(|error| {
             named(
                 if Path::new(&spec.cwd).is_dir() {
                     program
@@ -118,7 +128,8 @@ impl<'a> Running<'a> {
         })?;
         streams.spawned_at(began);
         Ok(Self {
-            pid: child.id().cast_signed(),
+            pid,
+            tracer,
             meter: shared.map(|shared| Meter::new(began, shared)),
             threads: Threads::new(began),
             waits,
@@ -168,6 +179,7 @@ impl<'a> Running<'a> {
             if deadline.is_some_and(|deadline| deadline <= Instant::now()) {
                 return Ok(Event::Over(End::TimedOut));
             }
+            self.report_facts()?;
             if self.turn(deadline)? {
                 return wire::receive(&mut self.around.requests).map(|_: Request| Event::Stop);
             }
@@ -185,6 +197,14 @@ impl<'a> Running<'a> {
             thread::yield_now();
         }
         wire::receive(&mut self.around.requests)
+    }
+
+    /// Passes on what the tracer has seen. The harness must be waiting for a reply.
+    fn report_facts(&mut self) -> io::Result<()> {
+        match &mut self.tracer {
+            Some(Ok(tracer)) => tracer.report(&mut self.around.replies),
+            _ => Ok(()),
+        }
     }
 
     /// Sleeps until something happens and deals with it. True if the harness has spoken or gone.
@@ -241,30 +261,44 @@ impl<'a> Running<'a> {
         }
     }
 
-    /// Collects every child that has ended.
+    /// Collects every child that has ended, and resumes every traced thread that has stopped.
     fn reap(&mut self) {
+        let mut tracer = self.tracer.as_mut().and_then(|tracer| tracer.as_mut().ok());
         self.childless = loop {
             // Taken first, because reading and freeing a process is not the tool's work.
             let now = Instant::now();
-            let pid = match sys::ended_child() {
-                Ok(Some(pid)) => pid,
+            let (pid, has_ended) = match sys::changed_child() {
+                Ok(Some(change)) => change,
                 Ok(None) => break false,
                 Err(_) => break true,
             };
-            if let Some(waits) = self.waits.as_mut().filter(|_| pid == self.pid) {
-                waits.ended(&self.around.processors);
+            if has_ended {
+                if let Some(waits) = self.waits.as_mut().filter(|_| pid == self.pid) {
+                    waits.ended(&self.around.processors);
+                }
+                self.threads.read_ended(pid);
             }
-            self.threads.read_ended(pid);
             let Ok(Some(reaped)) = sys::reap(pid) else {
                 break false;
             };
-            self.cpu += reaped.cpu;
+            match &mut tracer {
+                Some(tracer) => {
+                    if tracer.note(pid, reaped.status.into_raw()) {
+                        continue;
+                    }
+                    self.cpu = tracer.cpu();
+                }
+                None => self.cpu += reaped.cpu,
+            }
             self.max_rss = self.max_rss.max(reaped.max_rss);
             if reaped.pid == self.pid && self.ended.is_none() {
                 self.ended = Some((end_of(reaped.status), now));
                 self.streams.end_output();
             }
         };
+        if let Some(tracer) = tracer {
+            tracer.resume_all();
+        }
     }
 
     fn broken_limit(&mut self) -> Option<End> {
@@ -305,6 +339,10 @@ impl<'a> Running<'a> {
         let memory = self.meter.take().map(|meter| meter.finish(self.max_rss));
         self.around.cell.iter().try_for_each(Cell::sweep)?;
         let [stdout_tail, stderr_tail] = self.streams.tails();
+        let traced = match self.tracer.take() {
+            Some(Ok(tracer)) => Some(tracer.finish(&mut self.around.replies)?),
+            untraced => untraced.map(|refused| refused.map(drop)),
+        };
         Ok(Observation {
             end: self.explain(end),
             wall,
@@ -314,7 +352,7 @@ impl<'a> Running<'a> {
             stdout_tail,
             stderr_tail,
             memory,
-            trace: None,
+            trace: traced.map(|whole| whole.map(|()| Trace::default())),
         })
     }
 
@@ -327,6 +365,7 @@ impl<'a> Running<'a> {
                 .as_ref()
                 .is_some_and(|meter| meter.may_grow(since))
         {
+            self.report_facts()?;
             if self.turn(None)? {
                 break;
             }

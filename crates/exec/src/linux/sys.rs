@@ -20,37 +20,74 @@ pub(super) struct Reaped {
     pub max_rss: Bytes,
 }
 
-/// The id of a child that has ended, which stays in `/proc` until it is [reaped](reap). This does
-/// not wait. An error means that there are no children at all.
-pub(super) fn ended_child() -> io::Result<Option<i32>> {
+/// The id of a child or traced thread that has ended or has stopped for the tracer, and whether it
+/// has ended. It stays in `/proc` until it is [reaped](reap).
+///
+/// This does not wait. An error means that there are no children at all.
+pub(super) fn changed_child() -> io::Result<Option<(i32, bool)>> {
     // SAFETY: `siginfo_t` is plain data, for which zero is valid.
     let mut info: libc::siginfo_t = unsafe { std::mem::zeroed() };
     let flags = libc::WEXITED | libc::WNOHANG | libc::WNOWAIT | libc::__WALL;
     // SAFETY: the pointer is to a live local of the right type.
     check(unsafe { libc::waitid(libc::P_ALL, 0, &mut info, flags) })?;
-    // SAFETY: `waitid` has set this field, to zero if no child has ended.
-    Ok(Some(unsafe { info.si_pid() }).filter(|&pid| pid != 0))
+    // SAFETY: `waitid` has set this field, to zero if no child has changed.
+    let pid = unsafe { info.si_pid() };
+    Ok((pid != 0).then_some((pid, info.si_code != libc::CLD_TRAPPED)))
 }
 
-/// Collects the child `pid` if it has ended, without waiting.
+/// Collects the child `pid` if it has ended, or its stop if it is traced, without waiting.
 pub(super) fn reap(pid: i32) -> io::Result<Option<Reaped>> {
     let mut status = 0;
     // SAFETY: `rusage` is plain integers, for which zero is valid.
     let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
     // SAFETY: both pointers are to live locals of the right types.
     let pid = unsafe { libc::wait4(pid, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
-    let nanos =
-        |time: libc::timeval| Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000);
     match pid {
         ..0 => Err(io::Error::last_os_error()),
         0 => Ok(None),
         _ => Ok(Some(Reaped {
             pid,
             status: ExitStatus::from_raw(status),
-            cpu: nanos(usage.ru_utime) + nanos(usage.ru_stime),
+            cpu: cpu_of(&usage),
             max_rss: Bytes(usage.ru_maxrss as u64 * 1024),
         })),
     }
+}
+
+/// Waits until the child `pid` ends or stops for the tracer, and collects that.
+pub(super) fn await_change(pid: i32) -> io::Result<ExitStatus> {
+    let mut status = 0;
+    loop {
+        // SAFETY: the pointer is to a live local of the right type.
+        match check(unsafe { libc::waitpid(pid, &mut status, libc::__WALL) }) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            waited => return waited.map(|()| ExitStatus::from_raw(status)),
+        }
+    }
+}
+
+/// The CPU time of all the children that this process has ever reaped.
+pub(super) fn children_cpu() -> Nanos {
+    // SAFETY: `rusage` is plain integers, for which zero is valid.
+    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
+    // SAFETY: the pointer is to a live local of the right type.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
+    cpu_of(&usage)
+}
+
+fn cpu_of(usage: &libc::rusage) -> Nanos {
+    let nanos =
+        |time: libc::timeval| Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000);
+    nanos(usage.ru_utime) + nanos(usage.ru_stime)
+}
+
+/// Gives the free parts of the heap back to the kernel.
+pub(super) fn trim_heap() {
+    // SAFETY: `malloc_trim` has no preconditions.
+    #[cfg(target_env = "gnu")]
+    unsafe {
+        libc::malloc_trim(0)
+    };
 }
 
 /// Makes `command` start by a real `fork` of a trimmed heap.
@@ -58,12 +95,81 @@ pub(super) fn reap(pid: i32) -> io::Result<Option<Reaped>> {
 /// `exec` carries the old image's peak into `ru_maxrss`. After `vfork` that is all that this
 /// process ever had resident; after `fork` it is only the pages that it has written.
 pub(super) fn start_small(command: &mut Command) {
-    // SAFETY: `malloc_trim` has no preconditions, and the closure does nothing.
-    unsafe {
-        #[cfg(target_env = "gnu")]
-        libc::malloc_trim(0);
-        command.pre_exec(|| Ok(()));
+    trim_heap();
+    // SAFETY: the closure does nothing.
+    unsafe { command.pre_exec(|| Ok(())) };
+}
+
+/// Forks the launcher, and gives the id of the child, which exits with the status that `life` gives.
+pub(super) fn fork_into(life: impl FnOnce() -> i32) -> io::Result<i32> {
+    // SAFETY: the launcher has one thread, so the child inherits no held lock.
+    match unsafe { libc::fork() } {
+        // SAFETY: `_exit` has no preconditions, and runs none of the parent's destructors.
+        0 => unsafe { libc::_exit(life()) },
+        pid => check(pid).map(|()| pid),
     }
+}
+
+/// Becomes the tracer of `pid`, which does not stop.
+pub(super) fn seize(pid: i32, options: i32) -> io::Result<()> {
+    // SAFETY: this request takes no pointer.
+    check(unsafe { libc::ptrace(libc::PTRACE_SEIZE, pid, 0_usize, options as usize) })
+}
+
+/// How a thread is to go on from a stop for its tracer.
+pub(super) enum Resume {
+    /// It runs, and gets this signal unless that is zero.
+    Run(i32),
+    /// It stops again at the end of its system call.
+    UntilCallEnds,
+    /// It stays stopped until its process gets SIGCONT.
+    StayStopped,
+}
+
+pub(super) fn resume(thread: i32, how: Resume) -> io::Result<()> {
+    let (request, signal) = match how {
+        Resume::Run(signal) => (libc::PTRACE_CONT, signal),
+        Resume::UntilCallEnds => (libc::PTRACE_SYSCALL, 0),
+        Resume::StayStopped => (libc::PTRACE_LISTEN, 0),
+    };
+    // SAFETY: these requests take no pointer.
+    check(unsafe { libc::ptrace(request, thread, 0_usize, signal as usize) })
+}
+
+/// The system call at which a thread has stopped, laid out as the kernel's `ptrace_syscall_info`.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Call {
+    _kind: u32,
+    pub arch: u32,
+    _pointers: [u64; 2],
+    number_or_result: u64,
+    arguments: [u64; 6],
+}
+
+impl Call {
+    /// The call's number, if it is about to begin.
+    pub(super) fn number(&self) -> u64 {
+        self.number_or_result
+    }
+
+    /// The call's arguments, if it is about to begin.
+    pub(super) fn arguments(&self) -> [u64; 6] {
+        self.arguments
+    }
+
+    /// The call's result, if it has ended.
+    pub(super) fn result(&self) -> i64 {
+        self.number_or_result.cast_signed()
+    }
+}
+
+/// This needs Linux 5.3 or later.
+pub(super) fn stopped_call(thread: i32) -> io::Result<Call> {
+    let mut call = Call::default();
+    let (request, size) = (libc::PTRACE_GET_SYSCALL_INFO, size_of_val(&call));
+    // SAFETY: the kernel writes at most `size` bytes, and any bytes are valid for a `Call`.
+    check(unsafe { libc::ptrace(request, thread, size, &raw mut call) }).map(|()| call)
 }
 
 /// Keeps descriptors that this process inherited from reaching its children.

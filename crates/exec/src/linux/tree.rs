@@ -16,7 +16,7 @@ pub(super) struct Process {
     parent: i32,
     group: i32,
     started: u64,
-    /// Running, or waiting for a processor or a disk.
+    /// Running, or waiting for a processor, a disk or the tracer.
     pub busy: bool,
     pub threads: u64,
     pub rss: Bytes,
@@ -43,7 +43,7 @@ impl Process {
         Some(Self {
             pid,
             ignores_children: ignored & (1 << (libc::SIGCHLD - 1)) != 0,
-            busy: matches!(field(3)?, "R" | "D"),
+            busy: matches!(field(3)?, "R" | "D" | "t"),
             parent: field(4)?.parse().ok()?,
             group: field(5)?.parse().ok()?,
             threads: field(20)?.parse().ok()?,

@@ -11,8 +11,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::confine::Blueprint;
+use super::tracer::Fact;
 use crate::executor::LONGEST_LINE;
-use crate::{Answer, CpuSet, Host, Job, Program};
+use crate::{Answer, CpuSet, Host, Job, Program, Tracing};
 
 /// The first argument that makes a program the launcher.
 pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
@@ -52,6 +53,9 @@ pub(super) enum Reply {
     Refused(String),
     Machine(Host),
     Found(Option<Program>),
+    /// Tells some of what a traced job did. The reply to the request is still to come.
+    Facts(Vec<Fact>),
+    /// The trace in an observation is empty, and the harness fills it from the facts.
     Answer(Answer),
 }
 
@@ -68,6 +72,7 @@ pub(super) struct Spec {
     pub max_output: Bytes,
     pub watch_memory: bool,
     pub watch_waits: bool,
+    pub tracing: Tracing,
 }
 
 pub(super) fn absolute(path: impl AsRef<Path>) -> OsString {
@@ -90,6 +95,7 @@ impl From<&Job> for Spec {
             max_output: job.max_output,
             watch_memory: job.watch_memory,
             watch_waits: job.watch_waits,
+            tracing: job.tracing,
         }
     }
 }

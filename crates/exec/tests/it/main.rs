@@ -9,6 +9,7 @@ mod memory;
 mod running;
 mod serving;
 mod stopping;
+mod tracing;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
