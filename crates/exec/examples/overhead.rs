@@ -6,7 +6,7 @@ use std::error::Error;
 use std::sync::Arc;
 use std::time::Instant;
 
-use benchclaim_exec::{Answer, Executor, Job, Local, LocalOptions, Sandbox, confinement};
+use benchclaim_exec::{Answer, Executor, Job, Local, LocalOptions, Sandbox, Tracing, confinement};
 use benchclaim_types::Nanos;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -22,6 +22,12 @@ fn main() -> Outcome<()> {
     let mut job = Job::new(["/bin/true"], "/");
     job.watch_waits = true;
     row("/bin/true", 200, || time(&mut local, &job))?;
+
+    let mut cat = Job::new(["/bin/cat", "/etc/passwd"], "/");
+    cat.watch_memory = true;
+    row("cat, its memory watched", 500, || time(&mut local, &cat))?;
+    cat.tracing = Tracing::Opens;
+    row("cat, traced too", 500, || time(&mut local, &cat))?;
 
     let mut echo = local.serve(&Job::new(["/bin/cat"], "/"))?;
     let request = r#"{"id":"a/intro","input":"/tmp/in/intro.flac","output":"/tmp/out/intro"}"#;

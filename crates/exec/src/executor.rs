@@ -48,6 +48,7 @@ pub trait Session {
 
 /// What came of waiting for a line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(clippy::large_enum_variant, reason = "answers are taken one at a time")]
 pub enum Answer {
     /// The tool printed a line.
     Line {

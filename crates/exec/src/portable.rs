@@ -286,6 +286,7 @@ impl Dialogue {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "a session is boxed as a whole")]
 enum Served {
     Running(Box<Dialogue>),
     Ended(Observation),

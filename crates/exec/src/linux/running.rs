@@ -54,6 +54,7 @@ pub(super) struct Surroundings {
 }
 
 /// Why a wait is over.
+#[allow(clippy::large_enum_variant, reason = "events are taken one at a time")]
 pub(super) enum Event {
     Over(End),
     Line(Answer),

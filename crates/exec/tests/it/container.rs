@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use benchclaim_exec::{
-    Answer, Container, ContainerOptions, End, Engine, Executor, Job, Sandbox, interrupt,
+    Answer, Container, ContainerOptions, End, Engine, Executor, Job, Sandbox, Tracing, interrupt,
 };
 use benchclaim_types::{Bytes, Digest, Nanos};
 use rustix::process::Signal;
 
 use crate::memory::hold;
 use crate::stopping::{harness_folder, signal_harness};
+use crate::tracing::{folder_with, trace_of, uses};
 use crate::{eventually, local, shell};
 
 const IMAGE: &str = "bench-test-busybox";
@@ -223,4 +224,18 @@ fn waits_and_shared_memory_are_measured_inside() {
     assert!(seen.end.is_success(), "{seen:?}");
     assert_eq!(seen.waits.is_some(), crate::accounting::counts_waits());
     assert!(seen.memory.unwrap().peak >= Bytes::mib(40));
+}
+
+#[test]
+#[ignore = "needs Docker"]
+fn a_job_is_traced_inside_whoever_runs_it() {
+    for user in [None, Some("4321:4321".to_owned())] {
+        let (_temp, folder) = folder_with(&["a"]);
+        let mut job = writing_in(&folder, "cat a | cat >b; mv b c");
+        (job.tracing, job.watch_memory) = (Tracing::Opens, true);
+        let mut container = start(ContainerOptions { user, ..options() });
+        let trace = trace_of(container.run(&job).unwrap());
+        assert_eq!(uses(&trace, &folder), "a:r b:w c:w");
+        assert_eq!(trace.starts[0].name, "sh");
+    }
 }

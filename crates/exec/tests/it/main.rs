@@ -9,6 +9,8 @@ mod memory;
 mod running;
 mod serving;
 mod stopping;
+mod traced_sockets;
+mod traced_trees;
 mod tracing;
 
 use std::path::Path;

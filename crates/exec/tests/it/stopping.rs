@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
-use benchclaim_exec::{End, Executor, interrupt};
+use benchclaim_exec::{End, Executor, Tracing, interrupt};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::{alive, eventually, local, shell};
@@ -39,10 +39,20 @@ pub fn signal_harness(folder: &Path, signal: Signal) -> Child {
 
 #[test]
 fn no_job_outlives_an_interrupted_or_killed_harness() {
+    stop_harness(Tracing::Off);
+}
+
+#[test]
+fn no_traced_job_outlives_an_interrupted_or_killed_harness() {
+    stop_harness(Tracing::Opens);
+}
+
+fn stop_harness(tracing: Tracing) {
     if let Some(folder) = harness_folder() {
         interrupt::install();
         let mut local = local();
-        let job = shell("setsid sleep 100 & echo $! > pid; wait", &folder);
+        let mut job = shell("setsid sleep 100 & echo $! > pid; wait", &folder);
+        job.tracing = tracing;
         assert_eq!(local.run(&job).unwrap().end, End::Interrupted);
         assert!(interrupt::requested());
         assert_eq!(local.run(&job).unwrap().end, End::Interrupted);

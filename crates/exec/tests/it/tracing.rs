@@ -148,10 +148,8 @@ fn a_served_tool_is_traced_for_its_whole_life() {
 }
 
 #[test]
+#[ignore = "needs user namespaces"]
 fn a_confined_job_is_traced() {
-    if benchclaim_exec::confinement().is_err() {
-        return;
-    }
     let (_temp, folder) = folder_with(&["a"]);
     let mut job = traced("cat a | cat >b; mv b c", &folder);
     job.sandbox = Some(Arc::new(Sandbox {

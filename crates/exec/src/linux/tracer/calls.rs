@@ -166,6 +166,15 @@ impl Pending {
         }
     }
 
+    /// Whether the call may make or change a file.
+    pub(super) fn writes(&self) -> bool {
+        match self {
+            Self::Open(access) => access.written,
+            Self::Facts(facts) => matches!(facts.first(), Some(Fact::Named { .. })),
+            Self::Bind(_) | Self::Connect(..) => false,
+        }
+    }
+
     /// Adds what follows from the call's `result`, which is a negated `errno` if it failed.
     pub(super) fn end(self, tracee: Tracee, result: i64, facts: &mut Vec<Fact>) -> io::Result<()> {
         match self {

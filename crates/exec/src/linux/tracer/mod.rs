@@ -93,7 +93,10 @@ impl Tracer {
 
     /// Looks at each stopped thread and lets it go on. Serving them in rounds lets none starve the rest.
     pub(super) fn resume_all(&mut self) {
-        while let Some((thread, status)) = self.stopped.pop_first() {
+        let mut round = Vec::from_iter(mem::take(&mut self.stopped));
+        // Writers go first, since another thread of the round may have opened the file that one has made.
+        round.sort_by_key(|(thread, _)| !self.pending.get(thread).is_some_and(Pending::writes));
+        for (thread, status) in round {
             let how = self.examine(thread, status).unwrap_or_else(|error| {
                 if !tracee::is_gone(&error) {
                     self.give_up(format!("a process could not be inspected: {error}"));
