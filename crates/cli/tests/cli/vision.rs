@@ -120,7 +120,9 @@ fn tesseract_reads_real_lines_better_than_ocrad_in_text_hocr_and_alto_alike() {
     );
     project.bench(&["init", "--recipe", "ocrad"]).exits(0);
     let ran = project.claim(&["--rounds", "1"]).exits(1);
-    assert_eq!(ran.gates(), ["pass", "pass", "inconclusive", "fail"]);
+    // Three of the tools tie, and so few lines cannot show that they always would.
+    let gates = ["pass", "inconclusive", "inconclusive", "fail"];
+    assert_eq!(ran.gates(), gates);
     let [text, hocr, alto, ocrad] =
         [0, 1, 2, 3].map(|tool| ran.tool(tool)["metrics"]["cer"].as_f64().unwrap());
     assert!(

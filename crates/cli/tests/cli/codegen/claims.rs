@@ -63,7 +63,7 @@ fn a_claim_asks_once_for_each_sample_and_can_be_scored_again_with_no_provider() 
             false => able(number, request),
         }
     });
-    let gate = "[gate]\nspeed.confidence = 0\nspeed.max_ratio = 1000\n";
+    let gate = "[gate]\nquality.confidence = 0\nspeed.confidence = 0\nspeed.max_ratio = 1000\n";
     let project = project(
         &[DOUBLE, ECHO],
         &(model("terse", "openai", &terse) + &model("wordy", "anthropic", &wordy) + gate),

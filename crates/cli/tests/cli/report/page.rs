@@ -93,7 +93,7 @@ fn in_chromium_a_page_of_ten_thousand_claims_is_small_offline_and_fits_a_phone()
         "Rounds",
         "Latency",
         "Quality against speed",
-        "Ratio of time",
+        "Ratio of CPU time",
     ] {
         assert!(
             seen["captions"].to_string().contains(caption),
