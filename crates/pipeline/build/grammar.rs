@@ -16,16 +16,22 @@ pub struct Rule {
 
 pub struct Grammar {
     pub rules: Vec<Rule>,
+    /// The tokens that are shifted where a reduction is possible too.
+    pub greedy: Tokens,
     /// For each symbol, the tokens that can begin it and whether it can be empty.
     starts: Vec<(Tokens, bool)>,
 }
 
 impl Grammar {
     pub fn read(text: &str) -> Result<Self> {
-        let lines: Vec<Vec<&str>> = (text.lines())
+        let (declarations, lines): (Vec<Vec<&str>>, Vec<_>) = (text.lines())
             .filter(|line| !line.is_empty() && !line.starts_with('#'))
-            .map(|line| line.split_whitespace().collect())
-            .collect();
+            .map(|line| line.split_whitespace().collect::<Vec<_>>())
+            .partition(|words| words[0] == "%greedy");
+        let mut greedy = 0;
+        for word in declarations.iter().flat_map(|words| &words[1..]) {
+            greedy |= 1 << terminal(word)?;
+        }
         let mut names: Vec<&str> = lines.iter().map(|words| words[0]).collect();
         names.sort_unstable();
         names.dedup();
@@ -48,7 +54,11 @@ impl Grammar {
         }
         let mut starts: Vec<_> = (0..TERMINALS).map(|token| (1 << token, false)).collect();
         starts.resize(TERMINALS + names.len(), (0, false));
-        let mut grammar = Self { rules, starts };
+        let mut grammar = Self {
+            rules,
+            greedy,
+            starts,
+        };
         while grammar.grow_starts() {}
         Ok(grammar)
     }

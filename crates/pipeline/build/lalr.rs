@@ -1,4 +1,4 @@
-//! Builds LALR(1) tables. Any conflict is an error, so the tables accept exactly the grammar.
+//! Builds LALR(1) tables. A conflict is an error, unless the grammar declares its token greedy.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -43,6 +43,7 @@ fn automaton(grammar: &Grammar) -> Result<Vec<Vec<i16>>> {
         let mut set = |symbol: usize, action: i16| match std::mem::replace(&mut row[symbol], action)
         {
             0 => Ok(()),
+            ..0 if action > 0 && grammar.greedy >> symbol & 1 == 1 => Ok(()),
             old => Err(format!(
                 "actions {old} and {action} conflict on symbol {symbol}"
             )),

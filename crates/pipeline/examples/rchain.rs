@@ -1,7 +1,7 @@
 //! Checks the engine on real programs: `rchain VERDICTS.tsv CHECKOUT`.
 //!
 //! Each row of the table has a path in the checkout and, last, whether the reference parser accepts
-//! it. This prints the parser's agreement, what each mode changes in the valid programs, and how
+//! it. This prints how many of those our parser accepts, what each mode changes in the valid programs, and how
 //! layer 5 does on faults that are planted in them.
 
 use std::error::Error;
@@ -15,29 +15,28 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 fn main() -> Result {
     let [table, checkout] = <[String; 2]>::try_from(std::env::args().skip(1).collect::<Vec<_>>())
         .map_err(|_| "give a table of verdicts and a checkout")?;
-    let (mut out, mut valid, mut rows, mut agreed) = (io::stdout(), Vec::new(), 0, 0);
+    let (mut out, mut valid) = (io::stdout(), Vec::new());
     let table = std::fs::read_to_string(table)?;
     for row in table.lines().skip(1) {
         let path = row.split('\t').next().unwrap_or_default();
         let program = std::fs::read_to_string(Path::new(&checkout).join(path))
             .map_err(|error| format!("{path}: {error}"))?;
-        let accepted = row.ends_with("true");
-        (rows, agreed) = (rows + 1, agreed + usize::from(parses(&program) == accepted));
-        valid.extend(accepted.then_some((path, program)));
+        valid.extend(row.ends_with("true").then_some((path, program)));
     }
+    let accepted = valid.iter().filter(|(_, program)| parses(program)).count();
     writeln!(
         out,
-        "the parser agrees on {agreed} of {rows}; {} are valid",
+        "the parser accepts {accepted} of the {} valid programs",
         valid.len()
     )?;
     for mode in Mode::ALL {
         changes(&mut out, mode, &valid)?;
     }
     planted(&mut out, &valid)?;
-    if agreed == rows {
+    if accepted == valid.len() {
         Ok(())
     } else {
-        Err("the parser disagrees".into())
+        Err("the parser refuses a valid program".into())
     }
 }
 

@@ -1,10 +1,11 @@
 //! One repair, from text to report.
 
-use crate::check::METHODS;
+use crate::caution::{Verdict, judge};
+use crate::check::{IMPLICIT, METHODS};
 use crate::present::Presenter;
 use crate::problem::Problem;
-use crate::report::{Correction, Diagnostic, Lines, Refusal, Report};
-use crate::search::{Draft, Drafts, Finding, Parses, Requote, make_parse, rank, requote};
+use crate::report::{Diagnostic, Doubt, Lines, Refusal, Report};
+use crate::search::{Drafts, Finding, Parses, Requote, make_parse, rank, requote};
 use crate::stats::Clock;
 use crate::style::Style;
 use crate::syntax::{Kind, Source, Stack, Symbols};
@@ -12,8 +13,9 @@ use crate::{MAX_BYTES, MAX_DEPTH, Settings};
 
 fn read(text: &str) -> (Source<'_>, Symbols<'_>) {
     let mut symbols = Symbols::default();
-    for method in &METHODS {
-        symbols.intern(Kind::Var, method.name);
+    let methods = METHODS.iter().map(|method| method.name);
+    for name in methods.chain(IMPLICIT.map(|implicit| implicit.0)) {
+        symbols.intern(Kind::Var, name);
     }
     (Source::read(text, &mut symbols), symbols)
 }
@@ -89,42 +91,39 @@ impl Job<'_> {
     pub(crate) fn run(&mut self) -> Result<Report, Refusal> {
         let (source, mut symbols) = admit(self.text)?;
         let error = syntax_error(&source);
-        let (diagnostics, mut corrections) = match error {
-            Some(error) => (
-                self.presenter(&source, &symbols, &[], &[])
-                    .diagnostics(&[error]),
-                Vec::new(),
-            ),
+        let mut report = match error {
+            Some(error) => Report {
+                diagnostics: (self.presenter(&source, &symbols, &[], &[])).diagnostics(&[error]),
+                ..Report::default()
+            },
             None => self.search(&source, &mut symbols, &[], true),
         };
         // A string in single quotes may well parse, as variables.
-        let ticks = diagnostics
-            .iter()
+        let ticks = (report.diagnostics.iter())
             .any(|found| found.problem == Problem::Unbound && found.subject.starts_with('\''));
+        let mut found = None;
         if self.mend
             && (error.is_some() || ticks)
             && let Some((text, requotes)) = requote(&source)
         {
             let (source, mut symbols) = read(&text);
-            let requoted = self
-                .search(
-                    &source,
-                    &mut symbols,
-                    &requotes,
-                    syntax_error(&source).is_none(),
-                )
-                .1;
-            if !requoted.is_empty() {
-                corrections = requoted;
-            }
+            let parses = syntax_error(&source).is_none();
+            found = Some(self.search(&source, &mut symbols, &requotes, parses));
         }
-        if self.mend && error.is_some() && corrections.is_empty() {
-            corrections = self.search(&source, &mut symbols, &[], false).1;
+        found.take_if(|found| *found == Report::default());
+        if self.mend && error.is_some() && found.is_none() {
+            found = Some(self.search(&source, &mut symbols, &[], false));
         }
-        Ok(Report {
-            diagnostics,
-            corrections,
-        })
+        if let Some(mut found) = found {
+            // One place needs only one diagnostic, and the later says why it was not repaired.
+            let is_retold =
+                |old: &Diagnostic| found.diagnostics.iter().any(|new| new.span == old.span);
+            report.diagnostics.retain(|old| !is_retold(old));
+            report.diagnostics.append(&mut found.diagnostics);
+            found.diagnostics = report.diagnostics;
+            report = found;
+        }
+        Ok(report)
     }
 
     fn presenter<'p>(
@@ -144,14 +143,22 @@ impl Job<'_> {
         }
     }
 
-    /// The problems of `source` if it `parses`, and the corrections that are likelier than it.
+    /// The repairs of `source`. The diagnostics are its problems if it is the input and `parses`,
+    /// and otherwise only the text, if any, that stood in the way of a repair.
     fn search(
         &mut self,
         source: &Source,
         symbols: &mut Symbols,
         requotes: &[Requote],
         parses: bool,
-    ) -> (Vec<Diagnostic>, Vec<Correction>) {
+    ) -> Report {
+        if let Some(escape) = requotes.iter().find(|requote| requote.alters_string()) {
+            let presenter = self.presenter(source, symbols, &[], &[]);
+            return Report {
+                diagnostics: vec![presenter.unknown_escape(self.text, escape.bytes.start)],
+                ..Report::default()
+            };
+        }
         let style = Style::new(source);
         let start = if parses {
             Some(Parses::default())
@@ -159,41 +166,52 @@ impl Job<'_> {
             make_parse(source, symbols, &style, self.settings)
         };
         let Some(start) = start else {
-            return Default::default();
+            return Report::default();
         };
         let mut drafts = Drafts::new(source, &style, symbols, self.settings, self.clock);
-        let (ranked, runners_up) = if self.mend {
-            rank(&mut drafts, start, self.settings)
+        let judged = if self.mend {
+            rank(&mut drafts, start).map(|mut ranking| {
+                let verdict = judge(&mut drafts, &mut ranking, parses);
+                let first = match verdict {
+                    Verdict::Trim(sure)
+                        if !drafts[sure].patch.changes().is_empty() || !requotes.is_empty() =>
+                    {
+                        sure
+                    }
+                    _ => ranking.best,
+                };
+                (
+                    verdict,
+                    ranking.best,
+                    ranking.order(&mut drafts, first, self.settings.top),
+                )
+            })
         } else {
-            (Vec::from_iter(drafts.make(start.best, 0.0)), usize::MAX)
+            drafts.make(start.best, 0.0);
+            None
         };
         let (drafts, causes) = drafts.finish();
         let presenter = self.presenter(source, symbols, requotes, &causes);
-        let is_input = |draft: &Draft| draft.patch.changes().is_empty() && requotes.is_empty();
-        let diagnostics = drafts
-            .iter()
-            .find(|draft| is_input(draft))
-            .map(|input| presenter.diagnostics(&input.findings));
-        let mut corrections: Vec<Correction> = Vec::new();
-        let mut seen = Vec::new();
-        for &id in ranked.iter().take_while(|&&id| !is_input(&drafts[id])) {
-            // The first repair must not depend on how many were asked for.
-            if corrections.is_empty() && id >= runners_up {
-                continue;
-            }
-            let draft = &drafts[id];
-            let mut words = Vec::new();
-            draft.patch.apply(source, |word, _| words.push(word));
-            if !seen.contains(&words)
-                && let Some(correction) = presenter.correction(draft)
-            {
-                corrections.push(correction);
-                seen.push(words);
-            }
-            if corrections.len() == self.settings.top {
-                break;
-            }
+        let mut report = Report::default();
+        if let Some(input) = drafts.iter().find(|draft| presenter.is_input(draft)) {
+            report.diagnostics = presenter.diagnostics(&input.findings);
         }
-        (diagnostics.unwrap_or_default(), corrections)
+        let Some((verdict, best, ranked)) = judged else {
+            return report;
+        };
+        let repairs =
+            || presenter.corrections(ranked.iter().map(|&id| &drafts[id]), self.settings.top);
+        match verdict {
+            Verdict::Trust => report.corrections = repairs(),
+            Verdict::Trim(_) if ranked[0] == best => report.offers = repairs(),
+            Verdict::Trim(_) => {
+                report.corrections = repairs();
+                report.offers.extend(presenter.correction(&drafts[best]));
+            }
+            Verdict::Offer(doubt) => (report.offers, report.doubt) = (repairs(), Some(doubt)),
+            Verdict::Withhold(token) => report.diagnostics.push(presenter.not_understood(token)),
+        }
+        report.doubt = (!report.offers.is_empty()).then(|| report.doubt.unwrap_or(Doubt::Guess));
+        report
     }
 }

@@ -4,6 +4,9 @@
 //! Comments and layout are kept, and the search is bounded by steps, so that the same program and
 //! settings give the same answer on every machine.
 //!
+//! A correction rests on evidence of a slip. A repair that does not is only one of the report's
+//! [`offers`](Report::offers), and one that would destroy text is not made at all.
+//!
 //! ```
 //! use benchclaim_pipeline::{Mode, Repairer, Settings};
 //!
@@ -15,6 +18,7 @@
 //! # Ok::<(), benchclaim_pipeline::Refusal>(())
 //! ```
 
+mod caution;
 mod check;
 mod cost;
 mod engine;
@@ -37,7 +41,7 @@ use lru::LruCache;
 
 pub use problem::{Layer, Problem};
 pub use report::{
-    Correction, Diagnostic, Edit, MAX_BYTES, MAX_DEPTH, Outcome, Refusal, Report, Span,
+    Correction, Diagnostic, Doubt, Edit, MAX_BYTES, MAX_DEPTH, Outcome, Refusal, Report, Span,
 };
 pub use settings::{Mode, Settings, UnknownMode};
 pub use stats::Stats;
@@ -98,7 +102,7 @@ impl Repairer {
         // Lines that end in a bare CR would make one comment of all that follows the first.
         if text.contains('\r') && !text.contains('\n') {
             let mut report = self.run(&text.replace('\r', "\n"), mend)?;
-            for correction in &mut report.corrections {
+            for correction in report.corrections.iter_mut().chain(&mut report.offers) {
                 let edits = correction
                     .edits
                     .iter_mut()
@@ -123,8 +127,9 @@ impl Repairer {
     }
 
     fn remember(&mut self, program: &str, report: &Arc<Report>) {
-        let weight =
-            |program: &str, report: &Report| program.len() * (1 + report.corrections.len());
+        let weight = |program: &str, report: &Report| {
+            program.len() * (1 + report.corrections.len() + report.offers.len())
+        };
         self.cached_bytes += weight(program, report);
         self.cache.put(program.to_owned(), report.clone());
         while self.cache.len() > self.settings.cache || self.cached_bytes > MAX_CACHED_BYTES {

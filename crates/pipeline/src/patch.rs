@@ -21,6 +21,8 @@ pub(crate) struct Change {
     pub(crate) cost: Cost,
     /// The cost is all of it: how the result reads is no evidence, as when a name is respelled.
     pub(crate) plain: bool,
+    /// It would mend its fault, but nothing in the program says that it is what was meant.
+    pub(crate) guess: bool,
     pub(crate) layer: Layer,
     /// The fault that it mends, as an index into the search's list; none for a syntax error.
     pub(crate) fault: Option<usize>,
@@ -35,6 +37,7 @@ impl Change {
             words,
             cost,
             plain: false,
+            guess: false,
             layer: Layer::Syntax,
             fault: None,
         }

@@ -7,7 +7,7 @@ use crate::problem::{Layer, Problem};
 use crate::report::{Correction, Diagnostic, Edit, Lines};
 use crate::search::{Draft, Finding, Requote};
 use crate::splice::{Splicer, fuses};
-use crate::syntax::{Kind, Source, Symbols, Word};
+use crate::syntax::{Gap, Kind, Source, Stack, Symbols, Word};
 
 /// A report lists no more diagnostics than this.
 const MOST_DIAGNOSTICS: usize = 100;
@@ -82,6 +82,57 @@ impl Presenter<'_> {
             .map(|finding| self.finding(finding))
             .chain(open)
             .collect()
+    }
+
+    /// The diagnostic for a token that a repair would have destroyed.
+    pub(crate) fn not_understood(&self, token: usize) -> Diagnostic {
+        let tokens = &self.source.tokens;
+        let is_part =
+            |at: usize| matches!(self.source.kind(at), Kind::Number | Kind::Var | Kind::Dot);
+        let joins = |&at: &usize| is_part(at - 1) && is_part(at) && tokens[at].gap == Gap::None;
+        let first = token - (1..=token).rev().take_while(joins).count();
+        let last = token + (token + 1..tokens.len()).take_while(joins).count();
+        let bytes = tokens[first].start as usize..tokens[last].end as usize;
+        self.diagnostic(
+            Problem::NotUnderstood,
+            &self.source.text[bytes.clone()],
+            bytes,
+        )
+    }
+
+    /// The diagnostic for the escape that begins at byte `at` of the given `text`.
+    pub(crate) fn unknown_escape(&self, text: &str, at: usize) -> Diagnostic {
+        let escape: String = text[at..].chars().take(2).collect();
+        self.diagnostic(Problem::NotUnderstood, &escape, at..at + escape.len())
+    }
+
+    /// Whether `draft` is the program as it was given.
+    pub(crate) fn is_input(&self, draft: &Draft) -> bool {
+        draft.patch.changes().is_empty() && self.requotes.is_empty()
+    }
+
+    /// The first `top` different repairs among those of `ranked` that are likelier than the input.
+    /// There are none if the first cannot be written, since only that one has been judged.
+    pub(crate) fn corrections<'d>(
+        &self,
+        ranked: impl Iterator<Item = &'d Draft>,
+        top: usize,
+    ) -> Vec<Correction> {
+        let (mut corrections, mut seen) = (Vec::new(), Vec::new());
+        for draft in ranked.take_while(|draft| !self.is_input(draft)) {
+            let mut words = Vec::new();
+            draft.patch.apply(self.source, |word, _| words.push(word));
+            if !seen.contains(&words)
+                && let Some(correction) = self.correction(draft)
+            {
+                corrections.push(correction);
+                seen.push(words);
+            }
+            if corrections.is_empty() || corrections.len() == top {
+                break;
+            }
+        }
+        corrections
     }
 
     fn reason(&self, change: &Change, splicer: &Splicer, bytes: Range<usize>) -> Diagnostic {
@@ -222,10 +273,10 @@ impl Presenter<'_> {
     fn reads_as(&self, text: &str, words: &[Word]) -> bool {
         let mut symbols = Symbols::default();
         let read = Source::read(text, &mut symbols);
-        read.tokens
-            .iter()
-            .map(|token| symbols.text(token.word))
-            .eq(words.iter().map(|&word| self.symbols.text(word)))
+        let texts = read.tokens.iter().map(|token| symbols.text(token.word));
+        // A word that is spelt the same may have become a keyword, or ceased to be one.
+        texts.eq(words.iter().map(|&word| self.symbols.text(word)))
+            && Stack::first_error(read.tokens.iter().map(|token| token.word.kind)).is_none()
     }
 
     /// Each with its place in the source.

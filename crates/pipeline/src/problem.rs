@@ -62,6 +62,7 @@ problems! {
     UnexpectedEnd "unexpected-end" Syntax "the program ends too soon"
     MissingToken "missing-token" Syntax "`_` is missing"
     BadQuotes "bad-quotes" Syntax "a string or comment is not marked or escaped properly"
+    NotUnderstood "not-understood" Syntax "`_` is not understood here, and nothing shows that it is a slip"
     OpenComment "open-comment" Syntax "this comment never ends"
     Unbound "unbound" Types "`_` is not bound here"
     Repeated "repeated" Types "`_` is bound twice"
@@ -85,8 +86,14 @@ problems! {
 }
 
 impl Problem {
-    /// Whether it is legal, and so is reported but never repaired.
+    /// Whether a program that has it still compiles, and runs with no error.
     pub fn is_warning(self) -> bool {
+        matches!(self, Problem::OpenComment | Problem::UnfitSend)
+            || self.layer() == Layer::Concurrency
+    }
+
+    /// Whether it is only ever reported.
+    pub(crate) fn has_no_fix(self) -> bool {
         matches!(self, Problem::Race | Problem::OpenComment)
     }
 }

@@ -67,25 +67,63 @@ pub struct Correction {
     pub remaining: Vec<Diagnostic>,
 }
 
+/// Why a repair is only offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// It writes or removes something that nothing in the program vouches for.
+    Guess,
+    /// It supposes more than a slip or two at one place.
+    Dear,
+    /// It leaves errors which suggest that the program is a fragment, or was misread.
+    Partial,
+    /// Another repair is nearly as likely, and means something else.
+    Close,
+}
+
+impl Doubt {
+    /// A name that scripts can rely on.
+    pub fn code(self) -> &'static str {
+        ["guess", "dear", "partial", "close"][self as usize]
+    }
+
+    /// The doubt in words.
+    pub fn message(self) -> &'static str {
+        match self {
+            Doubt::Guess => "nothing in the program shows that it is what was meant",
+            Doubt::Dear => "it changes too much at one place to be a slip",
+            Doubt::Partial => {
+                "it leaves errors, so the program may be a fragment or in another dialect"
+            }
+            Doubt::Close => "another repair is nearly as likely, and means something else",
+        }
+    }
+}
+
 /// Whether a program needed repair, and got it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// The layers that ran found no error.
+    /// The layers that ran found no error, and mended no warning.
     Valid,
     /// There is at least one correction.
     Repaired,
-    /// There are errors, and no correction is likelier than leaving them.
+    /// There are errors, and no correction can be trusted. There may be offers.
     Unrepaired,
 }
 
 /// The answer for one program.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Report {
     /// What is wrong with the input: its first syntax error or, if it parses, all that was found.
     pub diagnostics: Vec<Diagnostic>,
-    /// Best first. There are none for a valid program.
+    /// Best first. There are none for a valid program, or if the best cannot be trusted.
     pub corrections: Vec<Correction>,
+    /// Repairs for a person to judge, best first. Beside corrections there is at most one, which
+    /// adds guesses to the first correction.
+    pub offers: Vec<Correction>,
+    /// Why the first offer is not a correction.
+    pub doubt: Option<Doubt>,
 }
 
 impl Report {

@@ -26,7 +26,6 @@ fn spaced(left: Kind, right: Kind) -> bool {
         right,
         End | CloseParen
             | CloseSquare
-            | CommaParen
             | Comma
             | Semicolon
             | Colon
@@ -39,7 +38,10 @@ fn spaced(left: Kind, right: Kind) -> bool {
     let pair = matches!(
         (left, right),
         (OpenBrace, CloseBrace)
-            | (Var | Set | Bang | BangBang | BangQuery, OpenParen)
+            | (
+                Var | Set | Constructor | Default | Bang | BangBang | BangQuery,
+                OpenParen
+            )
             | (Bundle | BundleRead | BundleWrite | BundleEquiv, OpenBrace)
     );
     !(clings_right || clings_left || pair)

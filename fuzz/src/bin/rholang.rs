@@ -8,7 +8,7 @@ libfuzzer_sys::fuzz_target!(|program: &str| {
     let Ok(report) = Repairer::new(Settings::new(Mode::Accurate)).repair(program) else {
         return;
     };
-    for correction in &report.corrections {
+    for correction in report.corrections.iter().chain(&report.offers) {
         let text = correction.text.trim_start_matches('\u{feff}');
         assert!(repair::parses(text), "{text:?}");
         let mut edited = program.to_owned();

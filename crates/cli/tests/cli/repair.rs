@@ -19,8 +19,75 @@ fn a_file_and_standard_input_get_the_same_repair() {
         project.pipe(&["repair"], broken()),
         project.pipe(&["repair", "-"], broken()),
     ] {
-        assert_eq!((ran.code, &*ran.stdout, &*ran.stderr), (Some(0), GOOD, ""));
+        assert_eq!((ran.code, &*ran.stdout), (Some(0), GOOD));
     }
+}
+
+#[test]
+fn every_change_is_summed_up_and_a_valid_program_gets_no_word() {
+    let project = Project::new();
+    let expected = "\
+<stdin>:3:10: insert `*`: `ack` is a name, used as a process [types]
+<stdin>:4:3: replace `fro` with `for`: `fro` is misspelt [spelling]
+";
+    assert_eq!(
+        project.pipe(&["repair"], broken()).exits(0).stderr,
+        expected
+    );
+    assert_eq!(project.pipe(&["repair"], GOOD).exits(0).stderr, "");
+}
+
+#[test]
+fn a_doubtful_repair_is_offered_with_exit_1() {
+    let (project, program) = (Project::new(), "@0!([1].nth(0, 7))");
+    let ran = project.pipe(&["repair"], program).exits(1);
+    assert_eq!(ran.stdout, "@0!([1].nth(0))");
+    ran.says("<stdin>:1:14: offered: delete `, 7`")
+        .says("only offered, since nothing in the program");
+    let report = project.pipe(&["repair", "--json"], program).exits(1).json();
+    assert_eq!(
+        [
+            &report["outcome"],
+            &report["text"],
+            &report["doubt"],
+            &report["offers"][0]["text"]
+        ],
+        [
+            &json!("unrepaired"),
+            &json!(null),
+            &json!("guess"),
+            &json!("@0!([1].nth(0))")
+        ]
+    );
+    project.write("a.rho", program);
+    let request = "{\"id\":1,\"input\":\"a.rho\"}\n";
+    let served = project
+        .pipe(&["repair", "--serve", "--json"], request)
+        .exits(0)
+        .stdout;
+    let reply: Value = serde_json::from_str(served.lines().last().unwrap()).unwrap();
+    assert_eq!(
+        serde_json::from_str::<Value>(reply["text"].as_str().unwrap()).unwrap(),
+        json!({"candidates": [program, "@0!([1].nth(0))"], "line": 1})
+    );
+}
+
+#[test]
+fn text_that_is_not_understood_is_reported_and_nothing_is_printed() {
+    let ran = Project::new().pipe(&["repair"], "@0!(0xff)").exits(1);
+    assert_eq!(ran.stdout, "");
+    ran.says("error: <stdin>:1:5: `0xff` is not understood");
+}
+
+#[test]
+fn a_program_that_compiles_gets_a_suggestion_and_no_change() {
+    let prize = "new c, get in { c!(1) | contract get(r) = { for (@p <- c) { r!(p) } } }";
+    let ran = Project::new()
+        .pipe(&["repair", "--mode", "accurate"], prize)
+        .exits(0);
+    assert_eq!(ran.stdout, prize);
+    ran.says("warning: <stdin>:1:56: the state in `c` is taken")
+        .says("suggestion: replace `<-` with `<<-`");
 }
 
 #[test]

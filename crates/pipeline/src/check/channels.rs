@@ -41,6 +41,8 @@ pub(crate) struct Use {
     pub(crate) peeks: bool,
     /// A synchronous form, whose messages carry a hidden reply channel.
     pub(crate) replies: bool,
+    /// A call of a method, whose messages also carry the method's name.
+    pub(crate) selects: bool,
 }
 
 impl Use {
@@ -53,6 +55,9 @@ impl Use {
             (Tag::Contract, &[channel, list, _]) | (Tag::Bind, &[list, channel]) => {
                 Some((channel, list, false))
             }
+            (Tag::Agent, &[channel, ..]) => {
+                Some((channel, tree.child(tree.constructor(node)?, 0), false))
+            }
             _ => None,
         }
     }
@@ -61,6 +66,7 @@ impl Use {
         let (channel, list, sends) = Use::parts(tree, node).filter(|_| !scopes.in_pattern(node))?;
         let (arrow, after) = (tree.kind(tree.operator(node)), tree.kind(tree.end(channel)));
         let variable = scopes.binder(unbundled(tree, channel).0)?;
+        let selects = after == Kind::Bang && tree.tag(node) != Tag::Send;
         Some(Use {
             binder: variable,
             variable,
@@ -68,10 +74,29 @@ impl Use {
             channel,
             list,
             sends,
-            persists: matches!(arrow, Kind::Contract | Kind::BangBang | Kind::LessEqual),
+            persists: matches!(
+                arrow,
+                Kind::Contract | Kind::Agent | Kind::BangBang | Kind::LessEqual
+            ),
             peeks: arrow == Kind::Peek,
-            replies: matches!(after, Kind::BangQuery | Kind::QueryBang),
+            replies: selects
+                || arrow == Kind::Agent
+                || matches!(after, Kind::BangQuery | Kind::QueryBang),
+            selects,
         })
+    }
+
+    /// How many values of a message are not written in the list.
+    pub(crate) fn hidden(&self) -> usize {
+        usize::from(self.replies) + usize::from(self.selects)
+    }
+
+    /// Whether a receive has a `where`, and so may refuse a message that fits its patterns.
+    pub(crate) fn is_guarded(&self, tree: &Tree) -> bool {
+        tree.tag(self.node) == Tag::Bind
+            && tree
+                .parent(self.node)
+                .is_some_and(|receipt| tree.kind(tree.end(receipt)) == Kind::Where)
     }
 
     /// Whether a receive's formals end with `...@rest`.
@@ -152,7 +177,9 @@ impl Channels {
             ..Channels::default()
         };
         let loose = channels.loose_variables(tree, scopes);
-        if !(0..ROUNDS).any(|_| !channels.follow(tree, scopes, &loose)) {
+        let settle =
+            |channels: &mut Channels| (0..ROUNDS).any(|_| !channels.follow(tree, scopes, &loose));
+        if !settle(&mut channels) || (channels.open_uncalled(tree) && !settle(&mut channels)) {
             for facts in &mut channels.facts {
                 (facts.foreign, facts.partial, facts.readable, facts.writable) =
                     (true, true, true, true);
@@ -205,6 +232,20 @@ impl Channels {
         (0..followed.len())
             .filter(|&id| followed[id] < scopes.binders[id].uses)
             .collect()
+    }
+
+    /// Lets strangers call the contracts that nothing here calls, and says whether there are any.
+    fn open_uncalled(&mut self, tree: &Tree) -> bool {
+        let mut opened = false;
+        for on_one in self.uses.chunk_by(|a, b| a.binder == b.binder) {
+            if on_one
+                .iter()
+                .all(|used| !used.sends && used.persists && !tree.children(used.list).is_empty())
+            {
+                opened |= raise(&mut self.facts[on_one[0].binder].writable, true);
+            }
+        }
+        opened
     }
 
     /// Takes every message one step further, and says whether anything was learned.

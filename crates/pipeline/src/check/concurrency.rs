@@ -107,7 +107,7 @@ fn lost_cells(analysis: &Analysis, waits: &Waits, binder: BinderId) -> Vec<Fault
     let contract_around = |node| {
         waits
             .guards_of(node)
-            .find(|&guard| tree.tag(guard) == Tag::Contract)
+            .find(|&guard| tree.tag(guard) != Tag::Receipt)
     };
     let maker = contract_around(analysis.scopes.binders[binder].node);
     let passing = |take: &Use| {
@@ -136,6 +136,10 @@ fn hands_out(analysis: &Analysis, maker: NodeId, server: NodeId) -> bool {
         channels,
         ..
     } = analysis;
+    // An agent always answers with its own channel.
+    if tree.tag(server) == Tag::Member {
+        return true;
+    }
     let Some(object) = scopes.binder(core(tree, tree.child(server, 0))) else {
         return false;
     };
@@ -257,10 +261,13 @@ fn race(analysis: &Analysis, binder: BinderId) -> Option<Fault> {
     let once = |uses: &[Use]| uses.len() < 2 && uses.iter().all(|used| !used.persists);
     let loser = if once(sends) {
         rivals(tree, receives, |a, b| {
-            !(a.peeks && b.peeks) && (same(a, b) || takes_any(a) || takes_any(b))
+            !(a.peeks && b.peeks || a.is_guarded(tree) || b.is_guarded(tree))
+                && (same(a, b) || takes_any(a) || takes_any(b))
         })
     } else if once(receives)
-        && receives.first().is_some_and(takes_any)
+        && receives
+            .first()
+            .is_some_and(|only| takes_any(only) && !only.is_guarded(tree))
         && analysis.channels.is_private(binder)
     {
         rivals(tree, sends, |a, b| !same(a, b))

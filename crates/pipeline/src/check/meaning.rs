@@ -93,8 +93,7 @@ fn check_fit(analysis: &Analysis, send: &Use) -> Option<Fault> {
     );
     let facts = &channels.facts[send.variable];
     if let Some(arity) = facts.prints {
-        return (arity != tree.children(send.list).len() + usize::from(send.replies))
-            .then_some(fault);
+        return (arity != tree.children(send.list).len() + send.hidden()).then_some(fault);
     }
     let mut receiver = None;
     for &(channel, _) in &facts.held {
@@ -116,8 +115,8 @@ fn check_fit(analysis: &Analysis, send: &Use) -> Option<Fault> {
 fn fits(analysis: &Analysis, send: &Use, receive: &Use) -> bool {
     let tree = &analysis.tree;
     let (values, patterns) = (tree.children(send.list), tree.children(receive.list));
-    let given = values.len() + usize::from(send.replies);
-    let wanted = patterns.len() + usize::from(receive.replies);
+    let given = values.len() + send.hidden();
+    let wanted = patterns.len() + receive.hidden();
     let enough = if receive.is_open(tree) {
         given + 1 >= wanted
     } else {

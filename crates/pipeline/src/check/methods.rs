@@ -28,15 +28,18 @@ const fn method(
 }
 
 const KEYED: Type = Type::SET.or(Type::MAP);
+const MERGEABLE: Type = KEYED.or(Type::PATH_MAP);
+const TRIE: Type = Type::PATH_MAP.or(Type::ZIPPER);
 const SEQUENCE: Type = Type::TEXT.or(Type::LIST).or(Type::BYTES);
 const COLLECTION: Type = KEYED.or(Type::LIST);
 
-pub(crate) const METHODS: [Method; 23] = [
+pub(crate) const METHODS: [Method; 53] = [
+    // These are RChain's.
     method("add", Type::SET, &[Type::ANY], None),
     method("bytesToHex", Type::BYTES, &[], Some(Type::TEXT)),
     method("contains", KEYED, &[Type::ANY], Some(Type::BOOL)),
     method("delete", KEYED, &[Type::ANY], None),
-    method("diff", KEYED, &[KEYED], None),
+    method("diff", MERGEABLE, &[MERGEABLE], None),
     method("get", Type::MAP, &[Type::ANY], Some(Type::ANY)),
     method(
         "getOrElse",
@@ -69,7 +72,48 @@ pub(crate) const METHODS: [Method; 23] = [
     method("toMap", COLLECTION, &[], Some(Type::MAP)),
     method("toSet", COLLECTION, &[], Some(Type::SET)),
     method("toUtf8Bytes", Type::TEXT, &[], Some(Type::BYTES)),
-    method("union", KEYED, &[KEYED], None),
+    method("union", MERGEABLE, &[MERGEABLE], None),
+    // Today's node adds these.
+    method("ascend", Type::ZIPPER, &[Type::INT], None),
+    method("ascendOne", Type::ZIPPER, &[], None),
+    method("atPath", TRIE, &[Type::ANY], Some(Type::ANY)),
+    method("childCount", TRIE, &[], Some(Type::INT)),
+    method("createPath", TRIE, &[Type::ANY], Some(TRIE)),
+    method("descendFirst", Type::ZIPPER, &[], None),
+    method("descendIndexedBranch", Type::ZIPPER, &[Type::INT], None),
+    method("descendTo", Type::ZIPPER, &[Type::ANY], None),
+    method("dropHead", Type::PATH_MAP, &[Type::INT], None),
+    method("getLeaf", TRIE, &[], Some(Type::ANY)),
+    method("getSubtrie", TRIE, &[], Some(Type::PATH_MAP)),
+    method("graft", TRIE, &[TRIE], Some(TRIE)),
+    method("intersection", Type::PATH_MAP, &[Type::PATH_MAP], None),
+    method("joinInto", TRIE, &[TRIE], Some(TRIE)),
+    method("pathExists", TRIE, &[], Some(Type::BOOL)),
+    method("prunePath", TRIE, &[], Some(TRIE)),
+    method("readZipper", Type::PATH_MAP, &[], Some(Type::ZIPPER)),
+    method(
+        "readZipperAt",
+        Type::PATH_MAP,
+        &[Type::ANY],
+        Some(Type::ZIPPER),
+    ),
+    method("removeBranches", TRIE, &[], Some(TRIE)),
+    method("removeLeaf", TRIE, &[], Some(TRIE)),
+    method("reset", Type::ZIPPER, &[], None),
+    method("restriction", Type::PATH_MAP, &[Type::PATH_MAP], None),
+    method("run", Type::PATH_MAP, &[Type::ANY], None),
+    method("setLeaf", TRIE, &[Type::ANY], Some(TRIE)),
+    method("setSubtrie", Type::ZIPPER, &[Type::ANY], Some(TRIE)),
+    method("toNextSibling", Type::ZIPPER, &[], None),
+    method("toPrevSibling", Type::ZIPPER, &[], None),
+    method("toString", Type::ANY, &[], Some(Type::TEXT)),
+    method("writeZipper", Type::PATH_MAP, &[], Some(Type::ZIPPER)),
+    method(
+        "writeZipperAt",
+        Type::PATH_MAP,
+        &[Type::ANY],
+        Some(Type::ZIPPER),
+    ),
 ];
 
 impl Method {

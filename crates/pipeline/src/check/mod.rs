@@ -4,6 +4,7 @@ mod analysis;
 mod channels;
 mod concurrency;
 mod fault;
+mod fingerprint;
 mod meaning;
 mod methods;
 mod scope;
@@ -15,7 +16,7 @@ pub(crate) use analysis::Analysis;
 pub(crate) use channels::{Channels, PRINTERS, Use};
 pub(crate) use fault::Fault;
 pub(crate) use methods::{METHODS, Method};
-pub(crate) use scope::{BinderId, Scopes, Sort};
+pub(crate) use scope::{BinderId, IMPLICIT, Scopes, Sort};
 pub(crate) use type_set::Type;
 pub(crate) use types::{Types, operands};
 
@@ -32,7 +33,7 @@ impl Analysis {
         } else {
             Layer::Types
         });
-        let scopes = Scopes::of(&tree, symbols.len(), &mut faults);
+        let scopes = Scopes::of(&tree, symbols, &mut faults);
         methods::check_names(&tree, symbols, &mut faults);
         let unused = scopes.binders.iter().filter(|binder| binder.uses == 0);
         let oddness = unused

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::fault::Fault;
 use crate::problem::Problem;
-use crate::syntax::{Kind, NodeId, Tag, Tree, Word};
+use crate::syntax::{Kind, NodeId, Symbols, Tag, Tree, Word};
 
 pub(crate) type BinderId = usize;
 
@@ -16,6 +16,14 @@ pub(crate) enum Sort {
     Name,
     Process,
 }
+
+/// The variables that an agent's members have without declaring them.
+pub(crate) const IMPLICIT: [(&str, Sort); 4] = [
+    ("this", Sort::Name),
+    ("private", Sort::Name),
+    ("return", Sort::Name),
+    ("args", Sort::Process),
+];
 
 pub(crate) struct Binder {
     pub(crate) word: Word,
@@ -39,16 +47,18 @@ pub(crate) struct Scopes {
 }
 
 impl Scopes {
-    pub(crate) fn of(tree: &Tree, symbols: usize, faults: &mut Vec<Fault>) -> Self {
+    pub(crate) fn of(tree: &Tree, symbols: &Symbols, faults: &mut Vec<Fault>) -> Self {
         let scopes = Scopes {
             binders: Vec::new(),
             refers: vec![u32::MAX; tree.len()],
             patterns: vec![false; tree.len()],
         };
-        let (visible, latest) = (vec![None; symbols], vec![None; symbols]);
+        let (visible, latest) = (vec![None; symbols.len()], vec![None; symbols.len()]);
         let tasks = vec![Task::Visit(tree.len() - 1, 0)];
         let mut walk = Walk {
             tree,
+            symbols,
+            agent: 0..0,
             scopes,
             faults,
             visible,
@@ -93,6 +103,9 @@ enum Task {
 
 struct Walk<'a> {
     tree: &'a Tree,
+    symbols: &'a Symbols<'a>,
+    /// The tokens of the members of the latest agent that is in no other.
+    agent: Range<usize>,
     scopes: Scopes,
     faults: &'a mut Vec<Fault>,
     /// For each spelling, its innermost binder in scope, and the last one made.
@@ -123,7 +136,8 @@ impl Walk<'_> {
                     Task::Visit(children[1], group),
                 ]);
             }
-            Tag::New | Tag::Contract | Tag::Case | Tag::For | Tag::Let => {
+            Tag::Agent => self.plan_agent(node, pattern),
+            Tag::New | Tag::Contract | Tag::Member | Tag::Case | Tag::For | Tag::Let => {
                 self.plan_binders(node, pattern);
                 self.tasks.push(Task::Visit(tree.body(node), pattern));
                 self.tasks
@@ -136,24 +150,51 @@ impl Walk<'_> {
         self.tasks[start..].reverse();
     }
 
+    /// Plans an agent, whose members all see the parameters of its constructor.
+    fn plan_agent(&mut self, node: NodeId, pattern: Group) {
+        let (tree, group) = (self.tree, self.group(pattern));
+        let (channel, constructor) = (tree.child(node, 0), tree.constructor(node));
+        let members = tree.end(channel)..tree.end(node);
+        if !self.agent.contains(&members.start) {
+            self.agent = members.clone();
+        }
+        self.tasks.push(Task::Visit(channel, pattern));
+        self.tasks
+            .extend(constructor.map(|member| Task::Visit(tree.child(member, 0), group)));
+        self.tasks.push(Task::Open(group, members));
+        for &member in &tree.children(node)[1..] {
+            let rest = if Some(member) == constructor {
+                tree.body(member)
+            } else {
+                member
+            };
+            self.tasks.push(Task::Visit(rest, pattern));
+        }
+        self.tasks.push(Task::Close(group));
+    }
+
     /// Plans all of a binding form but its body.
     fn plan_binders(&mut self, node: NodeId, pattern: Group) {
         let tree = self.tree;
         let heads = &tree.children(node)[..tree.children(node).len() - 1];
         let mut group = self.group(pattern);
         for (index, &head) in heads.iter().enumerate() {
+            let guarded = tree.kind(tree.end(head)) == Kind::Where;
             match tree.tag(head) {
+                Tag::Guard => self.tasks.push(Task::Visit(head, pattern)),
                 Tag::Declaration => self.bind(head, Sort::Name, group),
                 Tag::Receipt => tree
                     .children(head)
                     .iter()
                     .for_each(|&bind| self.plan_bind(bind, pattern, group)),
                 Tag::Definition => self.plan_bind(head, pattern, group),
-                _ if index + 1 < heads.len() => self.tasks.push(Task::Visit(head, pattern)),
+                _ if index + 1 < heads.len() && !guarded => {
+                    self.tasks.push(Task::Visit(head, pattern))
+                }
                 _ => self.tasks.push(Task::Visit(head, group)),
             }
             let sequential = tree.kind(tree.end(head)) == Kind::Semicolon;
-            if sequential || index + 1 == heads.len() {
+            if tree.tag(head) != Tag::Guard && (sequential || guarded || index + 1 == heads.len()) {
                 self.tasks
                     .push(Task::Open(group, tree.end(head)..tree.end(node)));
             }
@@ -245,7 +286,18 @@ impl Walk<'_> {
     fn refer(&mut self, node: NodeId, sort: Sort) {
         let token = self.tree.end(node) - 1;
         let word = self.tree.words[token];
-        let Some(id) = self.visible[word.id as usize].filter(|_| word != Word::HOLE) else {
+        let known = self.visible[word.id as usize].filter(|_| word != Word::HOLE);
+        let wrong_sort = if sort == Sort::Name {
+            Problem::ProcessAsName
+        } else {
+            Problem::NameAsProcess
+        };
+        if let Some(implicit) = self.implicit(token, known) {
+            self.faults
+                .extend((implicit != sort).then(|| Fault::new(wrong_sort, node, token)));
+            return;
+        }
+        let Some(id) = known else {
             self.faults.push(Fault::new(Problem::Unbound, node, token));
             return;
         };
@@ -253,13 +305,24 @@ impl Walk<'_> {
         let binder = &mut self.scopes.binders[id];
         binder.uses += 1;
         if binder.sort != sort {
-            let problem = if sort == Sort::Name {
-                Problem::ProcessAsName
-            } else {
-                Problem::NameAsProcess
-            };
             self.faults
-                .push(Fault::new(problem, node, token).with(binder.node));
+                .push(Fault::new(wrong_sort, node, token).with(binder.node));
         }
+    }
+
+    /// The sort of the variable at `token` if an agent gives it, and no binder in that agent hides it.
+    fn implicit(&self, token: usize, known: Option<BinderId>) -> Option<Sort> {
+        let inside = |id: BinderId| {
+            self.agent
+                .contains(&self.tree.first(self.scopes.binders[id].node))
+        };
+        if !self.agent.contains(&token) || known.is_some_and(inside) {
+            return None;
+        }
+        let text = self.symbols.text(self.tree.words[token]);
+        IMPLICIT
+            .iter()
+            .find(|implicit| implicit.0 == text)
+            .map(|implicit| implicit.1)
     }
 }

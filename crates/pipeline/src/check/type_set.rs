@@ -20,7 +20,10 @@ impl Type {
     /// An unforgeable name, or a bundle.
     pub(crate) const CHANNEL: Type = Type(1 << 10);
     pub(crate) const PROCESS: Type = Type(1 << 11);
-    pub(crate) const ANY: Type = Type((1 << 12) - 1);
+    pub(crate) const PATH_MAP: Type = Type(1 << 12);
+    /// A place in a path map.
+    pub(crate) const ZIPPER: Type = Type(1 << 13);
+    pub(crate) const ANY: Type = Type((1 << 14) - 1);
     pub(crate) const NUMBER: Type = Type::INT.or(Type::BIG_INT);
 
     pub(crate) const fn or(self, other: Type) -> Type {

@@ -177,6 +177,8 @@ impl Types {
         let child = |index| self.nodes[tree.child(node, index)];
         let operator = || tree.kind(tree.operator(node));
         let found = match tree.tag(node) {
+            // Nodes differ in which of the suffixed numbers they mix, so each goes with any number.
+            Tag::Literal if is_suffixed(tree, symbols, node) => Type::NUMBER,
             Tag::Literal | Tag::Type => Type::of_token(operator()),
             Tag::ProcessVar | Tag::NameVar | Tag::Reference => {
                 scopes.binder(node).map_or(Type::ANY, |id| self.binders[id])
@@ -185,6 +187,7 @@ impl Types {
             Tag::List => Type::LIST,
             Tag::Set => Type::SET,
             Tag::Map => Type::MAP,
+            Tag::PathMap => Type::PATH_MAP,
             Tag::Tuple => Type::TUPLE,
             Tag::Bundle => Type::CHANNEL,
             Tag::Matches => Type::BOOL,
@@ -199,7 +202,7 @@ impl Types {
             Tag::Connective if operator() == Kind::Conjunction && child(0).meets(child(1)) => {
                 child(0).and(child(1))
             }
-            Tag::Send | Tag::For | Tag::New | Tag::Contract => Type::PROCESS,
+            Tag::Send | Tag::For | Tag::New | Tag::Contract | Tag::Agent => Type::PROCESS,
             _ => Type::ANY,
         };
         if found == Type::NONE && matches!(tree.tag(node), Tag::Binary | Tag::Unary | Tag::If) {
@@ -233,6 +236,12 @@ impl Types {
     }
 }
 
+/// Whether a literal is a number that ends with its type.
+fn is_suffixed(tree: &Tree, symbols: &Symbols, literal: NodeId) -> bool {
+    let word = tree.words[tree.first(literal)];
+    word.kind == Kind::Number && symbols.text(word).contains(char::is_alphabetic)
+}
+
 /// The type that a pattern such as `x /\ Int` or `[a ...rest]` gives its variable.
 fn declared_type(tree: &Tree, variable: NodeId) -> Type {
     let Some(parent) = tree.parent(variable) else {
@@ -248,7 +257,7 @@ fn declared_type(tree: &Tree, variable: NodeId) -> Type {
                 Type::ANY
             }
         }
-        (Tag::Rest, _) => Type::LIST.or(Type::SET).or(Type::MAP),
+        (Tag::Rest, _) => Type::LIST.or(Type::SET).or(Type::MAP).or(Type::PATH_MAP),
         _ => Type::ANY,
     }
 }

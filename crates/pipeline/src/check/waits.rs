@@ -9,7 +9,7 @@ use crate::syntax::{Kind, NodeId, Tag};
 const REACH: usize = 64;
 
 pub(super) struct Waits {
-    /// For each node, the nearest receipt or contract that it stands behind.
+    /// For each node, the nearest receipt, contract or agent's member that it stands behind.
     guards: Vec<Option<NodeId>>,
     /// For each fresh channel, the first place that sends on it or passes it on.
     suppliers: Vec<Option<NodeId>>,
@@ -27,7 +27,9 @@ impl Waits {
                 guards[child] = guard;
                 match tree.tag(child) {
                     Tag::Receipt => guard = Some(child),
-                    Tag::Formals if tree.tag(node) == Tag::Contract => guard = Some(node),
+                    Tag::Formals if matches!(tree.tag(node), Tag::Contract | Tag::Member) => {
+                        guard = Some(node)
+                    }
                     _ => {}
                 }
             }
@@ -117,8 +119,8 @@ impl Waits {
     pub(super) fn repeats(&self, analysis: &Analysis, node: NodeId, binder: BinderId) -> bool {
         let tree = &analysis.tree;
         let repeats = |&guard: &NodeId| {
-            tree.tag(guard) == Tag::Contract
-                || tree.kind(tree.operator(tree.child(guard, 0))) == Kind::LessEqual
+            let listens = |&bind: &NodeId| tree.kind(tree.operator(bind)) == Kind::LessEqual;
+            tree.tag(guard) != Tag::Receipt || tree.children(guard).iter().any(listens)
         };
         self.guards_of(node).find(repeats).is_some_and(|server| {
             analysis.scopes.binders[binder]

@@ -1,21 +1,24 @@
 //! Proposals for mending each fault. They need only be plausible: the ranking tries each one.
+//!
+//! A proposal for which the program holds no evidence is marked as a guess, and is never applied.
 
 mod flow;
 mod names;
 mod sorts;
 mod values;
+mod waits;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::check::{Analysis, Fault};
+use crate::check::{Analysis, BinderId, Fault};
 use crate::cost::{self, Cost};
 use crate::patch::{Change, Origin};
 use crate::problem::{Layer, Problem};
 use crate::style::{Style, Vocabulary};
-use crate::syntax::{Kind, NodeId, Source, Symbols, Tree, Word};
+use crate::syntax::{Gap, Kind, NodeId, Source, Symbols, Tree, Word};
 
 /// Changes to make together. Their positions count the tokens of the analysed program.
 pub(crate) type Fix = SmallVec<[Change; 1]>;
@@ -85,6 +88,31 @@ impl<'a> Fixer<'a, '_> {
 
     fn begins_line(&self, token: usize) -> bool {
         matches!(self.origins[token], Origin::Token(at) if self.source.tokens[at as usize].gap.breaks())
+    }
+
+    /// Whether the operator at `token` is written against the word after it, as a prefix would be.
+    fn clings_right(&self, token: usize) -> bool {
+        matches!(self.origins[token], Origin::Token(at) if self.source.tokens[at as usize + 1].gap == Gap::None)
+    }
+
+    /// Whether a private channel is received on, and nothing can send on it.
+    fn is_awaited(&self, channel: BinderId) -> bool {
+        let (receives, sends) = self.analysis.channels.on(channel);
+        !receives.is_empty() && sends.is_empty() && self.analysis.channels.is_private(channel)
+    }
+
+    /// Makes the proposals of `propose`, as guesses unless the program holds `evidence` for them.
+    fn guess_unless(&mut self, evidence: bool, propose: impl FnOnce(&mut Self)) {
+        let first = self.fixes.len();
+        propose(self);
+        for change in self.fixes[first..].iter_mut().flatten() {
+            change.guess |= !evidence;
+        }
+    }
+
+    /// Makes the proposals of `propose`, as guesses.
+    fn guess(&mut self, propose: impl FnOnce(&mut Self)) {
+        self.guess_unless(false, propose);
     }
 
     fn put(&mut self, tokens: Range<usize>, words: &[Word], cost: Cost) {

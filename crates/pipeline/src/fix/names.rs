@@ -1,7 +1,7 @@
 //! Fixes for variables: misspelt, unbound or repeated.
 
 use super::Fixer;
-use crate::check::{BinderId, Fault, PRINTERS, Sort};
+use crate::check::{BinderId, Fault, IMPLICIT, PRINTERS, Sort, Use};
 use crate::cost::{self, Cost};
 use crate::patch::Change;
 use crate::problem::Problem;
@@ -65,7 +65,13 @@ impl Fixer<'_, '_> {
         let names = scopes
             .visible(fault.token)
             .map(|(_, binder)| self.symbols.text(binder.word));
-        let slips = Lexicon::new(names.chain(ATOMS))
+        let in_agent = std::iter::successors(Some(fault.node), |&node| tree.parent(node))
+            .any(|node| tree.tag(node) == Tag::Member);
+        let implicit = IMPLICIT
+            .iter()
+            .filter(|_| in_agent)
+            .map(|implicit| implicit.0);
+        let slips = Lexicon::new(names.chain(implicit).chain(ATOMS))
             .slips(&written, self.distance)
             .into_iter();
         let slips: Vec<_> = slips
@@ -130,14 +136,18 @@ impl Fixer<'_, '_> {
         }
     }
 
-    fn sort_of(&self, node: NodeId) -> Sort {
+    pub(super) fn sort_of(&self, node: NodeId) -> Sort {
         let tree = self.tree();
         let in_name = tree
             .parent(node)
             .is_some_and(|parent| match tree.tag(parent) {
-                Tag::Eval | Tag::Send | Tag::Call | Tag::Bind | Tag::Contract | Tag::Formals => {
-                    true
-                }
+                Tag::Eval
+                | Tag::Send
+                | Tag::Call
+                | Tag::Bind
+                | Tag::Contract
+                | Tag::Agent
+                | Tag::Formals => true,
                 _ => {
                     tree.kind(tree.first(node) + 1) == Kind::Star
                         && tree.tag(node) == Tag::Reference
@@ -195,7 +205,7 @@ impl Fixer<'_, '_> {
     pub(super) fn other_variable(&mut self, node: NodeId, cost: Cost) {
         let token = self.tree().end(node) - 1;
         for (_, word, rank) in self.candidates(token, self.sort_of(node)) {
-            self.put_plain(token..token + 1, &[word], cost + rank);
+            self.guess(|this| this.put_plain(token..token + 1, &[word], cost + rank));
         }
     }
 
@@ -209,7 +219,8 @@ impl Fixer<'_, '_> {
             .filter(|(_, binder)| binder.uses == 0)
             .take(CHOICES)
             .collect();
-        let otherwise = cost + if unused.is_empty() { 0.0 } else { 6.0 };
+        let all_used = unused.is_empty();
+        let otherwise = cost + if all_used { 0.0 } else { 6.0 };
         self.other_variable(node, otherwise);
         for ((id, binder), rank) in unused.into_iter().zip([0.0, 0.5, 0.8, 1.0, 1.2]) {
             // One of the other sort is a second mistake, which is likely if its binder looks wrong.
@@ -232,7 +243,10 @@ impl Fixer<'_, '_> {
                 true => otherwise - 3.0,
                 false => otherwise + 1.5,
             };
-            self.put_plain(token..token + 1, &[Kind::Nil.into()], cost);
+            let is_wildcard = self.tree().kind(token) == Kind::Wildcard;
+            self.guess_unless(is_wildcard && (compared || all_used), |this| {
+                this.put_plain(token..token + 1, &[Kind::Nil.into()], cost);
+            });
         }
     }
 
@@ -274,7 +288,7 @@ impl Fixer<'_, '_> {
         }
         let sort = self.sort_of(fault.node);
         if sort == Sort::Name || tree.kind(fault.token.wrapping_sub(1)) == Kind::At {
-            self.declare(fault.node, word);
+            self.declare(fault.node, &[word]);
             self.declare_respelled(fault, &written);
         }
         // Several free names, or one in capitals, are the mark of a fragment or a template.
@@ -284,7 +298,11 @@ impl Fixer<'_, '_> {
             .iter()
             .filter(|other| other.problem == Problem::Unbound);
         let meant = free.any(|other| tree.words[other.token] != word)
-            || written.starts_with(char::is_uppercase);
+            || written.starts_with(char::is_uppercase)
+            || sort == Sort::Name
+                && scopes
+                    .visible(fault.token)
+                    .all(|(_, binder)| binder.uses > 0);
         let doubt = if meant { cost::FAULT } else { 0.0 };
         self.other_variable(
             fault.node,
@@ -299,11 +317,10 @@ impl Fixer<'_, '_> {
                 .filter(|other| other.1.word == binder.word)
                 .count()
                 > 1;
-            self.replace(
-                tree.first(binder.node),
-                word,
-                cost::SLIP + if hides { 6.0 } else { 10.0 + doubt },
-            );
+            let cost = cost::SLIP + if hides { 6.0 } else { 10.0 + doubt };
+            self.guess_unless(hides, |this| {
+                this.replace(tree.first(binder.node), word, cost)
+            });
         }
     }
 
@@ -322,15 +339,35 @@ impl Fixer<'_, '_> {
         };
         let cost = cost - self.odder(words[fault.token], meant);
         let first = self.fixes.len();
-        self.declare(fault.node, meant);
+        self.declare(fault.node, &[meant, words[fault.token]]);
         for fix in &mut self.fixes[first..] {
             fix.push(Change::plain(fault.token..fault.token + 1, &[meant], cost));
         }
     }
 
-    /// Adds `word` to one of the `new`s around `node`, with its URI if it is one of the system's.
-    fn declare(&mut self, node: NodeId, word: Word) {
+    /// Whether a new channel for the free name with these `spellings` would only be sent on, or
+    /// only be waited on. Such a name comes from outside, and declaring it would hide that.
+    fn would_hang(&self, spellings: &[Word]) -> bool {
         let tree = self.tree();
+        let mentions = (self.analysis.faults.iter()).filter(|free| {
+            free.problem == Problem::Unbound && spellings.contains(&tree.words[free.token])
+        });
+        let mut directions = mentions.map(|free| {
+            let mut above =
+                std::iter::successors(Some(free.node), |&node| tree.parent(node)).skip(1);
+            let user = above
+                .find(|&node| !matches!(tree.tag(node), Tag::Quote | Tag::Eval | Tag::Block))?;
+            let (channel, _, sends) = Use::parts(tree, user)?;
+            tree.contains(channel, free.node).then_some(sends)
+        });
+        let first = directions.next().flatten();
+        first.is_some() && directions.all(|direction| direction == first)
+    }
+
+    /// Adds the first of a name's `spellings` to one of the `new`s around `node`, with its URI if
+    /// it is one of the system's.
+    fn declare(&mut self, node: NodeId, spellings: &[Word]) {
+        let (tree, word) = (self.tree(), spellings[0]);
         let mut words = vec![Kind::Comma.into(), word];
         let uri = format!("`rho:io:{}`", self.symbols.text(word));
         let system = PRINTERS.iter().any(|printer| printer.0 == uri);
@@ -341,11 +378,16 @@ impl Fixer<'_, '_> {
                 Kind::CloseParen.into(),
             ]);
         }
-        let doubt = if system || self.style.occurrences(word) > 1 {
-            0.0
-        } else {
-            4.0
-        };
+        let hangs = !system && self.would_hang(spellings);
+        let is_served = tree
+            .parent(node)
+            .is_some_and(|user| matches!(tree.tag(user), Tag::Contract | Tag::Agent));
+        // A contract that nobody here calls waits in vain too, but may only be unfinished.
+        if hangs && !is_served {
+            return;
+        }
+        let is_used_again = self.style.occurrences(word) > 1;
+        let doubt = if system || is_used_again { 0.0 } else { 4.0 };
         let ancestors = std::iter::successors(Some(node), |&node| tree.parent(node));
         let mut news: Vec<_> = ancestors
             .filter(|&node| tree.tag(node) == Tag::New)
@@ -355,7 +397,17 @@ impl Fixer<'_, '_> {
         }
         for (new, rank) in news.into_iter().zip([0.0, 2.0, 3.0]) {
             let end = tree.first(tree.body(new)) - 1;
-            self.put_plain(end..end, &words, cost::CONFUSED + 1.0 + rank + doubt);
+            let has_comma = tree.kind(end - 1) == Kind::Comma;
+            self.guess_unless(
+                !hangs && (system || is_used_again || spellings.len() > 1),
+                |this| {
+                    this.put_plain(
+                        end..end,
+                        &words[usize::from(has_comma)..],
+                        cost::CONFUSED + 1.0 + rank + doubt,
+                    );
+                },
+            );
         }
     }
 
@@ -397,13 +449,14 @@ impl Fixer<'_, '_> {
                 self.replace(tree.first(twin), word, base + 3.5);
             }
         }
-        self.replace(fault.token, Kind::Wildcard, base + 3.0);
+        self.guess(|this| this.replace(fault.token, Kind::Wildcard, base + 3.0));
         let item = tree
             .parent(fault.node)
             .filter(|&parent| tree.tag(parent) == Tag::Quote)
             .unwrap_or(fault.node);
         if !hole {
-            self.remove_item(item, cost::CONFUSED);
+            let is_redundant = tree.tag(item) == Tag::Declaration && tree.tokens(item).len() == 1;
+            self.guess_unless(is_redundant, |this| this.remove_item(item, cost::CONFUSED));
         }
     }
 }

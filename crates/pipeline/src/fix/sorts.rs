@@ -109,7 +109,9 @@ impl Fixer<'_, '_> {
     pub(super) fn wrong_sort(&mut self, fault: &Fault) {
         let (tree, scopes) = (self.tree(), &self.analysis.scopes);
         let Some(id) = scopes.binder(fault.node) else {
-            return;
+            // An agent gives this variable, so only its use can be wrong.
+            let flip = self.flip(fault.token, self.sort_of(fault.node), cost::SLIP);
+            return self.fixes.push([flip].into());
         };
         let (binder, token) = (&scopes.binders[id], fault.token);
         let used_as = if binder.sort == Sort::Name {

@@ -58,10 +58,17 @@ impl Fixer<'_, '_> {
             return self.other_method(fault, 0.0);
         }
         let methods = Lexicon::new(METHODS.iter().map(|method| method.name));
-        for (name, cost) in methods.slips(self.symbols.text(word), self.distance) {
+        let written = self.symbols.text(word).to_owned();
+        // The method may be one that the engine does not know, so most of the word must be right.
+        let near = methods.within(&written, written.len().div_ceil(4));
+        for (name, cost) in methods.slips(&written, self.distance) {
             let meant = self.symbols.intern(Kind::Var, name);
             let fits = Method::named(name).is_some_and(|method| self.suits(method, fault.node));
-            self.replace(fault.token, meant, cost + if fits { 0.0 } else { 3.0 });
+            let is_slip =
+                near.iter().any(|near| near.0 == name) || self.style.occurrences(meant) > 0;
+            self.guess_unless(fits && is_slip, |this| {
+                this.replace(fault.token, meant, cost + if fits { 0.0 } else { 3.0 });
+            });
         }
     }
 
@@ -81,15 +88,12 @@ impl Fixer<'_, '_> {
             let word = self.symbols.intern(Kind::Var, method.name);
             let familiar = self.style.occurrences(word) > 0;
             if self.suits(method, fault.node) && (synonym || familiar || base == 0.0) {
-                self.replace(
-                    fault.token,
-                    word,
-                    if synonym {
-                        cost::SLIP
-                    } else {
-                        base + if familiar { 0.0 } else { 2.0 }
-                    },
-                );
+                let cost = if synonym {
+                    cost::SLIP
+                } else {
+                    base + if familiar { 0.0 } else { 2.0 }
+                };
+                self.guess_unless(synonym, |this| this.replace(fault.token, word, cost));
             }
         }
     }
@@ -119,12 +123,18 @@ impl Fixer<'_, '_> {
                 } else {
                     2.5 * tree.tokens(item).len() as Cost
                 };
-                self.remove_item(item, cost::CONFUSED + size + if last { 0.0 } else { 3.0 });
+                let says_nothing = last && self.words(item) == [Kind::Nil.into()];
+                self.guess_unless(doubled || says_nothing, |this| {
+                    this.remove_item(item, cost::CONFUSED + size + if last { 0.0 } else { 3.0 });
+                });
             }
         } else if items.len() + 1 == wanted {
             for &item in items.iter().filter(|&&item| tree.tag(item) == Tag::Binary) {
-                self.insert(tree.operator(item), Kind::Comma, cost::SLIP);
-                self.replace(tree.operator(item), Kind::Comma, cost::REPLACED);
+                let operator = tree.operator(item);
+                self.guess_unless(self.clings_right(operator), |this| {
+                    this.insert(operator, Kind::Comma, cost::SLIP)
+                });
+                self.guess(|this| this.replace(operator, Kind::Comma, cost::REPLACED));
             }
             let close = tree.end(list) - 1;
             let comma = !items.is_empty() && tree.kind(close - 1) != Kind::Comma;
@@ -140,12 +150,14 @@ impl Fixer<'_, '_> {
                 );
             };
             for (_, word, cost) in self.candidates(close, Sort::Process).into_iter().take(3) {
-                add(self, &[word], cost);
+                self.guess(|this| add(this, &[word], cost));
             }
-            for (_, word, cost) in self.candidates(close, Sort::Name).into_iter().take(3) {
-                add(self, &[Kind::Star.into(), word], cost);
+            for (id, word, cost) in self.candidates(close, Sort::Name).into_iter().take(3) {
+                self.guess_unless(self.is_awaited(id), |this| {
+                    add(this, &[Kind::Star.into(), word], cost)
+                });
             }
-            add(self, &[Kind::Number.into()], 2.0);
+            self.guess(|this| add(this, &[Kind::Number.into()], 2.0));
         }
     }
 
@@ -158,7 +170,12 @@ impl Fixer<'_, '_> {
             (Tag::ProcessVar, _) => self.other_variable(node, cost::SLIP + 9.0),
             (Tag::Literal, Kind::Number | Kind::True | Kind::False) => {
                 let quoted = self.symbols.intern(Kind::Text, format!("\"{text}\""));
-                self.replace(token, quoted, cost::CONFUSED + 4.0);
+                let is_joined = [token.wrapping_sub(1), token + 1]
+                    .iter()
+                    .any(|&at| tree.kind(at) == Kind::PlusPlus);
+                self.guess_unless(is_joined, |this| {
+                    this.replace(token, quoted, cost::CONFUSED + 4.0)
+                });
             }
             (Tag::Literal, Kind::Text) => {
                 let inner = &text[1..text.len() - 1];
@@ -169,7 +186,9 @@ impl Fixer<'_, '_> {
                     _ => self.symbols.variable(inner),
                 };
                 if let Some(word) = word {
-                    self.replace(token, word, cost::SLIP);
+                    self.guess_unless(word.kind != Kind::Var, |this| {
+                        this.replace(token, word, cost::SLIP)
+                    });
                 }
             }
             _ => {}
@@ -192,11 +211,11 @@ impl Fixer<'_, '_> {
                     .iter()
                     .any(|word| style.contains(&word.kind));
                 let usual = !matches!(b, Kind::AndAnd | Kind::OrOr);
-                self.put_plain(
-                    token..token + 1,
-                    &[b.into()],
-                    cost::SLIP + 1.0 - f32::from(familiar) - 0.5 * f32::from(usual),
-                );
+                let cost = cost::SLIP + 1.0 - f32::from(familiar) - 0.5 * f32::from(usual);
+                let is_sign = [a, b].contains(&Kind::Not) && [a, b].contains(&Kind::Minus);
+                self.guess_unless(!is_sign, |this| {
+                    this.put_plain(token..token + 1, &[b.into()], cost)
+                });
             }
         }
     }
@@ -208,21 +227,23 @@ impl Fixer<'_, '_> {
             if operands(operator, left, right) != Type::NONE
                 && (operator != Kind::Equal || left.meets(right))
             {
-                self.replace(fault.token, operator, cost::REPLACED + 1.0);
+                self.guess(|this| this.replace(fault.token, operator, cost::REPLACED + 1.0));
             }
         }
         let wanted = self.has_room(fault.node) == Some(true);
         let list = self
             .list_around(fault.node)
             .map(|list| self.tree().tag(list));
-        if wanted || matches!(list, Some(Tag::List | Tag::Set | Tag::Tuple)) {
-            self.insert(fault.token, Kind::Comma, cost::SLIP);
+        if wanted || matches!(list, Some(Tag::List | Tag::Set | Tag::PathMap | Tag::Tuple)) {
+            self.guess_unless(self.clings_right(fault.token), |this| {
+                this.insert(fault.token, Kind::Comma, cost::SLIP)
+            });
         }
         if wanted {
-            self.replace(fault.token, Kind::Comma, cost::REPLACED);
+            self.guess(|this| this.replace(fault.token, Kind::Comma, cost::REPLACED));
         }
         if [left, right].contains(&Type::PROCESS) {
-            self.replace(fault.token, Kind::Bar, cost::REPLACED);
+            self.guess(|this| this.replace(fault.token, Kind::Bar, cost::REPLACED));
         }
     }
 
@@ -257,12 +278,14 @@ impl Fixer<'_, '_> {
                 self.retype(right);
             }
             (Tag::Unary, &[operand]) => {
-                self.put_plain(fault.token..fault.token + 1, &[], cost::STRAY);
+                self.guess(|this| this.put_plain(fault.token..fault.token + 1, &[], cost::STRAY));
                 self.retype(operand);
             }
             (Tag::If, &[condition, ..]) if tree.tag(condition) == Tag::Binary => {
                 for operator in [Kind::Equal, Kind::Less, Kind::Greater] {
-                    self.replace(tree.operator(condition), operator, cost::REPLACED);
+                    self.guess(|this| {
+                        this.replace(tree.operator(condition), operator, cost::REPLACED)
+                    });
                 }
             }
             (_, children) => self.retype(fault.other.unwrap_or(children[0])),
@@ -270,8 +293,12 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn stray_connective(&mut self, fault: &Fault) {
+        self.sibling_operators(fault.token);
+        self.guess(|this| this.remove_connective(fault));
+    }
+
+    fn remove_connective(&mut self, fault: &Fault) {
         let (tree, token) = (self.tree(), fault.token);
-        self.sibling_operators(token);
         match (tree.tag(fault.node), tree.children(fault.node)) {
             (Tag::Connective, &[left, right]) => {
                 self.put_plain(

@@ -96,18 +96,42 @@ impl<'a, 's> Drafts<'a, 's> {
         (self.drafts, self.causes)
     }
 
+    pub(crate) fn source(&self) -> &'a Source<'a> {
+        self.source
+    }
+
+    pub(crate) fn style(&self) -> &'a Style<'a> {
+        self.style
+    }
+
+    /// The fault that `change` mends, unless it mends a syntax error.
+    pub(crate) fn cause(&self, change: &Change) -> Option<Finding> {
+        change.fault.map(|index| self.causes[index])
+    }
+
+    /// Allows a few more analyses, so that a search which used all its steps can still be judged.
+    pub(super) fn reserve(&mut self, analyses: usize) {
+        self.steps = self.steps.max(analyses * (self.source.tokens.len() + 8));
+    }
+
+    /// A hash of what a draft means, if there are steps left to find it.
+    pub(crate) fn fingerprint(&mut self, draft: usize) -> Option<u64> {
+        let patch = self.drafts[draft].patch.clone();
+        Some(self.analyse(&patch)?.0.fingerprint())
+    }
+
     /// How many drafts a level may keep. It narrows as the budget of steps runs down.
     pub(super) fn width(&self) -> usize {
         let share = self.steps / (budget(self.source, self.settings) / 8);
         (1 + self.settings.beam.div_ceil(8) * share / 7).min(self.steps / self.source.tokens.len())
     }
 
-    pub(super) fn after(&mut self, from: usize, step: &Step, layout: Cost) -> Option<usize> {
+    pub(crate) fn after(&mut self, from: usize, step: &Step, layout: Cost) -> Option<usize> {
         self.make(self[from].patch.after(step)?, self[from].layout + layout)
     }
 
     /// What `step` adds to a draft's cost before the later layers have their say.
-    pub(super) fn excess(&self, from: usize, step: &Step) -> Option<Cost> {
+    pub(crate) fn excess(&self, from: usize, step: &Step) -> Option<Cost> {
         Some(self.style.cost(&self[from].patch.after(step)?) - self.style.cost(&self[from].patch))
     }
 
@@ -239,7 +263,7 @@ fn penalties(findings: &[Finding]) -> (Cost, Cost) {
     let price = |finding: &Finding| {
         let again = !seen.insert((finding.problem, finding.subject));
         match finding.problem {
-            problem if problem.is_warning() => (1.0, 1.0),
+            problem if problem.has_no_fix() => (1.0, 1.0),
             _ if finding.subject == Word::HOLE => (cost::FAULT / 2.0, 2.0),
             // One fix may mend them all, and a free name that is used again may well be meant.
             Problem::Unbound if again => (4.0, 1.0),
@@ -296,6 +320,7 @@ fn step_for(fix: &Fix, patch: &Patch, origins: &[Origin], source: &Source) -> St
             cost,
             layer,
             fault,
+            guess: change.guess || absorbed.iter().any(|old| old.guess),
             plain: change.plain && absorbed.iter().all(|old| old.plain),
         };
         step.undo.extend(absorbed.into_iter().cloned());

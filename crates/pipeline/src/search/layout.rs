@@ -130,7 +130,11 @@ impl Layout {
             let anchors = [self.line, statement.min(self.line)];
             self.outer.push(self.frame);
             self.frame = Frame {
-                closer: Kind::CLOSERS[family],
+                closer: if kind == Kind::OpenPath {
+                    Kind::ClosePath
+                } else {
+                    Kind::CLOSERS[family]
+                },
                 anchors,
                 inner: UNSET,
                 block: false,

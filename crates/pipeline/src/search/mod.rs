@@ -11,4 +11,4 @@ mod walker;
 pub(crate) use beam::{Parses, make_parse};
 pub(crate) use drafts::{Draft, Drafts, Finding};
 pub(crate) use quotes::{Requote, requote};
-pub(crate) use rank::rank;
+pub(crate) use rank::{Ranking, rank};

@@ -113,13 +113,6 @@ impl Options<'_> {
             if pair[0] != pair[1] {
                 changes.push(Change::new(at..at + 2, &pair, cost::SWAPPED));
             }
-            if next == Kind::CommaParen {
-                changes.push(Change::new(
-                    at..at + 2,
-                    &[Kind::Comma.into(), pair[1], Kind::CloseParen.into()],
-                    cost::SWAPPED,
-                ));
-            }
             self.joins(at, &mut changes);
         }
         self.respellings(at, &mut changes);

@@ -20,6 +20,13 @@ pub(crate) struct Requote {
     pub(crate) text: String,
 }
 
+impl Requote {
+    /// Whether it makes plain text of an escape, which another dialect may know.
+    pub(crate) fn alters_string(&self) -> bool {
+        self.text == "\\"
+    }
+}
+
 /// The program with its strings mended, and the edits, if any string is amiss.
 pub(crate) fn requote(source: &Source) -> Option<(String, Vec<Requote>)> {
     let mut line = suspect(source, 0)?;
@@ -120,6 +127,11 @@ fn best_edit(text: &str, line: &Range<usize>) -> Option<Requote> {
         for (index, &open) in marks.iter().enumerate() {
             for &close in &marks[index + 1..] {
                 let inside = &written[open + 1..close];
+                // Only an apostrophe, which a letter follows, is taken into the string.
+                let mut after_marks = inside.split(written_as).skip(1);
+                if after_marks.any(|after| !after.starts_with(char::is_alphabetic)) {
+                    break;
+                }
                 let cost =
                     if (meant == '`') == (inside.starts_with("rho:") && !inside.contains(' ')) {
                         -2.0

@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 
 use super::Parses;
 use super::drafts::{Draft, Drafts, Finding};
-use crate::Settings;
 use crate::cost::{self, Cost};
 use crate::patch::Step;
 use crate::problem::{Layer, Problem};
@@ -26,6 +25,8 @@ const ODDNESS: Cost = 4.0;
 const MOST_FAULTS: usize = 1000;
 /// The most faults that are taken up.
 const LEVELS: usize = 200;
+/// This many analyses are kept back for judging the best draft.
+const JUDGING: usize = 12;
 
 /// A draft, and the faults of it that are given up.
 #[derive(Clone)]
@@ -40,7 +41,6 @@ type Alternative = (Step, Cost, Cost);
 
 struct Ranker<'r, 'a, 's> {
     drafts: &'r mut Drafts<'a, 's>,
-    settings: &'r Settings,
     alternatives: Vec<Alternative>,
     /// The states already taken up. A fix may lead back to one, which must not be mended again.
     expanded: FxHashSet<(usize, Vec<Finding>)>,
@@ -57,21 +57,40 @@ fn urgency(problem: Problem) -> (usize, usize) {
     (stage, problem as usize)
 }
 
-/// Makes drafts from `parses`. Returns them best first, and the id from which on they are runners-up.
-pub(crate) fn rank(
-    drafts: &mut Drafts,
-    parses: Parses,
-    settings: &Settings,
-) -> (Vec<usize>, usize) {
-    let Some(first) = drafts.make(parses.best, 0.0) else {
-        return (Vec::new(), 0);
-    };
+/// The best draft, and the ways to its runners-up.
+pub(crate) struct Ranking {
+    pub(crate) best: usize,
+    /// Steps from the best draft, with what each adds in layout. The likelier come first.
+    pub(crate) alternatives: Vec<(Step, Cost)>,
+}
+
+impl Ranking {
+    /// The draft `first`, and then the dearer ones in order, with enough made for `top` repairs.
+    pub(crate) fn order(&self, drafts: &mut Drafts, first: usize, top: usize) -> Vec<usize> {
+        let wanted = if top > 1 { top.saturating_mul(6) } else { 0 };
+        for (step, layout) in self.alternatives.iter().take(wanted) {
+            drafts.after(first, step, *layout);
+        }
+        let mut ranked: Vec<_> = (0..drafts.len())
+            .filter(|&id| id != first && drafts[id].cost >= drafts[first].cost)
+            .collect();
+        ranked.sort_by(|&a, &b| drafts[a].cost.total_cmp(&drafts[b].cost));
+        ranked.insert(0, first);
+        ranked
+    }
+}
+
+/// Makes drafts from `parses`, and finds the best.
+pub(crate) fn rank(drafts: &mut Drafts, parses: Parses) -> Option<Ranking> {
+    let first = drafts.make(parses.best, 0.0)?;
     if drafts[first].findings.len() > MOST_FAULTS {
-        return (vec![first], drafts.len());
+        return Some(Ranking {
+            best: first,
+            alternatives: Vec::new(),
+        });
     }
     let mut ranker = Ranker {
         drafts,
-        settings,
         alternatives: Vec::new(),
         expanded: FxHashSet::default(),
     };
@@ -87,16 +106,20 @@ pub(crate) fn rank(
         }
     }
     let best = ranker.reconsider();
-    let runners_up = ranker.drafts.len();
-    if settings.top > 1 {
-        ranker.runners_up(best, &parses.others);
+    ranker.drafts.reserve(JUDGING);
+    let mut alternatives = ranker.alternatives;
+    for (step, layout) in parses.others {
+        let excess = drafts.excess(best, &step);
+        alternatives.extend(excess.map(|excess| (step, layout, excess + layout)));
     }
-    let mut ranked: Vec<_> = (0..drafts.len())
-        .filter(|&id| id != best && drafts[id].cost >= drafts[best].cost)
-        .collect();
-    ranked.sort_by(|&a, &b| drafts[a].cost.total_cmp(&drafts[b].cost));
-    ranked.insert(0, best);
-    (ranked, runners_up)
+    alternatives.sort_by(|a, b| a.2.total_cmp(&b.2));
+    let alternatives = alternatives
+        .into_iter()
+        .map(|(step, layout, _)| (step, layout));
+    Some(Ranking {
+        best,
+        alternatives: alternatives.collect(),
+    })
 }
 
 impl Ranker<'_, '_, '_> {
@@ -198,7 +221,7 @@ impl Ranker<'_, '_, '_> {
         self.expanded.insert((state.draft, state.abandoned.clone()));
         let findings = self.drafts[state.draft].findings.iter().enumerate();
         let open = findings
-            .filter(|(_, fault)| !fault.problem.is_warning() && !state.abandoned.contains(fault));
+            .filter(|(_, fault)| !fault.problem.has_no_fix() && !state.abandoned.contains(fault));
         let Some((index, &fault)) = open.min_by_key(|(_, fault)| urgency(fault.problem)) else {
             return Vec::new();
         };
@@ -234,23 +257,5 @@ impl Ranker<'_, '_, '_> {
             }
         }
         self.best()
-    }
-
-    fn runners_up(&mut self, best: usize, others: &[(Step, Cost)]) {
-        self.alternatives.sort_by(|a, b| a.2.total_cmp(&b.2));
-        let wanted = self.settings.top.saturating_mul(3);
-        let merged = self
-            .alternatives
-            .iter()
-            .map(|(step, layout, _)| (step, layout))
-            .take(wanted);
-        for (step, layout) in merged.chain(
-            others
-                .iter()
-                .map(|(step, layout)| (step, layout))
-                .take(wanted),
-        ) {
-            self.drafts.after(best, step, *layout);
-        }
     }
 }

@@ -50,7 +50,7 @@ fn habits_of(program: &str) -> Option<BTreeMap<String, Vec<u32>>> {
         count(format!("run {}", run.join(" ")), 0, 1);
         count(format!("gap {}", run[2..].join(" ")), token.gap as usize, 5);
     }
-    let scopes = Scopes::of(&tree, symbols.len(), &mut Vec::new());
+    let scopes = Scopes::of(&tree, &symbols, &mut Vec::new());
     let words = scopes.binders.iter().flat_map(|binder| {
         parts(symbols.text(binder.word))
             .map(|part| (part, usize::from(binder.sort == Sort::Process)))

@@ -13,22 +13,28 @@ pub(crate) enum Tag {
     Declaration,
     /// (channel, arguments)
     Send,
-    /// A synchronous send: (channel, arguments, continuation?)
+    /// A synchronous send, perhaps to a method: (channel, arguments, continuation?)
     Call,
     Arguments,
     /// (channel, formals, body)
     Contract,
-    /// A `for` or a branch of a `select`: (receipts.., body)
+    /// (channel, members..)
+    Agent,
+    /// A constructor, method or default of an agent: (formals, body)
+    Member,
+    /// A `for` or a branch of a `select`: (receipts and their guards.., body)
     For,
     /// The binds of one join.
     Receipt,
     /// (formals, channel, arguments?)
     Bind,
     Formals,
+    /// The condition after `where`.
+    Guard,
     Select,
     /// (subject, cases..)
     Match,
-    /// (pattern, body)
+    /// (pattern, guard?, body)
     Case,
     Bundle,
     /// (definitions.., body)
@@ -52,6 +58,7 @@ pub(crate) enum Tag {
     List,
     Set,
     Map,
+    PathMap,
     Tuple,
     Rest,
     ProcessVar,

@@ -9,12 +9,15 @@ pub(crate) fn scan(text: &str) -> (Kind, usize) {
         [] => Some((Kind::End, 0)),
         [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'\'', ..] => Some(word(text)),
         [0xc3, ..] if text.starts_with(is_in_word) => Some(word(text)),
-        [b'0'..=b'9', ..] => Some((
-            Kind::Number,
-            bytes.iter().take_while(|b| b.is_ascii_digit()).count(),
-        )),
-        [b'"', ..] => quoted(bytes, b"\"\\nt").map(|len| (Kind::Text, len)),
-        [b'`', ..] => quoted(bytes, b"`\\").map(|len| (Kind::Uri, len)),
+        [b'0'..=b'9', ..] => Some((Kind::Number, suffixed(bytes).unwrap_or(digits(bytes)))),
+        [b'.', b'0'..=b'9', ..] => {
+            Some(suffixed(bytes).map_or((Kind::Dot, 1), |len| (Kind::Number, len)))
+        }
+        [b'"', ..] => quoted(bytes, b"\"\\nrt0123456789").map(|len| (Kind::Text, len)),
+        // Today's dialect has no escapes in a URI, so there a backslash may stand before anything.
+        [b'`', ..] => quoted(bytes, b"`\\")
+            .or_else(|| Some(text[1..].find('`')? + 2))
+            .map(|len| (Kind::Uri, len)),
         _ => mark(bytes).map(|kind| (kind, kind.text().len())),
     };
     found.unwrap_or_else(|| (Kind::Junk, text.chars().next().map_or(0, char::len_utf8)))
@@ -42,6 +45,32 @@ pub(super) fn word(text: &str) -> (Kind, usize) {
     (kind, kind.text().len())
 }
 
+fn digits(bytes: &[u8]) -> usize {
+    bytes.iter().take_while(|b| b.is_ascii_digit()).count()
+}
+
+/// The length of a number that ends with its type, such as `7u8`, `2n`, `1.5e3f64` or `1.50p2`.
+fn suffixed(bytes: &[u8]) -> Option<usize> {
+    let after_digits = |at: usize| at + digits(&bytes[at..]);
+    let whole = digits(bytes);
+    let fraction = match bytes[whole..] {
+        [b'n' | b'r', ..] => return Some(whole + 1),
+        [b'i' | b'u', b'1'..=b'9', ..] => return Some(after_digits(whole + 1)),
+        [b'.', ..] => after_digits(whole + 1),
+        _ => whole,
+    };
+    let exponent = match bytes[fraction..] {
+        [b'p', b'0'..=b'9', ..] => return Some(after_digits(fraction + 1)),
+        [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+            after_digits(fraction + 2)
+        }
+        _ => fraction,
+    };
+    let mut widths = ["f32", "f64", "f128", "f256"].into_iter();
+    let width = widths.find(|width| bytes[exponent..].starts_with(width.as_bytes()))?;
+    Some(exponent + width.len())
+}
+
 fn quoted(bytes: &[u8], escapes: &[u8]) -> Option<usize> {
     let mut at = 1;
     loop {
@@ -56,13 +85,14 @@ fn quoted(bytes: &[u8], escapes: &[u8]) -> Option<usize> {
 
 fn mark(bytes: &[u8]) -> Option<Kind> {
     Some(match bytes {
+        [b'{', b'|', ..] => Kind::OpenPath,
+        [b'|', b'}', ..] => Kind::ClosePath,
         [b'{', ..] => Kind::OpenBrace,
         [b'}', ..] => Kind::CloseBrace,
         [b'(', ..] => Kind::OpenParen,
         [b')', ..] => Kind::CloseParen,
         [b'[', ..] => Kind::OpenSquare,
         [b']', ..] => Kind::CloseSquare,
-        [b',', b')', ..] => Kind::CommaParen,
         [b',', ..] => Kind::Comma,
         [b';', ..] => Kind::Semicolon,
         [b':', ..] => Kind::Colon,

@@ -120,6 +120,12 @@ impl Tree {
         }
     }
 
+    /// The constructor among the members of an agent.
+    pub(crate) fn constructor(&self, agent: NodeId) -> Option<NodeId> {
+        let mut members = self.children(agent).iter().copied();
+        members.find(|&member| self.kind(self.first(member)) == Kind::Constructor)
+    }
+
     /// `node` without the braces or parentheses around it.
     pub(crate) fn bare(&self, mut node: NodeId) -> NodeId {
         while self.tag(node) == Tag::Block {

@@ -21,6 +21,30 @@ impl Kind {
         self >= Kind::OpenBrace
     }
 
+    /// Whether the word is a keyword only in some places, and a variable in all others.
+    pub(crate) fn is_contextual(self) -> bool {
+        (Kind::Where..=Kind::Private).contains(&self)
+    }
+
+    /// Whether the token computes with values, or combines patterns.
+    pub(crate) fn is_operator(self) -> bool {
+        self >= Kind::Equal
+            || matches!(
+                self,
+                Kind::Star | Kind::And | Kind::Or | Kind::Not | Kind::Matches
+            )
+    }
+
+    /// Whether an operand can end with the token.
+    pub(crate) fn ends_operand(self) -> bool {
+        self.may_precede(Kind::FatArrow)
+    }
+
+    /// Whether the token is a variable, a number, a string or a URI.
+    pub(crate) fn is_value(self) -> bool {
+        self == Kind::Var || self.is_literal()
+    }
+
     pub(crate) fn is_literal(self) -> bool {
         matches!(self, Kind::Number | Kind::Text | Kind::Uri)
     }
@@ -28,10 +52,10 @@ impl Kind {
     /// For a bracket, its family (braces, parentheses, square) and 1 if it opens or -1 if it closes.
     pub(crate) fn bracket(self) -> Option<(usize, i32)> {
         match self {
-            Kind::OpenBrace => Some((0, 1)),
-            Kind::CloseBrace => Some((0, -1)),
+            Kind::OpenBrace | Kind::OpenPath => Some((0, 1)),
+            Kind::CloseBrace | Kind::ClosePath => Some((0, -1)),
             Kind::OpenParen | Kind::BigIntOpen => Some((1, 1)),
-            Kind::CloseParen | Kind::CommaParen => Some((1, -1)),
+            Kind::CloseParen => Some((1, -1)),
             Kind::OpenSquare => Some((2, 1)),
             Kind::CloseSquare => Some((2, -1)),
             _ => None,
@@ -94,7 +118,8 @@ impl<'a> Symbols<'a> {
     /// The variable spelled `text`, if the program has one.
     pub(crate) fn variable(&self, text: &str) -> Option<Word> {
         let id = *self.ids.get(text)?;
-        (super::scan(text).0 == Kind::Var).then_some(Word {
+        let kind = super::scan(text).0;
+        (kind == Kind::Var || kind.is_contextual()).then_some(Word {
             kind: Kind::Var,
             id,
         })

@@ -5,7 +5,9 @@
     reason = "in a test's helper, a panic is the report"
 )]
 
+mod caution;
 mod checks;
+mod dialect;
 mod grammar;
 mod limits;
 mod properties;
@@ -20,6 +22,11 @@ const SAMPLE: &str = include_str!("../bank.rho");
 
 fn report(mode: Mode, program: &str) -> Arc<Report> {
     Repairer::new(Settings::new(mode)).repair(program).unwrap()
+}
+
+/// The first offer, if there is one.
+fn offer(mode: Mode, program: &str) -> Option<String> {
+    (report(mode, program).offers.first()).map(|offer| offer.text.clone())
 }
 
 /// The best repair, or the program if there is none.

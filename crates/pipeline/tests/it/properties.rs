@@ -50,7 +50,7 @@ fn an_insertion_before_a_new_quote_is_listed_before_it() {
     let (program, mut settings) = ("*\"}", Settings::new(Mode::Fast));
     settings.top = 3;
     let report = Repairer::new(settings).repair(program).unwrap();
-    let correction = report.corrections.iter().find(|it| it.text == "*@\"\"");
+    let correction = report.offers.iter().find(|it| it.text == "*@\"\"");
     assert_eq!(replayed(program, correction.unwrap()), "*@\"\"");
 }
 
@@ -66,12 +66,13 @@ proptest! {
         };
         let Ok(report) = repair(3) else { return Ok(()) };
         prop_assert!(report.corrections.is_sorted_by_key(|correction| correction.cost));
-        for correction in &report.corrections {
+        for correction in report.corrections.iter().chain(&report.offers) {
             prop_assert!(parses(&correction.text), "{}", correction.text);
             prop_assert_eq!(&replayed(&program, correction), &correction.text);
         }
         let alone = repair(1).unwrap();
         prop_assert_eq!(alone.corrections.first(), report.corrections.first());
+        prop_assert_eq!((alone.offers.first(), alone.doubt), (report.offers.first(), report.doubt));
     }
 
     #[test]

@@ -138,7 +138,6 @@ fn accurate_mode_mends_meaning_and_concurrency() {
             ("reply!(true)", "reply!(true, true)"),
             ("teller!(\"balance\"", "teller!(\"balanse\""),
             ("\"ada\", *left", "\"ada\""),
-            ("balances!(table) |\n        ", ""),
             (
                 "desk!(bundle+{*bank}) |\n    for (teller <- desk) {\n",
                 "for (teller <- desk) {\n      desk!(bundle+{*bank}) |\n",
@@ -150,10 +149,13 @@ fn accurate_mode_mends_meaning_and_concurrency() {
 #[test]
 fn one_mistake_of_each_layer_is_undone_at_once_and_traced() {
     let program = broken(&[
-        ("balances!(table) |\n        ", ""),
+        (
+            "desk!(bundle+{*bank}) |\n    for (teller <- desk) {\n",
+            "for (teller <- desk) {\n      desk!(bundle+{*bank}) |\n",
+        ),
         ("else", "esle"),
         ("stdout!((payer", "stdout((payer"),
-        ("bundle+", "bundle-"),
+        ("not done", "~ done"),
         ("*left", "left"),
     ]);
     let report = report(Mode::Accurate, &program);
@@ -168,10 +170,11 @@ fn one_mistake_of_each_layer_is_undone_at_once_and_traced() {
         trace,
         [
             (19, Layer::Spelling),
-            (20, Layer::Concurrency),
-            (29, Layer::Syntax),
-            (36, Layer::Meaning),
-            (43, Layer::Types)
+            (30, Layer::Syntax),
+            (37, Layer::Concurrency),
+            (38, Layer::Concurrency),
+            (41, Layer::Meaning),
+            (44, Layer::Types)
         ]
     );
 }
@@ -203,7 +206,10 @@ fn an_operator_becomes_a_comma_if_the_receiver_wants_another_value() {
 #[test]
 fn a_lost_cell_is_peeked_at_on_one_line_and_put_back_in_a_block_of_lines() {
     let program = |read: &str| {
-        format!("new cell, get in {{\n  cell!(0) |\n  contract get(r) = {{\n    {read}\n  }}\n}}")
+        let add = "contract add() = { for (@n <- cell) { cell!(n + 1) } }";
+        format!(
+            "new cell, get, add in {{\n  cell!(0) |\n  {add} |\n  contract get(r) = {{\n    {read}\n  }}\n}}"
+        )
     };
     for (wrong, right) in [
         ("for (@n <- cell) { r!(n) }", "for (@n <<- cell) { r!(n) }"),

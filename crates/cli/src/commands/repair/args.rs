@@ -24,7 +24,7 @@ pub struct Args {
     /// Print a unified diff in place of the program
     #[arg(long)]
     pub(super) diff: bool,
-    /// Say on standard error what each edit mends, and where
+    /// Show each edit on standard error under the line that it changes
     #[arg(long)]
     pub(super) explain: bool,
     /// How many readings the search keeps [default: 5, 20 or 50, by mode]
@@ -39,6 +39,9 @@ pub struct Args {
     /// Answer requests in the serve protocol until standard input ends
     #[arg(long, conflicts_with_all = ["file", "diff", "explain"])]
     pub(super) serve: bool,
+    /// With --serve and --json, give each repair's peak heap; needs a build with the feature `heap`
+    #[arg(long, requires = "serve")]
+    pub(super) heap: bool,
     /// On exit, write time per layer, cache hits and peak heap here, as JSON
     #[arg(long, value_name = "FILE")]
     pub(super) stats: Option<PathBuf>,

@@ -1,6 +1,6 @@
 //! Diagnostics and explanations, on standard error.
 
-use benchclaim_pipeline::{Diagnostic, Edit, Mode, Outcome, Report, Span};
+use benchclaim_pipeline::{Correction, Diagnostic, Edit, Mode, Outcome, Report, Span};
 use benchclaim_types::text::{head, printable, tail};
 
 use super::args::Args;
@@ -12,43 +12,82 @@ const CONTEXT: usize = 50;
 
 pub fn report(program: &Program, report: &Report, args: &Args) {
     let best = report.corrections.first();
-    let say = |diagnostic: &Diagnostic| {
-        let is_left = best.is_some() && !diagnostic.problem.is_warning();
-        let lead = if is_left { "not repaired: " } else { "" };
+    summarize(program, &report.corrections, "", args);
+    let left = best.map_or(&report.diagnostics, |best| &best.remaining);
+    for diagnostic in left {
+        let is_error = !diagnostic.problem.is_warning();
+        let lead = if is_error && best.is_some() {
+            "not repaired: "
+        } else {
+            ""
+        };
         let text = format!(
             "{}: {lead}{}\n{}",
             place(program, &diagnostic.span),
             described(diagnostic),
             excerpt(program, &diagnostic.span)
         );
-        if report.outcome() == Outcome::Unrepaired && !diagnostic.problem.is_warning() {
+        if is_error && best.is_none() {
             print::error(text)
         } else {
             print::warning(text)
         }
-    };
-    for (correction, rank) in report.corrections.iter().zip(1..).filter(|_| args.explain) {
-        if args.top > 1 {
-            print::note(format_args!("repair {rank}:"));
-        }
-        for edit in &correction.edits {
-            let (reason, excerpt) = (described(&edit.reason), excerpt(program, &edit.span));
+    }
+    let is_made = |edit: &&Edit| best.is_some_and(|best| best.edits.contains(edit));
+    match (report.outcome(), report.offers.first().zip(report.doubt)) {
+        (Outcome::Unrepaired, Some((_, doubt))) => {
+            summarize(program, &report.offers, "offered: ", args);
             print::note(format_args!(
-                "{}: {reason}\n{excerpt} {}",
-                place(program, &edit.span),
-                action(program, edit)
+                "the repair is only offered, since {}",
+                doubt.message()
             ));
         }
-    }
-    let left = best.map_or(&report.diagnostics, |best| &best.remaining);
-    left.iter().for_each(say);
-    match report.outcome() {
-        Outcome::Unrepaired if args.mode == Mode::Accurate => print::note("no repair was found"),
-        Outcome::Unrepaired => print::note("no repair was found; --mode accurate looks harder"),
-        Outcome::Valid if args.explain => {
+        (_, Some((offer, _))) => (offer.edits.iter())
+            .filter(|edit| !is_made(edit))
+            .for_each(|edit| tell(program, edit, "suggestion: ", args)),
+        (Outcome::Unrepaired, None) if args.mode == Mode::Accurate => {
+            print::note("no repair was found")
+        }
+        (Outcome::Unrepaired, None) => {
+            print::note("no repair was found; --mode accurate looks harder")
+        }
+        (Outcome::Valid, None) if args.explain => {
             print::note(format_args!("{}: nothing to repair", program.name))
         }
         _ => {}
+    }
+}
+
+/// The line of the program that [`report`] speaks of first.
+pub fn first_line(report: &Report) -> Option<usize> {
+    let edit = (report.corrections.first()).and_then(|best| best.edits.first());
+    let span = edit
+        .map(|edit| &edit.span)
+        .or(report.diagnostics.first().map(|found| &found.span));
+    span.map(|span| span.line)
+}
+
+/// Tells every edit of the repairs that are printed.
+fn summarize(program: &Program, repairs: &[Correction], lead: &str, args: &Args) {
+    for (repair, rank) in repairs.iter().zip(1..) {
+        if args.top > 1 {
+            print::note(format_args!("repair {rank}:"));
+        }
+        for edit in &repair.edits {
+            tell(program, edit, lead, args);
+        }
+    }
+}
+
+/// Tells an edit in one line, or with `--explain` under the line that it changes.
+fn tell(program: &Program, edit: &Edit, lead: &str, args: &Args) {
+    let (place, reason) = (place(program, &edit.span), described(&edit.reason));
+    let action = action(program, edit);
+    if args.explain {
+        let excerpt = excerpt(program, &edit.span);
+        print::note(format_args!("{place}: {lead}{reason}\n{excerpt} {action}"));
+    } else {
+        print::note(format_args!("{place}: {lead}{action}: {reason}"));
     }
 }
 

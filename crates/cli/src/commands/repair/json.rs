@@ -1,6 +1,6 @@
 //! The report as JSON.
 
-use benchclaim_pipeline::{Correction, Diagnostic, Edit, Outcome, Report, Span};
+use benchclaim_pipeline::{Correction, Diagnostic, Doubt, Edit, Outcome, Report, Span};
 use serde_json::{Value, json};
 
 use super::program::Program;
@@ -12,12 +12,20 @@ pub fn report(program: &Program, report: &Report, with_diffs: bool) -> Value {
         Outcome::Repaired => ("repaired", best),
         Outcome::Unrepaired => ("unrepaired", None),
     };
-    let corrections: Vec<_> = report
-        .corrections
-        .iter()
-        .map(|each| correction(program, each, with_diffs))
-        .collect();
-    json!({ "outcome": outcome, "text": text, "diagnostics": diagnostics(&report.diagnostics), "corrections": corrections })
+    let listed = |repairs: &[Correction]| -> Value {
+        (repairs
+            .iter()
+            .map(|each| correction(program, each, with_diffs)))
+        .collect()
+    };
+    json!({
+        "outcome": outcome,
+        "text": text,
+        "diagnostics": diagnostics(&report.diagnostics),
+        "corrections": listed(&report.corrections),
+        "offers": listed(&report.offers),
+        "doubt": report.doubt.map(Doubt::code),
+    })
 }
 
 fn correction(program: &Program, correction: &Correction, with_diff: bool) -> Value {

@@ -23,10 +23,15 @@ pub fn run(args: Args, context: &Context) -> Result {
     if let Some(path) = &args.stats {
         context.check_output(path, None)?;
     }
+    if args.heap && !cfg!(feature = "heap") {
+        return Err(Failure::new(
+            "--heap: this build does not count its heap; build bench with `--features heap`",
+        ));
+    }
     let mut meter = Meter::new(Repairer::new(args.settings()));
     let exit = if args.serve {
         crate::serve::serve(args.encoding.get(), |text| {
-            Ok(answer(&mut meter, text, context.json))
+            Ok(answer(&mut meter, text, &args, context.json))
         })
     } else {
         repair(&args, &mut meter, context.json)
@@ -38,22 +43,21 @@ pub fn run(args: Args, context: &Context) -> Result {
     exit
 }
 
-/// A served answer. A program that has no repair is answered with itself.
-fn answer(meter: &mut Meter, text: &str, as_json: bool) -> Value {
-    let report = meter.repair(text);
-    let mut candidates: Vec<_> = report
-        .iter()
-        .flat_map(|report| &report.corrections)
-        .map(|correction| &*correction.text)
-        .collect();
-    if candidates.is_empty() {
-        candidates.push(text);
+/// A served answer. A program that has no repair is answered with itself, ahead of any offers.
+fn answer(meter: &mut Meter, text: &str, args: &Args, as_json: bool) -> Value {
+    let report = meter.repair(text).unwrap_or_default();
+    let mut repairs = report.corrections.iter().map(|repair| &*repair.text);
+    let first = repairs.next().unwrap_or(text);
+    if !as_json {
+        return first.into();
     }
-    if as_json {
-        json!({ "candidates": candidates }).to_string().into()
-    } else {
-        candidates[0].into()
+    let offers = report.offers.iter().map(|offer| &*offer.text);
+    let candidates: Vec<_> = [first].into_iter().chain(offers).chain(repairs).collect();
+    let mut answer = json!({ "candidates": candidates, "line": explain::first_line(&report) });
+    if args.heap {
+        answer["heap"] = meter.latest_heap.into();
     }
+    answer.to_string().into()
 }
 
 fn repair(args: &Args, meter: &mut Meter, as_json: bool) -> Result {
@@ -81,7 +85,11 @@ fn show(args: &Args, program: &Program, report: &Report) -> Result<()> {
     if report.outcome() == Outcome::Valid && !args.diff {
         out.push_str(&program.text);
     }
-    for (correction, rank) in report.corrections.iter().zip(1..) {
+    let repairs = match report.outcome() {
+        Outcome::Unrepaired => &report.offers,
+        Outcome::Valid | Outcome::Repaired => &report.corrections,
+    };
+    for (correction, rank) in repairs.iter().zip(1..) {
         if args.top > 1 {
             let lead = if out.is_empty() || out.ends_with('\n') {
                 ""

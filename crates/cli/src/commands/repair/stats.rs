@@ -29,6 +29,8 @@ fn weighed<T>(work: impl FnOnce() -> T) -> (T, Option<usize>) {
 pub struct Meter {
     repairer: Repairer,
     peak_heap: Option<usize>,
+    /// The heap that the latest repair took.
+    pub latest_heap: Option<usize>,
 }
 
 impl Meter {
@@ -36,12 +38,13 @@ impl Meter {
         Meter {
             repairer,
             peak_heap: None,
+            latest_heap: None,
         }
     }
 
     pub fn repair(&mut self, program: &str) -> Result<Arc<Report>, Refusal> {
         let (report, heap) = weighed(|| self.repairer.repair(program));
-        self.peak_heap = self.peak_heap.max(heap);
+        (self.peak_heap, self.latest_heap) = (self.peak_heap.max(heap), heap);
         report
     }
 

@@ -32,8 +32,9 @@ impl Beam<'_> {
             };
             let last = parent.walker.layout.last();
             let closer = parent.walker.layout.closers().next();
+            let path = self.has_paths.then_some(Kind::OpenPath);
             let mut changes = Vec::new();
-            for kind in Kind::OPENERS.into_iter().chain(closer) {
+            for kind in Kind::OPENERS.into_iter().chain(path).chain(closer) {
                 if wanted(kind, 1) && (at == 0 || last.may_precede(kind)) {
                     if kind.may_precede(here) {
                         changes.push(Change::new(at..at, &[kind.into()], omission(kind)));

@@ -83,6 +83,8 @@ struct Beam<'a> {
     width: usize,
     /// Try every kind of bracket everywhere, even if their numbers agree.
     distrust: bool,
+    /// The program closes a path map somewhere, so one may have lost its opener.
+    has_paths: bool,
     steps: usize,
     /// Steps that are kept for errors, and not spent on guessing at brackets.
     reserve: usize,
@@ -118,6 +120,7 @@ pub(crate) fn make_parse(
         lattice,
         width: settings.beam,
         distrust: false,
+        has_paths: (source.tokens.iter()).any(|token| token.word.kind == Kind::ClosePath),
         steps,
         reserve: steps / 3,
         scratch: Walker::new(),
