@@ -27,7 +27,7 @@ use benchclaim_scoring::Definition;
 pub use check::{Fault, Layer, faults};
 pub use corpora::{Generator, Recipe, RecipeError, Sample};
 pub use inject::ErrorKind;
-pub use lang::parses;
+pub use lang::{Dialect, error_line, parses};
 pub use load::zipf_requests;
 pub use reference::{Speller, cpct};
 

@@ -74,6 +74,27 @@ fn the_built_in_tools_are_served_and_scored() {
 }
 
 #[test]
+fn the_first_diagnostic_is_gated_against_a_parsers() {
+    let project = Project::new();
+    project.write("data/a.rho", "new c in {\n  c!(1)\n  c!(2)\n}\n");
+    project.write("data/a.expected", "new c in {\n  c!(1) |\n  c!(2)\n}\n");
+    project.write("data/b.rho", "new count in {\n  cuont!(1)\n}\n");
+    project.write("data/b.expected", "new count in {\n  count!(1)\n}\n");
+    project.import("repair");
+    let config = std::fs::read_to_string(repository("benchmarks/pipeline/bench.toml")).unwrap();
+    project.write("bench.toml", config);
+    let flags = "--engine repair-balanced --reference parser --rounds 1 --option gated=first_line";
+    let line: Value =
+        serde_json::from_str(&project.claim(&flags.split(' ').collect::<Vec<_>>()).stdout).unwrap();
+    let placed =
+        |tool: usize| line["body"]["evidence"]["tools"][tool]["metrics"]["first_line"].as_f64();
+    assert_eq!([placed(0), placed(1)], [Some(1.0), Some(0.5)]);
+    // By `exact` the parser, which repairs nothing, would lose every clip.
+    let gated = &line["body"]["verdict"]["gates"]["quality"]["checks"][0];
+    assert_eq!(gated["theirs"], 0.5);
+}
+
+#[test]
 fn a_served_rival_reports_a_missing_file_and_goes_on() {
     let project = Project::new();
     project.write("p.rho", "Nil");

@@ -15,7 +15,7 @@ pub(super) fn check(model: &Model, flow: &Flow) -> Vec<Finding> {
         let sources = receive
             .sources
             .iter()
-            .filter(|_| receive.arrow == Arrow::Take);
+            .filter(|source| source.arrow == Arrow::Take);
         sources
             .filter_map(|source| model.variable(source.channel))
             .filter(|&name| cells[name])

@@ -14,8 +14,8 @@ use benchclaim_types::text;
 use self::fault::Finding;
 use self::flow::Flow;
 use self::scope::Model;
-use super::lang::Program;
 use super::lang::tree::Unparsed;
+use super::lang::{Dialect, Program};
 
 pub use self::fault::{Fault, Layer};
 
@@ -40,8 +40,8 @@ impl<'p> Analysis<'p> {
     }
 }
 
-pub(super) fn examine(source: &str) -> Result<Vec<Fault>, Unparsed> {
-    Program::parse(source).map(|program| Analysis::of(&program).faults())
+pub(super) fn examine(dialect: Dialect, source: &str) -> Result<Vec<Fault>, Unparsed> {
+    Program::parse_in(dialect, source).map(|program| Analysis::of(&program).faults())
 }
 
 /// The faults of `source`, each with its line, or `None` if it does not parse or nests too deeply.

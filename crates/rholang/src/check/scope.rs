@@ -41,18 +41,20 @@ pub(crate) struct Send<'p> {
 pub(crate) struct Source<'p> {
     pub channel: &'p Node,
     pub formals: &'p Node,
-    /// False for `?!` and `!?`, whose messages carry more than the text shows.
+    /// False for calls and agents, whose messages carry more than the text shows.
     pub plain: bool,
+    pub arrow: Arrow,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a receive does. A join does the last, in this order, that any of its binds does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Arrow {
-    Take,
     Peek,
+    Take,
     Repeat,
 }
 
-/// A contract, a branch of a `select`, or one receipt of a `for`.
+/// A contract, a member of an agent, a branch of a `select`, or one receipt of a `for`.
 pub(crate) struct Receive<'p> {
     pub node: &'p Node,
     pub sources: Vec<Source<'p>>,
@@ -98,6 +100,8 @@ struct Resolver<'p> {
     scope: Vec<usize>,
     patterns: Vec<Frame>,
     guard: Option<usize>,
+    /// Whether the walk is inside an agent.
+    in_agent: bool,
     findings: Vec<Finding>,
 }
 
@@ -115,6 +119,7 @@ pub(crate) fn resolve<'p>(program: &'p Program<'p>) -> (Model<'p>, Vec<Finding>)
         scope,
         patterns,
         guard: None,
+        in_agent: false,
         findings,
     };
     resolver.walk(&program.root, Sort::Process);
@@ -164,15 +169,17 @@ impl<'p> Resolver<'p> {
                 self.walk(value, Sort::Process);
                 self.patterns([pattern]);
             }
-            (Rule::Case, [pattern, body]) => {
+            (Rule::Case, [pattern, guard_and_body @ ..]) => {
                 self.patterns([pattern]);
-                self.walk(body, Sort::Process);
+                self.walk_all(guard_and_body, Sort::Process);
             }
+            (Rule::Agent, [channel, members @ ..]) => self.agent(channel, members),
             (Rule::Contract, [channel, formals, body]) => {
                 let sources = vec![Source {
                     channel,
                     formals,
                     plain: true,
+                    arrow: Arrow::Repeat,
                 }];
                 self.receive(Receive {
                     node,
@@ -195,6 +202,47 @@ impl<'p> Resolver<'p> {
         self.guard = guard;
     }
 
+    /// Reads an agent. Its constructor is a contract on `channel`, and the other members are served
+    /// behind that, to callers that cannot be seen.
+    fn agent(&mut self, channel: &'p Node, members: &'p [Node]) {
+        let (constructors, others): (Vec<_>, Vec<_>) =
+            (members.iter()).partition(|member| self.text(member.first) == "constructor");
+        if constructors.is_empty() {
+            self.walk(channel, Sort::Name);
+        }
+        let was_in_agent = std::mem::replace(&mut self.in_agent, true);
+        for member in constructors.iter().chain(&others) {
+            let [formals, body] = &member.kids[..] else {
+                continue;
+            };
+            let (depth, guard, arrow) = (self.scope.len(), self.guard, Arrow::Repeat);
+            let constructs = self.text(member.first) == "constructor";
+            let source = Source {
+                channel,
+                formals,
+                plain: false,
+                arrow,
+            };
+            let sources = Vec::from_iter(constructs.then_some(source));
+            self.receive(Receive {
+                node: member,
+                sources,
+                arrow,
+                body,
+                guard,
+            });
+            if constructs {
+                self.walk(body, Sort::Process);
+                continue;
+            }
+            self.patterns([formals]);
+            self.walk(body, Sort::Process);
+            self.scope.truncate(depth);
+            self.guard = guard;
+        }
+        self.in_agent = was_in_agent;
+    }
+
     /// Brings into scope what one declaration, receipt or definition of `node` binds.
     fn head(&mut self, node: &'p Node, head: &'p Node, body: &'p Node, depth: usize) {
         match (head.rule, &head.kids[..]) {
@@ -215,8 +263,9 @@ impl<'p> Resolver<'p> {
                 self.walk_all(values, Sort::Process);
                 self.patterns([formals]);
             }
+            (Rule::Guard, _) => self.walk(head, Sort::Process),
             (_, binds) => {
-                let (mut sources, mut arrow) = (Vec::new(), Arrow::Take);
+                let mut sources = Vec::new();
                 for bind in binds {
                     let [formals, channel, arguments @ ..] = &bind.kids[..] else {
                         continue;
@@ -226,13 +275,15 @@ impl<'p> Resolver<'p> {
                         channel,
                         formals,
                         plain: channel.end == bind.end,
+                        arrow: match self.text(formals.end) {
+                            "<=" => Arrow::Repeat,
+                            "<<-" => Arrow::Peek,
+                            _ => Arrow::Take,
+                        },
                     });
-                    arrow = match self.text(formals.end) {
-                        "<=" => Arrow::Repeat,
-                        "<<-" => Arrow::Peek,
-                        _ => Arrow::Take,
-                    };
                 }
+                let arrows = sources.iter().map(|source| source.arrow);
+                let arrow = arrows.max().unwrap_or(Arrow::Take);
                 self.receive(Receive {
                     node,
                     sources,
@@ -298,7 +349,14 @@ impl<'p> Resolver<'p> {
 
     fn refer(&mut self, at: usize, sort: Sort) {
         let Some(binder) = self.find(&self.scope, at) else {
-            return self.findings.push((Fault::Unbound, at));
+            let given = match self.text(at) {
+                "this" | "private" | "return" if self.in_agent => Sort::Name,
+                "args" if self.in_agent => Sort::Process,
+                _ => return self.findings.push((Fault::Unbound, at)),
+            };
+            return self
+                .findings
+                .extend((given != sort).then_some((Fault::WrongSort, at)));
         };
         self.model.binder_at[at] = Some(binder);
         self.model.binders[binder].uses.push(at);

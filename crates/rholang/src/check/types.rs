@@ -6,6 +6,7 @@ use Ty::*;
 use super::fault::{Fault, Finding};
 use super::flow::Flow;
 use super::scope::Model;
+use crate::lang::Dialect;
 use crate::lang::lexer::Kind;
 use crate::lang::tree::{Node, Rule};
 
@@ -20,6 +21,8 @@ pub(crate) enum Ty {
     Tuple,
     Set,
     Map,
+    Paths,
+    Zipper,
 }
 
 pub(crate) struct Method {
@@ -46,7 +49,10 @@ const fn method(name: &'static str, arity: usize, targets: &'static [Ty], result
     }
 }
 
-pub(crate) const METHODS: [Method; 23] = [
+/// How many of [`METHODS`], from the first, RChain has.
+const RCHAIN_METHODS: usize = 23;
+
+pub(crate) const METHODS: [Method; 53] = [
     method("nth", 1, &[List, Tuple, Bytes], Element),
     method("toByteArray", 0, &[], Always(Bytes)),
     method("toInt", 0, &[Int, BigInt, Text], Always(Int)),
@@ -54,8 +60,8 @@ pub(crate) const METHODS: [Method; 23] = [
     method("hexToBytes", 0, &[Text], Always(Bytes)),
     method("bytesToHex", 0, &[Bytes], Always(Text)),
     method("toUtf8Bytes", 0, &[Text], Always(Bytes)),
-    method("union", 1, &[Set, Map], Target),
-    method("diff", 1, &[Set, Map], Target),
+    method("union", 1, &[Set, Map, Paths], Target),
+    method("diff", 1, &[Set, Map, Paths], Target),
     method("add", 1, &[Set], Always(Set)),
     method("delete", 1, &[Set, Map], Target),
     method("contains", 1, &[Set, Map], Always(Bool)),
@@ -70,6 +76,36 @@ pub(crate) const METHODS: [Method; 23] = [
     method("toList", 0, &[List, Tuple, Set, Map], Always(List)),
     method("toSet", 0, &[List, Set, Map], Always(Set)),
     method("toMap", 0, &[List, Set, Map], Always(Map)),
+    method("toString", 0, &[], Always(Text)),
+    method("intersection", 1, &[Paths], Target),
+    method("restriction", 1, &[Paths], Target),
+    method("dropHead", 1, &[Paths], Target),
+    method("run", 1, &[Paths], Target),
+    method("readZipper", 0, &[Paths], Always(Zipper)),
+    method("readZipperAt", 1, &[Paths], Always(Zipper)),
+    method("writeZipper", 0, &[Paths], Always(Zipper)),
+    method("writeZipperAt", 1, &[Paths], Always(Zipper)),
+    method("descendTo", 1, &[Zipper], Target),
+    method("getLeaf", 0, &[Paths, Zipper], Element),
+    method("getSubtrie", 0, &[Paths, Zipper], Always(Paths)),
+    method("setLeaf", 1, &[Paths, Zipper], Element),
+    method("setSubtrie", 1, &[Zipper], Element),
+    method("removeLeaf", 0, &[Paths, Zipper], Element),
+    method("removeBranches", 0, &[Paths, Zipper], Element),
+    method("graft", 1, &[Paths, Zipper], Element),
+    method("joinInto", 1, &[Paths, Zipper], Element),
+    method("atPath", 1, &[Paths, Zipper], Element),
+    method("pathExists", 0, &[Paths, Zipper], Always(Bool)),
+    method("createPath", 1, &[Paths, Zipper], Element),
+    method("prunePath", 0, &[Paths, Zipper], Element),
+    method("reset", 0, &[Zipper], Target),
+    method("ascendOne", 0, &[Zipper], Target),
+    method("ascend", 1, &[Zipper], Target),
+    method("toNextSibling", 0, &[Zipper], Target),
+    method("toPrevSibling", 0, &[Zipper], Target),
+    method("descendFirst", 0, &[Zipper], Target),
+    method("descendIndexedBranch", 1, &[Zipper], Target),
+    method("childCount", 0, &[Paths, Zipper], Always(Int)),
 ];
 
 /// How many sends in a row a type is carried across.
@@ -134,7 +170,8 @@ impl Typer<'_, '_> {
             Rule::Tuple => Some(Tuple),
             Rule::Set => Some(Set),
             Rule::Map => Some(Map),
-            Rule::If => self.demand(node.first, first, &[Bool]).and(None),
+            Rule::PathMap => Some(Paths),
+            Rule::If | Rule::Guard => self.demand(node.first, first, &[Bool]).and(None),
             Rule::Unary if program.text(node.first) == "not" => {
                 self.demand(node.first, first, &[Bool]).or(Some(Bool))
             }
@@ -183,7 +220,11 @@ impl Typer<'_, '_> {
     fn call(&mut self, node: &Node, target: Option<Ty>) -> Option<Ty> {
         let at = node.operator() + 1;
         let name = self.model.program.text(at);
-        let Some(method) = METHODS.iter().find(|method| method.name == name) else {
+        let known = match self.model.program.dialect {
+            Dialect::Rchain => &METHODS[..RCHAIN_METHODS],
+            Dialect::F1r3fly => &METHODS,
+        };
+        let Some(method) = known.iter().find(|method| method.name == name) else {
             self.findings.push((Fault::UnknownMethod, at));
             return None;
         };

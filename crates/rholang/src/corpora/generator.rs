@@ -10,9 +10,15 @@ use serde::Deserialize;
 
 use super::recipe::{Keep, Recipe, Sample, Suite};
 use super::synthetic;
+use crate::lang::Dialect;
 
-/// The name of the generator in a manifest's sources. It changes whenever the output does.
-pub(super) const GENERATOR: &str = "rholang-1";
+/// The name in a manifest's sources of each dialect's generator. Another output needs another name.
+pub(super) fn name_of(dialect: Dialect) -> &'static str {
+    match dialect {
+        Dialect::Rchain => "rholang-1",
+        Dialect::F1r3fly => "rholang-2",
+    }
+}
 
 const MAX_CLIPS: usize = 1_000_000;
 
@@ -140,14 +146,20 @@ impl benchclaim_corpus::Generator for Generator {
         params: &Map,
         folder: &Path,
     ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-        if name != GENERATOR || params.contains_key("from") {
+        let dialects = [Dialect::Rchain, Dialect::F1r3fly];
+        let named = dialects
+            .into_iter()
+            .find(|&dialect| name_of(dialect) == name);
+        let Some(dialect) = named.filter(|_| !params.contains_key("from")) else {
+            let [first, second] = dialects.map(name_of);
             return Err(format!(
-                "this release has only the generator {GENERATOR:?}, without `from`"
+                "this release has only the generators {first:?} and {second:?}, without `from`"
             )
             .into());
-        }
+        };
         let mut params = params.clone();
         params.insert("seed".into(), seed.into());
+        params.insert("dialect".into(), serde_json::to_value(dialect)?);
         for sample in Recipe::deserialize(&params)?.samples(folder)? {
             std::fs::write(folder.join(format!("{}.rho", sample.id)), sample.broken)?;
             std::fs::write(

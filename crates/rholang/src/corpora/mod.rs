@@ -59,7 +59,11 @@ fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
         clip.meta.insert("errors".into(), sample.kinds.len().into());
         clip
     };
-    let (name, seed, params) = (generator::GENERATOR.into(), recipe.seed, recipe.params());
+    let (name, seed, params) = (
+        generator::name_of(recipe.dialect).into(),
+        recipe.seed,
+        recipe.params(),
+    );
     let source = Source {
         path: String::new(),
         origin: Origin::Generator { name, seed, params },

@@ -6,6 +6,7 @@ use benchclaim_types::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::ErrorKind;
+use crate::lang::Dialect;
 
 /// How to make a corpus of broken programs.
 ///
@@ -19,6 +20,9 @@ use crate::ErrorKind;
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
     pub(super) seed: u64,
+    /// A manifest has this in the name of the generator, and not among its settings.
+    #[serde(default = "first_dialect", skip_serializing)]
+    pub(super) dialect: Dialect,
     /// In all, or with `from` for each program.
     pub(super) clips: usize,
     /// More clips, with no error.
@@ -36,6 +40,11 @@ pub struct Recipe {
     pub(super) from: Option<PathBuf>,
     #[serde(skip_serializing)]
     pub(super) sha256: Option<Digest>,
+}
+
+/// A recipe that names no dialect makes the clips that it always did.
+fn first_dialect() -> Dialect {
+    Dialect::Rchain
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -7,8 +7,9 @@ use benchclaim_types::{Digest, Rng};
 use super::recipe::{Recipe, Sample, Suite};
 use crate::check::{self, Layer};
 use crate::dice::Dice;
+use crate::generate;
 use crate::inject::{self, ErrorKind};
-use crate::{generate, lang};
+use crate::lang::{self, Dialect};
 
 /// The percentage of errors of each kind.
 const KINDS: [(usize, ErrorKind); 6] = [
@@ -52,8 +53,14 @@ fn draw_kinds(count: usize, rng: &mut Rng) -> Vec<ErrorKind> {
     kinds
 }
 
-fn sample(id: String, original: String, broken: String, kinds: Vec<ErrorKind>) -> Sample {
-    let mut group = Digest::of(lang::words(&original).join(" ")).to_string();
+fn sample(
+    dialect: Dialect,
+    id: String,
+    original: String,
+    broken: String,
+    kinds: Vec<ErrorKind>,
+) -> Sample {
+    let mut group = Digest::of(lang::words_in(dialect, &original).join(" ")).to_string();
     group.drain(..group.len() - 12);
     let class = match kinds[..] {
         [] => "valid",
@@ -72,6 +79,7 @@ fn sample(id: String, original: String, broken: String, kinds: Vec<ErrorKind>) -
 
 /// Programs from `write`, until one has room for `kinds` or for as many other errors.
 fn broken(
+    dialect: Dialect,
     id: String,
     mut kinds: Vec<ErrorKind>,
     rng: &mut Rng,
@@ -80,8 +88,8 @@ fn broken(
     loop {
         for _ in 0..ATTEMPTS {
             let original = write(rng);
-            if let Some(broken) = inject::inject(&original, &kinds, rng) {
-                return sample(id, original, broken, kinds);
+            if let Some(broken) = inject::inject(dialect, &original, &kinds, rng) {
+                return sample(dialect, id, original, broken, kinds);
             }
         }
         kinds = draw_kinds(kinds.len(), rng);
@@ -90,37 +98,39 @@ fn broken(
 
 /// Clip number `index`, unless the recipe leaves it out.
 pub(super) fn generated(recipe: &Recipe, index: usize) -> Option<Sample> {
-    let id = format!("{index:05}");
+    let (dialect, id) = (recipe.dialect, format!("{index:05}"));
     let rng = &mut stream(recipe.seed, &id);
     let (errors, usual) = standard(index, rng);
     let lines = recipe.lines.map_or(usual, |[low, high]| low..=high);
     if index >= recipe.clips {
-        let original = generate::program(rng, &(5..=50));
-        return Some(sample(id, original.clone(), original, Vec::new()));
+        let original = generate::program(dialect, rng, &(5..=50));
+        return Some(sample(dialect, id, original.clone(), original, Vec::new()));
     }
     if recipe.suite == Suite::Adversarial {
-        return Some(adversarial(id, index, rng));
+        return Some(adversarial(dialect, id, index, rng));
     }
     let kinds = draw_kinds(errors, rng);
     if !recipe.keep.allows(&kinds, *lines.end()) {
         return None;
     }
-    let sample = broken(id, kinds, rng, |rng| generate::program(rng, &lines));
+    let sample = broken(dialect, id, kinds, rng, |rng| {
+        generate::program(dialect, rng, &lines)
+    });
     recipe
         .keep
         .allows(&sample.kinds, *lines.end())
         .then_some(sample)
 }
 
-fn adversarial(id: String, index: usize, rng: &mut Rng) -> Sample {
-    let medium = |rng: &mut Rng| generate::program(rng, &(20..=60));
+fn adversarial(dialect: Dialect, id: String, index: usize, rng: &mut Rng) -> Sample {
+    let medium = |rng: &mut Rng| generate::program(dialect, rng, &(20..=60));
     match index % 3 {
         0 => loop {
             let original = medium(rng);
-            if let Some((kind, broken)) = inject::inject_ambiguous(&original, rng) {
+            if let Some((kind, broken)) = inject::inject_ambiguous(dialect, &original, rng) {
                 break Sample {
                     class: "ambiguous",
-                    ..sample(id, original, broken, vec![kind])
+                    ..sample(dialect, id, original, broken, vec![kind])
                 };
             }
         },
@@ -128,14 +138,14 @@ fn adversarial(id: String, index: usize, rng: &mut Rng) -> Sample {
             let kinds = draw_kinds(rng.between(8, 15), rng);
             Sample {
                 class: "many",
-                ..broken(id, kinds, rng, medium)
+                ..broken(dialect, id, kinds, rng, medium)
             }
         }
         _ => {
             let kinds = draw_kinds(rng.between(1, 3), rng);
             Sample {
                 class: "deep",
-                ..broken(id, kinds, rng, |rng| generate::nested(rng, 10))
+                ..broken(dialect, id, kinds, rng, |rng| generate::nested(rng, 10))
             }
         }
     }
@@ -143,10 +153,10 @@ fn adversarial(id: String, index: usize, rng: &mut Rng) -> Sample {
 
 /// Up to `recipe.clips` different copies of somebody's program, each with one error.
 pub(super) fn variants(recipe: &Recipe, id: &str, group: &str, original: &str) -> Vec<Sample> {
-    let rng = &mut stream(recipe.seed, id);
+    let (dialect, rng) = (recipe.dialect, &mut stream(recipe.seed, id));
     let mut samples: Vec<Sample> = Vec::new();
     // A tool that also mends a fault of the original is not exact, so these are counted apart.
-    let flawed = check::examine(original).is_ok_and(|faults| {
+    let flawed = check::examine(dialect, original).is_ok_and(|faults| {
         faults
             .iter()
             .any(|fault| fault.layer() < Layer::Concurrency)
@@ -158,11 +168,11 @@ pub(super) fn variants(recipe: &Recipe, id: &str, group: &str, original: &str) -
         let kinds = draw_kinds(1, rng);
         let allowed = recipe.keep.allows(&kinds, original.lines().count());
         let broken = allowed
-            .then(|| inject::inject(original, &kinds, rng))
+            .then(|| inject::inject(dialect, original, &kinds, rng))
             .flatten();
         if let Some(broken) = broken.filter(|new| samples.iter().all(|old| old.broken != *new)) {
             let id = format!("{id}#{}", samples.len() + 1);
-            let sample = sample(id, original.into(), broken, kinds);
+            let sample = sample(dialect, id, original.into(), broken, kinds);
             let class = if flawed {
                 "flawed original"
             } else {

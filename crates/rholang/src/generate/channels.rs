@@ -7,7 +7,7 @@ use super::writer::{Service, Writer, capital};
 use crate::dice::Dice;
 
 impl Writer {
-    fn channel(&mut self) -> String {
+    pub(super) fn channel(&mut self) -> String {
         let name = match self.rng.below(3) {
             0 => self.rng.pick(&words::channels()).into(),
             1 => format!("{}Ch", self.noun()),

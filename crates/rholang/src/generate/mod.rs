@@ -4,6 +4,7 @@
 
 mod channels;
 mod contracts;
+mod later;
 mod layout;
 mod steps;
 mod values;
@@ -17,6 +18,7 @@ use steps::Goal;
 
 use self::writer::Writer;
 use super::dice::Dice;
+use super::lang::Dialect;
 
 type Idiom = fn(&mut Writer, usize) -> Vec<String>;
 
@@ -36,8 +38,20 @@ const IDIOMS: [(usize, Idiom); 13] = [
     (10, Writer::client),
 ];
 
+/// The idioms that today's dialect adds. They make up about two parts in five of a program.
+const LATER_IDIOMS: [(usize, Idiom); 4] = [
+    (18, Writer::agent),
+    (20, Writer::guarded),
+    (16, Writer::paths),
+    (10, Writer::typed_numbers),
+];
+
 /// A program whose number of lines is in `lines`, which must reach 3 or more.
-pub(super) fn program(rng: &mut Rng, lines: &RangeInclusive<usize>) -> String {
+pub(super) fn program(dialect: Dialect, rng: &mut Rng, lines: &RangeInclusive<usize>) -> String {
+    let idioms = match dialect {
+        Dialect::Rchain => IDIOMS.to_vec(),
+        Dialect::F1r3fly => [&IDIOMS[..], &LATER_IDIOMS].concat(),
+    };
     loop {
         let target = rng.between(*lines.start(), *lines.end());
         let mut writer = Writer::new(rng);
@@ -45,7 +59,7 @@ pub(super) fn program(rng: &mut Rng, lines: &RangeInclusive<usize>) -> String {
         while parts.is_empty() || written + 3 < target {
             let room = target.saturating_sub(written) / 10;
             let (idiom, depth) = (
-                writer.rng.weighted(&IDIOMS),
+                writer.rng.weighted(&idioms),
                 writer.rng.between(0, room.min(4)),
             );
             let more = writer.scoped(|writer| idiom(writer, depth));

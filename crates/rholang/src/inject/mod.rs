@@ -4,6 +4,7 @@
 //! it did not have. Corpora are pinned by digest, so any change here is a new generator version.
 
 mod concurrency;
+mod later;
 mod meaning;
 mod other;
 mod subject;
@@ -17,7 +18,7 @@ use self::subject::{Edit, Slip, Subject};
 use super::check::{self, Analysis, Fault, Layer};
 use super::dice::Dice;
 use super::lang::tree::Unparsed;
-use super::lang::{Program, words};
+use super::lang::{Dialect, Program, words_in};
 
 /// A family of errors.
 #[derive(
@@ -52,15 +53,21 @@ impl ErrorKind {
         }
     }
 
-    fn slips(self) -> &'static [(usize, Slip)] {
-        match self {
+    fn slips(self, dialect: Dialect) -> Vec<(usize, Slip)> {
+        let later = match (self, dialect) {
+            (Self::Syntax, Dialect::F1r3fly) => later::SYNTAX,
+            (Self::Typo, Dialect::F1r3fly) => later::TYPOS,
+            _ => &[],
+        };
+        let shared = match self {
             Self::Typo => typo::SLIPS,
             Self::Syntax => syntax::SLIPS,
             Self::Type => types::SLIPS,
             Self::Meaning => meaning::SLIPS,
             Self::Concurrency => concurrency::SLIPS,
             Self::Other => other::SLIPS,
-        }
+        };
+        [shared, later].concat()
     }
 
     /// Whether a program whose faults went from `before` to `after` now has an error of this kind.
@@ -88,25 +95,43 @@ impl ErrorKind {
 const TRIES: usize = 6;
 
 /// `source` with one error of each of `kinds`, or `None` if it has no room for them.
-pub(super) fn inject(source: &str, kinds: &[ErrorKind], rng: &mut Rng) -> Option<String> {
-    inject_from(source, kinds.iter().map(|&kind| (kind, kind.slips())), rng)
+pub(super) fn inject(
+    dialect: Dialect,
+    source: &str,
+    kinds: &[ErrorKind],
+    rng: &mut Rng,
+) -> Option<String> {
+    inject_from(
+        dialect,
+        source,
+        kinds.iter().map(|&kind| (kind, kind.slips(dialect))),
+        rng,
+    )
 }
 
 /// `source` with one error that has several likely repairs.
-pub(super) fn inject_ambiguous(source: &str, rng: &mut Rng) -> Option<(ErrorKind, String)> {
+pub(super) fn inject_ambiguous(
+    dialect: Dialect,
+    source: &str,
+    rng: &mut Rng,
+) -> Option<(ErrorKind, String)> {
     let (kind, slips) = rng.pick(&[
         (ErrorKind::Typo, typo::AMBIGUOUS),
         (ErrorKind::Syntax, syntax::AMBIGUOUS),
     ]);
-    Some((kind, inject_from(source, [(kind, slips)].into_iter(), rng)?))
+    Some((
+        kind,
+        inject_from(dialect, source, [(kind, slips.to_vec())].into_iter(), rng)?,
+    ))
 }
 
 fn inject_from(
+    dialect: Dialect,
     source: &str,
-    wanted: impl Iterator<Item = (ErrorKind, &'static [(usize, Slip)])>,
+    wanted: impl Iterator<Item = (ErrorKind, Vec<(usize, Slip)>)>,
     rng: &mut Rng,
 ) -> Option<String> {
-    let program = Program::parse(source).ok()?;
+    let program = Program::parse_in(dialect, source).ok()?;
     let mut nodes = Vec::new();
     program.root.each(&mut |node| nodes.push(node));
     let subject = Subject {
@@ -116,12 +141,13 @@ fn inject_from(
     };
     let mut edits = Vec::new();
     for (kind, slips) in wanted {
-        edits.push(subject.error(kind, slips, &edits, rng)?);
+        edits.push(subject.error(kind, &slips, &edits, rng)?);
     }
     let broken = apply(source, &mut edits);
     // Two errors can cancel out.
-    let faulty = edits.len() == 1 || check::examine(&broken) != Ok(subject.analysis.faults());
-    (faulty && words(&broken) != words(source)).then_some(broken)
+    let faulty =
+        edits.len() == 1 || check::examine(dialect, &broken) != Ok(subject.analysis.faults());
+    (faulty && words_in(dialect, &broken) != words_in(dialect, source)).then_some(broken)
 }
 
 fn apply(source: &str, edits: &mut [Edit]) -> String {
@@ -161,7 +187,7 @@ impl Subject<'_> {
             rng.shuffle(&mut places);
             let found = places.into_iter().filter(apart).take(TRIES).find(|edit| {
                 let broken = apply(self.program.source, &mut [edit.clone()]);
-                kind.shows(&before, check::examine(&broken))
+                kind.shows(&before, check::examine(self.program.dialect, &broken))
             });
             if found.is_some() {
                 return found;

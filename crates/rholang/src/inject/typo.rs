@@ -4,7 +4,7 @@ use benchclaim_types::Rng;
 
 use super::subject::{Edit, Slip, Subject};
 use crate::dice::Dice;
-use crate::lang::lexer::KEYWORDS;
+use crate::lang::lexer::keywords;
 use crate::lang::tree::Rule;
 
 pub(super) const SLIPS: &[(usize, Slip)] =
@@ -60,14 +60,19 @@ pub(super) fn misspell(word: &str, rng: &mut Rng) -> String {
     String::from_utf8(keys).unwrap_or_else(|_| word.into())
 }
 
-fn misspelt(subject: &Subject, places: impl Iterator<Item = usize>, rng: &mut Rng) -> Vec<Edit> {
+pub(super) fn misspelt(
+    subject: &Subject,
+    places: impl Iterator<Item = usize>,
+    rng: &mut Rng,
+) -> Vec<Edit> {
     places
         .map(|at| subject.replace(at, misspell(subject.text(at), rng)))
         .collect()
 }
 
 fn keyword(subject: &Subject, rng: &mut Rng) -> Vec<Edit> {
-    misspelt(subject, subject.tokens(&KEYWORDS), rng)
+    let keywords: Vec<_> = keywords(subject.program.dialect).collect();
+    misspelt(subject, subject.tokens(&keywords), rng)
 }
 
 fn uses(subject: &Subject) -> impl Iterator<Item = usize> {

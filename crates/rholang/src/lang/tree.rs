@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
+use super::dialect::Dialect;
 use super::lexer::Token;
-use super::table::{self, Step, TABLES};
+use super::table::{self, Step, Tables};
 
 /// Deeper trees are refused, since the checks recurse. RChain's deepest is well under half of it.
 pub(crate) const MAX_DEPTH: usize = 400;
@@ -26,16 +27,22 @@ macro_rules! rules {
 rules! {
     Program Par If New Declaration Call Contract For Select Branch Match Case Bundle Let Definition
     Receipt Bind Formals Rest Quote Send Binary Unary Method Group Eval Connective Reference Literal
-    Type Variable List Set Tuple Map Entry
+    Type Variable List Set Tuple Map Entry Guard Agent Member PathMap
 }
 
-static RULES: LazyLock<Vec<Option<Rule>>> = LazyLock::new(|| {
-    let grammar = &TABLES.grammar;
+/// For each dialect, the node that each rule of its grammar makes.
+static RULES: [LazyLock<Vec<Option<Rule>>>; 2] = [
+    LazyLock::new(|| rules_of(Dialect::Rchain)),
+    LazyLock::new(|| rules_of(Dialect::F1r3fly)),
+];
+
+fn rules_of(dialect: Dialect) -> Vec<Option<Rule>> {
+    let grammar = &Tables::of(dialect).grammar;
     grammar
         .iter_rules()
         .map(|rule| named(grammar.rule_name_str(rule)))
         .collect()
-});
+}
 
 #[derive(Debug)]
 pub(crate) struct Node {
@@ -79,13 +86,13 @@ pub(crate) enum Unparsed {
     TooDeep,
 }
 
-pub(crate) fn build(tokens: &[Token]) -> Result<Node, Unparsed> {
+pub(crate) fn build(dialect: Dialect, tokens: &[Token]) -> Result<Node, Unparsed> {
     let mut nodes: Vec<Node> = Vec::new();
     // For each symbol on the parser's stack, where its nodes and its tokens begin.
     let mut marks: Vec<(usize, usize)> = Vec::new();
     let (mut end, mut too_deep) = (0, false);
-    let rules = &*RULES;
-    let parsed = table::run(tokens, |step| match step {
+    let rules = &*RULES[dialect as usize];
+    let parsed = table::run(dialect, tokens, |step| match step {
         Step::Shift => {
             marks.push((nodes.len(), end));
             end += 1;

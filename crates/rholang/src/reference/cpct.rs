@@ -7,18 +7,21 @@ use cfgrammar::Span;
 use lrpar::{LexParseError, ParseError, ParseRepair, RTParserBuilder};
 
 use super::{TOP, patched};
+use crate::lang::Dialect;
 use crate::lang::lexer::{self, Kind, Token};
-use crate::lang::table::{self, TABLES};
+use crate::lang::table::Tables;
 
 /// Repairs of `source` by CPCT+, best first. An error that it cannot mend is left as it is.
 ///
 /// `lrpar` breaks ties in hash order and gives up after 500 ms, so the result varies between runs.
-pub fn cpct(source: &str) -> Vec<String> {
+/// A wider grammar gives it more wrong repairs to choose from, so name the narrowest `dialect` that fits.
+pub fn cpct(dialect: Dialect, source: &str) -> Vec<String> {
     let input = Input {
         source,
-        tokens: lexer::lex(source),
+        tokens: lexer::lex_in(dialect, source),
+        tables: Tables::of(dialect),
     };
-    let parser = RTParserBuilder::<u16, Types>::new(&TABLES.grammar, &TABLES.states);
+    let parser = RTParserBuilder::<u16, Types>::new(&input.tables.grammar, &input.tables.states);
     let (_, errors) = parser.parse_map(&input, &|_| (), &|_, _| ());
     let mended = errors.iter().filter_map(|error| match error {
         LexParseError::ParseError(error) if !error.repairs().is_empty() => Some(error),
@@ -49,6 +52,7 @@ pub fn cpct(source: &str) -> Vec<String> {
 struct Input<'a> {
     source: &'a str,
     tokens: Vec<Token>,
+    tables: &'static Tables,
 }
 
 impl Input<'_> {
@@ -69,10 +73,11 @@ impl Input<'_> {
                     let before = &self.tokens[..next.min(self.tokens.len())];
                     let at = before.last().map_or(0, |token| token.end);
                     let variable = before.iter().rfind(|token| token.kind == Kind::Var);
-                    let text = match variable.filter(|_| *terminal == table::terminal(Kind::Var)) {
-                        Some(nearest) => nearest.text(self.source),
-                        None => table::spelling(*terminal),
-                    };
+                    let text =
+                        match variable.filter(|_| *terminal == self.tables.terminal(Kind::Var)) {
+                            Some(nearest) => nearest.text(self.source),
+                            None => self.tables.spelling(*terminal),
+                        };
                     edits.push((at..at, format!(" {text} ")));
                 }
             }
@@ -149,7 +154,7 @@ impl lrpar::Lexeme<u16> for Lexeme {
 impl lrpar::Lexer<Types> for Input<'_> {
     fn iter<'a>(&'a self) -> Box<dyn Iterator<Item = Result<Lexeme, Never>> + 'a> {
         Box::new(self.tokens.iter().map(|token| {
-            let terminal = table::terminal(token.kind).0;
+            let terminal = self.tables.terminal(token.kind).0;
             Ok(lrpar::Lexeme::new(
                 terminal,
                 token.start,

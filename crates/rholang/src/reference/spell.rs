@@ -6,7 +6,8 @@ use std::process::Command;
 
 use super::{TOP, patched};
 use crate::check::types::METHODS;
-use crate::lang::lexer::{self, KEYWORDS, Kind, Token};
+use crate::lang::Dialect;
+use crate::lang::lexer::{self, Kind, Token};
 use crate::pipe::pipe;
 
 /// Letters by frequency, the keyboard, and the characters of a word, in Hunspell's format.
@@ -115,8 +116,7 @@ fn read_ispell(replies: &str, words: &[&str]) -> Vec<Vec<String>> {
 
 /// Keywords, methods, and the words that the program seems to declare or uses twice.
 fn dictionary<'a>(source: &'a str, tokens: &[Token]) -> BTreeSet<&'a str> {
-    let mut known: BTreeSet<_> = KEYWORDS
-        .into_iter()
+    let mut known: BTreeSet<_> = lexer::keywords(Dialect::F1r3fly)
         .chain(METHODS.map(|m| m.name))
         .collect();
     let (mut seen, mut declaring, mut previous) = (BTreeSet::new(), false, "");

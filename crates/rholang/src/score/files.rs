@@ -9,7 +9,8 @@ use benchclaim_scoring::{
 };
 use serde::Deserialize;
 
-use super::task::{Counts, Repair, candidates, count};
+use super::answer::Answer;
+use super::task::{Counts, Repair, count};
 use crate::corpora::folder;
 use crate::pipe::pipe;
 
@@ -40,11 +41,11 @@ pub(crate) fn files(request: &Scoring<'_>) -> Result<Scores, TaskError> {
         let find =
             |end| benchclaim_types::saved::locate(&request.predictions, &format!("{id}{end}"));
         let offered = match ["", ".rho", ".json"].into_iter().find_map(find) {
-            Some(path) => candidates(request.predictions.at(&path).text()?)
+            Some(path) => Answer::read(request.predictions.at(&path).text()?)
                 .map_err(|flaw| TaskError::input(path.display(), flaw.detail))?,
             None => {
                 missing.push(id.clone());
-                Vec::new()
+                Answer::default()
             }
         };
         let counts = count(&input, &original, &offered);
@@ -55,7 +56,7 @@ pub(crate) fn files(request: &Scoring<'_>) -> Result<Scores, TaskError> {
             ));
         }
         total.merge(&counts);
-        let repair = offered.first().unwrap_or(&input);
+        let repair = offered.candidates.first().unwrap_or(&input);
         pairs += &format!(
             "{}\n",
             serde_json::json!({"original": original, "repair": repair})
@@ -71,7 +72,7 @@ pub(crate) fn files(request: &Scoring<'_>) -> Result<Scores, TaskError> {
             "{count} clips have no prediction and count as unrepaired, such as {first:?}"
         ));
     }
-    scores.metrics = Repair(request.truth.encoding).metrics(&total);
+    scores.metrics = Repair::default().metrics(&total);
     if let [program, arguments @ ..] = &similarity[..] {
         let mean = mean_score(Command::new(program).args(arguments), &pairs);
         scores.metrics.insert(

@@ -1,5 +1,7 @@
 //! Scoring repairs, in a run and from a folder.
 
+mod answer;
+mod edits;
 mod files;
 mod likeness;
 mod task;

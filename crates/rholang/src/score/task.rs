@@ -1,16 +1,16 @@
 //! Turns a tool's candidates into the task's figures.
 
-use std::collections::BTreeSet;
-
 use benchclaim_gate::{Metric, Metrics};
 use benchclaim_scoring::{
-    Case, Flaw, NoOptions, Options, ScoreError, Scored, Scorer, Tally, Task, TaskError, is_zero,
-    metrics, parse_options, share, text_of, truth_of,
+    Case, Options, ScoreError, Scored, Scorer, Tally, Task, TaskError, is_zero, metrics,
+    parse_options, share, text_of, truth_of,
 };
-use benchclaim_text::{self as text, Edit};
+use benchclaim_text as text;
 use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 
+use super::answer::Answer;
+use super::edits::{corrections, edits, touch_line};
 use super::likeness;
 use crate::check::{Analysis, Layer};
 use crate::lang::tree::Unparsed;
@@ -23,10 +23,31 @@ const MAX_RANK: usize = 10;
 /// Divisible by every rank, so that reciprocal ranks are whole numbers and merge exactly.
 const RANK_UNIT: u64 = 2520;
 
-pub(super) struct Repair(pub(super) Encoding);
+/// The metric that the quality gate reads.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Gated {
+    #[default]
+    Exact,
+    FirstLine,
+    HeapMb,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RepairOptions {
+    #[serde(default)]
+    gated: Gated,
+}
+
+#[derive(Default)]
+pub(super) struct Repair {
+    encoding: Encoding,
+    gated: Gated,
+}
 
 pub(crate) fn build(options: &Options, encoding: Encoding) -> Result<Box<dyn Task>, TaskError> {
-    parse_options(options).map(|NoOptions {}| Box::new(Repair(encoding)) as _)
+    parse_options(options).map(|RepairOptions { gated }| Box::new(Repair { encoding, gated }) as _)
 }
 
 macro_rules! counts {
@@ -35,11 +56,15 @@ macro_rules! counts {
         #[serde(default)]
         pub(super) struct Counts {
             $($(#[$doc])* #[serde(skip_serializing_if = "is_zero")] pub $name: u64,)*
+            /// The most bytes of heap that the tool reported for one clip.
+            #[serde(skip_serializing_if = "is_zero")]
+            heap: u64,
         }
 
         impl Tally for Counts {
             fn merge(&mut self, other: &Self) {
                 $(self.$name = self.$name.saturating_add(other.$name);)*
+                self.heap = self.heap.max(other.heap);
             }
         }
     };
@@ -57,6 +82,11 @@ counts! {
     missed,
     /// The tool's edits that were not needed.
     needless,
+    /// Whole corrections, which are runs of neighbouring token edits: those needed, those of them
+    /// that the tool did not make in full, and the tool's others.
+    corrections,
+    corrections_missed,
+    corrections_needless,
     unparsed,
     fail_types,
     fail_meaning,
@@ -65,55 +95,13 @@ counts! {
     idiom_lost,
     valid,
     valid_changed,
+    /// The broken clips of a tool that gives diagnostics, and those whose first is on no mistake's line.
+    diagnosed,
+    misplaced,
 }
 
-/// A tool's output: one program, or `{"candidates": [...]}` with the best first.
-///
-/// A Rholang map can be JSON too, so only an object with that key is taken for a list.
-pub(super) fn candidates(output: String) -> Result<Vec<String>, Flaw> {
-    #[derive(Deserialize)]
-    struct Ranked {
-        candidates: serde_json::Value,
-    }
-    let inside = output.trim_start().strip_prefix('{');
-    let begins_as_list = inside.is_some_and(|rest| rest.trim_start().starts_with("\"candidates\""));
-    match serde_json::from_str::<Ranked>(&output) {
-        Ok(ranked) if output.trim_start().starts_with('{') => Vec::deserialize(ranked.candidates)
-            .map_err(|_| Flaw::malformed("`candidates` must be a list of programs, each a string")),
-        Err(_) if begins_as_list && !lang::parses(&output) => Err(Flaw::malformed(
-            "the list of `candidates` is not valid JSON; print it whole",
-        )),
-        _ if output.trim().is_empty() => Err(Flaw::malformed(
-            "the output is empty; print the input if there is no repair",
-        )),
-        _ => Ok(vec![output]),
-    }
-}
-
-/// The edits from `from` to `to`: a place in `from`, a count of the insertions before it there,
-/// whether the token at the place goes, and the token that comes.
-pub(super) fn edits<'a>(
-    from: &[&str],
-    to: &[&'a str],
-) -> BTreeSet<(usize, usize, bool, Option<&'a str>)> {
-    let (mut edits, mut place, mut inserted, mut to_rest) = (BTreeSet::new(), 0, 0, to.iter());
-    for step in text::align(from, to) {
-        let comes = (step != Edit::Delete)
-            .then(|| to_rest.next().copied())
-            .flatten();
-        if step != Edit::Hit {
-            edits.insert((place, inserted, step != Edit::Insert, comes));
-        }
-        (place, inserted) = if step == Edit::Insert {
-            (place, inserted + 1)
-        } else {
-            (place + 1, 0)
-        };
-    }
-    edits
-}
-
-pub(super) fn count(input: &str, original: &str, candidates: &[String]) -> Counts {
+pub(super) fn count(input: &str, original: &str, answer: &Answer) -> Counts {
+    let candidates = &answer.candidates;
     let best = candidates.first().map_or(input, String::as_str);
     let [given, wanted, got] = [input, original, best].map(lang::words);
     let others = candidates
@@ -125,14 +113,27 @@ pub(super) fn count(input: &str, original: &str, candidates: &[String]) -> Count
         .chain(others)
         .position(|exact| exact);
     let (needed, made) = (edits(&given, &wanted), edits(&given, &got));
+    let [needed_whole, made_whole] = [&needed, &made].map(corrections);
     let valid = input.lines().eq(original.lines());
+    let diagnosed = answer.diagnoses && !needed.is_empty();
+    let is_placed = || {
+        answer
+            .line
+            .is_some_and(|line| touch_line(&needed, input, line))
+    };
     let mut counts = Counts {
+        diagnosed: diagnosed.into(),
+        misplaced: (diagnosed && !is_placed()).into(),
+        heap: answer.heap.unwrap_or(0),
         clips: 1,
         inexact: (got != wanted).into(),
         rank_lost: RANK_UNIT - rank.map_or(0, |rank| RANK_UNIT / (rank as u64 + 1)),
         needed: needed.len() as u64,
         missed: needed.difference(&made).count() as u64,
         needless: made.difference(&needed).count() as u64,
+        corrections: needed_whole.len() as u64,
+        corrections_missed: needed_whole.difference(&made_whole).count() as u64,
+        corrections_needless: made_whole.difference(&needed_whole).count() as u64,
         idiom_lost: (!likeness::keeps_comments(input, original, best)).into(),
         valid: valid.into(),
         valid_changed: (valid && best.trim_end() != input.trim_end()).into(),
@@ -184,13 +185,21 @@ fn faults_beyond(original: &str, repair: &str) -> Counts {
 
 impl Repair {
     fn original(&self, case: &Case<'_>) -> Result<String, TaskError> {
-        text_of(case.corpus, truth_of(case.clip, "NAME.expected")?, self.0)
+        text_of(
+            case.corpus,
+            truth_of(case.clip, "NAME.expected")?,
+            self.encoding,
+        )
     }
 }
 
 impl Task for Repair {
     fn metric(&self) -> Metric {
-        Metric::higher("exact")
+        match self.gated {
+            Gated::Exact => Metric::higher("exact"),
+            Gated::FirstLine => Metric::higher("first_line"),
+            Gated::HeapMb => Metric::lower("heap_mb"),
+        }
     }
 
     fn output_extension(&self) -> &'static str {
@@ -198,8 +207,8 @@ impl Task for Repair {
     }
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
-        let (original, offered) = (self.original(case)?, candidates(case.output.text()?)?);
-        let Some(best) = offered.first() else {
+        let (original, offered) = (self.original(case)?, Answer::read(case.output.text()?)?);
+        let Some(best) = offered.candidates.first() else {
             return Ok(Some("no repair was offered".into()));
         };
         let [wanted, got] = [&original, best].map(|program| lang::words(program).join(" "));
@@ -211,8 +220,8 @@ impl Scorer for Repair {
     type Tally = Counts;
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Counts>, ScoreError> {
-        let input = text_of(case.corpus, &case.clip.input, self.0)?;
-        let (original, offered) = (self.original(case)?, candidates(case.output.text()?)?);
+        let input = text_of(case.corpus, &case.clip.input, self.encoding)?;
+        let (original, offered) = (self.original(case)?, Answer::read(case.output.text()?)?);
         Ok(count(&input, &original, &offered).into())
     }
 
@@ -221,7 +230,7 @@ impl Scorer for Repair {
         let right = counts.needed.saturating_sub(counts.missed);
         let made = right.saturating_add(counts.needless);
         let ranks = counts.clips.saturating_mul(RANK_UNIT);
-        metrics([
+        let mut all = metrics([
             ("exact", kept(counts.inexact)),
             ("precision", share(right, made)),
             ("recall", share(right, counts.needed)),
@@ -239,6 +248,23 @@ impl Scorer for Repair {
             ("meaning_preserved", kept(counts.meaning_lost)),
             ("idiom_preserved", kept(counts.idiom_lost)),
             ("clips", Some(counts.clips as f64)),
-        ])
+        ]);
+        // Stored tallies that have no such counts must still give the metrics of their lines.
+        if counts.corrections > 0 {
+            let right = counts.corrections.saturating_sub(counts.corrections_missed);
+            let made = right.saturating_add(counts.corrections_needless);
+            all.extend(metrics([
+                ("correction_precision", share(right, made)),
+                ("correction_recall", share(right, counts.corrections)),
+            ]));
+        }
+        if counts.diagnosed > 0 {
+            let placed = counts.diagnosed.saturating_sub(counts.misplaced);
+            all.insert("first_line".into(), share(placed, counts.diagnosed));
+        }
+        if counts.heap > 0 {
+            all.insert("heap_mb".into(), Some(counts.heap as f64 / 1e6));
+        }
+        all
     }
 }

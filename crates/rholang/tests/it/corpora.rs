@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use benchclaim_corpus::{Content, Draft};
+use benchclaim_corpus::{Content, Draft, Generator as _, Origin};
 use benchclaim_rholang::{ErrorKind, Recipe, Sample, faults};
 use benchclaim_scoring::TaskError;
 use serde_json::{Value, json};
@@ -55,6 +55,50 @@ fn originals_are_clean_and_their_copies_faulty_in_the_stated_shares() {
         let share = kinds.iter().filter(|k| ***k == kind).count() * 100 / kinds.len();
         assert!(share.abs_diff(percent) <= 5, "{kind:?}: {share}%");
     }
+}
+
+#[test]
+fn todays_dialect_has_its_own_generator_and_its_own_forms() {
+    let recipe = "seed = 7\nclips = 60\nlines = [5, 40]\ndialect = 'f1r3fly'";
+    let samples = samples(recipe);
+    for sample in &samples {
+        assert_eq!(
+            faults(&sample.original),
+            Some(vec![]),
+            "{}",
+            sample.original
+        );
+        assert_ne!(faults(&sample.broken), Some(vec![]), "{}", sample.broken);
+    }
+    for form in ["agent ", " where ", "{| ", "let "] {
+        assert!(
+            samples.iter().any(|sample| sample.original.contains(form)),
+            "{form}"
+        );
+    }
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "r.toml", recipe);
+    let draft = import(&folder.path().join("r.toml"), json!({})).unwrap();
+    let Origin::Generator { name, seed, params } = &draft.sources[0].origin else {
+        unreachable!("a recipe's source is a generator");
+    };
+    assert_eq!(name, "rholang-2");
+    benchclaim_rholang::Generator
+        .generate(name, *seed, params, folder.path())
+        .unwrap();
+    let again = std::fs::read_to_string(folder.path().join("00059.rho")).unwrap();
+    assert_eq!(again, samples[59].broken);
+}
+
+#[test]
+fn a_stored_recipe_of_the_first_generator_keeps_its_digest() {
+    assert_eq!(
+        samples(include_str!(
+            "../../../../corpora/rholang-recipes/short.toml"
+        ))
+        .len(),
+        50
+    );
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use benchclaim_rholang::{Fault, Speller, cpct, faults, parses};
+use benchclaim_rholang::{Dialect, Fault, Speller, cpct, error_line, faults, parses};
 use proptest::prelude::*;
 
 fn found(source: &str) -> Vec<Fault> {
@@ -29,14 +29,36 @@ fn every_construct_of_the_grammar_parses() {
 }
 
 #[test]
+fn the_forms_of_todays_dialect_parse_and_have_no_faults() {
+    for body in [
+        "c!([1.50p2, .5f32, 1.e-3f128, 7u8, -7i64, 2n, 1r], (), \"\\r\\0\", {| [1], |},)",
+        "match 1 { 0 => { Nil } -1 => c!(1) | c!(2) x where x<-1 => Nil }",
+        "for (@x <- @0 & @y <<- @1 where x > y; z <= @2) { z!(x) }",
+        "let x = 1; y = x in c!({| [y] |}.readZipper().reset().childCount())",
+        "agent c { constructor(@n) { this!(n) } | private method m() { return!(n) } | default(...@a) { Nil } }",
+        "for (o <- c!?(1); @v <- o!get()) { o!set(v); o!stop(). }",
+        "for (method, @agent, @where <- @0) { method!(agent, where) }",
+    ] {
+        assert_eq!(
+            faults(&format!("new c in {{ {body} }}")),
+            Some(vec![]),
+            "{body}"
+        );
+    }
+}
+
+#[test]
 fn near_misses_do_not_parse() {
     for source in [
         "",
         "x!(1) |",
-        "x!(1,)",
-        "@(1 + 2)!(3)",
+        "x!(,)",
+        "x!(1.5)",
+        "x!(1u0)",
+        "x!({| 1 })",
+        "x!m(1)",
+        "agent A { }",
         "\"a\\q\"",
-        "for (a <- x & b <= y) { Nil }",
         "x!(1) y!(2)",
         "x!(1);",
     ] {
@@ -61,6 +83,24 @@ fn each_fault_is_found_and_its_mended_twin_is_clean() {
         ),
         (Fault::Operand, "[1].#()", "size", "length"),
         (Fault::UnknownMethod, "[1].#()", "len", "length"),
+        (
+            Fault::Unbound,
+            "for (@x <- @0 where # > 0) { Nil }",
+            "y",
+            "x",
+        ),
+        (
+            Fault::WrongSort,
+            "agent @0 { constructor() { @1!(#this) } }",
+            "",
+            "*",
+        ),
+        (
+            Fault::Operand,
+            "{| [1] |}#.ascendOne()",
+            "",
+            ".readZipper()",
+        ),
         (Fault::Arity, "[1].nth(#)", "", "0"),
         (Fault::OutsidePattern, "@0!(true # false)", "/\\", "and"),
         (
@@ -121,12 +161,21 @@ fn deep_nesting_parses_but_is_not_checked() {
 
 #[test]
 fn cpct_mends_syntax_and_keeps_comments() {
-    let repair = &cpct("new x { // note\n  x!(1 $ ) }")[0];
+    let repair = &cpct(Dialect::Rchain, "new x { // note\n  x!(1 $ ) }")[0];
     assert_eq!(
         repair.split_whitespace().collect::<String>(),
         "newxin{//notex!(1)}"
     );
-    assert_eq!(cpct("x!(1) // fine"), ["x!(1) // fine"]);
+    assert_eq!(
+        cpct(Dialect::F1r3fly, "x!({| 1n |}) // fine"),
+        ["x!({| 1n |}) // fine"]
+    );
+}
+
+#[test]
+fn the_parser_names_the_line_where_it_stops() {
+    let sources = ["x!(1)\n\ny!(2)", "{\nx!(1)\n\n", "x!(1)"];
+    assert_eq!(sources.map(error_line), [Some(3), Some(2), None]);
 }
 
 fn mends_typos(speller: Speller) {

@@ -54,6 +54,41 @@ fn a_partial_repair_gets_credit_for_each_right_edit() {
 }
 
 #[test]
+fn a_correction_counts_only_if_all_its_neighbouring_edits_are_right() {
+    let names = ["recall", "correction_precision", "correction_recall"];
+    let broken = "new a, b { // two\n  a 1) | b!(*a) }";
+    let half_of_one = "new a, b in { a!1) | b!(*a) }";
+    assert_eq!(figures(broken, half_of_one, names), [2.0 / 3.0, 0.5, 0.5]);
+}
+
+#[test]
+fn the_first_diagnostic_must_be_on_a_line_of_a_mistake() {
+    let on = |broken: &str, line: Value| {
+        let output = json!({"candidates": [], "line": line}).to_string();
+        figures(broken, &output, ["first_line"])[0]
+    };
+    let typo = ORIGINAL.replace("b!", "c!");
+    assert_eq!(
+        [json!(1), json!(2), json!(null)].map(|line| on(&typo, line)),
+        [0.0, 1.0, 0.0]
+    );
+    // A token that is lost between two lines is a mistake on either.
+    let lost = ORIGINAL.replace("{ //", "//");
+    assert_eq!(
+        [1, 2, 3].map(|line| on(&lost, line.into())),
+        [1.0, 1.0, 0.0]
+    );
+    let silent = score_with(BROKEN, ORIGINAL, json!({})).unwrap().metrics;
+    assert!(!silent.contains_key("first_line") && !silent.contains_key("heap_mb"));
+}
+
+#[test]
+fn the_heap_that_a_tool_reports_is_given_in_megabytes() {
+    let output = json!({"candidates": [ORIGINAL], "heap": 1_500_000}).to_string();
+    assert_eq!(figures(BROKEN, &output, ["heap_mb"]), [1.5]);
+}
+
+#[test]
 fn an_unrepaired_program_is_scored_and_not_refused() {
     for output in [BROKEN, r#"{"candidates": []}"#] {
         assert_eq!(

@@ -2,6 +2,7 @@
 %token STRAY
 %avoid_insert 'VAR' 'INT' 'STRING' 'URI'
 %%
+// RChain's grammar of 2022. The generator `rholang-1` reads with it, so it must never change.
 // Rules that tree.rs names (digits aside) become nodes; the rest only pass their children up.
 // Conflicts resolve as in yacc, in favour of the longer phrase.
 
