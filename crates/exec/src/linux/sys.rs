@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use std::ffi::CString;
-use std::io;
+use std::io::{self, PipeWriter};
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixDatagram;
@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 
 use benchclaim_types::{Bytes, Nanos};
+use seccompiler::BpfProgram;
 
 /// A child that has ended, with what it and the children that it waited for used.
 pub(super) struct Reaped {
@@ -100,14 +101,71 @@ pub(super) fn start_small(command: &mut Command) {
     unsafe { command.pre_exec(|| Ok(())) };
 }
 
-/// Forks the launcher, and gives the id of the child, which exits with the status that `life` gives.
-pub(super) fn fork_into(life: impl FnOnce() -> i32) -> io::Result<i32> {
-    // SAFETY: the launcher has one thread, so the child inherits no held lock.
-    match unsafe { libc::fork() } {
-        // SAFETY: `_exit` has no preconditions, and runs none of the parent's destructors.
-        0 => unsafe { libc::_exit(life()) },
-        pid => check(pid).map(|()| pid),
-    }
+/// A child of [`spawn_held`] exits with this status if it could not put itself under its filter.
+pub(super) const NOT_FILTERED: i32 = 2;
+
+/// The address of the filter while [`spawn_held`] forks, and otherwise zero. Reading it calls no function.
+static mut HELD_FILTER: usize = 0;
+
+/// Forks for `command`, and gives the id of the child, which is held before its `exec`. It goes on
+/// under `filter` when a byte is written to the pipe, and exits if the pipe is closed instead.
+///
+/// If the `exec` fails, the child aborts. A later spawn of `command` is an ordinary one. The child
+/// makes only bare system calls, since each page of code that it touches counts in its `ru_maxrss`.
+pub(super) fn spawn_held(
+    command: &mut Command,
+    filter: BpfProgram,
+) -> io::Result<(i32, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    let gate = reader.as_raw_fd();
+    let program = libc::sock_fprog {
+        len: filter.len() as u16,
+        filter: filter.as_ptr().cast_mut().cast(),
+    };
+    let hold = move || {
+        // SAFETY: the child has one thread.
+        let program = unsafe { HELD_FILTER };
+        if program == 0 {
+            return Ok(());
+        }
+        let (on, none) = (1_usize, 0_usize);
+        // SAFETY: the pointers are to live locals. The descriptors that are closed belong to a
+        // copy of the launcher that opens no more, and ends in `exec`, `_exit` or `abort`.
+        unsafe {
+            // A launcher that is process 1 cannot be inspected, and its child inherits that.
+            libc::syscall(libc::SYS_prctl, libc::PR_SET_DUMPABLE, on, none, none, none);
+            // Some profiles kill a process that calls ptrace, which must not befall the launcher.
+            libc::syscall(libc::SYS_ptrace, libc::PTRACE_CONT, none, none, none);
+            // The parent's `spawn` returns once the pipe for the result of `exec` is closed.
+            if gate > 3 && libc::syscall(libc::SYS_close_range, 3, gate - 1, 0) != 0
+                || libc::syscall(libc::SYS_close_range, gate + 1, u32::MAX, 0) != 0
+                || libc::syscall(libc::SYS_read, gate, &mut 0_u8, on) != 1
+            {
+                libc::_exit(1);
+            }
+            libc::syscall(
+                libc::SYS_prctl,
+                libc::PR_SET_NO_NEW_PRIVS,
+                on,
+                none,
+                none,
+                none,
+            );
+            let mode = libc::SECCOMP_SET_MODE_FILTER;
+            if libc::syscall(libc::SYS_seccomp, mode, 0, program) != 0 {
+                libc::_exit(NOT_FILTERED);
+            }
+        }
+        Ok(())
+    };
+    // SAFETY: the closure neither allocates nor locks, and the launcher has one thread.
+    let child = unsafe {
+        HELD_FILTER = (&raw const program).expose_provenance();
+        let child = command.pre_exec(hold).spawn();
+        HELD_FILTER = 0;
+        child
+    };
+    Ok((child?.id().cast_signed(), writer))
 }
 
 /// Becomes the tracer of `pid`, which does not stop.

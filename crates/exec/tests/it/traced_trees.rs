@@ -84,6 +84,18 @@ fn memory_is_measured_and_cpu_time_is_counted_once() {
 }
 
 #[test]
+fn a_small_tool_is_no_larger_for_being_traced() {
+    let mut local = local();
+    let [untraced, traced] = [Tracing::Off, Tracing::Opens].map(|tracing| {
+        let mut job = Job::new(["/bin/true"], "/");
+        (job.watch_memory, job.tracing) = (true, tracing);
+        let peaks = (0..10).map(|_| local.run(&job).unwrap().memory.unwrap().peak);
+        peaks.min().unwrap()
+    });
+    assert!(traced < untraced + Bytes(512 << 10), "{traced}, {untraced}");
+}
+
+#[test]
 fn the_launcher_stays_small_however_many_files_a_job_opens() {
     let (_temp, folder) = folder_with(&[]);
     let name = "x".repeat(200);

@@ -1,16 +1,17 @@
 //! Starts a job with the launcher as its tracer.
 
-use std::io::{self, Read, Write};
-use std::os::unix::net::UnixStream;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
 use std::time::Instant;
 
-use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+use rustix::process::{Pid, Signal, kill_process};
 
+use super::tracee::Tracee;
 use super::{Tracer, filter};
 use crate::Tracing;
-use crate::platform::sys::{self, Resume};
+use crate::platform::sys;
 
 const OPTIONS: i32 = libc::PTRACE_O_TRACESYSGOOD
     | libc::PTRACE_O_TRACESECCOMP
@@ -20,13 +21,8 @@ const OPTIONS: i32 = libc::PTRACE_O_TRACESYSGOOD
     | libc::PTRACE_O_TRACECLONE
     | libc::PTRACE_O_EXITKILL;
 
-/// The child exits with this status if it got as far as `exec`, and that failed.
-const NOT_EXECUTED: i32 = 127;
-
 impl Tracer {
-    /// Starts `command` by a real `fork`, so that it starts small.
-    ///
-    /// After an error, which says why there can be no trace, nothing of the command has run.
+    /// Starts `command`. After an error, which says why there can be no trace, nothing of it has run.
     pub(in crate::platform) fn spawn(
         command: &mut Command,
         tracing: Tracing,
@@ -34,58 +30,30 @@ impl Tracer {
     ) -> Result<Self, String> {
         let program = filter::program(tracing).ok_or("this processor is not supported")?;
         let plain = |error: io::Error| error.to_string();
-        let (ours, theirs) = UnixStream::pair().map_err(plain)?;
-        let mut ours = Some(ours);
-        let child = sys::fork_into(|| {
-            drop(ours.take());
-            if await_tracer(theirs).is_err() || seccompiler::apply_filter(&program).is_err() {
-                return 1;
-            }
-            let _ = command.exec();
-            NOT_EXECUTED
-        })
-        .map_err(plain)?;
-        let seized = ours.map_or(Ok(()), |line| seize(child, line));
-        loop {
-            let status = sys::await_change(child).map_err(plain)?;
-            let raw = status.into_raw();
-            match status.stopped_signal() {
-                Some(_) if raw >> 16 == libc::PTRACE_EVENT_EXEC => {
-                    let mut tracer = Self::new(child, began);
-                    tracer.note(child, raw);
-                    tracer.resume_all();
-                    return Ok(tracer);
-                }
-                Some(signal) => {
-                    let passed_on = if raw >> 16 == 0 { signal } else { 0 };
-                    let _ = sys::resume(child, Resume::Run(passed_on));
-                }
-                None => {
-                    return Err(match (seized, status.code()) {
-                        (Err(_), _) => "ptrace is not allowed here",
-                        (_, Some(NOT_EXECUTED)) => "the program could not be started under ptrace",
-                        _ => "seccomp filters are not allowed here",
-                    }
-                    .to_owned());
-                }
-            }
+        let (child, mut gate) = sys::spawn_held(command, program).map_err(plain)?;
+        // A child that was killed for calling ptrace has no descriptors, even before it can be reaped.
+        let seized = fs::symlink_metadata(Tracee(child).descriptor(0))
+            .and_then(|_| sys::seize(child, OPTIONS))
+            .and_then(|()| gate.write_all(&[0]));
+        drop(gate);
+        let mut status = sys::await_change(child).map_err(plain)?;
+        if status.into_raw() >> 16 == libc::PTRACE_EVENT_EXEC {
+            let mut tracer = Self::new(child, began);
+            tracer.note(child, status.into_raw());
+            tracer.resume_all();
+            return Ok(tracer);
         }
+        let reason = match (seized, status.code(), status.signal()) {
+            (Err(_), ..) => "ptrace is not allowed here",
+            (_, Some(sys::NOT_FILTERED), _) | (.., Some(libc::SIGSYS)) => {
+                "seccomp filters are not allowed here"
+            }
+            _ => "the program could not be started under ptrace",
+        };
+        while status.stopped_signal().is_some() {
+            let _ = Pid::from_raw(child).map(|child| kill_process(child, Signal::KILL));
+            status = sys::await_change(child).map_err(plain)?;
+        }
+        Err(reason.to_owned())
     }
-}
-
-/// Tells the launcher that this child can be seized, and waits until it has been.
-fn await_tracer(mut line: UnixStream) -> io::Result<()> {
-    // A launcher that is process 1 cannot be inspected, and its child inherits that.
-    set_dumpable_behavior(DumpableBehavior::Dumpable)?;
-    // Some profiles kill a process that calls ptrace, which must not befall the launcher.
-    let _ = sys::resume(0, Resume::Run(0));
-    line.write_all(&[0])?;
-    line.read_exact(&mut [0])
-}
-
-/// If this fails, the line closes and the child exits.
-fn seize(child: i32, mut line: UnixStream) -> io::Result<()> {
-    line.read_exact(&mut [0])?;
-    sys::seize(child, OPTIONS)?;
-    line.write_all(&[0])
 }
