@@ -1,7 +1,7 @@
 //! The engine against one reference within one run: the only form in which times leave their run.
 
 use benchclaim_gate::{
-    Duel, GateName, Gates, Reason, Role, Standing, Supported, TimeRatio, ToolEvidence,
+    Duel, GateName, Gates, Reason, Role, Standing, Supported, TimeRatio, ToolEvidence, Wrapper,
 };
 
 use crate::Record;
@@ -109,6 +109,36 @@ impl Record {
             }
         }
         all
+    }
+
+    /// The tool of `pair` whose wrapper's start-up alone could put the engine on the other side of its bound.
+    pub fn decisive_wrapper<'a>(
+        &self,
+        pair: &Comparison<'a>,
+    ) -> Option<(&'a ToolEvidence, &'a Wrapper)> {
+        let bound = self
+            .plan
+            .policy
+            .of_part(pair.scenario)
+            .speed
+            .bound(pair.reference.standing);
+        let ratio = pair.median.filter(|_| pair.reference.is_rival())?.ratio;
+        let rest =
+            |tool: &ToolEvidence| 1.0 - tool.conduct.wrapper.as_ref().map_or(0.0, |it| it.share);
+        let unwrapped = ratio * rest(pair.engine) / rest(pair.reference);
+        let tool = if ratio < bound {
+            pair.reference
+        } else {
+            pair.engine
+        };
+        // The share is rough, so coming near the bound is enough.
+        let is_decisive = if ratio < bound {
+            unwrapped * 1.25 >= bound
+        } else {
+            unwrapped < bound * 1.25
+        };
+        let wrapper = tool.conduct.wrapper.as_ref().filter(|it| it.share >= 0.1)?;
+        is_decisive.then_some((tool, wrapper))
     }
 
     /// The tightest bounds that the engine of `pair` meets against its reference, under the present rules.

@@ -46,6 +46,7 @@ mod rule;
 mod scenario;
 mod settings;
 mod tool;
+mod traced;
 mod two_runs;
 
 pub use append_remark::{RemarkError, attest, retract};
@@ -65,6 +66,7 @@ pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, T
 pub use scenario::{Cache, Guard, Scenario};
 pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
+pub use traced::{Package, Traced, UsedAs, UsedFile};
 
 // The schema of a line describes the audit that an import of a foreign record holds.
 #[doc(hidden)]
@@ -72,4 +74,4 @@ pub use ffai::Audit;
 
 // The rules of a release change with those of the gates, so only `bench gate` promises them.
 #[doc(hidden)]
-pub use release::{Blocker, Mismatch, ReleaseHistory, Requirement, Support};
+pub use release::{Blocker, ChangedFile, Mismatch, Present, ReleaseHistory, Requirement, Support};

@@ -81,6 +81,9 @@ pub struct Source {
     pub folder: String,
     /// A digest of the commit's files, less the ledger and its evidence.
     pub tree: Digest,
+    /// A digest of the tracked files that count for a release, as they were in the working tree.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub code: Option<Digest>,
 }
 
 /// The build of `bench` that measured.

@@ -92,6 +92,9 @@ pub struct Files {
     /// What models answered. It was paid for, and cannot be made again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answers: Option<BlobRef>,
+    /// Every file that each tool was seen to use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pins: Option<BlobRef>,
 }
 
 impl Files {
@@ -102,6 +105,7 @@ impl Files {
             ("clips", self.clips),
             ("log", self.log),
             ("answers", self.answers),
+            ("pins", self.pins),
         ];
         named
             .into_iter()

@@ -8,7 +8,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::Settings;
+use crate::{Settings, Traced};
 
 /// How a tool is given its clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -109,6 +109,24 @@ impl Spec {
             .chain(self.env.values_mut())
     }
 
+    /// Whether it does what `other` does. Its name is no part of that, so a new name is no new tool.
+    #[doc(hidden)]
+    pub fn has_work_of(&self, other: &Self) -> bool {
+        (
+            self.drive,
+            &self.command,
+            &self.decode_command,
+            &self.env,
+            &self.settings,
+        ) == (
+            other.drive,
+            &other.command,
+            &other.decode_command,
+            &other.env,
+            &other.settings,
+        )
+    }
+
     /// Whether it is a stand-in for a model, which tests the harness and nothing else.
     pub fn is_mock(&self) -> bool {
         self.model().is_some_and(|own| own.model.api == "mock")
@@ -158,6 +176,9 @@ pub struct Pins {
     /// Its declared files.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<FilePin>,
+    /// What else it was seen to use, if it was traced.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traced: Option<Traced>,
 }
 
 impl Pins {

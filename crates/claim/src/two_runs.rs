@@ -47,6 +47,20 @@ fn add_tool(facts: &mut Facts, spec: &Spec, pins: Option<&Pins>) {
         &format!("{name}: version"),
         &pins.version,
     );
+    if let Some(traced) = &pins.traced {
+        let mut note = |what: String, value: String| {
+            add(facts, Topic::Tools, &format!("{name}: {what}"), value)
+        };
+        note("all files used".into(), traced.sha256.to_string());
+        traced
+            .files
+            .iter()
+            .for_each(|file| note(format!("used {}", file.path), file.sha256.to_string()));
+        traced
+            .packages
+            .iter()
+            .for_each(|it| note(format!("package {}", it.name), it.version.clone()));
+    }
     for (kind, pins) in [("program", &pins.programs), ("file", &pins.files)] {
         pins.iter().for_each(|pin| {
             add(

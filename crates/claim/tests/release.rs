@@ -5,7 +5,10 @@
     reason = "in a test's helper, a panic is the report"
 )]
 
-use benchclaim_claim::{Blocker, Mismatch, Plan, Record, ReleaseHistory, Requirement, Revision};
+use benchclaim_claim::{
+    Blocker, ChangedFile, Mismatch, Pins, Plan, Present, Record, ReleaseHistory, Requirement,
+    Revision, Source, Spec,
+};
 use benchclaim_gate::{
     Evidence, Metric, MetricKind, Outcome, Policy, Standing, Summary, ToolEvidence,
 };
@@ -68,6 +71,19 @@ fn record(plan: &Plan, engine_ms: &[u64]) -> Record {
     )
 }
 
+/// These claims have neither traced files nor a source.
+struct Unchanged;
+
+impl Present for Unchanged {
+    fn changed_files(&self, _: &Record, _: &Spec, _: &Pins) -> Vec<ChangedFile> {
+        Vec::new()
+    }
+
+    fn changed_source(&self, _: &Source) -> Option<Vec<String>> {
+        None
+    }
+}
+
 struct Project(tempfile::TempDir);
 
 impl Project {
@@ -98,6 +114,7 @@ impl Project {
         let now = DateTime::UNIX_EPOCH + TimeDelta::days(days);
         let requirements = [Requirement {
             today,
+            present: &Unchanged,
             by_source: false,
             max_age: Some((now, Nanos::secs(30 * 86_400))),
             replays: 0,
@@ -127,7 +144,12 @@ fn a_claim_supports_only_its_own_build_and_only_until_it_is_old_or_retracted() {
     assert_eq!(project.blockers_after(30, &today), []);
     assert_eq!(
         project.blockers(&plan("2")),
-        no_claim(line, Mismatch::Engine)
+        no_claim(
+            line,
+            Mismatch::Engine {
+                files: vec!["ours".into()]
+            }
+        )
     );
     let age_ns = Nanos::secs(31 * 86_400);
     assert_eq!(

@@ -52,18 +52,27 @@ pub struct Access {
     pub read: bool,
     /// It created the file, opened it for writing, set its times, or renamed or linked another to it.
     pub written: bool,
+    /// It emptied the file, or put another in its place, so that nothing of what it held before is left.
+    pub replaced: bool,
     /// It found that the file existed, before any write. Only [`Tracing::Probes`] sees this.
     pub probed: bool,
+}
+
+impl Access {
+    /// Adds what was done with the same file `later`.
+    pub(crate) fn extend(&mut self, later: Self) {
+        self.read |= later.read && !self.replaced;
+        self.probed |= later.probed && !self.written;
+        self.written |= later.written;
+        self.replaced |= later.replaced;
+    }
 }
 
 impl Trace {
     /// Adds what a `later` job did, as if it were part of this one. Only its new programs join the starts.
     pub fn extend(&mut self, later: Self) {
         for (path, access) in later.files {
-            let own = self.files.entry(path).or_default();
-            own.read |= access.read && !own.written;
-            own.probed |= access.probed && !own.written;
-            own.written |= access.written;
+            self.files.entry(path).or_default().extend(access);
         }
         let is_first = self.starts.is_empty();
         for start in later.starts {

@@ -6,8 +6,8 @@ use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
 use crate::quality::{Losses, loss_of};
 use crate::speed::{self, Basis};
 use crate::{
-    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Outcome, Policy, Reason,
-    Role, ScenarioVerdict, ToolEvidence, Verdict,
+    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Outcome, Policy,
+    Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
 };
 
 /// Decides a claim.
@@ -84,16 +84,50 @@ fn skipped(reason: Reason) -> Gate {
     gate(vec![check(Skipped, reason)])
 }
 
+fn all_skipped(reason: &Reason) -> Gates {
+    let none = || skipped(reason.clone());
+    Gates {
+        correctness: none(),
+        quality: none(),
+        speed: none(),
+        footprint: none(),
+    }
+}
+
+/// How a tool came by answers that it should have worked out.
+fn short_cut(tool: &ToolEvidence) -> Option<Reason> {
+    let (conduct, tool) = (&tool.conduct, tool.name.clone());
+    match (conduct.truths.clone(), conduct.decoder_reads.clone()) {
+        (files, _) if !files.is_empty() => Some(Reason::ReadTruths { tool, files }),
+        (_, files) if !files.is_empty() => Some(Reason::DecoderRead { tool, files }),
+        _ => None,
+    }
+}
+
+/// The check that takes the place of a comparison with a baseline that is today's engine.
+fn kinship(rival: &ToolEvidence) -> Option<Check> {
+    let reference = rival.name.clone();
+    let kinship = rival
+        .conduct
+        .kinship
+        .filter(|_| rival.standing == Standing::Baseline);
+    Some(match kinship? {
+        Kinship::Unchanged => check(Pass, Reason::Unchanged { reference }),
+        Kinship::Outside => check(Skipped, Reason::RacesItself { reference }),
+    })
+}
+
 fn gates(rule: u32, policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates {
     let Some(engine) = tools.iter().find(|tool| tool.role == Role::Engine) else {
-        let none = || skipped(Reason::NoEngine);
-        return Gates {
-            correctness: none(),
-            quality: none(),
-            speed: none(),
-            footprint: none(),
-        };
+        return all_skipped(&Reason::NoEngine);
     };
+    let mut changes = tools.iter().map(|tool| &tool.conduct.changed);
+    if let Some(files) = changes.find(|files| !files.is_empty()).cloned() {
+        return all_skipped(&Reason::FilesChanged { files });
+    }
+    if let Some(reason) = short_cut(engine).filter(|_| engine.clips.faulty() == 0) {
+        return all_skipped(&reason);
+    }
     let rivals = tools.iter().filter(|tool| tool.is_rival()).collect();
     let contest = Contest {
         rule,
@@ -197,7 +231,7 @@ impl Contest<'_> {
             match rival.clips.faulty() {
                 _ if rival.setup_failed => Some(Reason::ReferenceSetupFailed { reference }),
                 _ if rival.missing => Some(Reason::ReferenceMissing { reference }),
-                0 => None,
+                0 => short_cut(rival),
                 faulty => Some(Reason::ReferenceFaulty { reference, faulty }),
             }
         };
@@ -208,11 +242,9 @@ impl Contest<'_> {
             .map(|reason| check(Skipped, reason))
             .collect();
         if checks.is_empty() {
-            checks.extend(
-                self.rivals
-                    .iter()
-                    .map(|rival| against(rival).unwrap_or_else(|c| c)),
-            );
+            checks.extend(self.rivals.iter().map(|rival| {
+                kinship(rival).unwrap_or_else(|| against(rival).unwrap_or_else(|c| c))
+            }));
         }
         checks.extend(budgets.into_iter().flatten());
         gate(checks)
@@ -290,7 +322,35 @@ impl Contest<'_> {
                 number(policy.p99),
             ),
         ];
-        self.compare(|rival| self.rounds_against(rival), budgets)
+        let mut checks = self
+            .compare(|rival| self.rounds_against(rival), budgets)
+            .checks;
+        let files = self.engine.conduct.state.clone();
+        let is_timed = |check: &Check| {
+            check.outcome == Pass && !matches!(check.reason, Reason::Unchanged { .. })
+        };
+        if !files.is_empty()
+            && checks
+                .iter()
+                .any(|check| is_timed(check) || check.outcome == Inconclusive)
+        {
+            checks.retain(|check| !is_timed(check));
+            checks.insert(0, check(Skipped, Reason::KeepsState { files }));
+        }
+        gate(checks)
+    }
+
+    /// Why a win over `rival` may be that of results which the engine kept where no trace could see.
+    fn quicker_later(&self, rival: &ToolEvidence) -> Option<Reason> {
+        let round_ns = self.engine.timing.end_to_end_ns?;
+        let first_pass_ns = self.engine.conduct.suspect_first_pass(round_ns)?;
+        let allowed =
+            self.policy.speed.bound(rival.standing) * rival.conduct.first_pass_ns?.0 as f64;
+        (first_pass_ns.0 as f64 > allowed).then(|| Reason::QuickerLater {
+            reference: rival.name.clone(),
+            first_pass_ns,
+            round_ns,
+        })
     }
 
     fn rounds_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
@@ -299,7 +359,10 @@ impl Contest<'_> {
         Ok(
             match speed::decide(self.rule, &self.policy.speed, self.engine, rival) {
                 Some((outcome, Basis::Rounds(duel))) => {
-                    check(outcome, Reason::Rounds { reference, duel })
+                    match self.quicker_later(rival).filter(|_| outcome == Pass) {
+                        Some(reason) => check(Inconclusive, reason),
+                        None => check(outcome, Reason::Rounds { reference, duel }),
+                    }
                 }
                 Some((outcome, Basis::LessWaits(duel))) => {
                     check(outcome, Reason::Waited { reference, duel })

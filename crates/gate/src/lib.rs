@@ -37,6 +37,7 @@
 #![warn(unreachable_pub)]
 
 mod bootstrap;
+mod conduct;
 mod evidence;
 mod fault;
 mod judge;
@@ -55,6 +56,7 @@ mod tool;
 mod verdict;
 
 pub use bootstrap::Interval;
+pub use conduct::{Conduct, Kinship, Wrapper};
 pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
 pub use judge::judge;

@@ -103,6 +103,7 @@ impl Metric {
         match own_loss.min(other_loss) {
             _ if own_loss == other_loss => 1.0,
             ..0.0 if self.direction == Direction::Higher => other / own.max(0.0),
+            ..0.0 => other / own.min(-0.0),
             _ => own_loss / other_loss,
         }
     }

@@ -12,6 +12,9 @@ pub const FEWEST_GROUPS: u64 = 3;
 /// How much larger than usual a codec's output is taken to be on the added clip or group.
 const UNSEEN_GROWTH: f64 = 0.1;
 
+/// Two standard errors from 1,000 samples each are almost always within this factor.
+const OTHER_SEED: f64 = 1.1;
+
 /// One bound on the engine's loss: `slope` times the rival's loss, and `offset` more.
 #[derive(Clone, Copy)]
 struct Limit {
@@ -90,6 +93,17 @@ impl<'a> Losses<'a> {
         }
     }
 
+    /// The same losses, with the largest standard errors that another seed of the bootstrap is likely to give.
+    pub(crate) fn with_any_seed(self) -> Self {
+        let spread = self.spread.map(|seen| Spread {
+            engine: seen.engine * OTHER_SEED,
+            reference: seen.reference * OTHER_SEED,
+            difference: seen.difference * OTHER_SEED,
+            ..seen
+        });
+        Self { spread, ..self }
+    }
+
     /// Whether the metric's scale is its top. A score with no stated scale is taken for a fraction
     /// as long as the rival's could be one, since that is the stricter reading.
     fn has_top(&self) -> bool {
@@ -114,7 +128,12 @@ impl<'a> Losses<'a> {
         let more_is_better = self.metric.direction == Direction::Higher;
         if self.has_top() || !more_is_better {
             let by_ratio = Limit {
-                slope: ratio,
+                // Below zero, a worse figure is one nearer to zero.
+                slope: if self.theirs < 0.0 && !more_is_better {
+                    1.0 / ratio
+                } else {
+                    ratio
+                },
                 offset: 0.0,
             };
             let by_slack = Limit::above_by(slack);

@@ -11,7 +11,69 @@ fn below(own: Option<f64>, asked: Option<f64>) -> bool {
     above(own.map(|own| -own), asked.map(|asked| -asked))
 }
 
+/// The tighter of two upper bounds. No bound lets all through.
+fn least<T: PartialOrd>(own: Option<T>, other: Option<T>) -> Option<T> {
+    if above(own.as_ref(), other.as_ref()) {
+        other
+    } else {
+        own
+    }
+}
+
+/// The tighter of two lower bounds.
+fn greatest(own: Option<f64>, other: Option<f64>) -> Option<f64> {
+    if below(own, other) { other } else { own }
+}
+
 impl Policy {
+    /// This policy, with each bound of `other` that is stricter, and with the clock of `other`.
+    #[doc(hidden)]
+    pub fn tightened_by(&self, other: &Self) -> Self {
+        let mut own = self.clone();
+        let (q, s, f) = (&mut own.quality, &mut own.speed, &mut own.footprint);
+        let (oq, os, of) = (&other.quality, &other.speed, &other.footprint);
+        if oq.has_ratio() {
+            (q.max_ratio, q.slack) = match q.has_ratio() {
+                true => (q.max_ratio.min(oq.max_ratio), q.slack.min(oq.slack)),
+                false => (oq.max_ratio, oq.slack),
+            };
+        }
+        let has_ratio = q.has_ratio() || oq.has_ratio();
+        q.margin = least(q.margin, oq.margin);
+        q.max_ratio_is_set |= has_ratio && q.margin.is_some();
+        q.confidence = greatest(q.confidence, oq.confidence);
+        (q.floor, q.ceiling) = (greatest(q.floor, oq.floor), least(q.ceiling, oq.ceiling));
+        s.max_ratio = s.max_ratio.min(os.max_ratio);
+        s.baseline_ratio = s.baseline_ratio.min(os.baseline_ratio);
+        (s.clock, s.confidence) = (os.clock, s.confidence.max(os.confidence));
+        (s.p50, s.p99) = (least(s.p50, os.p50), least(s.p99, os.p99));
+        f.max_ratio = f.max_ratio.min(of.max_ratio);
+        f.baseline_ratio = f.baseline_ratio.min(of.baseline_ratio);
+        f.slack = f.slack.min(of.slack);
+        f.max_memory = least(f.max_memory, of.max_memory);
+        f.max_program = least(f.max_program, of.max_program);
+        f.max_spend = least(f.max_spend, of.max_spend);
+        let names = self.scenarios.keys().chain(other.scenarios.keys());
+        let of_name = |name: &String| {
+            (
+                name.clone(),
+                self.of_scenario(name)
+                    .flat()
+                    .tightened_by(&other.of_scenario(name).flat()),
+            )
+        };
+        own.scenarios = names.map(of_name).collect();
+        own
+    }
+
+    /// These bounds, less those of any scenario.
+    fn flat(&self) -> Self {
+        Self {
+            scenarios: Default::default(),
+            ..self.clone()
+        }
+    }
+
     /// The keys of `bench.toml` in which this policy is weaker than `asked`, in any scenario, and `rule`
     /// if its rules are older.
     ///
@@ -96,6 +158,14 @@ mod tests {
             ]
         );
         assert!(strict.weaker_keys(&usual).is_empty());
+
+        let mut other = usual.clone();
+        (other.quality.margin, other.speed.baseline_ratio) = (Some(0.1), 50.0);
+        other.scenarios.insert("cold".into(), strict.clone());
+        for (a, b) in [(&usual, &other), (&other, &strict), (&strict, &other)] {
+            let both = a.tightened_by(b);
+            assert_eq!([both.weaker_keys(a), both.weaker_keys(b)], [[""; 0]; 2]);
+        }
 
         let mut loose_in_one_scenario = strict.clone();
         loose_in_one_scenario.scenarios.insert("cold".into(), usual);

@@ -59,11 +59,12 @@ impl Supported {
         reference: &ToolEvidence,
     ) -> Self {
         let losses = Losses::of(evidence, engine, reference);
+        let again = losses.map(Losses::with_any_seed);
         let quality = |max_ratio: f64, margin: Option<f64>| {
             let mut quality = policy.quality.clone();
             (quality.max_ratio, quality.margin) = (max_ratio, margin);
             quality.max_ratio_is_set = false;
-            losses.is_some_and(|losses| losses.decide(&quality).0 == GateOutcome::Pass)
+            again.is_some_and(|losses| losses.decide(&quality).0 == GateOutcome::Pass)
         };
         let speed = |bound| {
             race(&policy.speed, bound, engine, reference)

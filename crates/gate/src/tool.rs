@@ -6,7 +6,7 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::{ClipCounts, ClipFault, Interval, Latency, Metrics, Spread, Summary};
+use crate::{ClipCounts, ClipFault, Conduct, Interval, Latency, Metrics, Spread, Summary};
 
 /// Which side a tool is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -143,6 +143,9 @@ pub struct ToolEvidence {
     /// Whether it never ran because its setup failed. It is then broken, even if it is optional.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub setup_failed: bool,
+    /// What it was seen to do beside giving its outputs.
+    #[serde(default, skip_serializing_if = "Conduct::is_empty")]
+    pub conduct: Conduct,
     /// How its clips ended.
     pub clips: ClipCounts,
     /// The first few clips that went wrong.
@@ -203,6 +206,7 @@ impl ToolEvidence {
             missing: false,
             optional: false,
             setup_failed: false,
+            conduct: Conduct::default(),
             empty_outputs: 0,
             sameness: None,
             spread: None,
@@ -232,8 +236,8 @@ impl ToolEvidence {
             && !(self.missing && self.optional && !self.setup_failed)
     }
 
-    /// Whether it ran and got no clip wrong, so that its figures are those of the work.
+    /// Whether it ran, got no clip wrong and took no short cut, so that its figures are those of the work.
     pub fn did_the_work(&self) -> bool {
-        !self.missing && self.clips.faulty() == 0
+        !self.missing && self.clips.faulty() == 0 && !self.conduct.proves_nothing()
     }
 }

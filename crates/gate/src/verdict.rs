@@ -1,7 +1,7 @@
 //! What the gates decided, and why. Reasons are data; prose is made from them elsewhere.
 
-use benchclaim_types::Bytes;
 use benchclaim_types::schemars;
+use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
 use crate::{Against, ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome, Sameness};
@@ -41,6 +41,24 @@ pub enum Reason {
     EngineFaulty,
     /// There are no truths, and the outputs that agree would do so if no work were done.
     NothingChecked { outputs: Sameness },
+    /// These `files` changed during the run, so its figures are of no one version.
+    FilesChanged { files: Vec<String> },
+    /// The `tool` read these `files`, which hold right answers.
+    ReadTruths { tool: String, files: Vec<String> },
+    /// The decoder of `tool` read these `files`, and so had more than the output.
+    DecoderRead { tool: String, files: Vec<String> },
+    /// The engine uses these `files` from one pass to the next, and no warm cache is declared.
+    KeepsState { files: Vec<String> },
+    /// The engine won the rounds, but lost the first pass, and what it kept from that could not be seen.
+    QuickerLater {
+        reference: String,
+        first_pass_ns: Nanos,
+        round_ns: Nanos,
+    },
+    /// The baseline runs the same files as the engine, so there is nothing to compare.
+    Unchanged { reference: String },
+    /// The engine is installed outside the project, so the baseline would run today's too.
+    RacesItself { reference: String },
     /// The gate has neither a like-for-like reference nor a budget.
     NothingToCompare,
     /// A like-for-like reference was not found.

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use anstyle::Style;
-use benchclaim_claim::{Pins, Record, Spec};
+use benchclaim_claim::{Pins, Record, Spec, UsedFile};
 use benchclaim_gate::{Metric, Summary, ToolEvidence};
 use benchclaim_types::Bytes;
 use serde_json::Value;
 
-use crate::figures::{NONE, names, number, range, shown};
+use crate::figures::{NONE, counted, names, number, range, shown};
 use crate::style::{DIM, heading, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
@@ -181,6 +181,30 @@ pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str,
                 )
             })
         }));
+        if let Some(traced) = &pins.traced {
+            let used = |file: &UsedFile| {
+                (
+                    "used",
+                    format!("{} {} ({})", file.sha256.short(), file.path, file.size),
+                )
+            };
+            facts.extend(traced.files.iter().map(used));
+            facts.extend(
+                (traced.packages.iter())
+                    .map(|it| ("package", format!("{} {}", it.name, it.version))),
+            );
+            let (more, system) = (
+                traced.count.saturating_sub(traced.files.len() as u64),
+                traced.system,
+            );
+            facts.push((
+                "also used",
+                format!(
+                    "{}, and {system} of the system's",
+                    counted(more, "other file")
+                ),
+            ));
+        }
     }
     facts
 }
@@ -245,6 +269,17 @@ pub(crate) fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
             ),
         ),
     ];
+    let untraced = |tool: &ToolEvidence| {
+        let why = tool.conduct.untraced.as_ref()?;
+        Some((
+            "not seen",
+            format!(
+                "the other files, state and servers of {}, since {why}",
+                tool.name
+            ),
+        ))
+    };
+    facts.extend(record.evidence.tools.iter().filter_map(untraced));
     facts.extend(methods.into_iter().map(|method| ("memory", method)));
     facts.extend(
         corpus

@@ -80,6 +80,11 @@ pub(crate) fn assurance(time: &TimeRatio) -> Option<String> {
     Some(format!("at {side} {worse}, {}", percent(time.confidence)))
 }
 
+/// The worse end of an interval, as a number of times as fast.
+pub(crate) fn at_least(high: f64) -> String {
+    format!("at least {} as fast", rounded(1.0 / high, f64::floor))
+}
+
 /// Both ends, as `3.1× to 3.6×, 99%`.
 pub(crate) fn interval(time: &TimeRatio) -> Option<String> {
     let [better, worse] = ends(time)?;

@@ -4,7 +4,7 @@ use benchclaim_claim::{Comparison, Record};
 use benchclaim_gate::{
     Budget, Caveat, Check, ClipCounts, Direction, Duel, FEWEST_GROUPS, GateName, GateOutcome,
     Interval, Metric, MetricKind, Outcome, Policy, Reason, Sameness, SpeedPolicy, Standing,
-    Supported, wins_needed,
+    Supported, ToolEvidence, wins_needed,
 };
 use benchclaim_types::{Bytes, Nanos};
 
@@ -120,6 +120,53 @@ impl<'a> Findings<'a> {
                 ),
                 "have each tool print its result or write it to {output}, or give the clips truths",
             ),
+            Reason::FilesChanged { files } => advises(
+                format!(
+                    "no verdict, since files changed during the run: {}",
+                    files.join(", ")
+                ),
+                "claim again, and leave the tools' files alone until it ends",
+            ),
+            Reason::ReadTruths { tool, files } => advises(
+                format!(
+                    "{tool} read right answers, so the run proves nothing: {}",
+                    files.join(", ")
+                ),
+                "keep the tool from reading those files, or claim with --confined",
+            ),
+            Reason::DecoderRead { tool, files } => advises(
+                format!(
+                    "the decoder of {tool} had more than the output: {}",
+                    files.join(", ")
+                ),
+                "put all that the decoder needs into the output",
+            ),
+            Reason::KeepsState { files } => advises(
+                format!(
+                    "the engine keeps results between passes: {}",
+                    files.join(", ")
+                ),
+                "delete them and have it keep them in {cache}, which is emptied before each pass; or declare a [[scenario]] with cache = \"warm\"; or, if they are part of the tool, list them in `files`",
+            ),
+            Reason::QuickerLater {
+                reference,
+                first_pass_ns,
+                round_ns,
+            } => advises(
+                format!(
+                    "the engine lost its first pass to {reference}, in {first_pass_ns}, and a round then took {round_ns}; it may keep results where they could not be seen"
+                ),
+                "turn its cache off, or declare a [[scenario]] with cache = \"warm\"",
+            ),
+            Reason::Unchanged { reference } => says(format!(
+                "{reference} runs the same files, so there is nothing to compare"
+            )),
+            Reason::RacesItself { reference } => advises(
+                format!(
+                    "{reference} would run today's engine, which does not come from the project's files"
+                ),
+                "build or install the engine within the project, with `setup`, and run it by a relative path",
+            ),
             Reason::NothingToCompare => advises(
                 "no like-for-like reference, and no budget".into(),
                 format!(
@@ -147,7 +194,17 @@ impl<'a> Findings<'a> {
                 ),
                 "mend its command, or leave it out with --reference",
             ),
-            Reason::NotMeasured { tool } => says(format!("not measured for {tool}")),
+            Reason::NotMeasured { tool } => {
+                let mut tools = self
+                    .pairs
+                    .iter()
+                    .flat_map(|pair| [pair.engine, pair.reference]);
+                let why = tools.find(|it| it.name == *tool).map(outside);
+                says(format!(
+                    "not measured for {tool}{}",
+                    why.unwrap_or_default()
+                ))
+            }
             Reason::MethodsDiffer { reference } => says(format!(
                 "the footprint of {reference} was measured in another way"
             )),
@@ -205,7 +262,15 @@ impl<'a> Findings<'a> {
                 budget,
                 value,
                 limit,
-            } => says(budgeted(*budget, *value, *limit, self.metric)),
+            } => {
+                let why = self
+                    .record
+                    .evidence
+                    .engine()
+                    .filter(|_| value.is_none())
+                    .map(outside);
+                says(budgeted(*budget, *value, *limit, self.metric) + &why.unwrap_or_default())
+            }
             other => says(format!("{other:?}")),
         }
     }
@@ -315,6 +380,14 @@ impl<'a> Findings<'a> {
         let flagged = (duel.flagged > 0).then(|| format!("; {} flagged", duel.flagged));
         let (best, flagged) = (best.unwrap_or_default(), flagged.unwrap_or_default());
         format!("{}; {test}{best}{flagged}", self.race(reference, duel))
+    }
+}
+
+/// Why a figure of `tool` is lacking, if that is because its work went elsewhere.
+fn outside(tool: &ToolEvidence) -> String {
+    match tool.conduct.outside.join(", ") {
+        places if places.is_empty() => places,
+        places => format!("; its work goes to {places}, where memory and CPU time are not counted"),
     }
 }
 

@@ -5,6 +5,7 @@ use benchclaim_ledger::Id;
 use serde::Serialize;
 
 use crate::documents::markdown;
+use crate::figures::counted;
 
 /// What the ledger says to each requirement of a release.
 #[derive(Default, Serialize)]
@@ -64,9 +65,12 @@ impl ReleaseReport {
     pub fn text(&self) -> String {
         let row = |answer: &Answer| {
             let (title, attempts) = (answer.title(), answer.support.attempts);
+            let earlier = answer
+                .earlier()
+                .map_or(String::new(), |it| format!("  {it}\n"));
             match answer.holds() {
-                Some(holds) => format!("✓ {title}: {holds} (attempts: {attempts})\n"),
-                None => format!("✗ {title}:\n  {}\n", answer.messages.join("\n  ")),
+                Some(holds) => format!("✓ {title}: {holds} (attempts: {attempts})\n{earlier}"),
+                None => format!("✗ {title}:\n  {}\n{earlier}", answer.messages.join("\n  ")),
             }
         };
         let rows: String = self.0.iter().map(row).collect();
@@ -80,6 +84,11 @@ impl ReleaseReport {
                 Some(holds) => ("✅ met", holds),
                 None => ("❌ blocked", answer.messages.join(" ").replace("\n   ", "")),
             };
+            let why = [why]
+                .into_iter()
+                .chain(answer.earlier())
+                .collect::<Vec<_>>()
+                .join("; ");
             let attempts = answer.support.attempts.to_string();
             vec![answer.title(), status.into(), why, attempts]
         };
@@ -92,6 +101,19 @@ impl ReleaseReport {
 impl Answer {
     fn title(&self) -> String {
         format!("{} on {}", self.engine, self.corpus)
+    }
+
+    /// The failures of the engine's other builds on this corpus, the latest first.
+    fn earlier(&self) -> Option<String> {
+        let failures = &self.support.earlier_failures;
+        let latest: Vec<_> = failures.iter().rev().take(10).map(Id::short).collect();
+        let count = counted(failures.len() as u64, "earlier attempt");
+        (!failures.is_empty()).then(|| {
+            format!(
+                "{count} failed, with another build or setting: {}",
+                latest.join(", ")
+            )
+        })
     }
 
     fn holds(&self) -> Option<String> {
@@ -124,6 +146,11 @@ fn blocker(blocker: &Blocker, claim: &str) -> (String, String) {
                 [Mismatch::Replays { .. }] => format!(
                     "have others run `bench replay {line}`, and then: bench ledger import THEIR_LEDGER"
                 ),
+                [Mismatch::Source { files }] if !files.is_empty() => {
+                    format!(
+                        "{claim}; or, if those files are no part of the engine, list them under [release] ignore"
+                    )
+                }
                 _ => claim.to_owned(),
             };
             (
@@ -167,15 +194,35 @@ fn blocker(blocker: &Blocker, claim: &str) -> (String, String) {
     }
 }
 
+/// The files that differ, in brackets.
+fn named(files: &[String]) -> String {
+    match files {
+        [] => String::new(),
+        _ => format!(" ({})", files.join(", ")),
+    }
+}
+
 fn mismatch(mismatch: &Mismatch) -> String {
     match mismatch {
-        Mismatch::Engine => "is of an engine with other hashes".into(),
-        Mismatch::Source => "is of another source tree, or one of the two is dirty".into(),
+        Mismatch::Engine { files } => format!("is of an engine with other hashes{}", named(files)),
+        Mismatch::Source { files } if files.is_empty() => {
+            "is of another source tree, or one of the two is dirty".into()
+        }
+        Mismatch::Source { files } => format!("is of another source tree{}", named(files)),
+        Mismatch::Version { name, was, now } => {
+            let [was, now] = [was, now].map(|said| {
+                said.as_ref()
+                    .map_or("nothing".into(), |it| format!("{it:?}"))
+            });
+            format!("was run when the version_command of {name} said {was}, and it now says {now}")
+        }
         Mismatch::Arguments => "ran the engine with other arguments, variables or limits".into(),
         Mismatch::Corpus => "is on a corpus with another digest".into(),
         Mismatch::NotHoldout => "is not a real run on the whole holdout".into(),
         Mismatch::Setting { part } => format!("had other {part}"),
-        Mismatch::Tool { name } => format!("was not run with today's {name}"),
+        Mismatch::Tool { name, files } => {
+            format!("was not run with today's {name}{}", named(files))
+        }
         Mismatch::Baseline { name } => format!("was not run against the baseline {name}"),
         Mismatch::Policy { keys } if keys.contains(&"rule") => {
             "was judged by an earlier rule".into()

@@ -1,8 +1,8 @@
 //! The one sentence that says what a run found, with every figure and condition. Each view leads with it.
 
-use benchclaim_claim::{Cache, Comparison, Record};
+use benchclaim_claim::{Cache, Comparison, Guard, Record};
 use benchclaim_gate::{
-    Clock, GateOutcome, MetricKind, Policy, QualityPolicy, Reason, Sameness, ToolEvidence,
+    Clock, GateOutcome, Kinship, MetricKind, Policy, QualityPolicy, Reason, Sameness, ToolEvidence,
 };
 
 use crate::figures::{counted, number, quality, spent};
@@ -56,16 +56,25 @@ fn is_warm(record: &Record, scenario: Option<&str>) -> bool {
     let mut scenarios = record.plan.scenarios.iter();
     match scenarios.find(|own| Some(&*own.name) == scenario) {
         Some(scenario) => scenario.cache == Cache::Warm,
-        None => record.plan.engine().is_some_and(|engine| {
-            let mut words = engine.spec.command.iter().chain(engine.spec.env.values());
-            words.any(|word| word.contains("{cache}"))
-        }),
+        // From rule 2 on, a run with no scenarios empties the cache before each pass.
+        None => record
+            .plan
+            .engine()
+            .filter(|_| record.plan.policy.rule == 1)
+            .is_some_and(|engine| {
+                let mut words = engine.spec.command.iter().chain(engine.spec.env.values());
+                words.any(|word| word.contains("{cache}"))
+            }),
     }
 }
 
 /// What a reader must know of the engine's run, whoever it is compared with.
 fn own_conditions(record: &Record, scenario: Option<&str>, engine: &ToolEvidence) -> Vec<String> {
-    let (clips, faulty) = (record.evidence.clips, engine.clips.faulty());
+    let (clips, faulty, conduct) = (
+        record.evidence.clips,
+        engine.clips.faulty(),
+        &engine.conduct,
+    );
     let outputs = match (engine.sameness, engine.empty_outputs) {
         (Some(Sameness::Empty), _) => {
             Some("the outputs were all empty, so nothing was checked".into())
@@ -78,6 +87,10 @@ fn own_conditions(record: &Record, scenario: Option<&str>, engine: &ToolEvidence
         (faulty > 0).then(|| format!("it failed on {faulty} of {clips}")),
         is_warm(record, scenario).then(|| "with a warm cache".into()),
         outputs,
+        (!conduct.state.is_empty()).then(|| "it keeps results between passes".into()),
+        (!conduct.outside.is_empty()).then(|| "its work goes to a server or a GPU".into()),
+        (conduct.untraced.is_some()).then(|| "not traced".into()),
+        (conduct.proves_nothing()).then(|| "the run proves nothing".into()),
     ];
     conditions.into_iter().flatten().collect()
 }
@@ -91,16 +104,22 @@ impl<'a> Statement<'a> {
     }
 
     /// The one of `all` in which `ratio` is highest.
-    pub(crate) fn worst(
-        all: &[Self],
-        ratio: fn(&Comparison) -> Option<f64>,
-    ) -> Option<(Self, f64)> {
-        let measured = all.iter().filter_map(|one| Some((*one, ratio(&one.pair)?)));
+    pub(crate) fn worst(all: &[Self], ratio: fn(&Self) -> Option<f64>) -> Option<(Self, f64)> {
+        let measured = all.iter().filter_map(|one| Some((*one, ratio(one)?)));
         measured.max_by(|a, b| a.1.total_cmp(&b.1))
     }
 
     fn policy(&self) -> &'a Policy {
         self.record.plan.policy.of_part(self.pair.scenario)
+    }
+
+    pub(crate) fn time_ratio(&self) -> Option<f64> {
+        self.pair.median.map(|time| time.ratio)
+    }
+
+    /// The ratio of times over its bound, by which scenarios with different bounds compare.
+    pub(crate) fn share_of_time_bound(&self) -> Option<f64> {
+        Some(self.time_ratio()? / self.policy().speed.bound(self.pair.reference.standing))
     }
 
     pub(crate) fn clock(&self) -> Clock {
@@ -145,8 +164,17 @@ impl<'a> Statement<'a> {
     /// What makes the comparison of quality less than a test at the usual bound.
     pub(crate) fn quality_caution(&self) -> Option<String> {
         let (policy, usual) = (&self.policy().quality, Policy::default().quality);
-        let is_loose =
-            !policy.has_ratio() || policy.max_ratio > usual.max_ratio || policy.slack > usual.slack;
+        let metric = &self.record.evidence.metric;
+        let theirs = metric
+            .value(&self.pair.reference.metrics)
+            .map(|value| metric.loss(value));
+        let usual_gap = theirs.map_or(0.0, |loss| {
+            (usual.max_ratio - 1.0) * loss.abs().min((1.0 - loss).abs()) * metric.scale
+        });
+        let is_loose = (!policy.has_ratio()
+            || policy.max_ratio > usual.max_ratio
+            || policy.slack > usual.slack)
+            && policy.margin.is_none_or(|margin| margin > usual_gap);
         let bound = self.quality_bound()?;
         let level = policy
             .level()
@@ -168,10 +196,22 @@ impl<'a> Statement<'a> {
         let [own, theirs] = [pair.engine, pair.reference].map(|tool| metric.value(&tool.metrics));
         let (own, theirs) = (own?, theirs?);
         if self.is_exact() && own == 0.0 && theirs == 0.0 {
-            return Some("the same output".into());
+            let scenarios = self.record.plan.scenarios.iter();
+            let own = scenarios
+                .filter(|it| Some(&*it.name) == pair.scenario)
+                .map(|it| &it.digest);
+            let is_whole = own
+                .chain(&self.record.plan.digest)
+                .all(|guard| *guard == Guard::Output);
+            let part = if is_whole {
+                ""
+            } else {
+                " in the fields that are compared"
+            };
+            return Some(format!("the same output{part}"));
         }
         let outcome = match self.quality_outcome() {
-            Some(GateOutcome::Inconclusive) => Some("too few clips to tell".to_owned()),
+            Some(GateOutcome::Inconclusive) => Some("too close to tell".to_owned()),
             Some(GateOutcome::Fail) => Some("out of bound".to_owned()),
             _ => None,
         };
@@ -211,7 +251,13 @@ impl<'a> Statement<'a> {
                 _ => Some(format!("slower on {slower} of {clips}")),
             }
         });
-        let waited = pair.median.and_then(|time| {
+        let own = own_conditions(self.record, pair.scenario, pair.engine);
+        [slower.into_iter().collect(), self.doubts(), own].concat()
+    }
+
+    /// What else than the engine's own speed may have made its figure.
+    pub(crate) fn doubts(&self) -> Vec<String> {
+        let waited = self.pair.median.and_then(|time| {
             let is_telling =
                 |ratio: &f64| *ratio > time.high.unwrap_or(time.ratio).max(time.ratio * 1.05);
             let ratio = time.without_waits.filter(is_telling)?;
@@ -220,8 +266,24 @@ impl<'a> Statement<'a> {
                 pace(ratio)
             ))
         });
-        let own = own_conditions(self.record, pair.scenario, pair.engine);
-        slower.into_iter().chain(waited).chain(own).collect()
+        let wrapped = (self.record.decisive_wrapper(&self.pair)).map(|(tool, wrapper)| {
+            format!(
+                "the start-up of {}'s wrapper {} could decide the race",
+                tool.name, wrapper.program
+            )
+        });
+        waited.into_iter().chain(wrapped).collect()
+    }
+
+    /// What a figure of speed needs beside it where its interval is not shown: that there is none, or
+    /// the certified end if that tells another story than the median.
+    pub(crate) fn uncertainty(&self) -> Option<String> {
+        let time = self.pair.median?;
+        let is_far = |high: f64| high > time.ratio * 1.25 || (time.ratio < 1.0 && high > 1.0);
+        match time.high {
+            None => Some("untested".into()),
+            Some(high) => is_far(high).then(|| pace::at_least(high)),
+        }
     }
 
     fn sentence(&self) -> String {
@@ -230,6 +292,16 @@ impl<'a> Statement<'a> {
         let rest: Vec<_> = self.quality().into_iter().chain(self.footprint()).collect();
         let rest = rest.join(" and ");
         let text = match self.pair.median.zip(self.speed()) {
+            _ if self.pair.reference.conduct.kinship == Some(Kinship::Unchanged) => {
+                format!(
+                    "{engine} runs the same files as {rival} {place}, so they were not compared"
+                )
+            }
+            _ if self.pair.reference.conduct.kinship.is_some()
+                || self.pair.engine.conduct.proves_nothing() =>
+            {
+                format!("{engine} could not be compared with {rival} {place}")
+            }
             Some((time, speed)) => {
                 let verb = if time.ratio <= 1.0 { "is" } else { "takes" };
                 let rounds = counted(self.pair.engine.rounds_ns.len() as u64, "round");
@@ -251,13 +323,30 @@ impl<'a> Statement<'a> {
         ended(text, self.conditions())
     }
 
-    /// The figures and conditions in the fewest words, for a badge.
-    pub(crate) fn brief(&self) -> Option<String> {
-        let quality = self.quality().filter(|_| !self.is_exact());
-        let figures = [Some(self.speed()?), quality, self.footprint()];
+    /// The worst of each figure in `all`, and every condition, in the fewest words. It is for a badge.
+    pub(crate) fn brief(all: &[Self]) -> Option<String> {
+        let (slowest, _) = Self::worst(all, Self::time_ratio)?;
+        let figure = |ratio, words: fn(&Self) -> Option<String>| {
+            let (worst, _) = Self::worst(all, ratio)?;
+            let rival = &worst.pair.reference.name;
+            let whose = (*rival != slowest.pair.reference.name).then(|| format!(" ({rival})"));
+            Some(words(&worst)? + &whose.unwrap_or_default())
+        };
+        // The rival with the least loss is the one that the engine does worst against.
+        let least_loss: fn(&Self) -> Option<f64> = |one| {
+            let metric = &one.record.evidence.metric;
+            let loss = |tool: &ToolEvidence| Some(metric.loss(metric.value(&tool.metrics)?));
+            Some(loss(one.pair.engine)? - loss(one.pair.reference)?)
+        };
+        let uncertainty = slowest.uncertainty().map(|it| format!(" ({it})"));
+        let figures = [
+            Some(slowest.speed()? + &uncertainty.unwrap_or_default()),
+            figure(least_loss, Self::quality).filter(|_| !slowest.is_exact()),
+            figure(|one| one.pair.footprint, Self::footprint),
+        ];
         let figures: Vec<_> = figures.into_iter().flatten().collect();
         Some(
-            [vec![figures.join(", ")], self.conditions()]
+            [vec![figures.join(", ")], slowest.conditions()]
                 .concat()
                 .join("; "),
         )

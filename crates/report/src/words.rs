@@ -202,11 +202,12 @@ pub(crate) fn statements(run: &Run) -> Vec<Statement<'_>> {
     }
 }
 
-/// The statements with the highest ratios of time and of footprint, each with that ratio.
+/// The statements that come nearest to their bound on time and have the highest footprint, each with its ratio.
 pub(crate) fn worst<'a>(all: &[Statement<'a>]) -> [Option<(Statement<'a>, f64)>; 2] {
+    let slowest = Statement::worst(all, Statement::share_of_time_bound);
     [
-        Statement::worst(all, |pair| pair.median.map(|time| time.ratio)),
-        Statement::worst(all, |pair| pair.footprint),
+        slowest.and_then(|(one, _)| Some((one, one.time_ratio()?))),
+        Statement::worst(all, |one| one.pair.footprint),
     ]
 }
 

@@ -10,13 +10,19 @@ use chrono::{DateTime, Utc};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Pins, Plan, Spec, Tool};
+use super::{ChangedFile, Present};
+use crate::{Pins, Plan, Record, Source, Spec, Tool};
+
+/// How many files a mismatch names.
+const MOST_NAMED: usize = 20;
 
 /// What a release asks of the ledger for one corpus and engine.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Requirement<'a> {
     /// The claim as `bench.toml` would make it now. A tool that is not at hand has no pins.
     pub today: &'a Plan,
+    /// The files that are here now.
+    pub present: &'a dyn Present,
     /// Know the project's own programs by the source tree, and not by their hashes.
     pub by_source: bool,
     /// The time now, and the greatest age of a claim.
@@ -30,10 +36,16 @@ pub struct Requirement<'a> {
 #[serde(tag = "mismatch", rename_all = "snake_case")]
 #[allow(missing_docs, reason = "each variant's sentence covers its fields")]
 pub enum Mismatch {
-    /// The engine's program or files had other hashes, or today's could not be hashed.
-    Engine,
-    /// The source tree was another, or one of the two is dirty.
-    Source,
+    /// These `files` of the engine had other hashes, or today's could not be hashed.
+    Engine { files: Vec<String> },
+    /// The source tree was another. It differs in these `files`, where they can be named.
+    Source { files: Vec<String> },
+    /// The `version_command` of `name` said `was`, and says `now`.
+    Version {
+        name: String,
+        was: Option<String>,
+        now: Option<String>,
+    },
     /// The engine had other arguments, variables or limits.
     Arguments,
     /// The corpus had another digest.
@@ -42,8 +54,8 @@ pub enum Mismatch {
     NotHoldout,
     /// Another `part` of the plan differs, such as the task's options or the container.
     Setting { part: String },
-    /// Today's reference, judge or scorer `name` was not there, or was not as it is now.
-    Tool { name: String },
+    /// Today's reference, judge or scorer `name` was not there, or was not as it is now, as in these `files`.
+    Tool { name: String, files: Vec<String> },
     /// It was not run against the commit that the baseline `name` stands for.
     Baseline { name: String },
     /// Its policy is weaker in these `keys`.
@@ -82,12 +94,6 @@ pub enum Blocker {
     },
     /// An engine lost to the baseline in `line`, and its name has since moved on from that `commit`.
     BaselineLost { line: Id, commit: String },
-}
-
-/// What a tool does. Its name is no part of that, so a new name is no new tool.
-fn same_work(a: &Spec, b: &Spec) -> bool {
-    (a.drive, &a.command, &a.decode_command, &a.env, &a.settings)
-        == (b.drive, &b.command, &b.decode_command, &b.env, &b.settings)
 }
 
 fn hashes(pins: &Pins) -> BTreeSet<(&str, Digest)> {
@@ -141,16 +147,10 @@ fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
 
 impl Requirement<'_> {
     /// How `plan` differs from today's in its engine, its holdout or its conditions.
-    pub(super) fn subject_mismatches(&self, plan: &Plan) -> Vec<Mismatch> {
-        let today = self.today;
+    pub(super) fn subject_mismatches(&self, record: &Record) -> Vec<Mismatch> {
+        let (today, plan) = (self.today, &record.plan);
         let (Some(own), Some(asked)) = (plan.engine(), today.engine()) else {
-            return vec![Mismatch::Engine];
-        };
-        let clean = |plan: &Plan| {
-            plan.source
-                .as_ref()
-                .filter(|source| !source.dirty)
-                .map(|source| source.tree)
+            return vec![Mismatch::Engine { files: Vec::new() }];
         };
         let same_build = match self.by_source {
             true => self.has_hashes_of(&own.pins, (&asked.spec, &asked.pins)),
@@ -159,7 +159,20 @@ impl Requirement<'_> {
                     && own.pins.as_ref().map(hashes) == asked.pins.as_ref().map(hashes)
             }
         };
-        let same_source = !self.by_source || (clean(plan).is_some() && clean(plan) == clean(today));
+        let files = self.differing(record, (&own.spec, &own.pins), &asked.pins, !self.by_source);
+        // Where the engine's own files are not known by their hashes, the source tree stands in.
+        let is_traced = own.pins.as_ref().is_some_and(|pins| pins.traced.is_some());
+        let source = plan.source.as_ref();
+        let code = |source: Option<&Source>| source.and_then(|source| source.code);
+        let is_clean = |plan: &Plan| plan.source.as_ref().is_some_and(|source| !source.dirty);
+        let tree = |plan: &Plan| plan.source.as_ref().map(|source| source.tree);
+        let same_code = code(source).map_or(tree(plan) == tree(today), |own| {
+            Some(own) == code(today.source.as_ref())
+        });
+        let same_source = match self.by_source {
+            true => is_clean(plan) && is_clean(today) && same_code,
+            false => is_traced || code(source).is_none() || same_code,
+        };
         let (own_settings, asked_settings) = (settings(plan), settings(today));
         let parts = own_settings
             .keys()
@@ -169,9 +182,9 @@ impl Requirement<'_> {
             .into_iter()
             .filter(|part| own_settings.get(*part) != asked_settings.get(*part));
         let found = [
-            (!same_build).then_some(Mismatch::Engine),
-            (!same_source).then_some(Mismatch::Source),
-            (!same_work(&own.spec, &asked.spec)).then_some(Mismatch::Arguments),
+            (!same_build || !files.is_empty()).then_some(Mismatch::Engine { files }),
+            (!same_source).then_some(Mismatch::Source { files: Vec::new() }),
+            (!own.spec.has_work_of(&asked.spec)).then_some(Mismatch::Arguments),
             (plan.corpus.digest != today.corpus.digest).then_some(Mismatch::Corpus),
             (!plan.caveats().is_empty()).then_some(Mismatch::NotHoldout),
         ];
@@ -182,13 +195,70 @@ impl Requirement<'_> {
             .collect()
     }
 
+    /// The files of a recorded tool that differ from those of `today`, or from what is here now.
+    /// Unless all are `needed`, one that is not at hand is passed over.
+    fn differing(
+        &self,
+        record: &Record,
+        (spec, pins): (&Spec, &Option<Pins>),
+        today: &Option<Pins>,
+        needed: bool,
+    ) -> Vec<String> {
+        let Some(pins) = pins else {
+            return Vec::new();
+        };
+        let recorded = hashes(pins);
+        let named = (today.iter().flat_map(hashes))
+            .filter(|pin| !(recorded.contains(pin) || (self.by_source && is_own(spec, pin.0))))
+            .map(|(path, _)| path.to_owned());
+        let counts =
+            |file: &ChangedFile| (needed || !file.is_missing) && !(self.by_source && file.is_own);
+        let traced = self
+            .present
+            .changed_files(record, spec, pins)
+            .into_iter()
+            .filter(counts);
+        named
+            .chain(traced.map(|file| file.path))
+            .take(MOST_NAMED)
+            .collect()
+    }
+
+    /// How today's source tree differs from `source`, if it does.
+    pub(super) fn source_mismatch(&self, source: Option<&Source>) -> Option<Mismatch> {
+        let mut files = match (source, &self.today.source) {
+            (None, None) => None,
+            (Some(source), Some(_)) => self.present.changed_source(source),
+            _ => Some(Vec::new()),
+        }?;
+        files.truncate(MOST_NAMED);
+        Some(Mismatch::Source { files })
+    }
+
+    /// How the recorded tool `own` falls short of `asked`, whose command and named files it has.
+    fn unlike(
+        &self,
+        record: &Record,
+        own: (&Spec, &Option<Pins>),
+        asked: (&Spec, &Option<Pins>),
+    ) -> Option<Mismatch> {
+        let (name, today) = (asked.0.name.clone(), asked.1.as_ref()?);
+        let files = self.differing(record, own, asked.1, false);
+        if !files.is_empty() {
+            return Some(Mismatch::Tool { name, files });
+        }
+        let (was, now) = (own.1.as_ref()?.version.clone(), today.version.clone());
+        (asked.0.version_command.is_some() && now.is_some() && was != now)
+            .then_some(Mismatch::Version { name, was, now })
+    }
+
     /// Whether a recorded reference or helper is today's. One that is not at hand here is known by its command.
     fn is_same(
         &self,
         (own, own_pins): (&Spec, &Option<Pins>),
         (asked, asked_pins): (&Spec, &Option<Pins>),
     ) -> bool {
-        same_work(own, asked) && self.has_hashes_of(own_pins, (asked, asked_pins))
+        own.has_work_of(asked) && self.has_hashes_of(own_pins, (asked, asked_pins))
     }
 
     /// Whether `recorded` has the hash of each of today's files that is at hand and counts.
@@ -228,7 +298,16 @@ impl Requirement<'_> {
     }
 
     /// Adds how `plan` differs from today's in its limits, references, helpers and bounds.
-    pub(super) fn add_other_mismatches(&self, plan: &Plan, found: &mut Vec<Mismatch>) {
+    pub(super) fn add_other_mismatches(&self, record: &Record, found: &mut Vec<Mismatch>) {
+        let plan = &record.plan;
+        let version = |plan: &Plan| plan.engine()?.pins.as_ref()?.version.clone();
+        let asked = (self.today.engine())
+            .filter(|it| it.spec.version_command.is_some() && it.pins.is_some());
+        let (was, now) = (version(plan), version(self.today));
+        if let Some(asked) = asked.filter(|_| was != now && (now.is_some() || !self.by_source)) {
+            let name = asked.spec.name.clone();
+            found.push(Mismatch::Version { name, was, now });
+        }
         let limits = |spec: &Spec| {
             (
                 spec.deterministic,
@@ -246,30 +325,40 @@ impl Requirement<'_> {
         let needed = self.rivals().filter(|asked| {
             !(asked.spec.optional && asked.pins.is_none() && asked.spec.at.is_none())
         });
-        for asked in needed.filter(|asked| {
-            !plan
-                .tools
-                .iter()
-                .any(|own| own.standing == asked.standing && self.is_rival(own, asked))
-        }) {
-            found.push(match &asked.spec.at {
-                Some(at) => Mismatch::Baseline {
+        // This names the files in which the recorded tool of the same name differs.
+        let lacking = |asked: (&Spec, &Option<Pins>)| {
+            let tools = plan.tools.iter().map(|it| (&it.spec, &it.pins));
+            let mut all = tools.chain(plan.helpers.iter().map(|it| (&it.spec, &it.pins)));
+            let namesake = all.find(|own| own.0.name == asked.0.name);
+            Mismatch::Tool {
+                name: asked.0.name.clone(),
+                files: namesake.map_or(Vec::new(), |own| {
+                    self.differing(record, own, asked.1, false)
+                }),
+            }
+        };
+        for asked in needed {
+            let own = (plan.tools.iter())
+                .find(|own| own.standing == asked.standing && self.is_rival(own, asked));
+            found.extend(match (own, &asked.spec.at) {
+                (Some(own), None) => {
+                    self.unlike(record, (&own.spec, &own.pins), (&asked.spec, &asked.pins))
+                }
+                (Some(_), Some(_)) => None,
+                (None, Some(at)) => Some(Mismatch::Baseline {
                     name: at.name.clone(),
-                },
-                None => Mismatch::Tool {
-                    name: asked.spec.name.clone(),
-                },
+                }),
+                (None, None) => Some(lacking((&asked.spec, &asked.pins))),
             });
         }
         for asked in &self.today.helpers {
-            if !plan.helpers.iter().any(|own| {
-                own.kind == asked.kind
-                    && self.is_same((&own.spec, &own.pins), (&asked.spec, &asked.pins))
-            }) {
-                found.push(Mismatch::Tool {
-                    name: asked.spec.name.clone(),
-                });
-            }
+            let today = (&asked.spec, &asked.pins);
+            let own = (plan.helpers.iter())
+                .find(|own| own.kind == asked.kind && self.is_same((&own.spec, &own.pins), today));
+            found.extend(own.map_or_else(
+                || Some(lacking(today)),
+                |own| self.unlike(record, (&own.spec, &own.pins), today),
+            ));
         }
         let keys = plan.policy.weaker_keys(&self.today.policy);
         found.extend((!keys.is_empty()).then_some(Mismatch::Policy { keys }));

@@ -9,6 +9,9 @@ use serde::Serialize;
 use super::weighed::Claim;
 use super::{Blocker, Mismatch, ReleaseHistory, Requirement};
 
+/// How many of the nearest claims have their source tree compared, which takes a run of git for each.
+const MOST_CANDIDATES: usize = 20;
+
 /// The answer to one [`Requirement`].
 #[derive(Clone, Debug, Serialize)]
 pub struct Support {
@@ -16,6 +19,9 @@ pub struct Support {
     pub claim: Option<Id>,
     /// How many attempts at this claim there are, the retracted ones included.
     pub attempts: usize,
+    /// The claims on this corpus in which another build of the engine failed, and that are not
+    /// retracted. They block nothing.
+    pub earlier_failures: Vec<Id>,
     /// The release may go only if this is empty.
     pub blockers: Vec<Blocker>,
 }
@@ -31,11 +37,26 @@ impl ReleaseHistory<'_> {
 impl Requirement<'_> {
     /// Looks through `claims` for one that meets this, and for all that speaks against it.
     fn support(&self, claims: &[Claim], history: &ReleaseHistory) -> Support {
-        let nearest = claims
-            .iter()
-            .rev()
+        let distance =
+            |(run, mismatches): &(&Claim, Vec<Mismatch>)| (run.attempt.is_none(), mismatches.len());
+        let mut near: Vec<_> = (claims.iter().rev())
             .map(|run| (run, self.mismatches(run, history)))
-            .min_by_key(|(run, mismatches)| (run.attempt.is_none(), mismatches.len()));
+            .collect();
+        near.sort_by_key(distance);
+        near.truncate(MOST_CANDIDATES);
+        for (run, mismatches) in &mut near {
+            let Some(changed) = self.source_mismatch(run.source.as_deref()) else {
+                continue;
+            };
+            match mismatches
+                .iter_mut()
+                .find(|it| matches!(it, Mismatch::Source { .. }))
+            {
+                Some(unnamed) => *unnamed = changed,
+                None => mismatches.push(changed),
+            }
+        }
+        let nearest = near.into_iter().min_by_key(distance);
         let nearest = nearest.as_ref();
         let claim = nearest
             .filter(|(_, mismatches)| mismatches.is_empty())
@@ -65,6 +86,12 @@ impl Requirement<'_> {
         Support {
             claim: claim.map(|run| run.id),
             attempts: attempts().count(),
+            earlier_failures: (claims.iter())
+                .filter(|run| {
+                    run.is_a_loss && run.attempt.is_none() && history.retraction(run.id).is_none()
+                })
+                .map(|run| run.id)
+                .collect(),
             blockers,
         }
     }

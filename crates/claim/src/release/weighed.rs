@@ -6,7 +6,7 @@ use chrono::{DateTime, Utc};
 
 use super::together::{Attempt, lost_to};
 use super::{Mismatch, Requirement};
-use crate::{Plan, Record, Revision};
+use crate::{Plan, Record, Revision, Source};
 
 pub(super) struct Claim {
     pub(super) id: Id,
@@ -14,6 +14,9 @@ pub(super) struct Claim {
     pub(super) outcome: Outcome,
     /// The fingerprints of the keys that signed it.
     pub(super) keys: Vec<String>,
+    pub(super) source: Option<Box<Source>>,
+    /// Whether its engine has the name of today's, and failed on the whole holdout.
+    pub(super) is_a_loss: bool,
     /// How its plan differs from today's.
     pub(super) mismatches: Vec<Mismatch>,
     /// Set if it tries today's claim: this engine, on this holdout, under these conditions. Its
@@ -39,6 +42,10 @@ fn baseline(plan: &Plan) -> Option<(&str, &Revision)> {
         .find_map(|tool| Some((tool.spec.name.as_str(), tool.spec.at.as_ref()?)))
 }
 
+fn engine(plan: &Plan) -> Option<&str> {
+    plan.engine().map(|engine| engine.spec.name.as_str())
+}
+
 impl Requirement<'_> {
     pub(super) fn is_on_corpus(&self, record: &Record) -> bool {
         let (own, asked) = (&record.plan.corpus, &self.today.corpus);
@@ -46,15 +53,21 @@ impl Requirement<'_> {
     }
 
     pub(super) fn weigh(&self, id: Id, record: &Record, keys: &[String]) -> Claim {
-        let mut mismatches = self.subject_mismatches(&record.plan);
-        let attempt = mismatches.is_empty().then(|| self.attempt(id, record));
-        self.add_other_mismatches(&record.plan, &mut mismatches);
+        let mut mismatches = self.subject_mismatches(record);
+        // A run whose files changed under it measured no one engine.
+        let is_of_one = (record.evidence.tools.iter()).all(|tool| tool.conduct.changed.is_empty());
+        let attempt = (mismatches.is_empty() && is_of_one).then(|| self.attempt(id, record));
+        self.add_other_mismatches(record, &mut mismatches);
         mismatches.shrink_to_fit();
         Claim {
             id,
             started: record.started,
             outcome: record.verdict.outcome,
             keys: keys.to_vec(),
+            source: record.plan.source.clone().map(Box::new),
+            is_a_loss: record.verdict.outcome == Outcome::Fail
+                && record.plan.caveats().is_empty()
+                && engine(&record.plan) == engine(self.today),
             mismatches,
             attempt,
             race: self.race(record),
@@ -64,7 +77,6 @@ impl Requirement<'_> {
     fn race(&self, record: &Record) -> Option<Race> {
         let plan = &record.plan;
         let ((_, today), (name, at)) = baseline(self.today).zip(baseline(plan))?;
-        let engine = |plan: &Plan| plan.engine().map(|engine| engine.spec.name.clone());
         (engine(plan) == engine(self.today)).then(|| Race {
             commit: at.commit.clone(),
             won: record.verdict.outcome == Outcome::Pass

@@ -1,4 +1,4 @@
-//! `bench gate`. It reads and hashes, and runs no tool.
+//! `bench gate`. It reads and hashes, and runs only the tools' version commands.
 
 use std::path::PathBuf;
 

@@ -35,6 +35,8 @@ mod speech;
 mod support;
 mod sweep;
 mod tools;
+#[cfg(target_os = "linux")]
+mod traced;
 mod views;
 #[cfg(feature = "vision")]
 mod vision;

@@ -93,6 +93,20 @@ fn where_more_is_better_the_score_must_be_within_the_ratio_too() {
 }
 
 #[test]
+fn a_negative_score_of_which_less_is_better_may_be_a_twentieth_nearer_to_zero() {
+    let open = |ours| {
+        quality(
+            &of_kind(MetricKind::Open, scores(share(), ours, -100.0)),
+            |_| (),
+        )
+    };
+    assert_eq!(
+        [-110.0, -100.0, -96.0, -94.0, 5.0].map(open),
+        [Pass, Pass, Pass, Fail, Fail]
+    );
+}
+
+#[test]
 fn a_margin_is_in_the_metrics_units_and_replaces_the_ratio_unless_that_is_set() {
     let within_two = |ours, max_ratio_is_set| {
         quality(&scores(out_of(100.0), ours, 90.0), |p| {

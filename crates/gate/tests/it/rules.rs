@@ -151,6 +151,45 @@ fn agreement_that_shows_no_work_is_skipped() {
 }
 
 #[test]
+fn what_a_tool_was_seen_to_do_skips_what_it_could_explain() {
+    let with = |tool: usize, note: fn(&mut Conduct) -> &mut Vec<String>| {
+        gates_after(|_, e| note(&mut e.tools[tool].conduct).push("a file".into()))
+    };
+    assert_eq!(with(0, |it| &mut it.state), [Pass, Pass, Skipped, Pass]);
+    assert_eq!(
+        with(1, |it| &mut it.state),
+        [Pass; 4],
+        "a rival's cache only made the win harder"
+    );
+    for tool in [0, 1] {
+        assert_eq!(with(tool, |it| &mut it.changed), [Skipped; 4]);
+        assert_eq!(with(tool, |it| &mut it.truths)[1..], [Skipped; 3]);
+        assert_eq!(with(tool, |it| &mut it.decoder_reads)[1..], [Skipped; 3]);
+    }
+    let slower = gates_after(|_, e| {
+        e.tools[0].conduct.state.push("a file".into());
+        e.tools[0].rounds_ns = vec![Nanos::millis(200); 9];
+    });
+    assert_eq!(slower[2], Fail);
+}
+
+#[test]
+fn rounds_far_quicker_than_a_lost_first_pass_are_no_win_where_state_could_not_be_seen() {
+    let speed = |is_traced: bool, first: u64| {
+        gates_after(|_, e| {
+            e.tools[0].conduct.untraced = (!is_traced).then(|| "forbidden".into());
+            e.tools[0].timing.end_to_end_ns = Some(Nanos::millis(50));
+            e.tools[0].conduct.first_pass_ns = Some(Nanos::millis(first));
+            e.tools[1].conduct.first_pass_ns = Some(Nanos::millis(150));
+        })[2]
+    };
+    assert_eq!(
+        [speed(false, 200), speed(false, 140), speed(true, 200)],
+        [Inconclusive, Pass, Pass]
+    );
+}
+
+#[test]
 fn spending_stands_in_for_memory_in_one_unit() {
     let spend = |unit: &str, amount| {
         gates_after(|_, e| {

@@ -6,6 +6,7 @@ use benchclaim_types::text::{head, printable};
 use maud::html;
 
 use crate::markup::finished;
+use crate::sentence::Statement;
 use crate::{Report, words};
 
 /// What a badge says of `runs`: a label, a message and a colour.
@@ -72,10 +73,9 @@ fn width(text: &str) -> usize {
 pub(crate) fn badge(runs: &[&Outline], whole: Option<&Run>, intact: bool) -> String {
     let (label, mut message, colour) = wording(runs, intact);
     let whole = whole.filter(|run| intact && run.is_sound());
-    let [slowest, _] = words::worst(&whole.map(words::statements).unwrap_or_default());
     let found = whole.and_then(words::sentence).map(|text| text + " ");
     let title = format!("{}{label}: {message}", found.unwrap_or_default());
-    if let Some(figures) = slowest.and_then(|(slowest, _)| slowest.brief()) {
+    if let Some(figures) = whole.and_then(|run| Statement::brief(&words::statements(run))) {
         message = format!("{} · {message}", printable(&figures));
     }
     let label = head(&printable(&label), 60);

@@ -26,15 +26,16 @@ impl Figure {
     pub(super) fn of(self, run: &Run, rivals: &[String]) -> Option<String> {
         let mut all = words::statements(run);
         all.retain(|one| rivals.is_empty() || rivals.contains(&one.pair.reference.name));
-        let ([slowest, largest], evidence) = (words::worst(&all), &run.record.evidence);
+        let ([_, largest], evidence) = (words::worst(&all), &run.record.evidence);
         let (figure, mut conditions) = match self {
             Self::Speed => {
-                let (worst, ratio) = slowest?;
-                let conditions = vec![
+                let (worst, ratio) = Statement::worst(&all, Statement::time_ratio)?;
+                let mut conditions = vec![
                     (worst.clock() != Clock::Wall).then(|| clock_name(worst.clock()).into()),
                     worst.is_warm().then(|| "warm cache".into()),
-                    worst.pair.median?.high.is_none().then(|| "untested".into()),
+                    worst.uncertainty(),
                 ];
+                conditions.extend(worst.doubts().into_iter().map(Some));
                 (factor(1.0 / ratio), conditions)
             }
             Self::Memory => (factor(largest?.1), Vec::new()),
@@ -53,6 +54,7 @@ impl Figure {
         };
         conditions
             .push((run.status() != Status::Holds).then(|| format!("claim: {}", run.status())));
+        conditions.push(words::earlier_rule(run.rule, run.has_lapsed));
         let conditions: Vec<String> = conditions.into_iter().flatten().collect();
         Some(match conditions.is_empty() {
             true => figure,

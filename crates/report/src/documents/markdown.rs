@@ -100,7 +100,11 @@ pub(crate) fn summary(runs: &[Run]) -> String {
         let [time, footprint] = words::worst(&pairs);
         let time = time.map(|(worst, ratio)| {
             let (figure, clock) = (pace(ratio), by_clock(worst.clock()));
-            format!("{figure}{clock} ({} passes)", worst.time_bound())
+            let uncertainty = worst.uncertainty().map_or(String::new(), |it| it + "; ");
+            format!(
+                "{figure}{clock} ({uncertainty}{} passes)",
+                worst.time_bound()
+            )
         });
         let footprint = footprint.map(|(worst, ratio)| {
             format!("{} ({} passes)", factor(ratio), worst.footprint_bound())

@@ -47,6 +47,8 @@ pub(super) struct Marker {
     pub(super) form: Form,
     /// Whether a claim that does not hold may be shown, as what it is.
     pub(super) any_outcome: bool,
+    /// Whether a claim on an engine that has changed since may be shown, with its commit.
+    pub(super) any_source: bool,
 }
 
 /// Splits `key=value key="a value"`.
@@ -136,11 +138,13 @@ impl Marker {
                     return Err("style is sentence, figure, table, summary or badge".into());
                 }
                 ("outcome", "holds" | "any") => marker.any_outcome = value == "any",
+                ("source", "current" | "any") => marker.any_source = value == "any",
+                ("source", _) => return Err("source is current or any".into()),
                 ("outcome", _) => return Err("outcome is holds or any".into()),
                 ("file" | "figure", _) => {}
                 _ => {
                     return Err(format!(
-                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, figure, file and outcome"
+                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, figure, file, outcome and source"
                     ));
                 }
             }

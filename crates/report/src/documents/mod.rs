@@ -5,6 +5,7 @@ mod figure;
 pub(crate) mod markdown;
 mod marker;
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use benchclaim_claim::{History, Outline, Run, Status, current};
@@ -74,6 +75,8 @@ pub struct Block {
     pub edited: bool,
     /// What is wrong with the claims that it names. No new text mends these.
     pub objections: Vec<Objection>,
+    /// The lines that it shows as claims on the engine of today. The caller must check that they are.
+    pub current: Vec<Id>,
     /// The badge that it shows: a path from the document's folder, and what that file should hold.
     pub badge: Option<(String, String)>,
 }
@@ -109,6 +112,7 @@ impl Document {
                 line: marker.line,
                 edited: false,
                 objections: Vec::new(),
+                current: Vec::new(),
                 badge: None,
             };
             document.text += &text[done..marker.contents.start];
@@ -131,6 +135,9 @@ impl Document {
                     block
                         .objections
                         .extend(runs.iter().filter_map(|run| objection(&marker, run)));
+                    block
+                        .current
+                        .extend(runs.iter().filter(|_| !marker.any_source).map(|run| run.id));
                     if let Form::Badge(path) = &marker.form {
                         block.badge = Some((
                             path.clone(),
@@ -196,7 +203,19 @@ fn objection(marker: &Marker, run: &Run) -> Option<Objection> {
 
 /// What stands between the markers, with a blank line at each end so that a table renders anywhere.
 fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objection> {
-    let text: String = match &marker.form {
+    // A claim that may be of an earlier engine says which one it is of.
+    let commit = |run: &Run| {
+        run.commit
+            .as_ref()
+            .map_or("not in git".into(), |commit| format!("{commit:.10}"))
+    };
+    let commits: BTreeSet<String> = runs
+        .iter()
+        .filter(|_| marker.any_source)
+        .map(commit)
+        .collect();
+    let commits = crate::escape::markdown(&Vec::from_iter(commits).join(", "));
+    let mut text: String = match &marker.form {
         Form::Sentence => runs.iter().map(markdown::sentence).collect(),
         Form::Table => runs.iter().map(markdown::tables).collect(),
         Form::Figure(figure) => {
@@ -206,6 +225,7 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objec
             let text =
                 crate::escape::markdown(&runs.iter().map(of_run).collect::<Result<String, _>>()?);
             match marker.is_inline {
+                true if marker.any_source => return Ok(format!("{text} (at commit {commits})")),
                 true => return Ok(text),
                 false => text + "\n",
             }
@@ -213,9 +233,17 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objec
         Form::Summary => markdown::summary(runs),
         Form::Badge(path) => {
             let outlines: Vec<_> = runs.iter().map(|run| &run.outline).collect();
-            format!("![{}]({path})\n", words::tally(&outlines).0)
+            let found = runs
+                .first()
+                .filter(|_| runs.len() == 1)
+                .and_then(words::sentence);
+            let found = found.map_or(String::new(), |text| crate::escape::markdown(&text) + " ");
+            format!("![{found}{}]({path})\n", words::tally(&outlines).0)
         }
     };
+    if marker.any_source {
+        text += &format!("\nMeasured at commit {commits}.\n");
+    }
     let line = |line: &str| {
         format!(
             "{}{line}{ending}",

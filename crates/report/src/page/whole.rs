@@ -31,7 +31,7 @@ impl Page<'_> {
             (
                 "claims",
                 "Claims",
-                "A claim holds only if all four gates pass on the holdout. Ratios are the engine's over its rival's in the same run, so less is better.",
+                "A claim holds only if all four gates pass on the holdout. Each figure compares the engine with its rival in the same run.",
                 claims,
             ),
             (

@@ -88,9 +88,22 @@ pub enum Warning {
     NoVersion(String),
     /// Nothing that the baseline runs was taken from its commit.
     #[error(
-        "the baseline {0:?} runs the same files as today's engine, so the engine races itself; build it in the project with `setup`, or name the project's files that it runs in `files`"
+        "the baseline {0:?} runs the same files as today's engine, so the engine races itself; build it in the project with `setup`"
     )]
     RacesItself(String),
+    /// A tool could not be traced, for this reason.
+    #[error(
+        "{0:?} could not be traced ({1}), so the line pins only the files that its command names, and its state and servers were not seen"
+    )]
+    Untraced(String, String),
+    /// A reference uses these files from one pass to the next.
+    #[error("{:?} keeps results between passes ({}), so its times may be those of a warm cache; have it keep them in {{cache}}", .0, .1.join(", "))]
+    KeepsState(String, Vec<String>),
+    /// The start-up of a tool's shim or launcher is as large as the gap that decides the race.
+    #[error(
+        "{0:?} starts through the shim or wrapper {1}, whose start-up could decide the race; name the real program in its command"
+    )]
+    Wrapper(String, String),
     /// The project is not in git.
     #[error(
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"

@@ -1,5 +1,6 @@
 //! Paths that stay within a folder, and copying folders.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
@@ -8,6 +9,16 @@ use super::RunError;
 /// `path` with forward slashes.
 pub(crate) fn slashed(path: &Path) -> String {
     Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/")
+}
+
+/// The first few of `names` in order, and then how many more there are.
+pub(crate) fn first_few(names: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut names = Vec::from_iter(BTreeSet::from_iter(names));
+    if names.len() > 4 {
+        let more = names.split_off(3).len();
+        names.push(format!("{more} more"));
+    }
+    names
 }
 
 /// The way from the folder `from` to `to`, both absolute.

@@ -2,23 +2,25 @@
 //!
 //! Stored times never gate, so the old engine is built and measured again in every run.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use benchclaim_claim::{Plan, Spec};
+use benchclaim_corpus::Corpus;
 use benchclaim_types::git::git;
 
 use super::own_build;
 use crate::base::paths::{confined_join, copy_tree};
-use crate::base::{RunError, Step, Warning};
+use crate::base::{RunError, Step};
 use crate::plan::{Choice, Config};
 use crate::site::checkout::{check_out, work_folder};
-use crate::site::{Context, Earlier, Program, Project, Venue};
+use crate::site::{Context, Earlier, Project, source};
 
 /// Adds the baseline to `plan`, if it has one, and gives the project in which both can run.
 pub(super) fn add(
     context: Context<'_>,
     config: &Config,
+    corpus: &Corpus,
     choice: &Choice,
     plan: &mut Plan,
 ) -> Result<Project, RunError> {
@@ -42,6 +44,18 @@ pub(super) fn add(
             .join(config.path().file_name().unwrap_or_default()),
     )
     .ok();
+    // A change must not loosen the bounds that are there to catch it.
+    if let Some(then) = then.as_ref().filter(|_| choice.baseline.is_some()) {
+        let manifest = corpus
+            .manifest_path()
+            .and_then(|path| source::within(context.project, path));
+        let own = manifest.and_then(|path| Corpus::load(&top.join(&folder).join(path)).ok());
+        let bounds = then.bounds(own.as_ref().unwrap_or(corpus), choice)?;
+        plan.policy = plan.policy.tightened_by(&bounds);
+        plan.policy
+            .scenarios
+            .retain(|name, _| plan.scenarios.iter().any(|it| it.name == *name));
+    }
     // A renamed engine is the only one of its task that today's file lacks.
     let renamed = || {
         let mut gone = then.as_ref()?.engines.iter().filter(|old| {
@@ -68,29 +82,6 @@ pub(super) fn add(
     let project = with_earlier(context, &tool.spec, &top, &folder, Some(work))?;
     plan.tools.push(tool);
     Ok(project)
-}
-
-/// Warns if the baseline of a pinned `plan` is today's engine under another name.
-pub(super) fn check(context: Context<'_>, plan: &Plan, venue: &Venue) {
-    let baseline = plan.tools.iter().find(|tool| tool.spec.at.is_some());
-    let Some((engine, baseline)) = plan.engine().zip(baseline) else {
-        return;
-    };
-    let files = |spec: &Spec| -> Option<Vec<PathBuf>> {
-        let program = Program::find(venue, context.project, spec, &spec.command).ok()?;
-        let script = program.script().map(|(_, path)| path);
-        let declared = spec
-            .files
-            .keys()
-            .map(|name| context.project.locate(spec, name));
-        Some(declared.chain(script).chain([program.path]).collect())
-    };
-    let (now, then) = (&engine.spec, &baseline.spec);
-    if (&now.command, &now.env) == (&then.command, &then.env)
-        && files(now).is_some_and(|own| Some(own) == files(then))
-    {
-        context.warn(Warning::RacesItself(then.name.clone()));
-    }
 }
 
 /// The project of `context`, with the one at `folder` below `top` for the baseline `spec` to run in.

@@ -5,6 +5,7 @@
 mod baseline;
 mod own_build;
 mod prepare;
+mod present;
 mod release;
 mod release_needs;
 pub(crate) mod replay;

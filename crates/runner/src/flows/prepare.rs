@@ -16,6 +16,7 @@ use crate::site::{Context, Project, Venue, setup};
 pub(super) struct Prepared {
     pub(super) plan: Plan,
     pub(super) project: Project,
+    pub(super) repository: Option<Repository>,
     /// What the setup commands printed.
     pub(super) log: String,
 }
@@ -45,7 +46,7 @@ pub(super) fn prepare(
         Some(shard) => verify(context, &share_of(corpus, &plan, shard)?)?,
         None => verify(context, corpus)?,
     }
-    let project = baseline::add(context, config, choice, &mut plan)?;
+    let project = baseline::add(context, config, corpus, choice, &mut plan)?;
     if choice.shards.is_some() {
         shards::fix_rounds(&mut plan);
     }
@@ -58,7 +59,8 @@ pub(super) fn prepare(
                 other => other,
             },
         )?;
-    match Repository::around(context.project, context.ledger) {
+    let repository = config.repository(context.project, context.ledger);
+    match &repository {
         Some(repository) => {
             let warnings = repository.describe(
                 context.project,
@@ -77,7 +79,12 @@ pub(super) fn prepare(
             context.warn(Warning::NoSource);
         }
     }
-    Ok(Prepared { plan, project, log })
+    Ok(Prepared {
+        plan,
+        project,
+        repository,
+        log,
+    })
 }
 
 /// Hashes the files of `corpus`.
@@ -150,6 +157,5 @@ pub(super) fn pin(
     failures
         .into_iter()
         .for_each(|error| context.warn(Warning::Missing(Box::new(error))));
-    baseline::check(context, plan, &venue);
     Ok(log)
 }

@@ -1,4 +1,4 @@
-//! Whether the ledger supports a release of the project as it is now. It reads and hashes, and runs no tool.
+//! Whether the ledger supports a release of the project as it is now. It reads and hashes, and runs only the tools' version commands.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use benchclaim_types::fs::folder_of;
 use benchclaim_types::git::{self, Past};
 use chrono::Utc;
 
+use super::present::Here;
 use super::{Needed, Runner};
 use crate::base::RunError;
 use crate::plan::Config;
@@ -37,7 +38,12 @@ impl Runner<'_> {
         options: &ReleaseOptions,
     ) -> Result<Vec<(Needed, Support)>, RunError> {
         let (context, release) = (self.context(), config.release());
-        let mut needed = config.needed_claims(context.project, context.ledger)?;
+        let mut needed = config.needed_claims(context)?;
+        let here = Here::new(
+            context.project,
+            context.ledger,
+            config.repository(context.project, context.ledger),
+        )?;
         // A run that was killed is an attempt too.
         record_abandoned(context.ledger, self.watcher)?;
         let by_source = options.by_source || release.by_source;
@@ -47,6 +53,7 @@ impl Runner<'_> {
             unhashed.take_if(|_| by_source);
             requirements.push(Requirement {
                 today: plan,
+                present: &here,
                 by_source,
                 max_age: max_age.map(|age| (Utc::now(), age)),
                 replays: release.replays.max(options.replays),

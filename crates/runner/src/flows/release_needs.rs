@@ -1,4 +1,4 @@
-//! The claims that a release needs, as `bench.toml` would make them now. No tool is run or built.
+//! The claims that a release needs, as `bench.toml` would make them now. No tool is built, and only version commands are run.
 
 use std::path::PathBuf;
 
@@ -8,9 +8,8 @@ use benchclaim_ledger::Ledger;
 
 use crate::base::RunError;
 use crate::plan::{Choice, Config};
-use crate::site::pins::{Pinner, pinnable};
-use crate::site::source::Repository;
-use crate::site::{Project, Venue};
+use crate::site::pins::{Pinner, pinnable, pinned};
+use crate::site::{Context, Project, Site, Venue};
 
 /// One claim that a release needs.
 pub struct Needed {
@@ -26,18 +25,14 @@ pub struct Needed {
 
 impl Config {
     /// A claim for each corpus under `[release] require`, and for each engine unless the corpus names one.
-    #[doc(hidden)]
-    pub fn needed_claims(
-        &self,
-        project: &Project,
-        ledger: &Ledger,
-    ) -> Result<Vec<Needed>, RunError> {
+    pub(super) fn needed_claims(&self, context: Context<'_>) -> Result<Vec<Needed>, RunError> {
+        let (project, ledger) = (context.project, context.ledger);
         if self.release().require.is_empty() {
             return Err(self.refuse("nothing is required, so nothing can be vouched for; list corpus names under [release] require",
             ));
         }
         let (repository, mut pinner, mut needed) = (
-            Repository::around(project, ledger),
+            self.repository(project, ledger),
             Pinner::default(),
             Vec::new(),
         );
@@ -68,6 +63,10 @@ impl Config {
                 };
                 let mut plan = self.plan(project, &corpus, &choice)?;
                 let unhashed = hash_tools(&mut plan, project, &mut pinner)?;
+                if pinned(&plan).any(|(spec, _)| spec.version_command.is_some()) {
+                    let site = Site::open(context, &plan, &corpus)?;
+                    site.ask_versions(&mut plan, &mut *context.executor(&site.venue)?)?;
+                }
                 if let Some(repository) = &repository {
                     repository.describe(project, &mut plan, &self.path, Some(&manifest))?;
                 }

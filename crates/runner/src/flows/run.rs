@@ -8,10 +8,11 @@ use benchclaim_ledger::Journal;
 use benchclaim_scoring::Answer;
 
 use crate::base::{Event, RunError, Shard, Step, Warning};
-use crate::measure::{Checkpoint, Contest, Observed, Rig, Subject, drive, run_each};
+use crate::measure::{Checkpoint, Contest, Observed, Rig, Subject, Watch, drive, run_each};
 use crate::plan::corpus::{clips_of, task_of};
 use crate::record::conclude::{conclude, machine, now, unmeasured};
 use crate::record::{Finished, answers, journal, record_abandoned};
+use crate::site::source::Repository;
 use crate::site::{Context, Site};
 
 /// What is asked of one run, beside its plan.
@@ -19,6 +20,8 @@ use crate::site::{Context, Site};
 pub(crate) struct Order<'a> {
     /// What the setup commands printed.
     pub(crate) log: &'a str,
+    /// The repository that the plan's source names, unless the run is a replay.
+    pub(crate) repository: Option<&'a Repository>,
     /// If set, no model is asked: these answers are checked again.
     pub(crate) answers: Option<&'a [Answer]>,
     /// If set, only its clips are run, and nothing is pooled.
@@ -63,7 +66,15 @@ pub(super) fn run(
 
     let plans = finished.record.plan.parts();
     let mut contests: Vec<_> = (plans.iter().zip(drivers).enumerate())
-        .map(|(part, (plan, drivers))| Contest::new(plan, part, drivers, subject.clips.len()))
+        .map(|(part, (plan, drivers))| {
+            Contest::new(
+                plan,
+                part,
+                drivers,
+                subject.clips.len(),
+                order.shard.is_some(),
+            )
+        })
         .collect();
     let keeps_answers = each_driver(&contests).any(|driver| driver.answers().is_some());
     let mut rig = Rig {
@@ -72,6 +83,7 @@ pub(super) fn run(
         corpus,
         subject,
         stage,
+        watch: Watch::new(&site, order.repository, corpus, &all)?,
         is_shard: order.shard.is_some(),
         checkpoint: finished.checkpoint.take_if(|_| !keeps_answers),
         interrupted: false,

@@ -1,11 +1,15 @@
 //! The tools of one scenario, and their steps. A step is recalled from the checkpoint, or run and added to it.
 
+use std::time::SystemTime;
+
 use benchclaim_claim::{Cache, Plan};
+use benchclaim_exec::Tracing;
 use benchclaim_types::Nanos;
 
 use super::drive::{Drivers, Items, Rules, Work};
 use super::padding::Padding;
 use super::pass::{Pass, Phase, Reply};
+use super::watch::{Traces, Watched};
 use super::{Observed, Rig, Times};
 use crate::base::{RunError, Step, scratch};
 
@@ -18,16 +22,24 @@ pub(crate) struct Contest<'a> {
     pub(crate) plan: &'a Plan,
     /// The scenario's index.
     pub(crate) part: usize,
+    pub(crate) is_shard: bool,
     pub(crate) drivers: Drivers<'a>,
     pub(crate) observed: Vec<Observed>,
 }
 
 impl<'a> Contest<'a> {
-    pub(crate) fn new(plan: &'a Plan, part: usize, drivers: Drivers<'a>, clips: usize) -> Self {
+    pub(crate) fn new(
+        plan: &'a Plan,
+        part: usize,
+        drivers: Drivers<'a>,
+        clips: usize,
+        is_shard: bool,
+    ) -> Self {
         let observed = drivers.iter().map(|_| Observed::new(clips)).collect();
         Self {
             plan,
             part,
+            is_shard,
             drivers,
             observed,
         }
@@ -61,9 +73,11 @@ impl<'a> Contest<'a> {
             return Ok(wall(times));
         }
         let mut passes: Vec<_> = self.drivers.iter().map(|_| None).collect();
-        passes[tool] = match self.seed(rig, tool)? {
-            None => self.pass(rig, tool, Phase::Warmup)?,
-            failed => failed,
+        let is_seeded = self.cache() == Some(Cache::Warm) && !self.observed[tool].is_warm;
+        let phases = &[Phase::Seed, Phase::Warmup][usize::from(!is_seeded)..];
+        passes[tool] = match number == Some(1) && self.plan.policy.rule > 1 {
+            true => self.traced(rig, tool, phases)?,
+            false => self.untimed(rig, tool, phases, Tracing::Off)?,
         };
         self.observed[tool].is_warm = true;
         if let Some(step) = &step {
@@ -72,16 +86,53 @@ impl<'a> Contest<'a> {
         Ok(wall(self.absorb(passes, false)))
     }
 
-    /// Seeds `tool`'s cache, if its scenario is warm and that is still to do. Gives the pass if it failed.
-    fn seed(&mut self, rig: &mut Rig<'_>, tool: usize) -> Result<Option<Pass>, RunError> {
-        if self.cache() != Some(Cache::Warm) || self.observed[tool].is_warm {
-            return Ok(None);
+    /// Runs `tool` in each of `phases` until one fails, and gives the last pass with the traces of all.
+    fn untimed(
+        &mut self,
+        rig: &mut Rig<'_>,
+        tool: usize,
+        phases: &[Phase],
+        tracing: Tracing,
+    ) -> Result<Option<Pass>, RunError> {
+        let (mut last, mut traces) = (None, Traces::default());
+        for &phase in phases {
+            last = self.pass(rig, tool, phase, tracing)?;
+            let Some(pass) = &mut last else { continue };
+            traces.extend(std::mem::take(&mut pass.traces));
+            if pass.has_failed() {
+                break;
+            }
         }
-        let has_failed = |pass: &Pass| {
-            pass.interrupted || pass.replies.iter().any(|reply| reply.output.is_err())
+        Ok(last.map(|pass| Pass { traces, ..pass }))
+    }
+
+    /// The same under the tracer, with what that showed. A tool that cannot bear a tracer runs again without.
+    pub(super) fn traced(
+        &mut self,
+        rig: &mut Rig<'_>,
+        tool: usize,
+        phases: &[Phase],
+    ) -> Result<Option<Pass>, RunError> {
+        let (began, tracing) = (SystemTime::now(), rig.watch.tracing());
+        let mut pass = self.untimed(rig, tool, phases, tracing)?;
+        if pass.as_ref().is_some_and(Pass::is_hurt_by_tracing) {
+            pass = self.untimed(rig, tool, phases, Tracing::Off)?;
+            pass.iter_mut()
+                .for_each(|pass| pass.traces.hindrance = Some("it fails under a tracer".into()));
+        }
+        let Some(mut pass) = pass else {
+            return Ok(None);
         };
-        scratch::clear(&rig.site.cache(Some(tool))?)?;
-        Ok(self.pass(rig, tool, Phase::Seed)?.filter(has_failed))
+        let traces = std::mem::take(&mut pass.traces);
+        let mut sight =
+            rig.watch
+                .read(&self.plan.tools[tool].spec, Watched::Tool, traces, began)?;
+        match self.cache() {
+            Some(Cache::Warm) => sight.conduct.state.clear(),
+            _ => sight.conduct.first_pass_ns = Some(pass.times.wall).filter(|_| !pass.has_failed()),
+        }
+        pass.sight = Some(Box::new(sight));
+        Ok(Some(pass))
     }
 
     /// One timed pass of each of `tools`, in that order.
@@ -100,7 +151,7 @@ impl<'a> Contest<'a> {
         }
         let mut passes: Vec<_> = tools.iter().map(|_| None).collect();
         for &tool in tools {
-            passes[tool] = self.pass(rig, tool, phase)?;
+            passes[tool] = self.pass(rig, tool, phase, Tracing::Off)?;
         }
         self.note(rig, step, &passes)?;
         Ok(self.absorb(passes, true))
@@ -125,7 +176,12 @@ impl<'a> Contest<'a> {
         Ok(passes.map(|passes| self.absorb(passes, timed)))
     }
 
-    fn note(&self, rig: &mut Rig<'_>, step: &str, passes: &[Option<Pass>]) -> Result<(), RunError> {
+    pub(super) fn note(
+        &self,
+        rig: &mut Rig<'_>,
+        step: &str,
+        passes: &[Option<Pass>],
+    ) -> Result<(), RunError> {
         let first = |tool, clip| self.first_reply(tool, clip);
         let checkpoint = rig.checkpoint.as_mut();
         checkpoint.map_or(Ok(()), |kept| kept.put(step, passes, &first))
@@ -137,7 +193,7 @@ impl<'a> Contest<'a> {
         Some(Reply { output, wall: None })
     }
 
-    fn absorb(&mut self, passes: Vec<Option<Pass>>, timed: bool) -> EachTool {
+    pub(super) fn absorb(&mut self, passes: Vec<Option<Pass>>, timed: bool) -> EachTool {
         let tools = self.plan.tools.iter().zip(&mut self.observed);
         let each = tools.zip(passes).map(|((tool, seen), pass)| {
             let pass = pass?;
@@ -151,7 +207,7 @@ impl<'a> Contest<'a> {
         each.collect()
     }
 
-    fn cache(&self) -> Option<Cache> {
+    pub(super) fn cache(&self) -> Option<Cache> {
         self.plan.scenarios.first().map(|scenario| scenario.cache)
     }
 
@@ -161,11 +217,13 @@ impl<'a> Contest<'a> {
         rig: &mut Rig<'_>,
         tool: usize,
         phase: Phase,
+        tracing: Tracing,
     ) -> Result<Option<Pass>, RunError> {
-        let (is_taken, cold) = (
-            self.takes(rig, tool, phase),
-            self.cache() == Some(Cache::Cold),
-        );
+        let (is_taken, cache) = (self.takes(rig, tool, phase), self.cache());
+        // Under rule 1 a run with no scenarios kept its cache, and so does its replay.
+        if is_taken && (phase == Phase::Seed || (cache.is_none() && self.plan.policy.rule > 1)) {
+            scratch::clear(&rig.site.cache(Some(tool))?)?;
+        }
         let Some(driver) = self.drivers[tool].as_mut().filter(|_| is_taken) else {
             return Ok(None);
         };
@@ -177,7 +235,7 @@ impl<'a> Contest<'a> {
                 most,
                 left,
             },
-            Phase::Seed | Phase::Warmup => Step::Warmup(&spec.name),
+            Phase::Seed | Phase::Warmup | Phase::Probe => Step::Warmup(&spec.name),
         });
         let mut pass = driver.pass(Work {
             executor: &mut *rig.executor,
@@ -192,9 +250,10 @@ impl<'a> Contest<'a> {
                 watch_waits: matches!(phase, Phase::Round { .. }),
                 padding: Some(match phase {
                     Phase::Round { number, .. } => Padding::of_round(self.plan.seeds.order, number),
-                    Phase::Seed | Phase::Warmup => Padding::default(),
+                    Phase::Seed | Phase::Warmup | Phase::Probe => Padding::default(),
                 }),
-                cold,
+                tracing,
+                cold: cache == Some(Cache::Cold),
                 guard: self.plan.digest.as_ref().filter(|_| spec.deterministic),
                 seen: match phase {
                     Phase::Seed => &[],

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::pass::{Pass, Times};
+use super::watch::Sight;
 
 /// One tool's passes.
 #[derive(Default, Serialize, Deserialize)]
@@ -34,6 +35,10 @@ pub(crate) struct Observed {
     first_audio: Vec<Nanos>,
     /// The seconds that the tool reported of itself in its last pass.
     pub(crate) self_reported: BTreeMap<String, f64>,
+    /// What it and its decoder use and do.
+    pub(crate) sight: Sight,
+    /// What each judge and scorer used on its outputs, by name.
+    pub(crate) helpers: BTreeMap<String, Sight>,
 }
 
 /// One clip over one tool's passes.
@@ -192,6 +197,9 @@ impl Observed {
         self.first_audio
             .extend(pass.first_audio.into_iter().filter(|_| timed));
         self.self_reported = pass.self_reported;
+        pass.sight
+            .into_iter()
+            .for_each(|sight| self.sight.join(*sight));
     }
 
     /// The figures of two shards together, less their clips: times add up, and the peak is the larger.
@@ -215,6 +223,14 @@ impl Observed {
             .map(|(own, other)| std::cmp::max_by_key(own, other, |memory| memory.peak));
         self.decode = sum(self.decode, other.decode);
         self.first_audio.extend(other.first_audio);
+        let (own, more) = (&self.sight.conduct, &other.sight.conduct);
+        let first_pass = sum(own.first_pass_ns, more.first_pass_ns);
+        let kinship = own.kinship.filter(|own| Some(*own) == more.kinship);
+        self.sight.join(other.sight);
+        (self.sight.conduct.first_pass_ns, self.sight.conduct.kinship) = (first_pass, kinship);
+        for (name, sight) in other.helpers {
+            self.helpers.entry(name).or_default().join(sight);
+        }
         for (name, seconds) in other.self_reported {
             *self.self_reported.entry(name).or_default() += seconds;
         }
@@ -230,8 +246,16 @@ impl Observed {
         })
     }
 
+    /// Whether work went where neither its memory nor its CPU time is counted.
+    fn works_outside(&self) -> bool {
+        !self.sight.conduct.outside.is_empty()
+    }
+
     /// The time of each round on `clock`, or none if that clock is not known for them all.
     pub(crate) fn rounds_on(&self, clock: Clock) -> Vec<Nanos> {
+        if clock == Clock::Cpu && self.works_outside() {
+            return Vec::new();
+        }
         self.rounds
             .iter()
             .map(|times| times.on(clock))
@@ -271,7 +295,8 @@ impl Observed {
         timing.first_audio = Latency::of(&self.first_audio);
         timing.decode_ns = self.decode;
         timing.self_reported = self.self_reported.clone();
-        if let Some(memory) = &self.memory {
+        tool.conduct = self.sight.published();
+        if let Some(memory) = self.memory.as_ref().filter(|_| !self.works_outside()) {
             tool.peak_bytes = Some(memory.peak);
             tool.steady_bytes = memory.steady;
             tool.memory_method = Some(memory.method.clone());

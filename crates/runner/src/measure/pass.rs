@@ -10,6 +10,8 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::watch::{Sight, Traces};
+
 /// What a pass is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Phase {
@@ -17,6 +19,8 @@ pub(crate) enum Phase {
     Seed,
     /// The pass is untimed, and memory is watched.
     Warmup,
+    /// The pass is untimed, and only shows whether the tool uses what earlier passes left.
+    Probe,
     /// The pass is timed. At `most` so many rounds are run, and the rest should take `left`.
     Round { number: u32, most: u32, left: Nanos },
 }
@@ -64,6 +68,11 @@ pub(crate) struct Pass {
     pub(crate) lacks_cpu: bool,
     /// Seconds that the tool reported of itself, summed by name.
     pub(crate) self_reported: BTreeMap<String, f64>,
+    #[serde(skip)]
+    pub(crate) traces: Traces,
+    /// What the traces showed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) sight: Option<Box<Sight>>,
     pub(crate) interrupted: bool,
     /// This is set if the outputs are those of an earlier run, so that nothing was timed.
     #[serde(skip)]
@@ -104,7 +113,35 @@ impl Times {
     }
 }
 
+/// What tools print when they cannot work under a tracer.
+const SIGNS_OF_TRACING: [&str; 5] = [
+    "ptrace",
+    "PTRACE",
+    "LeakSanitizer",
+    "no new privileges",
+    "setuid",
+];
+
 impl Pass {
+    /// Whether it was cut short, or gave no output for a clip.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.interrupted || self.replies.iter().any(|reply| reply.output.is_err())
+    }
+
+    /// Whether the tool seems to have failed only because it was traced.
+    pub(crate) fn is_hurt_by_tracing(&self) -> bool {
+        let mut flaws = self
+            .replies
+            .iter()
+            .filter_map(|reply| reply.output.as_ref().err());
+        self.traces.whole.is_some()
+            && flaws.any(|flaw| {
+                SIGNS_OF_TRACING
+                    .iter()
+                    .any(|sign| flaw.detail.contains(sign))
+            })
+    }
+
     /// Sums the fields of `reply` in which a tool times itself.
     pub(crate) fn note_own_times(&mut self, reply: &Value) {
         for (name, value) in reply.as_object().into_iter().flatten() {

@@ -4,7 +4,7 @@ use benchclaim_corpus::Corpus;
 use benchclaim_exec::Executor;
 
 use super::stage::Stage;
-use super::{Checkpoint, Subject};
+use super::{Checkpoint, Subject, Watch};
 use crate::site::Site;
 
 /// The place, the inputs and the state of one run.
@@ -15,6 +15,7 @@ pub(crate) struct Rig<'a> {
     pub(crate) subject: Subject<'a>,
     /// The copies of the subject's inputs.
     pub(crate) stage: Stage<'a>,
+    pub(crate) watch: Watch<'a>,
     /// A shard has only some of the clips, so it can say nothing of the whole.
     pub(crate) is_shard: bool,
     pub(crate) checkpoint: Option<Checkpoint>,

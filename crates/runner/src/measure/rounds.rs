@@ -49,18 +49,20 @@ fn run(
             break;
         }
     }
+    contest.compare_with_baseline(rig);
     // A wrong answer is found before any time is spent on rounds.
     score(rig, contest, &treatments, |spec| spec.deterministic)?;
     if !is_over(rig, contest) {
         rounds(rig, contest, &mut order, cost, on_round)?;
     }
+    contest.look_for_state(rig)?;
     score(rig, contest, &treatments, |_| true)?;
     for treatment in &treatments {
         for (tool, seen) in plan.tools.iter().zip(&mut contest.observed) {
             treatment.after_rounds(rig, &tool.spec, seen)?;
         }
     }
-    Ok(())
+    contest.hash_again(rig)
 }
 
 fn is_over(rig: &Rig<'_>, contest: &Contest<'_>) -> bool {
@@ -82,8 +84,8 @@ fn rounds(
     mut cost: Nanos,
     on_round: OnRound<'_>,
 ) -> Result<(), RunError> {
-    if cost > Nanos(0) {
-        let most = contest.most_rounds(0, Nanos(0), cost);
+    let most = contest.most_rounds(0, Nanos(0), cost);
+    if cost > Nanos(0) && most > 0 {
         let (round, least) = (cost, contest.least_rounds(most));
         rig.site
             .context

@@ -31,6 +31,9 @@ impl Contest<'_> {
     /// The most rounds that will be run in all, after `done` of them took `spent`.
     pub(super) fn most_rounds(&self, done: u32, spent: Nanos, cost: Nanos) -> u32 {
         let speed = &self.plan.policy.speed;
+        if self.has_nothing_to_time() {
+            return 0;
+        }
         let wanted = if self.rivals().is_some() {
             speed.max_rounds
         } else {
@@ -41,12 +44,23 @@ impl Contest<'_> {
         speed.rounds.unwrap_or(wanted.min(affordable).max(1))
     }
 
+    /// Whether the engine's only reference is a baseline that is not raced, and no budget needs its time.
+    /// Shards must all run the same rounds.
+    pub(super) fn has_nothing_to_time(&self) -> bool {
+        let speed = &self.plan.policy.speed;
+        let is_budgeted = speed.p50.is_some() || speed.p99.is_some();
+        let is_alone =
+            matches!(&self.observed[..], [_, baseline] if baseline.sight.conduct.kinship.is_some());
+        is_alone && !is_budgeted && !self.is_shard && self.plan.tools[0].spec.deterministic
+    }
+
     /// The tools that the engine races, unless there is no race that could count.
     fn rivals(&self) -> Option<Vec<usize>> {
         let tools = &self.plan.tools;
         let is_rival = |&index: &usize| {
             let tool = &tools[index];
             matches!(tool.standing, Standing::Rival | Standing::Baseline)
+                && self.observed[index].sight.conduct.kinship.is_none()
                 && !(tool.spec.optional && tool.pins.is_none() && !tool.setup_failed)
         };
         let rivals: Vec<usize> = (0..tools.len()).filter(is_rival).collect();

@@ -9,21 +9,25 @@ use crate::base::RunError;
 use crate::site::Project;
 
 impl Config {
-    /// The baseline of a claim: the one that was asked for, or else the one that a release needs.
+    /// The git ref of a claim's baseline: the one that was asked for, or else the one that a release needs.
+    pub(super) fn baseline_name<'a>(
+        &'a self,
+        plan: &Plan,
+        choice: &'a Choice,
+    ) -> Option<&'a String> {
+        let release = self.release();
+        let required = release.require.contains(&plan.corpus.name) && plan.engine().is_some();
+        (choice.baseline.as_ref()).or(release.baseline.as_ref().filter(|_| required))
+    }
+
+    /// The baseline of a claim, if it has one.
     pub(crate) fn baseline(
         &self,
         project: &Project,
         plan: &Plan,
         choice: &Choice,
     ) -> Result<Option<Tool>, RunError> {
-        let required =
-            self.release().require.contains(&plan.corpus.name) && plan.engine().is_some();
-        let Some(name) = choice.baseline.as_ref().or(self
-            .release()
-            .baseline
-            .as_ref()
-            .filter(|_| required))
-        else {
+        let Some(name) = self.baseline_name(plan, choice) else {
             return Ok(None);
         };
         let refuse = |problem: &str| RunError::config(format!("the baseline {name:?}"), problem);

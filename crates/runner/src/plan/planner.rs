@@ -3,6 +3,7 @@
 use benchclaim_claim::{CorpusPlan, Harness, Plan, Seeds, Tool};
 use benchclaim_corpus::{Corpus, Split};
 use benchclaim_gate::{Policy, Role};
+use benchclaim_ledger::Ledger;
 use benchclaim_scoring::{FollowUp, Task};
 use benchclaim_types::Rng;
 
@@ -11,6 +12,7 @@ use super::corpus::{clips_of, label, source_list};
 use super::pairs::adjust;
 use super::{Choice, Config, Pinning, paid};
 use crate::base::RunError;
+use crate::site::source::Repository;
 use crate::site::{Project, require_confinement};
 
 const RESAMPLES: u32 = 1000;
@@ -96,8 +98,23 @@ impl Config {
         if choice.confined {
             require_confinement(&mut plan.conditions)?;
         }
-        require_truths(&plan, corpus, &*task)?;
+        if self.baseline_name(&plan, choice).is_none() {
+            require_truths(&plan, corpus, &*task)?;
+        }
         Ok(plan)
+    }
+
+    /// The bounds that this file and `corpus` set, with those of each scenario.
+    pub(crate) fn bounds(&self, corpus: &Corpus, choice: &Choice) -> Result<Policy, RunError> {
+        let table = self.table_of(corpus)?;
+        let mut policy = self.policy(corpus, &table, choice)?;
+        self.add_scenario_bounds(&mut policy, &table, choice);
+        Ok(policy)
+    }
+
+    /// The repository around `project`, with what this file says does not count for a release.
+    pub(crate) fn repository(&self, project: &Project, ledger: &Ledger) -> Option<Repository> {
+        Some(Repository::around(project, ledger)?.ignoring(self.path(), &self.release().ignore))
     }
 
     fn policy(

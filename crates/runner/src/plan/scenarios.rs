@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use benchclaim_claim::{Guard, Plan, Scenario};
+use benchclaim_gate::Policy;
 
 use super::config::{CorpusTable, ScenarioTable};
 use super::{Choice, Config};
@@ -29,14 +30,8 @@ impl Config {
             let each = args.iter();
             each.map(|text| project.conceal(&secrets, text)).collect()
         };
-        let base = plan.policy.clone();
+        self.add_scenario_bounds(&mut plan.policy, table, choice);
         for table in tables {
-            let mut policy = base.clone();
-            table.gate.apply(&mut policy);
-            choice.apply(&mut policy);
-            if policy != base {
-                plan.policy.scenarios.insert(table.name.clone(), policy);
-            }
             let own = table.digest.clone().map(|rule| rule.0);
             plan.scenarios.push(Scenario {
                 name: table.name.clone(),
@@ -50,6 +45,24 @@ impl Config {
         }
         plan.digest = shared.filter(|_| tables.is_empty());
         Ok(())
+    }
+
+    /// Gives `policy` a whole policy for each scenario that has bounds of its own.
+    pub(super) fn add_scenario_bounds(
+        &self,
+        policy: &mut Policy,
+        table: &CorpusTable,
+        choice: &Choice,
+    ) {
+        let base = policy.clone();
+        for table in table.scenario.as_ref().unwrap_or(&self.scenarios) {
+            let mut own = base.clone();
+            table.gate.apply(&mut own);
+            choice.apply(&mut own);
+            if own != base {
+                policy.scenarios.insert(table.name.clone(), own);
+            }
+        }
     }
 
     fn check_scenarios(&self, tables: &[ScenarioTable]) -> Result<(), String> {

@@ -6,8 +6,8 @@ use benchclaim_gate::{Evidence, ScenarioEvidence, ToolEvidence, judge};
 use benchclaim_types::Bytes;
 use chrono::{DateTime, SubsecRound, Utc};
 
-use super::pool;
 use super::rows::{self, Row};
+use super::{pool, traced};
 use crate::base::RunError;
 use crate::measure::{Observed, Subject};
 use crate::site::Context;
@@ -75,6 +75,7 @@ pub(crate) fn conclude(
     record: &mut Record,
 ) -> Result<(), RunError> {
     describe(parts, record);
+    traced::pin(context, parts, record)?;
     let plan = &record.plan;
     let mut rows = Vec::new();
     for (tool, seen) in plan.tools.iter().cycle().zip(parts.iter().flatten()) {
@@ -92,5 +93,6 @@ pub(crate) fn conclude(
         record.files.clips = Some(rows::store(&rows, &store, &folder)?);
     }
     record.verdict = judge(&plan.policy, &record.evidence);
+    traced::warn(context, record);
     Ok(())
 }

@@ -11,6 +11,7 @@ mod pool;
 mod reaggregate;
 mod resampling;
 mod rows;
+mod traced;
 mod verification;
 mod worst_clips;
 

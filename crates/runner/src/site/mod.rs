@@ -5,6 +5,7 @@
 
 pub(crate) mod checkout;
 mod context;
+pub(crate) mod packages;
 pub(crate) mod pins;
 mod program;
 mod project;
@@ -13,6 +14,7 @@ pub(crate) mod remote;
 mod sandbox;
 pub(crate) mod setup;
 pub(crate) mod source;
+pub(crate) mod used;
 mod venue;
 mod workplace;
 

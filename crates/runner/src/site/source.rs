@@ -1,16 +1,19 @@
 //! Which commit a claim is made from, and whether the files that it uses are that commit's.
 
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use benchclaim_claim::{Plan, Source};
 use benchclaim_ledger::Ledger;
-use benchclaim_types::Hasher;
-use benchclaim_types::git::git;
+use benchclaim_types::git::{self, git};
+use benchclaim_types::{Digest, Hasher};
+use wildmatch::WildMatch;
 
 use super::Project;
 use super::pins::pinned;
 use super::remote::public_url;
-use crate::base::paths::{relative, slashed};
+use crate::base::paths::{first_few, relative, slashed};
 use crate::base::{RunError, Warning};
 
 /// The git repository around a project.
@@ -19,7 +22,16 @@ pub(crate) struct Repository {
     commit: String,
     /// Paths from the top that are never part of the source: the ledger, its evidence and state.
     exempt: Vec<String>,
+    /// The project's folder.
+    folder: PathBuf,
+    /// Patterns, from that folder, of the paths that do not count for a release.
+    ignored: Vec<String>,
+    /// The tracked files, once they have been asked for.
+    tracked: OnceLock<HashSet<PathBuf>>,
 }
+
+/// How every badge that `bench report` writes begins, and a part that no other picture has.
+const BADGE: [&str; 2] = ["<svg ", r#"<clipPath id="round">"#];
 
 /// `path` with links followed in its folder only, so that it need not exist.
 fn real(path: &Path) -> Option<PathBuf> {
@@ -45,6 +57,9 @@ impl Repository {
             top,
             commit,
             exempt: Vec::new(),
+            folder: project.folder.clone(),
+            ignored: Vec::new(),
+            tracked: OnceLock::new(),
         };
         let usual = Ledger::at(project.folder.join("ledger.jsonl"));
         let own = |ledger: &Ledger| {
@@ -60,6 +75,131 @@ impl Repository {
             .filter_map(|path| repository.inside(&path))
             .collect();
         Some(repository)
+    }
+
+    /// The same repository, in which `patterns` and the file `config` do not count for a release.
+    /// What that file says is compared key by key.
+    pub(crate) fn ignoring(mut self, config: &Path, patterns: &[String]) -> Self {
+        let plain = |pattern: &String| {
+            pattern
+                .replace('\\', "/")
+                .trim_start_matches("./")
+                .trim_matches('/')
+                .to_owned()
+        };
+        let config = real(config).map(|path| relative(&self.folder, &path));
+        self.ignored = patterns.iter().map(plain).chain(config).collect();
+        self
+    }
+
+    /// Whether a tracked `path` counts for a release. Markdown that a tool reads is among its pins.
+    fn counts(&self, path: &str) -> bool {
+        let whole = self.top.join(path);
+        let ending = whole.extension().map(|ending| ending.to_ascii_lowercase());
+        let is = |wanted: &str| ending.as_ref().is_some_and(|ending| ending == wanted);
+        let is_badge = || {
+            let text = benchclaim_types::fs::read_text(&whole).unwrap_or_default();
+            text.starts_with(BADGE[0]) && text.contains(BADGE[1])
+        };
+        let own = relative(&self.folder, &whole);
+        let is_ignored = |pattern: &String| {
+            let pattern = WildMatch::new(pattern);
+            Path::new(&own)
+                .ancestors()
+                .any(|part| pattern.matches(&part.to_string_lossy()))
+        };
+        let is_prose = is("md") || is("markdown") || (is("svg") && is_badge());
+        !(self.is_exempt(path) || is_prose || self.ignored.iter().any(is_ignored))
+    }
+
+    /// The digest of the tracked files that count, as they are in the working tree.
+    pub(crate) fn code(&self) -> Result<Digest, RunError> {
+        let index = self.git(&["ls-files", "--stage", "-z"])?;
+        let entry = |entry: &'_ str| {
+            let (about, path) = entry.split_once('\t')?;
+            Some((path.to_owned(), about.split(' ').nth(1)?.to_owned()))
+        };
+        let mut blobs: BTreeMap<_, _> = index.split('\0').filter_map(entry).collect();
+        blobs.retain(|path, _| self.counts(path));
+        for path in self.changes(&[])? {
+            let whole = self.top.join(&path);
+            match whole.is_dir() {
+                true => blobs.insert(
+                    path,
+                    git(
+                        &whole,
+                        [
+                            "describe",
+                            "--always",
+                            "--abbrev=64",
+                            "--dirty",
+                            "--exclude=*",
+                        ],
+                    )
+                    .unwrap_or_default(),
+                ),
+                false if whole.exists() => {
+                    blobs.insert(path.clone(), self.git(&["hash-object", "--", &path])?)
+                }
+                false => blobs.remove(&path),
+            };
+        }
+        let lines = blobs.iter().map(|(path, blob)| format!("{blob} {path}\0"));
+        Ok(Digest::of(lines.collect::<String>()))
+    }
+
+    /// The files that count, and in which the working tree differs from the index or from a `commit`.
+    fn changes(&self, commit: &[&str]) -> Result<Vec<String>, RunError> {
+        let diff = [
+            "-c",
+            "diff.autoRefreshIndex=true",
+            "diff",
+            "--name-only",
+            "--no-renames",
+            "--no-relative",
+            "-z",
+        ];
+        let names = self.git(&[&diff, commit, &["--"]].concat())?;
+        let names = names
+            .split('\0')
+            .filter(|path| !path.is_empty() && self.counts(path));
+        Ok(names.map(Into::into).collect())
+    }
+
+    /// The files that count and have changed since `commit`, if this clone has that commit.
+    pub(crate) fn changes_since(&self, commit: &str) -> Option<Vec<String>> {
+        git::is_commit_id(commit).then(|| self.changes(&[commit]).ok())?
+    }
+
+    /// Whether git tracks the file at the whole `path`.
+    pub(crate) fn tracks(&self, path: &Path) -> bool {
+        let list = || {
+            let names = self
+                .git(&["ls-files", "--recurse-submodules", "-z"])
+                .unwrap_or_default();
+            names.split('\0').map(|name| self.top.join(name)).collect()
+        };
+        path.starts_with(&self.top) && self.tracked.get_or_init(list).contains(path)
+    }
+
+    /// Those of the whole `paths` that lie in the repository, and that git neither tracks nor ignores.
+    pub(crate) fn untracked<'p>(
+        &self,
+        paths: impl IntoIterator<Item = &'p Path>,
+    ) -> Result<Vec<String>, RunError> {
+        let loose = paths.into_iter().filter(|path| !self.tracks(path));
+        let names: Vec<String> = loose.filter_map(|path| self.inside(path)).collect();
+        let mut untracked = Vec::new();
+        for names in names.chunks(200) {
+            let flags = ["ls-files", "--others", "--exclude-standard", "-z", "--"].into_iter();
+            let listed = self.git(
+                &flags
+                    .chain(names.iter().map(String::as_str))
+                    .collect::<Vec<_>>(),
+            )?;
+            untracked.extend(listed.split_terminator('\0').map(String::from));
+        }
+        Ok(untracked)
     }
 
     /// `path` from the top, if it is in the repository.
@@ -160,7 +300,7 @@ impl Repository {
         manifest: Option<&Path>,
     ) -> Result<Vec<Warning>, RunError> {
         let inputs: Vec<&Path> = manifest.into_iter().chain([config]).collect();
-        let mut dirt = self.dirt(project, plan, &inputs)?;
+        let dirt = self.dirt(project, plan, &inputs)?;
         let (repository, reachable) = self.remote()?;
         let mut tree = Hasher::default();
         for entry in self
@@ -184,12 +324,9 @@ impl Repository {
             dirty: !dirt.is_empty(),
             folder: relative(&self.top, &project.folder),
             tree: tree.finish(),
+            code: Some(self.code()?),
         });
-        if dirt.len() > 4 {
-            let more = dirt.split_off(3).len();
-            dirt.push(format!("{more} more"));
-        }
-        let dirty = (!dirt.is_empty()).then_some(Warning::Dirty(dirt));
+        let dirty = (!dirt.is_empty()).then(|| Warning::Dirty(first_few(dirt)));
         Ok(dirty
             .into_iter()
             .chain((!reachable).then_some(Warning::Unreachable))

@@ -55,6 +55,12 @@ impl<'a> Site<'a> {
         self.scratch.folder(&format!("cache/{name}"))
     }
 
+    /// The folder that holds the inputs, the outputs and the caches.
+    pub(crate) fn scratch(&self) -> Result<PathBuf, RunError> {
+        let folder = self.scratch.folder("")?;
+        folder.canonicalize().map_err(RunError::io(&folder))
+    }
+
     /// One of `spec`'s commands, ready to run here with the cache of `tool`.
     pub(crate) fn program(
         &self,

@@ -2,23 +2,25 @@
 
 use std::process::Command;
 
-use benchclaim_claim::{Blocker, Mismatch, ReleaseHistory, Requirement};
+use benchclaim_claim::{Blocker, Mismatch};
 use benchclaim_gate::Outcome;
+use benchclaim_runner::{ReleaseOptions, Runner};
 
 use crate::lab::{Lab, RACE};
 
 const REQUIRE: &str = "[release]\nrequire = ['c']\n";
 
 fn blockers(lab: &Lab) -> Vec<Blocker> {
-    let needed = lab.config().needed_claims(&lab.project(), &lab.ledger());
-    let requirements = [Requirement {
-        today: &needed.as_ref().unwrap()[0].plan,
+    let options = ReleaseOptions {
         by_source: false,
         max_age: None,
         replays: 0,
-    }];
-    let history = ReleaseHistory::read(&lab.ledger(), &requirements, None).unwrap();
-    history.support().next().unwrap().blockers
+        allowed_signers: None,
+        base: None,
+    };
+    let (project, ledger) = (lab.project(), lab.ledger());
+    let answers = Runner::new(&project, &ledger).release(&lab.config(), &options);
+    answers.unwrap().remove(0).1.blockers
 }
 
 fn mismatches(lab: &Lab) -> Vec<Mismatch> {
@@ -36,7 +38,12 @@ fn a_regression_blocks_the_release_whatever_else_is_claimed_until_it_is_mended()
     assert_eq!(blockers(&lab), []);
 
     lab.write("ours", "130");
-    assert_eq!(mismatches(&lab), [Mismatch::Engine]);
+    assert_eq!(
+        mismatches(&lab),
+        [Mismatch::Engine {
+            files: vec!["./ours".into()]
+        }]
+    );
     let (line, _) = lab.try_claim().unwrap();
     lab.write("slower", "1000");
     for easier in [

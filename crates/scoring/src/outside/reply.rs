@@ -151,7 +151,7 @@ pub(super) fn read(
     let (scale, rounding) = (metric.scale, metric.scale * ROUNDING);
     let has_top = kind != MetricKind::Open;
     if (metric.direction == Direction::Higher && has_top && score > scale + rounding)
-        || (metric.direction == Direction::Lower && score < 0.0)
+        || (metric.direction == Direction::Lower && has_top && score < 0.0)
     {
         return Err(BadReply::OffScale { score, scale });
     }

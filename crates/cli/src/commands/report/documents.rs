@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::History;
+use benchclaim_ledger::Id;
 use benchclaim_report::{Document, Objection};
+use benchclaim_runner::Runner;
 use benchclaim_types::fs::{folder_of, read_text, write_atomic};
 use benchclaim_types::text::Encoding;
 use benchclaim_types::{Limit, text};
@@ -39,7 +41,7 @@ pub(super) fn run(
     let mut findings = Findings::default();
     files
         .iter()
-        .try_for_each(|file| findings.visit(file, update, encoding, &history))?;
+        .try_for_each(|file| findings.visit(file, update, encoding, &history, context))?;
     let damage = crate::stored::damage(&history);
     let exit = if findings.problems.is_empty() {
         damage.unwrap_or(Exit::Yes)
@@ -72,6 +74,25 @@ pub(super) fn run(
     Ok(exit)
 }
 
+/// A message for each of `lines` whose engine has changed since.
+fn outdated(lines: &[Id], history: &History, context: &Context) -> Result<Vec<String>> {
+    let (project, ledger) = (context.project()?, context.ledger());
+    let mut messages = Vec::new();
+    for run in lines.iter().filter_map(|id| history.get(*id)?.run()) {
+        let record = history.load(run)?.record;
+        let changes =
+            Runner::new(&project, &ledger).engine_changes(&context.config_path, &record)?;
+        messages.extend((!changes.is_empty()).then(|| {
+            format!(
+                "the engine has changed since line {} ({}); claim again and run `bench report --update`, or add source=any to quote it with its commit",
+                run.id.short(),
+                changes.join(", ")
+            )
+        }));
+    }
+    Ok(messages)
+}
+
 impl Findings {
     fn visit(
         &mut self,
@@ -79,6 +100,7 @@ impl Findings {
         update: bool,
         encoding: Encoding,
         history: &History,
+        context: &Context,
     ) -> Result<()> {
         let at_file =
             |why: &dyn std::fmt::Display| Failure::new(format_args!("{}: {why}", path.display()));
@@ -97,6 +119,9 @@ impl Findings {
         for block in document.blocks {
             let mut messages: Vec<String> =
                 block.objections.iter().map(Objection::to_string).collect();
+            if messages.is_empty() {
+                messages = outdated(&block.current, history, context)?;
+            }
             messages.extend(
                 (block.edited && !update && messages.is_empty())
                     .then(|| Objection::Edited.to_string()),

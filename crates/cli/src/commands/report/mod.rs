@@ -37,7 +37,7 @@ pub struct Args {
     /// Write the marked blocks of these Markdown files from the ledger
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["lines", "format", "output", "check", "FilterArgs"])]
     update: Vec<PathBuf>,
-    /// Exit 1 if a marked block was edited, or its claim is retracted, superseded or does not hold
+    /// Exit 1 if a marked block was edited, or its claim is retracted, superseded, of an engine that has changed, or does not hold
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["lines", "format", "output", "FilterArgs"])]
     check: Vec<PathBuf>,
     #[command(flatten)]

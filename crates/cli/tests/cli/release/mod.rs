@@ -160,8 +160,7 @@ fn by_source_the_tree_less_the_ledger_is_what_counts() {
     project.commit("notes");
     gate(&project, &["--by-source"])
         .exits(1)
-        .says("another source tree");
-    gate(&project, &[]).exits(0);
+        .says("another source tree (notes.txt)");
 }
 
 #[test]

@@ -74,6 +74,30 @@ fn a_figure_goes_into_the_users_own_line_and_is_checked_there() {
 }
 
 #[test]
+fn a_figure_or_a_badge_never_flatters_by_what_it_leaves_out() {
+    let mut rough = claim("ours", 0.9);
+    rough.plan.policy.speed.max_ratio = 3.0;
+    rough.evidence.tools[0].rounds_ns[0].0 *= 2;
+    rough.evidence.tools[0].timing.rounds =
+        benchclaim_gate::Summary::of(&rough.evidence.tools[0].rounds_ns);
+    let mut lighter = (rough.plan.tools[1].clone(), rough.evidence.tools[1].clone());
+    (lighter.0.spec.name, lighter.1.name) = ("light".into(), "light".into());
+    lighter.1.rounds_ns.iter_mut().for_each(|time| time.0 *= 2);
+    lighter.1.timing.rounds = benchclaim_gate::Summary::of(&lighter.1.rounds_ns);
+    lighter.1.peak_bytes = lighter
+        .1
+        .peak_bytes
+        .map(|peak| benchclaim_types::Bytes(peak.0 * 3 / 4));
+    rough.plan.tools.push(lighter.0);
+    rough.evidence.tools.push(lighter.1);
+    let (project, _) = project_with([judged(rough)]);
+    assert!(updated(&project, "style=figure").contains("1.11× (CPU time, at least 0.55× as fast)"));
+    bench(&project, "report --format badge")
+        .exits(0)
+        .says("1.25× the memory (light) · holds");
+}
+
+#[test]
 fn the_sentence_gives_each_condition() {
     let said = |change: fn(&mut benchclaim_claim::Record)| {
         let mut record = claim("ours", 0.5);
@@ -91,15 +115,15 @@ fn the_sentence_gives_each_condition() {
         ),
         (
             said(|it| it.plan.policy.quality.max_ratio = 1.0),
-            "too few clips to tell",
+            "too close to tell",
         ),
         (
             said(|it| it.evidence.tools[0].empty_outputs = 3),
             "empty output on 3 of 4",
         ),
         (
-            said(|it| it.plan.tools[0].spec.command.push("{cache}".into())),
-            "with a warm cache",
+            said(|it| it.evidence.tools[0].conduct.state.push("memo".into())),
+            "it keeps results between passes",
         ),
         (
             said(|it| it.plan.policy.speed.confidence = 0.0),
@@ -200,7 +224,7 @@ fn a_badge_is_written_and_checked_with_its_block() {
     let (project, _) = project_with([claim("ours", 0.5)]);
     assert!(
         updated(&project, "style=badge file=img/b.svg")
-            .contains("![1 of 1 claim holds](img/b.svg)")
+            .contains(" of numbers. 1 of 1 claim holds](img/b.svg)")
     );
     project.write(
         "img/b.svg",

@@ -98,12 +98,14 @@ const OWN_CALLS: &[(c_long, Shape)] = &[];
 const WRITTEN: Access = Access {
     read: false,
     written: true,
+    replaced: false,
     probed: false,
 };
 
 const PROBED: Access = Access {
     read: false,
     written: false,
+    replaced: false,
     probed: true,
 };
 
@@ -242,14 +244,13 @@ impl Arguments {
         let mode = flags & (libc::O_WRONLY | libc::O_RDWR);
         let is_fresh = match name {
             _ if has(libc::O_TRUNC) => true,
-            Some(name) if has(libc::O_CREAT) && mode != libc::O_WRONLY => {
-                has(libc::O_EXCL) || !self.route(name)?.exists()
-            }
+            Some(name) if has(libc::O_CREAT) => has(libc::O_EXCL) || !self.route(name)?.exists(),
             _ => false,
         };
         Ok(Some(Pending::Open(Access {
             read: mode != libc::O_WRONLY && !is_fresh,
             written: mode != libc::O_RDONLY || is_fresh,
+            replaced: is_fresh,
             probed: false,
         })))
     }

@@ -10,6 +10,7 @@ use crate::{Access, Start, Trace};
 const READ: Access = Access {
     read: true,
     written: false,
+    replaced: false,
     probed: false,
 };
 
@@ -58,15 +59,13 @@ impl Journal {
         if now.written {
             self.origins.remove(&path);
         }
-        let access = self.trace.files.entry(path).or_default();
-        access.read |= now.read && !access.written;
-        access.probed |= now.probed && !access.written;
-        access.written |= now.written;
+        self.trace.files.entry(path).or_default().extend(now);
     }
 
     fn wrote(&mut self, path: PathBuf) {
         let written = Access {
             written: true,
+            replaced: true,
             ..Access::default()
         };
         self.used(path, written);

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::{Pins, Plan, Provenance, Source, Spec};
+use benchclaim_claim::{Pins, Plan, Provenance, Source, Spec, UsedFile};
 use benchclaim_ledger::{Ledger, Store};
+use benchclaim_types::Digest;
 use benchclaim_types::git::{self, git};
 use tempfile::TempDir;
 
@@ -139,7 +140,10 @@ impl Checkout {
     pub(super) fn supply(&self, project: &Project, plan: &mut Plan) -> Result<(), RunError> {
         for (spec, pins) in pinnable(plan).filter(|(spec, _)| spec.at.is_none()) {
             let Some(Pins {
-                programs, files, ..
+                programs,
+                files,
+                traced,
+                ..
             }) = &*pins
             else {
                 continue;
@@ -147,6 +151,10 @@ impl Checkout {
             // What setup builds is built again, not borrowed.
             let has_setup = !spec.setup.is_empty();
             let built = |path: &str| has_setup && programs.iter().any(|pin| pin.path == path);
+            let seen = traced.iter().flat_map(|traced| &traced.files);
+            for file in seen.filter(|file| file.is_own() && !has_setup) {
+                self.borrow(file)?;
+            }
             for pin in programs.iter().chain(files).filter(|pin| !built(&pin.path)) {
                 let path = project.locate(spec, &pin.path);
                 let relative = path.strip_prefix(&self.project).ok();
@@ -172,6 +180,18 @@ impl Checkout {
             }
         }
         Ok(())
+    }
+
+    /// Copies a traced `file` that the commit lacks from the user's checkout, if it has the line's hash there.
+    fn borrow(&self, file: &UsedFile) -> Result<(), RunError> {
+        let to =
+            confined_join(&self.top, &self.project, file.path.as_ref()).filter(|to| !to.exists());
+        let is_it = |from: &PathBuf| {
+            from.is_file() && Digest::of_file(from).is_ok_and(|(digest, _)| digest == file.sha256)
+        };
+        let from = self.lender.as_ref().map(|lender| lender.join(&file.path));
+        (to.zip(from).filter(|(_, from)| is_it(from)))
+            .map_or(Ok(()), |(to, from)| copy_tree(&from, &to, &[]))
     }
 
     /// Where the original's evidence may be: in a bundle, the source, the user's checkout or `ledger`.

@@ -6,7 +6,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::{Drive, Spec};
-use benchclaim_exec::{End, Job, LONGEST_LINE, Observation};
+use benchclaim_exec::{End, Job, LONGEST_LINE, Observation, Tracing};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::Flaw;
@@ -98,6 +98,7 @@ impl<'a> Collector<'a> {
     pub(super) fn prepare(&self, job: &mut Job) -> Result<(), RunError> {
         job.watch_memory = self.rules.watch_memory;
         job.watch_waits = self.rules.watch_waits;
+        job.tracing = self.rules.tracing;
         if let Some(padding) = self.rules.padding {
             padding.apply(job);
         }
@@ -105,7 +106,7 @@ impl<'a> Collector<'a> {
         cache.map_or(Ok(()), scratch::clear)
     }
 
-    /// Adds the CPU time, waits and memory of a process that has ended.
+    /// Adds the CPU time, waits, memory and trace of a process that has ended.
     pub(super) fn account(&mut self, seen: &mut Observation) {
         let times = &mut self.pass.times;
         if std::mem::take(&mut self.is_first) {
@@ -117,6 +118,10 @@ impl<'a> Collector<'a> {
         self.pass.max_rss = self.pass.max_rss.max(seen.max_rss);
         self.pass.memory.extend(seen.memory.take());
         self.pass.interrupted |= seen.end == End::Interrupted;
+        let has_run = !matches!(seen.end, End::Interrupted | End::NotStarted(_));
+        if self.rules.tracing != Tracing::Off && (has_run || seen.trace.is_some()) {
+            self.pass.traces.add(seen);
+        }
     }
 
     /// Under a guard, takes the ends of both streams from `seen`, to show if the run has failed.

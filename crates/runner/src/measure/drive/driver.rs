@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_claim::{Guard, Pins};
-use benchclaim_exec::Executor;
+use benchclaim_exec::{Executor, Tracing};
 use benchclaim_scoring::Answer;
 
 use crate::base::RunError;
@@ -70,6 +70,7 @@ pub(crate) struct Items<'a> {
 pub(crate) struct Rules<'a> {
     pub(crate) watch_memory: bool,
     pub(crate) watch_waits: bool,
+    pub(crate) tracing: Tracing,
     /// Every pass of a measured tool has a padding, so that all see the same variables.
     pub(crate) padding: Option<Padding>,
     /// Whether the cache is emptied before every start of the tool.

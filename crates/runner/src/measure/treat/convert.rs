@@ -1,6 +1,9 @@
 //! Passes outputs through a second program, one by one.
 
+use std::time::SystemTime;
+
 use benchclaim_claim::Spec;
+use benchclaim_exec::Tracing;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::Flaw;
 use benchclaim_types::{Hasher, Nanos};
@@ -10,18 +13,21 @@ use super::{Pending, sort};
 use crate::base::RunError;
 use crate::measure::drive::{Items, Rules, Work, start_helper};
 use crate::measure::stage::{Original, Stage};
-use crate::measure::{Rig, Subject, stored};
+use crate::measure::watch::Watched;
+use crate::measure::{Rig, Sight, Subject, stored};
 use crate::plan::in_longer_text;
 
 /// Gives each `pending` output to `helper` in the form that the task asks for, and calls `take` with
-/// it, that form, and the reply. Gives the time of the pass, if there was a reply for every clip.
+/// it, that form, and the reply. Gives the time of the pass, if there was a reply for every clip, and
+/// what it showed if it was `watched`.
 pub(super) fn convert(
     rig: &mut Rig<'_>,
     step: &str,
     helper: &Spec,
+    watched: Option<Watched>,
     pending: &mut [Pending],
     take: fn(&mut Pending, BlobRef, Result<BlobRef, Flaw>),
-) -> Result<Option<Nanos>, RunError> {
+) -> Result<(Option<Nanos>, Sight), RunError> {
     let mut driver = start_helper(rig.site, helper)?;
     let (Subject { task, clips }, store) = (rig.subject, &rig.site.outputs);
 
@@ -47,7 +53,7 @@ pub(super) fn convert(
     let inputs: Result<Vec<_>, RunError> = pending.par_iter_mut().enumerate().map(form).collect();
     let inputs: Vec<_> = inputs?.into_iter().flatten().collect();
     if inputs.is_empty() {
-        return Ok(None);
+        return Ok((None, Sight::default()));
     }
 
     rig.stage.withdraw()?;
@@ -70,16 +76,34 @@ pub(super) fn convert(
     let pass = match kept.transpose()?.flatten().and_then(|mut kept| kept.pop()?) {
         Some(pass) => pass,
         None => {
-            let mut pass = [Some(driver.pass(Work {
-                executor: &mut *rig.executor,
-                stage: &mut stage,
-                items: Items {
-                    id: &|index| &clips[pending[inputs[index].0].clip].id,
-                    fields: &|_| Default::default(),
-                    extension: "out",
-                },
-                rules: Rules::default(),
-            })?)];
+            let (began, tracing) = (
+                SystemTime::now(),
+                watched.map_or(Tracing::Off, |_| rig.watch.tracing()),
+            );
+            let mut run = |tracing| {
+                driver.pass(Work {
+                    executor: &mut *rig.executor,
+                    stage: &mut stage,
+                    items: Items {
+                        id: &|index| &clips[pending[inputs[index].0].clip].id,
+                        fields: &|_| Default::default(),
+                        extension: "out",
+                    },
+                    rules: Rules {
+                        tracing,
+                        ..Rules::default()
+                    },
+                })
+            };
+            let mut pass = run(tracing)?;
+            if pass.is_hurt_by_tracing() {
+                pass = run(Tracing::Off)?;
+            }
+            if let Some(watched) = watched {
+                let traces = std::mem::take(&mut pass.traces);
+                pass.sight = Some(Box::new(rig.watch.read(helper, watched, traces, began)?));
+            }
+            let mut pass = [Some(pass)];
             if let Some(kept) = &mut rig.checkpoint {
                 kept.put(&step, &pass, &|_, _| None)?;
             }
@@ -92,5 +116,5 @@ pub(super) fn convert(
     for ((place, input, _), reply) in inputs.iter().zip(pass.replies) {
         take(&mut pending[*place], *input, reply.output);
     }
-    Ok(time)
+    Ok((time, *pass.sight.unwrap_or_default()))
 }

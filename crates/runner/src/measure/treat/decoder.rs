@@ -6,6 +6,7 @@ use benchclaim_scoring::Flaw;
 use super::convert::convert;
 use super::{Pending, Treatment};
 use crate::base::RunError;
+use crate::measure::watch::Watched;
 use crate::measure::{Observed, Rig};
 
 /// A decoder's fault is its tool's, and its time is reported.
@@ -26,7 +27,24 @@ impl Treatment for Decoder {
             command: tool.decode_command.clone().ok_or_else(lacking)?,
             ..tool.clone()
         };
-        let time = convert(rig, step, &decoder, pending, |item, _, decoded| {
+        // Tracing slows a pass, so the one whose time is reported is another.
+        if seen.sight.is_traced {
+            let (step, watched) = (format!("{step} traced"), Some(Watched::Decoder));
+            let (_, mut sight) = convert(rig, &step, &decoder, watched, pending, |_, _, _| ())?;
+            let mut found = std::mem::take(&mut sight.conduct);
+            found.state.append(&mut found.truths);
+            (sight.conduct.decoder_reads, sight.conduct.changed) = (found.state, found.changed);
+            // A decoder may ask the server that its encoder gave the original to.
+            let is_shared = |name: &String| {
+                seen.sight.conduct.outside.contains(name) && !name.starts_with("/dev/")
+            };
+            sight
+                .conduct
+                .decoder_reads
+                .extend(found.outside.into_iter().filter(is_shared));
+            seen.sight.join(sight);
+        }
+        let (time, _) = convert(rig, step, &decoder, None, pending, |item, _, decoded| {
             item.derived = decoded.map(Some).map_err(|flaw| Flaw {
                 detail: format!("its decoder {}", flaw.detail),
                 ..flaw

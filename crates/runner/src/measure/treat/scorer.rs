@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::time::SystemTime;
 
 use benchclaim_claim::Spec;
 use benchclaim_corpus::Blob;
+use benchclaim_exec::Tracing;
 use benchclaim_gate::FEWEST_GROUPS;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::{Case, Flaw, Input, OutsideScorer};
@@ -16,7 +18,8 @@ use crate::base::{RunError, Step, scratch};
 use crate::measure::drive::{Items, Rules, Work, start_helper};
 use crate::measure::observed::Variant;
 use crate::measure::stage::{Original, Stage};
-use crate::measure::{ClipRun, Observed, Rig, stored};
+use crate::measure::watch::Watched;
+use crate::measure::{ClipRun, Observed, Rig, Sight, stored};
 
 /// A `[[scorer]]`, and the figure of it that the corpus gates.
 pub(super) struct Scorer<'a> {
@@ -84,7 +87,8 @@ impl Treatment for Scorer<'_> {
                 .map(|(run, &variant)| run.outputs[variant].blob)
                 .collect();
             if outputs != asked {
-                reply = self.ask(rig, &outputs, parts.as_mut())?;
+                let sight = seen.helpers.entry(self.spec.name.clone()).or_default();
+                reply = self.ask(rig, &outputs, parts.as_mut(), sight)?;
                 asked = outputs;
             }
             let chosen = runs.iter_mut().zip(set).zip(rig.subject.clips);
@@ -120,6 +124,7 @@ impl Scorer<'_> {
         rig: &mut Rig<'_>,
         outputs: &[BlobRef],
         without_parts: Option<&mut Vec<f64>>,
+        sight: &mut Sight,
     ) -> Result<Reply, RunError> {
         if rig.interrupted {
             return Ok(Err("the run was stopped".into()));
@@ -182,7 +187,12 @@ impl Scorer<'_> {
             lines.push(format!("{}\n", Value::from(request)));
         }
         drop((copies, truth_copies));
-        let reply = self.run(rig, &folder.join("request"), lines.concat().as_bytes())?;
+        let reply = self.run(
+            rig,
+            &folder.join("request"),
+            lines.concat().as_bytes(),
+            Some(sight),
+        )?;
         let ids: Vec<&str> = rig.subject.clips.iter().map(|clip| &*clip.id).collect();
         if let (Some(scores), Ok(text)) = (without_parts, &reply)
             && self.scorer.needs_parts(text, &ids)
@@ -212,6 +222,7 @@ impl Scorer<'_> {
                 rig,
                 &folder.join(format!("request-{part}")),
                 request.as_bytes(),
+                None,
             )?;
             match reply.ok().and_then(|text| self.scorer.score(&text, &ids)) {
                 Some(score) => scores.push(score),
@@ -221,7 +232,14 @@ impl Scorer<'_> {
         Ok(scores)
     }
 
-    fn run(&self, rig: &mut Rig<'_>, folder: &Path, lines: &[u8]) -> Result<Reply, RunError> {
+    /// Runs the scorer on `lines`. With a `sight` to add to, it is traced.
+    fn run(
+        &self,
+        rig: &mut Rig<'_>,
+        folder: &Path,
+        lines: &[u8],
+        sight: Option<&mut Sight>,
+    ) -> Result<Reply, RunError> {
         let request = |_| {
             Ok(Original::Made(Input {
                 name: "predictions.jsonl".into(),
@@ -229,6 +247,14 @@ impl Scorer<'_> {
             }))
         };
         let metric = rig.subject.task.metric().name;
+        let (began, tracing) = (
+            SystemTime::now(),
+            if sight.is_some() {
+                Tracing::Opens
+            } else {
+                Tracing::Off
+            },
+        );
         let mut pass = start_helper(rig.site, self.spec)?.pass(Work {
             executor: &mut *rig.executor,
             stage: &mut Stage::new(folder.to_owned(), 1, true, Box::new(request))?,
@@ -237,8 +263,18 @@ impl Scorer<'_> {
                 fields: &|_| BTreeMap::from([("metric".to_owned(), metric.clone())]),
                 extension: "json",
             },
-            rules: Rules::default(),
+            rules: Rules {
+                tracing,
+                ..Rules::default()
+            },
         })?;
+        if pass.is_hurt_by_tracing() {
+            return self.run(rig, folder, lines, None);
+        }
+        if let Some(sight) = sight {
+            let traces = std::mem::take(&mut pass.traces);
+            sight.join(rig.watch.read(self.spec, Watched::Helper, traces, began)?);
+        }
         rig.interrupted |= pass.interrupted;
         Ok(match pass.replies.pop().map(|reply| reply.output) {
             Some(Ok(blob)) => {

@@ -15,6 +15,8 @@ pub(crate) struct Release {
     pub(crate) require: Vec<String>,
     /// The git ref of the earlier engine that those claims must be run against.
     pub(crate) baseline: Option<String>,
+    /// Paths, from the folder of `bench.toml`, whose changes do not undo a claim. `*` and `?` are wildcards.
+    pub(crate) ignore: Vec<String>,
     /// Know the project's own programs by the source tree, and not by their hashes.
     pub(crate) by_source: bool,
     /// The greatest age of a claim.

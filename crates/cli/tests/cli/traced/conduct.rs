@@ -1,0 +1,165 @@
+//! Kept results, truths, servers, and files that change during a run.
+
+use std::io::{Read, Write};
+use std::os::unix::net::UnixListener;
+
+use super::{ONCE, configure, project};
+use crate::support::{BENCH, BUDGETS, Project};
+
+/// Answers from a file in the folder `$d`, which it fills the first time that it sees an input.
+const MEMO: &str =
+    r#"mkdir -p $d; k=$d/$(cksum <$1 | cut -d" " -f1); test -f $k || cp $1 $k; cat $k"#;
+
+#[test]
+fn a_cache_is_found_when_it_is_filled_when_it_was_filled_before_and_when_that_is_forgotten() {
+    for folder in ["memo", "../memo"] {
+        let project = project(&format!("d={folder}; {MEMO}"), &[(".gitignore", "memo")]);
+        for is_forgotten in [false, false, true] {
+            if is_forgotten {
+                std::fs::remove_dir_all(project.path(".bench")).unwrap();
+            }
+            let ran = project.claim(&ONCE).exits(3);
+            assert_eq!(ran.gates(), ["pass", "pass", "skipped", "pass"]);
+            assert!(
+                ran.tool(0)["conduct"]["state"][0]
+                    .as_str()
+                    .unwrap()
+                    .contains("memo/")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_cache_that_is_declared_warm_holds_and_one_in_its_own_folder_is_emptied() {
+    let warm = project(&format!("d=memo; {MEMO}"), &[]);
+    configure(&warm, "[release]", "[[scenario]]\nname = 'warm'\n[release]");
+    warm.bench(&["claim", "--corpus", "corpora/c.toml", "--rounds", "1"])
+        .exits(0)
+        .says("with a warm cache");
+
+    let emptied = project(
+        "test -e {cache}/$(basename $1) && exit 1; touch {cache}/$(basename $1); cat $1",
+        &[],
+    );
+    emptied.claim(&["--rounds", "2"]).exits(0);
+}
+
+#[test]
+fn a_stamp_that_is_only_looked_at_is_state_and_a_log_or_a_lock_is_not() {
+    let stamped = project("test -e built || echo >built; cat $1", &[]);
+    for _ in 0..2 {
+        assert_eq!(
+            stamped.claim(&ONCE).exits(3).tool(0)["conduct"]["state"][0],
+            "built"
+        );
+    }
+    configure(&stamped, "task =", "files = ['built']\ntask =");
+    stamped.claim(&ONCE).exits(0);
+
+    let appended = project("touch memo; grep -q . memo || cat $1 >>memo; cat $1", &[]);
+    assert_eq!(
+        appended.claim(&ONCE).exits(3).tool(0)["conduct"]["state"][0],
+        "memo"
+    );
+
+    let logging = project(
+        "echo ran >>log; test -e out; cp $1 out; : <>lock; cat out",
+        &[],
+    );
+    for _ in 0..2 {
+        logging.claim(&ONCE).exits(0);
+    }
+}
+
+#[test]
+fn a_tool_that_reads_a_truth_or_a_copy_of_one_proves_nothing() {
+    for answers in [
+        "data/$(basename $1 .txt).expected",
+        "fixtures/$(basename $1)",
+    ] {
+        let project = project(&format!("cat {answers}"), &[]);
+        for clip in 0..2 {
+            let truth = format!("the right answer to clip {clip}");
+            project.write(&format!("data/{clip}.expected"), &truth);
+            project.write(&format!("fixtures/{clip}.txt"), &truth);
+        }
+        std::fs::remove_file(project.path("corpora/c.toml")).unwrap();
+        project.import("output");
+        let ran = project.claim(&ONCE).exits(3).says(&answers[..5]);
+        assert_eq!(ran.gates(), ["skipped"; 4]);
+    }
+}
+
+#[test]
+fn a_decoder_gets_nothing_but_the_output() {
+    let outcome = |encode: &str, decode: &str| {
+        let project = Project::new();
+        project.write("data/a", "the one original");
+        project.import("codec");
+        let command = |script| format!("['sh', '-c', '{script}']");
+        let (encode, decode) = (command(encode), command(decode));
+        project.write("bench.toml", format!("[[engine]]\nname = 'z'\ntask = 'codec'\ncommand = {encode}\ndecode_command = {decode}\n{BUDGETS}"));
+        project.claim(&ONCE).gates()[0].clone()
+    };
+    assert_eq!(outcome("cat", "cat"), "pass");
+    assert_eq!(outcome("cat >stash; echo", "cat stash"), "skipped");
+    assert_eq!(outcome("echo", "cat data/a"), "skipped");
+    assert_eq!(
+        outcome("cat >{cache}/stash; echo", "cat {cache}/../0/stash"),
+        "skipped"
+    );
+}
+
+#[test]
+fn a_file_that_changes_during_the_run_leaves_no_verdict_even_if_it_is_put_back() {
+    // The rival stands for a developer who switches branch and back.
+    let project = project(". ./lib.sh", &[("lib.sh", "cat $1")]);
+    let swap = "if [ -n \"$BENCH_LAYOUT_PADDING\" ]; then cp lib.sh new; mv new lib.sh; fi; cat $1";
+    configure(
+        &project,
+        "[gate]",
+        &(crate::support::shell_tool("reference", "theirs", swap) + "[gate]"),
+    );
+    let ran = project.claim(&["--rounds", "3"]).exits(3).says("lib.sh");
+    assert_eq!(ran.gates(), ["skipped"; 4]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn work_that_goes_to_a_running_server_skips_memory_and_cpu_time() {
+    let client = "import socket, sys\ns = socket.socket(socket.AF_UNIX); s.connect('../socket')\n\
+        s.sendall(open(sys.argv[1], 'rb').read()); sys.stdout.buffer.write(s.recv(99))";
+    let project = project("python3 client.py $1", &[("client.py", client)]);
+    let server = UnixListener::bind(project.path("../socket")).unwrap();
+    std::thread::spawn(move || {
+        for mut stream in server.incoming().flatten() {
+            let mut request = [0; 99];
+            let size = stream.read(&mut request).unwrap();
+            stream.write_all(&request[..size]).unwrap();
+        }
+    });
+    let ran = project.claim(&ONCE).exits(3);
+    assert_eq!(ran.gates(), ["pass", "pass", "pass", "skipped"]);
+    assert!(ran.tool(0)["timing"]["cpu_ns"].is_null());
+}
+
+#[test]
+fn where_nothing_can_be_traced_a_claim_runs_and_says_what_was_not_seen() {
+    // A process has one tracer, so the inner claim cannot have another.
+    let inner = project("cat $1", &[]);
+    let folder = inner.path("");
+    let script = format!(
+        "cd {}; test -e ledger.jsonl || {BENCH} claim --corpus corpora/c.toml --rounds 1 >/dev/null; cat $1",
+        folder.display()
+    );
+    let outer = project(&script, &[]);
+    outer.claim(&ONCE);
+    let line = inner.ledger().remove(0);
+    assert_eq!(line["body"]["verdict"]["outcome"], "pass");
+    assert!(line["body"]["evidence"]["tools"][0]["conduct"]["untraced"].is_string());
+    inner
+        .bench(&["show", &line["id"].as_str().unwrap()[7..19]])
+        .exits(0)
+        .says("not seen");
+}

@@ -1,0 +1,197 @@
+//! Whether what a line recorded is still what is here: the files that its tools used, and its source tree.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Mutex;
+
+use benchclaim_claim::{ChangedFile, Pins, Present, Record, Source, Spec, UsedAs, UsedFile};
+use benchclaim_ledger::Ledger;
+use benchclaim_types::Digest;
+use benchclaim_types::sync::lock;
+
+use super::Runner;
+use crate::base::RunError;
+use crate::base::paths::{confined_join, first_few};
+use crate::plan::Config;
+use crate::site::Project;
+use crate::site::source::Repository;
+use crate::site::used::{Hashes, is_system};
+
+/// A project as it is now.
+pub(super) struct Here<'a> {
+    project: &'a Project,
+    ledger: &'a Ledger,
+    /// The repository, and the digest of its files that count.
+    repository: Option<(Repository, Digest)>,
+    hashes: Hashes,
+    /// What was found of each list of traced files, since many lines share one.
+    compared: Mutex<HashMap<(Digest, Option<String>), Vec<ChangedFile>>>,
+}
+
+impl<'a> Here<'a> {
+    pub(super) fn new(
+        project: &'a Project,
+        ledger: &'a Ledger,
+        repository: Option<Repository>,
+    ) -> Result<Self, RunError> {
+        let code = repository.as_ref().map(Repository::code).transpose()?;
+        Ok(Self {
+            project,
+            ledger,
+            repository: repository.zip(code),
+            hashes: Hashes::default(),
+            compared: Mutex::default(),
+        })
+    }
+
+    fn digest(&self, path: &Path) -> Option<Digest> {
+        self.hashes.of(path).map(|(_, digest, _)| digest)
+    }
+
+    /// The files of an engine that are at hand and differ, less the system's programs and what its `setup` builds.
+    fn changed_at_hand(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<String> {
+        let is_searched =
+            |name: &str| !name.contains('/') && spec.command.first().is_some_and(|it| it == name);
+        let named = pins.programs.iter().chain(&pins.files).map(|pin| UsedFile {
+            used_as: if is_searched(&pin.path) {
+                UsedAs::Command
+            } else {
+                UsedAs::File
+            },
+            path: pin.path.clone(),
+            sha256: pin.sha256,
+            size: pin.size,
+        });
+        let store = self.ledger.evidence();
+        let traced = pins.traced.as_ref().map(|it| {
+            it.all_files(&spec.name, record.files.pins, &store)
+                .unwrap_or(it.files.clone())
+        });
+        let has_changed = |file: &UsedFile| {
+            let path = self
+                .project
+                .place_of(spec, file)
+                .and_then(|path| path.canonicalize().ok());
+            path.is_some_and(|path| {
+                let is_built = |it: &(Repository, Digest)| {
+                    file.path == "{bench}"
+                        || (!spec.setup.is_empty() && file.is_own() && !it.0.tracks(&path))
+                };
+                let counts = (file.is_own() || !is_system(&path))
+                    && !self.repository.as_ref().is_some_and(is_built);
+                counts
+                    && self
+                        .digest(&path)
+                        .is_some_and(|digest| digest != file.sha256)
+            })
+        };
+        let is_image = record.plan.conditions.container.is_some();
+        let all = named
+            .chain(traced.unwrap_or_default())
+            .filter(|file| !is_image || file.is_own());
+        all.filter(has_changed).map(|file| file.path).collect()
+    }
+}
+
+impl Present for Here<'_> {
+    fn changed_files(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<ChangedFile> {
+        let Some(traced) = &pins.traced else {
+            return Vec::new();
+        };
+        let key = (traced.sha256, spec.env.get("PATH").cloned());
+        if let Some(known) = lock(&self.compared).get(&key) {
+            return known.clone();
+        }
+        let Some(files) = traced.all_files(&spec.name, record.files.pins, &self.ledger.evidence())
+        else {
+            return vec![ChangedFile {
+                path: "files that only the line's evidence names, which is not here".into(),
+                is_own: false,
+                is_missing: false,
+            }];
+        };
+        let changed = |file: UsedFile| {
+            let now = self
+                .project
+                .place_of(spec, &file)
+                .and_then(|path| self.digest(&path));
+            (now != Some(file.sha256)).then(|| ChangedFile {
+                is_own: file.is_own(),
+                is_missing: now.is_none(),
+                path: file.path,
+            })
+        };
+        let changed: Vec<_> = files.into_iter().filter_map(changed).collect();
+        lock(&self.compared).insert(key, changed.clone());
+        changed
+    }
+
+    fn changed_source(&self, source: &Source) -> Option<Vec<String>> {
+        let (repository, _) = self
+            .repository
+            .as_ref()
+            .filter(|(_, code)| source.code != Some(*code))?;
+        // The digests also differ if only the list of what is ignored has changed.
+        match repository.changes_since(&source.commit) {
+            Some(files) if files.is_empty() && !source.dirty => None,
+            files => Some(files.unwrap_or_default()),
+        }
+    }
+}
+
+impl Runner<'_> {
+    /// What has changed of the engine of `record` since it was measured. `config` is the project's `bench.toml`.
+    ///
+    /// A document is often checked where the engine is not built, so only what is at hand counts.
+    #[doc(hidden)]
+    pub fn engine_changes(&self, config: &Path, record: &Record) -> Result<Vec<String>, RunError> {
+        let (context, source) = (self.context(), record.plan.source.as_ref());
+        let Some((spec, pins)) = record
+            .plan
+            .engine()
+            .and_then(|it| Some((&it.spec, it.pins.as_ref()?)))
+        else {
+            return Ok(Vec::new());
+        };
+        // One ledger may hold the claims of several projects in a repository.
+        let top = context.project.top();
+        let folder = source.and_then(|source| confined_join(top, top, source.folder.as_ref()));
+        let folder = folder.filter(|folder| folder.is_dir() && top.join(".git").exists());
+        let project = &Project::at(
+            folder.as_ref().unwrap_or(&context.project.folder),
+            &context.project.bench,
+        )?;
+        let path = if project.folder == context.project.folder {
+            config.to_owned()
+        } else {
+            project.folder.join("bench.toml")
+        };
+        let config = path.exists().then(|| Config::load(&path)).transpose()?;
+        let repository = match &config {
+            Some(config) => config.repository(project, context.ledger),
+            None => Repository::around(project, context.ledger),
+        };
+        let here = Here::new(project, context.ledger, repository)?;
+
+        let mut changes = here.changed_at_hand(record, spec, pins);
+        match source.and_then(|source| here.changed_source(source)) {
+            Some(files) if files.is_empty() => changes.push("the source tree".into()),
+            files => changes.extend(files.unwrap_or_default()),
+        }
+        let mut tools = config
+            .iter()
+            .flat_map(|it| it.engines.iter().chain(&it.references));
+        if let Some(today) = tools
+            .find(|it| it.spec.name == spec.name)
+            .filter(|_| record.sweep.is_none() && !spec.drive.is_paid())
+        {
+            let mut today = today.spec.clone();
+            project.publish(&mut today);
+            changes.extend(
+                (!today.has_work_of(spec) || today.setup != spec.setup)
+                    .then(|| "its command".to_owned()),
+            );
+        }
+        Ok(first_few(changes))
+    }
+}

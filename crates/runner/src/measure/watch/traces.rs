@@ -1,0 +1,46 @@
+//! The traces of all the processes of one pass.
+
+use benchclaim_exec::{Observation, Trace};
+use benchclaim_types::Nanos;
+
+/// What the processes of a pass did.
+#[derive(Default)]
+pub(crate) struct Traces {
+    /// All that were traced, together.
+    pub(crate) whole: Option<Trace>,
+    /// The programs that the first process started, and the time that it took.
+    pub(super) first: Option<(Trace, Nanos)>,
+    /// Why any of them could not be traced.
+    pub(crate) hindrance: Option<String>,
+}
+
+impl Traces {
+    /// Takes the trace of a process that was to be traced.
+    pub(crate) fn add(&mut self, seen: &mut Observation) {
+        match seen
+            .trace
+            .take()
+            .unwrap_or_else(|| Err("tracing needs Linux".into()))
+        {
+            Ok(trace) => {
+                let starts = || Trace {
+                    starts: trace.starts.clone(),
+                    ..Trace::default()
+                };
+                self.first.get_or_insert_with(|| (starts(), seen.wall));
+                self.whole.get_or_insert_default().extend(trace);
+            }
+            Err(why) => drop(self.hindrance.get_or_insert(why)),
+        }
+    }
+
+    /// Adds those of a `later` pass.
+    pub(crate) fn extend(&mut self, later: Self) {
+        later
+            .whole
+            .into_iter()
+            .for_each(|trace| self.whole.get_or_insert_default().extend(trace));
+        self.first = later.first.or(self.first.take());
+        self.hindrance = self.hindrance.take().or(later.hindrance);
+    }
+}

@@ -1,0 +1,44 @@
+//! Telling a shim or a launcher from the program that does the work.
+
+use benchclaim_claim::Spec;
+use benchclaim_exec::Trace;
+use benchclaim_gate::Wrapper;
+use benchclaim_types::Nanos;
+
+/// Programs that find or check an environment, and then start the real one as their child.
+const LAUNCHERS: [&str; 16] = [
+    "bundle",
+    "cargo",
+    "conda",
+    "go",
+    "hatch",
+    "mamba",
+    "micromamba",
+    "npm",
+    "npx",
+    "pdm",
+    "pipenv",
+    "pixi",
+    "poetry",
+    "uv",
+    "uvx",
+    "volta",
+];
+
+/// The wrapper that `spec` starts through, from the `trace` of its first process, which took `wall`.
+pub(super) fn wrapper(spec: &Spec, trace: &Trace, wall: Nanos) -> Option<Wrapper> {
+    let (first, later) = trace.starts.split_first()?;
+    // A script of the user's own, given on the command line, is the tool itself.
+    if spec.command.get(1).is_some_and(|flag| flag == "-c") {
+        return None;
+    }
+    let is_launcher = LAUNCHERS.contains(&&*first.name) && spec.command.len() > 1;
+    let last = later
+        .iter()
+        .rfind(|start| is_launcher || start.is_first_process)?;
+    let share = last.at.0.saturating_sub(first.at.0) as f64 / wall.0.max(1) as f64;
+    (share >= 0.02).then(|| Wrapper {
+        program: first.name.clone(),
+        share: (share.min(1.0) * 100.0).round() / 100.0,
+    })
+}

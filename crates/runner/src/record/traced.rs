@@ -1,0 +1,91 @@
+//! From what the traced passes showed to a record's pins, and to the user's warnings.
+
+use benchclaim_claim::{Record, Traced, UsedFile};
+use benchclaim_gate::{Kinship, Role};
+
+use crate::base::paths::first_few;
+use crate::base::{RunError, Warning};
+use crate::measure::{Observed, Sight};
+use crate::site::Context;
+use crate::site::pins::pinnable;
+
+/// Writes the files that each tool and helper used, in any scenario, into `record` and its evidence.
+pub(super) fn pin(
+    context: Context<'_>,
+    parts: &[Vec<Observed>],
+    record: &mut Record,
+) -> Result<(), RunError> {
+    let (tools, mut rows, mut untracked) = (record.plan.tools.len(), String::new(), Vec::new());
+    for (index, (spec, pins)) in pinnable(&mut record.plan).enumerate() {
+        let mut sight = Sight::default();
+        for (tool, seen) in parts.iter().flat_map(|part| part.iter().enumerate()) {
+            let own = if index < tools {
+                (tool == index).then_some(&seen.sight)
+            } else {
+                seen.helpers.get(&spec.name)
+            };
+            own.into_iter().for_each(|own| sight.join(own.clone()));
+        }
+        let Some(pins) = pins.as_mut().filter(|_| sight.is_traced) else {
+            continue;
+        };
+        let is_named = |file: &UsedFile| {
+            pins.programs
+                .iter()
+                .chain(&pins.files)
+                .any(|pin| pin.sha256 == file.sha256 && pin.size.0 > 0)
+        };
+        let files: Vec<_> = sight
+            .used
+            .into_iter()
+            .map(|used| used.file)
+            .filter(|file| !is_named(file))
+            .collect();
+        rows += &Traced::rows(&spec.name, &files)?;
+        let is_pinned = |name: &String| {
+            files
+                .iter()
+                .any(|file| name.ends_with(file.path.trim_start_matches("../")))
+        };
+        untracked.extend(sight.untracked.into_iter().filter(is_pinned));
+        pins.traced = Some(Traced::of(&files, sight.packages));
+    }
+    if context.recorded && !rows.is_empty() {
+        record.files.pins = Some(context.ledger.evidence().put(rows.as_bytes())?);
+    }
+    if let Some(source) = record
+        .plan
+        .source
+        .as_mut()
+        .filter(|_| !untracked.is_empty())
+    {
+        source.dirty = true;
+        context.warn(Warning::Dirty(first_few(untracked)));
+    }
+    Ok(())
+}
+
+/// Tells the user what the gates of a judged `record` do not say of its tools' conduct.
+pub(super) fn warn(context: Context<'_>, record: &Record) {
+    for tool in &record.evidence.tools {
+        let (name, conduct) = (|| tool.name.clone(), &tool.conduct);
+        if let Some(why) = &conduct.untraced {
+            context.warn(Warning::Untraced(name(), why.clone()));
+        }
+        if tool.role == Role::Reference && !conduct.state.is_empty() {
+            context.warn(Warning::KeepsState(name(), conduct.state.clone()));
+        }
+        if conduct.kinship == Some(Kinship::Outside) {
+            context.warn(Warning::RacesItself(name()));
+        }
+    }
+    let pairs = record.comparisons();
+    let mut decisive: Vec<_> = pairs
+        .iter()
+        .filter_map(|pair| record.decisive_wrapper(pair))
+        .collect();
+    decisive.dedup_by_key(|(tool, _)| &tool.name);
+    for (tool, wrapper) in decisive {
+        context.warn(Warning::Wrapper(tool.name.clone(), wrapper.program.clone()));
+    }
+}
