@@ -84,8 +84,8 @@ fn a_killed_run_resumes_with_its_whole_rounds_and_names_its_line() {
     );
     assert_eq!(
         project.read("runs").len(),
-        8 + 2 * 3,
-        "one warm-up and two rounds"
+        8 + 2 * 4,
+        "one warm-up, two rounds, and the pass that looks for kept results"
     );
     project.bench(&["verify", "--deep"]).exits(0);
 }

@@ -1,5 +1,11 @@
 //! The gates, through the public interface.
 
+#![allow(
+    clippy::print_stdout,
+    clippy::unwrap_used,
+    reason = "the simulations print their figures, and in a helper a panic is the report"
+)]
+
 mod properties;
 mod quality;
 mod rules;

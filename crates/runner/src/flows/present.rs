@@ -17,6 +17,9 @@ use crate::site::Project;
 use crate::site::source::Repository;
 use crate::site::used::{Hashes, is_system};
 
+/// The digest of a tool's traced files, and the `PATH` of its own on which they are looked for.
+type Listing = (Digest, Option<String>);
+
 /// A project as it is now.
 pub(super) struct Here<'a> {
     project: &'a Project,
@@ -25,7 +28,7 @@ pub(super) struct Here<'a> {
     repository: Option<(Repository, Digest)>,
     hashes: Hashes,
     /// What was found of each list of traced files, since many lines share one.
-    compared: Mutex<HashMap<(Digest, Option<String>), Vec<ChangedFile>>>,
+    compared: Mutex<HashMap<Listing, Vec<ChangedFile>>>,
 }
 
 impl<'a> Here<'a> {

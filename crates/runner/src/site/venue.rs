@@ -23,7 +23,7 @@ const MOST_PROCESSES: u32 = 4096;
 pub(crate) enum Venue {
     Here(LocalOptions),
     /// A container in which to look for programs, and what it sees of the project.
-    Image(Mutex<Container>, Arc<Sandbox>),
+    Image(Box<Mutex<Container>>, Arc<Sandbox>),
 }
 
 /// A program that a name was found to mean.
@@ -81,7 +81,7 @@ impl Venue {
             ..Sandbox::default()
         };
         Ok(Self::Image(
-            Mutex::new(Container::start(launcher, options)?),
+            Box::new(Mutex::new(Container::start(launcher, options)?)),
             Arc::new(sandbox),
         ))
     }

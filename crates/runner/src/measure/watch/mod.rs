@@ -3,7 +3,9 @@
 //! A [`Watch`] turns the trace of a pass into a [`Sight`]. The passes themselves are run by
 //! `inspection`, beside this folder.
 
+mod answers;
 mod leftovers;
+mod pinning;
 mod reading;
 mod sight;
 mod traces;
