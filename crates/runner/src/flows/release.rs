@@ -39,11 +39,10 @@ impl Runner<'_> {
     ) -> Result<Vec<(Needed, Support)>, RunError> {
         let (context, release) = (self.context(), config.release());
         let mut needed = config.needed_claims(context)?;
-        let here = Here::new(
-            context.project,
-            context.ledger,
-            config.repository(context.project, context.ledger),
-        )?;
+        let (file, allowed) = allowed_signers(options, config)?.unzip();
+        let repository = config.repository(context.project, context.ledger);
+        let repository = repository.map(|it| it.ignoring(file.as_slice(), &[]));
+        let here = Here::new(context.project, context.ledger, repository)?;
         // A run that was killed is an attempt too.
         record_abandoned(context.ledger, self.watcher)?;
         let by_source = options.by_source || release.by_source;
@@ -59,7 +58,6 @@ impl Runner<'_> {
                 replays: release.replays.max(options.replays),
             });
         }
-        let allowed = allowed_signers(options, config)?;
         let history = ReleaseHistory::read(context.ledger, &requirements, allowed.as_ref())?;
         if !history.faults.is_empty() {
             return Err(RunError::Unverified(history.faults));
@@ -74,12 +72,12 @@ impl Runner<'_> {
     }
 }
 
-/// The keys that the base trusts. The base's own `bench.toml` names their file, if no flag does, so
+/// The file of the keys that the base trusts, and those keys. The base's own `bench.toml` names their file, if no flag does, so
 /// that a change can neither add a key nor drop the demand.
 fn allowed_signers(
     options: &ReleaseOptions,
     config: &Config,
-) -> Result<Option<AllowedSigners>, RunError> {
+) -> Result<Option<(PathBuf, AllowedSigners)>, RunError> {
     let named = |config: &Config| config.release().allowed_signers.clone();
     let Some(base) = &options.base else {
         let problem = "[release] allowed_signers is read from the base of a change; name that with --base, such as --base origin/main";
@@ -108,5 +106,6 @@ fn allowed_signers(
     };
     let read = AllowedSigners::read(at_base(&path)?.ok_or_else(lacking)?.path(), Utc::now());
     let place = format!("{} at {base}", path.display());
-    read.map(Some).map_err(|why| RunError::config(place, why))
+    read.map(|keys| Some((path, keys)))
+        .map_err(|why| RunError::config(place, why))
 }

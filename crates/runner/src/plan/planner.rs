@@ -113,8 +113,15 @@ impl Config {
     }
 
     /// The repository around `project`, with what this file says does not count for a release.
+    /// Nor does the file itself, which is compared key by key, or that of the signers, which is read from the base.
     pub(crate) fn repository(&self, project: &Project, ledger: &Ledger) -> Option<Repository> {
-        Some(Repository::around(project, ledger)?.ignoring(self.path(), &self.release().ignore))
+        let release = self.release();
+        let signers = release
+            .allowed_signers
+            .iter()
+            .map(|path| project.folder.join(path));
+        let files: Vec<_> = signers.chain([self.path().to_owned()]).collect();
+        Some(Repository::around(project, ledger)?.ignoring(&files, &release.ignore))
     }
 
     fn policy(

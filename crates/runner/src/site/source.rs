@@ -77,9 +77,8 @@ impl Repository {
         Some(repository)
     }
 
-    /// The same repository, in which `patterns` and the file `config` do not count for a release.
-    /// What that file says is compared key by key.
-    pub(crate) fn ignoring(mut self, config: &Path, patterns: &[String]) -> Self {
+    /// The same repository, in which `files` and `patterns` do not count for a release.
+    pub(crate) fn ignoring(mut self, files: &[PathBuf], patterns: &[String]) -> Self {
         let plain = |pattern: &String| {
             pattern
                 .replace('\\', "/")
@@ -87,8 +86,11 @@ impl Repository {
                 .trim_matches('/')
                 .to_owned()
         };
-        let config = real(config).map(|path| relative(&self.folder, &path));
-        self.ignored = patterns.iter().map(plain).chain(config).collect();
+        let files = files
+            .iter()
+            .filter_map(|path| real(path))
+            .map(|path| relative(&self.folder, &path));
+        self.ignored.extend(patterns.iter().map(plain).chain(files));
         self
     }
 
