@@ -127,6 +127,47 @@ fn single_slip(meant: &[u8], written: &[u8]) -> Cost {
     }
 }
 
+/// Whether `written` is `meant` but for case and at most `limit` slips of the fingers. Such a slip
+/// drops a key, swaps two, strikes one twice, or strikes a neighbour as well or instead.
+pub(crate) fn is_mistyped(meant: &str, written: &str, limit: usize) -> bool {
+    let [meant, written] = [meant, written].map(str::to_ascii_lowercase);
+    fingers_explain(None, meant.as_bytes(), written.as_bytes(), limit)
+}
+
+/// As [`is_mistyped`], for what is left of two words after the key `last`.
+fn fingers_explain(last: Option<u8>, meant: &[u8], written: &[u8], limit: usize) -> bool {
+    if meant == written {
+        return true;
+    }
+    let (wanted, struck) = (meant.first().copied(), written.first().copied());
+    if wanted == struck && fingers_explain(wanted, &meant[1..], &written[1..], limit) {
+        return true;
+    }
+    let Some(limit) = limit.checked_sub(1) else {
+        return false;
+    };
+    let is_beside = |key: Option<u8>| key.zip(struck).is_some_and(|(a, b)| keys_touch(a, b));
+    let rest = |last, skipped: usize, typed: usize| {
+        fingers_explain(last, &meant[skipped..], &written[typed..], limit)
+    };
+    let is_swap = matches!((meant, written), ([a, b, ..], [c, d, ..]) if a == d && b == c);
+    wanted.is_some() && rest(wanted, 1, 0)
+        || is_beside(wanted) && rest(wanted, 1, 1)
+        || (is_beside(last) || is_beside(wanted)) && rest(last, 0, 1)
+        || is_swap && rest(struck, 2, 2)
+}
+
+/// Whether two keys are the same, or neighbours on a QWERTY keyboard.
+fn keys_touch(a: u8, b: u8) -> bool {
+    const ROWS: [&str; 4] = ["1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm"];
+    // Each row is set half a key to the right of the one above, so columns count half keys.
+    let place = |key: u8| {
+        let mut rows = ROWS.iter().enumerate();
+        rows.find_map(|(row, keys)| Some((row, 2 * keys.find(char::from(key))? + row)))
+    };
+    (place(a).zip(place(b))).is_some_and(|(a, b)| a.0.abs_diff(b.0) <= 1 && a.1.abs_diff(b.1) <= 2)
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

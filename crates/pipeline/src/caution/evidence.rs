@@ -3,7 +3,7 @@
 use crate::cost::{self, Cost};
 use crate::patch::{Change, Patch};
 use crate::problem::Layer;
-use crate::syntax::{Gap, Kind, Source, Word};
+use crate::syntax::{Gap, Kind, Source, Stack, Word};
 
 /// Changes that are fewer than this many tokens apart are at one place.
 const PLACE: usize = 3;
@@ -19,6 +19,7 @@ pub(super) fn invents(source: &Source, change: &Change) -> bool {
         Kind::Var | Kind::Number | Kind::Text | Kind::Uri => *word == word.kind.into(),
         _ if change.layer == Layer::Spelling || change.end > change.at + 1 => false,
         Kind::True | Kind::False => true,
+        Kind::CloseParen | Kind::CloseSquare => is_insertion && comment_closes(source, change.at),
         Kind::Star => previous.ends_operand() && is_insertion,
         Kind::Bar if is_insertion => joins_programs(source, change.at),
         Kind::Bar => written == Kind::Comma && previous.is_value(),
@@ -27,6 +28,57 @@ pub(super) fn invents(source: &Source, change: &Change) -> bool {
         kind => kind.is_operator(),
     };
     change.guess || change.fault.is_none() && change.words.iter().any(is_made_up)
+}
+
+/// Whether the comment before token `at` closes a bracket that it did not open, as it does where
+/// `//` is meant to divide.
+fn comment_closes(source: &Source, at: usize) -> bool {
+    let Some(previous) = at.checked_sub(1).map(|at| source.tokens[at]) else {
+        return false;
+    };
+    let gap = &source.text[previous.end as usize..source.tokens[at].start as usize];
+    let line = gap.lines().next().unwrap_or_default().trim_start();
+    line.starts_with("//") && line.matches([')', ']']).count() > line.matches(['(', '[']).count()
+}
+
+/// Whether the parser stops at a process that is an operand, a guard or quoted without braces, as
+/// in `1 + if (a) 2 else 3`. Today's grammar allows that, so it is no evidence of a slip.
+pub(super) fn stops_at_operand(source: &Source) -> bool {
+    let kinds = source.tokens.iter().map(|token| token.word.kind);
+    let Some(at) = Stack::first_error(kinds.clone()) else {
+        return false;
+    };
+    let before = |back: usize| source.kind(at.wrapping_sub(back));
+    let wants_operand = |back: usize| match before(back) {
+        Kind::Star => before(back + 1).ends_operand(),
+        kind => kind.is_operator() || matches!(kind, Kind::At | Kind::Where),
+    };
+    // Where brackets do not balance, one too many may have ended the process early.
+    let follows_process = matches!(before(1), Kind::CloseParen | Kind::CloseBrace)
+        && kinds
+            .filter_map(Kind::bracket)
+            .map(|(_, step)| step)
+            .sum::<i32>()
+            == 0;
+    match source.kind(at) {
+        Kind::If
+        | Kind::New
+        | Kind::Let
+        | Kind::Match
+        | Kind::Select
+        | Kind::For
+        | Kind::Contract => wants_operand(1),
+        Kind::Bang | Kind::BangBang | Kind::BangQuery => {
+            matches!(before(1), Kind::Var | Kind::Wildcard) && wants_operand(2)
+        }
+        // A declaration with a URI ends in a bracket too, and is no process.
+        Kind::Dot if [4, 3, 2].map(before) == [Kind::Var, Kind::OpenParen, Kind::Uri] => false,
+        Kind::Dot => follows_process && source.kind(at + 2) == Kind::OpenParen,
+        // A star that clings to a name begins another process.
+        Kind::Star => follows_process && source.tokens[at + 1].gap != Gap::None,
+        Kind::OrOr | Kind::AndAnd | Kind::Not | Kind::Tilde => false,
+        kind => follows_process && kind.is_operator(),
+    }
 }
 
 /// Whether a new comma parts what is written as one term, as `a[0]` is, in a program that puts a

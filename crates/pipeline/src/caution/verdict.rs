@@ -1,6 +1,6 @@
 //! Weighs the evidence for the best draft.
 
-use super::evidence::{invents, is_dear};
+use super::evidence::{invents, is_dear, stops_at_operand};
 use super::loss::lost_token;
 use crate::cost::{self, Cost};
 use crate::patch::{Change, Patch, Step};
@@ -43,7 +43,9 @@ pub(crate) fn judge(drafts: &mut Drafts, ranking: &mut Ranking, parses: bool) ->
     let patch = &drafts[sure].patch;
     let doubt = if patch.changes().is_empty() {
         None
-    } else if (patch.changes().iter()).any(|change| invents(source, change)) {
+    } else if (patch.changes().iter()).any(|change| invents(source, change))
+        || !parses && stops_at_operand(source)
+    {
         Some(Doubt::Guess)
     } else if is_dear(source, patch) {
         Some(Doubt::Dear)

@@ -1,5 +1,7 @@
 //! Fixes for variables: misspelt, unbound or repeated.
 
+use rustc_hash::FxHashSet;
+
 use super::Fixer;
 use crate::check::{BinderId, Fault, IMPLICIT, PRINTERS, Sort, Use};
 use crate::cost::{self, Cost};
@@ -347,19 +349,30 @@ impl Fixer<'_, '_> {
 
     /// Whether a new channel for the free name with these `spellings` would only be sent on, or
     /// only be waited on. Such a name comes from outside, and declaring it would hide that.
+    /// What stands behind a wait on the channel does not count, since it cannot end that wait.
     fn would_hang(&self, spellings: &[Word]) -> bool {
         let tree = self.tree();
         let mentions = (self.analysis.faults.iter()).filter(|free| {
             free.problem == Problem::Unbound && spellings.contains(&tree.words[free.token])
         });
-        let mut directions = mentions.map(|free| {
+        let usage = |free: &Fault| {
             let mut above =
                 std::iter::successors(Some(free.node), |&node| tree.parent(node)).skip(1);
             let user = above
                 .find(|&node| !matches!(tree.tag(node), Tag::Quote | Tag::Eval | Tag::Block))?;
             let (channel, _, sends) = Use::parts(tree, user)?;
-            tree.contains(channel, free.node).then_some(sends)
+            tree.contains(channel, free.node).then_some((user, sends))
+        };
+        let mentions: Vec<_> = mentions.map(|free| (free.node, usage(free))).collect();
+        let above = |node| std::iter::successors(Some(node), |&node| tree.parent(node));
+        let waits = mentions.iter().filter_map(|&(_, usage)| {
+            let (user, _) = usage.filter(|&(_, sends)| !sends)?;
+            above(user).find(|&node| matches!(tree.tag(node), Tag::For | Tag::Contract))
         });
+        let bodies: FxHashSet<_> = waits.map(|wait| tree.body(wait)).collect();
+        let mut directions = (mentions.iter())
+            .filter(|&&(node, _)| !above(node).any(|node| bodies.contains(&node)))
+            .map(|&(_, usage)| usage.map(|(_, sends)| sends));
         let first = directions.next().flatten();
         first.is_some() && directions.all(|direction| direction == first)
     }

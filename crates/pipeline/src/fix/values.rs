@@ -5,7 +5,7 @@ use crate::check::{Fault, METHODS, Method, Sort, Type, operands};
 use crate::cost::{self, Cost};
 use crate::patch::Change;
 use crate::problem::Problem;
-use crate::spelling::Lexicon;
+use crate::spelling::{Lexicon, is_mistyped};
 use crate::syntax::{Kind, NodeId, Tag, Word, scan};
 
 /// Operators that are mistaken for one another.
@@ -51,6 +51,9 @@ const SYNONYMS: [(&str, &[&str]); 12] = [
     ("contains", &["has", "includes", "containsKey"]),
 ];
 
+/// Methods of other languages that look like a slip for one of Rholang's, and do something else.
+const FOREIGN_METHODS: [&str; 7] = ["and", "key", "rest", "splice", "toSeq", "toUInt", "toUint"];
+
 impl Fixer<'_, '_> {
     pub(super) fn respell_method(&mut self, fault: &Fault) {
         let word = self.tree().words[fault.token];
@@ -59,13 +62,15 @@ impl Fixer<'_, '_> {
         }
         let methods = Lexicon::new(METHODS.iter().map(|method| method.name));
         let written = self.symbols.text(word).to_owned();
-        // The method may be one that the engine does not know, so most of the word must be right.
-        let near = methods.within(&written, written.len().div_ceil(4));
+        // The method may be one that the engine does not know, so most of the word must be right,
+        // and the fingers must explain the rest.
+        let limit = written.len().div_ceil(4).min(self.distance);
         for (name, cost) in methods.slips(&written, self.distance) {
             let meant = self.symbols.intern(Kind::Var, name);
             let fits = Method::named(name).is_some_and(|method| self.suits(method, fault.node));
-            let is_slip =
-                near.iter().any(|near| near.0 == name) || self.style.occurrences(meant) > 0;
+            let is_slip = !FOREIGN_METHODS.contains(&&*written)
+                && (is_mistyped(name, &written, limit)
+                    || self.style.occurrences(meant) > 0 && self.style.occurrences(word) <= 1);
             self.guess_unless(fits && is_slip, |this| {
                 this.replace(fault.token, meant, cost + if fits { 0.0 } else { 3.0 });
             });
@@ -195,10 +200,27 @@ impl Fixer<'_, '_> {
         }
     }
 
-    fn sibling_operators(&mut self, token: usize) {
+    fn is_in_pattern(&self, node: NodeId) -> bool {
+        let tree = self.tree();
+        let mut above = std::iter::successors(Some(node), |&node| tree.parent(node));
+        above.any(|node| {
+            tree.parent(node)
+                .is_some_and(|parent| match tree.tag(parent) {
+                    Tag::Formals => true,
+                    Tag::Case => tree.child(parent, 0) == node,
+                    Tag::Matches => tree.child(parent, 0) != node,
+                    _ => false,
+                })
+        })
+    }
+
+    fn sibling_operators(&mut self, fault: &Fault) {
+        let token = fault.token;
         let written = self.tree().kind(token);
         for (a, b) in SIBLINGS.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]) {
-            if a == written {
+            // Outside a pattern a connective is another error, which not every mode looks for.
+            let is_connective = matches!(b, Kind::Conjunction | Kind::Disjunction | Kind::Tilde);
+            if a == written && (!is_connective || self.is_in_pattern(fault.node)) {
                 // A program that writes `&&` elsewhere is unlikely to have meant `or` here.
                 let style = match b {
                     Kind::And | Kind::Or => &[Kind::And, Kind::Or][..],
@@ -269,7 +291,7 @@ impl Fixer<'_, '_> {
 
     pub(super) fn wrong_operand(&mut self, fault: &Fault) {
         let (tree, types) = (self.tree(), &self.analysis.types);
-        self.sibling_operators(fault.token);
+        self.sibling_operators(fault);
         match (tree.tag(fault.node), tree.children(fault.node)) {
             (Tag::Binary, &[left, right]) => {
                 self.other_operator(fault, [left, right].map(|side| types.node(side)));
@@ -293,7 +315,7 @@ impl Fixer<'_, '_> {
     }
 
     pub(super) fn stray_connective(&mut self, fault: &Fault) {
-        self.sibling_operators(fault.token);
+        self.sibling_operators(fault);
         self.guess(|this| this.remove_connective(fault));
     }
 

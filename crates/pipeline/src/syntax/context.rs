@@ -76,7 +76,11 @@ fn is_keyword(source: &Source, at: usize, seen_agent: bool) -> bool {
         close.is_some_and(|close| source.kind(close + 1) == Kind::OpenBrace)
     };
     match source.kind(at) {
-        Kind::Where => before.ends_operand() && Kind::Where.may_precede(next),
+        Kind::Where => {
+            before.ends_operand()
+                && (Kind::Where.may_precede(next)
+                    || matches!(next, Kind::If | Kind::Let | Kind::New))
+        }
         Kind::Agent => {
             (at == 0
                 || before.may_precede(Kind::Agent)

@@ -170,3 +170,89 @@ fn strings_in_single_quotes_stay_apart() {
     let program = "@0!(\"key\", \"value\")";
     assert_eq!(best(Mode::Balanced, &program.replace('"', "'")), program);
 }
+
+#[test]
+fn a_method_is_respelt_only_for_a_slip_of_the_fingers() {
+    for mode in Mode::ALL {
+        for value in [
+            "[1].toSeq()",
+            "z.asList()",
+            "z.setLeafs(1)",
+            "z.descendLast()",
+            "z.toUtf16Bytes()",
+            "z.splice(1, 2)",
+            "z.rest()",
+            "z.toSet(), z.toSeq()",
+            "z.toList(), z.asList(), z.asList()",
+        ] {
+            assert_eq!(report(mode, &sending(value)).corrections, [], "{value}");
+        }
+        for slip in ["lenght", "lngth", "lengtth", "lemgth", "lengthj", "Length"] {
+            let broken = sending(&format!("z.{slip}()"));
+            assert_eq!(best(mode, &broken), sending("z.length()"));
+        }
+        assert_eq!(
+            best(mode, &sending("z.length(), z.lexgth()")),
+            sending("z.length(), z.length()")
+        );
+    }
+}
+
+#[test]
+fn an_operator_does_not_become_a_connective_outside_a_pattern() {
+    for value in ["1 and 2", "1 or 2", "1 && 2", "not 1"] {
+        for mode in Mode::ALL {
+            assert_eq!(report(mode, &sending(value)).corrections, [], "{value}");
+        }
+    }
+}
+
+#[test]
+fn a_process_as_an_operand_is_not_rewritten() {
+    for value in [
+        "1 + if (z) 2 else 3",
+        "z and if (z) false else true",
+        "2 * let x = 1 in x",
+        "not o!(1)",
+        "1 + o!(1)",
+        "o!(1) + 2",
+        "o!(1) and true",
+        "o!(1).toByteArray()",
+        "match 1 { _ => [2] }.nth(0)",
+        "*@new x in { Nil }",
+        "for (@x!(y) <- o) { Nil }",
+        "for (@x <- o where if (x) true else false) { Nil }",
+    ] {
+        for mode in Mode::ALL {
+            assert_eq!(report(mode, &sending(value)).corrections, [], "{value}");
+        }
+    }
+}
+
+#[test]
+fn a_division_that_reads_as_a_comment_is_not_closed_off() {
+    for mode in Mode::ALL {
+        let report = report(mode, "new o in {\n  o!(7 // 2)\n}\n");
+        assert_eq!(report.outcome(), Outcome::Unrepaired);
+        assert_eq!(
+            best(mode, "new o in {\n  o!(7 // seven (odd)\n}\n"),
+            "new o in {\n  o!(7) // seven (odd)\n}\n"
+        );
+    }
+}
+
+#[test]
+fn a_free_cell_that_nothing_fills_is_not_declared() {
+    let reader = "for (@n <- state) { state!(n + 1) | o!(n) }";
+    for mode in [Mode::Balanced, Mode::Accurate] {
+        let empty = report(mode, &format!("new o in {{ {reader} }}"));
+        assert_eq!(empty.outcome(), Outcome::Unrepaired);
+    }
+    assert_eq!(
+        best(
+            Mode::Balanced,
+            &format!("new o in {{ state!(0) | {reader} }}")
+        ),
+        format!("new o, state in {{ state!(0) | {reader} }}")
+    );
+}
