@@ -28,6 +28,9 @@ pub struct Record {
     pub evidence: Evidence,
     /// The evidence that is too large for a line.
     pub files: Files,
+    /// Whether the content of its clips was public, so that its evidence and reports may quote them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub public: bool,
     /// What the gates decided.
     pub verdict: Verdict,
     /// Which attempt this was in the writer's ledger. Unset for a baseline or a replay.
@@ -86,12 +89,15 @@ pub struct Files {
     pub manifest: Option<BlobRef>,
     /// Each tool's tally, digest and time for each clip.
     pub clips: Option<BlobRef>,
-    /// What setup commands printed.
+    /// How each setup command ended.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<BlobRef>,
     /// What models answered. It was paid for, and cannot be made again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub answers: Option<BlobRef>,
+    /// The same where that is private. The file is then in `.bench/private`, and is no part of the evidence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub private_answers: Option<BlobRef>,
     /// Every file that each tool was seen to use.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pins: Option<BlobRef>,
@@ -155,6 +161,7 @@ impl Record {
             finished: None,
             evidence,
             files: Files::default(),
+            public: false,
             verdict,
             attempt: None,
             sweep: None,
@@ -171,6 +178,11 @@ impl Record {
         } else {
             Kind::Claim
         }
+    }
+
+    /// The last time that it is known to have been running.
+    pub(crate) fn ended(&self) -> DateTime<Utc> {
+        self.started.max(self.finished.unwrap_or(self.started))
     }
 
     /// Reads the body of a line, whatever its rule.

@@ -84,17 +84,13 @@ impl Settings {
         }
     }
 
-    /// The texts that may name a path: with `all`, every text of the language, and otherwise only
-    /// its files and the words of its commands. A prompt is never among them.
-    pub fn paths_mut(&mut self, all: bool) -> Vec<&mut String> {
+    /// The texts that may name a path: the files of the language, and the words of its commands.
+    pub fn paths_mut(&mut self) -> Vec<&mut String> {
         let Request::Code { language, .. } = &mut self.request else {
             return Vec::new();
         };
         let is_command = |key: &str| matches!(key, "check" | "parse" | "run" | "version_command");
-        let chosen = language
-            .rest
-            .iter_mut()
-            .filter(|(key, _)| all || is_command(key));
+        let chosen = language.rest.iter_mut().filter(|(key, _)| is_command(key));
         let mut values: Vec<_> = chosen.map(|(_, value)| value).collect();
         let mut texts: Vec<_> = language.files.iter_mut().collect();
         while let Some(value) = values.pop() {

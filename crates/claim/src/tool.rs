@@ -34,8 +34,8 @@ impl Drive {
 
 /// All that decides how a tool runs.
 ///
-/// In its texts `{home}` stands for the user's home folder and `{project}` for the folder of
-/// `bench.toml`, so that neither is published.
+/// In its texts `{home}` stands for the user's home folder, `{tmp-folder}` for their temporary one
+/// and `{project}` for the folder of `bench.toml`, so that none of them is published.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 pub struct Spec {
     /// Its name, which may be any text.

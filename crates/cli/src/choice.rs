@@ -61,6 +61,9 @@ pub struct ChoiceArgs {
     /// Run the tools as a replay does: no network, no home folder, no truths
     #[arg(long)]
     confined: bool,
+    /// Let the evidence hold prompts and answers, though git does not track the clips
+    #[arg(long)]
+    public: bool,
     /// Run the tools in this Docker or Podman image, with no network
     #[arg(long, help_heading = HEADING, value_name = "IMAGE")]
     container: Option<String>,
@@ -108,6 +111,7 @@ impl ChoiceArgs {
         choice.pinning.memory = self.memory;
         choice.pinning.user = self.container_user;
         choice.confined = self.confined;
+        choice.public = self.public;
         choice
     }
 }

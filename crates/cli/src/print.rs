@@ -1,11 +1,11 @@
 //! Results go to standard output and messages to standard error. Colour is stripped when either is
-//! piped, or `NO_COLOR` is set.
+//! piped, or `NO_COLOR` is set. Either may be the log of a CI job, so no text for people can command one.
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
 use benchclaim_report::Piece;
-use benchclaim_types::text::printable;
+use benchclaim_types::text::{inert_in_logs, printable};
 use clap::builder::styling::{AnsiColor, Style};
 use serde::Serialize;
 
@@ -33,7 +33,7 @@ pub fn bytes(bytes: &[u8]) -> Result<bool> {
 pub fn view(text: impl Display) -> Result<()> {
     let mut out = anstream::stdout().lock();
     unless_closed(
-        out.write_all(text.to_string().as_bytes())
+        out.write_all(inert_in_logs(&text.to_string()).as_bytes())
             .and_then(|()| out.flush()),
     )
 }
@@ -50,7 +50,10 @@ pub fn exact(data: impl Display) -> Result<()> {
 
 /// Prints a long [`view`] as it is made.
 pub fn rows(rows: impl Iterator<Item = String>) -> Result<()> {
-    stream(anstream::stdout().lock(), rows.map(Ok))
+    stream(
+        anstream::stdout().lock(),
+        rows.map(|row| Ok(inert_in_logs(&row).into_owned())),
+    )
 }
 
 /// Prints long data exactly, as it is made.
@@ -86,7 +89,7 @@ fn message(style: Style, label: &str, text: &dyn Display) {
     let _ = writeln!(
         anstream::stderr(),
         "{style}{label}{style:#}{}",
-        escaped(text)
+        inert_in_logs(&escaped(text))
     );
 }
 

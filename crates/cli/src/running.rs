@@ -1,7 +1,9 @@
 //! What the commands that run tools share.
 
+use benchclaim_claim::Record;
 use benchclaim_ledger::{LedgerError, Line, Signer};
-use benchclaim_runner::{Event, Finished, RunError, Runner};
+use benchclaim_runner::{Event, Finished, RunError, Runner, revealed};
+use benchclaim_types::text::printable;
 
 use crate::context::Context;
 use crate::exit::Result;
@@ -21,6 +23,32 @@ impl Context {
         let mut runner = Runner::new(&project, &ledger);
         (runner.recorded, runner.watcher) = (recorded, &watcher);
         Ok(job(&runner)?)
+    }
+
+    /// Prints a run that has just ended: its `line` as JSON, or else the `view` of its record with all
+    /// that stays on this machine. Beside JSON, the first faults go to standard error.
+    pub fn tell(
+        &self,
+        line: &Line,
+        record: &Record,
+        view: impl FnOnce(&Record) -> String,
+    ) -> Result<()> {
+        let record = revealed(record, &self.ledger());
+        if !self.json {
+            return print::view(view(&record));
+        }
+        for tool in record
+            .evidence
+            .parts()
+            .into_iter()
+            .flat_map(|(_, tools)| tools)
+        {
+            for fault in &tool.faults {
+                let clip = printable(&fault.clip);
+                print::note(format_args!("{}, clip {clip}: {}", tool.name, fault.detail));
+            }
+        }
+        print::exact(line)
     }
 
     /// Appends a run. If that fails, its line goes to standard output, so that it is not lost.

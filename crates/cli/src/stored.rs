@@ -6,7 +6,7 @@ use benchclaim_claim::{Filter, History, Record, Run};
 use benchclaim_corpus::Corpus;
 use benchclaim_ledger::Line;
 use benchclaim_report::{Clip, Report, ToolClips};
-use benchclaim_runner::{Inspection, WorstClip, inspect};
+use benchclaim_runner::{Inspection, WorstClip, inspect, inspect_for_report};
 use benchclaim_types::fs::folder_of;
 
 use crate::context::Context;
@@ -59,18 +59,36 @@ pub fn corpus_of(
     Ok(given.map(Corpus::open).transpose()?.or_else(recorded))
 }
 
-/// Each tool's `limit` worst clips. If `explained`, they have their differences where the corpus and outputs are at hand.
+/// How much is told of a clip.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Telling {
+    /// Its figure and its fault.
+    Briefly,
+    /// Also its difference, where the corpus and the outputs are at hand.
+    Wholly,
+    /// Only what may be published of those.
+    Publicly,
+}
+
+/// Each tool's `limit` worst clips.
 pub fn clips_of(
     run: &Run,
     context: &Context,
     limit: usize,
-    explained: bool,
+    telling: Telling,
 ) -> std::result::Result<Vec<ToolClips>, String> {
-    let corpus = explained
+    let corpus = (telling != Telling::Briefly)
         .then(|| corpus_of(&run.record, None, context).ok()?)
         .flatten();
-    let tools = inspect(&run.record, &context.ledger(), corpus.as_ref(), limit)
-        .map_err(|error| error.to_string())?;
+    let (record, ledger, corpus) = (&run.record, &context.ledger(), corpus.as_ref());
+    let tools = match telling {
+        Telling::Publicly => {
+            let project = context.project().map_err(|failure| failure.message)?;
+            inspect_for_report(record, (&project, ledger), corpus, limit)
+        }
+        _ => inspect(record, ledger, corpus, limit),
+    };
+    let tools = tools.map_err(|error| error.to_string())?;
     let clip = |clip: WorstClip| Clip {
         id: clip.id,
         value: clip.value,

@@ -143,7 +143,7 @@ pub enum Problem {
     #[error("{0:?} is not a URL that can be fetched; begin it with https:// or http://")]
     Url(String),
     #[error(
-        "this source's URL holds a password, and a manifest is published with every claim; remove it, and use git's credential helper or --mirror"
+        "this source's URL holds a password, and a manifest is published with every claim; keep secrets in variables: write {{secret:NAME}} in its place, and fetch with `bench corpus fetch --secret NAME`"
     )]
     Password,
     #[error(

@@ -13,6 +13,16 @@ pub fn confinement() -> Result<&'static str, crate::Unavailable> {
     Err(crate::Unavailable::not_linux())
 }
 
+/// Always `None`: the standard library cannot tell how much room a file system has.
+pub fn room(_path: &Path) -> Option<benchclaim_types::Bytes> {
+    None
+}
+
+/// Always `None`: no limit on the size of files is known here.
+pub fn largest_file() -> Option<benchclaim_types::Bytes> {
+    None
+}
+
 /// Runs jobs on this machine, as [`Portable`] does.
 pub struct Local(Portable);
 
@@ -23,6 +33,11 @@ impl Local {
             Some(_) => Err(ExecError::Unsupported("pinning to processors")),
             None => Ok(Self(Portable)),
         }
+    }
+
+    /// The same, since no job is confined here.
+    pub fn for_builds(self) -> Self {
+        self
     }
 }
 

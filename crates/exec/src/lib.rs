@@ -56,7 +56,7 @@ pub use host::Host;
 pub use install::install_roots;
 pub use job::{End, Job, Memory, Observation, Waits};
 pub use paths::{change_mark, find_program, own_scratch_root};
-pub use platform::{Container, Local, confinement, launcher_entry};
+pub use platform::{Container, Local, confinement, largest_file, launcher_entry, room};
 pub use portable::Portable;
 pub use sandbox::{Limits, Sandbox, Unavailable};
 pub use trace::{Access, Start, Trace, Tracing};

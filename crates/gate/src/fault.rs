@@ -79,6 +79,6 @@ pub struct ClipFault {
     pub clip: String,
     /// How.
     pub fault: Fault,
-    /// Particulars, such as the tail of the tool's error text.
+    /// The fault in the harness's own words, and the file of `.bench` that has the particulars.
     pub detail: String,
 }

@@ -28,6 +28,34 @@ pub struct Checked<T> {
     pub problems: Vec<Problem>,
     /// What the caller's function returned, with the line's number and id, parents before children.
     pub found: Vec<(usize, Id, T)>,
+    /// The parents of each of `ids`, unless the lines are one chain.
+    forks: Vec<Box<[Id]>>,
+}
+
+impl<T> Checked<T> {
+    /// Orders what was `found` so that a line follows its ancestors, and of two lines on different
+    /// branches the one with the later `time` comes last, wherever a merge has put them in the file.
+    pub fn order_by_time<K: Ord + Copy>(&mut self, time: impl Fn(&T) -> Option<K>) {
+        if self.forks.is_empty() {
+            return;
+        }
+        let times = self
+            .found
+            .iter()
+            .filter_map(|(_, id, it)| Some((*id, time(it)?)));
+        let times: HashMap<Id, K> = times.collect();
+        let nodes: Vec<Node> = (self
+            .ids
+            .iter()
+            .copied()
+            .zip(self.forks.iter().map(|it| &**it)))
+        .collect();
+        let order = graph::order_by_time(&nodes, |id| times.get(&id).copied());
+        let places: HashMap<Id, usize> =
+            order.into_iter().map(|at| self.ids[at]).zip(0..).collect();
+        self.found
+            .sort_by_cached_key(|(_, id, _)| places.get(id).copied());
+    }
 }
 
 impl Ledger {
@@ -63,6 +91,7 @@ pub(crate) fn check<T: Send>(
         ids: all.ids,
         signatures: all.signatures,
         problems: all.problems,
+        forks: all.forks,
     })
 }
 
@@ -96,7 +125,13 @@ fn pass(
         .collect();
     let order = trace(&nodes, |at| seen[at].0, &mut problems);
     let (numbers, ids) = order.iter().map(|&at| (seen[at].0, seen[at].1)).unzip();
+    let is_chain = (order.windows(2)).all(|pair| nodes[pair[1]].1.contains(&nodes[pair[0]].0));
+    let forks = order
+        .iter()
+        .filter(|_| !is_chain)
+        .map(|&at| seen[at].2.clone());
     let checked = Checked {
+        forks: forks.collect(),
         lines: order.len(),
         heads: graph::heads(&nodes),
         ids,

@@ -17,7 +17,7 @@ pub enum LedgerError {
     #[error("the record cannot be written: {0}")]
     Unwritable(LineError),
     /// An append failed, and the file is as it was.
-    #[error("cannot append to {}: {cause}. The file is unchanged. To keep the record, add this line to it:\n{line}", path.display())]
+    #[error("cannot append to {}: {cause}. The file is unchanged. The next `bench claim` or `bench gate` here appends a run that was lost so; elsewhere, add this line by hand:\n{line}", path.display())]
     Unsaved {
         path: PathBuf,
         cause: io::Error,

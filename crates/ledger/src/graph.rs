@@ -65,3 +65,31 @@ pub(crate) fn order(nodes: &[Node]) -> Vec<usize> {
     }
     order
 }
+
+/// The places of `nodes`, which are parents before children, with parents still before children and
+/// otherwise the later `time` last. A node with no time holds nothing back.
+///
+/// The order is made from its end, so that one line with a wrong clock moves no line but its ancestors.
+pub(crate) fn order_by_time<K: Ord>(nodes: &[Node], time: impl Fn(Id) -> Option<K>) -> Vec<usize> {
+    let places: HashMap<Id, usize> = nodes.iter().map(|(id, _)| *id).zip(0..).collect();
+    let parents = |at: usize| nodes[at].1.iter().filter_map(|id| places.get(id).copied());
+    let mut children = vec![0_usize; nodes.len()];
+    (0..nodes.len())
+        .flat_map(parents)
+        .for_each(|parent| children[parent] += 1);
+    let entry = |at: usize| {
+        let time = time(nodes[at].0);
+        (time.is_none(), time, at)
+    };
+    let heads = (0..nodes.len()).filter(|&at| children[at] == 0);
+    let (mut ready, mut order): (BinaryHeap<_>, _) = (heads.map(entry).collect(), Vec::new());
+    while let Some((.., at)) = ready.pop() {
+        order.push(at);
+        for parent in parents(at) {
+            children[parent] -= 1;
+            ready.extend((children[parent] == 0).then(|| entry(parent)));
+        }
+    }
+    order.reverse();
+    order
+}

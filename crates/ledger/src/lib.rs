@@ -44,6 +44,7 @@ mod journal;
 mod ledger;
 mod line;
 mod located;
+mod lost;
 mod merge;
 mod problem;
 mod records;

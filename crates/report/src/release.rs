@@ -172,6 +172,19 @@ fn blocker(blocker: &Blocker, claim: &str) -> (String, String) {
                 line.short()
             ),
         ),
+        Blocker::LostLines { lines } => {
+            let latest: Vec<_> = lines.iter().rev().take(5).map(Id::short).collect();
+            // The claim's command ends in the flag that names the ledger, if it needs one.
+            let ledger = claim.rfind(" --ledger ").map_or("", |at| &claim[at..]);
+            (
+                format!(
+                    "the ledger has lost {} that git's history has ({})",
+                    counted(lines.len() as u64, "line"),
+                    latest.join(", ")
+                ),
+                format!("bench ledger restore{ledger}"),
+            )
+        }
         Blocker::Rounds {
             reference,
             scenario,

@@ -69,7 +69,7 @@ pub use flows::shards::{Merge, Slurm};
 #[cfg(fuzzing)]
 pub use measure::drive::check_reply;
 pub use plan::{Axis, Choice, Config, Pinning};
-pub use record::{DeepError, Depth, Finished, Verification, reaggregate};
+pub use record::{DeepError, Depth, Finished, Leaks, Verification, reaggregate};
 pub use site::Project;
 
 // These shape what the program prints, and change with it.
@@ -78,4 +78,6 @@ pub use flows::{Needed, ReleaseOptions};
 #[doc(hidden)]
 pub use plan::config::ConfigFile;
 #[doc(hidden)]
-pub use record::{Inspection, WorstClip, inspect, kept_answers, kept_tallies};
+pub use record::{
+    Inspection, WorstClip, inspect, inspect_for_report, kept_answers, kept_tallies, revealed,
+};

@@ -82,7 +82,7 @@ pub struct Case<'a> {
 pub struct Flaw {
     /// Its kind.
     pub fault: Fault,
-    /// Particulars. They may reach the ledger, so they quote no input and no truth.
+    /// Particulars, which the terminal shows. They stay on the author's machine.
     pub detail: String,
 }
 

@@ -15,6 +15,11 @@ pub trait AnyScorer: Send + Sync {
 
     /// Reads the tallies of some clips. A clip that was scored over several rounds has several.
     fn pool(&self, clips: &[Vec<&RawValue>]) -> Result<Box<dyn Pool + '_>, TaskError>;
+
+    /// What is published of a private clip's `tally`, if not all of it. See [`Scorer::withhold`].
+    fn withheld(&self, _tally: &RawValue) -> Option<Box<RawValue>> {
+        None
+    }
 }
 
 /// One tool's tallies, a clip each. Clips are named by index, and may be named twice.
@@ -70,6 +75,12 @@ impl<S: Scorer> AnyScorer for S {
             scorer: self,
             clips,
         }))
+    }
+
+    fn withheld(&self, tally: &RawValue) -> Option<Box<RawValue>> {
+        let mut tally = serde_json::from_str(tally.get()).ok()?;
+        self.withhold(&mut tally)
+            .then(|| to_raw_value(&tally).ok())?
     }
 }
 

@@ -83,7 +83,7 @@ pub trait Respondent: Sync {
         Parts::default()
     }
 
-    /// Says that the run is whole and recorded, so that nothing is left to resume.
+    /// Says that the run is whole and gets no line, so that nothing is left to resume.
     fn finish(&self) {}
 }
 

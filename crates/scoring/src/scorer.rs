@@ -38,6 +38,12 @@ pub trait Scorer: Send + Sync {
         Vec::new()
     }
 
+    /// Takes out of one clip's tally what only the notes need and what quotes the clip, and says
+    /// whether there was any. This is done where the corpus is private.
+    fn withhold(&self, _tally: &mut Self::Tally) -> bool {
+        false
+    }
+
     /// Whether the tool gave nothing at all, though some clip called for something. That fails
     /// correctness even in a task where one empty output is a fair answer.
     fn is_mute(&self, _tally: &Self::Tally) -> bool {

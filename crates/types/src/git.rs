@@ -1,5 +1,7 @@
 //! Running git.
 
+use std::collections::HashSet;
+use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -136,4 +138,75 @@ pub fn file_at(name: &str, file: &Path) -> std::io::Result<Past> {
     let asked = ["cat-file", "blob", &blob];
     run(offline(folder).stdout(copy.reopen()?), &asked).map_err(std::io::Error::other)?;
     Ok(Past::File(copy))
+}
+
+/// Calls `each` with every content that `file` has had in the history of `HEAD`, newest first and
+/// each once, merged branches included. A file outside git has none.
+pub fn each_version(file: &Path, each: &mut dyn FnMut(Vec<u8>)) -> std::io::Result<()> {
+    let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let name = format!("./{}", real.file_name().unwrap_or_default().display());
+    let folder = folder_of(&real);
+    // The folder may have gone with its last file.
+    let Some(there) = folder
+        .ancestors()
+        .chain([Path::new(".")])
+        .find(|it| it.is_dir())
+    else {
+        return Ok(());
+    };
+    let path = folder.strip_prefix(there).unwrap_or(folder).join(name);
+    if commit(there, "HEAD").is_none() {
+        return Ok(());
+    }
+    let path = path.to_string_lossy();
+    let log = [
+        "log",
+        "--full-history",
+        "-m",
+        "--root",
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "--no-follow",
+        "--no-show-signature",
+        "--no-color",
+        "--format=",
+        "HEAD",
+        "--",
+        &path,
+    ];
+    let changes = git(there, log).map_err(std::io::Error::other)?;
+    let mut seen = HashSet::new();
+    // A change reads `:MODE MODE BLOB BLOB STATUS`, the old side first.
+    let blobs = changes.lines().filter_map(|change| {
+        let mut fields = change.split(' ');
+        (fields.nth(1)?.starts_with("100")).then(|| fields.nth(1))?
+    });
+    let mut reader = command(there);
+    reader.args(["cat-file", "--batch"]).stderr(Stdio::null());
+    let mut reader = reader
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    if let (Some(mut ask), Some(answers)) = (reader.stdin.take(), reader.stdout.take()) {
+        let mut answers = BufReader::new(answers);
+        for blob in blobs.filter(|blob| seen.insert(*blob)) {
+            let (mut header, mut bytes) = (String::new(), Vec::new());
+            writeln!(ask, "{blob}").and_then(|()| answers.read_line(&mut header))?;
+            let size = header
+                .trim_end()
+                .rsplit(' ')
+                .next()
+                .and_then(|it| it.parse::<u64>().ok());
+            let size = size.ok_or_else(|| {
+                std::io::Error::other(format!(
+                    "git lacks its earlier version {blob}; run `git fetch --refetch`"
+                ))
+            })?;
+            (&mut answers).take(size + 1).read_to_end(&mut bytes)?;
+            bytes.pop();
+            each(bytes);
+        }
+    }
+    reader.wait().map(drop)
 }

@@ -25,6 +25,24 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(shown)
 }
 
+/// `text` with a backslash in whatever the log of a CI job would obey: `::` at the start of a line,
+/// after any white space and colours, and `##[` or `##vso[` anywhere.
+pub fn inert_in_logs(text: &str) -> Cow<'_, str> {
+    if !text.contains("::") && !text.contains("##") {
+        return Cow::Borrowed(text);
+    }
+    let mut inert = String::with_capacity(text.len() + 8);
+    for line in text.split_inclusive(['\n', '\r']) {
+        let mut rest = line.trim_start();
+        while let Some((_, after)) = rest.strip_prefix("\x1b[").and_then(|it| it.split_once('m')) {
+            rest = after.trim_start();
+        }
+        let mark = if rest.starts_with("::") { "\\" } else { "" };
+        inert.extend([&line[..line.len() - rest.len()], mark, rest]);
+    }
+    Cow::Owned(inert.replace("##[", "##\\[").replace("##vso[", "##vso\\["))
+}
+
 /// The first `limit` characters of a user's text, made safe for a message.
 pub fn shown(text: &str, limit: usize) -> String {
     printable(&head(text, limit)).into_owned()
@@ -78,6 +96,13 @@ mod tests {
     #[test]
     fn escape_sequences_are_spelled_out() {
         assert_eq!(printable("é\x1b[2J\n"), "é\\u{1b}[2J\\n");
+    }
+
+    #[test]
+    fn no_line_is_a_command_to_a_log() {
+        let text = "::a\n \x1b[2m\u{a0}::b\r::c std::d ##[error]";
+        let inert = "\\::a\n \x1b[2m\u{a0}\\::b\r\\::c std::d ##\\[error]";
+        assert_eq!(inert_in_logs(text), inert);
     }
 
     #[test]

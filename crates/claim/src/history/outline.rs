@@ -179,6 +179,8 @@ pub struct Outline {
     pub rule: u32,
     /// Whether it held under an earlier rule, and would not under the present one.
     pub has_lapsed: bool,
+    /// The last time that it is known to have been running.
+    pub(super) ended: DateTime<Utc>,
     pub(super) sharded: bool,
     /// The ratios of time, footprint and loss for each of the subject's pairs.
     pub(super) ratios: Box<[[Option<f64>; 3]]>,
@@ -217,6 +219,7 @@ impl Outline {
             attestations: Vec::new(),
             rule: policy.rule,
             has_lapsed: record.has_lapsed(),
+            ended: record.ended(),
             sharded: !record.shards.is_empty(),
             ratios: comparisons.iter().map(ratios).collect(),
             best_of_n: policy.is_best_of_n(),

@@ -9,7 +9,7 @@ use super::links;
 use super::outline::Subjects;
 use crate::{Entry, Outline, Run};
 
-/// Every intact line of a ledger, parents before children.
+/// Every intact line of a ledger: parents before children, and otherwise in the order of their times.
 ///
 /// It keeps an [`Outline`] of each run, and reads a record again when it is asked for.
 #[derive(Debug)]
@@ -27,7 +27,8 @@ impl History {
     pub fn read(ledger: &Ledger, more: &[Line]) -> Result<Self, LedgerError> {
         let subjects = Subjects::default();
         let entry = |line: &Line| Entry::of(line, &subjects);
-        let (checked, located) = ledger.check_and_locate(|line| Some(entry(line)))?;
+        let (mut checked, located) = ledger.check_and_locate(|line| Some(entry(line)))?;
+        checked.order_by_time(|(entry, _)| entry.run().map(|run| run.ended).or(entry.time()));
         let mut history = Self {
             entries: Vec::with_capacity(checked.lines + more.len()),
             places: HashMap::with_capacity(checked.lines + more.len()),

@@ -53,7 +53,11 @@ impl<'a> ReleaseHistory<'a> {
         requirements: &'a [Requirement<'a>],
         allowed: Option<&AllowedSigners>,
     ) -> Result<Self, LedgerError> {
-        let checked = ledger.check(|number, line| find(number, line, requirements, allowed))?;
+        let mut checked = ledger.check(|number, line| find(number, line, requirements, allowed))?;
+        checked.order_by_time(|found| match found {
+            Found::Claim(weighed) => weighed.first().map(|(_, claim)| claim.ended),
+            _ => None,
+        });
         let vouched = allowed.map(|keys| ledger.vouched_for(keys)).transpose()?;
         let mut history = Self {
             requirements: requirements.iter().map(|one| (one, Vec::new())).collect(),

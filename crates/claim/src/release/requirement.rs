@@ -94,6 +94,8 @@ pub enum Blocker {
     },
     /// An engine lost to the baseline in `line`, and its name has since moved on from that `commit`.
     BaselineLost { line: Id, commit: String },
+    /// Git's history has these `lines`, and the ledger has lost them. Any of them may be a loss.
+    LostLines { lines: Vec<Id> },
 }
 
 fn hashes(pins: &Pins) -> BTreeSet<(&str, Digest)> {
@@ -110,7 +112,8 @@ fn is_own(spec: &Spec, path: &str) -> bool {
     let mut commands = [&spec.command].into_iter().chain(&spec.decode_command);
     let searched = !path.contains('/')
         && commands.any(|command| command.first().is_some_and(|program| program == path));
-    path == "{bench}" || (!searched && Path::new(path).is_relative() && !path.starts_with("{home}"))
+    let is_elsewhere = path.starts_with("{home}") || path.starts_with("{tmp-folder}");
+    path == "{bench}" || (!searched && Path::new(path).is_relative() && !is_elsewhere)
 }
 
 /// The parts of a plan that say under what the tools ran, by name. A part that a later release adds

@@ -11,6 +11,7 @@ use crate::{Plan, Record, Revision, Source};
 pub(super) struct Claim {
     pub(super) id: Id,
     pub(super) started: DateTime<Utc>,
+    pub(super) ended: DateTime<Utc>,
     pub(super) outcome: Outcome,
     /// The fingerprints of the keys that signed it.
     pub(super) keys: Vec<String>,
@@ -62,6 +63,7 @@ impl Requirement<'_> {
         Claim {
             id,
             started: record.started,
+            ended: record.ended(),
             outcome: record.verdict.outcome,
             keys: keys.to_vec(),
             source: record.plan.source.clone().map(Box::new),

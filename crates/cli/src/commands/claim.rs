@@ -81,15 +81,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         print::note("To go on from here, run the same command with --resume.");
     }
     crate::job_summary::add_run(&line, record.attempt, !args.no_append);
-    if context.json {
-        print::exact(&line)?;
-    } else {
-        print::view(benchclaim_report::summary(
-            record,
-            (!args.no_append).then(|| line.id()),
-            record.attempt,
-        ))?;
-    }
+    let id = (!args.no_append).then(|| line.id());
+    context.tell(&line, record, |it| {
+        benchclaim_report::summary(it, id, it.attempt)
+    })?;
     written.transpose()?;
     Ok(record.verdict.outcome.into())
 }

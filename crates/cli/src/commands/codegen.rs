@@ -137,7 +137,7 @@ fn samples(context: &Context, line: &str, tool: Option<String>) -> Result<()> {
             id.short()
         )));
     };
-    let answers = kept_answers(&record, &context.ledger().evidence()).map_err(bad_evidence(id))?;
+    let answers = kept_answers(&record, &context.ledger()).map_err(bad_evidence(id))?;
     let mut own = answers.iter().filter(|answer| answer.tool == **tool);
     // The evidence may be a stranger's, so it is printed as JSON of our own making.
     own.try_for_each(|answer| print::json(&serde_json::from_str::<Value>(&answer.output)?))

@@ -7,7 +7,7 @@ use benchclaim_report::Diff;
 use crate::context::{Context, record_of};
 use crate::exit::{Exit, Failure, Result};
 use crate::print;
-use crate::stored::clips_of;
+use crate::stored::{Telling, clips_of};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -67,8 +67,8 @@ fn compare_clips(
     if scoring(was) != scoring(now) {
         return Err("the two lines have different tasks or metrics".into());
     }
-    let earlier = clips_of(was, context, usize::MAX, false)?;
-    for tool in clips_of(now, context, usize::MAX, true)? {
+    let earlier = clips_of(was, context, usize::MAX, Telling::Briefly)?;
+    for tool in clips_of(now, context, usize::MAX, Telling::Wholly)? {
         let name = was
             .engine()
             .filter(|_| now.engine() == Some(&tool.tool))

@@ -24,7 +24,7 @@ pub struct Args {
     /// Agree to the plan with this digest, in place of a yes at the terminal
     #[arg(long, value_name = "DIGEST")]
     allow: Option<Digest>,
-    /// Run the tools with no confinement; the line records that
+    /// Run the tools and their setup with no confinement; the line records that
     #[arg(long)]
     unconfined: bool,
     /// A folder in which to find corpus files by hash; repeat for more
@@ -70,9 +70,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         context.answer(&consent, &consent)?;
         return Ok(Exit::Yes);
     }
-    if let Some(why) = (!args.unconfined && original.plan.conditions.container.is_none())
-        .then(benchclaim_exec::confinement)
-        .and_then(std::result::Result::err)
+    if let Some(why) = (!args.unconfined
+        && (consent.has_setup() || original.plan.conditions.container.is_none()))
+    .then(benchclaim_exec::confinement)
+    .and_then(std::result::Result::err)
     {
         return Err(Failure::new(format_args!(
             "{why}; if you trust the line's commands, run them with --unconfined"
@@ -96,14 +97,9 @@ pub fn run(args: Args, context: &Context) -> Result {
     let appended = context.append(&mut finished, signer.as_ref())?;
     let record = &finished.record;
     crate::job_summary::add_run(&appended, None, true);
-    if context.json {
-        print::exact(&appended)?;
-    } else {
-        print::view(
-            benchclaim_report::summary(record, Some(appended.id()), None)
-                + &benchclaim_report::replayed(record),
-        )?;
-    }
+    context.tell(&appended, record, |it| {
+        benchclaim_report::summary(it, Some(appended.id()), None) + &benchclaim_report::replayed(it)
+    })?;
     Ok(
         match record.replay.as_ref().map(|replay| replay.agreement) {
             Some(Agreement::Agrees) => Exit::Yes,

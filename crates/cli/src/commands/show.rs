@@ -6,7 +6,7 @@ use benchclaim_claim::{Attempts, Record, Remark, Remarks, Says};
 
 use benchclaim_ledger::{Ledger, Line};
 
-use benchclaim_runner::{Inspection, inspect};
+use benchclaim_runner::{Inspection, inspect, revealed};
 
 use benchclaim_types::text::{number, printable};
 
@@ -43,7 +43,8 @@ pub fn run(args: Args, context: &Context) -> Result {
 }
 
 fn whole(line: &Line, clips: usize, context: &Context) -> Result<()> {
-    let (record, ledger) = (record_of(line)?, context.ledger());
+    let ledger = context.ledger();
+    let record = revealed(&record_of(line)?, &ledger);
     let attempt =
         Attempts::at(&ledger, &record.plan)?.and_then(|attempts| attempts.place_of(line.id()));
     print::view(benchclaim_report::summary(

@@ -65,11 +65,15 @@ pub fn run(args: Args, context: &Context) -> Result {
     let points = axis.points(&corpus, &args.choice.into_choice())?;
     let signer = args.sign.proven_signer()?;
     let (mut sweep, mut exit) = (Sweep::along(&axis.name), Exit::Yes);
-    for (point, choice) in points {
+    let project = context.project()?;
+    for (mut point, choice) in points {
         print::note(format_args!("{} {}:", axis.name, point.value));
         let mut finished = context.with_runner(!args.no_append, |runner| {
             runner.claim(&config, &corpus, &choice)
         })?;
+        for text in [&mut point.value, &mut point.suffix] {
+            *text = project.publishable(&[], text);
+        }
         finished.record.sweep = Some(point);
         let line = (!args.no_append).then(|| context.append(&mut finished, signer.as_ref()));
         let id = line.transpose()?.map(|line| line.id());

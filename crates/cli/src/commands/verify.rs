@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use benchclaim_ledger::{AllowedSigners, Since, Trust};
-use benchclaim_runner::{Depth, Verification, bundled_evidence};
+use benchclaim_runner::{Depth, Leaks, Verification, bundled_evidence};
 use benchclaim_types::text::printable;
 use chrono::Utc;
 
@@ -18,6 +18,9 @@ pub struct Args {
     /// Also work the pooled figures out again from the evidence files
     #[arg(long)]
     deep: bool,
+    /// Look for leaks in the lines and their evidence, in place of verifying: exit 1 for a credential or a user's folder, and 3 for quoted text to read
+    #[arg(long, conflicts_with_all = ["deep", "since", "allowed_signers"])]
+    secrets: bool,
     /// Fail if a line or signature is gone since this git revision, checkpoint file or older copy
     #[arg(long, value_name = "REF", conflicts_with = "line")]
     since: Option<String>,
@@ -43,7 +46,35 @@ fn trust(args: &Args, context: &Context) -> Result<Trust> {
     Ok(trust)
 }
 
+fn secrets(line: Option<&str>, context: &Context) -> Result {
+    let found = match line {
+        Some(line) => Leaks::of_line(&context.line(line)?, &context.ledger().evidence()),
+        None => Leaks::of_ledger(&context.existing_ledger()?)?,
+    };
+    let (exit, conclusion) = match (found.leaks.is_empty(), found.quotes.is_empty()) {
+        (false, _) => (
+            Exit::No,
+            "That looks like a leak. Replace each such key: what was pushed stays in every copy.",
+        ),
+        (true, false) => (
+            Exit::Undecided,
+            "Nothing looks like a credential. Read the quoted text, which may be private.",
+        ),
+        (true, true) => (
+            Exit::Yes,
+            "Nothing looks like a leak. A secret of no known form is found only while its variable is set.",
+        ),
+    };
+    let findings = found.quotes.iter().chain(&found.leaks);
+    let findings: String = findings.map(|it| format!("{}\n", it.message)).collect();
+    context.answer(&found, findings + conclusion)?;
+    Ok(exit)
+}
+
 pub fn run(args: Args, context: &Context) -> Result {
+    if args.secrets {
+        return secrets(args.line.as_deref(), context);
+    }
     let ledger = context.ledger();
     let bundle = args.line.as_ref().filter(|_| args.deep);
     let bundle = bundle.map(|path| bundled_evidence(path.as_ref()));

@@ -359,11 +359,8 @@ fn a_confined_tool_cannot_read_the_truth_write_elsewhere_or_reach_a_server() {
     let (author, line) = claimed(SCRIPTED, |author| {
         author.write("tool.sh", script + "echo done >&2; exit 1")
     });
-    let reached = |ran: &Value| ran["body"]["evidence"]["tools"][0]["faults"][0]["detail"].clone();
-    assert_eq!(
-        reached(&line),
-        "exited with status 1: truth history project outside server done"
-    );
+    let shown = author.pipe(&["show", "-"], line.to_string());
+    shown.says("exited with status 1: truth history project outside server done");
     std::fs::remove_file(outside.path("written")).unwrap();
 
     let sceptic = sceptic(line);
@@ -377,7 +374,7 @@ fn a_confined_tool_cannot_read_the_truth_write_elsewhere_or_reach_a_server() {
         &digest(&sceptic),
     ]);
     for ran in [replayed, author.claim(&["--confined"])] {
-        assert_eq!(reached(&ran.json()), "exited with status 1: done");
+        ran.says("exited with status 1: done\n");
     }
     assert!(!outside.path("written").exists());
 }

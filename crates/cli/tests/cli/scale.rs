@@ -73,7 +73,7 @@ fn a_killed_run_resumes_with_its_whole_rounds_and_names_its_line() {
         .claim(&["--rounds", "5", "--resume"])
         .exits(2)
         .says("speed.rounds");
-    let ran = project.claim(&["--rounds", "4", "--resume"]);
+    let ran = project.claim(&["--rounds", "4", "--resume", "--public"]);
     assert_eq!(ran.tool(0)["conduct"]["state"][0], "runs");
     let killed = &project.ledger()[0];
     assert_eq!(ran.json()["body"]["resumes"], killed["id"]);

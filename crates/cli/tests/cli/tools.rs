@@ -40,16 +40,12 @@ fn engine(config: &str) -> Value {
 #[track_caller]
 fn only_clip_1_fails(config: &str, fault: &str, detail: &str) {
     let project = Project::with_corpus(3, config);
-    let tool = project.claim(&[]).exits(1).tool(0);
+    let tool = project.claim(&[]).exits(1).says(detail).tool(0);
     let first = &tool["faults"][0];
     assert_eq!(
         (&tool["clips"]["good"], &first["clip"], &first["fault"]),
         (&2.into(), &"1".into(), &fault.into()),
         "{tool}"
-    );
-    assert!(
-        first["detail"].as_str().unwrap().contains(detail),
-        "{first}"
     );
     project
         .bench(&["corpus", "verify", "corpora/c.toml"])
@@ -235,12 +231,10 @@ fn a_served_tool_that_misbehaves_is_started_again() {
 
 #[test]
 fn a_served_tool_that_is_never_ready_fails_every_clip() {
-    let tool = engine(&driven("serve_command", "echo no model >&2; exit 1"));
-    assert_eq!(tool["clips"]["failed"], 3);
-    assert_eq!(
-        tool["faults"][0]["detail"],
-        "before it was ready, exited with status 1: no model"
-    );
+    let config = driven("serve_command", "echo no model >&2; exit 1");
+    let ran = Project::with_corpus(3, &config).claim(&["--rounds", "1"]);
+    let ran = ran.says("before it was ready, exited with status 1: no model");
+    assert_eq!(ran.tool(0)["clips"]["failed"], 3);
 }
 
 #[test]

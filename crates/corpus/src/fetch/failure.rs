@@ -43,6 +43,8 @@ pub enum Reason {
     Absent(String),
     #[error("it needs the network, and this fetch is offline")]
     Offline,
+    #[error("it needs a secret; export it, and name it with `bench corpus fetch --secret NAME`")]
+    Secret,
     #[error("the server answered {0}; check the URL")]
     Status(u16),
     #[error("{0}; check the connection, HTTPS_PROXY and SSL_CERT_FILE, then fetch again to resume")]

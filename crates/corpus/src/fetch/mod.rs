@@ -9,6 +9,7 @@ mod failure;
 mod git;
 mod http;
 mod search;
+mod secrets;
 mod sources;
 mod tls;
 mod want;
@@ -90,6 +91,16 @@ impl Corpus {
     /// On success every file is there with its pinned hash. Nothing with another hash is kept, and a
     /// file that is there already is never overwritten: if it differs, it is reported.
     pub fn fetch(&self, options: &FetchOptions<'_>) -> Result<Fetched, CorpusError> {
+        self.fetch_with_secrets(options, &[])
+    }
+
+    /// The same, with the value of each of `secrets` in place of `{secret:NAME}` in the sources'
+    /// addresses. No error repeats a value.
+    pub fn fetch_with_secrets(
+        &self,
+        options: &FetchOptions<'_>,
+        secrets: &[(String, String)],
+    ) -> Result<Fetched, CorpusError> {
         for mirror in &options.mirrors {
             std::fs::read_dir(mirror).map_err(CorpusError::io(mirror))?;
         }
@@ -109,7 +120,7 @@ impl Corpus {
         let (fetched, failures) = if missing.is_empty() {
             Default::default()
         } else {
-            Fetch::new(self, options, missing)?.run()?
+            Fetch::new(self, options, missing)?.run(secrets)?
         };
         let mut reader = self.root.reader();
         let still_wrong = |want: &Want<'_>| {
@@ -158,7 +169,7 @@ impl<'a> Fetch<'a> {
         })
     }
 
-    fn run(mut self) -> Result<(Fetched, Vec<Failure>), CorpusError> {
+    fn run(mut self, secrets: &[(String, String)]) -> Result<(Fetched, Vec<Failure>), CorpusError> {
         let missing = self.wants.len();
         self.take_cached()?;
         let uncached = self.wants.len();
@@ -167,8 +178,9 @@ impl<'a> Fetch<'a> {
         }
         let from_sources = self.wants.clone();
         for source in &self.corpus.manifest().sources {
-            self.take_sourced(source)?;
+            self.take_sourced(&secrets::filled(source, secrets))?;
         }
+        (self.failures.iter_mut()).for_each(|failure| secrets::conceal(failure, secrets));
         for want in from_sources.iter().filter(|want| want.is_pinned()) {
             self.cache
                 .keep(want.key(), &self.corpus.root.locate(want.path));

@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::http::Client;
 use super::want::{Want, below};
-use super::{Fetch, Reason, archive, git};
+use super::{Fetch, Reason, archive, git, secrets};
 use crate::progress::Counter;
 use crate::{CorpusError, Map, Origin, Source, Stage, paths};
 
@@ -62,6 +62,7 @@ impl<'a> Fetch<'a> {
         let work = tempfile::tempdir_in(self.shelf.scratch()).map_err(Reason::from)?;
         let work = work.path();
         match &source.origin {
+            _ if secrets::lacks_one(source) => Err(Reason::Secret.into()),
             Origin::Url { url } if url.ends_with('/') => self.download_each(url, &source.path),
             Origin::Url { url } => self.download_one(url),
             Origin::Archive {

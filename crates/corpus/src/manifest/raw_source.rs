@@ -107,7 +107,11 @@ fn has_password(url: &str) -> bool {
         .and_then(|(_, rest)| rest.split('/').next());
     authority
         .and_then(|authority| authority.rsplit_once('@'))
-        .is_some_and(|(user, _)| user.contains(':'))
+        .map(|(user, _)| user.replace("{secret:", "{"))
+        .is_some_and(|user| {
+            user.split_once(':')
+                .is_some_and(|(_, it)| !it.starts_with('{'))
+        })
 }
 
 fn web(url: String) -> Result<String, Problem> {

@@ -1,14 +1,34 @@
-//! Questions of ownership and permission.
+//! Questions of ownership, permission and room.
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use benchclaim_types::Bytes;
 use rustix::fs::{Access, access};
 
 pub(crate) fn runnable(path: PathBuf) -> Option<PathBuf> {
     (path.is_file() && access(&path, Access::EXEC_OK).is_ok()).then_some(path)
+}
+
+/// How much more this user can write on the file system of `path`, where that can be told.
+pub fn room(path: &Path) -> Option<Bytes> {
+    let found = rustix::fs::statvfs(path)
+        .ok()
+        .filter(|it| it.f_blocks > 0)?;
+    let blocks = match rustix::process::geteuid().is_root() {
+        _ if found.f_files > 0 && found.f_ffree == 0 => 0,
+        true => found.f_bfree,
+        false => found.f_bavail,
+    };
+    Some(Bytes(blocks.saturating_mul(found.f_frsize)))
+}
+
+/// The size of the largest file that a job can be allowed, if `ulimit -f` sets one.
+pub fn largest_file() -> Option<Bytes> {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::Fsize);
+    limit.maximum.map(Bytes)
 }
 
 pub(crate) fn private_folder(temp: &Path) -> io::Result<PathBuf> {

@@ -21,7 +21,12 @@ use crate::{
 pub fn confinement() -> Result<&'static str, Unavailable> {
     static TRIAL: LazyLock<Result<(), Unavailable>> = LazyLock::new(|| {
         let program = env::current_exe().map_err(|error| Unavailable(error.to_string()))?;
-        match open_confined(&program, &LocalOptions::default(), &Sandbox::default()) {
+        match open_confined(
+            &program,
+            &LocalOptions::default(),
+            &Sandbox::default(),
+            false,
+        ) {
             Ok(_) => Ok(()),
             Err(ExecError::Unconfined(why)) => Err(why),
             Err(other) => Err(Unavailable(other.to_string())),
@@ -36,6 +41,7 @@ pub struct Local {
     options: LocalOptions,
     plain: Link,
     confined: Pool,
+    builds: bool,
 }
 
 impl Local {
@@ -47,13 +53,22 @@ impl Local {
             program: launcher_program.to_owned(),
             options,
             confined: Pool::default(),
+            builds: false,
         })
+    }
+
+    /// The same, but its confined jobs keep the network and may make links, as a build must.
+    pub fn for_builds(self) -> Self {
+        Self {
+            builds: true,
+            ..self
+        }
     }
 
     fn link(&mut self, job: &Job) -> Result<&mut Link, ExecError> {
         match &job.sandbox {
             Some(sandbox) => self.confined.link(sandbox, || {
-                open_confined(&self.program, &self.options, sandbox)
+                open_confined(&self.program, &self.options, sandbox, self.builds)
             }),
             None => Ok(&mut self.plain),
         }
@@ -82,6 +97,7 @@ fn open_confined(
     program: &Path,
     options: &LocalOptions,
     sandbox: &Sandbox,
+    builds: bool,
 ) -> Result<Link, ExecError> {
     let layout = Layout::of(sandbox)
         .map_err(|error| ExecError::Refused(format!("cannot make a sandbox with {error}")))?;
@@ -91,6 +107,7 @@ fn open_confined(
         Some(Blueprint {
             layout,
             limits: sandbox.limits,
+            builds,
         }),
     ) {
         Err(ExecError::Refused(why)) => Err(Unavailable(why).into()),

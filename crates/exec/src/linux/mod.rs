@@ -25,6 +25,7 @@ mod waits;
 mod wire;
 
 pub use container::Container;
+pub use files::{largest_file, room};
 pub(crate) use files::{private_folder, runnable};
 pub use launcher::launcher_entry;
 pub use local::{Local, confinement};

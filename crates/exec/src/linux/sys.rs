@@ -244,11 +244,11 @@ pub(super) fn seal_descriptors() -> io::Result<()> {
 }
 
 /// Moves this process into new namespaces, and its later children into a new process namespace.
-pub(super) fn unshare_all() -> io::Result<()> {
+pub(super) fn unshare_all(keep_network: bool) -> io::Result<()> {
     let kinds = libc::CLONE_NEWUSER
         | libc::CLONE_NEWNS
         | libc::CLONE_NEWPID
-        | libc::CLONE_NEWNET
+        | if keep_network { 0 } else { libc::CLONE_NEWNET }
         | libc::CLONE_NEWIPC
         | libc::CLONE_NEWUTS;
     // SAFETY: none of these flags touches memory or the descriptor table.

@@ -2,7 +2,7 @@
 
 use benchclaim_claim::{Outline, Run, Status};
 use benchclaim_gate::GateOutcome;
-use benchclaim_types::text::head;
+use benchclaim_types::text::{head, inert_in_logs as inert};
 use maud::{Markup, html};
 
 use super::charts;
@@ -82,9 +82,9 @@ fn gates(run: &Run) -> Markup {
 fn clip(clip: &Clip, metric: &str) -> Markup {
     html! {
         li {
-            code { (clip.id) } " "
+            code { (inert(&clip.id)) } " "
             span.dim { (clip.value.map_or("not scored".into(), |value| format!("{metric} {}", number(value)))) }
-            @for text in clip.fault.iter().chain(&clip.difference) { pre { (head(text, 4000).replace('\t', "    ")) } }
+            @for text in clip.fault.iter().chain(&clip.difference) { pre { (inert(&head(text, 4000).replace('\t', "    "))) } }
         }
     }
 }
@@ -173,7 +173,7 @@ impl Page<'_> {
                 @for tool in run.record.evidence.tools.iter().filter(|tool| !tool.faults.is_empty()) {
                     details.more {
                         summary { "Failed clips of " (tool.name) }
-                        ol.clips { @for fault in &tool.faults { li { code { (fault.clip) } pre { (fault.detail) } } } }
+                        ol.clips { @for fault in &tool.faults { li { code { (inert(&fault.clip)) } pre { (inert(&fault.detail)) } } } }
                     }
                 }
             }

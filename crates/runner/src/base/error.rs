@@ -77,6 +77,9 @@ pub enum RunError {
         /// The cause.
         source: io::Error,
     },
+    /// The machine kept a tool from its work, in this way.
+    #[error("{0}. That is no fault of a tool, so there is no verdict")]
+    Machine(String),
     /// The user stopped the run before anything was measured.
     #[error("interrupted before anything was measured")]
     Interrupted,

@@ -120,6 +120,14 @@ pub enum Warning {
     /// A run that was killed has been recorded.
     #[error("an earlier run was killed; it is now in the ledger as {}", .0.short())]
     Recovered(Id),
+    /// A run that ended, and whose line could not be written then, has been recorded.
+    #[error("an earlier run could not be appended when it ended; it is now in the ledger as {}, with its verdict", .0.short())]
+    Appended(Id),
+    /// The answers of models are not published, for this reason.
+    #[error(
+        "the models' answers stay in .bench/private, since {0}; others can replay the claim only from a bundle"
+    )]
+    PrivateAnswers(&'static str),
     /// A run goes on from one that did not finish.
     #[error(
         "{0:?} resumes with {1} replies from an unfinished run; to ask afresh, delete .bench/replies"

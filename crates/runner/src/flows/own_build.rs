@@ -36,10 +36,13 @@ pub(super) fn build(
         secrets: Vec::new(),
         ..spec.clone()
     };
-    let top = Project::at(top, &context.project.bench)?;
+    let top = Project {
+        enclosure: context.project.enclosure.clone(),
+        ..Project::at(top, &context.project.bench)?
+    };
     setup::set_up(
-        &mut *context.executor(&Venue::host())?,
-        &top,
+        &mut *setup::executor(context)?,
+        context.within(&top),
         &build,
         &mut String::new(),
     )?;

@@ -9,6 +9,8 @@ use crate::base::{Event, RunError, Shard, Step, Warning};
 use crate::plan::corpus::clips_of;
 use crate::plan::{Choice, Config, shards};
 use crate::site::pins::{Pinner, pinnable};
+use crate::site::publish::disclosure;
+use crate::site::publish::redaction::refuse_credentials;
 use crate::site::source::{self, Repository};
 use crate::site::{Context, Project, Venue, setup};
 
@@ -17,8 +19,10 @@ pub(super) struct Prepared {
     pub(super) plan: Plan,
     pub(super) project: Project,
     pub(super) repository: Option<Repository>,
-    /// What the setup commands printed.
+    /// How the setup commands ended.
     pub(super) log: String,
+    /// Whether the content of the clips may be published.
+    pub(super) public: bool,
 }
 
 /// The part of `corpus` that one shard of `plan` runs.
@@ -50,15 +54,14 @@ pub(super) fn prepare(
     if choice.shards.is_some() {
         shards::fix_rounds(&mut plan);
     }
-    let log =
-        pin(context.within(&project), &mut plan, choice.skip_setup).map_err(
-            |error| match error {
-                RunError::Tool { ref tool, .. } => {
-                    RunError::config(config.place_of(tool).unwrap_or_default(), &error)
-                }
-                other => other,
-            },
-        )?;
+    let placed = |error| match error {
+        RunError::Tool { ref tool, .. } => {
+            RunError::config(config.place_of(tool).unwrap_or("the claim"), &error)
+        }
+        other => other,
+    };
+    refuse_credentials(&plan, corpus.manifest()).map_err(placed)?;
+    let log = pin(context.within(&project), &mut plan, choice.skip_setup).map_err(placed)?;
     let repository = config.repository(context.project, context.ledger);
     match &repository {
         Some(repository) => {
@@ -79,7 +82,9 @@ pub(super) fn prepare(
             context.warn(Warning::NoSource);
         }
     }
+    let asked = (choice.public.then_some(true)).or(config.table_of(corpus)?.public);
     Ok(Prepared {
+        public: asked.unwrap_or_else(|| disclosure::is_public(corpus, repository.as_ref())),
         plan,
         project,
         repository,
@@ -103,7 +108,7 @@ pub(super) fn verify(context: Context<'_>, corpus: &Corpus) -> Result<(), RunErr
     }))?)
 }
 
-/// Builds and hashes every tool of `plan`, and gives what the setup commands printed.
+/// Builds and hashes every tool of `plan`, and gives how the setup commands ended.
 /// A reference that cannot be run is left with no pins; any other tool is an error.
 /// If the project `is_built`, only a baseline is set up, since it has a new checkout.
 pub(super) fn pin(
@@ -113,7 +118,7 @@ pub(super) fn pin(
 ) -> Result<String, RunError> {
     let venue = Venue::of(plan, context.project, context.launcher)?;
     venue.record(&mut plan.conditions);
-    let mut executor = context.executor(&Venue::host())?;
+    let mut executor = setup::executor(context)?;
     let (mut log, mut failures) = (String::new(), Vec::new());
     let roles: Vec<_> = plan.tools.iter().map(|tool| tool.role).collect();
     let all: Vec<_> = (pinnable(plan).enumerate())
@@ -130,7 +135,7 @@ pub(super) fn pin(
         if !spec.setup.is_empty() {
             context.begin(Step::Setup(&spec.name));
         }
-        match setup::set_up(&mut *executor, context.project, spec, &mut log) {
+        match setup::set_up(&mut *executor, context, spec, &mut log) {
             Err(error) if !(*dispensable && matches!(error, RunError::Tool { .. })) => {
                 return Err(error);
             }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::{ReleaseHistory, Requirement, Support};
-use benchclaim_ledger::AllowedSigners;
+use benchclaim_claim::{Blocker, ReleaseHistory, Requirement, Support};
+use benchclaim_ledger::{AllowedSigners, Line};
 use benchclaim_types::Nanos;
 use benchclaim_types::fs::folder_of;
 use benchclaim_types::git::{self, Past};
@@ -58,8 +58,13 @@ impl Runner<'_> {
                 replays: release.replays.max(options.replays),
             });
         }
-        let history = ReleaseHistory::read(context.ledger, &requirements, allowed.as_ref())?;
+        let lost: Vec<_> = context.ledger.lost_lines()?.iter().map(Line::id).collect();
+        let mut history = ReleaseHistory::read(context.ledger, &requirements, allowed.as_ref())?;
         if !history.faults.is_empty() {
+            let remedy = "git's history has lines that the file has lost; bring them back with `bench ledger restore`";
+            history
+                .faults
+                .extend((!lost.is_empty()).then(|| remedy.to_owned()));
             return Err(RunError::Unverified(history.faults));
         }
         if let Some(why) = history.unjudged() {
@@ -67,7 +72,11 @@ impl Runner<'_> {
                 format!("{why}; it may be a loss, so gate with the release of bench that wrote it");
             return Err(RunError::config(context.ledger.path().display(), problem));
         }
-        let support: Vec<_> = history.support().collect();
+        let mut support: Vec<_> = history.support().collect();
+        for support in support.iter_mut().filter(|_| !lost.is_empty()) {
+            let lines = lost.clone();
+            support.blockers.insert(0, Blocker::LostLines { lines });
+        }
         Ok(needed.into_iter().zip(support).collect())
     }
 }

@@ -18,8 +18,10 @@ use crate::site::{Context, Site};
 /// What is asked of one run, beside its plan.
 #[derive(Default)]
 pub(crate) struct Order<'a> {
-    /// What the setup commands printed.
+    /// How the setup commands ended.
     pub(crate) log: &'a str,
+    /// Whether the content of the clips may be published.
+    pub(crate) public: bool,
     /// The repository that the plan's source names, unless the run is a replay.
     pub(crate) repository: Option<&'a Repository>,
     /// If set, no model is asked: these answers are checked again.
@@ -39,6 +41,10 @@ pub(super) fn run(
     order: &Order<'_>,
     adjust: &dyn Fn(&mut Record),
 ) -> Result<(Finished, Vec<Vec<Observed>>), RunError> {
+    // This comes first, or a model would resume with the replies of a run that has ended.
+    if context.recorded {
+        record_abandoned(context.ledger, context.watcher)?;
+    }
     let all = clips_of(&plan.corpus, corpus)?;
     let mut task = task_of(&plan.corpus)?;
     for warning in task.prepare(corpus, &all)? {
@@ -61,6 +67,7 @@ pub(super) fn run(
     }
     let size = (0..stage.len()).map(|index| stage.size(index)).sum();
     let mut finished = Finished::new(unmeasured(plan, machine, subject, size));
+    finished.record.public = order.public;
     adjust(&mut finished.record);
     open(context, &mut finished, corpus, order)?;
 
@@ -104,7 +111,7 @@ pub(super) fn run(
     record.evidence.interrupted = rig.interrupted;
     if context.recorded {
         let kept = each_driver(&contests).filter_map(|driver| driver.answers());
-        record.files.answers = answers::store(kept.flatten(), &context.ledger.evidence())?;
+        answers::store(context, kept.flatten(), record)?;
     }
     let seen = contests
         .iter_mut()
@@ -115,7 +122,9 @@ pub(super) fn run(
     }
     record.finished = Some(now());
     if !rig.interrupted && each_driver(&contests).all(|driver| driver.is_complete()) {
-        each_driver(&contests).for_each(|driver| driver.finish());
+        finished
+            .spent
+            .extend(each_driver(&contests).filter_map(|driver| driver.finish()));
     }
     // This uses all cores, since a disk may take milliseconds over each. Any left go with the run's folder.
     let _ = rig.stage.withdraw();
@@ -139,7 +148,6 @@ fn open(
         let (checkpoint, started) = Checkpoint::resume(ledger, record, order.shard)?;
         run.checkpoint = Some(checkpoint);
         if context.recorded {
-            record_abandoned(ledger, context.watcher)?;
             record.resumes = journal::line_begun_at(ledger, started)?;
         }
         context.tell(Event::Resuming(record.resumes));

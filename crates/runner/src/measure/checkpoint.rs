@@ -252,6 +252,10 @@ impl Checkpoint {
         write().map_err(RunError::io(&self.path))
     }
 
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Removes this file, and those of the stopped runs that it has made needless.
     pub(crate) fn finish(self) -> Result<(), RunError> {
         let stale = abandoned(benchclaim_types::fs::folder_of(&self.path)).map(|(_, path, _)| path);

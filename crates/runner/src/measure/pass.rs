@@ -145,8 +145,13 @@ impl Pass {
     /// Sums the fields of `reply` in which a tool times itself.
     pub(crate) fn note_own_times(&mut self, reply: &Value) {
         for (name, value) in reply.as_object().into_iter().flatten() {
-            let is_time =
-                name.len() <= 40 && (name.ends_with("_secs") || name.ends_with("_seconds"));
+            // A name is published, so it must be a plain one.
+            let is_plain = name
+                .bytes()
+                .all(|it| it.is_ascii_lowercase() || it.is_ascii_digit() || it == b'_');
+            let is_time = is_plain
+                && name.len() <= 40
+                && (name.ends_with("_secs") || name.ends_with("_seconds"));
             let room = self.self_reported.len() < 8 || self.self_reported.contains_key(name);
             if let Some(seconds) = value
                 .as_f64()

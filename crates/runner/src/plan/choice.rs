@@ -47,6 +47,8 @@ pub struct Choice {
     pub seed: Option<u64>,
     /// Run the tools as a replay does: no network, no home folder, no truths.
     pub confined: bool,
+    /// Publish the content of the clips, even if git does not track them.
+    pub public: bool,
     /// The container and processors, over those of `bench.toml`.
     pub pinning: Pinning,
     /// Go on from the last run of this plan that was stopped.

@@ -1,7 +1,7 @@
 //! The clips, the task and the sources that a plan names.
 
 use benchclaim_claim::CorpusPlan;
-use benchclaim_corpus::{Clip, Corpus, Manifest};
+use benchclaim_corpus::{Clip, Corpus, Source};
 use benchclaim_scoring::{Task, TaskError};
 use benchclaim_types::Digest;
 
@@ -10,9 +10,8 @@ use crate::base::RunError;
 const MOST_SOURCES_LISTED: usize = 16;
 
 /// Where a manifest's files come from, as a line lists it. A long list ends in the digest of the rest.
-pub(crate) fn source_list(manifest: &Manifest) -> Vec<String> {
-    let mut list: Vec<String> = manifest
-        .sources
+pub(crate) fn source_list(sources: &[Source]) -> Vec<String> {
+    let mut list: Vec<String> = sources
         .iter()
         .map(|source| source.origin.to_string())
         .collect();

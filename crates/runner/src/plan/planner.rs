@@ -12,6 +12,7 @@ use super::corpus::{clips_of, label, source_list};
 use super::pairs::adjust;
 use super::{Choice, Config, Pinning, paid};
 use crate::base::RunError;
+use crate::site::publish::redaction::rewrite;
 use crate::site::source::Repository;
 use crate::site::{Project, require_confinement};
 
@@ -29,6 +30,8 @@ impl Config {
         let table = self.table_of(corpus)?;
         let mut options = manifest.options.clone();
         options.extend(choice.options.clone());
+        let conceal = |text: &mut String| *text = project.conceal(&[], text);
+        options.values_mut().for_each(|it| rewrite(it, &conceal));
         let task = benchclaim_tasks::find(&manifest.task)
             .and_then(|entry| entry.definition.build(&options))
             .map_err(|error| RunError::config(label(corpus), error))?;
@@ -64,7 +67,7 @@ impl Config {
                 task: manifest.task.clone(),
                 digest: corpus.digest(),
                 manifest: None,
-                sources: source_list(manifest),
+                sources: source_list(&project.published_sources(manifest)),
                 split: choice.split.unwrap_or(Split::Holdout).to_string(),
                 options,
                 only: (choice.only.as_ref())

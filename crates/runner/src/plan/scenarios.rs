@@ -38,7 +38,7 @@ impl Config {
                 cache: table.cache,
                 args: published(&table.args),
                 tool_args: (table.tool_args.iter())
-                    .map(|(tool, args)| (tool.clone(), published(args)))
+                    .map(|(tool, args)| (project.conceal(&secrets, tool), published(args)))
                     .collect(),
                 digest: own.or(shared.clone()).unwrap_or(Guard::Output),
             });

@@ -7,10 +7,11 @@ use benchclaim_types::Bytes;
 use chrono::{DateTime, SubsecRound, Utc};
 
 use super::rows::{self, Row};
-use super::{pool, traced};
+use super::{pool, traced, withheld};
 use crate::base::RunError;
 use crate::measure::{Observed, Subject};
 use crate::site::Context;
+use crate::site::publish::Private;
 
 /// The time, as exactly as a line gives it.
 pub(crate) fn now() -> DateTime<Utc> {
@@ -76,23 +77,22 @@ pub(crate) fn conclude(
 ) -> Result<(), RunError> {
     describe(parts, record);
     traced::pin(context, parts, record)?;
-    let plan = &record.plan;
-    let mut rows = Vec::new();
+    withheld::names(context, record)?;
+    let (plan, private) = (&record.plan, Private(context.ledger));
+    let mut rows: Vec<Vec<_>> = Vec::new();
     for (tool, seen) in plan.tools.iter().cycle().zip(parts.iter().flatten()) {
         let (name, deterministic) = (&tool.spec.name, tool.spec.deterministic);
         let clips = subject.clips.iter().zip(&seen.clips);
         let of_tool = clips.map(|(clip, run)| Row::new(name, deterministic, clip, run));
         rows.push(of_tool.collect());
     }
+    (rows.iter_mut().flatten()).try_for_each(|row| row.withhold_detail(&private))?;
     pool::fill_all(plan, subject, &rows, &mut record.evidence)?;
     if context.recorded {
-        let (store, folder) = (
-            context.ledger.evidence(),
-            context.ledger.ensure_state_dir()?,
-        );
-        record.files.clips = Some(rows::store(&rows, &store, &folder)?);
+        let task = (!record.public).then_some(subject.task);
+        record.files.clips = Some(rows::store(&rows, context.ledger, task)?);
     }
     record.verdict = judge(&plan.policy, &record.evidence);
-    traced::warn(context, record);
+    traced::warn(context, &withheld::revealed(record, context.ledger));
     Ok(())
 }

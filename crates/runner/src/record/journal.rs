@@ -1,8 +1,9 @@
 //! Getting every run into the ledger, even one that is killed.
 //!
-//! A run's journal holds its record with nothing measured, and then the times of each round.
+//! A run's journal holds its record with nothing measured, then the times of each round, and last
+//! its whole record.
 
-use std::path::PathBuf;
+use std::path::{Component, PathBuf};
 
 use benchclaim_claim::{Attempts, Record};
 use benchclaim_corpus::Corpus;
@@ -10,22 +11,23 @@ use benchclaim_gate::judge;
 use benchclaim_ledger::{Id, Journal, Kind, Ledger, LedgerError, Line, Signer};
 use chrono::{DateTime, Utc};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::conclude::describe;
+use super::withheld;
 use crate::base::{Event, RunError, Warning, Watcher, scratch};
 use crate::measure::{Checkpoint, Observed, Times};
 use crate::site::Context;
 
-/// A run that has ended and is not yet in the ledger. If it is dropped, the next writer records it
-/// as interrupted.
+/// A run that has ended and is not yet in the ledger. If its append fails, the next writer records it
+/// with its verdict. If it is dropped with no append, the next writer records it as interrupted.
 pub struct Finished {
     /// The run and its verdict.
     pub record: Record,
     pub(crate) journal: Option<Journal>,
     pub(crate) checkpoint: Option<Checkpoint>,
-    /// A folder that is needed only until the line is on disk.
-    pub(crate) spent: Option<PathBuf>,
+    /// What is needed only until the line is on disk, such as paid replies. All are in the state folder.
+    pub(crate) spent: Vec<PathBuf>,
 }
 
 impl Finished {
@@ -34,12 +36,14 @@ impl Finished {
             record,
             journal: None,
             checkpoint: None,
-            spent: None,
+            spent: Vec::new(),
         }
     }
 
     /// Appends the record, and returns once it is on disk.
     pub fn append(&mut self, ledger: &Ledger, signer: Option<&Signer>) -> Result<Line, RunError> {
+        // If this fails too, the append's error still holds the line.
+        let _ = self.note_end(ledger);
         let record = &mut self.record;
         let kind = record.kind();
         if kind == Kind::Claim {
@@ -56,9 +60,28 @@ impl Finished {
                 .take()
                 .filter(|_| !record.evidence.interrupted);
             let _ = checkpoint.map(Checkpoint::finish);
-            let _ = self.spent.take().map(|folder| scratch::remove(&folder));
+            self.spent
+                .drain(..)
+                .for_each(|it| drop(scratch::remove(&it)));
         }
         Ok(appended?)
+    }
+
+    /// Notes the whole record, and what is to go once its line is safe.
+    fn note_end(&mut self, ledger: &Ledger) -> Result<(), RunError> {
+        let journal = match &self.journal {
+            Some(journal) => journal,
+            None => self.journal.insert(ledger.begin_journal()?),
+        };
+        let is_whole = !self.record.evidence.interrupted;
+        let checkpoint = self.checkpoint.iter().filter(|_| is_whole);
+        let spent =
+            (self.spent.iter().map(PathBuf::as_path)).chain(checkpoint.map(Checkpoint::path));
+        let state = ledger.state_dir();
+        let spent: Vec<_> = spent
+            .filter_map(|it| it.strip_prefix(&state).ok())
+            .collect();
+        Ok(journal.note(&json!({ "ended": self.record.fields()?, "spent": spent }))?)
     }
 }
 
@@ -69,10 +92,7 @@ pub(crate) fn keep_inputs(
     corpus: &Corpus,
     log: &str,
 ) -> Result<(), RunError> {
-    record_abandoned(context.ledger, context.watcher)?;
-    let mut manifest = corpus.manifest().clone();
-    // The root is no part of the corpus, and may name folders of this machine.
-    manifest.root = None;
+    let manifest = withheld::manifest(context.project, corpus.manifest(), record.public);
     let store = context.ledger.evidence();
     record.files.manifest = Some(store.put(manifest.to_toml().as_bytes())?);
     record.files.log = (!log.is_empty())
@@ -103,23 +123,47 @@ pub(crate) fn note_round(
     Ok(journal.note(&json!({ "round": [part, times] }))?)
 }
 
-/// Records, as interrupted, every run whose process has died. A run that is alive is left alone.
+/// Records every run whose process has gone: with its verdict if it had one, and else as interrupted.
+/// A run that is alive is left alone.
 pub(crate) fn record_abandoned(ledger: &Ledger, watcher: Watcher<'_>) -> Result<(), RunError> {
     for journal in ledger.abandoned_journals()? {
-        match restore(&journal)? {
+        let entries = journal.entries()?;
+        let ended = entries.iter().rev().find_map(|entry| ended(entry, ledger));
+        let warning = match ended {
+            Some(_) => Warning::Appended,
+            None => Warning::Recovered,
+        };
+        match ended.or_else(|| restore(entries).map(Finished::new)) {
             // The run may have died only after its line was written.
-            Some(record) if line_begun_at(ledger, record.started)?.is_none() => {
-                let line = Finished {
-                    journal: Some(journal),
-                    ..Finished::new(record)
-                }
-                .append(ledger, None)?;
-                watcher(Event::Warning(Warning::Recovered(line.id())));
+            Some(mut run) if line_begun_at(ledger, run.record.started)?.is_none() => {
+                run.journal = Some(journal);
+                watcher(Event::Warning(warning(run.append(ledger, None)?.id())));
             }
-            _ => journal.finish()?,
+            run => {
+                let mut spent = run.iter().flat_map(|run| &run.spent);
+                spent.try_for_each(|path| scratch::remove(path))?;
+                journal.finish()?;
+            }
         }
     }
     Ok(())
+}
+
+/// The run of which a journal's `entry` notes the end.
+fn ended(entry: &Value, ledger: &Ledger) -> Option<Finished> {
+    let record = Record::from_json(&entry.get("ended")?.to_string()).ok()?;
+    let names = Vec::<PathBuf>::deserialize(&entry["spent"]).ok()?;
+    let is_plain = |name: &&PathBuf| {
+        name.file_name().is_some()
+            && name
+                .components()
+                .all(|it| matches!(it, Component::Normal(_)))
+    };
+    let spent = names.iter().filter(is_plain);
+    Some(Finished {
+        spent: spent.map(|name| ledger.state_dir().join(name)).collect(),
+        ..Finished::new(record)
+    })
 }
 
 /// The line of the run that began at `started`, if the ledger has it.
@@ -135,12 +179,10 @@ pub(crate) fn line_begun_at(
     Ok(begun.first().map(|(id, ())| *id))
 }
 
-fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
-    let mut entries = journal.entries()?.into_iter();
-    let began = entries.next().map(|entry| entry["began"].to_string());
-    let Some(Ok(mut record)) = began.as_deref().map(Record::from_json) else {
-        return Ok(None);
-    };
+/// The record of a run that was killed, from the entries of its journal.
+fn restore(entries: Vec<Value>) -> Option<Record> {
+    let mut entries = entries.into_iter();
+    let mut record = Record::from_json(&entries.next()?["began"].to_string()).ok()?;
     let unseen = |(_, tools): (_, &[_])| tools.iter().map(|_| Observed::default()).collect();
     let mut parts: Vec<Vec<_>> = record.evidence.parts().into_iter().map(unseen).collect();
     let rounds = entries.map(|entry| <(usize, Vec<Option<Times>>)>::deserialize(&entry["round"]));
@@ -151,5 +193,5 @@ fn restore(journal: &Journal) -> Result<Option<Record>, RunError> {
     }
     describe(&parts, &mut record);
     record.verdict = judge(&record.plan.policy, &record.evidence);
-    Ok(Some(record))
+    Some(record)
 }

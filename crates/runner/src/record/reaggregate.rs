@@ -8,7 +8,7 @@ use benchclaim_gate::same_figure;
 use benchclaim_ledger::{Store, StoreError};
 use serde_json::Value;
 
-use super::{pool, rows};
+use super::{pool, rows, withheld};
 use crate::base::RunError;
 use crate::base::difference::Difference;
 use crate::measure::Subject;
@@ -57,7 +57,9 @@ pub(crate) fn stored_corpus(
     let text = String::from_utf8(store.get(&blob)?).map_err(contradicted)?;
     let manifest =
         Manifest::parse(&text, Path::new("the stored manifest")).map_err(contradicted)?;
-    if manifest.digest() != record.plan.corpus.digest || manifest.task != record.plan.corpus.task {
+    let is_same = manifest.digest() == record.plan.corpus.digest
+        || (!record.public && withheld::lacks_texts(&manifest));
+    if !is_same || manifest.task != record.plan.corpus.task {
         return Err(contradicted(
             "its stored manifest is not the corpus that it names",
         ));

@@ -1,19 +1,22 @@
 //! The evidence file of clips: a line of JSON for each scenario, tool and clip, in the plan's order.
 
 use std::borrow::Cow;
-use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::io::{self, BufWriter, Write};
 
 use benchclaim_claim::{Plan, Tool};
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{Fault, Summary};
-use benchclaim_ledger::{BlobRef, Store};
+use benchclaim_ledger::{BlobRef, Ledger};
+use benchclaim_scoring::Task;
 use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use tempfile::NamedTempFile;
 
+use super::withheld;
 use crate::base::RunError;
 use crate::measure::{ClipRun, Judged};
+use crate::site::publish::Private;
 
 /// What one tool made of one clip.
 #[derive(Clone, Serialize, Deserialize)]
@@ -81,23 +84,55 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Stores the rows of all tools, by way of a file in `folder`.
+impl Row<'_> {
+    /// Puts in place of its detail what may be published of that.
+    pub(crate) fn withhold_detail(&mut self, private: &Private<'_>) -> Result<(), RunError> {
+        if let Some(fault) = self.fault.filter(|_| !self.detail.is_empty()) {
+            let words = withheld::words_of(fault, &self.detail);
+            self.detail = private.withhold(words, &self.detail)?.into();
+        }
+        Ok(())
+    }
+}
+
+/// Stores the rows of all tools. Of a `private` corpus, the evidence gets only what that task leaves
+/// of each tally, and the whole rows stay in `.bench`.
 pub(crate) fn store(
     tools: &[Vec<Row<'_>>],
-    store: &Store,
-    folder: &Path,
+    ledger: &Ledger,
+    private: Option<&dyn Task>,
 ) -> Result<BlobRef, RunError> {
-    let mut file =
-        BufWriter::new(tempfile::NamedTempFile::new_in(folder).map_err(RunError::io(folder))?);
-    let mut write = || {
+    let folder = &ledger.ensure_state_dir()?;
+    let write = |task: Option<&dyn Task>| -> io::Result<_> {
+        let (mut file, mut is_whole) = (BufWriter::new(NamedTempFile::new_in(folder)?), true);
         for row in tools.iter().flatten() {
-            serde_json::to_writer(&mut file, row)?;
+            let cut: Vec<_> = (row.tallies.iter().map(|it| task?.withheld(it))).collect();
+            is_whole &= cut.iter().all(Option::is_none);
+            let tallies = cut.iter().zip(&row.tallies);
+            let tallies = tallies.map(|(cut, whole)| cut.as_deref().unwrap_or(whole));
+            let tallies = tallies.collect();
+            serde_json::to_writer(
+                &mut file,
+                &Row {
+                    tallies,
+                    ..row.clone()
+                },
+            )?;
             file.write_all(b"\n")?;
         }
-        file.flush()
+        Ok((file.into_inner()?, is_whole))
     };
-    write().map_err(RunError::io(folder))?;
-    Ok(store.put_file(file.get_ref().path())?)
+    let (file, is_whole) = write(private).map_err(RunError::io(folder))?;
+    let blob = ledger.evidence().put_file(file.path())?;
+    if !is_whole {
+        let path = Private(ledger).whole(blob);
+        let keep = || {
+            std::fs::create_dir_all(benchclaim_types::fs::folder_of(&path))?;
+            Ok(write(None)?.0.persist(&path)?)
+        };
+        keep().map_err(RunError::io(&path))?;
+    }
+    Ok(blob)
 }
 
 /// Reads stored rows, or gives `None` unless they are exactly those of `plan` on `clips`.

@@ -13,6 +13,9 @@ use serde::Serialize;
 use super::{DeepError, pool, rows, stored_corpus};
 use crate::measure::{peer_of, stored};
 use crate::plan::corpus::{clips_of, task_of};
+use crate::site::Project;
+use crate::site::publish::Private;
+use crate::site::publish::redaction::declared_secrets;
 
 /// One tool's clips, worst first.
 #[derive(Debug, Serialize)]
@@ -40,9 +43,42 @@ pub struct WorstClip {
     pub output: Option<PathBuf>,
 }
 
-/// The `limit` worst clips of each tool. Differences need `corpus`, with the record's digest.
-/// Of several scenarios, this takes the first with a fault, or else the first.
+/// The `limit` worst clips of each tool, with all that this machine keeps of them. Differences need
+/// `corpus`, with the record's digest. Of several scenarios, this takes the first with a fault, or
+/// else the first.
 pub fn inspect(
+    record: &Record,
+    ledger: &Ledger,
+    corpus: Option<&Corpus>,
+    limit: usize,
+) -> Result<Vec<Inspection>, DeepError> {
+    let mut tools = worst(record, ledger, corpus, limit)?;
+    let clips = tools.iter_mut().flat_map(|tool| &mut tool.clips);
+    (clips.flat_map(|clip| &mut clip.fault)).for_each(|fault| Private(ledger).reveal(fault));
+    Ok(tools)
+}
+
+/// The same clips with only what a report may say unasked. It gives differences only of a public
+/// corpus, and only if no tool was given a secret, whose value may not be known now.
+pub fn inspect_for_report(
+    record: &Record,
+    (project, ledger): (&Project, &Ledger),
+    corpus: Option<&Corpus>,
+    limit: usize,
+) -> Result<Vec<Inspection>, DeepError> {
+    let may_quote = record.public && declared_secrets(&record.plan).is_empty();
+    let mut tools = worst(record, ledger, corpus.filter(|_| may_quote), limit)?;
+    for tool in &mut tools {
+        tool.notes.clear();
+        for clip in &mut tool.clips {
+            let texts = clip.fault.iter_mut().chain(&mut clip.difference);
+            texts.for_each(|text| *text = project.publishable(&[], text));
+        }
+    }
+    Ok(tools)
+}
+
+fn worst(
     record: &Record,
     ledger: &Ledger,
     corpus: Option<&Corpus>,
@@ -60,7 +96,8 @@ pub fn inspect(
         corpus.digest() == plan.corpus.digest && task.prepare(corpus, &clips).is_ok()
     });
 
-    let bytes = ledger.evidence().get(&blob)?;
+    let published = ledger.evidence().get(&blob)?;
+    let bytes = std::fs::read(Private(ledger).whole(blob)).unwrap_or(published);
     let names: Vec<&str> = plan
         .tools
         .iter()

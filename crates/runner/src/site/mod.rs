@@ -2,14 +2,16 @@
 //!
 //! A [`Project`] is the folder of `bench.toml`, and a [`Venue`] is this machine or a container. A
 //! [`Program`] is one of a tool's commands, found in both. A [`Site`] adds the folders of one run.
+//! `publish` decides what of all this a line may hold.
 
 pub(crate) mod checkout;
 mod context;
+mod enclosure;
 pub(crate) mod packages;
 pub(crate) mod pins;
 mod program;
 mod project;
-mod redaction;
+pub(crate) mod publish;
 pub(crate) mod remote;
 mod sandbox;
 pub(crate) mod setup;
@@ -19,6 +21,7 @@ mod venue;
 mod workplace;
 
 pub(crate) use self::context::Context;
+pub(crate) use self::enclosure::Enclosure;
 pub(crate) use self::program::Program;
 pub(crate) use self::project::Earlier;
 pub use self::project::Project;

@@ -108,6 +108,11 @@ impl<'a> Program<'a> {
         })
     }
 
+    /// The same program, with the words in its arguments taken from `project`.
+    pub(crate) fn within(self, project: &'a Project) -> Self {
+        Self { project, ..self }
+    }
+
     /// Whether an argument holds the placeholder `word`, braces included.
     pub(crate) fn takes(&self, word: &str) -> bool {
         self.arguments

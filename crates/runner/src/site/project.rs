@@ -8,6 +8,7 @@ use std::sync::Arc;
 use benchclaim_claim::Spec;
 use benchclaim_types::{fs, slots};
 
+use super::Enclosure;
 use crate::base::RunError;
 
 /// Where a plan's commands run.
@@ -19,6 +20,8 @@ pub struct Project {
     pub(crate) home: Option<PathBuf>,
     /// Where a baseline runs.
     pub(crate) earlier: Option<Arc<Earlier>>,
+    /// If this is set, setup commands are confined to it.
+    pub(crate) enclosure: Option<Arc<Enclosure>>,
 }
 
 /// A project at an earlier commit.
@@ -41,6 +44,7 @@ impl Project {
             folder: folder.canonicalize().map_err(RunError::io(folder))?,
             bench: bench.to_owned(),
             earlier: None,
+            enclosure: None,
             home: env::home_dir().filter(|home| home.parent().is_some()),
         })
     }
@@ -81,6 +85,7 @@ impl Project {
         let value = |word: &str| match word {
             "bench" => Some(self.bench.clone().into()),
             "project" => Some(self.folder.clone().into()),
+            "tmp-folder" => Some(env::temp_dir().components().collect::<PathBuf>().into()),
             "home" => self.home.clone().map(Into::into),
             _ => match word.strip_prefix("secret:") {
                 Some(name) => env::var_os(spec.secrets.iter().find(|secret| *secret == name)?),

@@ -4,10 +4,12 @@ use std::env;
 use std::path::Path;
 
 use benchclaim_claim::Spec;
-use benchclaim_exec::{End, Executor};
+use benchclaim_exec::{End, Executor, Local, LocalOptions};
 use benchclaim_types::{Bytes, Nanos, text};
 
-use super::{Program, Project, Venue};
+use super::publish::Private;
+use super::venue::limits;
+use super::{Context, Program, Project, Venue};
 use crate::base::RunError;
 
 /// What setup commands get of the user's environment, beside what tools get: enough to find a
@@ -30,15 +32,35 @@ const FOR_SETUP: [&str; 14] = [
 ];
 const SETUP_TIMEOUT: Nanos = Nanos::secs(4 * 3600);
 
-/// Runs `spec`'s setup commands, and adds the end of what they print to `log`.
+/// The executor of setup commands. If they are confined, they still have the network.
+pub(crate) fn executor(context: Context<'_>) -> Result<Box<dyn Executor>, RunError> {
+    match context.executors {
+        Some(make) => Ok(make()),
+        None => Ok(Box::new(
+            Local::start(context.launcher, LocalOptions::default())?.for_builds(),
+        )),
+    }
+}
+
+/// Runs `spec`'s setup commands, and adds to `log` how each ended. What they print stays private.
 pub(crate) fn set_up(
     executor: &mut dyn Executor,
-    project: &Project,
+    context: Context<'_>,
     spec: &Spec,
     log: &mut String,
 ) -> Result<(), RunError> {
+    let project = context.project;
     for command in &spec.setup {
-        let mut job = Program::find(&Venue::host(), project, spec, command)?.job(&|_| None);
+        // A program that is installed in the user's home is still found there.
+        let installed = Project {
+            home: env::home_dir(),
+            ..project.clone()
+        };
+        let program = Program::find(&Venue::host(), project, spec, command).or_else(|_| {
+            let found = Program::find(&Venue::host(), &installed, spec, command)?;
+            Ok::<_, RunError>(found.within(project.of(spec)))
+        });
+        let mut job = program?.job(&|_| None);
         let passed = FOR_SETUP
             .iter()
             .filter(|name| !spec.env.contains_key(**name));
@@ -46,12 +68,21 @@ pub(crate) fn set_up(
             .extend(passed.filter_map(|name| Some((name.into(), env::var_os(name)?))));
         job.timeout = SETUP_TIMEOUT;
         job.max_output = Bytes::mib(1 << 20);
+        if let Some(enclosure) = &project.enclosure {
+            enclosure.confine(&mut job, &project.bench, limits());
+        }
         let seen = executor.run(&job)?;
         let printed = project.scrub(spec, &(seen.stdout_tail + &seen.stderr_tail));
-        log.push_str(&format!(
-            "{:?}: {command:?} {}\n{printed}\n",
-            spec.name, seen.end
-        ));
+        let end = project.scrub(spec, &seen.end.to_string());
+        let ended = format!("{:?}: {command:?} {end}", spec.name);
+        let whole = format!("{ended}\n{printed}");
+        *log += &(Private(context.ledger).withhold(&ended, whole.trim_end())? + "\n");
+        let remedy = match project.enclosure {
+            Some(_) => {
+                "it ran confined, with a home of its own; if you trust it with yours, use --unconfined"
+            }
+            None => "mend it",
+        };
         match seen.end {
             End::Interrupted => return Err(RunError::Interrupted),
             end if end.is_success() => {}
@@ -59,7 +90,7 @@ pub(crate) fn set_up(
                 return Err(RunError::tool(
                     &spec.name,
                     format!(
-                        "its setup command {command:?} {end}; mend it\n{}",
+                        "its setup command {command:?} {end}; {remedy}\n{}",
                         printed.trim_end()
                     ),
                 ));

@@ -28,6 +28,8 @@ pub(crate) struct Repository {
     ignored: Vec<String>,
     /// The tracked files, once they have been asked for.
     tracked: OnceLock<HashSet<PathBuf>>,
+    /// Those of them that differ from the commit, once they have been asked for.
+    changed: OnceLock<Option<HashSet<PathBuf>>>,
 }
 
 /// How every badge that `bench report` writes begins, and a part that no other picture has.
@@ -60,6 +62,7 @@ impl Repository {
             folder: project.folder.clone(),
             ignored: Vec::new(),
             tracked: OnceLock::new(),
+            changed: OnceLock::new(),
         };
         let usual = Ledger::at(project.folder.join("ledger.jsonl"));
         let own = |ledger: &Ledger| {
@@ -182,6 +185,30 @@ impl Repository {
             names.split('\0').map(|name| self.top.join(name)).collect()
         };
         path.starts_with(&self.top) && self.tracked.get_or_init(list).contains(path)
+    }
+
+    /// Whether the commit has the file at the whole `path`, as it is now.
+    pub(crate) fn has_committed(&self, path: &Path) -> bool {
+        let list = || {
+            let diff = [
+                "diff",
+                "--name-only",
+                "--no-renames",
+                "--no-relative",
+                "-z",
+                "HEAD",
+                "--",
+            ];
+            let names = self.git(&diff).ok()?;
+            Some(
+                names
+                    .split_terminator('\0')
+                    .map(|name| self.top.join(name))
+                    .collect(),
+            )
+        };
+        let is_same = |changed: &HashSet<_>| !path.ancestors().any(|it| changed.contains(it));
+        self.tracks(path) && self.changed.get_or_init(list).as_ref().is_some_and(is_same)
     }
 
     /// Those of the whole `paths` that lie in the repository, and that git neither tracks nor ignores.

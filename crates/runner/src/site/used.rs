@@ -82,10 +82,11 @@ impl Project {
 
     /// How a line names the file at `path`, which `spec` used. `top` is that of the project that it ran in.
     pub(crate) fn name_of(&self, spec: &Spec, top: &Path, path: &Path) -> String {
-        match path.starts_with(top) {
+        let name = match path.starts_with(top) {
             true => relative(&self.of(spec).folder, path),
-            false => self.conceal(&spec.secrets, &path.to_string_lossy()),
-        }
+            false => path.to_string_lossy().into_owned(),
+        };
+        self.lightly_scrubbed(spec, &name)
     }
 
     /// The program that `name` means on the `PATH` of `spec`, with its links followed.

@@ -50,6 +50,12 @@ impl AnyScorer for Wrapped {
             .transpose()?;
         Ok(Box::new(Scores::new(own, &self.scorer.metric, &clips)))
     }
+
+    fn withheld(&self, tally: &RawValue) -> Option<Box<RawValue>> {
+        let mut stored: Stored = serde_json::from_str(tally.get()).ok()?;
+        stored.own = Some(self.task.withheld(stored.own.as_deref()?)?);
+        to_raw_value(&stored).ok()
+    }
 }
 
 // A method left to its default would not reach the wrapped task.

@@ -215,6 +215,10 @@ impl Scorer for Detect {
         ])
     }
 
+    fn withhold(&self, tally: &mut Found) -> bool {
+        !std::mem::take(&mut tally.names).is_empty()
+    }
+
     fn notes(&self, tally: &Found) -> Vec<String> {
         let unknown = tally.unknown_category;
         let warning = (unknown > 0)

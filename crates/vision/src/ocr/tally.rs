@@ -44,7 +44,7 @@ pub(super) struct PageTally {
     pub(super) characters: Counts,
     words: Counts,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    confusions: Vec<Confusion>,
+    pub(super) confusions: Vec<Confusion>,
 }
 
 /// NFC, with each run of white space made one space and the ends trimmed.

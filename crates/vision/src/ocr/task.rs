@@ -103,6 +103,10 @@ impl Scorer for Ocr {
         counts.deletions > 0 && counts.errors() + counts.hits == counts.deletions
     }
 
+    fn withhold(&self, tally: &mut PageTally) -> bool {
+        !std::mem::take(&mut tally.confusions).is_empty()
+    }
+
     fn notes(&self, tally: &PageTally) -> Vec<String> {
         tally.confusion_table()
     }

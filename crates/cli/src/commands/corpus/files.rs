@@ -28,6 +28,9 @@ pub struct FetchArgs {
     /// A folder in which to find files by hash, under any names
     #[arg(long, value_name = "DIR")]
     mirror: Vec<PathBuf>,
+    /// Put this variable in place of {secret:NAME} in the sources' addresses; repeat for more
+    #[arg(long = "secret", value_name = "NAME")]
+    secrets: Vec<String>,
     /// Use no network
     #[arg(long)]
     offline: bool,
@@ -95,14 +98,26 @@ pub(super) fn fetch(args: FetchArgs, context: &Context) -> Result {
         return answer(context, &lines, &json!({ "planned": planned }));
     }
     let (mirrors, cache) = (args.mirror, args.cache.or_else(default_cache));
+    let secret = |name: String| match std::env::var(&name) {
+        Ok(value) => Ok((name, value.trim().to_owned())),
+        Err(_) => Err(Failure::new(
+            "--secret takes the name of a variable that is set; export it",
+        )),
+    };
+    let secrets: Vec<_> = args
+        .secrets
+        .into_iter()
+        .map(secret)
+        .collect::<Result<_>>()?;
     let result = metered(|progress| {
-        corpus.fetch(&FetchOptions {
+        let options = FetchOptions {
             mirrors,
             cache,
             generators: generators(),
             progress,
             offline: args.offline,
-        })
+        };
+        corpus.fetch_with_secrets(&options, &secrets)
     });
     if let Err(CorpusError::Fetch(unfetched)) = &result {
         let failures: Vec<_> = unfetched.failures.iter().map(ToString::to_string).collect();

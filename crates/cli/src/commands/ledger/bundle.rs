@@ -60,6 +60,17 @@ pub fn run(args: Args, context: &Context) -> Result {
             "the licence {license} may forbid passing this on, or set terms for it (clips: {clips}); read it first"
         ));
     }
+    if !bundled.left_out.is_empty() {
+        print::warning(format_args!(
+            "left out, since they may hold credentials: {}; a tool that needs one should take `secrets` instead",
+            bundled.left_out.join(", ")
+        ));
+    }
+    if !record.public {
+        print::warning(
+            "the bundle holds the clips of a corpus that is not known to be public; pass it only to those who may see them",
+        );
+    }
     if !bundled.tool_files.is_empty() {
         print::warning(format_args!(
             "check the licences of the tools' files yourself: {}",

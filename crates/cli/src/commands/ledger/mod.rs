@@ -15,6 +15,8 @@ pub enum Args {
     Merge(upkeep::MergeArgs),
     /// Set torn and unreadable lines aside, losing no byte
     Repair,
+    /// Bring back the lines that git's history has and the file has lost, with their evidence
+    Restore,
     /// Write what the ledger holds now, for `verify --since` to compare with later
     Checkpoint(upkeep::CheckpointArgs),
     /// Withdraw a line without removing it
@@ -33,6 +35,7 @@ pub fn run(args: Args, context: &Context) -> Result {
     match args {
         Args::Merge(args) => upkeep::merge(args, context),
         Args::Repair => upkeep::repair(context),
+        Args::Restore => upkeep::restore(context),
         Args::Checkpoint(args) => upkeep::checkpoint(args, context),
         Args::Retract(args) => remark::retract(args, context),
         Args::Attest(args) => remark::attest(args, context),

@@ -1,8 +1,8 @@
-//! `bench ledger merge`, `repair` and `checkpoint`.
+//! `bench ledger merge`, `repair`, `restore` and `checkpoint`.
 
 use std::path::PathBuf;
 
-use benchclaim_ledger::{Ledger, Problem};
+use benchclaim_ledger::{Ledger, Line, Problem};
 use benchclaim_types::text::counted;
 use serde_json::json;
 
@@ -87,6 +87,19 @@ pub fn repair(context: &Context) -> Result {
     } else {
         Exit::Integrity
     })
+}
+
+pub fn restore(context: &Context) -> Result {
+    let ids: Vec<_> = context.ledger().restore()?.iter().map(Line::id).collect();
+    let text = match ids.len() {
+        0 => "The ledger has every line that git's history has.".to_owned(),
+        count => format!(
+            "Restored {}; commit the ledger and its evidence.",
+            counted(count, "line")
+        ),
+    };
+    context.answer(&json!({ "restored": ids }), text)?;
+    Ok(Exit::Yes)
 }
 
 pub fn checkpoint(args: CheckpointArgs, context: &Context) -> Result {

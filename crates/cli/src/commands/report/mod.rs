@@ -12,7 +12,7 @@ use crate::exit::Result;
 use crate::filter::FilterArgs;
 use crate::options::EncodingFlag;
 use crate::output::OutputArgs;
-use crate::stored::{clips_of, with_report};
+use crate::stored::{Telling, clips_of, with_report};
 use crate::{job_summary, print};
 
 #[derive(clap::Args)]
@@ -28,9 +28,9 @@ pub struct Args {
     /// The heading of the HTML page
     #[arg(long, default_value = "Benchmark claims")]
     title: String,
-    /// Show each tool's N worst clips in the page. Their differences quote the holdout's truths; 0 shows none
-    #[arg(long, value_name = "N", default_value_t = 3)]
-    worst: usize,
+    /// Show each tool's N worst clips in the page, with their truths and what the tools printed; 0 shows none [default: 3, quoting only public clips]
+    #[arg(long, value_name = "N")]
+    worst: Option<usize>,
     /// Draw plots for this many claims, and for this many of the latest lines
     #[arg(long, value_name = "N", default_value_t = 100)]
     plots: usize,
@@ -91,7 +91,7 @@ pub fn run(args: Args, context: &Context) -> Result {
                 let featured = report.featured(args.plots)?;
                 let inspected = featured
                     .iter()
-                    .filter(|run| args.worst > 0 && run.refutation.is_none());
+                    .filter(|run| args.worst != Some(0) && run.refutation.is_none());
                 // A page is still worth having where the evidence files are not at hand.
                 let worst =
                     inspected.filter_map(|run| Some((run.id, worst_of(run, context, args.worst)?)));
@@ -116,7 +116,8 @@ pub fn run(args: Args, context: &Context) -> Result {
 }
 
 /// The worst clips that have anything wrong with them.
-fn worst_of(run: &Run, context: &Context, limit: usize) -> Option<Vec<ToolClips>> {
+fn worst_of(run: &Run, context: &Context, asked: Option<usize>) -> Option<Vec<ToolClips>> {
+    let (limit, telling) = asked.map_or((3, Telling::Publicly), |limit| (limit, Telling::Wholly));
     let unread = |why| {
         print::warning(format_args!(
             "line {} is shown without its worst clips: {why}",
@@ -124,7 +125,9 @@ fn worst_of(run: &Run, context: &Context, limit: usize) -> Option<Vec<ToolClips>
         ))
     };
     let (mut tools, metric) = (
-        clips_of(run, context, limit, true).map_err(unread).ok()?,
+        clips_of(run, context, limit, telling)
+            .map_err(unread)
+            .ok()?,
         &run.record.evidence.metric,
     );
     let flawed = |clip: &Clip| {

@@ -18,10 +18,7 @@ fn a_tool_gets_the_fixed_environment_and_what_it_declares() {
         .says("its secret KEY is not set");
     let mut claim = project.command(BENCH, &["claim", "--corpus", "corpora/c.toml", "--json"]);
     let ran = Ran::from(claim.env("KEY", "s3cr3t-value").output().unwrap());
-    assert_eq!(
-        ran.tool(0)["faults"][0]["detail"],
-        "exited with status 1: UTC C.UTF-8 0 x {secret:KEY} none 0.txt"
-    );
+    ran.says("exited with status 1: UTC C.UTF-8 0 x {secret:KEY} none 0.txt\n");
 }
 
 #[test]
@@ -44,11 +41,8 @@ fn no_home_folder_or_credential_reaches_the_ledger_or_its_evidence() {
         "origin",
         "https://alice:token@example.org/a.git",
     ]);
-    let ran = project.claim(&[]).exits(1);
-    assert_eq!(
-        ran.tool(0)["faults"][0]["detail"],
-        "exited with status 1: cannot open {home}/model, {home}/x in {project}"
-    );
+    let said = "exited with status 1: cannot open {home}/model, {home}/x in {project}\n";
+    let ran = project.claim(&[]).exits(1).says(said);
     assert_eq!(
         ran.json()["body"]["plan"]["source"]["repository"],
         "https://example.org/a.git"

@@ -5,7 +5,7 @@ mod lint;
 mod models;
 mod problems;
 #[path = "../../../../models/tests/it/provider.rs"]
-mod provider;
+pub(crate) mod provider;
 mod scoring;
 mod values;
 
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::support::{Project, Ran};
 
 /// A language of our own, which takes integers as a shell function's arguments.
-const SHELL: &str = r#"
+pub(crate) const SHELL: &str = r#"
 [[language]]
 name = "sh"
 extension = "sh"
@@ -32,7 +32,7 @@ test = 'result=$({call}) && echo "{mark} [$result]"'
 driver = "{code}\n{tests}\n"
 "#;
 
-const DOUBLE: &str = r#"problem:
+pub(crate) const DOUBLE: &str = r#"problem:
   id: PROB-001
   name: Double
   difficulty: trivial

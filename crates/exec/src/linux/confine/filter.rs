@@ -19,14 +19,17 @@ const ALWAYS_REFUSED: &[libc::c_long] = &[
     libc::SYS_request_key,
     // A ring makes sockets and links without their system calls.
     libc::SYS_io_uring_setup,
-    // An output that is a link to a truth would be followed by the harness, which is not confined.
+];
+
+/// An output that is a link to a truth would be followed by the harness, which is not confined.
+const LINKS: &[libc::c_long] = &[
     libc::SYS_symlinkat,
     #[cfg(target_arch = "x86_64")]
     libc::SYS_symlink,
 ];
 
 /// Makes these calls fail with EPERM, for this process and all that it starts.
-pub(super) fn apply() -> Result<(), seccompiler::Error> {
+pub(super) fn apply(may_link: bool) -> Result<(), seccompiler::Error> {
     let argument = |index, comparison, value: libc::c_int| {
         SeccompCondition::new(
             index,
@@ -49,7 +52,11 @@ pub(super) fn apply() -> Result<(), seccompiler::Error> {
     };
     let datagram = vec![of_type(libc::SOCK_DGRAM)?, of_type(libc::SOCK_RAW)?];
 
-    let refused = ALWAYS_REFUSED.iter().map(|&call| (call, Vec::new()));
+    let links = LINKS.iter().filter(|_| !may_link);
+    let refused = ALWAYS_REFUSED
+        .iter()
+        .chain(links)
+        .map(|&call| (call, Vec::new()));
     let refused = refused.chain([
         (libc::SYS_socket, vec![other_family]),
         (libc::SYS_socketpair, datagram),

@@ -35,6 +35,8 @@ const RESERVED_PIDS: u64 = 300;
 pub(super) struct Blueprint {
     pub layout: Layout,
     pub limits: Limits,
+    /// Whether jobs keep the network, and may make links.
+    pub builds: bool,
 }
 
 /// The launcher's knowledge of the sandbox that it is in.
@@ -50,7 +52,7 @@ impl Cell {
         if kernel() < OLDEST_KERNEL {
             return Err(io::Error::other("it needs Linux 5.14 or later"));
         }
-        enter_namespaces().map_err(|error| {
+        enter_namespaces(blueprint.builds).map_err(|error| {
             io::Error::other(format!(
                 "user namespaces are not allowed ({error}); see the sysctls \
                  kernel.apparmor_restrict_unprivileged_userns and user.max_user_namespaces, or \
@@ -62,10 +64,12 @@ impl Cell {
         mounts::build(&blueprint.layout, limits.memory, |proc| {
             set_sysctls(proc, &limits)
         })?;
-        sys::raise_loopback()?;
+        if !blueprint.builds {
+            sys::raise_loopback()?;
+        }
         rustix::system::sethostname(b"localhost")?;
         set_rlimits(&limits)?;
-        withhold_privileges()?;
+        withhold_privileges(blueprint.builds)?;
         let folders = blueprint
             .layout
             .iter()
@@ -130,9 +134,9 @@ fn kernel() -> (u32, u32) {
     (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))
 }
 
-fn enter_namespaces() -> io::Result<()> {
+fn enter_namespaces(keep_network: bool) -> io::Result<()> {
     let (user, group) = (proc::geteuid().as_raw(), proc::getegid().as_raw());
-    sys::unshare_all()?;
+    sys::unshare_all(keep_network)?;
     fs::write("/proc/self/setgroups", "deny")?;
     fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
     fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
@@ -197,11 +201,11 @@ fn set_rlimits(limits: &Limits) -> io::Result<()> {
 
 /// The launcher keeps its capabilities in the namespace. No program that it runs gets any, even
 /// as root.
-fn withhold_privileges() -> io::Result<()> {
+fn withhold_privileges(may_link: bool) -> io::Result<()> {
     thread::set_capabilities_secure_bits(
         CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED,
     )?;
     thread::set_no_new_privs(true)?;
 
-    filter::apply().map_err(io::Error::other)
+    filter::apply(may_link).map_err(io::Error::other)
 }

@@ -18,6 +18,7 @@ pub(super) const EVIDENCE: &str = "evidence";
 pub(super) const CORPUS: &str = "corpus";
 pub(super) const BASELINE: &str = "baseline";
 pub(super) const SOURCE: &str = "source";
+pub(super) const OUTSIDE: &str = "files";
 
 /// What a bundle may spend on describing one entry.
 const MAX_HEADER: Bytes = Bytes::mib(1);
@@ -25,7 +26,7 @@ const MAX_HEADER: Bytes = Bytes::mib(1);
 /// The place in a bundle of a pinned file from outside the repository.
 pub(super) fn outside_name(pin: &FilePin) -> PathBuf {
     let name = Path::new(&pin.path).file_name().unwrap_or("file".as_ref());
-    Path::new("files").join(pin.sha256.short()).join(name)
+    Path::new(OUTSIDE).join(pin.sha256.short()).join(name)
 }
 
 /// The text of the line in the bundle at `path`, unless that is no bundle.

@@ -10,13 +10,16 @@ use benchclaim_ledger::{Ledger, Line};
 use benchclaim_types::Bytes;
 use serde::Serialize;
 
-use super::archive::{BASELINE, CORPUS, EVIDENCE, outside_name, pack};
+use super::archive::{BASELINE, CORPUS, EVIDENCE, OUTSIDE, SOURCE, outside_name, pack};
 use super::checkout::Checkout;
-use crate::base::paths::{confined_join, copy_tree};
+use crate::base::paths::{confined_join, copy_tree, relative};
 use crate::base::{RunError, scratch};
 use crate::plan::corpus::require_corpus;
 use crate::site::Project;
 use crate::site::pins::{Pinner, pinned};
+use crate::site::publish::redaction::declared_secrets;
+use crate::site::publish::secrets::Secrets;
+use crate::site::publish::{Private, credentials};
 
 /// Licences that ask no more of somebody who passes files on than to keep their notices.
 const FREE: [&str; 12] = [
@@ -34,6 +37,9 @@ const FREE: [&str; 12] = [
     "Unlicense",
 ];
 
+/// A larger file is a program or a model, and no file of settings.
+const LARGEST_SEARCHED: Bytes = Bytes::mib(1);
+
 /// What went into a bundle.
 #[derive(Debug, Serialize)]
 pub struct Bundled {
@@ -45,6 +51,8 @@ pub struct Bundled {
     pub restricted: BTreeMap<String, usize>,
     /// The tools' declared files, of whose licences nothing is known.
     pub tool_files: Vec<String>,
+    /// The files that were left out, since they may hold credentials.
+    pub left_out: Vec<String>,
 }
 
 /// Writes `line`, its evidence, its corpus, its commit's files and its tools' files to `output`.
@@ -69,13 +77,29 @@ pub fn write_bundle(
         work.join(BASELINE).join(".git"),
         checkout.project.join(EVIDENCE),
         checkout.project.join("ledger.jsonl"),
+        checkout.project.join(".bench"),
     ] {
         scratch::remove(&name)?;
     }
-    for (_, blob) in record.files.each() {
-        ledger.evidence().get(&blob)?;
+    let evidence = record
+        .files
+        .each()
+        .map(|(_, blob)| (ledger.evidence(), blob));
+    // A bundle holds the clips themselves, so it holds the answers to them too.
+    let answers = record
+        .files
+        .private_answers
+        .map(|blob| (Private(ledger).store(), blob));
+    let secrets = Secrets::with(&declared_secrets(plan));
+    let mut left_out = Vec::new();
+    for (store, blob) in evidence.chain(answers) {
+        let bytes = store.get(&blob)?;
+        if Some(blob) == record.files.private_answers && holds_one(&bytes, &secrets) {
+            left_out.push("the models' answers".to_owned());
+            continue;
+        }
         copy_tree(
-            &ledger.evidence().path(&blob.sha256),
+            &store.path(&blob.sha256),
             &benchclaim_ledger::Store::at(work.join(EVIDENCE)).path(&blob.sha256),
             &[],
         )?;
@@ -88,6 +112,9 @@ pub fn write_bundle(
         }
     }
     let tool_files = add_tool_files(record, project, &checkout)?;
+    for folder in [SOURCE, BASELINE, OUTSIDE] {
+        leave_out(work, &work.join(folder), &secrets, &mut left_out)?;
+    }
     pack(line, work, output).map_err(RunError::io(output))?;
 
     let mut restricted = BTreeMap::new();
@@ -103,7 +130,36 @@ pub fn write_bundle(
         commit: plan.source.as_ref().map(|source| source.commit.clone()),
         restricted,
         tool_files,
+        left_out,
     })
+}
+
+fn holds_one(bytes: &[u8], secrets: &Secrets) -> bool {
+    !secrets.wholes(&String::from_utf8_lossy(bytes)).is_empty()
+}
+
+/// Removes each file at `path` that is named like a store of credentials or holds one of `secrets`,
+/// and adds its name within `work` to `names`.
+fn leave_out(
+    work: &Path,
+    path: &Path,
+    secrets: &Secrets,
+    names: &mut Vec<String>,
+) -> Result<(), RunError> {
+    let Ok(found) = path.symlink_metadata() else {
+        return Ok(());
+    };
+    let is_small = found.is_file() && found.len() <= LARGEST_SEARCHED.0;
+    let holds_one = || fs::read(path).is_ok_and(|bytes| holds_one(&bytes, secrets));
+    if credentials::is_kept_in(path) || (is_small && holds_one()) {
+        names.push(relative(work, path));
+        scratch::remove(path)?;
+    } else if found.is_dir() {
+        for entry in benchclaim_types::fs::entries(path).map_err(RunError::io(path))? {
+            leave_out(work, &entry, secrets, names)?;
+        }
+    }
+    Ok(())
 }
 
 /// Adds each declared file, and each program or script that is the project's own, as it was pinned.

@@ -15,6 +15,7 @@ use crate::base::paths::{confined_join, copy_tree};
 use crate::site::Project;
 use crate::site::checkout::{check_out, work_folder};
 use crate::site::pins::pinnable;
+use crate::site::publish::Private;
 use crate::site::remote::public_url;
 
 /// The files of a replay. They are removed with it.
@@ -201,7 +202,12 @@ impl Checkout {
             .chain(self.lender.as_deref());
         beside
             .map(|folder| Store::at(folder.join(archive::EVIDENCE)))
-            .chain([ledger.evidence()])
+            .chain([ledger.evidence(), Private(ledger).store()])
+            .chain(
+                self.lender
+                    .iter()
+                    .map(|folder| Private(&Ledger::at(folder.join("ledger.jsonl"))).store()),
+            )
     }
 }
 

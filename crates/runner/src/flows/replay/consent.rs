@@ -20,7 +20,7 @@ pub struct Consent {
     /// What `--allow` takes. It covers the line's id and all that is listed here.
     pub digest: Digest,
     fetches: Vec<String>,
-    /// Commands that run unconfined, and may use the network.
+    /// Commands that may use the network.
     setup: Vec<Command>,
     /// Commands that run confined.
     commands: Vec<Command>,
@@ -128,6 +128,11 @@ impl Consent {
         consent
     }
 
+    /// Whether anything is built, which happens outside any container.
+    pub fn has_setup(&self) -> bool {
+        !self.setup.is_empty()
+    }
+
     fn add(&mut self, spec: &Spec) {
         for command in &spec.setup {
             self.setup.push(Command::new(spec, "setup", command));
@@ -148,6 +153,7 @@ impl Consent {
         let outside = |path: &&String| {
             Path::new(path).is_absolute()
                 || path.contains("{home}")
+                || path.contains("{tmp-folder}")
                 || path.contains("..")
                 || path.contains("{secret:")
         };
@@ -196,7 +202,7 @@ impl fmt::Display for Consent {
         if !self.setup.is_empty() {
             writeln!(
                 f,
-                "\nSetup runs UNCONFINED, as you. It may use the network and your files:"
+                "\nSetup runs confined, in a home of its own, and may use the network and read your toolchains (unless --unconfined):"
             )?;
             self.setup.iter().try_for_each(|command| command.fmt(f))?;
         }

@@ -68,11 +68,16 @@ pub(super) fn obtain(
             "its manifest is in neither its source nor the evidence here; ask its author for a bundle",
         ),
     };
-    let stored = |store| stored_corpus(original, &store, root.clone()).ok();
+    // A stored manifest that lacks its prompts has another digest.
+    let stored = |store| {
+        stored_corpus(original, &store, root.clone())
+            .ok()
+            .filter(|it| it.digest() == wanted.digest)
+    };
     let corpus = same().next().map(|corpus| rooted(corpus, &root));
     let corpus = corpus.or_else(|| checkout.evidence(ledger).find_map(stored));
     let mut corpus = corpus.ok_or_else(lacking)?;
-    if source_list(corpus.manifest()) != wanted.sources {
+    if source_list(&corpus.manifest().sources) != wanted.sources {
         // Only the sources that the line lists were agreed to.
         let mut manifest = corpus.manifest().clone();
         manifest.sources.clear();

@@ -1,6 +1,7 @@
 //! A replay, from a line to its record.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use benchclaim_claim::{FilePin, Pins, Plan, Record, Replay, Spec};
 use benchclaim_corpus::FetchOptions;
@@ -9,12 +10,14 @@ use benchclaim_types::Digest;
 
 use super::checkout::Checkout;
 use super::{archive, corpus};
-use crate::base::{RunError, Step};
+use crate::base::{RunError, Step, scratch};
 use crate::flows::prepare::{pin, verify};
 use crate::flows::run::{Order, run};
 use crate::flows::{Runner, baseline, own_build};
-use crate::record::{Finished, kept_answers};
-use crate::site::{Context, Project, require_confinement};
+use crate::record::Finished;
+use crate::record::answers::answers_in;
+use crate::site::pins::pinned;
+use crate::site::{Context, Enclosure, Project, require_confinement};
 
 /// The user's side of a replay. All else comes from the line.
 #[derive(Default)]
@@ -23,7 +26,7 @@ pub struct ReplayOptions<'a> {
     pub from: Option<String>,
     /// Where corpus files may be found.
     pub fetch: FetchOptions<'a>,
-    /// Run the tools with no confinement.
+    /// Run the tools and their setup commands with no confinement.
     pub unconfined: bool,
 }
 
@@ -46,19 +49,22 @@ impl Runner<'_> {
         context.begin(Step::Fetching("the source"));
         let checkout = Checkout::obtain(&plan, options.from.as_deref(), &context.project.folder)?;
         let mut project = Project::at(&checkout.project, &context.project.bench)?;
+        if !options.unconfined {
+            enclose(&mut project, &checkout, &plan)?;
+        }
         context.begin(Step::Fetching("the corpus"));
         let corpus = corpus::obtain(original, &checkout, context.ledger, &options.fetch)?;
         // A replay never asks a model. It checks again what the model answered.
         let answers = checkout
             .evidence(context.ledger)
-            .find_map(|store| kept_answers(original, &store).ok());
-        let answers = answers.ok_or_else(|| RunError::unreplayable("its models' answers are in neither its source nor the evidence here; ask its author for a bundle"))?;
+            .find_map(|store| answers_in(original, &store).ok());
+        let answers = answers.ok_or_else(|| RunError::unreplayable("its models' answers are private, or in neither its source nor the evidence here; ask its author for a bundle"))?;
 
         if let Some((spec, pin)) = own_build::bench_pin(&plan) {
             let (own, _) = Digest::of_file(&project.bench).map_err(RunError::io(&project.bench))?;
             if own != pin.sha256 {
-                project.bench =
-                    own_build::build(context, spec, &checkout.top)?.unwrap_or(project.bench);
+                project.bench = own_build::build(context.within(&project), spec, &checkout.top)?
+                    .unwrap_or(project.bench);
             }
         }
         checkout.supply(&project, &mut plan)?;
@@ -86,6 +92,8 @@ impl Runner<'_> {
         };
         let order = Order {
             log: &log,
+            // A line cannot have answers published by naming those that are kept here.
+            public: original.public && original.files.private_answers.is_none(),
             answers: Some(&answers),
             ..Order::default()
         };
@@ -93,6 +101,28 @@ impl Runner<'_> {
         compare(&mut finished.record);
         Ok(finished)
     }
+}
+
+/// Confines the setup commands of `project` to the `checkout` and a new home folder. That is
+/// `{home}` too if they name it, or if they may be what puts a tool's files there.
+fn enclose(project: &mut Project, checkout: &Checkout, plan: &Plan) -> Result<(), RunError> {
+    let work = checkout.work.path();
+    let home = work.join("home");
+    scratch::empty(&home)?;
+    let fills_home = |(spec, pins): (&Spec, &Pins)| {
+        let mut arguments = spec.setup.iter().flat_map(|words| words.iter().skip(1));
+        let is_lacking = |pin: &FilePin| {
+            pin.path.starts_with("{home}") && !project.locate(spec, &pin.path).exists()
+        };
+        arguments.any(|word| word.contains("{home}"))
+            || (!spec.setup.is_empty() && pins.programs.iter().chain(&pins.files).any(is_lacking))
+    };
+    if pinned(plan).any(fills_home) {
+        project.home = Some(home.clone());
+    }
+    let checkouts = vec![checkout.top.clone(), work.join(archive::BASELINE)];
+    project.enclosure = Some(Arc::new(Enclosure { home, checkouts }));
+    Ok(())
 }
 
 fn same_files(spec: &Spec, was: &Pins, now: &Pins) -> Result<(), RunError> {

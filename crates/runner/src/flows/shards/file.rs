@@ -17,7 +17,7 @@ const FORMAT: u32 = 1;
 pub(super) struct ShardFile {
     pub(super) shard: Shard,
     pub(super) node: Option<String>,
-    /// What setup commands printed.
+    /// How the setup commands ended.
     pub(super) log: String,
     /// The plan, the machine and the times, with nothing pooled.
     #[serde(serialize_with = "write_record", deserialize_with = "read_record")]

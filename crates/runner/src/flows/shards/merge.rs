@@ -15,9 +15,9 @@ use crate::flows::Runner;
 use crate::measure::{Observed, Subject, check_whole};
 use crate::plan::corpus::{clips_of, require_corpus, task_of};
 use crate::plan::{first_difference, portable};
-use crate::record::Finished;
 use crate::record::conclude::{conclude, unmeasured};
 use crate::record::journal::keep_inputs;
+use crate::record::{Finished, record_abandoned};
 
 /// Every shard of one claim, once each and in order.
 pub struct Merge(Vec<ShardFile>);
@@ -103,6 +103,7 @@ impl Merge {
             .map(|own| own.started)
             .fold(first.started, Ord::min);
         record.finished = records().filter_map(|own| own.finished).max();
+        record.public = records().all(|own| own.public);
         let describe = |file: &ShardFile| ShardRun {
             node: file.node.clone(),
             machine: file.record.machine.clone(),
@@ -183,6 +184,7 @@ impl Runner<'_> {
         };
         let mut record = shards.record(subject);
         if self.recorded {
+            record_abandoned(context.ledger, context.watcher)?;
             refuse_merged(context.ledger, &record.shards)?;
             keep_inputs(context, &mut record, corpus, &shards.0[0].log)?;
         }

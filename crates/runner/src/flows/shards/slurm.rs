@@ -207,7 +207,11 @@ impl Runner<'_> {
             ..choice.clone()
         };
         let ready = prepare(self.context(), config, corpus, &choice, None)?;
+        if self.recorded {
+            record_abandoned(self.context().ledger, self.watcher)?;
+        }
         let mut record = submitted(ready.plan, corpus)?;
+        record.public = ready.public;
         let (folder, _lock) = self.job_folder(&mut record, slurm.shards, choice.resume)?;
         let mut array = Array {
             slurm,
@@ -230,7 +234,7 @@ impl Runner<'_> {
             finished = merged;
             finished.record.started = own.started;
             (finished.record.resumes, finished.record.files.log) = (own.resumes, own.files.log);
-            finished.spent = Some(folder.clone());
+            finished.spent.push(folder.clone());
         }
         finished.journal = journal;
         Ok(finished)
@@ -265,9 +269,6 @@ impl Runner<'_> {
             let problem =
                 "no claim with this plan and these shards was stopped here; leave out --resume";
             let started = started.ok_or_else(|| RunError::config("--resume", problem))?;
-            if self.recorded {
-                record_abandoned(ledger, self.watcher)?;
-            }
             record.resumes = journal::line_begun_at(ledger, started)?;
         } else {
             scratch::empty(&folder)?;

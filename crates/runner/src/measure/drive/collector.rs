@@ -13,7 +13,7 @@ use benchclaim_scoring::Flaw;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde_json::Value;
 
-use super::{Rules, Work};
+use super::{Rules, Work, machine};
 use crate::base::{RunError, scratch};
 use crate::measure::guard;
 use crate::measure::pass::{Pass, Reply};
@@ -91,6 +91,7 @@ impl<'a> Collector<'a> {
     }
 
     pub(super) fn clear_out(&self) -> Result<(), RunError> {
+        machine::require_room(&self.site.out)?;
         scratch::clear(&self.site.out)
     }
 
@@ -187,6 +188,17 @@ impl<'a> Collector<'a> {
         self.flaw(fault, &what, &seen.stderr_tail)
     }
 
+    /// Fails if `flaw` is the machine's fault, which must not become the tool's loss.
+    pub(super) fn acquit(&self, flaw: &Flaw) -> Result<(), RunError> {
+        machine::require_room(&self.site.out)?;
+        let folders = [
+            &*self.site.out,
+            Path::new("/tmp"),
+            &self.program.project.folder,
+        ];
+        machine::acquit(flaw, self.program.spec, &folders)
+    }
+
     /// Whether the store has `blob` from an earlier pass over the same clip.
     fn is_known(&self, index: usize, blob: BlobRef) -> bool {
         let earlier = self.rules.seen.get(index);
@@ -200,6 +212,7 @@ impl<'a> Collector<'a> {
         path: &Path,
         stderr: &str,
     ) -> Result<Kept, RunError> {
+        machine::require_room(&self.site.out)?;
         // A link is not followed: the harness can read much that the tool must not.
         let is_file = fs::symlink_metadata(path).is_ok_and(|found| found.is_file());
         let found = is_file.then(|| Digest::of_file(path).ok()).flatten();
@@ -300,6 +313,9 @@ impl<'a> Collector<'a> {
             Ok(_) => Err(self.flaw(Fault::ChangedInput, "deleted or rewrote its input", stderr)),
             flawed => flawed,
         };
+        if let Err(flaw) = &output {
+            self.acquit(flaw)?;
+        }
         self.pass.stopped |= output.is_err() && self.rules.guard.is_some();
         self.pass.replies.push(Reply { output, wall });
         self.site.context.advance(clip + 1, self.clips);

@@ -1,6 +1,7 @@
 //! The interface between the run loop and a tool.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use benchclaim_claim::{Guard, Pins};
 use benchclaim_exec::{Executor, Tracing};
@@ -42,8 +43,11 @@ pub(crate) trait Driver {
         true
     }
 
-    /// Drops what was kept for a run that resumes, since every tool is complete.
-    fn finish(&self) {}
+    /// Ends the run, since every tool is complete. It gives the file that it kept for a run that
+    /// resumes, if that must stay until the line is safe.
+    fn finish(&self) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// What one pass is to do.

@@ -7,6 +7,7 @@ mod batch;
 mod collector;
 mod command;
 mod driver;
+mod machine;
 mod model;
 mod serve;
 mod start;

@@ -1,6 +1,7 @@
 //! Tools that are asked through an API. Every answer is paid for, so none is asked for twice: there
 //! is no warm-up, a broken run resumes, and a replay checks the answers that the evidence keeps.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
@@ -36,6 +37,8 @@ struct Model<'a> {
     respondent: Box<dyn Respondent + 'a>,
     /// A model that is not really asked is not timed.
     is_live: bool,
+    /// The file that has each reply from the moment that it is paid for.
+    journal: PathBuf,
     encoding: Encoding,
     rounds: u32,
     answers: Vec<Answer>,
@@ -100,6 +103,7 @@ impl<'a> Models<'a> {
             subject: self.subject,
             respondent,
             is_live: self.kept.is_none(),
+            journal,
             encoding: own_options(&self.corpus.options)?.1,
             rounds: 0,
             answers: Vec::new(),
@@ -172,8 +176,12 @@ impl Driver for Model<'_> {
         self.answers.len() == self.subject.clips.len() * self.subject.task.paid_rounds() as usize
     }
 
-    fn finish(&self) {
-        self.respondent.finish();
+    fn finish(&self) -> Option<PathBuf> {
+        // A run that gets no line has nothing to wait for.
+        if !self.site.context.recorded {
+            self.respondent.finish();
+        }
+        self.is_live.then(|| self.journal.clone())
     }
 }
 

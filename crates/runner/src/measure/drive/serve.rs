@@ -39,6 +39,7 @@ impl Driver for Serve<'_> {
             {}
             run.account(&mut session.close()?);
             if let Some(flaw) = unready.filter(|_| !run.pass.interrupted) {
+                run.acquit(&flaw)?;
                 run.pass.replies.resize_with(work.stage.len(), || Reply {
                     output: Err(flaw.clone()),
                     wall: None,

@@ -278,7 +278,9 @@ impl Scorer<'_> {
         rig.interrupted |= pass.interrupted;
         Ok(match pass.replies.pop().map(|reply| reply.output) {
             Some(Ok(blob)) => {
-                Ok(String::from_utf8_lossy(&rig.site.outputs.get(&blob)?).into_owned())
+                // The names of its metrics are published.
+                let (reply, project) = (rig.site.outputs.get(&blob)?, rig.site.context.project);
+                Ok(project.lightly_scrubbed(self.spec, &String::from_utf8_lossy(&reply)))
             }
             Some(Err(flaw)) => Err(format!("it {}", flaw.detail)),
             None => Err("the run was stopped".into()),

@@ -103,7 +103,9 @@ impl<'a> Watch<'a> {
     pub(crate) fn name(&self, spec: &Spec, path: &Path) -> String {
         let project = self.site.context.project;
         match path.strip_prefix(&self.scratch) {
-            Ok(inside) => format!("{{scratch}}/{}", inside.display()),
+            Ok(inside) => {
+                project.lightly_scrubbed(spec, &format!("{{scratch}}/{}", inside.display()))
+            }
             Err(_) => project.name_of(spec, project.of(spec).top(), path),
         }
     }

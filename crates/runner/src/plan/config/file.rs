@@ -100,6 +100,8 @@ pub(crate) struct CorpusTable {
     #[schemars(length(max = 16))]
     pub(crate) scenario: Option<Vec<ScenarioTable>>,
     pub(crate) digest: Option<DigestRule>,
+    /// Whether the content of its clips may be published. By default it may if git tracks them or they have a public source.
+    pub(crate) public: Option<bool>,
     /// Untimed passes before the rounds.
     #[schemars(extend("default" = 1))]
     pub(crate) warmups: Option<std::num::NonZeroU32>,

@@ -22,7 +22,7 @@ pub(super) fn respell(spec: &mut Spec, folder: &Path) -> Result<(), String> {
         spec.files.insert(path(&name, folder)?, pin);
     }
     if let Some(mut settings) = spec.model() {
-        for word in settings.paths_mut(false) {
+        for word in settings.paths_mut() {
             *word = argument(word, folder)?;
         }
         spec.set_model(&settings);

@@ -41,7 +41,7 @@ pub(crate) struct ToolTable {
     /// Scripts, models and folders to hash.
     #[serde(default)]
     files: Vec<FileEntry>,
-    /// Commands that build the tool. Untimed, and never confined.
+    /// Commands that build the tool. Untimed, and confined only in a replay.
     setup: Option<Setup>,
     /// Only a reference with the engine's `config` is a rival.
     config: Option<String>,

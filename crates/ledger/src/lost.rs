@@ -1,0 +1,80 @@
+//! Lines that git's history has and the file has lost, as after `git revert`.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use benchclaim_types::git;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::file::Snapshot;
+use crate::graph::{self, Node};
+use crate::{BlobRef, Id, Ledger, LedgerError, Line, check};
+
+impl Ledger {
+    /// The intact lines that a commit of this branch had, and that the file lacks now, parents first.
+    pub fn lost_lines(&self) -> Result<Vec<Line>, LedgerError> {
+        let (mut known, mut lost) = (None::<HashSet<Id>>, Vec::new());
+        let (mut last, mut failure) = (Arc::new(Vec::new()), Ok(()));
+        let mut search = |bytes: Vec<u8>| {
+            // Most versions are only the start of the next.
+            if last.starts_with(&bytes) {
+                return Ok(());
+            }
+            let known = match &mut known {
+                Some(known) => known,
+                None => known.insert(self.check(|_, _| None::<()>)?.ids.into_iter().collect()),
+            };
+            let snapshot = Snapshot::of_bytes(bytes);
+            let is_lost = |line: &Line| !known.contains(&line.id());
+            let found = check::check(&snapshot, |_, line| is_lost(line).then(|| line.clone()));
+            for (_, id, line) in found.map_err(LedgerError::io(self.path()))?.found {
+                known.insert(id);
+                lost.push(line);
+            }
+            if let Snapshot::InMemory(bytes) = snapshot {
+                last = bytes;
+            }
+            Ok::<_, LedgerError>(())
+        };
+        let read = git::each_version(self.path(), &mut |bytes| {
+            if failure.is_ok() {
+                failure = search(bytes);
+            }
+        });
+        read.map_err(LedgerError::io(self.path())).and(failure)?;
+        let nodes: Vec<Node> = lost.iter().map(|it| (it.id(), it.parents())).collect();
+        Ok(graph::order(&nodes)
+            .into_iter()
+            .map(|at| lost[at].clone())
+            .collect())
+    }
+
+    /// Appends the [lost lines](Self::lost_lines) again, with the evidence that git has of them.
+    pub fn restore(&self) -> Result<Vec<Line>, LedgerError> {
+        let (lost, store) = (self.lost_lines()?, self.evidence());
+        let files = lost
+            .iter()
+            .filter_map(|line| line.body().get("files").and_then(Value::as_object));
+        for blob in files
+            .flat_map(|files| files.values())
+            .flat_map(BlobRef::deserialize)
+        {
+            let (path, mut kept) = (store.path(&blob.sha256), None);
+            if store.get(&blob).is_err() {
+                let mut take = |bytes: Vec<u8>| {
+                    kept = kept
+                        .take()
+                        .or(Some(bytes).filter(|it| BlobRef::of(it) == blob))
+                };
+                git::each_version(&path, &mut take).map_err(LedgerError::io(&path))?;
+            }
+            kept.map(|bytes| store.put(&bytes)).transpose()?;
+        }
+        if !lost.is_empty() {
+            let written = self.appender().and_then(|appender| appender.write(&lost));
+            written.map_err(LedgerError::io(self.path()))?;
+        }
+        Ok(lost)
+    }
+}
