@@ -9,6 +9,9 @@ const MOST_NAMED: usize = 24;
 /// How many packages a line names for each tool.
 const MOST_PACKAGES: usize = 100;
 
+/// What the paths of a runtime's own libraries hold. They are named last.
+const LIBRARIES: [&str; 4] = ["/lib/", "/lib64/", "/libexec/", ".so"];
+
 /// What a file is to the tool that used it.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
@@ -65,7 +68,7 @@ pub struct Package {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Traced {
-    /// The programs and then the largest files, less those of packages and of the system.
+    /// The programs and then the largest files, libraries last, less those of packages and of the system.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<UsedFile>,
     /// The packages.
@@ -103,7 +106,14 @@ impl Traced {
             .filter(|file| file.used_as != UsedAs::Package)
             .cloned()
             .collect();
-        named.sort_by_key(|file| (file.used_as == UsedAs::File, std::cmp::Reverse(file.size)));
+        named.sort_by_key(|file| {
+            let is_library = !file.is_own() && LIBRARIES.iter().any(|it| file.path.contains(it));
+            (
+                file.used_as == UsedAs::File,
+                is_library,
+                std::cmp::Reverse(file.size),
+            )
+        });
         // Programs take at most half of the places, so that a model is always named.
         let programs = named.partition_point(|file| file.used_as != UsedAs::File);
         let spare = named

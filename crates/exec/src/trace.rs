@@ -25,7 +25,11 @@ pub struct Trace {
     pub starts: Vec<Start>,
     /// The regular files that it used, programs included.
     pub files: BTreeMap<PathBuf, Access>,
-    /// The devices that it opened.
+    /// The file that each path led to, where the path that it opened or ran was not the file's own.
+    pub routes: BTreeMap<PathBuf, PathBuf>,
+    /// The folders that it opened, as it must to list them.
+    pub folders: BTreeSet<PathBuf>,
+    /// The devices and named pipes that it opened.
     pub devices: BTreeSet<PathBuf>,
     /// The sockets that it reached and on which none of its own processes listened, as a path, an
     /// `@name`, or an address with its port.
@@ -80,6 +84,8 @@ impl Trace {
                 self.starts.push(start);
             }
         }
+        self.routes.extend(later.routes);
+        self.folders.extend(later.folders);
         self.devices.extend(later.devices);
         self.servers.extend(later.servers);
     }

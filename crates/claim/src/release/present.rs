@@ -7,15 +7,15 @@ use crate::{Pins, Record, Source, Spec};
 pub struct ChangedFile {
     /// Its path, as the line gives it.
     pub path: String,
-    /// Whether it lies in the project's repository.
-    pub is_own: bool,
+    /// Whether it lies in the project's repository and git does not track it.
+    pub is_built: bool,
     /// Whether it is not here at all.
     pub is_missing: bool,
 }
 
 /// Compares what a line recorded with what is here now.
 pub trait Present: Sync {
-    /// Those of the traced files in `pins`, which are those of `spec` in `record`, that differ.
+    /// Those of the traced and tracked files in `pins`, which are those of `spec` in `record`, that differ.
     fn changed_files(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<ChangedFile>;
 
     /// The files in which the source tree differs from `source`, unless it is the same. The list is

@@ -164,7 +164,8 @@ impl Requirement<'_> {
         };
         let files = self.differing(record, (&own.spec, &own.pins), &asked.pins, !self.by_source);
         // Where the engine's own files are not known by their hashes, the source tree stands in.
-        let is_traced = own.pins.as_ref().is_some_and(|pins| pins.traced.is_some());
+        let is_traced = own.pins.as_ref().is_some_and(|pins| pins.traced.is_some())
+            && (record.evidence.engine()).is_some_and(|it| it.conduct.untraced.is_none());
         let source = plan.source.as_ref();
         let code = |source: Option<&Source>| source.and_then(|source| source.code);
         let is_clean = |plan: &Plan| plan.source.as_ref().is_some_and(|source| !source.dirty);
@@ -215,14 +216,21 @@ impl Requirement<'_> {
             .filter(|pin| !(recorded.contains(pin) || (self.by_source && is_own(spec, pin.0))))
             .map(|(path, _)| path.to_owned());
         let counts =
-            |file: &ChangedFile| (needed || !file.is_missing) && !(self.by_source && file.is_own);
+            |file: &ChangedFile| (needed || !file.is_missing) && !(self.by_source && file.is_built);
         let traced = self
             .present
             .changed_files(record, spec, pins)
             .into_iter()
             .filter(counts);
-        named
+        let is_gone = |path: &&str| {
+            let mut now = today.iter().flat_map(hashes);
+            needed && today.is_some() && now.all(|pin| pin.0 != *path)
+        };
+        let gone = recorded.iter().map(|pin| pin.0).filter(is_gone);
+        let mut seen = BTreeSet::new();
+        (named.chain(gone.map(Into::into)))
             .chain(traced.map(|file| file.path))
+            .filter(|path| seen.insert(path.clone()))
             .take(MOST_NAMED)
             .collect()
     }

@@ -17,7 +17,7 @@ type Duels = (Option<String>, Box<[Option<Duel>]>);
 /// One try at today's claim.
 pub(super) struct Attempt {
     pub(super) id: Id,
-    /// Whether it fails today's bounds against today's rivals.
+    /// Whether it fails today's bounds against today's rivals, or lost its first pass and seems to keep results.
     pub(super) fails: bool,
     duels: Vec<Duels>,
     resumes: Option<Id>,
@@ -137,7 +137,11 @@ impl Requirement<'_> {
                     tool.rounds_ns.clear();
                 }
             }
-            judge(&policy, &evidence).outcome == Outcome::Fail
+            let verdict = judge(&policy, &evidence);
+            // A cache that no trace can see shows only while it is filled, and then every attempt wins.
+            let mut checks = verdict.gates.speed.checks.iter();
+            verdict.outcome == Outcome::Fail
+                || checks.any(|check| matches!(check.reason, Reason::QuickerLater { .. }))
         })
     }
 

@@ -104,6 +104,11 @@ pub enum Warning {
         "{0:?} starts through the shim or wrapper {1}, whose start-up could decide the race; name the real program in its command"
     )]
     Wrapper(String, String),
+    /// The engine's program is older than this source file.
+    #[error(
+        "{0} is older than {1}, so the claim may be of a stale build, which a replay would not confirm; build it afresh, best with `setup`"
+    )]
+    Stale(String, String),
     /// The project is not in git.
     #[error(
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"

@@ -1,5 +1,7 @@
 //! From a claim's choices to a plan that can run: data checked, tools built and hashed, source named.
 
+use std::time::SystemTime;
+
 use benchclaim_claim::Plan;
 use benchclaim_corpus::Corpus;
 use benchclaim_gate::Role;
@@ -21,6 +23,8 @@ pub(super) struct Prepared {
     pub(super) repository: Option<Repository>,
     /// How the setup commands ended.
     pub(super) log: String,
+    /// When they began.
+    pub(super) began: SystemTime,
     /// Whether the content of the clips may be published.
     pub(super) public: bool,
 }
@@ -61,6 +65,7 @@ pub(super) fn prepare(
         other => other,
     };
     refuse_credentials(&plan, corpus.manifest()).map_err(placed)?;
+    let began = SystemTime::now();
     let log = pin(context.within(&project), &mut plan, choice.skip_setup).map_err(placed)?;
     let repository = config.repository(context.project, context.ledger);
     match &repository {
@@ -89,6 +94,7 @@ pub(super) fn prepare(
         project,
         repository,
         log,
+        began,
     })
 }
 

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 
-use benchclaim_claim::{ChangedFile, Pins, Present, Record, Source, Spec, UsedAs, UsedFile};
+use benchclaim_claim::{
+    ChangedFile, Pins, Present, Record, Source, Spec, Traced, UsedAs, UsedFile,
+};
 use benchclaim_ledger::Ledger;
 use benchclaim_types::Digest;
 use benchclaim_types::sync::lock;
@@ -31,6 +33,37 @@ pub(super) struct Here<'a> {
     compared: Mutex<HashMap<Listing, Vec<ChangedFile>>>,
 }
 
+/// What stands for the traced files where they cannot be compared.
+const UNLISTED: &str = "files that only the line's evidence names, which is not here";
+
+/// A changed file that is here, and that nothing builds.
+fn present(path: String) -> ChangedFile {
+    ChangedFile {
+        path,
+        is_built: false,
+        is_missing: false,
+    }
+}
+
+/// The programs, scripts and declared files in `pins`.
+fn named_files<'a>(spec: &'a Spec, pins: &'a Pins) -> impl Iterator<Item = UsedFile> + 'a {
+    let is_searched =
+        move |name: &str| !name.contains('/') && spec.command.first().is_some_and(|it| it == name);
+    pins.programs
+        .iter()
+        .chain(&pins.files)
+        .map(move |pin| UsedFile {
+            used_as: if is_searched(&pin.path) {
+                UsedAs::Command
+            } else {
+                UsedAs::File
+            },
+            path: pin.path.clone(),
+            sha256: pin.sha256,
+            size: pin.size,
+        })
+}
+
 impl<'a> Here<'a> {
     pub(super) fn new(
         project: &'a Project,
@@ -53,23 +86,6 @@ impl<'a> Here<'a> {
 
     /// The files of an engine that are at hand and differ, less the system's programs and what its `setup` builds.
     fn changed_at_hand(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<String> {
-        let is_searched =
-            |name: &str| !name.contains('/') && spec.command.first().is_some_and(|it| it == name);
-        let named = pins.programs.iter().chain(&pins.files).map(|pin| UsedFile {
-            used_as: if is_searched(&pin.path) {
-                UsedAs::Command
-            } else {
-                UsedAs::File
-            },
-            path: pin.path.clone(),
-            sha256: pin.sha256,
-            size: pin.size,
-        });
-        let store = self.ledger.evidence();
-        let traced = pins.traced.as_ref().map(|it| {
-            it.all_files(&spec.name, record.files.pins, &store)
-                .unwrap_or(it.files.clone())
-        });
         let has_changed = |file: &UsedFile| {
             let path = self
                 .project
@@ -89,15 +105,53 @@ impl<'a> Here<'a> {
             })
         };
         let is_image = record.plan.conditions.container.is_some();
-        let all = named
-            .chain(traced.unwrap_or_default())
+        let Some(traced) = self.traced_files(record, spec, pins) else {
+            return vec![UNLISTED.into()];
+        };
+        let all = named_files(spec, pins)
+            .chain(traced)
             .filter(|file| !is_image || file.is_own());
-        all.filter(has_changed).map(|file| file.path).collect()
+        let changed = all.filter(has_changed).map(|file| file.path);
+        changed.chain(self.unseen_changes(record, spec)).collect()
     }
-}
 
-impl Present for Here<'_> {
-    fn changed_files(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<ChangedFile> {
+    /// All the traced files of `spec`, unless the evidence that lists them is not here.
+    fn traced_files(&self, record: &Record, spec: &Spec, pins: &Pins) -> Option<Vec<UsedFile>> {
+        let all = |traced: &Traced| {
+            traced.all_files(&spec.name, record.files.pins, &self.ledger.evidence())
+        };
+        pins.traced.as_ref().map_or(Some(Vec::new()), all)
+    }
+
+    /// The Markdown that has changed, and that `spec` may have read since it could not be traced.
+    fn unseen_changes(&self, record: &Record, spec: &Spec) -> Vec<String> {
+        let mut tools = record.evidence.tools.iter();
+        let is_unseen = tools.any(|tool| tool.name == spec.name && tool.conduct.untraced.is_some());
+        let both = self
+            .repository
+            .as_ref()
+            .zip(record.plan.source.as_ref())
+            .filter(|_| is_unseen);
+        both.and_then(|((repository, _), source)| repository.unseen_changes_since(&source.commit))
+            .unwrap_or_default()
+    }
+
+    /// How `file` differs from what is in its place now, if it does.
+    fn changed(&self, spec: &Spec, file: UsedFile) -> Option<ChangedFile> {
+        let place = self.project.place_of(spec, &file);
+        let now = place.as_ref().and_then(|path| self.digest(path));
+        let is_tracked = || {
+            let real = place.and_then(|path| path.canonicalize().ok());
+            (self.repository.as_ref().zip(real)).is_some_and(|((it, _), path)| it.tracks(&path))
+        };
+        (now != Some(file.sha256)).then(|| ChangedFile {
+            is_built: file.is_own() && !is_tracked(),
+            is_missing: now.is_none(),
+            path: file.path,
+        })
+    }
+
+    fn changed_traced(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<ChangedFile> {
         let Some(traced) = &pins.traced else {
             return Vec::new();
         };
@@ -105,28 +159,27 @@ impl Present for Here<'_> {
         if let Some(known) = lock(&self.compared).get(&key) {
             return known.clone();
         }
-        let Some(files) = traced.all_files(&spec.name, record.files.pins, &self.ledger.evidence())
-        else {
-            return vec![ChangedFile {
-                path: "files that only the line's evidence names, which is not here".into(),
-                is_own: false,
-                is_missing: false,
-            }];
+        let Some(files) = self.traced_files(record, spec, pins) else {
+            return vec![present(UNLISTED.into())];
         };
-        let changed = |file: UsedFile| {
-            let now = self
-                .project
-                .place_of(spec, &file)
-                .and_then(|path| self.digest(&path));
-            (now != Some(file.sha256)).then(|| ChangedFile {
-                is_own: file.is_own(),
-                is_missing: now.is_none(),
-                path: file.path,
-            })
-        };
-        let changed: Vec<_> = files.into_iter().filter_map(changed).collect();
+        let changed: Vec<_> = files
+            .into_iter()
+            .filter_map(|it| self.changed(spec, it))
+            .collect();
         lock(&self.compared).insert(key, changed.clone());
         changed
+    }
+}
+
+impl Present for Here<'_> {
+    fn changed_files(&self, record: &Record, spec: &Spec, pins: &Pins) -> Vec<ChangedFile> {
+        // A named file that git tracks counts even where the source tree leaves it out.
+        let named = named_files(spec, pins).filter(UsedFile::is_own);
+        let named = named.filter_map(|file| self.changed(spec, file));
+        (named.filter(|file| !file.is_built && !file.is_missing))
+            .chain(self.changed_traced(record, spec, pins))
+            .chain(self.unseen_changes(record, spec).into_iter().map(present))
+            .collect()
     }
 
     fn changed_source(&self, source: &Source) -> Option<Vec<String>> {

@@ -1,6 +1,7 @@
 //! A whole run of a pinned plan: stage, measure each scenario, conclude.
 
 use std::cell::Cell;
+use std::time::SystemTime;
 
 use benchclaim_claim::{Plan, Record};
 use benchclaim_corpus::Corpus;
@@ -20,6 +21,8 @@ use crate::site::{Context, Site};
 pub(crate) struct Order<'a> {
     /// How the setup commands ended.
     pub(crate) log: &'a str,
+    /// When they began, if it matters which files they wrote.
+    pub(crate) prepared: Option<SystemTime>,
     /// Whether the content of the clips may be published.
     pub(crate) public: bool,
     /// The repository that the plan's source names, unless the run is a replay.
@@ -90,7 +93,7 @@ pub(super) fn run(
         corpus,
         subject,
         stage,
-        watch: Watch::new(&site, order.repository, corpus, &all)?,
+        watch: Watch::new(&site, order.repository, corpus, &all, order.prepared)?,
         is_shard: order.shard.is_some(),
         checkpoint: finished.checkpoint.take_if(|_| !keeps_answers),
         interrupted: false,

@@ -47,6 +47,7 @@ impl<'a> Runner<'a> {
         let ready = prepare(self.context(), config, corpus, choice, None)?;
         let order = Order {
             log: &ready.log,
+            prepared: Some(ready.began),
             public: ready.public,
             repository: ready.repository.as_ref(),
             resume: choice.resume,

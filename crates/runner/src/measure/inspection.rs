@@ -15,6 +15,7 @@ use super::pass::{Pass, Phase};
 use super::stage::{Original, Stage};
 use super::watch::Sight;
 use super::{Contest, Rig};
+use crate::base::paths::relative;
 use crate::base::{RunError, scratch};
 use crate::site::pins::{Pinner, pinned};
 
@@ -193,11 +194,22 @@ impl Contest<'_> {
         let same_work =
             engine.has_work_of(&tools[index].spec) && engine.setup == tools[index].spec.setup;
         let same_pins = (&own.programs, &own.files) == (&other.programs, &other.files);
-        let same_files = same_work && same_pins && (!is_traced || files(now) == files(then));
-        let changes = rig
-            .watch
-            .repository
-            .and_then(|it| it.changes_since(&at.commit));
+        let project = rig.site.context.project;
+        let changes =
+            (rig.watch.repository).and_then(|it| it.source_changes_since(&at.commit, is_traced));
+        // A file that has come or gone changes the listing of its folder, or of one above it.
+        let is_listed = |path: &PathBuf| {
+            let name = relative(&project.folder, path);
+            let earlier = project.locate(&tools[index].spec, &name);
+            let new = path.ancestors().zip(earlier.ancestors());
+            let new = new.take_while(|(now, then)| now.exists() != then.exists());
+            let mut folders = new.filter_map(|(path, _)| path.parent());
+            folders.any(|folder| now.listed.contains(&relative(&project.folder, folder)))
+        };
+        let same_files = same_work
+            && same_pins
+            && (!is_traced || files(now) == files(then))
+            && !changes.iter().flatten().any(is_listed);
         // Markdown is no part of the source, so it must be the same wherever the engine reads it.
         let same_texts = || {
             let texts = |sight| {
@@ -212,7 +224,6 @@ impl Contest<'_> {
         let same_source =
             same_work && changes.is_some_and(|files| files.is_empty()) && same_texts();
 
-        let project = rig.site.context.project;
         let is_own = |name: &String| {
             name == "{bench}"
                 || (project.locate(engine, name).canonicalize())

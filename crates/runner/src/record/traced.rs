@@ -26,7 +26,7 @@ pub(super) fn pin(
             };
             own.into_iter().for_each(|own| sight.join(own.clone()));
         }
-        let Some(pins) = pins.as_mut().filter(|_| sight.is_traced) else {
+        let Some(pins) = pins.as_mut() else {
             continue;
         };
         let is_named = |file: &UsedFile| {
@@ -41,6 +41,9 @@ pub(super) fn pin(
             .map(|used| used.file)
             .filter(|file| !is_named(file))
             .collect();
+        if !sight.is_traced && files.is_empty() {
+            continue;
+        }
         rows += &Traced::rows(&spec.name, &files)?;
         let is_pinned = |name: &String| {
             files

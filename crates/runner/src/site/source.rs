@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use benchclaim_claim::{Plan, Source};
 use benchclaim_ledger::Ledger;
+use benchclaim_types::fs::has_ending;
 use benchclaim_types::git::{self, git};
 use benchclaim_types::{Digest, Hasher};
 use wildmatch::WildMatch;
@@ -26,6 +27,8 @@ pub(crate) struct Repository {
     folder: PathBuf,
     /// Patterns, from that folder, of the paths that do not count for a release.
     ignored: Vec<String>,
+    /// Paths, from that folder, that count in another way.
+    apart: Vec<String>,
     /// The tracked files, once they have been asked for.
     tracked: OnceLock<HashSet<PathBuf>>,
     /// Those of them that differ from the commit, once they have been asked for.
@@ -34,6 +37,24 @@ pub(crate) struct Repository {
 
 /// How every badge that `bench report` writes begins, and a part that no other picture has.
 const BADGE: [&str; 2] = ["<svg ", r#"<clipPath id="round">"#];
+
+/// The names of files and folders that hold documentation.
+const DOCUMENTS: [&str; 8] = [
+    "readme",
+    "changelog",
+    "changes",
+    "contributing",
+    "license",
+    "news",
+    "doc",
+    "docs",
+];
+/// The endings of source files that a compiler turns into a program, headers first.
+const COMPILED: [&str; 9] = ["h", "hpp", "c", "cc", "cpp", "go", "rs", "swift", "zig"];
+
+fn is_markdown(path: &Path) -> bool {
+    has_ending(path, &["md", "markdown"])
+}
 
 /// `path` with links followed in its folder only, so that it need not exist.
 fn real(path: &Path) -> Option<PathBuf> {
@@ -61,6 +82,7 @@ impl Repository {
             exempt: Vec::new(),
             folder: project.folder.clone(),
             ignored: Vec::new(),
+            apart: Vec::new(),
             tracked: OnceLock::new(),
             changed: OnceLock::new(),
         };
@@ -93,28 +115,49 @@ impl Repository {
             .iter()
             .filter_map(|path| real(path))
             .map(|path| relative(&self.folder, &path));
-        self.ignored.extend(patterns.iter().map(plain).chain(files));
+        self.apart.extend(files);
+        self.ignored.extend(patterns.iter().map(plain));
         self
     }
 
-    /// Whether a tracked `path` counts for a release. Markdown that a tool reads is among its pins.
-    fn counts(&self, path: &str) -> bool {
+    /// Whether a tracked `path` may be a part of an engine, whatever `[release] ignore` says.
+    /// Markdown that a tool reads is among its pins.
+    fn is_source(&self, path: &str) -> bool {
         let whole = self.top.join(path);
-        let ending = whole.extension().map(|ending| ending.to_ascii_lowercase());
-        let is = |wanted: &str| ending.as_ref().is_some_and(|ending| ending == wanted);
         let is_badge = || {
             let text = benchclaim_types::fs::read_text(&whole).unwrap_or_default();
             text.starts_with(BADGE[0]) && text.contains(BADGE[1])
         };
-        let own = relative(&self.folder, &whole);
-        let is_ignored = |pattern: &String| {
+        let is_prose = is_markdown(&whole) || (has_ending(&whole, &["svg"]) && is_badge());
+        !(self.is_exempt(path) || is_prose || self.apart.contains(&relative(&self.folder, &whole)))
+    }
+
+    fn is_ignored(&self, path: &str) -> bool {
+        let own = relative(&self.folder, &self.top.join(path));
+        self.ignored.iter().any(|pattern| {
             let pattern = WildMatch::new(pattern);
             Path::new(&own)
                 .ancestors()
                 .any(|part| pattern.matches(&part.to_string_lossy()))
-        };
-        let is_prose = is("md") || is("markdown") || (is("svg") && is_badge());
-        !(self.is_exempt(path) || is_prose || self.ignored.iter().any(is_ignored))
+        })
+    }
+
+    /// Whether a tracked `path` counts for a release.
+    fn counts(&self, path: &str) -> bool {
+        self.is_source(path) && !self.is_ignored(path)
+    }
+
+    /// Whether `path` is Markdown that may be a tool's data, since it is not plainly documentation.
+    fn may_be_read(&self, path: &str) -> bool {
+        let name = |part: &str| part.split('.').next().unwrap_or_default().to_lowercase();
+        let whole = self.top.join(path);
+        let quotes_a_claim =
+            || benchclaim_types::fs::read_text(&whole).is_ok_and(|it| it.contains("bench:claim"));
+        is_markdown(&whole)
+            && !path
+                .split('/')
+                .any(|part| DOCUMENTS.contains(&&*name(part)))
+            && !quotes_a_claim()
     }
 
     /// The digest of the tracked files that count, as they are in the working tree.
@@ -122,11 +165,12 @@ impl Repository {
         let index = self.git(&["ls-files", "--stage", "-z"])?;
         let entry = |entry: &'_ str| {
             let (about, path) = entry.split_once('\t')?;
-            Some((path.to_owned(), about.split(' ').nth(1)?.to_owned()))
+            let mode = if about.starts_with("100755") { "x" } else { "" };
+            Some((path.to_owned(), [mode, about.split(' ').nth(1)?].concat()))
         };
         let mut blobs: BTreeMap<_, _> = index.split('\0').filter_map(entry).collect();
         blobs.retain(|path, _| self.counts(path));
-        for path in self.changes(&[])? {
+        for path in self.changes(&[])?.into_iter().filter(|it| self.counts(it)) {
             let whole = self.top.join(&path);
             match whole.is_dir() {
                 true => blobs.insert(
@@ -144,7 +188,16 @@ impl Repository {
                     .unwrap_or_default(),
                 ),
                 false if whole.exists() => {
-                    blobs.insert(path.clone(), self.git(&["hash-object", "--", &path])?)
+                    let runs = benchclaim_exec::find_program(
+                        &whole.to_string_lossy(),
+                        &self.top,
+                        "".as_ref(),
+                    );
+                    let mode = if runs.is_some() { "x" } else { "" };
+                    blobs.insert(
+                        path.clone(),
+                        mode.to_owned() + &self.git(&["hash-object", "--", &path])?,
+                    )
                 }
                 false => blobs.remove(&path),
             };
@@ -153,7 +206,7 @@ impl Repository {
         Ok(Digest::of(lines.collect::<String>()))
     }
 
-    /// The files that count, and in which the working tree differs from the index or from a `commit`.
+    /// The files in which the working tree differs from the index or from a `commit`.
     fn changes(&self, commit: &[&str]) -> Result<Vec<String>, RunError> {
         let diff = [
             "-c",
@@ -165,15 +218,67 @@ impl Repository {
             "-z",
         ];
         let names = self.git(&[&diff, commit, &["--"]].concat())?;
-        let names = names
-            .split('\0')
-            .filter(|path| !path.is_empty() && self.counts(path));
-        Ok(names.map(Into::into).collect())
+        Ok(names.split_terminator('\0').map(Into::into).collect())
     }
 
-    /// The files that count and have changed since `commit`, if this clone has that commit.
+    /// The files that are `wanted` and have changed since `commit`, if this clone has that commit.
+    fn since(&self, commit: &str, wanted: impl Fn(&str) -> bool) -> Option<Vec<String>> {
+        let all = git::is_commit_id(commit).then(|| self.changes(&[commit]).ok())??;
+        Some(all.into_iter().filter(|path| wanted(path)).collect())
+    }
+
+    /// Those that count for a release.
     pub(crate) fn changes_since(&self, commit: &str) -> Option<Vec<String>> {
-        git::is_commit_id(commit).then(|| self.changes(&[commit]).ok())?
+        self.since(commit, |path| self.counts(path))
+    }
+
+    /// Those that a release must also mind where no trace shows which Markdown a tool reads.
+    pub(crate) fn unseen_changes_since(&self, commit: &str) -> Option<Vec<String>> {
+        self.since(commit, |path| {
+            self.may_be_read(path) && !self.is_ignored(path)
+        })
+    }
+
+    /// Those that may be a part of an engine that `is_traced` or not, by their whole paths. A change
+    /// cannot exempt its own files, so `[release] ignore` has no say.
+    pub(crate) fn source_changes_since(
+        &self,
+        commit: &str,
+        is_traced: bool,
+    ) -> Option<Vec<PathBuf>> {
+        let changed = self.since(commit, |it| {
+            self.is_source(it) || (!is_traced && self.may_be_read(it))
+        })?;
+        Some(changed.iter().map(|path| self.top.join(path)).collect())
+    }
+
+    /// The engine's program and a source file that is newer, if the program seems to be a stale build.
+    /// After a `setup`, only a header that the build has overlooked can be newer.
+    fn stale_build(&self, project: &Project, plan: &Plan) -> Option<Warning> {
+        let (engine, age) = (plan.engine()?, |path: &Path| {
+            path.metadata().ok()?.modified().ok()
+        });
+        let name = &engine.pins.as_ref()?.programs.first()?.path;
+        let program = project.locate(&engine.spec, name).canonicalize().ok()?;
+        let built =
+            age(&program).filter(|_| program.starts_with(&self.top) && !self.tracks(&program))?;
+        let endings = &COMPILED[..if engine.spec.setup.is_empty() {
+            COMPILED.len()
+        } else {
+            2
+        }];
+        let sources = self
+            .tracked
+            .get()?
+            .iter()
+            .filter(|it| has_ending(it, endings));
+        let newer = sources
+            .filter(|it| age(it) > Some(built))
+            .filter_map(|it| self.inside(it));
+        Some(Warning::Stale(
+            name.clone(),
+            newer.filter(|it| self.counts(it)).min()?,
+        ))
     }
 
     /// Whether git tracks the file at the whole `path`.
@@ -358,6 +463,7 @@ impl Repository {
         let dirty = (!dirt.is_empty()).then(|| Warning::Dirty(first_few(dirt)));
         Ok(dirty
             .into_iter()
+            .chain(self.stale_build(project, plan))
             .chain((!reachable).then_some(Warning::Unreachable))
             .collect())
     }

@@ -71,3 +71,45 @@ fn a_change_can_tighten_its_bounds_and_cannot_loosen_them() {
     ];
     assert_eq!(json!(bounds), json!([1.1, 60_000_000_000u64, 1.01]));
 }
+
+#[test]
+fn a_change_is_raced_if_it_hides_its_files_or_adds_to_a_folder_that_is_listed() {
+    let is_raced = |project: &Project| {
+        project.commit("a change");
+        let ran = project.claim(&["--baseline", "main", "--no-append", "--rounds", "1"]);
+        ran.tool(0)["rounds_ns"] != json!([])
+    };
+    let project = change(". ./lib.sh", &[("lib.sh", "cat $1")]);
+    project.write("lib.sh", "true; cat $1");
+    project.write(
+        "bench.toml",
+        project.read("bench.toml") + "[release]\nignore = ['*']",
+    );
+    assert!(is_raced(&project));
+
+    let project = change(
+        ". ./lib.sh",
+        &[("lib.sh", "true rules/*; cat $1"), ("rules/a", "")],
+    );
+    project.write("other/b", "");
+    assert!(!is_raced(&project));
+    project.write("rules/more/b", "");
+    assert!(is_raced(&project));
+}
+
+#[test]
+fn a_module_that_setup_installs_outside_is_not_compared_with_itself() {
+    let outside = Project::new();
+    let installed = outside.path("lib.sh").display().to_string();
+    let project = change(
+        ". ./run.sh",
+        &[("run.sh", &format!(". {installed}")), ("lib.sh", "cat $1")],
+    );
+    let setup = format!("setup = ['sh', '-c', 'sleep 0.1; cp lib.sh {installed}']");
+    project.write("bench.toml", project.read("bench.toml") + &setup);
+    project.commit("a setup");
+    project.git(&["branch", "-f", "main"]);
+    project.write("lib.sh", "true; cat $1");
+    project.commit("a change");
+    against_main(&project).exits(3).says("races itself");
+}

@@ -163,3 +163,35 @@ fn where_nothing_can_be_traced_a_claim_runs_and_says_what_was_not_seen() {
         .exits(0)
         .says("not seen");
 }
+
+#[test]
+#[ignore = "needs Docker"]
+fn results_that_are_kept_inside_a_container_are_state_and_a_temporary_file_is_not() {
+    for (script, speed) in [
+        (
+            "k=/tmp/${1##*/}; [ -f $k ] || cat $1 >$k; cat $k",
+            "skipped",
+        ),
+        ("cat $1 >/tmp/work; cat /tmp/work", "pass"),
+    ] {
+        let ran =
+            project(script, &[]).claim(&["--rounds", "1", "--container", "bench-test-busybox"]);
+        assert_eq!(ran.gates()[2], speed, "{script}");
+    }
+}
+
+#[test]
+fn work_that_goes_down_a_named_pipe_of_another_process_is_not_counted() {
+    let project = project("exec 3<>../pipe; cat $1", &[]);
+    project
+        .command("sh", &["-c", "mkfifo ../pipe; sleep 0.1"])
+        .status()
+        .unwrap();
+    assert_eq!(project.claim(&ONCE).gates()[3], "skipped");
+    configure(
+        &project,
+        "exec 3<>../pipe",
+        "mkfifo ../own; exec 3<>../own; rm ../own",
+    );
+    assert_eq!(project.claim(&ONCE).gates()[3], "pass");
+}

@@ -211,3 +211,85 @@ fn python_names_its_packages_and_is_not_troubled_by_bytecode_threads_or_temporar
     project.write("site-packages/fancy.py", "B = 2");
     blocks(&project, "site-packages/fancy.py");
 }
+
+#[test]
+fn a_link_that_is_pointed_at_another_file_blocks() {
+    for (script, link, good, bad) in [
+        (". m/latest", "m/latest", "1/tool", "2/tool"),
+        (". m/2/../now/tool", "m/now", "1", "2"),
+        ("m/now/tool $1", "m/now", "1", "2"),
+    ] {
+        let files = [
+            (".gitignore", "m"),
+            ("m/1/tool", "#!/bin/sh\ncat $1"),
+            ("m/2/tool", "garbage"),
+        ];
+        let project = project(script, &files);
+        let point = |to| project.command("ln", &["-sfn", to, link]).status().unwrap();
+        project
+            .command("chmod", &["+x", "m/1/tool"])
+            .status()
+            .unwrap();
+        point(good);
+        project.claim(&ONCE).exits(0);
+        goes(&project);
+        point(bad);
+        blocks(&project, link);
+    }
+}
+
+#[test]
+fn a_tracked_file_that_was_read_counts_by_source_too_and_so_does_its_mode() {
+    let project = project(". ./prompt.md", &[("prompt.md", "cat $1"), ("run.sh", "")]);
+    project.claim(&ONCE).exits(0);
+    project.bench(&["gate", "--by-source"]).exits(0);
+    project.write("prompt.md", "echo garbage");
+    project.commit("a change");
+    project
+        .bench(&["gate", "--by-source"])
+        .exits(1)
+        .says("prompt.md");
+    project.write("prompt.md", "cat $1");
+    goes(&project);
+    project
+        .command("chmod", &["+x", "run.sh"])
+        .status()
+        .unwrap();
+    blocks(&project, "run.sh");
+}
+
+#[test]
+fn an_engine_that_cannot_be_traced_is_held_to_the_files_that_it_names_and_to_markdown() {
+    let script =
+        "grep -q 'TracerPid:.0' /proc/$$/status || { echo ptrace >&2; exit 1; }; sed -f m.sed $1";
+    let files = [
+        (".gitignore", "m.sed"),
+        ("m.sed", "s/x/y/"),
+        ("prompt.md", ""),
+        ("README.md", ""),
+    ];
+    let project = project(script, &files);
+    let ran = project.claim(&ONCE).exits(0);
+    assert!(ran.tool(0)["conduct"]["untraced"].is_string());
+    project.write("README.md", "It holds.");
+    goes(&project);
+    for name in ["prompt.md", "m.sed"] {
+        let before = project.read(name);
+        project.write(name, "changed");
+        blocks(&project, name);
+        project.write(name, before);
+    }
+}
+
+#[test]
+fn a_program_that_is_older_than_its_source_is_called_stale() {
+    let engine = "[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = ['./built']\n";
+    let project = Project::with_corpus(1, engine);
+    project.write(".gitignore", "built");
+    project.write("main.c", "");
+    project.commit("the source");
+    std::fs::copy("/bin/cat", project.path("built")).unwrap();
+    assert!(!project.claim(&ONCE).stderr.contains("stale"));
+    project.write("main.c", "changed");
+    project.claim(&ONCE).says("./built is older than main.c");
+}

@@ -119,7 +119,8 @@ pub(super) fn watched(tracing: Tracing) -> impl Iterator<Item = c_long> {
 /// A call that has begun, and what follows if it succeeds.
 pub(super) enum Pending {
     /// The result is a descriptor, whose file is used in this way.
-    Open(Access),
+    /// The descriptor of a folder and the address of a path say how it was named, if it was.
+    Open(Access, Option<(i32, u64)>),
     /// These facts hold.
     Facts(Vec<Fact>),
     /// The socket has an address, which the kernel may have chosen.
@@ -171,7 +172,7 @@ impl Pending {
     /// Whether the call may make or change a file.
     pub(super) fn writes(&self) -> bool {
         match self {
-            Self::Open(access) => access.written,
+            Self::Open(access, _) => access.written,
             Self::Facts(facts) => matches!(facts.first(), Some(Fact::Named { .. })),
             Self::Bind(_) | Self::Connect(..) => false,
         }
@@ -186,10 +187,19 @@ impl Pending {
                 }
             }
             _ if result < 0 => {}
-            Self::Open(access) => {
+            Self::Open(access, name) => {
                 let found = Found::behind(&tracee.descriptor(result as i32))?;
                 match found.kind {
-                    Kind::File => facts.push(Fact::Used(found.path.into(), access)),
+                    Kind::File => {
+                        // Most files are the system's, and are spared the reading of their names.
+                        let is_ours = !found.path.starts_with("/usr/lib");
+                        if let Some((folder, address)) = name.filter(|_| access.read && is_ours) {
+                            let path = tracee.text(address)?;
+                            facts.extend(tracee.reached(folder, &path, &found.path));
+                        }
+                        facts.push(Fact::Used(found.path.into(), access));
+                    }
+                    Kind::Folder => facts.push(Fact::OpenedFolder(found.path.into())),
                     Kind::Device => facts.push(Fact::OpenedDevice(found.path.into())),
                     _ => {}
                 }
@@ -220,12 +230,17 @@ impl Arguments {
         })
     }
 
-    /// The descriptor that a path is relative to, and the path.
-    fn path(&self, name: Name) -> io::Result<(i32, PathBuf)> {
-        let (folder, address) = match name {
+    /// The descriptor that a path is relative to, and the path's address.
+    fn place_of(&self, name: Name) -> (i32, u64) {
+        match name {
             Plain(index) => (AT_FDCWD, self.values[index]),
             At(index) => (self.values[index] as i32, self.values[index + 1]),
-        };
+        }
+    }
+
+    /// The same descriptor, and the path.
+    fn path(&self, name: Name) -> io::Result<(i32, PathBuf)> {
+        let (folder, address) = self.place_of(name);
         Ok((folder, self.tracee.text(address)?))
     }
 
@@ -238,7 +253,7 @@ impl Arguments {
         let flags = self.flags(flags)?;
         let has = |flag| flags & flag != 0;
         // A descriptor of a mere path gives no content, and nor does a new file that has no name.
-        if has(libc::O_PATH) || has(libc::O_DIRECTORY) {
+        if has(libc::O_PATH) || flags & libc::O_TMPFILE == libc::O_TMPFILE {
             return Ok(None);
         }
         let mode = flags & (libc::O_WRONLY | libc::O_RDWR);
@@ -247,12 +262,16 @@ impl Arguments {
             Some(name) if has(libc::O_CREAT) => has(libc::O_EXCL) || !self.route(name)?.exists(),
             _ => false,
         };
-        Ok(Some(Pending::Open(Access {
+        let access = Access {
             read: mode != libc::O_WRONLY && !is_fresh,
             written: mode != libc::O_RDONLY || is_fresh,
             replaced: is_fresh,
             probed: false,
-        })))
+        };
+        Ok(Some(Pending::Open(
+            access,
+            name.map(|it| self.place_of(it)),
+        )))
     }
 
     /// A call that uses a file and does not open it. An empty path stands for the descriptor itself.

@@ -20,6 +20,9 @@ pub(in crate::platform) enum Fact {
     },
     /// It used a regular file in this way, whatever the job had done to that file before.
     Used(OsString, Access),
+    /// It reached the file with the second path by way of the first.
+    Reached(OsString, OsString),
+    OpenedFolder(OsString),
     OpenedDevice(OsString),
     /// It renamed or linked something.
     Named {
@@ -38,6 +41,7 @@ pub(in crate::platform) enum Kind {
     /// A regular file that never had a name, such as a memfd.
     Nameless,
     Folder,
+    /// A device or a named pipe.
     Device,
     Socket,
     Other,

@@ -42,6 +42,8 @@ impl Journal {
                 });
             }
             Fact::Used(path, access) => self.used(path.into(), access),
+            Fact::Reached(route, path) => self.trace.routes.extend([(route.into(), path.into())]),
+            Fact::OpenedFolder(path) => self.trace.folders.extend([path.into()]),
             Fact::OpenedDevice(path) => self.trace.devices.extend([path.into()]),
             Fact::Named { from, to, kind } => self.named(from.into(), to.into(), kind),
             Fact::Bound(endpoint) => self.bound.extend([endpoint]),

@@ -134,7 +134,9 @@ impl Tracer {
             }
             (libc::PTRACE_EVENT_EXEC, _) => {
                 let (at, is_first_process) = (self.began.elapsed().into(), thread == self.first);
-                let started = programs::started(tracee)?.into_iter();
+                let started = programs::started(tracee)?;
+                self.facts.extend(programs::reached(tracee, &started));
+                let started = started.into_iter();
                 self.facts.extend(started.map(|(path, name)| Fact::Started {
                     path: path.into(),
                     name,

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use super::fact::Kind;
+use super::fact::{Fact, Kind};
 use super::tracee::{Found, Tracee};
 
 /// The kernel follows no more `#!` lines than this, and reads no more of each than [`LINE_BYTES`].
@@ -32,6 +32,12 @@ pub(super) fn started(tracee: Tracee) -> io::Result<Vec<(PathBuf, String)>> {
     chain.push((program, name));
     let files = chain.into_iter().filter(|(it, _)| it.kind == Kind::File);
     Ok(files.map(|(found, name)| (found.path, name)).collect())
+}
+
+/// The way by which the first of the `started` files was reached, if that is not its own path.
+pub(super) fn reached(tracee: Tracee, started: &[(PathBuf, String)]) -> Option<Fact> {
+    let called = called_as(tracee).ok()??;
+    tracee.reached(libc::AT_FDCWD, &called, &started.first()?.0)
 }
 
 fn last_part(path: &Path) -> String {

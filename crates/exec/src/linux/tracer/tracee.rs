@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use rustix::fs::{Mode, OFlags};
 
-use super::fact::Kind;
+use super::fact::{Fact, Kind};
 
 /// These paths lead elsewhere for each process. Beside each is its place in a thread's folder in `/proc`.
 const PERSONAL: [(&str, &str); 6] = [
@@ -78,6 +78,18 @@ impl Tracee {
             base.join(rest)
         }
     }
+
+    /// The fact that `path`, from the descriptor `folder`, led to `file`, unless it is that file's own path.
+    pub(super) fn reached(self, folder: i32, path: &Path, file: &Path) -> Option<Fact> {
+        let whole = match path.is_absolute() {
+            true => path.to_owned(),
+            false => fs::read_link(self.route(folder, "".as_ref()))
+                .ok()?
+                .join(path),
+        };
+        let is_own = whole == file || whole.starts_with("/proc") || whole.starts_with("/dev");
+        (!is_own).then(|| Fact::Reached(whole.into(), file.into()))
+    }
 }
 
 impl Found {
@@ -89,7 +101,9 @@ impl Found {
             _ if !path.is_absolute() => Kind::Other,
             kind if kind.is_file() => Kind::File,
             kind if kind.is_dir() => Kind::Folder,
-            kind if kind.is_char_device() || kind.is_block_device() => Kind::Device,
+            kind if kind.is_char_device() || kind.is_block_device() || kind.is_fifo() => {
+                Kind::Device
+            }
             kind if kind.is_socket() => Kind::Socket,
             _ => Kind::Other,
         };

@@ -37,6 +37,7 @@ impl Runner<'_> {
         };
         let order = Order {
             log: &ready.log,
+            prepared: Some(ready.began),
             public: ready.public,
             repository: ready.repository.as_ref(),
             answers: None,

@@ -12,8 +12,9 @@ use benchclaim_types::fs;
 use crate::base::RunError;
 use crate::site::used::Mark;
 
-/// The folders and endings of the caches in which runtimes keep compiled code. They hold no results.
-const BYTECODE: [&str; 8] = [
+/// The folders and endings of the caches in which runtimes keep compiled code, and of the notes that
+/// ONNX Runtime keeps for its telemetry. They hold no results.
+const BYTECODE: [&str; 10] = [
     "/__pycache__/",
     ".pyc",
     "/node-compile-cache",
@@ -22,6 +23,8 @@ const BYTECODE: [&str; 8] = [
     "/guile/ccache/",
     ".jsa",
     "/hsperfdata_",
+    "/Microsoft/DeveloperTools/",
+    "tmp/.ses",
 ];
 
 pub(super) fn is_bytecode(path: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Hashing the files that a tool read, and telling what each is to it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -9,9 +9,10 @@ use benchclaim_exec::{Access, Trace};
 use rayon::prelude::*;
 
 use super::leftovers::is_bytecode;
-use super::reading::Watch;
+use super::reading::{CLOCK_LAG, Watch, was_changed_since};
 use super::sight::{Sight, Used};
 use crate::base::RunError;
+use crate::site::packages::python_source;
 use crate::site::used::is_system;
 
 /// The names, less any version, of programs that only run what they are given.
@@ -24,6 +25,40 @@ const CODE: [&str; 14] = [
     "cfg", "cjs", "class", "jar", "js", "jsa", "mjs", "pl", "pm", "pth", "py", "rb", "sh", "so",
 ];
 
+/// The programs that choose among installed runtimes. Their own scripts are no engine.
+const VERSION_MANAGERS: [&str; 8] = [
+    "asdf", "goenv", "jenv", "mise", "nodenv", "pyenv", "rbenv", "volta",
+];
+
+/// Whether `path` is named like code or its settings.
+pub(super) fn is_code(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|ending| CODE.contains(&ending))
+}
+
+/// Whether `path` is a version manager's own, and not in something that it has installed.
+fn is_a_managers(path: &Path) -> bool {
+    let has = |names: &[&str]| {
+        let mut parts = path.iter().filter_map(|part| part.to_str());
+        parts.any(|part| names.contains(&part.trim_start_matches('.')))
+    };
+    has(&VERSION_MANAGERS) && !has(&["versions", "installs"])
+}
+
+/// `route` with no `..` in it, and its other links as they are.
+fn straightened(route: &Path) -> Option<PathBuf> {
+    let climb = route.ancestors().find(|part| part.ends_with(".."));
+    match climb {
+        Some(climb) => Some(
+            climb
+                .canonicalize()
+                .ok()?
+                .join(route.strip_prefix(climb).ok()?),
+        ),
+        None => Some(route.components().collect()),
+    }
+}
+
 /// Whether a file is not text, and so is something that a build made.
 fn is_binary(path: &Path) -> bool {
     use std::io::Read;
@@ -33,6 +68,29 @@ fn is_binary(path: &Path) -> bool {
 }
 
 impl Watch<'_> {
+    /// The files that the words of `spec`'s command name, and that this run has not written. They
+    /// stand in for a trace.
+    pub(super) fn named(&self, spec: &Spec) -> Vec<(PathBuf, Access)> {
+        let parts = |c: char| c.is_whitespace() || "=,;<'\"".contains(c);
+        let arguments = spec.command.iter().skip(1).chain(spec.env.values());
+        let words = arguments.flat_map(|whole| whole.split(parts).chain([&**whole]));
+        let paths = words.filter_map(|word| {
+            self.site
+                .context
+                .project
+                .locate(spec, word)
+                .canonicalize()
+                .ok()
+        });
+        let files: BTreeSet<_> = paths
+            .filter(|it| it.is_file() && !was_changed_since(it, self.began + CLOCK_LAG))
+            .collect();
+        files
+            .into_iter()
+            .map(|path| (path, Access::default()))
+            .collect()
+    }
+
     /// Hashes and sorts the files that `spec` has `read`.
     pub(super) fn pin(
         &mut self,
@@ -71,6 +129,15 @@ impl Watch<'_> {
             .iter()
             .map(|it| (&it.path, &*it.name))
             .collect();
+        // A link may be pointed elsewhere, so a file is also pinned under each name that it was opened by.
+        let mut routes = HashMap::<PathBuf, Vec<PathBuf>>::new();
+        for (route, path) in &trace.routes {
+            let source = |path: &Path| python_source(path).unwrap_or(path.to_owned());
+            let (route, path) = (straightened(route).map(|it| source(&it)), source(path));
+            let is_portable = |route: &PathBuf| route.starts_with(top) || !path.starts_with(top);
+            let route = route.filter(|route| *route != path && is_portable(route));
+            routes.entry(path).or_default().extend(route);
+        }
         let (now, mut unbuilt) = (SystemTime::now(), Vec::new());
         for (path, (mark, sha256, size)) in hashed {
             let (is_own, installed) = (path.starts_with(top), self.packages.of(path));
@@ -82,6 +149,8 @@ impl Watch<'_> {
                 (Some(_), None) => UsedAs::Program,
                 _ if installed.is_some() => UsedAs::Package,
                 _ if is_system(path) && !is_own => UsedAs::System,
+                // It names the folder that it was made in, and the interpreter is pinned itself.
+                _ if path.ends_with("pyvenv.cfg") => UsedAs::System,
                 _ => UsedAs::File,
             };
             let is_runtime = |name: &str| {
@@ -89,11 +158,6 @@ impl Watch<'_> {
             };
             let is_tracked =
                 is_own && (spec.at.is_some() || self.repository.is_some_and(|it| it.tracks(path)));
-            let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_code = file_name
-                .split('.')
-                .skip(1)
-                .any(|ending| CODE.contains(&ending));
             let file = UsedFile {
                 used_as,
                 path: command.map_or_else(|| project.name_of(spec, top, path), Into::into),
@@ -110,14 +174,34 @@ impl Watch<'_> {
             }
             sight.reads_today |=
                 spec.at.is_some() && !is_own && self.repository.is_some_and(|it| it.tracks(path));
-            sight.used.push(Used {
+            let is_engine_like = |name| !is_runtime(name) && !is_a_managers(path);
+            let was_set_up =
+                !spec.setup.is_empty() && was_changed_since(path, self.prepared + CLOCK_LAG);
+            let used = Used {
                 file,
                 mark: Some(mark),
                 is_installed: !is_own
-                    && (name.is_some_and(|name| !is_system(path) && !is_runtime(name))
+                    && (was_set_up
+                        || name.is_some_and(|name| !is_system(path) && is_engine_like(name))
                         || installed.as_ref().is_some_and(|it| it.is_local)),
-                is_loose: used_as == UsedAs::File && !is_tracked && !is_code && !is_declared(path),
-            });
+                is_loose: used_as == UsedAs::File
+                    && !is_tracked
+                    && !is_code(path)
+                    && !is_declared(path),
+            };
+            let is_by_path = !matches!(used_as, UsedAs::System | UsedAs::Command);
+            for route in routes
+                .get(path)
+                .into_iter()
+                .flatten()
+                .filter(|_| is_by_path)
+            {
+                let mut twin = used.clone();
+                twin.file.path = project.name_of(spec, top, route);
+                twin.is_loose = false;
+                sight.used.push(twin);
+            }
+            sight.used.push(used);
             sight.packages.extend(installed.map(|it| it.package));
         }
         if let Some(repository) = self.repository {

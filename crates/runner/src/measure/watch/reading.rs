@@ -1,6 +1,7 @@
 //! From the trace of a pass to what it shows.
 
 use std::collections::BTreeSet;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -9,17 +10,19 @@ use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::{Access, Trace, Tracing};
 
 use super::leftovers::{Leftovers, is_bytecode};
+use super::pinning::is_code;
 use super::sight::Sight;
 use super::traces::Traces;
 use super::wrapper::wrapper;
 use crate::base::RunError;
+use crate::base::paths::relative;
 use crate::site::Site;
 use crate::site::packages::{Packages, python_source};
 use crate::site::source::Repository;
 use crate::site::used::{Hashes, Mark};
 
 /// A file's times come from a coarser clock than the system's.
-const CLOCK_LAG: Duration = Duration::from_millis(20);
+pub(super) const CLOCK_LAG: Duration = Duration::from_millis(20);
 /// The system's own services, which look up names and take logs, and do no tool's work.
 const SERVICES: [&str; 7] = [
     "/nscd/",
@@ -56,13 +59,17 @@ pub(crate) struct Watch<'a> {
     pub(super) corpus: &'a Corpus,
     pub(super) clips: &'a [&'a Clip],
     pub(super) scratch: PathBuf,
+    /// When the setup commands began.
+    pub(super) prepared: SystemTime,
     pub(super) began: SystemTime,
     pub(super) hashes: Hashes,
     pub(super) packages: Packages,
     pub(super) leftovers: Leftovers,
+    /// The files that tools have written in their containers, where the harness cannot look.
+    in_image: BTreeSet<PathBuf>,
 }
 
-fn was_changed_since(path: &Path, time: SystemTime) -> bool {
+pub(super) fn was_changed_since(path: &Path, time: SystemTime) -> bool {
     path.metadata().is_ok_and(|found| {
         let (_, seconds, nanos) = benchclaim_exec::change_mark(&found);
         found.is_file()
@@ -76,6 +83,7 @@ impl<'a> Watch<'a> {
         repository: Option<&'a Repository>,
         corpus: &'a Corpus,
         clips: &'a [&'a Clip],
+        prepared: Option<SystemTime>,
     ) -> Result<Self, RunError> {
         Ok(Self {
             site,
@@ -83,7 +91,9 @@ impl<'a> Watch<'a> {
             corpus,
             clips,
             scratch: site.scratch()?,
+            prepared: prepared.unwrap_or_else(SystemTime::now),
             began: SystemTime::now(),
+            in_image: BTreeSet::new(),
             hashes: Hashes::default(),
             packages: Packages::default(),
             leftovers: Leftovers::open(site.context.ledger),
@@ -92,7 +102,7 @@ impl<'a> Watch<'a> {
 
     /// How closely a pass must be traced. A file that was left behind can be used by its mere presence.
     pub(crate) fn tracing(&self) -> Tracing {
-        if self.leftovers.is_empty() {
+        if self.leftovers.is_empty() && self.in_image.is_empty() {
             Tracing::Opens
         } else {
             Tracing::Probes
@@ -122,16 +132,20 @@ impl<'a> Watch<'a> {
 
     /// Writes down the leftovers as they are now, with `more` of them.
     pub(crate) fn remember(&mut self, more: &BTreeSet<PathBuf>) -> Result<(), RunError> {
+        if self.site.venue.is_container() {
+            self.in_image.extend(more.iter().cloned());
+            return Ok(());
+        }
         self.leftovers.add(more.iter().map(PathBuf::as_path))
     }
 
-    /// The files that the traced pass changed, and that outlive it.
+    /// The files that the traced pass changed, and that outlive it. In a container any of them may.
     pub(crate) fn lasting(&self, trace: &Trace, began: SystemTime) -> BTreeSet<PathBuf> {
         let lasts = |(path, access): &(&PathBuf, &Access)| {
             access.written
                 && !path.starts_with(&self.scratch)
                 && !is_bytecode(path)
-                && was_changed_since(path, began)
+                && (self.site.venue.is_container() || was_changed_since(path, began))
         };
         trace
             .files
@@ -167,6 +181,7 @@ impl<'a> Watch<'a> {
         let mut found = Sight::default();
         found.conduct.untraced = traces.hindrance;
         let Some(trace) = traces.whole else {
+            self.pin(spec, &Trace::default(), &self.named(spec), &mut found)?;
             return Ok(found);
         };
         found.is_traced = true;
@@ -182,13 +197,17 @@ impl<'a> Watch<'a> {
             let is_encoders = watched == Watched::Decoder
                 && path.starts_with(&caches)
                 && !path.starts_with(caches.join("other"));
-            let is_left = (self.leftovers.has(path) || lasting.contains(*path))
+            let is_left = (self.leftovers.has(path)
+                || self.in_image.contains(*path)
+                || lasting.contains(*path))
                 && !declared.iter().any(|it| path.starts_with(it));
             // An empty file that is opened is a lock, and one that is looked at and then rewritten is an output.
-            let is_used = || {
-                (access.read && Mark::of(path).is_some_and(|mark| mark.size > 0))
-                    || (access.probed && !access.written)
+            let holds_something = || match self.site.venue.is_container() && !is_encoders {
+                true => path.extension().is_none_or(|ending| ending != "lock"),
+                false => Mark::of(path).is_some_and(|mark| mark.size > 0),
             };
+            let is_used =
+                || (access.read && holds_something()) || (access.probed && !access.written);
             // Some languages open a log for reading too, and never read it.
             let is_log = access.written && path.extension().is_some_and(|ending| ending == "log");
             (is_encoders || (is_left && !is_log)) && is_used()
@@ -222,10 +241,29 @@ impl<'a> Watch<'a> {
             .iter()
             .map(|path| path.to_string_lossy().into_owned());
         let gpus = devices.filter(|name| GPUS.iter().any(|gpu| name.starts_with(gpu)));
+        // Another process must be at the far end of a named pipe that is older than this run.
+        let is_old_pipe = |path: &&PathBuf| {
+            let is_old =
+                |found: Metadata| found.created().is_ok_and(|it| it + CLOCK_LAG < self.began);
+            !path.starts_with("/dev") && path.metadata().is_ok_and(is_old)
+        };
+        let pipes = trace.devices.iter().filter(is_old_pipe);
         let project = self.site.context.project;
+        let (top, own) = (project.of(spec).top(), &project.of(spec).folder);
+        // An interpreter lists the folders that it finds modules in.
+        let has_modules = |folder: &Path| {
+            read.iter()
+                .any(|(it, _)| it.parent() == Some(folder) && is_code(it))
+        };
+        let listed = trace
+            .folders
+            .iter()
+            .filter(|it| it.starts_with(top) && !has_modules(it));
+        found.listed = listed.map(|folder| relative(own, folder)).collect();
         found.conduct.outside = servers
             .map(|name| server_name(&project.scrub(spec, name)))
             .chain(gpus)
+            .chain(pipes.map(|path| self.name(spec, path)))
             .collect();
         found.conduct.wrapper = traces
             .first

@@ -36,6 +36,8 @@ pub(crate) struct Sight {
     pub(crate) conduct: Conduct,
     /// The files that make the tree dirty.
     pub(crate) untracked: BTreeSet<String>,
+    /// The folders of the project that it listed.
+    pub(crate) listed: BTreeSet<String>,
     /// Whether it changed a file that outlived the pass.
     pub(crate) leaves_files: bool,
     /// Whether a baseline read tracked files of today's project.
@@ -67,6 +69,7 @@ impl Sight {
         });
         self.packages.extend(other.packages);
         self.untracked.extend(other.untracked);
+        self.listed.extend(other.listed);
         self.is_traced |= other.is_traced;
         self.leaves_files |= other.leaves_files;
         self.reads_today |= other.reads_today;
