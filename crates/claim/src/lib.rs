@@ -37,6 +37,8 @@ mod ffai;
 mod history;
 mod import;
 mod plan;
+#[doc(hidden)]
+pub mod race;
 mod record;
 mod rejudge;
 mod release;

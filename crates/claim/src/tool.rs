@@ -47,6 +47,21 @@ pub struct Spec {
     /// What turns its output back into the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decode_command: Option<Vec<String>>,
+    /// The folder in which its command runs, if that is not the project's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// Whether each run gets a fresh copy of the input, and what it leaves there is its output.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub writes_input: bool,
+    /// What runs untimed before each run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub prepare: Option<Vec<String>>,
+    /// What runs untimed after each run, and prints what is compared in place of the output.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub check_command: Option<Vec<String>>,
+    /// The statuses that are no failure, if they are others than 0 alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub exit_codes: Option<Vec<u8>>,
     /// What prints its version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version_command: Option<Vec<String>>,
@@ -99,6 +114,8 @@ impl Spec {
         let commands = [
             Some(&mut self.command),
             self.decode_command.as_mut(),
+            self.prepare.as_mut(),
+            self.check_command.as_mut(),
             self.version_command.as_mut(),
         ];
         commands
@@ -107,24 +124,32 @@ impl Spec {
             .chain(&mut self.setup)
             .flatten()
             .chain(self.env.values_mut())
+            .chain(&mut self.cwd)
+    }
+
+    /// The commands that work on its clips and outputs. A model has none.
+    #[doc(hidden)]
+    pub fn commands(&self) -> impl Iterator<Item = &Vec<String>> {
+        let own = Some(&self.command).filter(|command| !command.is_empty());
+        let others = [&self.decode_command, &self.prepare, &self.check_command];
+        own.into_iter().chain(others.into_iter().flatten())
+    }
+
+    /// Whether a run that exits with `status` has done its work.
+    #[doc(hidden)]
+    pub fn accepts(&self, status: i32) -> bool {
+        let codes = self.exit_codes.as_deref().unwrap_or(&[0]);
+        u8::try_from(status).is_ok_and(|status| codes.contains(&status))
     }
 
     /// Whether it does what `other` does. Its name is no part of that, so a new name is no new tool.
     #[doc(hidden)]
     pub fn has_work_of(&self, other: &Self) -> bool {
-        (
-            self.drive,
-            &self.command,
-            &self.decode_command,
-            &self.env,
-            &self.settings,
-        ) == (
-            other.drive,
-            &other.command,
-            &other.decode_command,
-            &other.env,
-            &other.settings,
-        )
+        (self.drive, self.writes_input) == (other.drive, other.writes_input)
+            && (&self.command, &self.decode_command) == (&other.command, &other.decode_command)
+            && (&self.prepare, &self.check_command) == (&other.prepare, &other.check_command)
+            && (&self.cwd, &self.exit_codes) == (&other.cwd, &other.exit_codes)
+            && (&self.env, &self.settings) == (&other.env, &other.settings)
     }
 
     /// Whether it is a stand-in for a model, which tests the harness and nothing else.

@@ -108,3 +108,15 @@ pub fn given<const N: usize>(flags: [(&str, Option<Value>); N]) -> Options {
         .filter_map(|(key, value)| Some((key.to_owned(), value?)))
         .collect()
 }
+
+/// Takes the name of a corpus.
+pub fn corpus_name(name: &str) -> Result<String, &'static str> {
+    if name.trim().is_empty()
+        || name.starts_with('.')
+        || name.contains(['/', '\\'])
+        || name.contains(char::is_control)
+    {
+        return Err("a name is also a file's name: use no slash, and no dot at the start");
+    }
+    Ok(name.to_owned())
+}

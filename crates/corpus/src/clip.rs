@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use benchclaim_types::{Digest, text};
+use benchclaim_types::{Digest, schemars, text};
 use serde::{Deserialize, Serialize};
 
 use crate::Map;
@@ -63,6 +63,29 @@ impl FromStr for Split {
     }
 }
 
+/// How much of a folder is pinned and staged, where that is more than its files.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Tree {
+    /// Links, modes and empty folders count. Each `.git` is an empty folder, by which tools know to read `.gitignore`.
+    AsIs,
+    /// What the folders called `.git` hold counts too.
+    WithGit,
+}
+
+impl Tree {
+    /// The name used in manifests.
+    pub(crate) fn as_str(self) -> &'static str {
+        match self {
+            Self::AsIs => "as-is",
+            Self::WithGit => "with-git",
+        }
+    }
+}
+
 /// Pinned bytes: a file, a stretch of a file, or a folder.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Blob {
@@ -72,11 +95,28 @@ pub struct Blob {
     pub sha256: Digest,
     /// The offset and length of a clip that is packed in a larger file.
     pub range: Option<(u64, u64)>,
+    /// Set for a folder that is pinned as it is. Its hash is then that of its listing.
+    pub tree: Option<Tree>,
 }
 
 impl Blob {
     /// Stands for the hash of a truth whose manifest gives none.
     pub(crate) const UNPINNED: Digest = Digest([0; 32]);
+
+    /// The input of a clip that has none.
+    pub fn nothing() -> Self {
+        Self {
+            path: String::new(),
+            sha256: Digest::of("bench no input 1"),
+            range: None,
+            tree: None,
+        }
+    }
+
+    /// Whether this stands for no input at all.
+    pub fn is_nothing(&self) -> bool {
+        self.path.is_empty()
+    }
 
     /// Whether the hash is known. Only a truth's may not be.
     pub(crate) fn is_pinned(&self) -> bool {
@@ -113,9 +153,10 @@ pub struct Clip {
 }
 
 impl Clip {
-    /// The input, then the truth if there is one.
+    /// The input and then the truth, of which either may be lacking.
     pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        std::iter::once(&self.input).chain(&self.truth)
+        let input = Some(&self.input).filter(|input| !input.is_nothing());
+        input.into_iter().chain(&self.truth)
     }
 
     /// Two clips with the same content are the same question.

@@ -8,6 +8,7 @@ use benchclaim_types::Digest;
 use benchclaim_types::fs::remove;
 
 use crate::root::{self, Member, Reader, Root, folder_digest};
+use crate::{Tree, tree};
 
 /// Copies a file, and gives its hash and size.
 pub(crate) fn file(
@@ -56,8 +57,11 @@ pub(crate) fn pass_on_executable(mode: u32, copy: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Copies a folder that is in no corpus, following its links.
-pub(crate) fn tree(from: &Path, dest: &Path) -> io::Result<()> {
+/// Copies a folder that is in no corpus: as it is if it is a `tree`, and otherwise following its links.
+pub(crate) fn whole(from: &Path, tree: Option<Tree>, dest: &Path) -> io::Result<()> {
+    if let Some(tree) = tree {
+        return tree::copy(from, tree, dest).map(drop);
+    }
     let members = root::members(from, |_| io::Result::Ok(()))?;
     folder(&mut Root::at(from).reader(), &members, dest).map(drop)
 }

@@ -13,8 +13,8 @@ use rayon::prelude::*;
 use crate::drift::shown;
 use crate::root::{Opened, Reader, Root};
 use crate::{
-    Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, copy,
-    verify,
+    Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, Tree,
+    copy, tree, verify,
 };
 
 /// A manifest, and the folder that holds its files.
@@ -189,6 +189,9 @@ impl Corpus {
     ///
     /// Whatever was at `dest` is removed first. A copy with the wrong hash is not kept.
     pub fn copy_to(&self, blob: &Blob, dest: &Path) -> Result<Bytes, CorpusError> {
+        if blob.tree.is_some() {
+            return self.copy_tree_to(blob, dest).map(|(size, _)| size);
+        }
         let mut reader = self.root.reader();
         let (found, size) = match reader.open_range(&blob.path, blob.range) {
             Ok(file) => copy::file(&mut reader, file, dest),
@@ -204,6 +207,32 @@ impl Corpus {
         self.expect(blob, found)
             .inspect_err(|_| drop(benchclaim_types::fs::remove(dest)))?;
         Ok(Bytes(size))
+    }
+
+    /// As [`Corpus::copy_to`] for a [`Tree`](crate::Tree). No link of the copy leads out of it, and
+    /// this also gives the names of those that would have, which now lead nowhere.
+    #[doc(hidden)]
+    pub fn copy_tree_to(
+        &self,
+        blob: &Blob,
+        dest: &Path,
+    ) -> Result<(Bytes, Vec<PathBuf>), CorpusError> {
+        let from = self.root.confine(&self.locate(blob));
+        let from = from.map_err(self.changed(blob))?;
+        let kind = blob.tree.unwrap_or(Tree::AsIs);
+        let copy = || {
+            benchclaim_types::fs::remove(dest)?;
+            let size = tree::copy(&from, kind, dest)?;
+            Ok((
+                size,
+                tree::digest(dest, kind)?,
+                tree::close_links(&from, dest)?,
+            ))
+        };
+        let (size, found, cut) = copy().map_err(CorpusError::io(dest))?;
+        self.expect(blob, found)
+            .inspect_err(|_| drop(benchclaim_types::fs::remove(dest)))?;
+        Ok((size, cut))
     }
 
     fn expect(&self, blob: &Blob, found: Digest) -> Result<(), CorpusError> {
@@ -281,7 +310,7 @@ fn parent(blob: &Blob) -> &str {
 /// The hash that a blob's bytes have on disk.
 pub(crate) fn hash_now(reader: &mut Reader<'_>, blob: &Blob) -> Result<Digest, Change> {
     let Some((_, length)) = blob.range else {
-        return reader.hash(&blob.path);
+        return reader.hash(&blob.path, blob.tree);
     };
     let stretch = reader.open_range(&blob.path, blob.range)?;
     if stretch.limit() < length {

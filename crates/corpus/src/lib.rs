@@ -48,9 +48,11 @@ mod progress;
 
 mod root;
 mod source;
+#[doc(hidden)]
+pub mod tree;
 mod verify;
 
-pub use clip::{BadSplit, Blob, Clip, Split};
+pub use clip::{BadSplit, Blob, Clip, Split, Tree};
 pub use corpus::{Corpus, Warning};
 pub use drift::{Change, Drift, Drifted};
 pub use error::{CorpusError, ImportProblem, Problem};

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::{Digest, Hasher};
 use walkdir::WalkDir;
 
-use crate::{Change, paths};
+use crate::{Change, Tree, paths, tree};
 
 #[derive(Debug)]
 pub(crate) struct Root {
@@ -164,14 +164,17 @@ impl Reader<'_> {
     }
 
     /// The hash of a file or a folder.
-    pub(crate) fn hash(&mut self, relative: &str) -> Result<Digest, Change> {
+    pub(crate) fn hash(&mut self, relative: &str, tree: Option<Tree>) -> Result<Digest, Change> {
         match self.open(relative)? {
             Opened::File(file) => Ok(self.pump(file, io::sink())?),
-            Opened::Folder(folder) => self.hash_folder(&folder),
+            Opened::Folder(folder) => self.hash_folder(&folder, tree),
         }
     }
 
-    pub(crate) fn hash_folder(&self, folder: &Path) -> Result<Digest, Change> {
+    pub(crate) fn hash_folder(&self, folder: &Path, tree: Option<Tree>) -> Result<Digest, Change> {
+        if let Some(tree) = tree {
+            return Ok(tree::digest(folder, tree)?);
+        }
         let members = self.root.members(folder)?;
         let hashed = members
             .iter()

@@ -54,14 +54,14 @@ pub(crate) fn check(reader: &mut Reader<'_>, path: &str, blobs: &[&Blob]) -> Res
         let clips = mismatches(&read_up_to(reader, path, limits::PACK.0)?, blobs);
         (clips > 0).then_some(Change::Packed { clips })
     } else {
-        let found = reader.hash(path)?;
-        let differs = blobs
-            .iter()
-            .find(|blob| blob.is_pinned() && blob.sha256 != found);
-        differs.map(|blob| Change::Edited {
-            pinned: blob.sha256,
-            found,
-        })
+        let mut change = None;
+        for alike in blobs.chunk_by(|a, b| a.tree == b.tree) {
+            let found = reader.hash(path, alike[0].tree)?;
+            let mut pins = alike.iter().filter(|blob| blob.is_pinned());
+            let pinned = pins.find(|blob| blob.sha256 != found).map(|it| it.sha256);
+            change = change.or(pinned.map(|pinned| Change::Edited { pinned, found }));
+        }
+        change
     };
     change.map_or(Ok(()), |change| {
         Err(cause(reader, path, blobs).unwrap_or(change))

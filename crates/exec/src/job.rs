@@ -74,6 +74,9 @@ pub struct Observation {
     /// User and system time of the whole tree, where the platform tells. It is `None` too if some of
     /// it was lost, as that of a child is when its parent ignores SIGCHLD.
     pub cpu: Option<Nanos>,
+    /// The part of `cpu` that was spent in the kernel, unless the job was traced.
+    #[serde(default)]
+    pub system: Option<Nanos>,
     /// The waits are present if the job asked for them and the platform can measure them.
     pub waits: Option<Waits>,
     /// The largest resident set of any one process, which costs nothing to measure. It is `None` if
@@ -97,6 +100,7 @@ impl Observation {
             end,
             wall,
             cpu: None,
+            system: None,
             waits: None,
             max_rss: None,
             stdout_tail: String::new(),

@@ -19,6 +19,8 @@ pub struct Sandbox {
     pub write: Vec<PathBuf>,
     /// Files and folders that cannot be read although a folder around them can.
     pub hide: Vec<PathBuf>,
+    /// Whether the job may make symbolic links. Its caller must then follow none in what it may write.
+    pub links: bool,
     /// Limits on the whole tree.
     pub limits: Limits,
 }

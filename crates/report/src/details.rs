@@ -149,11 +149,16 @@ pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str,
     }];
     let language = settings.as_ref().and_then(|own| own.language());
     facts.extend(language.map(|own| ("language", format!("{:?}", own.name))));
-    facts.extend(
-        spec.decode_command
-            .iter()
-            .map(|command| ("decode", format!("{command:?}"))),
-    );
+    for (name, command) in [
+        ("decode", &spec.decode_command),
+        ("prepare", &spec.prepare),
+        ("check", &spec.check_command),
+    ] {
+        facts.extend(command.iter().map(|command| (name, format!("{command:?}"))));
+    }
+    facts.extend(spec.cwd.iter().map(|folder| ("runs in", folder.clone())));
+    facts.extend((spec.writes_input).then(|| ("writes", "a fresh copy of its input".into())));
+    facts.extend((spec.exit_codes.iter()).map(|codes| ("may exit", format!("{codes:?}"))));
     facts.extend(
         spec.setup
             .iter()

@@ -42,6 +42,8 @@ mod pace;
 mod page;
 mod plot;
 mod prose;
+#[doc(hidden)]
+pub mod race;
 mod release;
 mod replayed;
 mod selection;

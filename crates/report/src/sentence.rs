@@ -1,8 +1,9 @@
 //! The one sentence that says what a run found, with every figure and condition. Each view leads with it.
 
-use benchclaim_claim::{Cache, Comparison, Guard, Record};
+use benchclaim_claim::{Cache, Comparison, Guard, Record, Tool};
 use benchclaim_gate::{
-    Clock, GateOutcome, Kinship, MetricKind, Policy, QualityPolicy, Reason, Sameness, ToolEvidence,
+    Clock, GateOutcome, Kinship, MetricKind, Policy, QualityPolicy, Reason, Sameness, TimeRatio,
+    ToolEvidence,
 };
 
 use crate::figures::{counted, number, quality, spent};
@@ -13,6 +14,8 @@ use crate::pace::{self, by_clock, factor, pace, setting};
 pub(crate) struct Statement<'a> {
     record: &'a Record,
     pub(crate) pair: Comparison<'a>,
+    /// Whether it is of a race, whose user knows of cases and not of corpora.
+    is_race: bool,
 }
 
 /// What a tool's footprint is of.
@@ -41,6 +44,7 @@ fn quality_bound(policy: &QualityPolicy, kind: MetricKind) -> String {
 
 /// `text` and then each of `conditions`, as a whole sentence.
 fn ended(text: String, conditions: Vec<String>) -> String {
+    let text = text.trim_end_matches([' ', ',']).to_owned();
     [vec![text], conditions].concat().join("; ") + "."
 }
 
@@ -49,6 +53,44 @@ fn place(record: &Record, scenario: Option<&str>) -> String {
     let scenario = scenario.map(|name| format!(", in the scenario {name}"));
     let (size, corpus) = (size(record), &record.plan.corpus.name);
     format!("on {size} of {corpus}{}", scenario.unwrap_or_default())
+}
+
+/// The cases of a race, unless there is only one.
+fn cases(record: &Record) -> String {
+    let several = Some(record.evidence.clips).filter(|count| *count > 1);
+    several.map_or(String::new(), |count| format!("on {count} cases"))
+}
+
+/// How the task `output` was told to compare, unless that was as text.
+fn mode(record: &Record) -> Option<&str> {
+    record.plan.corpus.options.get("compare")?.as_str()
+}
+
+/// The sense in which two tools' outputs are the same, where that is less than their text.
+fn sense(record: &Record, tools: [&ToolEvidence; 2]) -> String {
+    let tolerance = record.plan.corpus.options.get("tolerance");
+    let tolerance = tolerance.map(|it| format!(" to within {it}"));
+    let is_checked = |tool: &&Tool| {
+        tool.spec.check_command.is_some() && tools.iter().any(|it| it.name == tool.spec.name)
+    };
+    let checked = record
+        .plan
+        .tools
+        .iter()
+        .find(is_checked)
+        .map(|_| " from a check");
+    let mode = match mode(record) {
+        Some("lines") => " in any order",
+        Some("json") => " as JSON",
+        Some("numbers") => " as numbers",
+        _ => "",
+    };
+    [
+        checked.unwrap_or_default(),
+        mode,
+        &tolerance.unwrap_or_default(),
+    ]
+    .concat()
 }
 
 /// Whether the engine's timed rounds could use what earlier passes left in a cache.
@@ -69,13 +111,22 @@ fn is_warm(record: &Record, scenario: Option<&str>) -> bool {
 }
 
 /// What a reader must know of the engine's run, whoever it is compared with.
-fn own_conditions(record: &Record, scenario: Option<&str>, engine: &ToolEvidence) -> Vec<String> {
+fn own_conditions(
+    record: &Record,
+    scenario: Option<&str>,
+    engine: &ToolEvidence,
+    is_race: bool,
+) -> Vec<String> {
     let (clips, faulty, conduct) = (
         record.evidence.clips,
         engine.clips.faulty(),
         &engine.conduct,
     );
     let outputs = match (engine.sameness, engine.empty_outputs) {
+        _ if mode(record) == Some("none") => Some("only exit codes were checked".into()),
+        (Some(Sameness::Empty), _) if is_race => {
+            Some("the outputs were empty, so only exit codes were checked".into())
+        }
         (Some(Sameness::Empty), _) => {
             Some("the outputs were all empty, so nothing was checked".into())
         }
@@ -83,9 +134,12 @@ fn own_conditions(record: &Record, scenario: Option<&str>, engine: &ToolEvidence
         (None, 0) => None,
         (None, empty) => Some(format!("empty output on {empty} of {clips}")),
     };
+    let is_prepared = |tool: &Tool| tool.spec.name == engine.name && tool.spec.prepare.is_some();
     let conditions = [
         (faulty > 0).then(|| format!("it failed on {faulty} of {clips}")),
         is_warm(record, scenario).then(|| "with a warm cache".into()),
+        (record.plan.tools.iter().any(is_prepared))
+            .then(|| "after an untimed step before each run".into()),
         outputs,
         (!conduct.state.is_empty()).then(|| "it keeps results between passes".into()),
         (!conduct.outside.is_empty()).then(|| "its work goes to a server or a GPU".into()),
@@ -100,7 +154,13 @@ impl<'a> Statement<'a> {
     pub(crate) fn all(record: &'a Record) -> Vec<Self> {
         let pairs = record.comparisons().into_iter();
         let rivalries = pairs.filter(|pair| pair.reference.is_rival());
-        rivalries.map(|pair| Self { record, pair }).collect()
+        rivalries
+            .map(|pair| Self {
+                record,
+                pair,
+                is_race: false,
+            })
+            .collect()
     }
 
     /// The one of `all` in which `ratio` is highest.
@@ -208,7 +268,9 @@ impl<'a> Statement<'a> {
             } else {
                 " in the fields that are compared"
             };
-            return Some(format!("the same output{part}"));
+            let sense = sense(self.record, [pair.engine, pair.reference]);
+            let is_shown = !(self.is_race && pair.engine.sameness.is_some());
+            return is_shown.then(|| format!("the same output{part}{sense}"));
         }
         let outcome = match self.quality_outcome() {
             Some(GateOutcome::Inconclusive) => Some("too close to tell".to_owned()),
@@ -251,8 +313,20 @@ impl<'a> Statement<'a> {
                 _ => Some(format!("slower on {slower} of {clips}")),
             }
         });
-        let own = own_conditions(self.record, pair.scenario, pair.engine);
-        [slower.into_iter().collect(), self.doubts(), own].concat()
+        let is_close = |time: TimeRatio| {
+            time.low
+                .zip(time.high)
+                .is_some_and(|(low, high)| (low..=high).contains(&1.0))
+        };
+        let close = (self.is_race && pair.median.is_some_and(is_close))
+            .then(|| "too close to tell which is faster".into());
+        let own = own_conditions(self.record, pair.scenario, pair.engine, self.is_race);
+        [
+            close.into_iter().chain(slower).collect(),
+            self.doubts(),
+            own,
+        ]
+        .concat()
     }
 
     /// What else than the engine's own speed may have made its figure.
@@ -288,7 +362,10 @@ impl<'a> Statement<'a> {
 
     fn sentence(&self) -> String {
         let (engine, rival) = (&self.pair.engine.name, &self.pair.reference.name);
-        let place = place(self.record, self.pair.scenario);
+        let place = match self.is_race {
+            true => cases(self.record),
+            false => place(self.record, self.pair.scenario),
+        };
         let rest: Vec<_> = self.quality().into_iter().chain(self.footprint()).collect();
         let rest = rest.join(" and ");
         let text = match self.pair.median.zip(self.speed()) {
@@ -368,7 +445,7 @@ fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String
         Some((only, [])) => format!("{name} has {only} {place}"),
         Some((last, rest)) => format!("{name} has {} and {last}, {place}", rest.join(", ")),
     };
-    ended(text, own_conditions(record, scenario, tool))
+    ended(text, own_conditions(record, scenario, tool, false))
 }
 
 /// What a run found: a sentence for each rival in each scenario, or else for each tool that stands alone.
@@ -384,4 +461,34 @@ pub(crate) fn sentences(record: &Record) -> Vec<String> {
     tools
         .map(|(name, tool)| alone(record, name, tool))
         .collect()
+}
+
+/// What a race found whose commands all did the work: a sentence for each rival, or else the one command's figures.
+pub(crate) fn of_race(record: &Record) -> Vec<String> {
+    let [tool] = &record.evidence.tools[..] else {
+        let statements = Statement::all(record).into_iter();
+        return statements
+            .map(|one| {
+                Statement {
+                    is_race: true,
+                    ..one
+                }
+                .sentence()
+            })
+            .collect();
+    };
+    let Some(rounds) = tool.timing.rounds else {
+        return Vec::new();
+    };
+    let runs = counted(tool.rounds_ns.len(), "run");
+    let memory = spent(tool)
+        .map(|peak| format!(" and {peak}"))
+        .unwrap_or_default();
+    let text = format!(
+        "{} takes {} (the median of {runs}){memory} {}",
+        tool.name,
+        rounds.median_ns,
+        cases(record)
+    );
+    vec![ended(text, own_conditions(record, None, tool, true))]
 }

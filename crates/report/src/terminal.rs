@@ -1,8 +1,10 @@
 //! A record for a terminal.
 
+use std::collections::BTreeSet;
+
 use anstyle::Style;
 use benchclaim_claim::{Attempt, Record};
-use benchclaim_gate::{Gates, Metric, ToolEvidence, flagged_rounds};
+use benchclaim_gate::{ClipFault, Fault, Gates, Metric, ToolEvidence, flagged_rounds};
 use benchclaim_ledger::Id;
 
 use crate::figures::{counted, number, part, shown, spent};
@@ -113,6 +115,17 @@ fn tool_table(tools: &[ToolEvidence], metric: &Metric) -> String {
     table(&header, 2, tools.iter().map(row))
 }
 
+/// The key of `bench.toml` by which `fault` would be none.
+fn remedy(fault: &ClipFault) -> Option<&'static str> {
+    match fault.fault {
+        Fault::ChangedInput => Some("if it is meant to change its input, set writes_input = true"),
+        Fault::Crashed if fault.detail.split(':').next() == Some("exited with status 1") => {
+            Some("if status 1 is no failure, as for a linter, set exit_codes = [0, 1]")
+        }
+        _ => None,
+    }
+}
+
 /// Clips that failed, outputs that are empty, and rounds too quick to believe.
 fn remarks(tools: &[ToolEvidence]) -> String {
     let mut text = String::new();
@@ -125,6 +138,9 @@ fn remarks(tools: &[ToolEvidence]) -> String {
                 paint(Style::new(), lines.next().unwrap_or_default())
             );
             text.extend(lines.map(|line| format!("      {}\n", paint(DIM, line))));
+        }
+        for remedy in BTreeSet::from_iter(tool.faults.iter().filter_map(remedy)) {
+            text += &format!("  {}\n", paint(DIM, format_args!("→ {remedy}")));
         }
         if tool.empty_outputs > 0 {
             let place = paint(UNSURE, format_args!("{}:", tool.name));

@@ -1,6 +1,6 @@
 //! Turns a plan into a measured record.
 //!
-//! A claim and a replay differ only in where the plan comes from. There is one run loop for all
+//! A claim, a race and a replay differ only in where the plan comes from. There is one run loop for all
 //! tasks: stage the inputs, warm up, run shuffled rounds, score, pool, judge. Only a tool's own
 //! process is ever timed.
 //!
@@ -77,6 +77,8 @@ pub use site::Project;
 pub use flows::{Needed, ReleaseOptions};
 #[doc(hidden)]
 pub use plan::config::ConfigFile;
+#[doc(hidden)]
+pub use plan::race::{Cases, Race};
 #[doc(hidden)]
 pub use record::{
     Inspection, WorstClip, inspect, inspect_for_report, kept_answers, kept_tallies, revealed,

@@ -37,6 +37,8 @@ pub struct Definition {
     /// `lint` get the `[[language]]` tables of `bench.toml` as the option `declared`, and its folder
     /// as `project`.
     pub runs_code: bool,
+    /// Whether every clip must have an input.
+    pub needs_input: bool,
 }
 
 impl Definition {
@@ -51,6 +53,7 @@ impl Definition {
             score: None,
             lint: None,
             runs_code: false,
+            needs_input: true,
         }
     }
 

@@ -15,6 +15,7 @@
 
 mod case;
 mod definition;
+pub mod difference;
 mod error;
 mod files;
 mod json;

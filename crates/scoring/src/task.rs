@@ -47,6 +47,17 @@ pub trait Task: AnyScorer {
         "out"
     }
 
+    /// Whether outputs that are spelt differently may be one answer, so that [`steadied`](Self::steadied) is needed.
+    fn is_lenient(&self) -> bool {
+        false
+    }
+
+    /// What is kept of `output`, so that the same answer has the same bytes in every round.
+    /// `first` is what was kept of the tool's first answer to the clip.
+    fn steadied(&self, output: Vec<u8>, _first: Option<&Output>) -> Result<Vec<u8>, TaskError> {
+        Ok(output)
+    }
+
     /// The second tool, if any, that each output passes through.
     fn follow_up(&self) -> Option<FollowUp> {
         None

@@ -32,6 +32,8 @@ mod registry;
 pub use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError};
 #[doc(hidden)]
 pub use model_tools::{Declaration, start_model};
+#[doc(hidden)]
+pub use output::{Compare, Comparer, Difference};
 pub use registry::{Entry, TASKS, find};
 
 // The program reaches the families through this crate, which knows which of them were built.

@@ -109,7 +109,7 @@ fn hashes(pins: &Pins) -> BTreeSet<(&str, Digest)> {
 /// Whether a pinned path names something that the project's source builds or holds, and not a
 /// program on the search path or a file elsewhere.
 fn is_own(spec: &Spec, path: &str) -> bool {
-    let mut commands = [&spec.command].into_iter().chain(&spec.decode_command);
+    let mut commands = spec.commands();
     let searched = !path.contains('/')
         && commands.any(|command| command.first().is_some_and(|program| program == path));
     let is_elsewhere = path.starts_with("{home}") || path.starts_with("{tmp-folder}");

@@ -15,6 +15,7 @@ mod man;
 mod model;
 #[cfg(feature = "speech")]
 mod normalize;
+mod race;
 #[cfg(feature = "repair")]
 mod reference;
 #[cfg(feature = "repair")]
@@ -37,7 +38,7 @@ use crate::exit::{EXIT_CODES, Result};
 /// Benchmark claims that a stranger can check.
 ///
 /// bench runs an engine against reference tools on hash-pinned data, judges correctness, quality,
-/// speed and footprint, and appends the verdict to a ledger. Begin with `bench init`.
+/// speed and footprint, and appends the verdict to a ledger. Begin with `bench race`, or with `bench init`.
 #[derive(Parser)]
 #[command(name = "bench", version, after_help = EXIT_CODES)]
 pub struct Arguments {
@@ -50,6 +51,8 @@ pub struct Arguments {
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
 enum Command {
+    /// Time commands against each other, and check that their outputs agree; needs no config
+    Race(race::Args),
     /// Write a commented bench.toml, or a whole example, and the git settings for the ledger
     Init(init::Args),
     /// Pin, check and describe the data that claims are made on
@@ -110,6 +113,7 @@ impl Arguments {
     pub fn run(self) -> Result {
         let context = &self.context;
         match self.command {
+            Command::Race(args) => race::run(args, context),
             Command::Init(args) => init::run(args, context),
             Command::Corpus(args) => corpus::run(args, context),
             Command::Claim(args) => claim::run(args, context),

@@ -21,6 +21,7 @@ mod ledger;
 #[cfg(target_os = "linux")]
 mod limits;
 mod private;
+mod race;
 mod rejudge;
 mod release;
 #[cfg(feature = "repair")]

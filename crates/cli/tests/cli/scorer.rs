@@ -74,7 +74,7 @@ fn the_scorer_gets_the_metrics_name_and_each_clips_texts_and_files() {
     );
     assert_eq!(
         [project.read("metric"), project.read("files")],
-        ["hits\n".to_owned(), "clip 0\n".repeat(3)]
+        ["hits\n".to_owned(), "clip 0\n".repeat(4)]
     );
 }
 
@@ -142,4 +142,24 @@ fn a_scorer_that_is_not_declared_stops_the_claim() {
     let project = Project::with_corpus(1, &shell_tool("engine", "same", "cat $1"));
     claim(&project, "1").exits(2).says("[[scorer]]");
     assert!(project.ledger().is_empty());
+}
+
+#[test]
+fn the_scorer_is_given_the_references_output_as_text_and_as_a_file() {
+    let scorer = r#"tee -a asked.log | sed 's/.*"reference_file":"\([^"]*\)".*/\1/' | xargs cat >> files.log
+        echo '{"score":1}'"#;
+    let project = project_of(1, &shell_tool("engine", "e", "echo own"), scorer, "");
+    assert_eq!(claim(&project, "1").gates()[0], "pass");
+    let asked: Value = project
+        .read("asked.log")
+        .lines()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap();
+    assert_eq!(
+        (&asked["prediction"], &asked["reference"]),
+        (&json!("own\n"), &json!("clip 0\n"))
+    );
+    assert_eq!(project.read("files.log"), "clip 0\n".repeat(2));
 }

@@ -125,3 +125,13 @@ given_questions() {
         echo "{\"id\": \"$item\", \"prediction\": \"Black\"}" >> replies.jsonl
     done
 }
+
+# A folder src/ of Python and C, a folder wheels/ with one wheel, and a table.
+given_race_data() {
+    mkdir -p src wheels
+    printf "print( 'a' )\nimport os  # TODO\n" > src/a.py
+    printf '#include <stdio.h>\nint main(void) { puts("hi"); return 0; }\n' > src/main.c
+    printf 'name,size\nfig,1\npear,2\n' > table.csv
+    cp "${RACE_TOOLS:?run .ci/setup/race.sh}"/wheels/*.whl wheels
+    PATH=$RACE_TOOLS/bin:$PATH
+}

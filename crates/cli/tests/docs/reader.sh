@@ -38,6 +38,9 @@ bench() {
     case "$*" in
     *--plan* | *--allow* | *--help*) ;;
     replay*) set -- "$@" --allow "$(plan_digest "$2")" ;;
+    # Two rounds show that a race works, and a close one would take ten seconds.
+    race*\ -r\ *) ;;
+    race*) set -- "$@" --runs 2 ;;
     esac
 
     code=0

@@ -103,6 +103,7 @@ impl Toolchain {
             read: self.read.clone(),
             write: vec![folder.path().to_owned()],
             hide: self.hide.clone(),
+            links: false,
             limits: Limits {
                 memory: Some(limits.memory),
                 processes: Some(limits.processes),

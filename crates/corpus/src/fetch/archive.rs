@@ -1,7 +1,7 @@
-//! Takes regular files out of tar, tar.gz and zip archives.
+//! Takes files out of tar, tar.gz and zip archives.
 //!
-//! Links and devices are never made, and names are cleaned first, so no entry can land outside the
-//! folder that the caller chooses.
+//! Names are cleaned first, and devices are never made. Links are made only within a tree that is
+//! pinned as it is, and after all else. So no entry can land outside the folder that the caller chooses.
 
 use std::cell::Cell;
 use std::fs::{self, File};
@@ -12,21 +12,24 @@ use benchclaim_types::Bytes;
 
 use super::Reason;
 use crate::progress::Counter;
-use crate::{limits, paths};
+use crate::{limits, paths, tree};
 
 /// What a tar file may spend on describing one entry.
 const HEADER: u64 = 1 << 20;
 
-/// Writes each file for whose name `choose` gives a place.
+/// Writes each file for whose name `choose` gives a place, and within `trees` each folder and link too.
 pub(super) fn unpack(
     path: &Path,
     choose: &dyn Fn(&str) -> Option<PathBuf>,
+    trees: &[PathBuf],
     counter: Counter<'_>,
 ) -> Result<(), Reason> {
     let mut file = BufReader::new(File::open(path)?);
     let limit = limits::unpacked(Bytes(file.get_ref().metadata()?.len()));
     let mut out = Unpacker {
         choose,
+        trees,
+        links: Vec::new(),
         counter,
         limit,
         written: 0,
@@ -36,11 +39,15 @@ pub(super) fn unpack(
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => out.zip(file),
         [0x1f, 0x8b, ..] => out.tar(flate2::bufread::MultiGzDecoder::new(file)),
         _ => out.tar(file),
-    }
+    }?;
+    out.make_links()
 }
 
 struct Unpacker<'a> {
     choose: &'a dyn Fn(&str) -> Option<PathBuf>,
+    trees: &'a [PathBuf],
+    /// The place and the target of each link that is yet to be made.
+    links: Vec<(PathBuf, PathBuf)>,
     counter: Counter<'a>,
     limit: Bytes,
     written: u64,
@@ -59,9 +66,17 @@ impl Unpacker<'_> {
             self.count()?;
             let entry = entry.map_err(malformed)?;
             allowance.set(entry.size().saturating_add(HEADER));
-            if entry.header().entry_type().is_file() {
-                let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-                self.file(&name, entry.size(), entry.header().mode().ok(), entry)?;
+            let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+            match entry.header().entry_type() {
+                tar::EntryType::Directory => self.folder(&name)?,
+                tar::EntryType::Symlink => {
+                    let target = entry.link_name().map_err(malformed)?;
+                    self.link(&name, target.unwrap_or_default().into_owned())?;
+                }
+                kind if kind.is_file() => {
+                    self.file(&name, entry.size(), entry.header().mode().ok(), entry)?;
+                }
+                _ => {}
             }
         }
         Ok(())
@@ -72,9 +87,15 @@ impl Unpacker<'_> {
         for index in 0..archive.len() {
             self.count()?;
             let entry = archive.by_index(index).map_err(malformed)?;
+            let name = entry.name().map_err(malformed)?.into_owned();
             if entry.is_file() {
-                let name = entry.name().map_err(malformed)?.into_owned();
                 self.file(&name, entry.size(), entry.unix_mode(), entry)?;
+            } else if entry.is_dir() {
+                self.folder(&name)?;
+            } else if entry.is_symlink() {
+                let mut target = Vec::new();
+                entry.take(limits::PATH as u64).read_to_end(&mut target)?;
+                self.link(&name, String::from_utf8_lossy(&target).as_ref().into())?;
             }
         }
         Ok(())
@@ -87,6 +108,47 @@ impl Unpacker<'_> {
             Err(Reason::TooManyEntries)
         } else {
             Ok(())
+        }
+    }
+
+    /// Where the entry `name` belongs, if that is within one of the trees.
+    fn place_in_tree(&self, name: &str) -> Option<PathBuf> {
+        let name = paths::composed(paths::clean(name).ok()?.trim_end_matches('/'));
+        (self.choose)(&name).filter(|place| self.trees.iter().any(|top| place.starts_with(top)))
+    }
+
+    fn folder(&self, name: &str) -> Result<(), Reason> {
+        // Of git's own folder a tree has only the name.
+        let place = match name.trim_end_matches('/').strip_suffix("/.git") {
+            Some(above) => self.place_in_tree(above).map(|it| it.join(tree::GIT)),
+            None => self.place_in_tree(name),
+        };
+        Ok(place.map_or(Ok(()), fs::create_dir_all)?)
+    }
+
+    fn link(&mut self, name: &str, target: PathBuf) -> Result<(), Reason> {
+        let place = self
+            .place_in_tree(name)
+            .filter(|it| !self.trees.contains(it));
+        if let Some(place) = place {
+            self.spend((name.len() + target.as_os_str().len()) as u64)?;
+            fs::create_dir_all(benchclaim_types::fs::folder_of(&place))?;
+            self.links.push((place, target));
+        }
+        Ok(())
+    }
+
+    /// Each link's folder is there already, so no link can take the place of one on the way to another.
+    fn make_links(&self) -> Result<(), Reason> {
+        let mut links = self.links.iter();
+        Ok(links.try_for_each(|(place, target)| tree::make_link(target, place))?)
+    }
+
+    fn spend(&mut self, size: u64) -> Result<(), Reason> {
+        self.written = self.written.saturating_add(size);
+        match self.written > self.limit.0 {
+            true => Err(Reason::TooLarge(self.limit)),
+            false => Ok(()),
         }
     }
 
@@ -103,10 +165,7 @@ impl Unpacker<'_> {
         let Some(dest) = name.and_then(|name| (self.choose)(&paths::composed(&name))) else {
             return Ok(());
         };
-        self.written = self.written.saturating_add(size);
-        if self.written > self.limit.0 {
-            return Err(Reason::TooLarge(self.limit));
-        }
+        self.spend(size)?;
         fs::create_dir_all(benchclaim_types::fs::folder_of(&dest))?;
         io::copy(&mut content.take(size), &mut File::create(&dest)?)?;
         Ok(crate::copy::pass_on_executable(mode.unwrap_or(0), &dest)?)

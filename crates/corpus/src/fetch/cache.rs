@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::Digest;
 use benchclaim_types::fs::{folder_of, remove};
 
-use crate::copy;
+use crate::{Tree, copy};
 
 /// `$BENCH_CACHE`, or else `bench` in the user's cache folder.
 pub fn default_cache() -> Option<PathBuf> {
@@ -53,9 +53,9 @@ impl Cache {
     }
 
     /// Keeps a copy of `from`. A cache that is full or read-only only costs a later download.
-    pub(super) fn keep(&self, key: Digest, from: &Path) {
+    pub(super) fn keep(&self, key: Digest, from: &Path, tree: Option<Tree>) {
         if self.lasts && from.exists() {
-            let _ = copy_whole(from, &self.entry(key));
+            let _ = copy_whole(from, tree, &self.entry(key));
         }
     }
 
@@ -72,12 +72,12 @@ impl Cache {
 }
 
 /// Copies so that `to` never exists in part.
-fn copy_whole(from: &Path, to: &Path) -> io::Result<()> {
+fn copy_whole(from: &Path, tree: Option<Tree>, to: &Path) -> io::Result<()> {
     fs::create_dir_all(folder_of(to))?;
     let aside = tempfile::tempdir_in(folder_of(to))?;
     let copy = aside.path().join("copy");
     if from.is_dir() {
-        copy::tree(from, &copy)?;
+        copy::whole(from, tree, &copy)?;
     } else {
         fs::copy(from, &copy)?;
     }

@@ -12,6 +12,7 @@ mod search;
 mod secrets;
 mod sources;
 mod tls;
+mod trees;
 mod want;
 
 use std::fmt;
@@ -79,7 +80,8 @@ impl Corpus {
         let mut missing = Want::all(&blobs);
         missing.retain(|want| !self.root.locate(want.path).exists());
         let plan = |source: &Source| {
-            let supplied = missing.iter().filter_map(|want| want.below(&source.path));
+            let supplied = (missing.iter())
+                .filter(|want| want.below(&source.path).is_some() || want.member(source).is_some());
             let (files, source) = (supplied.count(), source.clone());
             (files > 0).then_some(PlannedFetch { source, files })
         };
@@ -177,13 +179,14 @@ impl<'a> Fetch<'a> {
             self.take_from(mirror, "", &format!("mirror {mirror:?}"))?;
         }
         let from_sources = self.wants.clone();
-        for source in &self.corpus.manifest().sources {
-            self.take_sourced(&secrets::filled(source, secrets))?;
-        }
+        let sources = self.corpus.manifest().sources.iter();
+        let sources: Vec<_> = sources.map(|it| secrets::filled(it, secrets)).collect();
+        sources.iter().try_for_each(|it| self.take_sourced(it))?;
+        self.strike_off(|fetch, want| fetch.assemble(want, &sources))?;
         (self.failures.iter_mut()).for_each(|failure| secrets::conceal(failure, secrets));
         for want in from_sources.iter().filter(|want| want.is_pinned()) {
             self.cache
-                .keep(want.key(), &self.corpus.root.locate(want.path));
+                .keep(want.key(), &self.corpus.root.locate(want.path), want.tree());
         }
         let fetched = Fetched {
             present: 0,
@@ -225,8 +228,13 @@ impl<'a> Fetch<'a> {
     /// Looks in `folder`, which stands for the path `under` of the corpus: by name, then by hash.
     fn take_from(&mut self, folder: &Path, under: &str, place: &str) -> Result<(), CorpusError> {
         let wrong = self.take_by_name(folder, under)?;
+        self.strike_off(|fetch, want| trees::supply(folder, want, &fetch.shelf))?;
         for thorough in [false, true] {
-            if self.wants.iter().any(|want| want.is_pinned()) {
+            if self
+                .wants
+                .iter()
+                .any(|want| want.is_pinned() && want.tree().is_none())
+            {
                 let index = search::Index::of(folder, &self.wants, thorough, self.options.progress);
                 self.strike_off(|fetch, want| index.supply(want, &fetch.shelf))?;
             }

@@ -1,6 +1,8 @@
 //! Turns each kind of source into files to look at.
 
 use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io;
 use std::path::Path;
 
 use benchclaim_types::Digest;
@@ -92,6 +94,42 @@ impl<'a> Fetch<'a> {
                 Ok(self.take_from(work, &source.path, &source.origin.to_string())?)
             }
         }
+    }
+
+    /// Makes the folder `want` of the files that sources give one by one, and says whether that was it.
+    pub(super) fn assemble(
+        &mut self,
+        want: Want<'a>,
+        sources: &[Source],
+    ) -> Result<bool, CorpusError> {
+        let members = sources.iter().filter_map(|it| Some((it, want.member(it)?)));
+        let members: Vec<_> = members.collect();
+        if members.is_empty() {
+            return Ok(false);
+        }
+        let folder = self.shelf.scratch().join("assembled");
+        benchclaim_types::fs::remove(&folder).map_err(CorpusError::io(&folder))?;
+        for (source, (url, name)) in members {
+            let get = || {
+                if secrets::lacks_one(source) {
+                    return Err(Reason::Secret);
+                }
+                let (download, to) = (self.client()?.get(url, None)?, folder.join(name));
+                fs::create_dir_all(benchclaim_types::fs::folder_of(&to))?;
+                io::copy(&mut File::open(&download.path)?, &mut File::create(to)?)?;
+                Ok::<_, Reason>(())
+            };
+            if let Err(reason) = get() {
+                self.fail(format!("download {url:?}"), reason);
+                return Ok(false);
+            }
+        }
+        let is_taken = self.shelf.offer(want, &folder)?;
+        if !is_taken {
+            let place = format!("the downloads for {:?}", want.path);
+            self.fail(place, Reason::WrongHash(want.path.to_owned()));
+        }
+        Ok(is_taken)
     }
 
     fn waiting_for(&self, subject: &str) {
@@ -211,6 +249,11 @@ impl<'a> Fetch<'a> {
                 || names.contains("")
                 || folders.any(|folder| names.contains(folder))
         };
+        let trees = self.wants.iter().filter(|want| want.tree().is_some());
+        let trees: Vec<_> = trees
+            .filter_map(|it| it.below(&source.path))
+            .map(paths::composed)
+            .collect();
         for all in [false, true] {
             let tree = work.join(if all { "all" } else { "named" });
             let choose = |name: &str| match below(name, &member)? {
@@ -219,7 +262,13 @@ impl<'a> Fetch<'a> {
                 rest => Some(tree.join(rest)),
             };
             let counter = Counter::new(Stage::Unpacking, &place, None, self.options.progress);
-            archive::unpack(file, &choose, counter)?;
+            // A search by hash follows links, so there are none where all is unpacked.
+            let trees: Vec<_> = trees
+                .iter()
+                .filter(|_| !all)
+                .map(|rest| tree.join(rest))
+                .collect();
+            archive::unpack(file, &choose, &trees, counter)?;
             if all {
                 self.take_from(&tree, &source.path, &place)?;
             } else {

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use crate::copy;
 use crate::root::Root;
-use crate::{Blob, CorpusError, Problem, paths, verify};
+use crate::{Blob, CorpusError, Origin, Problem, Source, Tree, paths, tree, verify};
 
 /// A file or folder of the corpus, with all that is pinned in it.
 #[derive(Clone, Copy)]
@@ -30,6 +30,11 @@ impl<'a> Want<'a> {
 
     pub(super) fn is_folder(self) -> bool {
         self.path.ends_with('/')
+    }
+
+    /// What counts beside its files, if it is a folder that is pinned as it is.
+    pub(super) fn tree(self) -> Option<Tree> {
+        self.blobs.iter().filter_map(|blob| blob.tree).max()
     }
 
     pub(super) fn is_pinned(self) -> bool {
@@ -59,6 +64,16 @@ impl<'a> Want<'a> {
     /// The last part of its path.
     pub(super) fn name(self) -> &'a str {
         self.path.rsplit_terminator('/').next().unwrap_or_default()
+    }
+
+    /// The address of the one file that `source` gives, and its name within this folder, if it lies there.
+    pub(super) fn member(self, source: &Source) -> Option<(&str, &str)> {
+        match &source.origin {
+            Origin::Url { url } if self.is_folder() && !url.ends_with('/') => {
+                Some((url, source.path.strip_prefix(self.path)?))
+            }
+            _ => None,
+        }
     }
 
     /// The rest of its path, if it is `folder` or lies in it.
@@ -128,7 +143,7 @@ impl<'a> Shelf<'a> {
     /// Takes a copy of the file or folder `from` if it has the pinned bytes, and says whether it did.
     pub(super) fn offer(&self, want: Want<'_>, from: &Path) -> Result<bool, CorpusError> {
         if from.is_dir() {
-            return self.offer_made(want, |to| copy::tree(from, to));
+            return self.offer_made(want, |to| copy::whole(from, want.tree(), to));
         }
         let Some(mut file) = from.is_file().then(|| File::open(from).ok()).flatten() else {
             return Ok(false);
@@ -150,7 +165,11 @@ impl<'a> Shelf<'a> {
             .and_then(|()| make(&candidate))
             .map_err(failed)?;
         let aside = Root::at(self.scratch());
-        if verify::check(&mut aside.reader(), CANDIDATE, want.blobs).is_err() {
+        let fits = || verify::check(&mut aside.reader(), CANDIDATE, want.blobs).is_ok();
+        // A tree that was pinned in a clone has the mark of one, which an archive of its commit lacks.
+        let is_marked =
+            || want.tree().is_some() && fs::create_dir(candidate.join(tree::GIT)).is_ok();
+        if !(fits() || (is_marked() && fits())) {
             return Ok(false);
         }
         let dest = self.destination(want)?;

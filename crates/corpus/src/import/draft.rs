@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::{Manifest, Map, OnProgress, Source, Split};
+use crate::{Manifest, Map, OnProgress, Source, Split, Tree};
 
 /// Clips that have been found, but not yet hashed or split.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,8 @@ pub struct Draft {
     pub clips: Vec<DraftClip>,
     /// Where the files can be had.
     pub sources: Vec<Source>,
+    /// If this is set, every folder that is an input is pinned as it is.
+    pub tree: Option<Tree>,
     /// What the importer had to guess, in words for people.
     pub warnings: Vec<String>,
 }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_types::fs::{folder_of, stem};
 
 use super::{Content, Draft, DraftClip};
-use crate::{CorpusError, ImportProblem, paths};
+use crate::{CorpusError, ImportProblem, Tree, paths};
 
 const TRUTH_ENDINGS: [&str; 2] = [".gt.txt", ".expected"];
 
@@ -95,14 +95,17 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
     Ok(Draft::of(root, clips.collect()))
 }
 
-/// One clip, whose input is the whole folder `path`.
+/// One clip, whose input is the whole folder `path`, as it is.
 pub fn whole_folder(path: &Path) -> Result<Draft, CorpusError> {
     let real = path.canonicalize().map_err(CorpusError::io(path))?;
     let (Some(root), Some(name), true) = (real.parent(), real.file_name(), real.is_dir()) else {
         return Err(CorpusError::import(path, ImportProblem::NotAFolder));
     };
     let clip = DraftClip::new(name.to_string_lossy(), Content::File(real.clone()));
-    Ok(Draft::of(root, vec![clip]))
+    Ok(Draft {
+        tree: Some(Tree::AsIs),
+        ..Draft::of(root, vec![clip])
+    })
 }
 
 /// The files of a folder, or one file and the truths that could be its own.

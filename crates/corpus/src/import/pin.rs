@@ -13,7 +13,7 @@ use crate::progress::Counter;
 use crate::root::{Opened, Reader, Root};
 use crate::{
     Blob, Change, Clip, CorpusError, ImportProblem, Manifest, NO_LICENSE, OnProgress, Problem,
-    Split, Stage, limits, paths,
+    Split, Stage, Tree, limits, paths,
 };
 
 impl Draft {
@@ -131,7 +131,10 @@ fn hash_files(
     let root = Root::at(Path::new(".").join(&draft.root));
     let counter = Counter::new(Stage::Hashing, "", Some(files.len() as u64), progress);
     let hash = |reader: &mut Reader<'_>, file: &std::ffi::OsStr| {
-        let blob = hash_file(reader, &draft.root, Path::new(file))?;
+        let is_truth =
+            |clip: &DraftClip| matches!(&clip.truth, Some(Content::File(own)) if own == file);
+        let tree = draft.tree.filter(|_| !draft.clips.iter().any(is_truth));
+        let blob = hash_file(reader, &draft.root, Path::new(file), tree)?;
         counter.add(1);
         Ok((file.to_owned(), blob))
     };
@@ -141,7 +144,12 @@ fn hash_files(
         .collect()
 }
 
-fn hash_file(reader: &mut Reader<'_>, root: &Path, file: &Path) -> Result<Blob, CorpusError> {
+fn hash_file(
+    reader: &mut Reader<'_>,
+    root: &Path,
+    file: &Path,
+    tree: Option<Tree>,
+) -> Result<Blob, CorpusError> {
     let outside = || CorpusError::import(file, ImportProblem::Outside);
     let relative = match file.strip_prefix(root) {
         Ok(relative) => relative.to_owned(),
@@ -165,10 +173,11 @@ fn hash_file(reader: &mut Reader<'_>, root: &Path, file: &Path) -> Result<Blob, 
             .map_err(CorpusError::io(file))?,
         Opened::Folder(folder) => {
             path.push('/');
-            reader.hash_folder(&folder).map_err(failed)?
+            reader.hash_folder(&folder, tree).map_err(failed)?
         }
     };
     Ok(Blob {
+        tree: tree.filter(|_| path.ends_with('/')),
         path,
         sha256,
         range: None,
@@ -211,6 +220,7 @@ impl Pack {
             path: self.path.clone(),
             sha256,
             range: Some((self.offsets[&sha256], text.len() as u64)),
+            tree: None,
         }
     }
 

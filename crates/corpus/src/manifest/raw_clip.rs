@@ -6,27 +6,30 @@ use benchclaim_types::schemars;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Blob, Clip, Map, Problem, limits, paths};
+use crate::{Blob, Clip, Map, Problem, Tree, limits, paths};
 
 type Text<'a> = Option<Cow<'a, str>>;
 
 /// One input, and its truth if it has one.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[schemars(extend("required" = ["id", "path", "sha256", "split"], "dependencies" = {
-    "offset": ["length"], "length": ["offset"], "ground_truth_sha256": ["ground_truth"],
+#[schemars(extend("required" = ["id", "split"], "dependencies" = {
+    "path": ["sha256"], "sha256": ["path"], "tree": ["path"],
+    "offset": ["path", "length"], "length": ["offset"], "ground_truth_sha256": ["ground_truth"],
     "ground_truth_offset": ["ground_truth", "ground_truth_length"], "ground_truth_length": ["ground_truth_offset"],
 }))]
 pub(super) struct RawClip<'a> {
     /// Unique in the corpus.
     #[schemars(length(min = 1))]
     pub id: Text<'a>,
-    /// The input, under the root. A path that ends in / is a whole folder.
+    /// The input, under the root. A path that ends in / is a whole folder. A clip of the task `output` may have none.
     #[schemars(length(min = 1))]
     pub path: Text<'a>,
     /// The input's hash.
     #[schemars(with = "Option<benchclaim_types::Digest>")]
     pub sha256: Text<'a>,
+    /// For a folder: what counts beside its files.
+    pub tree: Option<Tree>,
     /// Where the input begins, in a file that packs many clips.
     pub offset: Option<u64>,
     /// Its length there.
@@ -75,7 +78,11 @@ impl RawClip<'_> {
         let missing = |key| (key, Problem::Missing(key));
         let id = filled(self.id).ok_or_else(|| missing("id"))?;
         let input = blob(INPUT, self.path, self.sha256, (self.offset, self.length))?;
-        let input = input.ok_or_else(|| missing("path"))?;
+        let mut input = input.unwrap_or_else(Blob::nothing);
+        if self.tree.is_some() && !input.is_folder() {
+            return Err(("tree", Problem::Needs("tree", "path = \"FOLDER/\"")));
+        }
+        input.tree = self.tree;
         if !input.is_pinned() {
             return Err(missing("sha256"));
         }
@@ -141,6 +148,7 @@ fn blob(
         path,
         sha256,
         range,
+        tree: None,
     }))
 }
 

@@ -123,7 +123,8 @@ fn edit(text: &str, old: &Manifest, new: &Manifest, starts: &[usize]) -> Option<
         let mut document: DocumentMut = piece.text.parse().ok()?;
         if let Some((was, now)) = changed {
             let table = document.get_mut("clips")?.get_mut(0)?.as_table_mut()?;
-            let blobs = was.blobs().zip(now.blobs()).zip([INPUT, TRUTH]);
+            let keys = &[INPUT, TRUTH][usize::from(was.input.is_nothing())..];
+            let blobs = was.blobs().zip(now.blobs()).zip(keys.iter().copied());
             for ((_, blob), [path, hash, ..]) in blobs.filter(|((was, now), _)| was != now) {
                 set(table, hash, blob.sha256.to_string().into(), path);
             }

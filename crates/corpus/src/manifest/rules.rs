@@ -24,12 +24,18 @@ pub(crate) fn check(clips: &[Clip], lines: &[usize], origin: &Path) -> Result<()
         let (group, other) = (clips[held].group.clone(), line(held));
         return refuse(line(trained), Problem::Straddles { group, other });
     }
-    if let Some((held, trained)) = on_both_sides(clips, Clip::content) {
+    if let Some((held, trained)) = on_both_sides(clips, question) {
         let (id, twin) = (clips[trained].id.clone(), clips[held].id.clone());
         let other = line(held);
         return refuse(line(trained), Problem::Leak { id, twin, other });
     }
     Ok(())
+}
+
+/// What a clip asks of a tool. With no input, that is all in its `meta`.
+fn question(clip: &Clip) -> impl Hash + Eq {
+    let meta = clip.input.is_nothing().then_some(&clip.meta);
+    (clip.content(), meta)
 }
 
 /// A holdout clip and a train clip with the same key.

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Manifest;
 use super::raw_clip::{BlobKeys, INPUT, TRUTH};
-use crate::{Blob, Clip, Map, Origin, Source};
+use crate::{Blob, Clip, Map, Origin, Source, Tree};
 
 impl Manifest {
     /// The manifest as TOML. One that was parsed reads back the same.
@@ -77,7 +77,10 @@ fn source(f: &mut Formatter<'_>, source: &Source) -> fmt::Result {
 fn clip(f: &mut Formatter<'_>, clip: &Clip) -> fmt::Result {
     f.write_str("\n[[clips]]\n")?;
     text(f, "id", &clip.id)?;
-    blob(f, INPUT, &clip.input)?;
+    if !clip.input.is_nothing() {
+        blob(f, INPUT, &clip.input)?;
+    }
+    optional(f, "tree", clip.input.tree.map(Tree::as_str))?;
     if let Some(truth) = &clip.truth {
         blob(f, TRUTH, truth)?;
     }

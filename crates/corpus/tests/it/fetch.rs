@@ -45,7 +45,7 @@ impl Bare {
         })
     }
 
-    fn mirror(&self, mirror: &Path) -> Result<Fetched, CorpusError> {
+    pub fn mirror(&self, mirror: &Path) -> Result<Fetched, CorpusError> {
         self.corpus.fetch(&FetchOptions {
             mirrors: vec![mirror.to_owned()],
             offline: true,

@@ -8,6 +8,8 @@ mod import;
 mod lint;
 mod manifest;
 mod server;
+#[cfg(unix)]
+mod trees;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -108,6 +108,7 @@ fn open_confined(
             layout,
             limits: sandbox.limits,
             builds,
+            links: sandbox.links,
         }),
     ) {
         Err(ExecError::Refused(why)) => Err(Unavailable(why).into()),

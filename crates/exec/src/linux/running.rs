@@ -71,6 +71,7 @@ pub(super) struct Running<'a> {
     ended: Option<(End, Instant)>,
     childless: bool,
     cpu: Nanos,
+    system: Option<Nanos>,
     max_rss: Bytes,
     oom_kills_before: Option<u64>,
     meter: Option<Meter>,
@@ -138,6 +139,7 @@ impl<'a> Running<'a> {
             ended: None,
             childless: false,
             cpu: Nanos(0),
+            system: None,
             max_rss: Bytes(0),
             around,
             streams,
@@ -289,7 +291,10 @@ impl<'a> Running<'a> {
                     }
                     self.cpu = tracer.cpu();
                 }
-                None => self.cpu += reaped.cpu,
+                None => {
+                    self.cpu += reaped.cpu;
+                    *self.system.get_or_insert_default() += reaped.system;
+                }
             }
             self.max_rss = self.max_rss.max(reaped.max_rss);
             if reaped.pid == self.pid && self.ended.is_none() {
@@ -348,6 +353,7 @@ impl<'a> Running<'a> {
             end: self.explain(end),
             wall,
             cpu: Some(self.cpu).filter(|&cpu| !self.threads.has_lost_time(cpu)),
+            system: self.system,
             waits,
             max_rss: Some(self.max_rss).filter(|&most| self.around.floor.is_below(most)),
             stdout_tail,

@@ -18,6 +18,8 @@ pub(super) struct Reaped {
     pub pid: i32,
     pub status: ExitStatus,
     pub cpu: Nanos,
+    /// The part of that which was spent in the kernel.
+    pub system: Nanos,
     pub max_rss: Bytes,
 }
 
@@ -50,6 +52,7 @@ pub(super) fn reap(pid: i32) -> io::Result<Option<Reaped>> {
             pid,
             status: ExitStatus::from_raw(status),
             cpu: cpu_of(&usage),
+            system: nanos(usage.ru_stime),
             max_rss: Bytes(usage.ru_maxrss as u64 * 1024),
         })),
     }
@@ -76,9 +79,11 @@ pub(super) fn children_cpu() -> Nanos {
     cpu_of(&usage)
 }
 
+fn nanos(time: libc::timeval) -> Nanos {
+    Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000)
+}
+
 fn cpu_of(usage: &libc::rusage) -> Nanos {
-    let nanos =
-        |time: libc::timeval| Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000);
     nanos(usage.ru_utime) + nanos(usage.ru_stime)
 }
 

@@ -36,7 +36,7 @@ impl Scene {
             read: vec![at("project")],
             write: vec![at("scratch")],
             hide: vec![at("project/truth"), at("project/answers")],
-            limits: Limits::default(),
+            ..Sandbox::default()
         };
         Self {
             top,

@@ -109,6 +109,12 @@ pub enum Warning {
         "{0} is older than {1}, so the claim may be of a stale build, which a replay would not confirm; build it afresh, best with `setup`"
     )]
     Stale(String, String),
+    /// These links of a tree point outside it.
+    #[error("links that leave the tree lead nowhere in its copy ({}); take a folder that holds both ends", .0.join(", "))]
+    CutLinks(Vec<String>),
+    /// The command that was to clean up after a race has failed.
+    #[error("{0}")]
+    Cleanup(Box<RunError>),
     /// The project is not in git.
     #[error(
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"

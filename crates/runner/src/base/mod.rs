@@ -1,6 +1,5 @@
 //! What every other folder needs: errors, events, scratch folders, paths, and a shard's number.
 
-pub(crate) mod difference;
 mod error;
 mod event;
 

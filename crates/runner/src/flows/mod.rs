@@ -1,4 +1,4 @@
-//! What a user asks for: a claim, a replay, shards, and what a release needs.
+//! What a user asks for: a claim, a race, a replay, shards, and what a release needs.
 //!
 //! Each flow gets a pinned plan, from `prepare` or from a line, and hands it to `run`.
 
@@ -6,6 +6,7 @@ mod baseline;
 mod own_build;
 mod prepare;
 mod present;
+mod race;
 mod release;
 mod release_needs;
 pub(crate) mod replay;

@@ -8,6 +8,7 @@ use benchclaim_corpus::Corpus;
 use benchclaim_ledger::Journal;
 use benchclaim_scoring::Answer;
 
+use crate::base::paths::{first_few, slashed};
 use crate::base::{Event, RunError, Shard, Step, Warning};
 use crate::measure::{Checkpoint, Contest, Observed, Rig, Subject, Watch, drive, run_each};
 use crate::plan::corpus::{clips_of, task_of};
@@ -33,6 +34,8 @@ pub(crate) struct Order<'a> {
     pub(crate) shard: Option<Shard>,
     /// Whether to go on from a run that was stopped.
     pub(crate) resume: bool,
+    /// Whether it is a race, which answers soon and keeps what its view shows.
+    pub(crate) is_race: bool,
 }
 
 /// Runs a pinned plan on a verified corpus, and gives what was seen of each scenario and tool too.
@@ -65,6 +68,10 @@ pub(super) fn run(
     let machine = machine(executor.machine()?)?;
     context.begin(Step::Staging);
     let stage = subject.stage(&declared, corpus, &site.inputs)?;
+    let cut = first_few(stage.cut_links().map(|name| slashed(name)));
+    if !cut.is_empty() {
+        context.warn(Warning::CutLinks(cut));
+    }
     if benchclaim_exec::interrupt::requested() {
         return Err(RunError::Interrupted);
     }
@@ -75,17 +82,12 @@ pub(super) fn run(
     open(context, &mut finished, corpus, order)?;
 
     let plans = finished.record.plan.parts();
-    let mut contests: Vec<_> = (plans.iter().zip(drivers).enumerate())
-        .map(|(part, (plan, drivers))| {
-            Contest::new(
-                plan,
-                part,
-                drivers,
-                subject.clips.len(),
-                order.shard.is_some(),
-            )
-        })
-        .collect();
+    let mut contests = Vec::new();
+    for (part, (plan, drivers)) in plans.iter().zip(drivers).enumerate() {
+        let mut contest = Contest::new(&site, subject, plan, part, drivers)?;
+        (contest.is_shard, contest.is_race) = (order.shard.is_some(), order.is_race);
+        contests.push(contest);
+    }
     let keeps_answers = each_driver(&contests).any(|driver| driver.answers().is_some());
     let mut rig = Rig {
         site: &site,

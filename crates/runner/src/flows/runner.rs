@@ -12,6 +12,7 @@ use crate::record::Finished;
 use crate::site::{Context, Project};
 
 /// Makes runs for one project and one ledger.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Runner<'a> {
     project: &'a Project,

@@ -1,5 +1,6 @@
 //! The tools of one scenario, and their steps. A step is recalled from the checkpoint, or run and added to it.
 
+use std::rc::Rc;
 use std::time::SystemTime;
 
 use benchclaim_claim::{Cache, Plan};
@@ -9,9 +10,11 @@ use benchclaim_types::Nanos;
 use super::drive::{Drivers, Items, Rules, Work};
 use super::padding::Padding;
 use super::pass::{Pass, Phase, Reply};
+use super::treat::{self, Treatment};
 use super::watch::{Traces, Watched};
-use super::{Observed, Rig, Times};
+use super::{Observed, Rig, Subject, Times};
 use crate::base::{RunError, Step, scratch};
+use crate::site::Site;
 
 /// For each tool, its times if it answered every clip.
 pub(super) type EachTool = Vec<Option<Times>>;
@@ -23,26 +26,32 @@ pub(crate) struct Contest<'a> {
     /// The scenario's index.
     pub(crate) part: usize,
     pub(crate) is_shard: bool,
+    /// Whether somebody waits for a quick answer, and will be shown each run.
+    pub(crate) is_race: bool,
     pub(crate) drivers: Drivers<'a>,
+    pub(super) treatments: Rc<[Box<dyn Treatment + 'a>]>,
     pub(crate) observed: Vec<Observed>,
 }
 
 impl<'a> Contest<'a> {
+    /// The contest of the scenario `part`, whose own plan is `plan`. It is neither a shard nor a race.
     pub(crate) fn new(
+        site: &'a Site<'a>,
+        subject: Subject<'_>,
         plan: &'a Plan,
         part: usize,
         drivers: Drivers<'a>,
-        clips: usize,
-        is_shard: bool,
-    ) -> Self {
-        let observed = drivers.iter().map(|_| Observed::new(clips)).collect();
-        Self {
+    ) -> Result<Self, RunError> {
+        let unseen = |_| Observed::new(subject.clips.len());
+        Ok(Self {
             plan,
             part,
-            is_shard,
+            is_shard: false,
+            is_race: false,
+            observed: drivers.iter().map(unseen).collect(),
             drivers,
-            observed,
-        }
+            treatments: treat::of_plan(site, plan, subject.task)?.into(),
+        })
     }
 
     /// Whether `tool` is there, and has not failed.
@@ -123,10 +132,14 @@ impl<'a> Contest<'a> {
         let Some(mut pass) = pass else {
             return Ok(None);
         };
-        let traces = std::mem::take(&mut pass.traces);
-        let mut sight =
+        let mut traces = std::mem::take(&mut pass.traces);
+        let (spec, checks) = (&self.plan.tools[tool].spec, traces.take_checked());
+        let mut sight = rig.watch.read(spec, Watched::Tool, traces, began)?;
+        sight.join(
             rig.watch
-                .read(&self.plan.tools[tool].spec, Watched::Tool, traces, began)?;
+                .read(spec, Watched::Check, checks, began)?
+                .of_check(),
+        );
         match self.cache() {
             Some(Cache::Warm) => sight.conduct.state.clear(),
             _ => sight.conduct.first_pass_ns = Some(pass.times.wall).filter(|_| !pass.has_failed()),
@@ -259,6 +272,9 @@ impl<'a> Contest<'a> {
                     Phase::Seed => &[],
                     _ => &self.observed[tool].clips,
                 },
+                subject: Some(subject),
+                treatments: &self.treatments,
+                keeps_all: self.is_race,
             },
         })?;
         if pass.interrupted {

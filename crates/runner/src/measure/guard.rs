@@ -4,43 +4,15 @@ use benchclaim_claim::Guard;
 use benchclaim_gate::Fault;
 use benchclaim_ledger::{BlobRef, Store};
 use benchclaim_scoring::Flaw;
+use benchclaim_scoring::difference::{Difference, pointer_step, with_long_integers_quoted};
 use benchclaim_types::{Digest, text};
 use serde_json::Value;
 
 use super::observed::Variant;
 use crate::base::RunError;
-use crate::base::difference::{Difference, pointer_step};
 
 /// How much of each side of a difference is shown.
 const SHOWN: usize = 120;
-
-/// `json` with each integer of more than 18 digits made a string, which a parser will not round.
-fn with_long_integers_quoted(json: &str) -> String {
-    let in_number = |c: char| c.is_ascii_digit() || "+-.eE".contains(c);
-    let (mut quoted, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(first) = rest.chars().next() {
-        let mut escaped = false;
-        let ends_string = |c: char| {
-            let ends = !escaped && c == '"';
-            escaped = !escaped && c == '\\';
-            ends
-        };
-        let length = match first {
-            '"' => rest[1..].find(ends_string).map(|end| end + 2),
-            _ if in_number(first) => rest.find(|c| !in_number(c)),
-            _ => Some(first.len_utf8()),
-        };
-        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
-        let digits = token.strip_prefix('-').unwrap_or(token);
-        if digits.len() > 18 && digits.bytes().all(|byte| byte.is_ascii_digit()) {
-            quoted.extend(["\"the integer ", token, "\""]);
-        } else {
-            quoted.push_str(token);
-        }
-        rest = after;
-    }
-    quoted
-}
 
 /// The JSON that a guard other than [`Guard::Output`] looks at, or why there is none.
 fn guarded_value(guard: &Guard, output: &[u8]) -> Result<Value, String> {

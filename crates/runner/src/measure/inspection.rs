@@ -7,7 +7,6 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use benchclaim_claim::{Cache, Pins, Spec, UsedAs};
 use benchclaim_exec::Tracing;
 use benchclaim_gate::{Kinship, Standing};
-use benchclaim_scoring::Input;
 
 use super::drive::{Items, Rules, Work};
 use super::padding::Padding;
@@ -69,35 +68,25 @@ impl Contest<'_> {
     /// and a cache shows itself by taking in the answer.
     fn filled_earlier(&mut self, rig: &mut Rig<'_>, tool: usize) -> Result<Vec<String>, RunError> {
         let (spec, subject) = (&self.plan.tools[tool].spec, rig.subject);
-        let smallest = (0..rig.stage.len()).min_by_key(|&clip| rig.stage.size(clip));
+        let with_input = (0..rig.stage.len()).filter(|&clip| rig.stage.has_input(clip));
+        let smallest = with_input.min_by_key(|&clip| rig.stage.size(clip));
         let Some((clip, driver)) = smallest.zip(self.drivers[tool].as_mut()) else {
             return Ok(Vec::new());
         };
         rig.stage.restore(clip)?;
         let (path, began) = (rig.stage.path(clip), SystemTime::now());
-        let mut bytes = std::fs::read(path).map_err(RunError::io(path))?;
         // Most formats pass over white space at the end, and the clock makes this run of it new.
         let stamp = began
             .duration_since(UNIX_EPOCH)
             .unwrap_or_default()
             .as_micros();
-        bytes.extend(
-            (0..32)
-                .map(|bit| if stamp >> bit & 1 == 0 { b' ' } else { b'\t' })
-                .chain([b'\n']),
-        );
-        let name = path
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let ending = (0..32).map(|bit| if stamp >> bit & 1 == 0 { b' ' } else { b'\t' });
+        let ending: Vec<u8> = ending.chain([b'\n']).collect();
         let input = |_| {
-            Ok(Original::Made(Input {
-                name: name.clone(),
-                bytes: bytes.clone(),
-            }))
+            let (path, ending) = (path.to_owned(), ending.clone());
+            Ok(Original::Lengthened { path, ending })
         };
-        let folder = rig.site.inputs.join("unseen");
+        let folder = rig.site.aside.join("unseen");
         let pass = driver.pass(Work {
             executor: &mut *rig.executor,
             stage: &mut Stage::new(folder.clone(), 1, false, Box::new(input))?,
@@ -113,6 +102,7 @@ impl Contest<'_> {
             },
         })?;
         scratch::remove(&folder)?;
+        rig.stage.forget();
         rig.interrupted |= pass.interrupted;
 
         // A cache may spread its entries over two levels of folders. A folder that every pass writes to holds logs.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_claim::race::Run;
 use benchclaim_exec::Memory;
 use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
 use benchclaim_ledger::{BlobRef, Store};
@@ -49,6 +50,20 @@ pub(crate) struct ClipRun {
     pub(crate) flaw: Option<Flaw>,
     /// Its time in each round.
     pub(crate) times: Vec<Nanos>,
+    /// More that a race shows of it.
+    #[serde(skip)]
+    pub(crate) detail: Option<Box<Detail>>,
+}
+
+/// What is kept of a clip only to be shown.
+#[derive(Default)]
+pub(crate) struct Detail {
+    /// Its process in each round.
+    pub(crate) runs: Vec<Run>,
+    /// The status of its last process, timed or not.
+    pub(crate) status: Option<i32>,
+    /// The output that was not the same as its first.
+    pub(crate) stray: Option<BlobRef>,
 }
 
 /// One output of a clip.
@@ -115,6 +130,9 @@ impl ClipRun {
         match self.outputs.iter().position(|variant| variant.blob == blob) {
             Some(index) => self.outputs[index].rounds += rounds,
             None if deterministic && !self.outputs.is_empty() => {
+                if let Some(detail) = &mut self.detail {
+                    detail.stray = Some(blob);
+                }
                 let (first, now) = (self.outputs[0].blob.sha256.short(), blob.sha256.short());
                 let detail = format!(
                     "its output changed between rounds, from {first} to {now}; if it is meant to, set deterministic = false"
@@ -150,6 +168,11 @@ impl Observed {
 
     /// Takes in the outputs and memory of a pass, and its times for each clip if it was `timed`.
     pub(crate) fn absorb(&mut self, pass: Pass, deterministic: bool, timed: bool) {
+        for (clip, run) in pass.runs {
+            let detail = self.clips[clip].detail.get_or_insert_default();
+            detail.status = run.status;
+            detail.runs.extend(timed.then_some(run));
+        }
         for (clip, reply) in self.clips.iter_mut().zip(pass.replies) {
             match reply
                 .output

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use benchclaim_claim::race::Run;
 use benchclaim_exec::{Memory, Waits};
 use benchclaim_gate::Clock;
 use benchclaim_ledger::BlobRef;
@@ -54,6 +55,9 @@ pub(crate) struct Pass {
     pub(crate) replies: Vec<Reply>,
     /// What a guard made of each clip that had no output before.
     pub(crate) digests: Vec<(usize, Digest)>,
+    /// Each process with the index of its clip, if the rules ask to keep them.
+    #[serde(skip)]
+    pub(crate) runs: Vec<(usize, Run)>,
     /// Whether a guard has ended it.
     pub(crate) stopped: bool,
     pub(crate) times: Times,

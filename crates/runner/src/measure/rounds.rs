@@ -4,9 +4,9 @@ use benchclaim_gate::SpeedPolicy;
 use benchclaim_types::{Nanos, Rng};
 
 use super::pass::Phase;
-use super::scoring::score;
+use super::scoring::{peer_of, score};
 use super::stopping::Progress;
-use super::{Contest, Rig, Times, treat};
+use super::{Contest, Rig, Times};
 use crate::base::{Event, RunError};
 
 /// This is told the scenario and the times of each whole round, a tool each.
@@ -38,7 +38,7 @@ fn run(
     on_round: OnRound<'_>,
 ) -> Result<(), RunError> {
     let plan = contest.plan;
-    let treatments = treat::of_plan(plan, rig.subject.task)?;
+    let treatments = contest.treatments.clone();
     let (mut order, mut cost) = (Rng::new(plan.seeds.order), Nanos(0));
     for number in 1..=plan.warmups {
         cost = Nanos(0);
@@ -57,9 +57,14 @@ fn run(
     }
     contest.look_for_state(rig)?;
     score(rig, contest, &treatments, |_| true)?;
-    for treatment in &treatments {
+    let peer = peer_of(plan).map_or(&[][..], |peer| &contest.observed[peer].clips);
+    let peer: Vec<_> = peer
+        .iter()
+        .map(|run| Some(run.outputs.first()?.blob))
+        .collect();
+    for treatment in treatments.iter() {
         for (tool, seen) in plan.tools.iter().zip(&mut contest.observed) {
-            treatment.after_rounds(rig, &tool.spec, seen)?;
+            treatment.after_rounds(rig, &tool.spec, &peer, seen)?;
         }
     }
     contest.hash_again(rig)
@@ -85,7 +90,7 @@ fn rounds(
     on_round: OnRound<'_>,
 ) -> Result<(), RunError> {
     let most = contest.most_rounds(0, Nanos(0), cost);
-    if cost > Nanos(0) && most > 0 {
+    if cost > Nanos(0) && most > 0 && !contest.is_race {
         let (round, least) = (cost, contest.least_rounds(most));
         rig.site
             .context
@@ -98,6 +103,7 @@ fn rounds(
         cost = spent.0.checked_div(done.into()).map_or(cost, Nanos);
         let most = contest.most_rounds(done, spent, cost);
         let is_done = match contest.progress() {
+            progress if contest.is_race => contest.has_answered(progress, done, spent),
             Progress::Open => false,
             Progress::Decided => {
                 let allowed = *decided_at.get_or_insert(spent) + SpeedPolicy::USUAL_OVERTIME;

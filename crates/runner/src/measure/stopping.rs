@@ -8,6 +8,13 @@ use benchclaim_types::{Bytes, Nanos};
 use super::{Contest, Observed};
 use crate::plan::shards::PLAIN_ROUNDS;
 
+/// The rounds that `bench race` runs at least, and the time after which it begins no more: if it is
+/// decided, if it is close, if it has one command, and if a command has gone wrong.
+const DECIDED: (u32, Nanos) = (1, Nanos::millis(2500));
+const CLOSE: (u32, Nanos) = (15, Nanos::secs(9));
+const ALONE: (u32, Nanos) = (10, Nanos::millis(2500));
+const SPOILT: (u32, Nanos) = (1, Nanos::millis(500));
+
 /// How far a race has come.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
@@ -34,7 +41,7 @@ impl Contest<'_> {
         if self.has_nothing_to_time() {
             return 0;
         }
-        let wanted = if self.rivals().is_some() {
+        let wanted = if self.rivals().is_some() || self.is_race {
             speed.max_rounds
         } else {
             PLAIN_ROUNDS.min(speed.max_rounds)
@@ -42,6 +49,19 @@ impl Contest<'_> {
         let affordable = speed.budget.0.saturating_sub(spent.0) / cost.0.max(1);
         let affordable = done.saturating_add(u32::try_from(affordable).unwrap_or(u32::MAX));
         speed.rounds.unwrap_or(wanted.min(affordable).max(1))
+    }
+
+    /// Whether `bench race` has kept its user waiting long enough, after `done` rounds that took `spent`.
+    pub(super) fn has_answered(&self, progress: Progress, done: u32, spent: Nanos) -> bool {
+        let (least, allowed) = match progress {
+            _ if self.plan.policy.speed.rounds.is_some() => return false,
+            _ if self.observed.iter().any(Observed::is_faulty) => SPOILT,
+            _ if self.rivals().is_none() => ALONE,
+            Progress::Open => CLOSE,
+            Progress::Decided => DECIDED,
+            Progress::Precise => return true,
+        };
+        done >= least && spent >= allowed
     }
 
     /// Whether the engine's only reference is a baseline that is not raced, and no budget needs its time.
@@ -96,16 +116,15 @@ impl Contest<'_> {
         }
     }
 
-    /// Whether more passes could tell nothing. Rounds that were asked for by number still go on
-    /// for an engine that only answers wrongly.
+    /// Whether more passes could tell nothing. Rounds that were asked for by number, and those of
+    /// `bench race`, still go on for an engine that only answers wrongly.
     pub(super) fn is_over(&self) -> bool {
         let engine = self
             .observed
             .first()
             .filter(|_| self.plan.tools[0].role == Role::Engine);
-        let lost = |engine: &Observed| {
-            engine.broken || (self.plan.policy.speed.rounds.is_none() && engine.is_faulty())
-        };
+        let goes_on = self.is_race || self.plan.policy.speed.rounds.is_some();
+        let lost = |engine: &Observed| engine.broken || (!goes_on && engine.is_faulty());
         engine.is_some_and(lost) || !(0..self.drivers.len()).any(|index| self.can_run(index))
     }
 }

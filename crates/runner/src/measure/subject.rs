@@ -1,9 +1,9 @@
 //! What a run's tools work on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use benchclaim_claim::Plan;
+use benchclaim_claim::{Drive, Plan};
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_scoring::Task;
 
@@ -65,20 +65,39 @@ impl<'a> Subject<'a> {
         folder: &Path,
     ) -> Result<Stage<'a>, RunError> {
         let Self { task, clips } = self;
-        let original = move |index: usize| {
-            let made = task.input(corpus, clips[index])?;
-            Ok(made.map_or(
-                Original::Corpus(corpus, &clips[index].input),
-                Original::Made,
-            ))
+        let specs = || {
+            plans
+                .iter()
+                .flat_map(|plan| &plan.tools)
+                .map(|tool| &tool.spec)
         };
-        let mut tools = plans.iter().flat_map(|plan| &plan.tools);
-        let plain_names = tools.any(|tool| in_longer_text(&tool.spec.command));
-        Stage::new(
-            folder.to_owned(),
-            clips.len(),
-            plain_names,
-            Box::new(original),
-        )
+        // Cases of one input share its copy, unless a batch must tell them apart by their paths.
+        let may_share = specs().all(|spec| spec.drive != Drive::Batch);
+        let (mut firsts, mut known) = (Vec::new(), HashMap::new());
+        let mut of_clip = Vec::with_capacity(clips.len());
+        for &clip in clips {
+            let is_case = may_share && !clip.meta.is_empty() && task.truth_from_reference();
+            let own = match is_case {
+                true => *known.entry(&clip.input).or_insert(firsts.len()),
+                false => firsts.len(),
+            };
+            firsts.extend((own == firsts.len()).then_some(clip));
+            of_clip.push(own);
+        }
+        let count = firsts.len();
+        let original = move |index: usize| {
+            let clip: &Clip = firsts[index];
+            let made = task.input(corpus, clip)?;
+            Ok(made.map_or(Original::Corpus(corpus, &clip.input), Original::Made))
+        };
+        let mut commands = specs().flat_map(|spec| {
+            [&spec.command]
+                .into_iter()
+                .chain(&spec.prepare)
+                .chain(&spec.check_command)
+        });
+        let plain_names = commands.any(|command| in_longer_text(command));
+        let stage = Stage::new(folder.to_owned(), count, plain_names, Box::new(original))?;
+        Ok(stage.shared(of_clip))
     }
 }

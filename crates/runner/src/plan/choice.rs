@@ -58,6 +58,8 @@ pub struct Choice {
     pub skip_setup: bool,
     /// How many shards the claim is run in.
     pub(crate) shards: Option<u32>,
+    /// Whether the plan is that of a race, which claims nothing.
+    pub(crate) is_race: bool,
 }
 
 impl Choice {

@@ -50,10 +50,11 @@ fn is_near(a: &str, b: &str) -> bool {
     slips < b.chars().count() && slips <= b.chars().count().div_ceil(8).min(2)
 }
 
-fn as_key(name: &str) -> String {
+/// `name` as a key of TOML.
+pub(crate) fn as_key(name: &str) -> String {
     let is_bare = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     match name.chars().all(is_bare) {
         true => name.to_owned(),
-        false => format!("{name:?}"),
+        false => toml::Value::from(name).to_string(),
     }
 }

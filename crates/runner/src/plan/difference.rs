@@ -1,9 +1,8 @@
 //! Whether two runs had the same plan, as a resumed run and the shards of one claim must.
 
 use benchclaim_claim::Plan;
+use benchclaim_scoring::difference::Difference;
 use serde_json::Value;
-
-use crate::base::difference::Difference;
 
 /// `plan` as JSON, less what only describes a machine or a clone.
 pub(crate) fn portable(plan: &Plan) -> Value {

@@ -39,7 +39,7 @@ impl Config {
         let engines: Vec<_> = self
             .engines
             .iter()
-            .filter(|tool| tool.task == task)
+            .filter(|tool| tool.task == task && !tool.on_request)
             .collect();
         match (name, engines.as_slice()) {
             (Some(name), _) => self.named(task, name).map(Some),
@@ -83,7 +83,7 @@ impl Config {
             None => self
                 .references
                 .iter()
-                .filter(|tool| tool.task == task)
+                .filter(|tool| tool.task == task && !tool.on_request)
                 .collect(),
         };
         let mut tools: Vec<Tool> = (engine.into_iter())

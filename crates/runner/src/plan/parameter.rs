@@ -20,10 +20,15 @@ impl Parameter {
         let (mark, flag) = (format!("{{{}}}", self.name), format!("--{}", self.name));
         let mut changed = Vec::new();
         for (index, Tool { spec, .. }) in tools.iter_mut().enumerate() {
+            let others = [
+                &mut spec.decode_command,
+                &mut spec.prepare,
+                &mut spec.check_command,
+            ];
             let words = spec
                 .command
                 .iter_mut()
-                .chain(spec.decode_command.iter_mut().flatten());
+                .chain(others.into_iter().flatten().flatten());
             for word in words
                 .chain(spec.env.values_mut())
                 .filter(|word| word.contains(&mark))

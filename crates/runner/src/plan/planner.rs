@@ -1,10 +1,11 @@
 //! From `bench.toml`, a manifest and the user's flags to a plan.
 
 use benchclaim_claim::{CorpusPlan, Harness, Plan, Seeds, Tool};
-use benchclaim_corpus::{Corpus, Split};
+use benchclaim_corpus::{Clip, Corpus, Split};
 use benchclaim_gate::{Policy, Role};
 use benchclaim_ledger::Ledger;
 use benchclaim_scoring::{FollowUp, Task};
+use benchclaim_tasks::Compare;
 use benchclaim_types::Rng;
 
 use super::config::{CorpusTable, GateTable};
@@ -32,9 +33,27 @@ impl Config {
         options.extend(choice.options.clone());
         let conceal = |text: &mut String| *text = project.conceal(&[], text);
         options.values_mut().for_each(|it| rewrite(it, &conceal));
-        let task = benchclaim_tasks::find(&manifest.task)
-            .and_then(|entry| entry.definition.build(&options))
-            .map_err(|error| RunError::config(label(corpus), error))?;
+        let refuse = |problem: &dyn ToString| RunError::config(label(corpus), problem.to_string());
+        let entry = benchclaim_tasks::find(&manifest.task).map_err(|error| refuse(&error))?;
+        let task = entry
+            .definition
+            .build(&options)
+            .map_err(|error| refuse(&error))?;
+        let lacks_input = |clip: &&Clip| clip.input.is_nothing() && entry.definition.needs_input;
+        if let Some(Clip { id, .. }) = manifest.clips.iter().find(lacks_input) {
+            return Err(refuse(&format!(
+                "the clip {id:?} has no input, which this task needs; give it a `path` and a `sha256`"
+            )));
+        }
+        if !choice.is_race
+            && options
+                .get("compare")
+                .is_some_and(|mode| mode == Compare::None.name())
+        {
+            return Err(refuse(
+                &"compare = \"none\" is for `bench race` alone, since a claim checks its outputs; choose another mode, or give the tools a `check_command`",
+            ));
+        }
 
         let mut tools = self.choose_tools(&manifest.task, &table, choice)?;
         if let Some(parameter) = &choice.parameter {

@@ -6,11 +6,11 @@ use benchclaim_claim::{Record, Tool};
 use benchclaim_corpus::{Corpus, Manifest};
 use benchclaim_gate::same_figure;
 use benchclaim_ledger::{Store, StoreError};
+use benchclaim_scoring::difference::Difference;
 use serde_json::Value;
 
 use super::{pool, rows, withheld};
 use crate::base::RunError;
-use crate::base::difference::Difference;
 use crate::measure::Subject;
 use crate::plan::corpus::{clips_of, task_of};
 

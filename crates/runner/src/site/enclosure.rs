@@ -119,6 +119,7 @@ impl Enclosure {
             read,
             write: write.filter(|folder| folder.is_dir()).cloned().collect(),
             hide,
+            links: true,
             limits,
         }));
     }

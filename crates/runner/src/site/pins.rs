@@ -24,9 +24,11 @@ impl Pinner {
         spec: &Spec,
     ) -> Result<Pins, RunError> {
         let mut pins = Pins::default();
-        let own = Some(&spec.command).filter(|command| !command.is_empty());
-        for command in own.into_iter().chain(&spec.decode_command) {
+        for command in spec.commands() {
             let program = Program::find(venue, project, spec, command)?;
+            if program.within_data.is_some() {
+                continue;
+            }
             self.0
                 .extend(program.hashed.map(|hashed| (program.path.clone(), hashed)));
             let script = program

@@ -10,6 +10,7 @@ use benchclaim_claim::Spec;
 use benchclaim_exec::{Job, Sandbox};
 use benchclaim_types::{Bytes, Digest};
 
+use super::venue::Found;
 use super::{Project, Venue};
 use crate::base::RunError;
 
@@ -21,6 +22,8 @@ const FIXED: [(&str, &str); 4] = [
     ("PYTHONHASHSEED", "0"),
 ];
 
+const SHELLS: [&str; 4] = ["bash", "dash", "sh", "zsh"];
+
 const SCRIPT_ENDINGS: [&str; 13] = [
     "awk", "bash", "jar", "jl", "js", "lua", "mjs", "pl", "py", "R", "rb", "sh", "ts",
 ];
@@ -31,6 +34,8 @@ pub(crate) struct Program<'a> {
     pub(crate) spec: &'a Spec,
     arguments: &'a [String],
     pub(crate) path: PathBuf,
+    /// The program's name, if it is within the input or the output. `path` then says nothing.
+    pub(crate) within_data: Option<&'a str>,
     /// Its hash and size, if `path` is a place in a container.
     pub(crate) hashed: Option<(Digest, Bytes)>,
     env: Vec<(OsString, OsString)>,
@@ -87,8 +92,13 @@ impl<'a> Program<'a> {
             .split_first()
             .ok_or_else(|| RunError::tool(&spec.name, "its command is empty"))?;
         let search = env.get("PATH").cloned().unwrap_or_default();
-        let Some(found) = venue.find(&plain(name).to_string_lossy(), &project.folder, &search)?
-        else {
+        let within_data = Some(name.as_str())
+            .filter(|name| name.starts_with("{input}") || name.starts_with("{output}"));
+        let found = match within_data {
+            Some(_) => Some(Found::default()),
+            None => venue.find(&plain(name).to_string_lossy(), &project.folder, &search)?,
+        };
+        let Some(found) = found else {
             let problem = why_unfound(name, &project.locate(spec, name), venue);
             return Err(RunError::tool(&spec.name, problem));
         };
@@ -101,6 +111,7 @@ impl<'a> Program<'a> {
             spec,
             arguments,
             path: found.path,
+            within_data,
             hashed: found.hashed,
             env,
             cache: None,
@@ -113,11 +124,35 @@ impl<'a> Program<'a> {
         Self { project, ..self }
     }
 
-    /// Whether an argument holds the placeholder `word`, braces included.
-    pub(crate) fn takes(&self, word: &str) -> bool {
-        self.arguments
+    /// What follows each placeholder `word` in the command. `word` has its braces.
+    pub(crate) fn mentions(&self, word: &str) -> impl Iterator<Item = &'a str> {
+        let words = self
+            .arguments
             .iter()
-            .any(|argument| argument.contains(word))
+            .map(String::as_str)
+            .chain(self.within_data);
+        words.flat_map(move |text| text.split(word).skip(1))
+    }
+
+    /// Whether the command holds the placeholder `word`.
+    pub(crate) fn takes(&self, word: &str) -> bool {
+        self.mentions(word).next().is_some()
+    }
+
+    /// The programs on `PATH` that it may start by name, if it is a shell with a script or is `env`.
+    pub(crate) fn named_programs(&self) -> Vec<PathBuf> {
+        let name = self.path.file_name().unwrap_or_default();
+        let is_shell =
+            SHELLS.iter().any(|it| name == *it) && self.arguments.iter().any(|it| it == "-c");
+        let search = self.env.iter().find(|(name, _)| name == "PATH");
+        let Some((_, search)) = search.filter(|_| is_shell || name == "env") else {
+            return Vec::new();
+        };
+        let ends_word = |c: char| c.is_whitespace() || "|&;<>()`'\"".contains(c);
+        let words = self.arguments.iter().flat_map(|text| text.split(ends_word));
+        (words.filter(|word| !word.is_empty() && !word.contains('/')))
+            .filter_map(|word| benchclaim_exec::find_program(word, &self.project.folder, search))
+            .collect()
     }
 
     /// The script that an interpreter is given: the first argument that is no flag, if it is a file,
@@ -127,13 +162,15 @@ impl<'a> Program<'a> {
             .arguments
             .iter()
             .filter(|argument| !argument.starts_with('-'));
+        // In another folder, a relative name means another file. The traced pass pins that.
+        let is_placed = |name: &str| self.spec.cwd.is_none() || name.starts_with(['/', '{']);
         let like_script = |name: &str| {
             name.rsplit_once('.')
                 .is_some_and(|(_, ending)| SCRIPT_ENDINGS.contains(&ending))
         };
         let candidates = plain
             .enumerate()
-            .filter(|(index, name)| *index == 0 || like_script(name));
+            .filter(|(index, name)| (*index == 0 || like_script(name)) && is_placed(name));
         candidates
             .map(|(_, name)| (name.as_str(), self.project.locate(self.spec, name)))
             .find(|(_, path)| path.is_file())
@@ -147,16 +184,16 @@ impl<'a> Program<'a> {
         };
         let expand = |text: &str| self.project.expand(self.spec, text, &words);
         let arguments = self.arguments.iter().map(|argument| expand(argument));
-        let mut job = Job::new(
-            [self.path.clone().into()].into_iter().chain(arguments),
-            &self.project.folder,
-        );
+        let program = self
+            .within_data
+            .map_or_else(|| self.path.clone().into(), expand);
+        let mut job = Job::new([program].into_iter().chain(arguments), &self.project.folder);
         job.env = self.env.clone();
         for (name, template) in self
             .spec
             .env
             .iter()
-            .filter(|(_, template)| template.contains("{cache}"))
+            .filter(|(_, template)| template.contains('{'))
         {
             job.env.retain(|(other, _)| other != name.as_str());
             job.env.push((name.into(), expand(template)));
@@ -165,5 +202,17 @@ impl<'a> Program<'a> {
         job.max_output = self.spec.max_output;
         job.sandbox = self.sandbox.clone();
         job
+    }
+
+    /// The folder in which the tool works on a clip, with `words` for the placeholders of its `cwd`.
+    pub(crate) fn working_folder(&self, words: &dyn Fn(&str) -> Option<OsString>) -> PathBuf {
+        let own = self
+            .spec
+            .cwd
+            .iter()
+            .map(|cwd| self.project.expand(self.spec, cwd, words));
+        own.fold(self.project.folder.clone(), |project, cwd| {
+            project.join(cwd)
+        })
     }
 }

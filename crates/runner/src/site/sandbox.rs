@@ -62,20 +62,29 @@ pub(super) fn hidden(
         .collect()
 }
 
-/// The sandbox of one program: the project and its own installation to read, scratch to write.
+/// The sandbox of one program: the project and its own installation to read, some scratch to
+/// `write`, and whether it may make `links` there.
 /// With nothing `hidden` it is only the mounts of a container.
 pub(super) fn sandbox(
     program: &Program<'_>,
-    inputs: &Path,
-    out: &Path,
+    inputs: [&Path; 2],
+    (write, links): (Vec<PathBuf>, bool),
     hidden: Option<&[PathBuf]>,
 ) -> Result<Sandbox, RunError> {
     let (project, spec) = (program.project, program.spec);
-    let mut read = vec![project.bench.clone(), inputs.to_owned()];
+    let mut read = vec![project.bench.clone()];
+    read.extend(inputs.map(Path::to_owned));
     // The host's files must not cover those of an image.
-    if program.hashed.is_none() {
-        read.push(program.path.clone());
-        read.extend(benchclaim_exec::install_roots(&program.path));
+    let is_image = program.hashed.is_some();
+    if !is_image && program.within_data.is_none() {
+        for path in program
+            .named_programs()
+            .into_iter()
+            .chain([program.path.clone()])
+        {
+            read.extend(benchclaim_exec::install_roots(&path));
+            read.push(path);
+        }
     }
     read.extend(program.script().map(|(_, path)| path));
     read.extend(spec.files.keys().map(|name| project.locate(spec, name)));
@@ -100,10 +109,8 @@ pub(super) fn sandbox(
     }
     Ok(Sandbox {
         read,
-        write: [out.to_owned()]
-            .into_iter()
-            .chain(program.cache.clone())
-            .collect(),
+        write: write.into_iter().chain(program.cache.clone()).collect(),
+        links,
         hide: hidden
             .unwrap_or_default()
             .iter()

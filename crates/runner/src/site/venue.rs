@@ -27,6 +27,7 @@ pub(crate) enum Venue {
 }
 
 /// A program that a name was found to mean.
+#[derive(Default)]
 pub(crate) struct Found {
     pub(crate) path: PathBuf,
     /// Its hash and size, if it cannot be read from here.

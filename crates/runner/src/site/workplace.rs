@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use benchclaim_claim::{Plan, Spec};
+use benchclaim_claim::{Drive, Plan, Spec};
 use benchclaim_corpus::Corpus;
 use benchclaim_exec::Executor;
 use benchclaim_ledger::Store;
@@ -19,8 +19,12 @@ pub(crate) struct Site<'a> {
     scratch: Scratch,
     /// This folder holds the copies of the inputs.
     pub(crate) inputs: PathBuf,
+    /// This folder holds the copies that helpers get. No tool can write to it, and so put a link on the way to one.
+    pub(crate) aside: PathBuf,
     /// Tools write to this folder.
     pub(crate) out: PathBuf,
+    /// A tool that writes its input gets its copy in this folder.
+    pub(crate) work: PathBuf,
     /// Every output is kept in this store.
     pub(crate) outputs: Store,
     pub(crate) venue: Venue,
@@ -42,7 +46,9 @@ impl<'a> Site<'a> {
             hidden: confined
                 .map(|_| sandbox::hidden(context.project, plan, corpus, context.ledger)),
             inputs: scratch.folder("in")?,
+            aside: scratch.folder("aside")?,
             out: scratch.folder("out")?,
+            work: scratch.folder("work")?,
             outputs: context.ledger.outputs(),
             venue: Venue::of(plan, context.project, context.launcher)?,
             scratch,
@@ -72,10 +78,35 @@ impl<'a> Site<'a> {
         program.cache = Some(self.cache(tool)?);
         let hidden = self.hidden.as_deref();
         if hidden.is_some() || self.venue.is_container() {
-            let sandbox = sandbox::sandbox(&program, &self.inputs, &self.out, hidden)?;
+            let sandbox = sandbox::sandbox(
+                &program,
+                [&self.inputs, &self.aside],
+                self.leave(spec, command),
+                hidden,
+            )?;
             program.sandbox = Some(Arc::new(sandbox));
         }
         Ok(program)
+    }
+
+    /// The folders that one of `spec`'s commands may write, and whether it may make links in them.
+    ///
+    /// Only a tool that makes a tree may, and nothing that reads a tree follows a link.
+    fn leave(&self, spec: &Spec, command: &[String]) -> (Vec<PathBuf>, bool) {
+        let is = |own: &Option<Vec<String>>| own.as_deref() == Some(command);
+        let names_folder = spec.command.iter().any(|word| word.contains("{output}/"));
+        let makes_tree = spec.writes_input || (names_folder && spec.drive == Drive::Command);
+        let links = makes_tree && !is(&spec.version_command);
+        // As outside a sandbox, a tool may keep a cache in the tree that it runs in, and `prepare` may change that.
+        let runs_within = spec.cwd.as_ref().is_some_and(|cwd| cwd.contains("{input}"));
+        let is_at_input =
+            (runs_within || is(&spec.prepare)) && !makes_tree && !is(&spec.version_command);
+        let folders = [
+            Some(&self.out),
+            spec.writes_input.then_some(&self.work),
+            is_at_input.then_some(&self.inputs),
+        ];
+        (folders.into_iter().flatten().cloned().collect(), links)
     }
 
     /// Runs each `version_command` of `plan`, and puts what it says into the pins.

@@ -98,6 +98,10 @@ impl Fake {
 
 impl Executor for Fake {
     fn run(&mut self, job: &Job) -> Result<Observation, ExecError> {
+        // A step before a run reads nothing, and what it prints is not kept.
+        if job.stdin.is_none() {
+            return Ok(self.act(job, String::new())?.0);
+        }
         let input = fs::read_to_string(job.stdin.as_ref().unwrap()).unwrap();
         // A batch is given a list of paths, and answers each with a line.
         let reply = |path| json!({ "path": path, "text": fs::read_to_string(path).unwrap() });

@@ -10,6 +10,7 @@ mod driving;
 mod fake;
 mod lab;
 mod observing;
+mod racing;
 mod release;
 mod resuming;
 mod shards;

@@ -84,6 +84,9 @@ impl OutsideScorer {
             "prediction",
             as_text(case.output.bytes()?, Encoding::default()),
         );
+        if let Some(peer) = case.peer {
+            tell("reference", as_text(peer.bytes()?, Encoding::default()));
+        }
         for (key, label) in [("class", &clip.class), ("part", &clip.part)] {
             request.extend(label.clone().map(|label| (key.into(), label.into())));
         }

@@ -89,6 +89,15 @@ impl Task for Wrapped {
         self.task.output_extension()
     }
 
+    // A scorer gets each output as the tool wrote it.
+    fn is_lenient(&self) -> bool {
+        false
+    }
+
+    fn steadied(&self, output: Vec<u8>, _: Option<&Output>) -> Result<Vec<u8>, TaskError> {
+        Ok(output)
+    }
+
     fn follow_up(&self) -> Option<FollowUp> {
         self.task.follow_up()
     }

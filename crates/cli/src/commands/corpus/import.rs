@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::{Changes, Destination, whole_folder};
-use benchclaim_corpus::{Content, Draft, DraftClip, Manifest, PinExtras, PinOptions};
+use benchclaim_corpus::{Content, Draft, DraftClip, Manifest, PinExtras, PinOptions, Tree};
 use regex_lite::Regex;
 use serde_json::json;
 
@@ -12,7 +12,7 @@ use super::meter::metered;
 use super::{answer, summary};
 use crate::context::Context;
 use crate::exit::{Failure, Result};
-use crate::options::{TaskName, TaskOptions};
+use crate::options::{TaskName, TaskOptions, corpus_name};
 use crate::print;
 
 #[derive(clap::Args)]
@@ -46,22 +46,14 @@ pub struct Args {
     /// Take nothing from a manifest that is there already, not even its splits
     #[arg(long)]
     fresh: bool,
-    /// Take the whole folder as one input
+    /// Take the whole folder as one input, with its links, modes and empty folders
     #[arg(long)]
     whole: bool,
+    /// With --whole: take what .git holds too
+    #[arg(long, requires = "whole")]
+    with_git: bool,
     #[command(flatten)]
     options: TaskOptions,
-}
-
-fn corpus_name(name: &str) -> std::result::Result<String, &'static str> {
-    if name.trim().is_empty()
-        || name.starts_with('.')
-        || name.contains(['/', '\\'])
-        || name.contains(char::is_control)
-    {
-        return Err("a name is also a file's name: use no slash, and no dot at the start");
-    }
-    Ok(name.to_owned())
 }
 
 fn pattern(text: &str) -> std::result::Result<Regex, regex_lite::Error> {
@@ -121,6 +113,11 @@ fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
     let mut draft = match args.whole {
         true => Draft {
             options,
+            tree: Some(if args.with_git {
+                Tree::WithGit
+            } else {
+                Tree::AsIs
+            }),
             ..whole_folder(&args.path)?
         },
         false => task.import(&args.path, &options)?,

@@ -37,6 +37,8 @@ pub(super) struct Blueprint {
     pub limits: Limits,
     /// Whether jobs keep the network, and may make links.
     pub builds: bool,
+    /// Whether jobs may make links even if they build nothing.
+    pub links: bool,
 }
 
 /// The launcher's knowledge of the sandbox that it is in.
@@ -69,7 +71,7 @@ impl Cell {
         }
         rustix::system::sethostname(b"localhost")?;
         set_rlimits(&limits)?;
-        withhold_privileges(blueprint.builds)?;
+        withhold_privileges(blueprint.builds || blueprint.links)?;
         let folders = blueprint
             .layout
             .iter()

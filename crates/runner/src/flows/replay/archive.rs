@@ -16,6 +16,10 @@ use crate::site::checkout::work_folder;
 const LINE: &str = "line.json";
 pub(super) const EVIDENCE: &str = "evidence";
 pub(super) const CORPUS: &str = "corpus";
+/// The whole manifest, since the one among the evidence may lack the `meta` of private clips.
+pub(super) const MANIFEST: &str = "corpus.toml";
+/// The trees of the corpus, each packed in a file, since a bundle holds no link.
+pub(super) const TREES: &str = "trees";
 pub(super) const BASELINE: &str = "baseline";
 pub(super) const SOURCE: &str = "source";
 pub(super) const OUTSIDE: &str = "files";

@@ -5,12 +5,14 @@ use std::fs;
 use std::path::Path;
 
 use benchclaim_claim::Record;
-use benchclaim_corpus::{Clip, Corpus, NO_LICENSE};
+use benchclaim_corpus::{Clip, Corpus, Manifest, NO_LICENSE};
 use benchclaim_ledger::{Ledger, Line};
 use benchclaim_types::Bytes;
 use serde::Serialize;
 
-use super::archive::{BASELINE, CORPUS, EVIDENCE, OUTSIDE, SOURCE, outside_name, pack};
+use super::archive::{
+    BASELINE, CORPUS, EVIDENCE, MANIFEST, OUTSIDE, SOURCE, TREES, outside_name, pack,
+};
 use super::checkout::Checkout;
 use crate::base::paths::{confined_join, copy_tree, relative};
 use crate::base::{RunError, scratch};
@@ -107,10 +109,19 @@ pub fn write_bundle(
     let clips = &corpus.manifest().clips;
     for blob in clips.iter().flat_map(Clip::blobs) {
         let to = work.join(CORPUS).join(&blob.path);
-        if !to.exists() {
+        if blob.tree.is_some() {
+            corpus.pack_tree(blob, &work.join(TREES))?;
+        } else if !to.exists() {
             copy_tree(&corpus.locate(blob), &to, &[])?;
         }
     }
+    let manifest = Manifest {
+        root: None,
+        sources: Vec::new(),
+        ..corpus.manifest().clone()
+    };
+    let to = work.join(MANIFEST);
+    fs::write(&to, manifest.to_toml()).map_err(RunError::io(&to))?;
     let tool_files = add_tool_files(record, project, &checkout)?;
     for folder in [SOURCE, BASELINE, OUTSIDE] {
         leave_out(work, &work.join(folder), &secrets, &mut left_out)?;

@@ -36,6 +36,8 @@ struct Command {
     env: Vec<String>,
     secrets: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    cwd: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     settings: Option<String>,
 }
 
@@ -51,6 +53,10 @@ impl Command {
                 .map(|(name, value)| format!("{name}={value}"))
                 .collect(),
             secrets: spec.secrets.clone(),
+            cwd: spec
+                .cwd
+                .clone()
+                .filter(|_| matches!(purpose, "run" | "run in a scenario" | "prepare" | "check")),
             settings: (!spec.settings.is_empty())
                 .then(|| serde_json::Value::from(spec.settings.clone()).to_string()),
         }
@@ -107,6 +113,11 @@ impl Consent {
                 ..build
             });
         }
+        let is_lent =
+            |spec: &Spec| spec.writes_input || spec.prepare.is_some() || spec.cwd.is_some();
+        let lent = plan.tools.iter().any(|tool| is_lent(&tool.spec));
+        (consent.mounts)
+            .extend(lent.then(|| "writable: the copy of an input that a tool works in".into()));
         let helpers = plan.helpers.iter().map(|helper| &helper.spec);
         plan.tools
             .iter()
@@ -139,6 +150,8 @@ impl Consent {
         }
         for (purpose, command) in [
             ("run", Some(&spec.command)),
+            ("prepare", spec.prepare.as_ref()),
+            ("check", spec.check_command.as_ref()),
             ("decode", spec.decode_command.as_ref()),
             ("version", spec.version_command.as_ref()),
         ] {
@@ -171,6 +184,9 @@ impl Consent {
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "  {:?}, {}: {:?}", self.tool, self.purpose, self.argv)?;
+        if let Some(folder) = &self.cwd {
+            writeln!(f, "      in {folder:?}")?;
+        }
         for variable in &self.env {
             writeln!(f, "      with {variable:?}")?;
         }

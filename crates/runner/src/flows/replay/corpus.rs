@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use benchclaim_claim::Record;
-use benchclaim_corpus::{Change, Corpus, Drift, FetchOptions};
+use benchclaim_corpus::{Change, Corpus, Drift, FetchOptions, Manifest};
 use benchclaim_ledger::Ledger;
 
 use super::archive;
@@ -76,6 +76,10 @@ pub(super) fn obtain(
     };
     let corpus = same().next().map(|corpus| rooted(corpus, &root));
     let corpus = corpus.or_else(|| checkout.evidence(ledger).find_map(stored));
+    let corpus = corpus.or_else(|| {
+        let bundled = Manifest::load(&checkout.work.path().join(archive::MANIFEST)).ok()?;
+        (bundled.digest() == wanted.digest).then(|| Corpus::new(bundled, root.clone()))
+    });
     let mut corpus = corpus.ok_or_else(lacking)?;
     if source_list(&corpus.manifest().sources) != wanted.sources {
         // Only the sources that the line lists were agreed to.
@@ -85,6 +89,7 @@ pub(super) fn obtain(
     }
     let mut fetch = fetch.clone();
     let roots = found.iter().map(|corpus| corpus.root().to_owned());
+    let roots = roots.chain([checkout.work.path().join(archive::TREES)]);
     fetch.mirrors.extend(roots.filter(|root| root.is_dir()));
     corpus.fetch(&fetch)?;
     Ok(corpus)

@@ -43,6 +43,7 @@ impl Runner<'_> {
             answers: None,
             shard: Some(shard),
             resume: choice.resume,
+            is_race: false,
         };
         let (finished, parts) = run(context, ready.plan, corpus, &order, &|_| ())?;
         if parts.iter().flatten().any(|tool| tool.broken) {

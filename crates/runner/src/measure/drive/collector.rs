@@ -5,25 +5,31 @@ use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use benchclaim_claim::race::Run;
 use benchclaim_claim::{Drive, Spec};
-use benchclaim_exec::{End, Job, LONGEST_LINE, Observation, Tracing};
+use benchclaim_corpus::Tree;
+use benchclaim_corpus::tree::{self, Kind};
+use benchclaim_exec::{End, Executor, Job, LONGEST_LINE, Observation, Tracing};
 use benchclaim_gate::Fault;
 use benchclaim_ledger::BlobRef;
-use benchclaim_scoring::Flaw;
+use benchclaim_scoring::{Flaw, Task};
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde_json::Value;
 
 use super::{Rules, Work, machine};
 use crate::base::{RunError, scratch};
-use crate::measure::guard;
 use crate::measure::pass::{Pass, Reply};
 use crate::measure::stage::Stage;
+use crate::measure::{Subject, guard, stored};
 use crate::site::{Program, Site};
 
 /// After this many timeouts in a row, the rest of a pass is not tried.
 const PATIENCE: usize = 5;
 /// How much of standard output is read to show its end.
 const TAIL_BYTES: u64 = 2048;
+/// Of a tree, at most so many files of at most this size are kept to be shown.
+const MOST_MEMBERS: usize = 2000;
+const MEMBER_BYTES: u64 = 256 << 10;
 
 /// An output in the store, or the reason why a clip has none.
 pub(super) type Kept = Result<BlobRef, Flaw>;
@@ -46,11 +52,18 @@ impl<'a> Process<'a> {
     }
 }
 
+/// An untimed job beside a run.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    Prepare,
+    Check,
+}
+
 /// One pass of a process, as far as it has come.
 pub(super) struct Collector<'a> {
     site: &'a Site<'a>,
     pub(super) program: &'a Program<'a>,
-    rules: Rules<'a>,
+    pub(super) rules: Rules<'a>,
     clips: usize,
     /// This holds until a process has been accounted for.
     is_first: bool,
@@ -123,6 +136,54 @@ impl<'a> Collector<'a> {
         if self.rules.tracing != Tracing::Off && (has_run || seen.trace.is_some()) {
             self.pass.traces.add(seen);
         }
+        if self.rules.keeps_all {
+            self.pass.runs.push((
+                self.pass.replies.len(),
+                Run {
+                    wall: seen.wall,
+                    cpu: seen.cpu,
+                    system: seen.system,
+                    max_rss: seen.max_rss,
+                    status: match seen.end {
+                        End::Exited(status) => Some(status),
+                        _ => None,
+                    },
+                },
+            ));
+        }
+    }
+
+    /// Runs `job`, whose time and memory are not the tool's, and gives its flaw if it fails.
+    pub(super) fn untimed(
+        &mut self,
+        executor: &mut dyn Executor,
+        step: Step,
+        mut job: Job,
+    ) -> Result<Result<(), Flaw>, RunError> {
+        job.tracing = self.rules.tracing;
+        let mut seen = executor.run(&job)?;
+        self.pass.interrupted |= seen.end == End::Interrupted;
+        let trace = seen.trace.take().and_then(Result::ok);
+        let name = match step {
+            Step::Prepare => {
+                trace
+                    .into_iter()
+                    .for_each(|it| self.pass.traces.add_prepared(it));
+                "prepare"
+            }
+            Step::Check => {
+                trace
+                    .into_iter()
+                    .for_each(|it| self.pass.traces.add_checked(it));
+                "check"
+            }
+        };
+        if seen.end.is_success() {
+            return Ok(Ok(()));
+        }
+        let mut flaw = self.ended(&seen);
+        flaw.detail.insert_str(0, &format!("its {name} command "));
+        Ok(Err(flaw))
     }
 
     /// Under a guard, takes the ends of both streams from `seen`, to show if the run has failed.
@@ -220,6 +281,9 @@ impl<'a> Collector<'a> {
             Some(blob) if self.is_known(index, blob) => Ok(blob),
             Some(blob) => Ok(match self.unpadded(blob.size, || fs::read(path).ok()) {
                 Some(output) => self.keep_bytes(index, &output)?,
+                None if self.lenient_task().is_some() => {
+                    self.keep_bytes(index, &fs::read(path).map_err(RunError::io(path))?)?
+                }
                 None => self.site.outputs.put_file(path)?,
             }),
             None => Err(self.flaw(Fault::NoOutput, "wrote no output file", stderr)),
@@ -256,7 +320,78 @@ impl<'a> Collector<'a> {
         Ok(Some(Ok(blob)))
     }
 
+    /// Takes the file or the folder `path` into the store, a folder as its listing.
+    ///
+    /// Two tools that do nothing must not pass for two that agree. So where a clip has no truth, an output
+    /// counts as empty if its [`content`] is still what `before` gives.
+    pub(super) fn keep_changed(
+        &self,
+        index: usize,
+        path: &Path,
+        before: &dyn Fn() -> Option<Digest>,
+        stderr: &str,
+    ) -> Result<Kept, RunError> {
+        let is_compared =
+            |it: Subject<'_>| it.task.truth_from_reference() && it.clips[index].truth.is_none();
+        let is_idle = |now: &dyn Fn() -> Option<Digest>| {
+            self.rules.subject.is_some_and(is_compared)
+                && before().is_some_and(|was| Some(was) == now())
+        };
+        if !path.is_dir() {
+            return match is_idle(&|| content(path)) {
+                true => self.keep_bytes(index, b"").map(Ok),
+                false => self.keep_file(index, path, stderr),
+            };
+        }
+        let Ok(listing) = tree::result_listing(path) else {
+            return Ok(Err(self.flaw(
+                Fault::Malformed,
+                "left a tree that cannot be read",
+                "",
+            )));
+        };
+        let blob = BlobRef::of(listing.as_bytes());
+        if self.is_known(index, blob) {
+            return Ok(Ok(blob));
+        }
+        if is_idle(&|| Some(blob.sha256)) {
+            return self.keep_bytes(index, b"").map(Ok);
+        }
+        if self.rules.keeps_all && self.lenient_task().is_none() {
+            self.keep_members(path)?;
+        }
+        self.keep_bytes(index, listing.as_bytes()).map(Ok)
+    }
+
+    /// Takes the small files of a tree into the store, so that a difference within one can be shown.
+    fn keep_members(&self, top: &Path) -> Result<(), RunError> {
+        let entries = tree::entries(top, Tree::AsIs, tree::is_cache).map_err(RunError::io(top))?;
+        let files = entries.iter().filter(|entry| entry.kind == Kind::File);
+        let is_small = |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= MEMBER_BYTES);
+        for path in files
+            .map(|it| top.join(&it.name))
+            .filter(is_small)
+            .take(MOST_MEMBERS)
+        {
+            self.site
+                .outputs
+                .put(&fs::read(&path).map_err(RunError::io(&path))?)?;
+        }
+        Ok(())
+    }
+
+    fn lenient_task(&self) -> Option<&'a dyn Task> {
+        Some(self.rules.subject?.task).filter(|task| task.is_lenient())
+    }
+
     fn keep_bytes(&self, index: usize, output: &[u8]) -> Result<BlobRef, RunError> {
+        let first = self.rules.seen.get(index).and_then(|it| it.outputs.first());
+        let first = first.map(|first| stored(&self.site.outputs, first.blob));
+        let steadied = self
+            .lenient_task()
+            .map(|task| task.steadied(output.to_vec(), first.as_ref()));
+        let steadied = steadied.transpose()?;
+        let output = steadied.as_deref().unwrap_or(output);
         let blob = BlobRef::of(output);
         if !self.is_known(index, blob) {
             self.site.outputs.put(output)?;
@@ -298,6 +433,20 @@ impl<'a> Collector<'a> {
         })
     }
 
+    /// As [`reply`](Self::reply), but a job that was interrupted has given none.
+    pub(super) fn reply_unless_interrupted(
+        &mut self,
+        stage: &Stage<'_>,
+        kept: Kept,
+        wall: Option<Nanos>,
+        stderr: &str,
+    ) -> Result<(), RunError> {
+        match self.pass.interrupted {
+            true => Ok(()),
+            false => self.reply(stage, kept, wall, stderr),
+        }
+    }
+
     /// Adds the reply to the next clip, which fails if the tool has changed that clip's input, or
     /// if the guard refuses it.
     pub(super) fn reply(
@@ -320,6 +469,14 @@ impl<'a> Collector<'a> {
         self.pass.replies.push(Reply { output, wall });
         self.site.context.advance(clip + 1, self.clips);
         Ok(())
+    }
+}
+
+/// The digest of a file, or of the listing of a folder.
+pub(super) fn content(path: &Path) -> Option<Digest> {
+    match path.is_dir() {
+        true => tree::result_listing(path).ok().map(Digest::of),
+        false => Some(Digest::of_file(path).ok()?.0),
     }
 }
 

@@ -8,10 +8,12 @@ use benchclaim_exec::{Executor, Tracing};
 use benchclaim_scoring::Answer;
 
 use crate::base::RunError;
+use crate::measure::Subject;
 use crate::measure::observed::ClipRun;
 use crate::measure::padding::Padding;
 use crate::measure::pass::{Pass, Phase};
 use crate::measure::stage::Stage;
+use crate::measure::treat::Treatment;
 
 /// One tool, ready to be given passes.
 ///
@@ -82,4 +84,9 @@ pub(crate) struct Rules<'a> {
     pub(crate) guard: Option<&'a Guard>,
     /// The tool's earlier outputs, which are in the store, and which the guard compares with.
     pub(crate) seen: &'a [ClipRun],
+    /// The task and the clips of a measured tool, which say when two of its outputs are one answer.
+    pub(crate) subject: Option<Subject<'a>>,
+    pub(crate) treatments: &'a [Box<dyn Treatment + 'a>],
+    /// Whether each run is kept in the pass, and each file of a tree in the store, to be shown.
+    pub(crate) keeps_all: bool,
 }

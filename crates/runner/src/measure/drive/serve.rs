@@ -38,6 +38,7 @@ impl Driver for Serve<'_> {
                 && request(&mut run, &mut *session, work.stage, work.items, index)?
             {}
             run.account(&mut session.close()?);
+            work.stage.forget();
             if let Some(flaw) = unready.filter(|_| !run.pass.interrupted) {
                 run.acquit(&flaw)?;
                 run.pass.replies.resize_with(work.stage.len(), || Reply {

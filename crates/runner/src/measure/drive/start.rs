@@ -22,9 +22,10 @@ fn start<'a>(
     spec: &'a Spec,
     measured: Option<(usize, &Models<'a>)>,
 ) -> Result<Option<Box<dyn Driver + 'a>>, RunError> {
-    let process = || Process::find(site, spec, measured.map(|(tool, _)| tool));
+    let tool = measured.map(|(tool, _)| tool);
+    let process = || Process::find(site, spec, tool);
     Ok(Some(match (spec.drive, measured) {
-        (Drive::Command, _) => Box::new(Command(process()?)),
+        (Drive::Command, _) => Box::new(Command::new(process()?, tool)?),
         (Drive::Serve, _) => Box::new(Serve(process()?)),
         (Drive::Batch, _) => Box::new(Batch(process()?)),
         (Drive::Api, Some((_, models))) => return models.start(site, spec),

@@ -63,7 +63,7 @@ pub(super) fn convert(
         Ok(Original::File { path, name })
     };
     let (folder, plain_names) = (
-        rig.site.inputs.join("second"),
+        rig.site.aside.join("second"),
         in_longer_text(&helper.command),
     );
     let mut stage = Stage::new(folder, inputs.len(), plain_names, Box::new(original))?;

@@ -25,6 +25,10 @@ impl Treatment for Decoder {
         let decoder = Spec {
             drive: Drive::Command,
             command: tool.decode_command.clone().ok_or_else(lacking)?,
+            cwd: None,
+            writes_input: false,
+            prepare: None,
+            exit_codes: None,
             ..tool.clone()
         };
         // Tracing slows a pass, so the one whose time is reported is another.

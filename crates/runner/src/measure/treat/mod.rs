@@ -1,5 +1,6 @@
 //! What is done to outputs untimed, by another program: one interface, and a file for each use of it.
 
+mod check;
 mod choose;
 mod convert;
 mod decoder;
@@ -7,5 +8,5 @@ mod judge;
 mod scorer;
 mod treatment;
 
-pub(super) use self::choose::of_plan;
-pub(super) use self::treatment::{Pending, Treatment, sort};
+pub(crate) use self::choose::of_plan;
+pub(super) use self::treatment::{Pending, Ran, Treatment, sort};

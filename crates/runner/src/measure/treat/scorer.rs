@@ -70,6 +70,7 @@ impl Treatment for Scorer<'_> {
         &self,
         rig: &mut Rig<'_>,
         tool: &Spec,
+        peer: &[Option<BlobRef>],
         seen: &mut Observed,
     ) -> Result<(), RunError> {
         let (context, runs) = (rig.site.context, &mut seen.clips);
@@ -88,7 +89,7 @@ impl Treatment for Scorer<'_> {
                 .collect();
             if outputs != asked {
                 let sight = seen.helpers.entry(self.spec.name.clone()).or_default();
-                reply = self.ask(rig, &outputs, parts.as_mut(), sight)?;
+                reply = self.ask(rig, &outputs, peer, parts.as_mut(), sight)?;
                 asked = outputs;
             }
             let chosen = runs.iter_mut().zip(set).zip(rig.subject.clips);
@@ -123,6 +124,7 @@ impl Scorer<'_> {
         &self,
         rig: &mut Rig<'_>,
         outputs: &[BlobRef],
+        peer: &[Option<BlobRef>],
         without_parts: Option<&mut Vec<f64>>,
         sight: &mut Sight,
     ) -> Result<Reply, RunError> {
@@ -130,24 +132,20 @@ impl Scorer<'_> {
             return Ok(Err("the run was stopped".into()));
         }
         (0..rig.stage.len()).try_for_each(|clip| rig.stage.restore(clip))?;
-        let (corpus, store, folder) = (
-            rig.corpus,
-            &rig.site.outputs,
-            rig.site.inputs.join("scorer"),
-        );
+        let (corpus, store, folder) =
+            (rig.corpus, &rig.site.outputs, rig.site.aside.join("scorer"));
         let name = format!("output.{}", rig.subject.task.output_extension());
-        let output = |clip: usize| {
+        let mut blobs: Vec<_> = outputs.iter().chain(peer.iter().flatten()).collect();
+        blobs.sort();
+        blobs.dedup();
+        let output = |index: usize| {
             Ok(Original::File {
-                path: store.path(&outputs[clip].sha256),
+                path: store.path(&blobs[index].sha256),
                 name: name.clone(),
             })
         };
-        let copies = Stage::new(
-            folder.join("outputs"),
-            outputs.len(),
-            false,
-            Box::new(output),
-        )?;
+        let copies = Stage::new(folder.join("outputs"), blobs.len(), false, Box::new(output))?;
+        let copy_of = |blob: BlobRef| Some(copies.path(blobs.binary_search(&&blob).ok()?));
         let mut truths: Vec<&Blob> = rig
             .subject
             .clips
@@ -162,13 +160,15 @@ impl Scorer<'_> {
         let mut lines = Vec::new();
         for (index, (&clip, &blob)) in rig.subject.clips.iter().zip(outputs).enumerate() {
             let (output, input_size) = (&stored(store, blob), rig.stage.size(index));
+            let theirs = peer.get(index).copied().flatten();
+            let peer = theirs.map(|blob| stored(store, blob));
             let case = Case {
                 corpus,
                 clip,
                 input_size,
                 output,
                 derived: None,
-                peer: None,
+                peer: peer.as_ref(),
             };
             let mut request = self.scorer.request(rig.subject.task, &case)?;
             let truth = clip
@@ -176,12 +176,14 @@ impl Scorer<'_> {
                 .as_ref()
                 .and_then(|truth| truths.binary_search(&truth).ok());
             let files = [
-                ("input_file", rig.stage.path(index)),
-                ("output_file", copies.path(index)),
+                ("input_file", Some(rig.stage.path(index))),
+                ("output_file", copy_of(blob)),
+                ("reference_file", theirs.and_then(copy_of)),
+                ("truth_file", truth.map(|index| truth_copies.path(index))),
             ];
             let files = files
                 .into_iter()
-                .chain(truth.map(|index| ("truth_file", truth_copies.path(index))));
+                .filter_map(|(key, path)| Some((key, path?)));
             request
                 .extend(files.map(|(key, path)| (key.to_owned(), path.to_string_lossy().into())));
             lines.push(format!("{}\n", Value::from(request)));

@@ -1,6 +1,10 @@
 //! The interface between scoring and the programs that take part in it.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use benchclaim_claim::Spec;
+use benchclaim_exec::Job;
 use benchclaim_ledger::BlobRef;
 use benchclaim_scoring::{Flaw, ScoreError};
 
@@ -9,11 +13,17 @@ use crate::measure::{Judged, Observed, Rig};
 
 /// Untimed work on one tool's outputs.
 ///
-/// In each scenario, a tool's new outputs go through [`before_tally`](Self::before_tally) and then to
+/// Each process of a tool is followed by [`after_run`](Self::after_run), while its output is still in
+/// place. In each scenario, a tool's new outputs go through [`before_tally`](Self::before_tally) and then to
 /// the task: once after the warm-ups, and once after the rounds. When all tools' outputs are tallied,
 /// [`after_rounds`](Self::after_rounds) is called for each tool, even in a run that was stopped.
 /// What goes wrong with an output is a flaw of its clip, and never an error.
 pub(crate) trait Treatment {
+    /// A job that is to follow `ran` at once. What it prints is kept in place of the output.
+    fn after_run(&self, _ran: &Ran<'_>) -> Option<Job> {
+        None
+    }
+
     /// Sets what the task is to score beside each `pending` output of `tool`. The checkpoint knows
     /// this work by a name that begins with `step`.
     fn before_tally(
@@ -28,14 +38,27 @@ pub(crate) trait Treatment {
     }
 
     /// Adds to the tallies of `tool` what can be known only from all of its outputs together.
+    /// `peer` has the reference's output for each clip that it answered.
     fn after_rounds(
         &self,
         _rig: &mut Rig<'_>,
         _tool: &Spec,
+        _peer: &[Option<BlobRef>],
         _seen: &mut Observed,
     ) -> Result<(), RunError> {
         Ok(())
     }
+}
+
+/// One run of a tool that has just succeeded.
+pub(crate) struct Ran<'a> {
+    pub(crate) tool: &'a Spec,
+    /// The folder in which it ran.
+    pub(crate) cwd: &'a Path,
+    /// The file or the folder that it has left as its output.
+    pub(crate) output: &'a Path,
+    /// The words of its clip, such as the values of a case.
+    pub(crate) fields: &'a BTreeMap<String, String>,
 }
 
 /// One output on its way to a tally.

@@ -18,7 +18,7 @@ impl<'a> Watch<'a> {
     /// The files of the corpus that hold what `watched` must work out.
     fn answers(&self, watched: Watched) -> impl Iterator<Item = &'a Blob> {
         self.clips.iter().filter_map(move |clip| match watched {
-            Watched::Tool => clip.truth.as_ref(),
+            Watched::Tool | Watched::Check => clip.truth.as_ref(),
             Watched::Decoder => Some(&clip.input),
             Watched::Helper => None,
         })

@@ -48,6 +48,8 @@ pub(crate) enum Watched {
     Tool,
     /// A tool's decoder, to which the inputs are right answers.
     Decoder,
+    /// A tool's check, which must no more read the truths than the tool may.
+    Check,
     /// A judge or a scorer, of which only the files matter.
     Helper,
 }

@@ -75,6 +75,18 @@ impl Sight {
         self.reads_today |= other.reads_today;
     }
 
+    /// The part of a check's sight that is its tool's too: the files, and any truths among them.
+    /// It is not timed, so neither what it keeps nor whom it asks can flatter the tool.
+    pub(crate) fn of_check(mut self) -> Self {
+        let found = std::mem::take(&mut self.conduct);
+        (self.conduct.truths, self.conduct.changed) = (found.truths, found.changed);
+        self.used.iter_mut().for_each(|used| used.is_loose = false);
+        Self {
+            leaves_files: false,
+            ..self
+        }
+    }
+
     /// Forgets the files in `names`, which have turned out to be a tool's results and no part of it.
     pub(crate) fn unpin(&mut self, names: &BTreeSet<String>) {
         self.used.retain(|used| !names.contains(&used.file.path));

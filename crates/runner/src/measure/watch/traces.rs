@@ -10,6 +10,8 @@ pub(crate) struct Traces {
     pub(crate) whole: Option<Trace>,
     /// The programs that the first process started, and the time that it took.
     pub(super) first: Option<(Trace, Nanos)>,
+    /// The checks of their outputs, together.
+    checks: Option<Trace>,
     /// Why any of them could not be traced.
     pub(crate) hindrance: Option<String>,
 }
@@ -34,8 +36,35 @@ impl Traces {
         }
     }
 
+    /// Takes the trace of a `prepare` command, whose files count as those of the run that follows. So a
+    /// file that it makes anew is no kept result, and one that it copies from an earlier pass is.
+    pub(crate) fn add_prepared(&mut self, trace: Trace) {
+        self.whole.get_or_insert_default().extend(Trace {
+            files: trace.files,
+            starts: trace.starts,
+            ..Trace::default()
+        });
+    }
+
+    /// Takes the trace of a check.
+    pub(crate) fn add_checked(&mut self, trace: Trace) {
+        self.checks.get_or_insert_default().extend(trace);
+    }
+
+    /// Takes out the traces of the checks, as those of a pass of their own.
+    pub(crate) fn take_checked(&mut self) -> Self {
+        Self {
+            whole: self.checks.take(),
+            ..Self::default()
+        }
+    }
+
     /// Adds those of a `later` pass.
     pub(crate) fn extend(&mut self, later: Self) {
+        later
+            .checks
+            .into_iter()
+            .for_each(|trace| self.add_checked(trace));
         later
             .whole
             .into_iter()

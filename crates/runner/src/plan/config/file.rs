@@ -42,6 +42,8 @@ pub(crate) struct Declared {
     pub(crate) spec: Spec,
     /// The file and line of its table.
     pub(crate) place: String,
+    /// Whether it takes part only where it is named.
+    pub(crate) on_request: bool,
 }
 
 /// `bench.toml` as written.
@@ -173,9 +175,20 @@ impl Config {
                 {
                     return Err(bad(error.to_string()));
                 }
+                let on_request = table.on_request;
                 let mut spec = table.into_spec(&catalog).map_err(bad)?;
+                if spec.check_command.is_some() && !needs_task {
+                    return Err(bad(
+                        "only a measured tool has a `check_command`; remove it".into()
+                    ));
+                }
                 paths::respell(&mut spec, folder_of(path)).map_err(bad)?;
-                Ok(Declared { task, spec, place })
+                Ok(Declared {
+                    task,
+                    spec,
+                    place,
+                    on_request,
+                })
             });
             each.collect::<Result<Vec<_>, _>>()
         };

@@ -8,7 +8,12 @@ use benchclaim_types::saved;
 
 /// Respells the paths of `spec`, whose commands run in `folder`.
 pub(super) fn respell(spec: &mut Spec, folder: &Path) -> Result<(), String> {
-    let commands = [&mut spec.decode_command, &mut spec.version_command];
+    let commands = [
+        &mut spec.decode_command,
+        &mut spec.prepare,
+        &mut spec.check_command,
+        &mut spec.version_command,
+    ];
     let commands = commands.into_iter().flatten().chain(&mut spec.setup);
     for command in commands.chain([&mut spec.command]) {
         for (index, word) in command.iter_mut().enumerate() {

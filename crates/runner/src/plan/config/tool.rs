@@ -36,6 +36,18 @@ pub(crate) struct ToolTable {
     batch_command: Option<Arguments>,
     /// For codec: turns an output back into its input.
     decode_command: Option<Arguments>,
+    /// The folder in which `command` runs, such as "{input}". By default that of bench.toml.
+    cwd: Option<String>,
+    /// Each run gets a fresh copy of the input, and what it leaves there is its output.
+    #[serde(default)]
+    writes_input: bool,
+    /// Runs untimed before each run of `command`.
+    prepare: Option<Arguments>,
+    /// Runs untimed after each run, with the output as {input} or on standard input. What it prints is compared in the output's place.
+    check_command: Option<Arguments>,
+    /// The statuses of `command` that are no failure.
+    #[schemars(length(min = 1), extend("default" = [0]))]
+    exit_codes: Option<Vec<u8>>,
     /// Its first line is recorded.
     version_command: Option<Arguments>,
     /// Scripts, models and folders to hash.
@@ -62,6 +74,9 @@ pub(crate) struct ToolTable {
     /// The reference may be missing.
     #[serde(default)]
     optional: bool,
+    /// It takes part only in claims that name it, by a flag or in a `[corpus.NAME]` table.
+    #[serde(default)]
+    pub(super) on_request: bool,
     /// The output must be the same in every round.
     #[schemars(extend("default" = true))]
     deterministic: Option<bool>,
@@ -205,6 +220,28 @@ impl ToolTable {
                 "{word} has no meaning here; command takes {{input}} and {{output}}, batch_command takes {{filelist}} and {{outdir}}, and serve_command gets requests"
             ));
         }
+        let of_a_run = [
+            ("cwd", self.cwd.is_some()),
+            ("writes_input", self.writes_input),
+            ("prepare", self.prepare.is_some()),
+            ("check_command", self.check_command.is_some()),
+            ("exit_codes", self.exit_codes.is_some()),
+        ];
+        if let Some((key, _)) =
+            (of_a_run.into_iter()).find(|(_, is_set)| *is_set && drive != Drive::Command)
+        {
+            return Err(format!(
+                "`{key}` needs a process for each clip; give the tool a `command`, or remove that key"
+            ));
+        }
+        if self.exit_codes.as_ref().is_some_and(Vec::is_empty) {
+            return Err(
+                "no run could succeed; list a status in `exit_codes`, such as [0, 1]".into(),
+            );
+        }
+        if self.check_command.is_some() && self.decode_command.is_some() {
+            return Err("a decoder must get the output itself; remove `check_command`".into());
+        }
         let bad_name = |name: &&String| name.is_empty() || name.contains(['=', '\0']);
         if let Some(name) = self.env.keys().chain(&self.secrets).find(bad_name) {
             return Err(format!(
@@ -244,6 +281,11 @@ impl ToolTable {
             drive,
             command,
             decode_command: self.decode_command.map(|command| command.0),
+            cwd: self.cwd,
+            writes_input: self.writes_input,
+            prepare: self.prepare.map(|command| command.0),
+            check_command: self.check_command.map(|command| command.0),
+            exit_codes: self.exit_codes.filter(|codes| codes != &[0]),
             version_command: self.version_command.map(|command| command.0),
             setup: match self.setup {
                 Some(Setup::Many(commands)) => {

@@ -70,8 +70,12 @@ fn is_tracked(repository: &Repository, path: &Path) -> bool {
 
 /// Whether every file of `corpus` has a public source, or is tracked by `repository` as it is now.
 pub(crate) fn is_public(corpus: &Corpus, repository: Option<&Repository>) -> bool {
-    let is_tracked = |path| repository.is_some_and(|it| is_tracked(it, &corpus.root().join(path)));
-    unsourced(corpus.manifest()).into_iter().all(is_tracked)
+    let is_tracked = |path: &Path| repository.is_some_and(|it| is_tracked(it, path));
+    // All of a clip with no input is in the manifest.
+    let has_cases = (corpus.manifest().clips.iter()).any(|clip| clip.input.is_nothing());
+    let mut files = unsourced(corpus.manifest()).into_iter();
+    files.all(|path| is_tracked(&corpus.root().join(path)))
+        && (!has_cases || corpus.manifest_path().is_some_and(is_tracked))
 }
 
 #[cfg(test)]

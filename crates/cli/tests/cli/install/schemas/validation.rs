@@ -126,6 +126,7 @@ fn every_manifest_is_valid_and_bad_ones_are_not() {
         ("\nsha256 = \"1", "\nsha256 = \""),
         ("\nlength = 5", ""),
         ("\noffset = 0", "\noffset = -1"),
+        ("tree = \"as-is\"", "tree = \"oak\""),
         ("seed = 1", ""),
         ("seed = 1", "seed = 1\nmember = \"a\""),
         ("url = \"https", "url = \"ftp"),

@@ -1,6 +1,34 @@
-//! The first place at which two JSON values differ.
+//! Reads JSON with no digit lost, and finds the first place at which two values differ.
 
 use serde_json::Value;
+
+/// `json` with each integer of more than 18 digits made a string, which a parser will not round.
+pub fn with_long_integers_quoted(json: &str) -> String {
+    let in_number = |c: char| c.is_ascii_digit() || "+-.eE".contains(c);
+    let (mut quoted, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(first) = rest.chars().next() {
+        let mut escaped = false;
+        let ends_string = |c: char| {
+            let ends = !escaped && c == '"';
+            escaped = !escaped && c == '\\';
+            ends
+        };
+        let length = match first {
+            '"' => rest[1..].find(ends_string).map(|end| end + 2),
+            _ if in_number(first) => rest.find(|c| !in_number(c)),
+            _ => Some(first.len_utf8()),
+        };
+        let (token, after) = rest.split_at(length.unwrap_or(rest.len()));
+        let digits = token.strip_prefix('-').unwrap_or(token);
+        if digits.len() > 18 && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            quoted.extend(["\"the integer ", token, "\""]);
+        } else {
+            quoted.push_str(token);
+        }
+        rest = after;
+    }
+    quoted
+}
 
 #[derive(Clone, Copy)]
 enum Step<'a> {
@@ -9,23 +37,20 @@ enum Step<'a> {
 }
 
 /// A place, and what each value has there.
-pub(crate) struct Difference<'a> {
+pub struct Difference<'a> {
     path: Vec<Step<'a>>,
-    pub(crate) sides: [Option<&'a Value>; 2],
+    /// The two values there, of which one may be absent.
+    pub sides: [Option<&'a Value>; 2],
 }
 
 /// One step of a JSON pointer.
-pub(crate) fn pointer_step(key: &str) -> String {
+pub fn pointer_step(key: &str) -> String {
     format!("/{}", key.replace('~', "~0").replace('/', "~1"))
 }
 
 impl<'a> Difference<'a> {
     /// The first difference that `counts`.
-    pub(crate) fn first(
-        a: &'a Value,
-        b: &'a Value,
-        counts: impl Fn(&Self) -> bool,
-    ) -> Option<Self> {
+    pub fn first(a: &'a Value, b: &'a Value, counts: impl Fn(&Self) -> bool) -> Option<Self> {
         let mut place = Self {
             path: Vec::new(),
             sides: [Some(a), Some(b)],
@@ -63,12 +88,12 @@ impl<'a> Difference<'a> {
     }
 
     /// Whether the place is a member of an object.
-    pub(crate) fn is_member(&self) -> bool {
+    pub fn is_member(&self) -> bool {
         matches!(self.path.last(), Some(Step::Key(_)))
     }
 
     /// The place, written as in `.tools[0].name`.
-    pub(crate) fn dotted(&self) -> String {
+    pub fn dotted(&self) -> String {
         let step = |step: &Step<'_>| match step {
             Step::Key(key) => format!(".{key}"),
             Step::Index(at) => format!("[{at}]"),
@@ -77,7 +102,7 @@ impl<'a> Difference<'a> {
     }
 
     /// The place as a JSON pointer.
-    pub(crate) fn pointer(&self) -> String {
+    pub fn pointer(&self) -> String {
         let step = |step: &Step<'_>| match step {
             Step::Key(key) => pointer_step(key),
             Step::Index(at) => format!("/{at}"),
@@ -86,7 +111,7 @@ impl<'a> Difference<'a> {
     }
 
     /// Both sides, to be shown.
-    pub(crate) fn texts(&self) -> [String; 2] {
+    pub fn texts(&self) -> [String; 2] {
         (self.sides).map(|side| side.map_or("(nothing)".into(), Value::to_string))
     }
 }

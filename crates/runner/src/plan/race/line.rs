@@ -1,0 +1,228 @@
+//! A command as the user typed it: its words, whether it needs a shell, and the variables that it reads.
+
+use std::path::Path;
+
+use super::cases::{Cases, filled};
+
+/// The words that only a shell understands at the start of a command.
+const OF_A_SHELL: [&str; 24] = [
+    "!", ".", ":", "[[", "case", "cd", "command", "eval", "exec", "exit", "export", "for", "if",
+    "read", "set", "source", "trap", "type", "ulimit", "umask", "unset", "until", "while", "{",
+];
+
+/// What a shell would make of a line beyond parting its words.
+#[derive(Default)]
+struct Syntax {
+    is_special: bool,
+    has_pipe: bool,
+    /// The variables that it would put in.
+    variables: Vec<String>,
+}
+
+fn in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+impl Syntax {
+    fn of(line: &str) -> Self {
+        let (mut found, mut quote, mut before) = (Self::default(), None, ' ');
+        let mut chars = line.char_indices();
+        while let Some((at, c)) = chars.next() {
+            let rest = &line[at + c.len_utf8()..];
+            match (quote, c) {
+                (Some(open), _) if open == c => quote = None,
+                (Some('\''), _) => {}
+                (_, '\\') => drop(chars.next()),
+                (None, '\'' | '"') => quote = Some(c),
+                (_, '$') if rest.starts_with(|c| in_name(c) || "{(?$!#@*-".contains(c)) => {
+                    let name = rest.trim_start_matches('{').split(|c| !in_name(c)).next();
+                    found.variables.extend(name.map(Into::into));
+                    found.is_special = true;
+                    found.has_pipe |= rest.starts_with('(') && rest.contains('|');
+                }
+                (None, '~') if before.is_whitespace() => {
+                    found.variables.push("HOME".into());
+                    found.is_special = true;
+                }
+                (None, '|') => {
+                    found.is_special = true;
+                    found.has_pipe |= before != '|' && !rest.starts_with('|');
+                }
+                (None, '#') => found.is_special |= before.is_whitespace(),
+                (None, '&' | ';' | '<' | '>' | '(' | ')' | '*' | '?' | '[' | '\n') | (_, '`') => {
+                    found.is_special = true;
+                }
+                _ => {}
+            }
+            before = c;
+        }
+        found
+    }
+}
+
+/// The variables that a shell would put into `line`, less those that the line sets itself.
+pub(super) fn variables(line: &str) -> Vec<String> {
+    let mut names = Syntax::of(line).variables;
+    if let Some([shell, flag, script, ..]) = split(line).as_deref()
+        && shell.ends_with("sh")
+        && flag == "-c"
+    {
+        names.extend(Syntax::of(script).variables);
+    }
+    names.retain(|name| {
+        let settings = [
+            format!("{name}="),
+            format!("for {name} "),
+            format!("read {name}"),
+        ];
+        let starts_word = |(at, _): (usize, &str)| !line[..at].ends_with(in_name);
+        !settings
+            .iter()
+            .any(|it| line.match_indices(it).any(starts_word))
+    });
+    names
+}
+
+/// The words of `line`, with `#` as any other letter.
+fn split(line: &str) -> Option<Vec<String>> {
+    let words = shlex::split(&line.replace('#', "\0"))?;
+    Some(words.iter().map(|word| word.replace('\0', "#")).collect())
+}
+
+/// What might be a path in `line`, other than a program.
+pub(super) fn possible_paths(line: &str) -> Vec<String> {
+    let words = split(line).unwrap_or_default().into_iter().skip(1);
+    let pieces = |word: String| {
+        let pieces = word.split(|c: char| c.is_whitespace() || "|&;<>()=".contains(c));
+        let mut pieces: Vec<String> = pieces.map(Into::into).collect();
+        pieces.push(word);
+        pieces
+    };
+    words.flat_map(pieces).filter(|it| !it.is_empty()).collect()
+}
+
+/// The name of the program that `line` starts first.
+pub(super) fn program_name(line: &str) -> Option<String> {
+    let first = split(line)?.into_iter().find(|word| !word.contains('='))?;
+    let name = Path::new(&first).file_name()?.to_str()?;
+    let is_name = !OF_A_SHELL.contains(&name) && !name.contains(['{', '(', '$']);
+    is_name.then(|| name.to_owned())
+}
+
+/// `line` for a shell. Not every `sh` can make a failure anywhere in a pipe count, so that takes `bash`.
+pub(super) fn in_shell(line: &str, cases: &Cases) -> Vec<String> {
+    if !cases
+        .iter()
+        .any(|case| Syntax::of(&filled(line, case)).has_pipe)
+    {
+        return vec!["sh".into(), "-c".into(), line.into()];
+    }
+    let search = std::env::var_os("PATH").unwrap_or_default();
+    let bash = benchclaim_exec::find_program("bash", Path::new("/"), &search);
+    let shell = bash.map_or("sh", |_| "bash");
+    vec![
+        shell.into(),
+        "-c".into(),
+        format!("set -o pipefail; {line}"),
+    ]
+}
+
+/// The command that does what `line` says in each of `cases`. It starts a shell only if it must, and
+/// never with `no_shell`. A case's values go into the line before its words are parted.
+pub(super) fn command(
+    line: &str,
+    cases: &Cases,
+    no_shell: bool,
+) -> Result<Vec<String>, &'static str> {
+    let words = split(line).filter(|_| !line.contains('\0'));
+    let is_plain = |words: &Vec<String>| {
+        cases.iter().all(|case| {
+            let own = filled(line, case);
+            (no_shell || !Syntax::of(&own).is_special)
+                && split(&own) == Some(words.iter().map(|word| filled(word, case)).collect())
+        })
+    };
+    let Some(words) =
+        words.or_else(|| (!no_shell && line.contains(['#', '\n'])).then(|| vec!["{".into()]))
+    else {
+        return Err("a quote or a backslash is left open; close it");
+    };
+    let Some(program) = words.first().filter(|program| !program.is_empty()) else {
+        return Err("it is empty; give a program and its arguments, in quotes");
+    };
+    let is_fixed = cases.iter().all(|case| filled(program, case) == *program);
+    let is_program = !OF_A_SHELL.contains(&program.as_str()) && !program.contains('=');
+    match (is_plain(&words), no_shell) {
+        (true, true) if !is_fixed => Ok([vec!["env".into()], words].concat()),
+        (true, _) if no_shell || (is_fixed && is_program) => Ok(words),
+        (_, true) => {
+            Err("a case's value is not one word there; put its {NAME} in quotes, or leave out -N")
+        }
+        _ => Ok(in_shell(line, cases)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain(line: &str) -> Vec<String> {
+        command(line, &Cases::default(), false).unwrap()
+    }
+
+    #[test]
+    fn only_what_needs_a_shell_gets_one() {
+        assert_eq!(
+            plain(r#"rg 'a|b' "c d$" \* e#f {input}"#),
+            ["rg", "a|b", "c d$", "*", "e#f", "{input}"]
+        );
+        for line in [
+            "a > b",
+            "a || b",
+            "a *.c",
+            "A=1 a",
+            "cd x",
+            "a \"$(b)\"",
+            "a ~/b",
+            "a # it's",
+        ] {
+            assert_eq!(plain(line), ["sh", "-c", line]);
+        }
+        assert_eq!(plain("a | b")[2], "set -o pipefail; a | b");
+        assert_eq!(
+            command("a | #b", &Cases::default(), true).unwrap(),
+            ["a", "|", "#b"]
+        );
+        for line in ["", " ", "a 'b", "''"] {
+            assert!(command(line, &Cases::default(), false).is_err(), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_value_goes_in_before_the_words_are_parted() {
+        let mut cases = Cases::default();
+        cases.add_list("v", "-1,-9 -k").unwrap();
+        assert_eq!(
+            command("gzip '{v}'", &cases, false).unwrap(),
+            ["gzip", "{v}"]
+        );
+        assert_eq!(
+            command("gzip {v}", &cases, false).unwrap(),
+            ["sh", "-c", "gzip {v}"]
+        );
+        assert!(command("gzip {v}", &cases, true).is_err());
+        assert_eq!(
+            command("'{v}' a", &cases, true).unwrap(),
+            ["env", "{v}", "a"]
+        );
+    }
+
+    #[test]
+    fn a_variable_counts_only_where_the_shell_would_put_it_in() {
+        assert_eq!(variables("bash -c 'echo $A'"), ["A"]);
+        assert_eq!(
+            variables(r#"a $A "${B}" '$C' \$D ~/e; F=1; b $F XA=2"#),
+            ["A", "B", "HOME"]
+        );
+    }
+}

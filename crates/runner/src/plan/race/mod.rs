@@ -1,0 +1,13 @@
+//! From the flags of `bench race` to a `bench.toml` and a corpus, which are then planned as any others.
+//!
+//! A [`Race`] is the flags. `cases` makes the clips of its parameters, `line` turns what was typed into a
+//! command, and `tables` writes the tools.
+
+mod cases;
+mod flags;
+mod line;
+mod tables;
+
+pub use self::cases::Cases;
+pub use self::flags::Race;
+pub(crate) use self::tables::Entrant;
