@@ -50,7 +50,7 @@ impl EncodingFlag {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of the task")]
 pub struct TaskOptions {
-    /// asr, tts: the text normaliser; english (the default), basic, unicode or none
+    /// asr, tts: the text normaliser; english (the default), basic, unicode, lower or none
     #[arg(long, value_name = "MODE")]
     normalize: Option<String>,
     /// diarize: seconds left out on each side of every reference boundary

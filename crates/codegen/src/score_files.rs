@@ -138,11 +138,13 @@ fn by_id<'a>(
             Json::String(id) => canonical(id).into_owned(),
             number => number.to_string(),
         };
-        // Other harnesses write MBPP's numbers as `Mbpp/2`.
+        // Other harnesses write MBPP's numbers as `Mbpp/2`, and either file may be theirs.
         let number = id
             .split_once('/')
             .filter(|(set, _)| set.eq_ignore_ascii_case("mbpp") && !by_id.contains_key(&id));
-        match by_id.get_mut(number.map_or(id.as_str(), |(_, number)| number)) {
+        let prefixed = Some(format!("Mbpp/{id}")).filter(|_| !by_id.contains_key(&id));
+        let other = number.map(|(_, number)| number).or(prefixed.as_deref());
+        match by_id.get_mut(other.unwrap_or(&id)) {
             Some(samples) => samples.push(prediction),
             None => unknown.push(id),
         }

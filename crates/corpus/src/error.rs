@@ -207,4 +207,8 @@ pub enum ImportProblem {
         "clips that are packed in it have changed, so their places are no longer known; restore it, or import again"
     )]
     PackEdited,
+    #[error("it is a symbolic link to {0:?}, which does not exist; mend the link, or remove it")]
+    BrokenLink(PathBuf),
+    #[error("{}", benchclaim_types::saved::LFS_PROBLEM)]
+    LfsPointer,
 }

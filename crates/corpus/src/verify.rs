@@ -93,8 +93,7 @@ fn mismatches(bytes: &[u8], blobs: &[&Blob]) -> usize {
     blobs.iter().filter(|blob| differs(blob)).count()
 }
 
-/// How a Git LFS pointer begins.
-const LFS_POINTER: &[u8] = b"version https://git-lfs.github.com/spec/";
+const LFS_POINTER: &[u8] = benchclaim_types::saved::LFS_POINTER.as_bytes();
 
 /// Whether `path` is a Git LFS pointer. Only its start is read.
 pub(crate) fn is_lfs_pointer(reader: &Reader<'_>, path: &str) -> bool {

@@ -8,7 +8,7 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Limit, saved};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::file::{make_ignored, sync_folder};
 
@@ -102,7 +102,7 @@ impl Store {
     pub fn put(&self, bytes: &[u8]) -> Result<BlobRef, StoreError> {
         let blob = BlobRef::of(bytes);
         if self.get(&blob).is_err() {
-            let mut file = self.temporary().map_err(failed(&self.folder))?;
+            let (mut file, _shelter) = self.temporary().map_err(failed(&self.folder))?;
             file.write_all(bytes).map_err(failed(&self.folder))?;
             self.install(file, &blob)?;
         }
@@ -112,7 +112,7 @@ impl Store {
     /// Keeps a copy of a file of any size.
     pub fn put_file(&self, source: &Path) -> Result<BlobRef, StoreError> {
         let mut source = File::open(source).map_err(failed(source))?;
-        let mut file = self.temporary().map_err(failed(&self.folder))?;
+        let (mut file, _shelter) = self.temporary().map_err(failed(&self.folder))?;
         // The copy is hashed, since the source may change under us.
         let (sha256, size) = io::copy(&mut source, file.as_file_mut())
             .and_then(|_| Digest::of_file(file.path()))
@@ -161,9 +161,8 @@ impl Store {
         below.map(|value| self.copy_referenced(value, other)).sum()
     }
 
-    fn temporary(&self) -> io::Result<NamedTempFile> {
-        // Made by `create_new`, so that the file has the user's usual permissions.
-        let make = || tempfile::Builder::new().make_in(&self.folder, |name| File::create_new(name));
+    fn temporary(&self) -> io::Result<(NamedTempFile, TempDir)> {
+        let make = || benchclaim_types::fs::sheltered_file(&self.folder);
         make().or_else(|_| {
             self.scratch_in.as_deref().map_or(Ok(()), make_ignored)?;
             fs::create_dir_all(&self.folder)?;

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use benchclaim_corpus::{Blob, Clip, Corpus};
 use benchclaim_types::sync::lock;
 use benchclaim_types::text::Encoding;
-use benchclaim_types::{Digest, fs};
+use benchclaim_types::{Digest, fs, saved};
 
 use crate::TaskError;
 
@@ -39,7 +39,11 @@ impl TextPath<'_> {
 
     /// Reads the file.
     pub fn text(self) -> Result<String, TaskError> {
-        fs::read_encoded(self.path, self.encoding).map_err(TaskError::reading(self.path))
+        let text = fs::read_encoded(self.path, self.encoding);
+        match text.map_err(TaskError::reading(self.path))? {
+            text if text.starts_with(saved::LFS_POINTER) => Err(self.refuse(saved::LFS_PROBLEM)),
+            text => Ok(text),
+        }
     }
 
     /// The error for bad input here. `problem` says what is wrong and what to do.

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::keyed::Side;
+use super::lines::ID_NAMES;
 
 const TRUTH_NAMES: &[&str] = &[
     "reference",
@@ -42,6 +43,38 @@ const PREDICTION_NAMES: &[&str] = &[
     "caption",
 ];
 
+/// Fields that are known not to hold a tool's text.
+const OTHER_NAMES: &[&str] = &[
+    "question",
+    "prompt",
+    "choices",
+    "options",
+    "class",
+    "category",
+    "speaker",
+    "speaker_id",
+    "client_id",
+    "lang",
+    "language",
+    "locale",
+    "split",
+];
+
+/// Whether `names` has a field for the truth and another for the prediction.
+pub(super) fn has_both_sides<'a>(names: impl Iterator<Item = &'a String> + Clone) -> bool {
+    let [truth, said] =
+        [Side::Truth, Side::Predictions].map(|side| Fields::new(side).choose(names.clone()));
+    truth.is_some() && said.is_some() && truth != said
+}
+
+/// Whether the field `other` may hold the prediction, in a row whose field `read` was taken for it.
+pub(super) fn may_be_meant(read: &str, other: &str, its_text: &str) -> bool {
+    let is_known = [ID_NAMES, OTHER_NAMES, TRUTH_NAMES]
+        .iter()
+        .any(|it| it.contains(&other));
+    TRUTH_NAMES.contains(&read) && !is_known && its_text.contains(char::is_alphabetic)
+}
+
 /// Names of the field or column that holds the text of `side`, best first.
 pub fn text_names(side: Side) -> &'static [&'static str] {
     match side {
@@ -76,6 +109,13 @@ impl Fields {
         let best = ranks.inspect(|&rank| _ = self.seen.insert(rank)).min()?;
         self.read.insert(best);
         Some(known[best])
+    }
+
+    /// A tool's own field, and a field that may be a copy of the truth, if some rows were read from each.
+    pub(super) fn mixed(&self) -> Option<[&'static str; 2]> {
+        let read = || self.read.iter().map(|&rank| text_names(self.side)[rank]);
+        let own = read().find(|name| !TRUTH_NAMES.contains(name))?;
+        Some([own, read().find(|name| TRUTH_NAMES.contains(name))?])
     }
 
     /// Says which field was read, if there was a choice.

@@ -1,4 +1,4 @@
-//! Keyed text from one file, or from a folder of text files that are each named for their id.
+//! Keyed text from a folder of text files that are each named for their id.
 
 use std::path::{Path, PathBuf};
 
@@ -8,27 +8,20 @@ use benchclaim_types::fs::stem;
 use benchclaim_types::saved::composed;
 use rayon::prelude::*;
 
+use super::formats::running_text;
 use super::keyed::{Entry, Keyed, Side, shown};
 
 /// The endings that mark a file as one side's. Where there are none, any text file will do.
 const TRUTH_ENDINGS: &[&str] = &[".gt.txt", ".expected", ".ref.txt", ".ref"];
 const PREDICTION_ENDINGS: &[&str] = &[".hyp.txt", ".pred.txt", ".hyp"];
 const PLAIN_ENDINGS: &[&str] = &[".txt", ".lab"];
+/// Whisper writes both of these beside its `.txt`, so each is looked for only where the others are absent.
+const SUBTITLE_ENDINGS: [&str; 2] = [".srt", ".vtt"];
 
 /// LibriSpeech keeps each chapter's text in one file of Kaldi's form.
 const CHAPTER_ENDING: &str = ".trans.txt";
 
-impl Keyed {
-    /// Reads `id<TAB>text`, a table with a header, Kaldi text, sclite `.trn`, JSONL or a folder.
-    pub fn read(path: TextPath<'_>, side: Side) -> Result<Self, TaskError> {
-        if path.is_dir() {
-            return read_folder(path, side);
-        }
-        Self::parse(&path, &path.text()?, side)
-    }
-}
-
-fn read_folder(folder: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
+pub(crate) fn read_folder(folder: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
     let named = |file: PathBuf| (name_from(&folder, &file), file);
     let files: Vec<_> = files_under(&folder)?.into_iter().map(named).collect();
     let (own, other) = endings(side);
@@ -43,14 +36,16 @@ fn read_folder(folder: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
             .into_par_iter()
             .map(|(id, (name, path))| {
                 let text = folder.at(path).text()?;
+                let text = running_text(path, &text)?;
                 let entry = Entry::new(id, text.trim_end_matches(['\r', '\n']), 1);
                 Ok((name.as_str(), vec![entry]))
             });
         read.collect::<Result<_, TaskError>>()?
     } else {
-        let read = chapters
-            .iter()
-            .map(|(name, path)| Ok((name.as_str(), Keyed::read(folder.at(path), side)?.entries)));
+        let read = chapters.iter().map(|(name, path)| {
+            let chapter = Keyed::parse_kaldi(path, &folder.at(path).text()?)?;
+            Ok((name.as_str(), chapter.entries))
+        });
         read.collect::<Result<_, TaskError>>()?
     };
     let sources: Vec<&str> = parts
@@ -76,6 +71,7 @@ fn read_folder(folder: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
     let keyed = Keyed {
         entries,
         warnings: Vec::from_iter(sources.iter().find(is_other_side_s).map(warn)),
+        ..Keyed::default()
     };
     match keyed.repeat() {
         None => Ok(keyed),
@@ -105,6 +101,7 @@ fn choose(files: &[(String, PathBuf)], side: Side) -> Vec<(&str, &(String, PathB
     };
     named(own, &[])
         .or_else(|| named(PLAIN_ENDINGS, other))
+        .or_else(|| SUBTITLE_ENDINGS.iter().find_map(|it| named(&[it], &[])))
         .or_else(|| named(other, &[]))
         .unwrap_or_default()
 }

@@ -38,6 +38,40 @@ impl Entry {
     }
 }
 
+/// What tells the entries of a file apart.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Keys {
+    /// Each entry has an id.
+    #[default]
+    Ids,
+    /// Only their order does. An entry's id is its number, counted from 1.
+    Order,
+    /// The file is one text.
+    Whole,
+}
+
+/// A segment or a word, with its place in a recording.
+#[derive(Debug, Clone)]
+pub(crate) struct Span {
+    pub(crate) recording: String,
+    pub(crate) channel: String,
+    /// Seconds from the start of the recording.
+    pub(crate) start: f64,
+    pub(crate) end: f64,
+    /// The words, or `None` for a stretch that is not scored.
+    pub(crate) text: Option<String>,
+    pub(crate) line: usize,
+}
+
+/// The times that a file gives.
+#[derive(Debug, Clone, Default)]
+pub(crate) enum Times {
+    #[default]
+    None,
+    Segments(Vec<Span>),
+    Words(Vec<Span>),
+}
+
 /// Entries with distinct ids, in the order of their source.
 #[derive(Debug, Clone, Default)]
 pub struct Keyed {
@@ -45,16 +79,52 @@ pub struct Keyed {
     pub entries: Vec<Entry>,
     /// What was left out or assumed in reading them.
     pub warnings: Vec<String>,
+    /// Whether the texts are in sclite's notation, in which `{ a / b }` offers a choice.
+    pub has_alternatives: bool,
+    pub(crate) keys: Keys,
+    pub(crate) times: Times,
+    /// A field of text that was not read, where the one that was read may be a copy of the truth.
+    pub unread: Option<String>,
 }
 
 impl From<Vec<Entry>> for Keyed {
     fn from(entries: Vec<Entry>) -> Self {
-        let warnings = Vec::new();
-        Self { entries, warnings }
+        Self {
+            entries,
+            ..Self::default()
+        }
     }
 }
 
 impl Keyed {
+    /// A file that is one text.
+    pub fn whole(text: impl Into<String>) -> Self {
+        Self {
+            keys: Keys::Whole,
+            ..vec![Entry::new("text", text, 1)].into()
+        }
+    }
+
+    /// Entries that are known by their order alone.
+    pub(crate) fn in_order(mut entries: Vec<Entry>) -> Self {
+        for (entry, number) in entries.iter_mut().zip(1_usize..) {
+            entry.id = number.to_string();
+        }
+        Self {
+            keys: Keys::Order,
+            ..entries.into()
+        }
+    }
+
+    /// All the texts, one to a line.
+    pub(crate) fn joined(&self) -> String {
+        Vec::from_iter(self.entries.iter().map(|entry| &*entry.text)).join("\n")
+    }
+
+    pub(crate) fn ids(&self) -> Vec<&str> {
+        self.entries.iter().map(|entry| &*entry.id).collect()
+    }
+
     pub(super) fn distinct(self, path: &Path) -> Result<Self, TaskError> {
         match self.repeat() {
             None => Ok(self),

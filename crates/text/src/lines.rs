@@ -2,6 +2,8 @@
 
 use benchclaim_types::saved;
 
+use crate::matching::without_media_ending;
+
 /// Names of the field or column that holds the id, best first.
 pub(super) const ID_NAMES: &[&str] = &[
     "id",
@@ -49,6 +51,23 @@ pub(super) fn lines_of(text: &str) -> Vec<Line<'_>> {
         .collect()
 }
 
+/// Whether `word` could be an id, as `12` and `well-known` could.
 pub(super) fn looks_like_id(word: &str) -> bool {
-    word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/'))
+    let has_mark = word.contains(|c: char| c.is_numeric() || matches!(c, '_' | '-' | '/' | '\\'));
+    word.starts_with(|c: char| c.is_alphanumeric() || matches!(c, '_' | '.' | '/' | '\\'))
+        && word.ends_with(char::is_alphanumeric)
+        && (has_mark || without_media_ending(word) != word)
+}
+
+/// Whether `word` is an id that prose would hardly have, as `utt1`, `0007` and `a.wav` are.
+pub(super) fn is_surely_id(word: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let after_number = word.trim_start_matches(is_digit);
+    let is_code = word.is_ascii()
+        && word.contains(is_digit)
+        && word.contains(|c: char| c.is_ascii_alphabetic() || c == '-')
+        && !matches!(after_number, "st" | "nd" | "rd" | "th" | "s");
+    let is_padded = word.len() > 1 && word.starts_with('0') && after_number.is_empty();
+    let is_name = word.contains(['_', '/', '\\']) || without_media_ending(word) != word;
+    looks_like_id(word) && (is_code || is_padded || is_name)
 }

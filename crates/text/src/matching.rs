@@ -1,5 +1,7 @@
 //! Pairing truths with predictions by id.
 
+use std::borrow::Cow;
+
 use benchclaim_gate::Metrics;
 use benchclaim_scoring::{Options, Scores};
 use foldhash::{HashMap, HashMapExt};
@@ -72,10 +74,10 @@ pub fn first_few(ids: impl ExactSizeIterator<Item: ToString>) -> String {
 }
 
 /// Pairs entries by id. An id that is a media file's path also matches that path without its
-/// ending, or its bare name, where only one entry on each side could be meant.
+/// ending, or its bare name, and any id matches in another case, where only one entry on each side
+/// could be meant.
 pub fn match_ids<'a>(truth: &'a Keyed, predictions: &'a Keyed) -> Matched<'a> {
-    let ids = |keyed: &'a Keyed| Vec::from_iter(keyed.entries.iter().map(|entry| &*entry.id));
-    let (partners, extra) = link_ids(&ids(truth), &ids(predictions));
+    let (partners, extra) = link_ids(&truth.ids(), &predictions.ids());
     let mut matched = Matched {
         extra,
         doubts: [&truth.warnings[..], &predictions.warnings].concat(),
@@ -104,15 +106,30 @@ pub fn link_ids<'a>(wanted: &[&str], given: &[&'a str]) -> (Vec<Option<usize>>, 
         partner: vec![None; wanted.len()],
         taken: vec![false; given.len()],
     };
-    links.join(wanted, given, |id| id);
-    links.join(wanted, given, without_media_ending);
+    links.join(wanted, given, |id| id.into());
+    links.join(wanted, given, |id| respelt(id, without_media_ending));
+    links.join(wanted, given, |id| respelt(id, bare_name));
     links.join(wanted, given, |id| {
-        media_stem(id)
-            .and_then(|stem| stem.rsplit('/').next())
-            .unwrap_or(id)
+        respelt(id, bare_name).to_lowercase().into()
     });
     let left = given.iter().zip(links.taken).filter(|&(_, taken)| !taken);
     (links.partner, left.map(|(&id, _)| id).collect())
+}
+
+fn bare_name(id: &str) -> &str {
+    let name = media_stem(id).and_then(|stem| stem.rsplit('/').next());
+    name.unwrap_or(id)
+}
+
+/// `id` with its file's name shortened by `shorten`. An offset such as `@2.5` stays, unless it is 0.
+fn respelt(id: &str, shorten: fn(&str) -> &str) -> Cow<'_, str> {
+    match id.rsplit_once('@') {
+        Some((file, "0")) => shorten(file).into(),
+        Some((file, start)) if start.parse::<f64>().is_ok() => {
+            format!("{}@{start}", shorten(file)).into()
+        }
+        _ => shorten(id).into(),
+    }
 }
 
 struct Links {
@@ -124,18 +141,18 @@ struct Links {
 
 impl Links {
     /// Links the free entries whose `key` stands exactly once on each side.
-    fn join(&mut self, wanted: &[&str], given: &[&str], key: fn(&str) -> &str) {
+    fn join(&mut self, wanted: &[&str], given: &[&str], key: fn(&str) -> Cow<'_, str>) {
         let free = self.taken.iter().filter(|&&taken| !taken).count();
         if free == 0 {
             return;
         }
-        let mut places: HashMap<&str, [(usize, usize); 2]> = HashMap::with_capacity(free);
+        let mut places: HashMap<Cow<str>, [(usize, usize); 2]> = HashMap::with_capacity(free);
         for index in (0..given.len()).filter(|&index| !self.taken[index]) {
             let [_, place] = places.entry(key(given[index])).or_default();
             *place = (place.0 + 1, index);
         }
         for index in (0..wanted.len()).filter(|&index| self.partner[index].is_none()) {
-            if let Some([place, _]) = places.get_mut(key(wanted[index])) {
+            if let Some([place, _]) = places.get_mut(&key(wanted[index])) {
                 *place = (place.0 + 1, index);
             }
         }

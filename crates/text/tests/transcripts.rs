@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use benchclaim_scoring::TextPath;
+use benchclaim_scoring::{Scoring, TextPath};
 use benchclaim_text::{
-    Edit, Keyed, Side, align, aligned_view, count, count_chars, count_words, distance, match_ids,
+    Edit, Keyed, Named, Side, Wanted, align, aligned_view, count, count_chars, count_words,
+    distance, match_ids, nearest_readings, read_sides,
 };
 use benchclaim_types::Rng;
 use proptest::prelude::*;
@@ -142,7 +143,7 @@ fn every_form_reads_the_same() {
         ("hyp", "yes, \"sir\" (u1 -512)\n(u2)\n"),
         (
             "a",
-            "{\"id\":\"u1\",\"text\":\"yes, \\\"sir\\\"\"}\n{\"id\":\"u2\",\"text\":\"no\",\"pred_text\":\"\"}",
+            "{\"id\":\"u1\",\"pred_text\":\"yes, \\\"sir\\\"\"}\n{\"id\":\"u2\",\"text\":\"no\",\"pred_text\":\"\"}",
         ),
     ] {
         assert_eq!(
@@ -185,15 +186,27 @@ fn bad_lines_are_refused_by_number() {
 }
 
 #[test]
-fn one_long_line_keeps_its_first_word() {
-    let text = "good morning ".repeat(100);
-    assert_eq!(parsed("call.txt", &text).unwrap().entries[0].text, text);
+fn a_plain_word_is_never_taken_for_an_id() {
+    assert!(
+        parsed("a.txt", "hello there")
+            .unwrap_err()
+            .contains("no ids")
+    );
+    assert!(parsed("a.txt", "utt1 there").unwrap().warnings.is_empty());
 }
 
-#[test]
-fn a_plain_word_taken_for_an_id_is_warned_of() {
-    assert!(parsed("a.txt", "hello there").unwrap().warnings[0].contains("`hello`"));
-    assert!(parsed("a.txt", "utt1 there").unwrap().warnings.is_empty());
+proptest! {
+    #[test]
+    fn the_nearest_readings_are_as_near_as_any(
+        parts in prop::array::uniform5("([abc] ){0,3}"),
+        heard in "([abc] ){0,8}",
+    ) {
+        let [start, x, y, z, end] = &parts;
+        let truth = format!("{start}{{ {x}/ {{{y}/{z}}} / @ }} {end}");
+        let [chosen, _] = nearest_readings([(&truth, true), (&heard, false)], &str::to_owned).unwrap();
+        let all = [x, y, z, ""].map(|way| count_words(&format!("{start}{way}{end}"), &heard).errors());
+        prop_assert_eq!(Some(count_words(&chosen, &heard).errors()), all.into_iter().min());
+    }
 }
 
 #[test]
@@ -208,18 +221,26 @@ fn one_folder_can_hold_both_sides() {
     ] {
         fs::write(folder.path().join(name), text).unwrap();
     }
-    let read = |side| {
-        Keyed::read(
-            TextPath {
-                path: folder.path(),
-                encoding: Default::default(),
-            },
-            side,
-        )
-        .unwrap()
+    let path = TextPath {
+        path: folder.path(),
+        encoding: Default::default(),
     };
-    assert_eq!(listed(&read(Side::Truth)), [("s/a", "right")]);
-    assert_eq!(listed(&read(Side::Predictions)), [("s/a", "wrong")]);
+    let request = Scoring {
+        truth: path,
+        predictions: path,
+        options: Default::default(),
+        worst: 0,
+    };
+    let sides = read_sides(
+        &request,
+        Named::default(),
+        Wanted::Pages,
+        [None, None],
+        &str::to_owned,
+    );
+    let [truth, predictions] = sides.unwrap();
+    assert_eq!(listed(&truth), [("s/a", "right")]);
+    assert_eq!(listed(&predictions), [("s/a", "wrong")]);
 }
 
 #[test]
@@ -265,7 +286,6 @@ fn a_header_is_never_scored_in_silence() {
         ("id\toutput\n1\tcat\n", 0),
         ("index\tquestion\tanswer\n1\tWhat?\tcat\n", 0),
         ("id,question,answer\n1,What?,cat\n", 0),
-        ("id,answer,mine\n1,cat,dog\n", 1),
         ("ID\tmine\n1\tcat\n", 1),
     ] {
         let keyed = parsed("a", text).unwrap();
@@ -274,7 +294,6 @@ fn a_header_is_never_scored_in_silence() {
     }
     let error = parsed("a", "id,mine,yours\n1,cat,dog\n").unwrap_err();
     assert!(error.contains("line 1: the header"), "{error}");
-    assert!(parsed("a", "id words\nu1 cat\n").unwrap().warnings[0].contains("`id`"));
     assert_eq!(
         listed(&parsed("a", "id text\nu1 cat\n").unwrap()),
         [("u1", "cat")]
@@ -282,14 +301,16 @@ fn a_header_is_never_scored_in_silence() {
 }
 
 #[test]
-fn what_may_be_a_third_column_is_kept_and_warned_of() {
-    for (name, text, kept) in [
-        ("a.tsv", "u1\ta b\t0.93\n", "a b\t0.93"),
-        ("a.tsv", "u1\ta\tb\nu2\tc\t1\nu3\t\t0\n", "a\tb"),
-        ("a.csv", "u1,a b,0.93\n", "a b,0.93"),
+fn what_may_be_a_third_column_is_refused() {
+    for (name, text) in [
+        ("a.tsv", "u1\ta b\t0.93\n"),
+        ("a.tsv", "u1\ta\tb\nu2\tc\t1\nu3\t\t0\n"),
+        ("a.csv", "u1,a b,0.93\n"),
     ] {
-        let keyed = parsed(name, text).unwrap();
-        assert_eq!(keyed.entries[0].text, kept);
-        assert!(keyed.warnings[0].contains("line 1: a third column"));
+        let error = parsed(name, text).unwrap_err();
+        assert!(
+            error.contains("line 1: the rows have more than two columns"),
+            "{error}"
+        );
     }
 }

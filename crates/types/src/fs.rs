@@ -5,7 +5,7 @@ use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
 
 use crate::Limit;
 use crate::encoding::Encoding;
@@ -39,11 +39,22 @@ pub fn write_atomic(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.commit()
 }
 
+/// A new file, and the temporary folder within `folder` that holds it. Git ignores that folder, so
+/// a file that a kill leaves behind is never committed.
+pub fn sheltered_file(folder: &Path) -> io::Result<(NamedTempFile, TempDir)> {
+    let shelter = TempDir::new_in(folder)?;
+    fs::write(shelter.path().join(".gitignore"), "*\n")?;
+    // Made by `create_new`, so that the file has the user's usual permissions.
+    let file = tempfile::Builder::new().make_in(&shelter, |name| fs::File::create_new(name))?;
+    Ok((file, shelter))
+}
+
 /// [`write_atomic`] for what is too long to hold. Nothing is replaced until [`commit`](Self::commit).
 #[derive(Debug)]
 pub struct Replacement {
     path: PathBuf,
     file: BufWriter<NamedTempFile>,
+    _shelter: TempDir,
 }
 
 impl Replacement {
@@ -51,14 +62,14 @@ impl Replacement {
     pub fn of(path: &Path) -> io::Result<Self> {
         let folder = folder_of(path);
         fs::create_dir_all(folder)?;
-        // Made by `create_new`, so that the file has the user's usual permissions.
-        let file = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
+        let (file, shelter) = sheltered_file(folder)?;
         if let Ok(old) = fs::metadata(path) {
             file.as_file().set_permissions(old.permissions())?;
         }
         Ok(Self {
             path: path.to_owned(),
             file: BufWriter::with_capacity(1 << 16, file),
+            _shelter: shelter,
         })
     }
 

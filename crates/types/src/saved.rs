@@ -10,6 +10,18 @@ use crate::Digest;
 /// Files above this size are not searched for the cause of a change.
 pub const DIAGNOSED: u64 = 64 << 20;
 
+/// How a Git LFS pointer begins.
+pub const LFS_POINTER: &str = "version https://git-lfs.github.com/spec/";
+/// What is wrong with such a file, and the remedy.
+pub const LFS_PROBLEM: &str = "it is a Git LFS pointer, not the file; run `git lfs pull`";
+
+/// Whether the file at `path` is a Git LFS pointer. Only a file of a pointer's size is read.
+pub fn is_lfs_pointer(path: &Path) -> bool {
+    let could_be = |facts: std::fs::Metadata| facts.is_file() && (100..1024).contains(&facts.len());
+    path.metadata().is_ok_and(could_be)
+        && std::fs::read(path).is_ok_and(|bytes| bytes.starts_with(LFS_POINTER.as_bytes()))
+}
+
 /// What ends the lines of `text`: CR if no LF stands between them, and otherwise LF.
 pub fn line_end(text: &str) -> char {
     let inner = text.trim();

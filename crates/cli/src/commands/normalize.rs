@@ -18,7 +18,7 @@ const LONGEST_LINE: Bytes = Bytes::mib(256);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// english, basic, unicode or none
+    /// english, basic, unicode, lower or none
     #[arg(long, default_value_t)]
     mode: Mode,
     #[command(flatten)]

@@ -24,6 +24,12 @@ pub struct Args {
     /// A tool's answers
     #[arg(long, value_name = "PATH")]
     predictions: PathBuf,
+    /// The format of the files, where it cannot be told. asr, ocr, vlm: table, json, kaldi, trn, stm, ctm, srt, vtt, tesseract, lines or text. detect: coco, yolo, ultralytics or ultralytics-coco
+    #[arg(long, value_name = "NAME")]
+    format: Option<String>,
+    /// The format of the predictions, where it is not that of the truth
+    #[arg(long, value_name = "NAME")]
+    predictions_format: Option<String>,
     /// The encoding of the predictions, where it is not that of the truth
     #[arg(long, value_name = "NAME")]
     predictions_encoding: Option<String>,
@@ -49,6 +55,11 @@ pub fn run(args: Args, context: &Context) -> Result {
     let mut options = args.options.to_map();
     options.extend(given([
         ("language", args.language.map(Value::from)),
+        ("format", args.format.map(Value::from)),
+        (
+            "predictions_format",
+            args.predictions_format.map(Value::from),
+        ),
         ("k", args.k.map(Value::from)),
         ("problems", problems.map(Value::from)),
         (

@@ -2,6 +2,7 @@
 
 mod ailang;
 mod common;
+mod evalplus;
 mod geno;
 mod python;
 
@@ -11,10 +12,11 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_scoring::{TaskError, TextPath, is_meant_as_json};
 use benchclaim_types::text::Encoding;
-use benchclaim_types::{Bytes, Limit};
+use benchclaim_types::{Bytes, Limit, saved};
 use serde::de::IgnoredAny;
 
 use self::common::yaml;
+pub(crate) use self::evalplus::without_numpy;
 use super::problem::Problem;
 
 /// The most that a file of problems or samples may hold, unpacked.
@@ -106,5 +108,8 @@ pub(super) fn decode(bytes: &[u8], encoding: Encoding) -> Result<String, String>
         .check(bytes.len() as u64)
         .map_err(|error| error.to_string())?;
     let text = encoding.decode(bytes).map_err(|error| error.to_string())?;
+    if text.starts_with(saved::LFS_POINTER) {
+        return Err(saved::LFS_PROBLEM.into());
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }

@@ -7,6 +7,7 @@ use benchclaim_types::text;
 
 use super::{Grader, Outcome, broke};
 use crate::confine::{Unrunnable, Workspace};
+use crate::formats::without_numpy;
 use crate::functions::{Functions, quote};
 use crate::grade::{Category, Grade};
 use crate::printed_value;
@@ -36,7 +37,7 @@ impl Grader {
             Kind::Script { setup, tests, .. } => {
                 let template = functions.statements.as_ref()?;
                 let spell = |(test, mark): (&String, String)| {
-                    let source = quote(&format!("{setup}\n{test}"));
+                    let source = quote(&format!("{setup}\n{}", without_numpy(test)));
                     fill(template, &[("mark", &mark), ("source", &source)])
                 };
                 tests.all().zip(marks).map(spell).collect()

@@ -1,43 +1,106 @@
 //! A plain folder as a corpus.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
+use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs::{folder_of, stem};
+use benchclaim_types::fs::{folder_of, has_ending, stem};
+use benchclaim_types::saved::is_lfs_pointer;
+use rayon::prelude::*;
 
 use super::{Content, Draft, DraftClip};
 use crate::{CorpusError, ImportProblem, Tree, paths};
 
 const TRUTH_ENDINGS: [&str; 2] = [".gt.txt", ".expected"];
 
+/// What systems leave in folders, beside hidden files.
+const LITTER: [&str; 10] = [
+    "Thumbs.db",
+    "ehthumbs.db",
+    "ehthumbs_vista.db",
+    "desktop.ini",
+    "$RECYCLE.BIN",
+    "System Volume Information",
+    "__MACOSX",
+    "Icon\r",
+    "lost+found",
+    "@eaDir",
+];
+/// The endings of the streams that WSL shows as files, and of editors' backups.
+const LITTER_ENDINGS: [&str; 3] = [":Zone.Identifier", "\u{f03a}Zone.Identifier", "~"];
+
 /// Every file under `path`, sorted, or `path` itself if it is a file.
 ///
-/// Hidden files, and the litter of Windows and macOS, are left out.
+/// Hidden files, and the litter of operating systems, are left out.
 pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
-    let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0
+    let wanted = |file: &Path| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        file == path
             || !(name.starts_with('.')
                 || name.starts_with("~$")
-                || matches!(&*name, "Thumbs.db" | "desktop.ini" | "__MACOSX"))
+                || stem(&name, &LITTER_ENDINGS).is_some()
+                || LITTER
+                    .iter()
+                    .any(|litter| name.eq_ignore_ascii_case(litter)))
     };
     let mut files = Vec::new();
     let walk = walkdir::WalkDir::new(path).follow_links(true);
-    for entry in walk.into_iter().filter_entry(wanted) {
-        let entry = entry.map_err(|error| {
-            let path = error.path().unwrap_or(path).to_owned();
-            let error = error
-                .into_io_error()
-                .unwrap_or_else(|| io::Error::other("symbolic links form a loop"));
-            CorpusError::Io { path, error }
-        })?;
+    for entry in walk.into_iter().filter_entry(|it| wanted(it.path())) {
+        let entry = match entry {
+            Ok(entry) => entry,
+            // Emacs marks an open file with a hidden link to nowhere, and `lost+found` is closed to users.
+            Err(error) if error.path().is_some_and(|it| !wanted(it)) => continue,
+            Err(error) => return Err(unwalkable(path, error)),
+        };
         if entry.file_type().is_file() {
             files.push(entry.into_path());
         }
     }
     files.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(files)
+}
+
+impl Draft {
+    /// Refuses a file that is a Git LFS pointer, or a folder that holds one.
+    pub fn refuse_lfs_pointers(&self) -> Result<(), CorpusError> {
+        let contents = self
+            .clips
+            .iter()
+            .flat_map(|it| once(&it.input).chain(&it.truth));
+        let named = contents.filter_map(|content| match content {
+            Content::File(path) if path.starts_with(&self.root) => Some(path.clone()),
+            Content::File(path) => Some(self.root.join(path)),
+            Content::Text(_) => None,
+        });
+        let pointer = |path: PathBuf| match path.is_dir() {
+            true => files_under(&path)
+                .ok()?
+                .into_iter()
+                .find(|it| is_lfs_pointer(it)),
+            false => is_lfs_pointer(&path).then_some(path),
+        };
+        match BTreeSet::from_iter(named)
+            .into_par_iter()
+            .find_map_first(pointer)
+        {
+            Some(file) => Err(CorpusError::import(&file, ImportProblem::LfsPointer)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn unwalkable(root: &Path, error: walkdir::Error) -> CorpusError {
+    let path = error.path().unwrap_or(root).to_owned();
+    match (error.into_io_error(), path.read_link()) {
+        (Some(error), Ok(target)) if error.kind() == io::ErrorKind::NotFound => {
+            CorpusError::import(&path, ImportProblem::BrokenLink(target))
+        }
+        (error, _) => {
+            let error = error.unwrap_or_else(|| io::Error::other("symbolic links form a loop"));
+            CorpusError::Io { path, error }
+        }
+    }
 }
 
 /// A clip for each file under `path` that `keep` takes.
@@ -92,7 +155,15 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
             ..DraftClip::new(id, Content::File(file.clone()))
         }
     });
-    Ok(Draft::of(root, clips.collect()))
+    let mut draft = Draft::of(root, clips.collect());
+    if let [(name, file)] = &inputs[..]
+        && has_ending(file, &["csv", "tsv", "jsonl"])
+    {
+        draft.warnings.push(format!(
+            "the whole table {name} is one clip; to make a clip of each row, put each in a file of its own"
+        ));
+    }
+    Ok(draft)
 }
 
 /// One clip, whose input is the whole folder `path`, as it is.

@@ -182,7 +182,13 @@ fn weight(value: &Value) -> usize {
 
 fn lone_clip(piece: &Piece<'_>) -> Result<Clip, Fault> {
     let parsed = || from_toml(*piece).map(|LoneClip { clips: [raw] }| raw);
-    checked(scan::plain_clip(piece.text).map_or_else(parsed, Ok)?, piece)
+    let fits = piece.text.len() as u64 <= limits::PIECE.0;
+    checked(
+        scan::plain_clip(piece.text)
+            .filter(|_| fits)
+            .map_or_else(parsed, Ok)?,
+        piece,
+    )
 }
 
 fn checked(raw: RawClip<'_>, piece: &Piece<'_>) -> Result<Clip, Fault> {

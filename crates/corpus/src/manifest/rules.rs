@@ -20,14 +20,15 @@ pub(crate) fn check(clips: &[Clip], lines: &[usize], origin: &Path) -> Result<()
         let (id, other) = (clips[first].id.clone(), line(first));
         return refuse(line(first + 1), Problem::RepeatedId { id, other });
     }
-    if let Some((held, trained)) = on_both_sides(clips, |clip| clip.group.as_str()) {
-        let (group, other) = (clips[held].group.clone(), line(held));
-        return refuse(line(trained), Problem::Straddles { group, other });
-    }
+    // Twins come first, since import puts them in one group, whose name would tell of only one.
     if let Some((held, trained)) = on_both_sides(clips, question) {
         let (id, twin) = (clips[trained].id.clone(), clips[held].id.clone());
         let other = line(held);
         return refuse(line(trained), Problem::Leak { id, twin, other });
+    }
+    if let Some((held, trained)) = on_both_sides(clips, |clip| clip.group.as_str()) {
+        let (group, other) = (clips[held].group.clone(), line(held));
+        return refuse(line(trained), Problem::Straddles { group, other });
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! `bench score asr`.
 
 use benchclaim_scoring::{Scores, Scoring, Tally, TaskError, parse_options};
-use benchclaim_text::{Keyed, Pair, Side, match_ids, most_errors};
+use benchclaim_text::{Named, Pair, Wanted, match_ids, most_errors, read_sides};
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
 
@@ -9,12 +9,11 @@ use super::word_errors::{self, Errors, Settings};
 use crate::audio::Length;
 
 pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
-    let Settings { normalize: mode } = parse_options(&request.options)?;
-    let (truth, predictions) = rayon::join(
-        || Keyed::read(request.truth, Side::Truth),
-        || Keyed::read(request.predictions, Side::Predictions),
-    );
-    let (truth, predictions) = (truth?, predictions?);
+    let (named, options) = Named::among(&request.options)?;
+    let Settings { normalize: mode } = parse_options(&options)?;
+    let normalize = |text: &str| mode.apply(text).to_string();
+    let [truth, predictions] =
+        read_sides(request, named, Wanted::Utterances, [None, None], &normalize)?;
     if truth.entries.is_empty() {
         return Err((request.truth).refuse("it holds no transcripts; give lines of `id<TAB>text`"));
     }

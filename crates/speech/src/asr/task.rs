@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, HashMap};
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics, Timing};
 use benchclaim_scoring::{
-    Case, Definition, Input, Resampler, ScoreError, Scored, Scorer, SharedFiles, Task, TaskError,
-    parse_options, text_of, truth_of,
+    Case, Definition, Flaw, Input, Resampler, ScoreError, Scored, Scorer, SharedFiles, Task,
+    TaskError, parse_options, text_of, truth_of,
 };
-use benchclaim_text::rate_resampler;
+use benchclaim_text::{nearest_readings, rate_resampler, running_text};
 use benchclaim_types::text::Encoding;
 
 use super::word_errors::{Errors, Settings};
@@ -36,19 +36,25 @@ struct Asr {
     mode: Mode,
     encoding: Encoding,
     recordings: Recordings,
-    transcripts: SharedFiles<HashMap<String, String>>,
+    transcripts: SharedFiles<HashMap<String, Transcript>>,
 }
 
+/// A text, and whether it is in sclite's notation.
+type Transcript = (String, bool);
+
 impl Asr {
-    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
+    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<Transcript, TaskError> {
         let truth = truth_of(clip, WANTED)?;
         let text = || text_of(corpus, truth, self.encoding);
         let Some(id) = truth_id(clip) else {
-            return text();
+            return Ok((running_text(truth.path.as_ref(), &text()?)?.into(), false));
         };
         let transcripts = self.transcripts.of(truth, || {
-            let entries = import::transcripts(truth.path.as_ref(), &text()?)?.entries;
-            Ok(entries.into_iter().map(|it| (it.id, it.text)).collect())
+            let list = import::transcripts(truth.path.as_ref(), &text()?)?;
+            let entries = list.entries.into_iter();
+            Ok(entries
+                .map(|it| (it.id, (it.text, list.has_alternatives)))
+                .collect())
         })?;
         let absent = || {
             TaskError::clip(
@@ -57,6 +63,17 @@ impl Asr {
             )
         };
         transcripts.get(&*id).cloned().ok_or_else(absent)
+    }
+
+    /// The truth that is nearest to what was heard, and what was heard.
+    fn texts(&self, case: &Case<'_>) -> Result<[String; 2], ScoreError> {
+        let (truth, has_alternatives) = self.truth(case.corpus, case.clip)?;
+        let output = case.output.text()?;
+        let heard = running_text("the output".as_ref(), &output);
+        let heard = heard.map_err(|error| Flaw::malformed(error.to_string()))?;
+        let texts = [(&*truth, has_alternatives), (&*heard, false)];
+        let nearest = nearest_readings(texts, &|text| self.mode.apply(text).to_string());
+        Ok(nearest.map_err(|problem| TaskError::clip(&case.clip.id, problem))?)
     }
 }
 
@@ -68,7 +85,7 @@ impl Task for Asr {
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
         let mut lossy = None;
         for clip in clips {
-            let truth = self.truth(corpus, clip)?;
+            let (truth, _) = self.truth(corpus, clip)?;
             lossy = lossy.or_else(|| self.mode.warning(&truth));
         }
         Ok(lossy
@@ -86,11 +103,8 @@ impl Task for Asr {
     }
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
-        Ok(word_errors::view(
-            self.mode,
-            &self.truth(case.corpus, case.clip)?,
-            &case.output.text()?,
-        ))
+        let [truth, heard] = self.texts(case)?;
+        Ok(word_errors::view(self.mode, &truth, &heard))
     }
 }
 
@@ -98,7 +112,7 @@ impl Scorer for Asr {
     type Tally = Errors;
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
-        let (truth, heard) = (self.truth(case.corpus, case.clip)?, case.output.text()?);
+        let [truth, heard] = self.texts(case)?;
         Ok(Errors::between(self.mode, &truth, &heard, self.recordings.length(case.clip)).into())
     }
 

@@ -59,6 +59,8 @@ pub(crate) struct Segment {
     pub(crate) start: f64,
     /// By default, the end of the recording.
     pub(crate) end: Option<f64>,
+    /// Counted from 0. By default, the mean of all channels.
+    pub(crate) channel: Option<u16>,
 }
 
 impl Segment {
@@ -66,6 +68,8 @@ impl Segment {
         clip.meta.insert("start".into(), self.start.into());
         clip.meta
             .extend(self.end.map(|end| ("end".into(), end.into())));
+        clip.meta
+            .extend(self.channel.map(|it| ("channel".into(), it.into())));
     }
 
     fn of(clip: &Clip) -> Result<Option<Self>, TaskError> {
@@ -107,12 +111,15 @@ pub(crate) fn file_name(clip: &Clip, ending: &str) -> String {
     }
 }
 
+/// A recording, and the channel of it that is heard.
+type Track = (Digest, Option<u16>);
+
 /// What is known of the recordings of one run.
 #[derive(Default)]
 pub(crate) struct Recordings {
     durations: HashMap<String, Nanos>,
     /// The recording that was last cut. Its segments mostly come together.
-    decoded: Mutex<Option<(Digest, Audio)>>,
+    decoded: Mutex<Option<(Track, Audio)>>,
 }
 
 impl Recordings {
@@ -134,7 +141,12 @@ impl Recordings {
                 Err(error) => problems.push(TaskError::clip(&clip.id, error)),
             }
         }
-        segments.sort_by_key(|clip| clip.input.sha256);
+        segments.sort_by_key(|clip| {
+            (
+                clip.input.sha256,
+                clip.meta.get("channel").and_then(|it| it.as_u64()),
+            )
+        });
         for clip in segments {
             let length = self
                 .cut(corpus, clip)?
@@ -166,13 +178,14 @@ impl Recordings {
         let Some(segment) = Segment::of(clip)? else {
             return Ok(None);
         };
+        let track = (clip.input.sha256, segment.channel);
         let mut last = lock(&self.decoded);
-        let (_, audio) = match last.take().filter(|kept| kept.0 == clip.input.sha256) {
+        let (_, audio) = match last.take().filter(|kept| kept.0 == track) {
             Some(kept) => last.insert(kept),
             None => {
-                let audio = Audio::decode(corpus.read(&clip.input)?)
+                let audio = Audio::decode_channel(corpus.read(&clip.input)?, segment.channel)
                     .map_err(|error| TaskError::input(&clip.input.path, error))?;
-                last.insert((clip.input.sha256, audio))
+                last.insert((track, audio))
             }
         };
         let outside = || {

@@ -32,16 +32,18 @@ impl Audio {
 }
 
 /// Sets a WAV's lengths to what is there. A tool that writes to a pipe cannot know them, and puts
-/// zero or some huge number.
+/// zero or some huge number. RF64 keeps them in a chunk of its own, and below 4 GiB is otherwise a WAV.
 pub(super) fn mend_header(bytes: &mut [u8]) -> Result<(), AudioError> {
-    let is_wav = bytes.starts_with(b"RIFF") && bytes.get(8..12) == Some(b"WAVE");
+    let is_rf64 = bytes.starts_with(b"RF64") || bytes.starts_with(b"BW64");
+    let is_wav = (is_rf64 || bytes.starts_with(b"RIFF")) && bytes.get(8..12) == Some(b"WAVE");
     let (true, Ok(total)) = (is_wav, u32::try_from(bytes.len())) else {
         return Ok(());
     };
     let word = |bytes: &[u8], at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
     let complete = word(bytes, 4) == Some(total - 8);
     bytes[4..8].copy_from_slice(&(total - 8).to_le_bytes());
-    let mut at = 12;
+    bytes[..4].copy_from_slice(b"RIFF");
+    let (mut at, mut long_size) = (12, None);
     while let Some(size) = word(bytes, at + 4) {
         let left = total - at as u32 - 8;
         if bytes[at..].starts_with(b"fmt ") {
@@ -54,10 +56,13 @@ pub(super) fn mend_header(bytes: &mut [u8]) -> Result<(), AudioError> {
                     "over {MAX_CHANNELS} channels"
                 )));
             }
+        } else if is_rf64 && bytes[at..].starts_with(b"ds64") {
+            long_size = word(bytes, at + 16);
         } else if bytes[at..].starts_with(b"data") {
-            if size > left || (size == 0 && !complete) {
-                bytes[at + 4..at + 8].copy_from_slice(&left.to_le_bytes());
-            }
+            let size = long_size.filter(|_| size == u32::MAX).unwrap_or(size);
+            let is_wrong = size > left || (size == 0 && !complete);
+            let size = if is_wrong { left } else { size };
+            bytes[at + 4..at + 8].copy_from_slice(&size.to_le_bytes());
             break;
         }
         at += 8 + (size as usize).next_multiple_of(2);

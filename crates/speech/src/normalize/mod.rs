@@ -32,11 +32,13 @@ pub enum Mode {
     Unicode,
     /// Only makes each run of white space one space.
     None,
+    /// As `None`, and in lower case. It is all that sclite does.
+    Lower,
 }
 
 /// A name that is not a [`Mode`].
 #[derive(Debug, thiserror::Error)]
-#[error("unknown normaliser {0:?}; use english, basic, unicode or none")]
+#[error("unknown normaliser {0:?}; use english, basic, unicode, lower or none")]
 pub struct UnknownMode(String);
 
 impl Mode {
@@ -46,6 +48,7 @@ impl Mode {
             Self::English => english::normalize(text).into(),
             Self::Basic => basic(text).into(),
             Self::Unicode => unicode(text).into(),
+            Self::Lower => single_spaced(text).to_lowercase().into(),
             Self::None => single_spaced(text),
         }
     }
@@ -75,7 +78,13 @@ impl FromStr for Mode {
     type Err = UnknownMode;
 
     fn from_str(name: &str) -> Result<Self, UnknownMode> {
-        let modes = [Self::English, Self::Basic, Self::Unicode, Self::None];
+        let modes = [
+            Self::English,
+            Self::Basic,
+            Self::Unicode,
+            Self::Lower,
+            Self::None,
+        ];
         let named = modes
             .into_iter()
             .find(|mode| mode.to_string().eq_ignore_ascii_case(name));

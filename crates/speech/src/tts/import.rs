@@ -51,8 +51,9 @@ fn listed(path: &Path, text: &str) -> Result<(Vec<DraftClip>, Vec<String>), Task
             .map(|line| line.replacen('|', "\t", 1) + "\n")
             .collect()
     });
-    let Keyed { entries, warnings } =
-        Keyed::parse(path, tabbed.as_deref().unwrap_or(&text), Side::Truth)?;
+    let Keyed {
+        entries, warnings, ..
+    } = Keyed::parse(path, tabbed.as_deref().unwrap_or(&text), Side::Truth)?;
     let clips = entries.iter().map(|entry| {
         // LJSpeech gives the text as it is printed, and then as it is read out.
         let (written, spoken) = entry

@@ -98,6 +98,29 @@ fn kaldi_segments_reach_the_tool_cut() {
 }
 
 #[test]
+fn a_kaldi_segment_is_cut_from_its_own_channel() {
+    // Read as stereo, the odd samples are the second channel.
+    let (mono, mut stereo) = (Audio::decode(wav(4.0)).unwrap(), wav(4.0));
+    (stereo[22], stereo[32]) = (2, 4);
+    stereo[28..32].copy_from_slice(&32_000_u32.to_le_bytes());
+    let files: [(&str, &[u8]); 4] = [
+        ("r.wav", &stereo),
+        ("wav.scp", b"r r.wav\n"),
+        ("segments", b"a r 0 1 1\nb r 0 2 0\n"),
+        ("text", b"a one cat\nb\n"),
+    ];
+    let (corpus, _data) = assert_imports(&files, "", [("a", "a"), ("b", "a")]);
+    let input = corpus.task.input(&corpus.corpus, corpus.clips()[0]);
+    let second = mono.samples.into_iter().skip(1).step_by(2).take(8_000);
+    assert_eq!(
+        Audio::decode(input.unwrap().unwrap().bytes)
+            .unwrap()
+            .samples,
+        Vec::from_iter(second)
+    );
+}
+
+#[test]
 fn common_voice_quotes_are_text() {
     let table = "\u{feff}client_id\tpath\tsentence\tlocale\r\nann\ta.wav\t\"One cat\ten\r\nbob\tb.wav\t\ten\r\n";
     let files: [(&str, &[u8]); 3] = [
@@ -183,7 +206,7 @@ fn a_tab_inside_a_text_is_a_space() {
         "asr",
         "u\ta\tb\n",
         "u\ta b\n",
-        &json!({"normalize": "none"}),
+        &json!({"normalize": "none", "format": "table"}),
     )
     .unwrap();
     assert_eq!(

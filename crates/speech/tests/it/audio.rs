@@ -51,6 +51,38 @@ fn a_wav_is_as_long_as_its_samples_whatever_its_header_says() {
 }
 
 #[test]
+fn rf64_is_as_long_as_its_ds64_chunk_says() {
+    let (plain, unknown) = (wav(0.5), u32::MAX.to_le_bytes());
+    let sizes = [0, 8_000, 4_000].map(u64::to_le_bytes).concat();
+    let parts: [&[u8]; 9] = [
+        b"RF64",
+        &unknown,
+        b"WAVEds64\x1c\0\0\0",
+        &sizes,
+        &[0; 4],
+        &plain[12..40],
+        &unknown,
+        &plain[44..],
+        b"LIST\x04\0\0\0INFO",
+    ];
+    assert_eq!(duration(parts.concat()).unwrap(), Nanos::millis(500));
+    assert_eq!(
+        Audio::decode(parts.concat()).unwrap().samples,
+        Audio::decode(plain).unwrap().samples
+    );
+}
+
+#[test]
+fn every_link_of_a_chained_ogg_is_read() {
+    let chained = include_bytes!("../audio/tone.ogg").repeat(3);
+    assert_eq!(duration(chained.clone()).unwrap(), Nanos::millis(1_500));
+    assert_eq!(
+        Audio::decode(chained).unwrap().duration(),
+        Nanos::millis(1_500)
+    );
+}
+
+#[test]
 fn damaged_files_never_panic() {
     let mut rng = Rng::new(5);
     let mut refused = 0;

@@ -77,14 +77,9 @@ fn every_pair_has_jiwers_counts() {
         .flat_map(|set| ["ref", "hyp.rnnt"].map(|side| (set, side)));
     let mut texts = HashMap::new();
     for (set, side) in files {
-        let keyed = Keyed::read(
-            benchclaim_scoring::TextPath {
-                path: &shared(&format!("data/asr/pairs/test-{set}.{side}.tsv")),
-                encoding: Default::default(),
-            },
-            Side::Truth,
-        )
-        .unwrap();
+        let path = shared(&format!("data/asr/pairs/test-{set}.{side}.tsv"));
+        let text = std::fs::read_to_string(&path).unwrap();
+        let keyed = Keyed::parse(&path, &text, Side::Truth).unwrap();
         texts.extend(
             keyed
                 .entries

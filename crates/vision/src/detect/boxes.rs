@@ -8,7 +8,14 @@ use serde::{Deserialize, Serialize};
 
 /// Left, top, width and height, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(from = "[Number; 4]")]
 pub(super) struct Rect(pub(super) [f64; 4]);
+
+impl From<[Number; 4]> for Rect {
+    fn from(sides: [Number; 4]) -> Self {
+        Self(sides.map(|side| side.0))
+    }
+}
 
 impl Rect {
     pub(super) fn area(&self) -> f64 {
@@ -135,5 +142,42 @@ impl Visitor<'_> for IdVisitor {
 
     fn visit_str<E: de::Error>(self, id: &str) -> Result<Id, E> {
         Ok(Id::Name(id.into()))
+    }
+}
+
+/// A number, which some exports put in quotes.
+#[derive(Clone, Copy)]
+pub(super) struct Number(pub(super) f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(NumberVisitor).map(Self)
+    }
+}
+
+struct NumberVisitor;
+
+impl Visitor<'_> for NumberVisitor {
+    type Value = f64;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a number")
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<f64, E> {
+        Ok(number as f64)
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<f64, E> {
+        Ok(number)
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<f64, E> {
+        let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+        number.ok_or_else(|| E::invalid_value(de::Unexpected::Str(text), &self))
     }
 }

@@ -1,9 +1,11 @@
-//! COCO's JSON: the instances file, and a list of results.
+//! COCO's JSON: the instances file, and a list of results. Also the results that Ultralytics and
+//! Roboflow give for one picture.
 
 use benchclaim_scoring::json_fault;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
 
-use super::boxes::{Id, Image, Rect, TrueBox};
+use super::boxes::{Id, Image, Number, Rect, TrueBox};
 use super::dataset::{Dataset, Strays};
 
 #[derive(Debug, thiserror::Error)]
@@ -34,14 +36,16 @@ struct Instances {
 struct ImageRecord {
     id: Id,
     file_name: Option<String>,
-    width: Option<f64>,
-    height: Option<f64>,
+    width: Option<Number>,
+    height: Option<Number>,
 }
 
 #[derive(Deserialize)]
 struct CategoryRecord {
     id: Id,
     name: Option<String>,
+    supercategory: Option<serde_json::Value>,
+    keypoints: Option<Vec<IgnoredAny>>,
 }
 
 #[derive(Deserialize)]
@@ -49,7 +53,7 @@ struct Annotation {
     image_id: Id,
     category_id: Id,
     bbox: Rect,
-    area: Option<f64>,
+    area: Option<Number>,
     #[serde(default, deserialize_with = "flag")]
     iscrowd: bool,
 }
@@ -59,6 +63,7 @@ fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Error> {
         serde_json::Value::Null => Ok(false),
         serde_json::Value::Bool(flag) => Ok(flag),
         serde_json::Value::Number(number) => Ok(number.as_f64() != Some(0.0)),
+        serde_json::Value::String(text) if text == "0" || text == "1" => Ok(text == "1"),
         _ => Err(serde::de::Error::custom("`iscrowd` is not 0 or 1")),
     }
 }
@@ -71,7 +76,55 @@ pub(super) struct ResultRow {
     #[serde(alias = "category")]
     pub(super) category_id: Id,
     pub(super) bbox: Rect,
-    pub(super) score: f64,
+    pub(super) score: Number,
+    /// Ultralytics gives this beside an `image_id` that it makes from the file's stem.
+    pub(super) file_name: Option<Box<str>>,
+    /// Whether `category_id` is a class's place in the list, counted from 0, as in YOLO's text.
+    #[serde(skip)]
+    pub(super) is_place: bool,
+}
+
+impl ResultRow {
+    /// A detection in an answer for one image.
+    pub(super) fn new(category_id: Id, is_place: bool, bbox: Rect, score: f64) -> Self {
+        Self {
+            image_id: None,
+            category_id,
+            bbox,
+            score: Number(score),
+            file_name: None,
+            is_place,
+        }
+    }
+}
+
+/// A detection from Ultralytics' `to_json`.
+#[derive(Deserialize)]
+struct Cornered {
+    name: Box<str>,
+    confidence: f64,
+    #[serde(rename = "box")]
+    corners: Corners,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Corners {
+    x1: f64,
+    y1: f64,
+    x2: f64,
+    y2: f64,
+}
+
+/// A detection from Roboflow's inference, whose `x` and `y` are the box's centre.
+#[derive(Deserialize)]
+struct Centred {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    confidence: f64,
+    class: Box<str>,
 }
 
 pub(super) fn read_truth(text: &str) -> Result<Dataset, BadCoco> {
@@ -81,7 +134,7 @@ pub(super) fn read_truth(text: &str) -> Result<Dataset, BadCoco> {
         .map(|record| Image {
             id: record.id,
             file: record.file_name.map(|name| name.replace('\\', "/")),
-            size: record.width.zip(record.height),
+            size: record.width.zip(record.height).map(|(x, y)| (x.0, y.0)),
             boxes: Vec::new(),
         })
         .collect();
@@ -90,6 +143,21 @@ pub(super) fn read_truth(text: &str) -> Result<Dataset, BadCoco> {
     if let Some(pair) = images.windows(2).find(|pair| pair[0].id == pair[1].id) {
         return Err(BadCoco::RepeatedImage(pair[0].id.clone()));
     }
+    let keypoints = file
+        .categories
+        .iter()
+        .find_map(|it| Some(it.keypoints.as_ref()?.len()));
+    // Roboflow lists its project as category 0, above the real ones.
+    let project = file.categories.split_first().filter(|(first, rest)| {
+        let is_below = |it: &CategoryRecord| {
+            it.supercategory.as_ref().and_then(|it| it.as_str()) == first.name.as_deref()
+        };
+        first.id.number() == Some(0)
+            && first.name.is_some()
+            && !rest.is_empty()
+            && rest.iter().all(is_below)
+    });
+    let has_project = project.is_some();
     let categories = file.categories.into_iter().map(|record| {
         let number = record
             .id
@@ -106,11 +174,16 @@ pub(super) fn read_truth(text: &str) -> Result<Dataset, BadCoco> {
             dataset.images[image].boxes.push(TrueBox {
                 category,
                 rect: annotation.bbox,
-                area: annotation.area.unwrap_or(annotation.bbox.area()),
+                area: annotation.area.map_or(annotation.bbox.area(), |it| it.0),
                 crowd: annotation.iscrowd,
             });
         }
     }
+    let mut boxes = dataset.images.iter().flat_map(|image| &image.boxes);
+    if has_project && boxes.all(|it| it.category != 0) {
+        dataset.classes.retain(|&id| id != 0);
+    }
+    dataset.keypoints = keypoints;
     dataset.warnings = strays.warnings("true boxes");
     Ok(dataset)
 }
@@ -122,7 +195,31 @@ pub(super) fn read_results(text: &str) -> Result<Vec<ResultRow>, BadCoco> {
         #[serde(alias = "detections")]
         annotations: Vec<ResultRow>,
     }
-    let rows = if !text.trim_start().starts_with('{') {
+    #[derive(Deserialize)]
+    struct Inferred {
+        predictions: Vec<Centred>,
+    }
+    let named = |name, rect, score| ResultRow::new(Id::Name(name), false, Rect(rect), score);
+    let is_list = !text.trim_start().starts_with('{');
+    let is_coco = text.contains("\"bbox\"");
+    let rows = if is_list && !is_coco && text.contains("\"x1\"") {
+        let row = |it: Cornered| {
+            let Corners { x1, y1, x2, y2 } = it.corners;
+            named(it.name, [x1, y1, x2 - x1, y2 - y1], it.confidence)
+        };
+        serde_json::from_str(text).map(|all: Vec<_>| all.into_iter().map(row).collect())
+    } else if !is_list && !is_coco && text.contains("\"predictions\"") {
+        let row = |it: Centred| {
+            let rect = [
+                it.x - it.width / 2.0,
+                it.y - it.height / 2.0,
+                it.width,
+                it.height,
+            ];
+            named(it.class, rect, it.confidence)
+        };
+        serde_json::from_str(text).map(|it: Inferred| it.predictions.into_iter().map(row).collect())
+    } else if is_list {
         serde_json::from_str(text)
     } else if text.contains("\"annotations\"") || text.contains("\"detections\"") {
         serde_json::from_str(text).map(|file: Wrapped| file.annotations)

@@ -13,10 +13,16 @@ use crate::pictures::without_ending;
 pub(super) struct Dataset {
     pub(super) images: Vec<Image>,
     pub(super) categories: Categories,
+    /// The ids of the categories that a model would number, in order.
+    pub(super) classes: Vec<i64>,
+    /// How many key points follow the box in a line of YOLO's text, if that is known.
+    pub(super) keypoints: Option<usize>,
     pub(super) warnings: Vec<String>,
     by_id: HashMap<Id, usize>,
     /// Other ways to name an image. `None` where the name fits several.
     by_name: OnceLock<HashMap<String, Option<usize>>>,
+    /// The images whose files' stems are numbers.
+    by_stem: OnceLock<HashMap<i64, Option<usize>>>,
 }
 
 impl Dataset {
@@ -28,22 +34,58 @@ impl Dataset {
             .collect();
         Self {
             images,
+            classes: categories.keys().copied().collect(),
+            keypoints: None,
             categories,
             warnings: Vec::new(),
             by_id,
             by_name: OnceLock::new(),
+            by_stem: OnceLock::new(),
         }
     }
 
     /// Finds an image by its id, or by that id as text, or by its file's name.
     pub(super) fn image(&self, id: &Id) -> Option<usize> {
-        let by_name = || {
-            *self
-                .by_name
-                .get_or_init(|| self.names())
-                .get(&*canonical(&id.to_string()))?
-        };
-        self.by_id.get(id).copied().or_else(by_name)
+        self.by_id.get(id).copied().or_else(|| self.named(id)?)
+    }
+
+    /// Whether `id` is the name of several images.
+    pub(super) fn is_ambiguous(&self, id: &Id) -> bool {
+        self.named(id) == Some(None)
+    }
+
+    fn named(&self, id: &Id) -> Option<Option<usize>> {
+        let names = self.by_name.get_or_init(|| self.names());
+        names.get(&*canonical(&id.to_string())).copied()
+    }
+
+    /// Finds an image by the number that its file's stem is, as `000139.jpg` is 139.
+    pub(super) fn image_by_stem(&self, number: i64) -> Option<usize> {
+        let stems = self.by_stem.get_or_init(|| {
+            let mut stems = HashMap::new();
+            for (index, image) in self.images.iter().enumerate() {
+                let file = image.file.as_deref().and_then(|it| it.rsplit('/').next());
+                if let Some(stem) = file.and_then(|it| without_ending(it).parse().ok()) {
+                    stems
+                        .entry(stem)
+                        .and_modify(|it| *it = None)
+                        .or_insert(Some(index));
+                }
+            }
+            stems
+        });
+        *stems.get(&number)?
+    }
+
+    /// The same set with only the images that `keep` takes.
+    pub(super) fn part(self, keep: impl Fn(&Image) -> bool) -> Self {
+        let images = self.images.into_iter().filter(keep).collect();
+        Self {
+            classes: self.classes,
+            keypoints: self.keypoints,
+            warnings: self.warnings,
+            ..Self::new(images, self.categories)
+        }
     }
 
     fn names(&self) -> HashMap<String, Option<usize>> {

@@ -7,8 +7,10 @@ mod dataset;
 mod figures;
 mod files;
 mod matching;
+mod numbering;
 mod settings;
 mod task;
 mod yolo;
+mod yolo_folder;
 
 pub use task::DETECT;

@@ -12,6 +12,8 @@ pub(super) struct Settings {
     /// The names of YOLO's classes, in order.
     #[serde(default)]
     pub(super) categories: Vec<String>,
+    /// How many key points follow the box in YOLO's text. With 0, a long line is an outline.
+    pub(super) keypoints: Option<usize>,
     /// The folder of pictures, for import.
     pub(super) images: Option<PathBuf>,
 }

@@ -19,6 +19,7 @@ use super::boxes::{Categories, Detection, Id, Image};
 use super::dataset::Dataset;
 use super::figures::{Figures, Ranking};
 use super::matching::ImageTally;
+use super::numbering::{CLASSES, Classes, is_far_better};
 use super::settings::Settings;
 use super::{coco, files, matching, yolo};
 
@@ -50,6 +51,9 @@ struct Found {
     names: Categories,
     detections: u64,
     unknown_category: u64,
+    /// How many detections lie on a true box under each numbering of the classes, or nothing if none does.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    hits: Vec<u64>,
 }
 
 impl Tally for Found {
@@ -58,10 +62,23 @@ impl Tally for Found {
         self.names.extend(other.names.clone());
         self.detections = self.detections.saturating_add(other.detections);
         self.unknown_category = self.unknown_category.saturating_add(other.unknown_category);
+        self.hits.resize(self.hits.len().max(other.hits.len()), 0);
+        for (own, more) in self.hits.iter_mut().zip(&other.hits) {
+            *own = own.saturating_add(*more);
+        }
     }
 }
 
 impl Found {
+    /// The numbering of classes that the tool follows, if it is plainly not the truth's.
+    fn other_numbering(&self) -> Option<Classes> {
+        let given = *self.hits.first()?;
+        let all = self.hits.iter().copied().zip(CLASSES);
+        let (most, best) = all.min_by_key(|it| u64::MAX - it.0)?;
+        // A class of a few clips is too small to tell by, so only a count beyond chance will do.
+        is_far_better(most, given, u64::MAX).then_some(best)
+    }
+
     fn figures(&self) -> Figures {
         Ranking::new(&self.images.iter().map(Arc::as_ref).collect::<Vec<_>>()).figures()
     }
@@ -76,7 +93,9 @@ impl Detect {
         clips: &[&Clip],
     ) -> Result<Vec<String>, TaskError> {
         let dataset = coco::read_truth(&text_of(corpus, truth, self.encoding)?);
-        let dataset = Arc::new(dataset.map_err(|error| TaskError::input(&truth.path, error))?);
+        let mut dataset = dataset.map_err(|error| TaskError::input(&truth.path, error))?;
+        dataset.keypoints = self.settings.keypoints.or(dataset.keypoints);
+        let dataset = Arc::new(dataset);
         for clip in clips {
             let part = clip.part.as_deref().unwrap_or(&clip.id);
             let by_number = part
@@ -104,6 +123,7 @@ impl Detect {
 
     /// Loads clips that each have a YOLO label file, or none because they show nothing.
     fn load_yolo(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<(), TaskError> {
+        let (keypoints, mut shapes) = (self.settings.keypoints, yolo::Shapes::default());
         let image = |clip: &&Clip| {
             let labels = clip
                 .truth
@@ -116,6 +136,8 @@ impl Detect {
                 &corpus.locate(&clip.input),
                 &labels.unwrap_or_default(),
                 place,
+                keypoints,
+                &mut shapes,
             )?;
             Ok(Image {
                 id: Id::Name(clip.id.as_str().into()),
@@ -123,7 +145,8 @@ impl Detect {
             })
         };
         let images = clips.iter().map(image).collect::<Result<_, TaskError>>()?;
-        let dataset = Arc::new(yolo::dataset(images, &self.settings.categories)?);
+        shapes.check("the corpus".as_ref())?;
+        let dataset = Arc::new(yolo::dataset(images, &self.settings.categories, keypoints)?);
         let places = clips.iter().enumerate();
         self.truths
             .extend(places.map(|(index, clip)| (clip.id.clone(), (dataset.clone(), index))));
@@ -182,12 +205,19 @@ impl Scorer for Detect {
             )
             .into());
         }
-        let rows = read_answer(&text, image.size, dataset).map_err(Flaw::malformed)?;
+        let rows = read_answer(&text, image.size, dataset, &mut yolo::Shapes::default());
+        let rows = rows.map_err(Flaw::malformed)?;
+        let hits = |it: Classes| {
+            rows.iter()
+                .filter(|row| it.hits(row, image, dataset))
+                .count() as u64
+        };
+        let hits = Some(CLASSES.map(hits)).filter(|hits| hits.iter().any(|&it| it > 0));
         let known = rows.iter().filter_map(|row| {
             Some(Detection {
-                category: dataset.category(&row.category_id)?,
+                category: Classes::Given.category(row, dataset)?,
                 rect: row.bbox,
-                score: row.score,
+                score: row.score.0,
             })
         });
         let known: Vec<Detection> = known.collect();
@@ -203,16 +233,24 @@ impl Scorer for Detect {
             names,
             detections: rows.len() as u64,
             unknown_category,
+            hits: hits.map_or(Vec::new(), Vec::from),
         }
         .into())
     }
 
     fn metrics(&self, tally: &Found) -> Metrics {
-        tally.figures().metrics(&[
+        let counts = [
             ("images", tally.images.len() as u64),
             ("detections", tally.detections),
             ("unknown_category", tally.unknown_category),
-        ])
+        ];
+        let mut metrics = tally.figures().metrics(&counts);
+        if tally.other_numbering().is_some() {
+            let is_count = |name: &String| counts.iter().any(|it| it.0 == name);
+            let figures = metrics.iter_mut().filter(|(name, _)| !is_count(name));
+            figures.for_each(|(_, figure)| *figure = None);
+        }
+        metrics
     }
 
     fn withhold(&self, tally: &mut Found) -> bool {
@@ -220,6 +258,12 @@ impl Scorer for Detect {
     }
 
     fn notes(&self, tally: &Found) -> Vec<String> {
+        if let Some(other) = tally.other_numbering() {
+            return vec![format!(
+                "`ap` is not measured, since far more detections are right if {}; have the tool give the truth's ids, or the categories' names",
+                other.describe()
+            )];
+        }
         let unknown = tally.unknown_category;
         let warning = (unknown > 0)
             .then(|| format!("detections with an unknown category, left out: {unknown}"));

@@ -1,22 +1,16 @@
 //! YOLO's text: a file for each picture, a line for each box, in shares of the picture's size.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use benchclaim_corpus::import::files_under;
-use benchclaim_scoring::{TaskError, TextPath, real};
-use benchclaim_text::name_from;
-use benchclaim_types::fs::has_ending;
+use benchclaim_scoring::TaskError;
 use benchclaim_types::saved;
 use benchclaim_types::saved::number;
-use benchclaim_types::text::Encoding;
-use serde::Deserialize;
 
 use super::boxes::{Categories, Id, Image, Rect, TrueBox};
 use super::dataset::Dataset;
-use crate::pictures::{is_picture, without_ending};
+use crate::pictures::without_ending;
 
 /// A share this far outside 0 to 1 is a count of pixels, not a box that overhangs the edge.
 const SHARES: std::ops::RangeInclusive<f64> = -1.0..=2.0;
@@ -32,11 +26,47 @@ pub(crate) struct BadYolo {
     score: &'static str,
 }
 
-/// A class's index, a box in pixels, and a score if one was asked for.
-pub(super) type Line = (usize, Rect, f64);
+#[derive(Debug)]
+pub(super) struct Line {
+    pub(super) class: usize,
+    /// In pixels.
+    pub(super) rect: Rect,
+    /// It is 0 unless one was asked for.
+    pub(super) score: f64,
+    /// For an outline, whether it looks more like a box and its key points.
+    is_like_pose: Option<bool>,
+}
 
-/// Reads boxes, or outlines, which stand for the boxes around them.
-pub(super) fn read_lines(text: &str, size: (f64, f64), scored: bool) -> Result<Vec<Line>, BadYolo> {
+/// How many lines were read as outlines for want of the option `keypoints`, and how many look like poses.
+#[derive(Default)]
+pub(super) struct Shapes {
+    outlines: usize,
+    poses: usize,
+}
+
+impl Shapes {
+    pub(super) fn count(&mut self, line: &Line) {
+        self.outlines += usize::from(line.is_like_pose.is_some());
+        self.poses += usize::from(line.is_like_pose == Some(true));
+    }
+
+    /// Refuses the text at `place` if most of its outlines look like poses.
+    pub(super) fn check(&self, place: &Path) -> Result<(), TaskError> {
+        let problem = "its long lines may be outlines, or boxes and key points; give their number as the option `keypoints`, or as `kpt_shape` in data.yaml, or give keypoints=0 for outlines";
+        match self.poses * 2 > self.outlines {
+            true => Err(TaskError::input(place.display(), problem)),
+            false => Ok(()),
+        }
+    }
+}
+
+/// Reads boxes, each perhaps with `keypoints`, or outlines, which stand for the boxes around them.
+pub(super) fn read_lines(
+    text: &str,
+    size: (f64, f64),
+    scored: bool,
+    keypoints: Option<usize>,
+) -> Result<Vec<Line>, BadYolo> {
     let mut filled: Vec<_> = saved::lines(text).collect();
     filled.retain(|(_, text)| !text.trim_start().starts_with('#'));
     // Words are a title or a header only above a box. Alone, they may be a tool's complaint.
@@ -47,7 +77,7 @@ pub(super) fn read_lines(text: &str, size: (f64, f64), scored: bool) -> Result<V
     let titles = filled.iter().position(has_numbers).unwrap_or(0);
     let score = if scored { " score" } else { "" };
     let read = |(line, text)| {
-        read_line(text, size, scored).map_err(|problem| BadYolo {
+        read_line(text, size, scored, keypoints).map_err(|problem| BadYolo {
             line,
             problem,
             score,
@@ -75,7 +105,35 @@ fn fields(line: &str) -> Vec<&str> {
     }
 }
 
-fn read_line(line: &str, (width, height): (f64, f64), scored: bool) -> Result<Line, &'static str> {
+/// Whether the numbers after a box are key points that each end in COCO's flag: 0, 1, or 2 for visible.
+fn are_flagged(points: &[f64]) -> bool {
+    let flags = || points.iter().skip(2).step_by(3);
+    points.len().is_multiple_of(3)
+        && flags().all(|flag| [0.0, 1.0, 2.0].contains(flag))
+        && (flags().any(|&flag| flag == 2.0) || points.iter().all(|&it| it == 0.0))
+}
+
+/// Whether `shares`, read as a box, holds all its further points, of two or three numbers each.
+/// The second corner of an outline would lie there too, where a box has its width and height.
+fn is_like_pose(shares: &[f64]) -> bool {
+    let [x, y, w, h, ref rest @ ..] = *shares else {
+        return false;
+    };
+    let is_inside =
+        |point: &[f64]| (point[0] - x).abs() <= w * 0.6 && (point[1] - y).abs() <= h * 0.6;
+    let holds = |step| {
+        let mut points = rest.chunks_exact(step).filter(|it| it[..2] != [0.0, 0.0]);
+        rest.len() > step && rest.len().is_multiple_of(step) && points.all(is_inside)
+    };
+    !is_inside(&[w, h]) && (holds(2) || holds(3))
+}
+
+fn read_line(
+    line: &str,
+    (width, height): (f64, f64),
+    scored: bool,
+    keypoints: Option<usize>,
+) -> Result<Line, &'static str> {
     let numbers: Option<Vec<f64>> = fields(line).into_iter().map(number).collect();
     let mut numbers = numbers.ok_or("a field is not a number")?;
     let score = numbers.pop_if(|_| scored).unwrap_or_default();
@@ -83,6 +141,20 @@ fn read_line(line: &str, (width, height): (f64, f64), scored: bool) -> Result<Li
     if class.fract() != 0.0 || !(0.0..MOST_CLASSES).contains(&class) {
         return Err("the class is not a whole number from 0 to 99999");
     }
+    let (start, points) = shares.split_at(shares.len().min(4));
+    let shares = match keypoints {
+        Some(0) => shares,
+        Some(count)
+            if [0, 2, 3]
+                .iter()
+                .any(|it| count.checked_mul(*it) == Some(points.len())) =>
+        {
+            start
+        }
+        Some(_) => return Err("the number of fields is not that of a box and its key points"),
+        None if are_flagged(points) => start,
+        None => shares,
+    };
     let [x, y, w, h] = match *shares {
         [x, y, w, h] => [x - w / 2.0, y - h / 2.0, w, h],
         _ if shares.len() >= 6 && shares.len() % 2 == 0 => {
@@ -91,16 +163,20 @@ fn read_line(line: &str, (width, height): (f64, f64), scored: bool) -> Result<Li
             let [right, bottom] = [0, 1].map(|axis| along(axis).fold(f64::MIN, f64::max));
             [x, y, right - x, bottom - y]
         }
+        _ if shares.len() > 6 => {
+            return Err("the number of fields is wrong, unless the option `keypoints` is missing");
+        }
         _ => return Err("the number of fields is wrong"),
     };
     if !shares.iter().all(|share| SHARES.contains(share)) {
         return Err("the box seems to be in pixels");
     }
-    Ok((
-        class as usize,
-        Rect([x * width, y * height, w * width, h * height]),
+    Ok(Line {
+        class: class as usize,
+        rect: Rect([x * width, y * height, w * width, h * height]),
         score,
-    ))
+        is_like_pose: (keypoints.is_none() && shares.len() > 4).then(|| is_like_pose(shares)),
+    })
 }
 
 /// The image that `picture` and the text of its label file describe.
@@ -109,11 +185,14 @@ pub(super) fn read_image(
     picture: &Path,
     labels: &str,
     place: &Path,
+    keypoints: Option<usize>,
+    shapes: &mut Shapes,
 ) -> Result<Image, TaskError> {
     let size = upright_size(picture)?;
-    let lines = read_lines(labels, size, false)
+    let lines = read_lines(labels, size, false, keypoints)
         .map_err(|error| TaskError::input(place.display(), error))?;
-    let true_box = |(class, rect, _): Line| TrueBox {
+    lines.iter().for_each(|line| shapes.count(line));
+    let true_box = |Line { class, rect, .. }| TrueBox {
         category: class as i64,
         rect,
         area: rect.area(),
@@ -130,10 +209,11 @@ pub(super) fn read_image(
 /// Labels describe a photograph as it is shown, after any turn that its EXIF data asks for.
 fn upright_size(picture: &Path) -> Result<(f64, f64), TaskError> {
     let size = imagesize::size(picture).map_err(|error| {
-        TaskError::input(
-            picture.display(),
-            format_args!("{error}; save it as JPEG or PNG"),
-        )
+        let problem = match saved::is_lfs_pointer(picture) {
+            true => saved::LFS_PROBLEM.to_owned(),
+            false => format!("{error}; save it as JPEG or PNG"),
+        };
+        TaskError::input(picture.display(), problem)
     })?;
     let mut file = BufReader::new(File::open(picture).map_err(TaskError::reading(picture))?);
     let exif = exif::Reader::new().read_from_container(&mut file).ok();
@@ -151,7 +231,11 @@ fn upright_size(picture: &Path) -> Result<(f64, f64), TaskError> {
 }
 
 /// The set of `images`. With no `names`, the classes are those up to the highest that is used.
-pub(super) fn dataset(images: Vec<Image>, names: &[String]) -> Result<Dataset, TaskError> {
+pub(super) fn dataset(
+    images: Vec<Image>,
+    names: &[String],
+    keypoints: Option<usize>,
+) -> Result<Dataset, TaskError> {
     let used = images
         .iter()
         .flat_map(|image| image.boxes.iter().map(move |it| (it.category, image)));
@@ -166,148 +250,9 @@ pub(super) fn dataset(images: Vec<Image>, names: &[String]) -> Result<Dataset, T
         }
         _ => (0..).zip(names.iter().cloned()).collect(),
     };
-    Ok(Dataset::new(images, categories))
-}
-
-/// A folder of pictures, each with its label file unless it shows nothing.
-pub(super) struct Folder {
-    pub(super) root: PathBuf,
-    pub(super) pictures: Vec<(PathBuf, Option<PathBuf>)>,
-    names: Vec<String>,
-    encoding: Encoding,
-    /// Whether the folder names its classes otherwise than they were given.
-    pub(super) is_renamed: bool,
-}
-
-impl Folder {
-    /// `path` is the data set's folder, or one under its `images` or `labels`.
-    pub(super) fn find(given: TextPath<'_>, names: &[String]) -> Result<Self, TaskError> {
-        let path = real(&given)?;
-        let is_side = |it: &&Path| it.ends_with("images") || it.ends_with("labels");
-        let side = path.ancestors().take(2).find(is_side);
-        let root = side.and_then(Path::parent).unwrap_or(&path);
-        let searched = side
-            .and_then(|_| renamed(&path, "labels", "images", root))
-            .filter(|it| it.is_dir());
-        let pictures = files_under(searched.as_ref().unwrap_or(&path))?
-            .into_iter()
-            .filter(|it| is_picture(it));
-        let pictures: Vec<_> = pictures
-            .map(|picture| (picture.clone(), labels_of(&picture, root)))
-            .collect();
-        if pictures.iter().all(|(_, labels)| labels.is_none()) {
-            let problem = "found neither COCO instances nor pictures with YOLO labels; \
-                name the JSON file, or a folder with images/NAME.jpg and labels/NAME.txt";
-            return Err(TaskError::input(path.display(), problem));
-        }
-        let (names, is_renamed) = match class_names(root, given.at(&path)) {
-            own if names.is_empty() => (own?, false),
-            own => (
-                names.to_vec(),
-                own.is_ok_and(|own| !own.is_empty() && own != names),
-            ),
-        };
-        Ok(Self {
-            root: root.to_owned(),
-            pictures,
-            names,
-            encoding: given.encoding,
-            is_renamed,
-        })
-    }
-
-    /// Its images, in the order of `pictures`.
-    pub(super) fn read(&self) -> Result<Dataset, TaskError> {
-        let encoding = self.encoding;
-        let image = |(picture, labels): &(PathBuf, Option<PathBuf>)| {
-            let text = labels
-                .as_deref()
-                .map(|path| TextPath { path, encoding }.text());
-            let name = name_from(&self.root, picture);
-            let name = name.strip_prefix("images/").unwrap_or(&name);
-            read_image(
-                name,
-                picture,
-                &text.transpose()?.unwrap_or_default(),
-                labels.as_ref().unwrap_or(picture),
-            )
-        };
-        dataset(
-            self.pictures.iter().map(image).collect::<Result<_, _>>()?,
-            &self.names,
-        )
-    }
-}
-
-/// `path` with its last folder `from` below `root` called `to`.
-fn renamed(path: &Path, from: &str, to: &str, root: &Path) -> Option<PathBuf> {
-    let folder = path
-        .ancestors()
-        .take_while(|&it| it != root)
-        .find(|it| it.ends_with(from))?;
-    Some(
-        folder
-            .with_file_name(to)
-            .join(path.strip_prefix(folder).ok()?),
-    )
-}
-
-fn labels_of(picture: &Path, root: &Path) -> Option<PathBuf> {
-    let apart = renamed(picture, "images", "labels", root);
-    let stems = apart.iter().map(PathBuf::as_path).chain([picture]);
-    let mut files =
-        stems.flat_map(|stem| ["txt", "TXT", "gt.txt"].map(|it| stem.with_extension(it)));
-    files.find_map(
-        |file| match file.strip_prefix(root).ok().and_then(Path::to_str) {
-            Some(name) => saved::locate(root, name),
-            None => file.is_file().then_some(file),
-        },
-    )
-}
-
-/// The names in Ultralytics' `data.yaml`, or in Darknet's list.
-fn class_names(root: &Path, given: TextPath<'_>) -> Result<Vec<String>, TaskError> {
-    #[derive(Deserialize)]
-    struct Yaml {
-        names: Names,
-    }
-    #[derive(Deserialize)]
-    #[serde(
-        untagged,
-        expecting = "`names` is neither a list nor a table of numbers and names"
-    )]
-    enum Names {
-        List(Vec<Id>),
-        Numbered(BTreeMap<u16, Id>),
-    }
-    let files = [
-        "data.yaml",
-        "dataset.yaml",
-        "data.yml",
-        "classes.txt",
-        "obj.names",
-        "labels/classes.txt",
-    ];
-    let mut files = [given.path, root]
-        .into_iter()
-        .flat_map(|folder| files.map(|name| folder.join(name)));
-    let Some(file) = files.find(|file| file.is_file()) else {
-        return Ok(Vec::new());
-    };
-    let file = given.at(&file);
-    let text = file.text()?;
-    if !has_ending(&file, &["yaml", "yml"]) {
-        let names = saved::lines(&text).map(|(_, name)| name.trim().to_owned());
-        return Ok(names.collect());
-    }
-    let yaml: Yaml = benchclaim_scoring::yaml::parse(&text)
-        .map_err(|error| file.refuse(format_args!("{error}; list the classes under `names`")))?;
-    Ok(match yaml.names {
-        Names::List(names) => names.iter().map(Id::to_string).collect(),
-        Names::Numbered(names) => (0..=names.keys().last().copied().unwrap_or_default())
-            .map(|class| names.get(&class).map_or(class.to_string(), Id::to_string))
-            .collect(),
-    })
+    let mut dataset = Dataset::new(images, categories);
+    dataset.keypoints = keypoints;
+    Ok(dataset)
 }
 
 #[cfg(test)]
@@ -337,11 +282,12 @@ mod tests {
             "1 0.5 0.5 0.5 0.25\r\n\r\n0 0.25 0.5 0.75 0.25 0.5 1",
             (200.0, 80.0),
             false,
+            None,
         );
         let rects: Vec<_> = lines
             .unwrap()
             .into_iter()
-            .map(|(class, rect, _)| (class, rect.0))
+            .map(|line| (line.class, line.rect.0))
             .collect();
         assert_eq!(
             rects,
@@ -363,7 +309,7 @@ mod tests {
             ("0 0.5 0.5 0.1 0.1 NaN", true, "not a number"),
             ("0.5 0.5 0.5 0.1 0.1", false, "class"),
         ] {
-            let message = read_lines(&format!("\n{line}"), (9.0, 9.0), scored)
+            let message = read_lines(&format!("\n{line}"), (9.0, 9.0), scored, None)
                 .unwrap_err()
                 .to_string();
             assert!(

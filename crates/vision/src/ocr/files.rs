@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 use benchclaim_corpus::Draft;
 use benchclaim_corpus::import::{Content, files_under, plain_folder};
 use benchclaim_scoring::{Options, Scores, Scoring, Tally, TaskError, TextPath, parse_options};
-use benchclaim_text::{Entry, Keyed, Side, are_plain_texts, match_ids, most_errors, name_from};
+use benchclaim_text::{
+    Entry, Keyed, Named, Side, Wanted, match_ids, most_errors, name_from, read_sides,
+};
 use benchclaim_types::fs::has_ending;
 use benchclaim_types::text::printable;
 use rayon::prelude::*;
 use serde_json::json;
 
+use super::layout::Regions;
 use super::tally::{PageTally, Settings, view};
 use super::{layout, markup};
 use crate::pictures::{is_picture, without_ending};
@@ -43,6 +46,7 @@ const PREDICTION_ENDINGS: &[&str] = &[
     ".alto",
     ".page.xml",
     ".xml",
+    ".tsv",
 ];
 
 fn is_text_truth(file: &Path) -> bool {
@@ -69,7 +73,10 @@ fn page_files(folder: &Path, side: Side) -> Result<BTreeMap<String, PathBuf>, Ta
         let Some(ending) = endings.max_by_key(|ending| ending.len()) else {
             continue;
         };
-        let is_index = matches!(lower.rsplit('/').next(), Some("mets.xml" | "metadata.xml"));
+        let is_index = matches!(
+            lower.rsplit('/').next(),
+            Some("mets.xml" | "metadata.xml" | "doc.xml")
+        );
         if let Some(rank) = own.iter().position(|it| it == ending).filter(|_| !is_index) {
             found.push((rank, name[..name.len() - ending.len()].to_owned(), file));
         }
@@ -124,51 +131,75 @@ pub(super) fn import(path: TextPath<'_>, options: &Options) -> Result<Draft, Tas
     Ok(draft)
 }
 
-fn read_page(id: &str, file: TextPath<'_>) -> Result<Entry, TaskError> {
+fn read_page(file: TextPath<'_>, regions: Regions) -> Result<String, TaskError> {
     let document = file.text()?;
-    let text = layout::text_of(&document).map_err(|error| file.refuse(error))?;
-    Ok(Entry::new(id, text, 1))
+    let text = layout::text_of(&document, regions).map_err(|error| file.refuse(error))?;
+    Ok(text.into_owned())
 }
 
-fn read_pages(path: TextPath<'_>, side: Side) -> Result<Keyed, TaskError> {
-    let files = path.is_dir().then(|| page_files(&path, side)).transpose()?;
-    if let Some(files) = files.filter(|all| all.values().any(|it| has_ending(it, &MARKUP))) {
-        let entries = (files.par_iter()).map(|(id, file)| read_page(id, path.at(file)));
-        return entries.collect::<Result<Vec<_>, _>>().map(Keyed::from);
-    }
-    let mut keyed = Keyed::read(path, side)?;
-    for entry in &mut keyed.entries {
-        let place =
-            |error| TaskError::input(format_args!("{}, id {:?}", path.display(), entry.id), error);
-        entry.text = layout::text_of(&entry.text).map_err(place)?.into_owned();
-    }
-    Ok(keyed)
+/// The pages of a folder that holds some in markup, or in Tesseract's table.
+fn read_layouts(
+    folder: TextPath<'_>,
+    side: Side,
+    regions: Regions,
+) -> Result<Option<Keyed>, TaskError> {
+    let files = folder
+        .is_dir()
+        .then(|| page_files(&folder, side))
+        .transpose()?;
+    let is_layout = |file: &PathBuf| has_ending(file, &MARKUP) || has_ending(file, &["tsv"]);
+    let Some(files) = files.filter(|all| all.values().any(is_layout)) else {
+        return Ok(None);
+    };
+    let page = |(id, file): (&String, &PathBuf)| {
+        Ok(Entry::new(id, read_page(folder.at(file), regions)?, 1))
+    };
+    let entries: Result<Vec<_>, TaskError> = files.par_iter().map(page).collect();
+    Ok(Some(entries?.into()))
 }
 
-/// Reads both sides. Two files with no ids in them are one page each.
-fn read_both(truth: TextPath<'_>, said: TextPath<'_>) -> Result<(Keyed, Keyed), TaskError> {
-    if truth.is_file() && said.is_file() {
-        let (wanted, read) = (truth.text()?, said.text()?);
-        let is_page = |path: &Path, text| is_text_truth(path) || markup::root_name(text).is_some();
-        let is_declared = is_page(&truth, &wanted) || is_page(&said, &read);
-        let page = |path: TextPath<'_>| {
-            let warning = format!("{} has no ids, and is read as one page", path.display());
-            Ok::<_, TaskError>(Keyed {
-                entries: vec![read_page("page", path)?],
-                warnings: Vec::from_iter((!is_declared).then_some(warning)),
-            })
-        };
-        if is_declared || are_plain_texts((&truth, &wanted), (&said, &read)) {
-            return Ok((page(truth)?, page(said)?));
+/// Reads both sides. Two files are one page each if either says that it is a page.
+fn read_both(
+    request: &Scoring<'_>,
+    named: Named,
+    regions: Regions,
+) -> Result<[Keyed; 2], TaskError> {
+    let paths = [request.truth, request.predictions];
+    let mut is_page = [false; 2];
+    for (is_page, path) in is_page.iter_mut().zip(paths).filter(|it| it.1.is_file()) {
+        *is_page = is_text_truth(&path) || markup::root_name(&path.text()?).is_some();
+    }
+    let are_pages =
+        named.is_empty() && is_page.contains(&true) && paths.iter().all(|it| it.is_file());
+    let read = |path: TextPath<'_>, side| match are_pages {
+        true => Ok(Some(Keyed::whole(read_page(path, regions)?))),
+        false => read_layouts(path, side, regions),
+    };
+    let known = [
+        read(paths[0], Side::Truth)?,
+        read(paths[1], Side::Predictions)?,
+    ];
+    let are_plain = known.each_ref().map(Option::is_some);
+    let mut sides = read_sides(request, named, Wanted::Pages, known, &str::to_owned)?;
+    for ((keyed, path), is_plain) in sides.iter_mut().zip(paths).zip(are_plain) {
+        for entry in keyed.entries.iter_mut().filter(|_| !is_plain) {
+            let place = format!("{}, id {:?}", path.display(), entry.id);
+            let text = layout::text_of(&entry.text, regions);
+            entry.text = text
+                .map_err(|error| TaskError::input(place, error))?
+                .into_owned();
         }
     }
-    let truth = read_pages(truth, Side::Truth)?;
-    Ok((truth, read_pages(said, Side::Predictions)?))
+    Ok(sides)
 }
 
 pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
-    let Settings { characters } = parse_options(&request.options)?;
-    let (truth, predictions) = read_both(request.truth, request.predictions)?;
+    let (named, options) = Named::among(&request.options)?;
+    let Settings {
+        characters,
+        regions,
+    } = parse_options(&options)?;
+    let [truth, predictions] = read_both(request, named, regions)?;
     if truth.entries.is_empty() {
         let problem = "it holds no truth; give `id<TAB>text` lines, or a folder of .gt.txt, PAGE or ALTO files";
         return Err(request.truth.refuse(problem));

@@ -1,9 +1,23 @@
-//! Takes the text out of PAGE XML, ALTO and hOCR. The content says which it is, not the name.
+//! Takes the text out of PAGE XML, ALTO, hOCR and Tesseract's table. The content says which it is, not the name.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
+
+use benchclaim_scoring::TaskError;
+use benchclaim_text::running_text;
+use serde::Deserialize;
 
 use super::markup::{self, BadMarkup, Element, Node};
+use super::{alto, page_xml};
+
+/// Which regions of a page are read.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Regions {
+    #[default]
+    All,
+    /// Only those in the reading order, if there is one.
+    Ordered,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BadLayout {
@@ -22,13 +36,17 @@ pub(crate) enum BadLayout {
         "the reading order names the region `{0}`, which is not on the page; mend or remove that entry"
     )]
     NoSuchRegion(String),
+    #[error(transparent)]
+    Table(#[from] TaskError),
 }
 
 /// The text of a page in reading order. Plain text comes back as it is.
-pub(super) fn text_of(document: &str) -> Result<Cow<'_, str>, BadLayout> {
+pub(super) fn text_of(document: &str, regions: Regions) -> Result<Cow<'_, str>, BadLayout> {
     let Some(root) = markup::root_name(document) else {
-        return Ok(document.into());
+        return Ok(running_text("the text".as_ref(), document)?);
     };
+    let only_ordered = regions == Regions::Ordered;
+    let found = |text: Result<String, _>| text.map(Cow::Owned).map_err(BadLayout::NoSuchRegion);
     let parse = |format, html| {
         markup::parse(document, html).map_err(|source| BadLayout::Malformed { format, source })
     };
@@ -38,124 +56,12 @@ pub(super) fn text_of(document: &str) -> Result<Cow<'_, str>, BadLayout> {
             .iter()
             .any(|class| document.contains(class));
     match root.as_str() {
-        "PcGts" => page(&parse("PAGE XML", false)?).map(Cow::Owned),
-        "alto" => Ok(alto(&parse("ALTO", false)?).into()),
+        "PcGts" => found(page_xml::text(&parse("PAGE XML", false)?, only_ordered)),
+        "alto" => found(alto::text(&parse("ALTO", false)?, only_ordered)),
         _ if is_html || is_fragment => hocr(&parse("hOCR", true)?).map(Cow::Owned),
         _ if document.trim_start().starts_with("<?xml") => Err(BadLayout::UnknownXml(root)),
         _ => Ok(document.into()),
     }
-}
-
-fn page(document: &Element) -> Result<String, BadLayout> {
-    let mut order = Vec::new();
-    for group in document
-        .descendants()
-        .filter(|it| it.name == "ReadingOrder")
-    {
-        reading_order(group, &mut order);
-    }
-    let mut texts = Vec::new();
-    let listed: HashSet<&str> = order.iter().copied().collect();
-    if order.is_empty() {
-        region_texts(document, &listed, &mut texts);
-    }
-    let by_id: HashMap<&str, &Element> = document
-        .descendants()
-        .filter_map(|it| Some((it.attribute("id")?, it)))
-        .collect();
-    let mut read = HashSet::new();
-    for id in order.into_iter().filter(|&id| read.insert(id)) {
-        let region = by_id
-            .get(id)
-            .ok_or_else(|| BadLayout::NoSuchRegion(id.to_owned()))?;
-        region_texts(region, &listed, &mut texts);
-    }
-    Ok(texts.join("\n"))
-}
-
-fn index_of(element: &Element) -> i64 {
-    let index = element
-        .attribute("index")
-        .and_then(|index| index.trim().parse().ok());
-    index.unwrap_or(i64::MAX)
-}
-
-fn reading_order<'a>(group: &'a Element, ids: &mut Vec<&'a str>) {
-    let mut members: Vec<&Element> = group.children().collect();
-    members.sort_by_key(|member| index_of(member));
-    for member in members {
-        if member.name.starts_with("RegionRef") {
-            ids.extend(member.attribute("regionRef"));
-        } else {
-            reading_order(member, ids);
-        }
-    }
-}
-
-/// A region's text, and that of regions inside it (table cells) that have no place of their own.
-fn region_texts(element: &Element, listed: &HashSet<&str>, texts: &mut Vec<String>) {
-    // The text of a region that only holds other regions repeats theirs.
-    let only_holds_regions =
-        element.named("TextRegion").next().is_some() && element.named("TextLine").next().is_none();
-    let before = texts.len();
-    if element.name == "TextRegion" && !only_holds_regions {
-        texts.push(transcription(element));
-    }
-    let has_place = |it: &Element| it.attribute("id").is_some_and(|id| listed.contains(id));
-    for child in element.children().filter(|child| !has_place(child)) {
-        region_texts(child, listed, texts);
-    }
-    let blank = texts[before..].iter().all(|text| text.trim().is_empty());
-    if only_holds_regions && blank && !element.children().any(has_place) {
-        texts.push(transcription(element));
-    }
-}
-
-/// The preferred `TextEquiv` of a region, line, word or glyph, or failing that, of its parts.
-fn transcription(element: &Element) -> String {
-    let confidence = |it: &Element| {
-        let confidence = it
-            .attribute("conf")
-            .and_then(|conf| conf.trim().parse().ok());
-        confidence.unwrap_or(0.0_f64)
-    };
-    let preferred = element.named("TextEquiv").min_by(|a, b| {
-        index_of(a)
-            .cmp(&index_of(b))
-            .then(confidence(b).total_cmp(&confidence(a)))
-    });
-    let own = preferred.and_then(|it| it.named("Unicode").chain(it.named("PlainText")).next());
-    if let Some(text) = own
-        .map(Element::own_text)
-        .filter(|text| !text.trim().is_empty())
-    {
-        return text;
-    }
-    let (part, between) = match element.name.as_str() {
-        "TextRegion" => ("TextLine", "\n"),
-        "TextLine" => ("Word", " "),
-        _ => ("Glyph", ""),
-    };
-    element
-        .named(part)
-        .map(transcription)
-        .collect::<Vec<_>>()
-        .join(between)
-}
-
-fn alto(document: &Element) -> String {
-    let mut text = String::new();
-    for element in document.descendants() {
-        let before = match element.name.as_str() {
-            "TextLine" => "\n",
-            "String" => " ",
-            "HYP" => "",
-            _ => continue,
-        };
-        text.push_str(before);
-        text.push_str(element.attribute("CONTENT").unwrap_or_default());
-    }
-    text
 }
 
 fn has_class(element: &Element, test: impl Fn(&str) -> bool) -> bool {
@@ -212,6 +118,10 @@ mod tests {
 
     use super::*;
 
+    fn text_of(document: &str) -> Result<Cow<'_, str>, BadLayout> {
+        super::text_of(document, Regions::All)
+    }
+
     fn words(document: &str) -> String {
         text_of(document)
             .unwrap()
@@ -236,14 +146,22 @@ mod tests {
     }
 
     #[test]
-    fn page_regions_follow_the_reading_order_and_unlisted_ones_are_left_out() {
+    fn page_regions_follow_the_reading_order_and_unlisted_ones_are_kept() {
         let order = "<ReadingOrder><OrderedGroup>
             <RegionRefIndexed index='10' regionRef='a'/>
             <UnorderedGroupIndexed index='2'><RegionRef regionRef='b'/></UnorderedGroupIndexed>
             </OrderedGroup></ReadingOrder>";
         let [a, b, c] =
             [("a", "last"), ("b", "first"), ("c", "17")].map(|(id, text)| region(id, &equiv(text)));
-        assert_eq!(words(&page_of(&[order, &a, &b, &c])), "first last");
+        let page = page_of(&[order, &a, &b, &c]);
+        assert_eq!(words(&page), "first last 17");
+        assert_eq!(
+            super::text_of(&page, Regions::Ordered).unwrap(),
+            "first\nlast"
+        );
+        let at = |id, top, text| region(id, &format!("<Coords points='0,{top}'/>{}", equiv(text)));
+        let (a, b, c) = (at("a", 90, "last"), at("b", 50, "first"), at("c", 5, "17"));
+        assert_eq!(words(&page_of(&[order, &a, &b, &c])), "17 first last");
         assert_eq!(words(&page_of(&[&a, &b, &c])), "last first 17");
         assert!(
             matches!(text_of(&page_of(&[order, &a])), Err(BadLayout::NoSuchRegion(id)) if id == "b")
@@ -264,6 +182,45 @@ mod tests {
         );
         let nested = region("outer", &(region("cell", &equiv("x")) + &equiv("x")));
         assert_eq!(words(&page_of(&[&nested])), "x");
+    }
+
+    #[test]
+    fn a_table_is_read_row_by_row_though_the_order_leaves_it_out() {
+        let order = "<ReadingOrder><RegionRef regionRef='r'/></ReadingOrder>";
+        let places = [(0, 0, "a"), (1, 0, "c"), (0, 1, "b"), (1, 1, "d")];
+        let cells = places.map(|(row, col, text)| {
+            format!(
+                "<TableCell row='{row}' col='{col}'><TextLine>{}</TextLine></TableCell>",
+                equiv(text)
+            )
+        });
+        let roles = places.map(|(row, col, text)| {
+            let role =
+                format!("<Roles><TableCellRole rowIndex='{row}' columnIndex='{col}'/></Roles>");
+            region(text, &(role + &equiv(text)))
+        });
+        for cells in [cells, roles] {
+            let table = format!("<TableRegion id='t'>{}</TableRegion>", cells.concat());
+            let page = page_of(&[order, &region("r", &equiv("Prices")), &table]);
+            assert_eq!(words(&page), "Prices a b c d");
+        }
+    }
+
+    #[test]
+    fn alto_follows_its_reading_order_or_its_chain_of_blocks() {
+        let alto = |order: &str, next: &str| {
+            let block = |id, next| {
+                format!("<TextBlock ID='{id}' {next}><String CONTENT='{id}'/></TextBlock>")
+            };
+            let blocks = [block("a", ""), block("b", next), block("c", "")].concat();
+            format!("<alto>{order}<Layout>{blocks}</Layout></alto>")
+        };
+        let order =
+            "<ReadingOrder><OrderedGroup><ElementRef REF='c a'/></OrderedGroup></ReadingOrder>";
+        assert_eq!(words(&alto(order, "")), "c a b");
+        assert_eq!(words(&alto("", "IDNEXT='a'")), "b a c");
+        assert_eq!(words(&alto("", "IDNEXT='b'")), "a c b");
+        assert!(text_of(&alto(&order.replace("c a", "z"), "")).is_err());
     }
 
     #[test]

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
+use super::layout::Regions;
+
 const SHOWN_CONFUSIONS: usize = 10;
 /// How many stretches of a page with errors are shown.
 const SHOWN_BLOCKS: usize = 4;
@@ -20,6 +22,8 @@ const SHOWN_BLOCKS: usize = 4;
 pub(super) struct Settings {
     #[serde(default)]
     pub(super) characters: Unit,
+    #[serde(default)]
+    pub(super) regions: Regions,
 }
 
 /// What counts as one character.

@@ -20,9 +20,13 @@ pub const OCR: Definition = Definition {
     import: files::import,
     score: Some(files::score),
     ..Definition::new("ocr", |options, encoding| {
-        let Settings { characters } = parse_options(options)?;
+        let Settings {
+            characters,
+            regions,
+        } = parse_options(options)?;
         Ok(Box::new(Ocr {
             characters,
+            regions,
             encoding,
         }))
     })
@@ -30,6 +34,7 @@ pub const OCR: Definition = Definition {
 
 struct Ocr {
     characters: Unit,
+    regions: layout::Regions,
     encoding: Encoding,
 }
 
@@ -37,15 +42,15 @@ impl Ocr {
     fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<String, TaskError> {
         let truth = truth_of(clip, "NAME.gt.txt, PAGE XML or ALTO")?;
         let document = text_of(corpus, truth, self.encoding)?;
-        let text = layout::text_of(&document).map(Into::into);
+        let text = layout::text_of(&document, self.regions).map(Into::into);
         text.map_err(|error| TaskError::input(&truth.path, error))
     }
 
     /// The truth and what the tool read.
     fn texts(&self, case: &Case<'_>) -> Result<(String, String), ScoreError> {
         let output = case.output.text()?;
-        let reading =
-            layout::text_of(&output).map_err(|error| Flaw::malformed(error.to_string()))?;
+        let reading = layout::text_of(&output, self.regions)
+            .map_err(|error| Flaw::malformed(error.to_string()))?;
         Ok((self.truth(case.corpus, case.clip)?, reading.into_owned()))
     }
 }

@@ -1,20 +1,21 @@
-//! Questions, answers and replies in the JSON shapes that the benchmarks publish.
+//! Questions, answers and replies in the shapes that the benchmarks publish.
 
 use std::collections::BTreeMap;
 
-use benchclaim_scoring::json_fault;
 use benchclaim_text::{Entry, Keyed, Side, text_names};
 use benchclaim_types::saved::canonical;
-use benchclaim_types::text::shown;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::choice::MOST_CHOICES;
+use super::records::{Record, Records, printed_list};
 
 /// The names of each field, best first.
 const ID: &[&str] = &[
     "id",
     "question_id",
     "questionId",
+    "questionid",
+    "pid",
     "image_id",
     "index",
     "path",
@@ -35,11 +36,15 @@ const ANSWERS: &[&str] = &[
     "text",
 ];
 const CHOICES: &[&str] = &["choices", "options"];
+/// What stands before the letter in the name of a field that holds one choice.
+const CHOICE_PREFIXES: [&str; 3] = ["", "option_", "choice_"];
+/// Fields that only ScienceQA's records have.
+const SCIENCE_QA: [&str; 2] = ["lecture", "solution"];
+/// VLMEvalKit adds a multiple of this to the index of a question that it asks again with the choices turned.
+const CIRCLE: u64 = 1_000_000;
 const CLASS: &[&str] = &["class", "category", "answer_type"];
 /// Names of a prediction that, beside a picture, belong to the question.
 const NOT_REPLY: &[&str] = &["transcription", "transcript", "sentence"];
-
-type Record = Map<String, Value>;
 
 /// One question about one picture.
 #[derive(Clone, Debug, Default)]
@@ -50,44 +55,36 @@ pub(super) struct Item {
     pub(super) answers: Vec<String>,
     pub(super) choices: Vec<String>,
     pub(super) class: Option<String>,
+    /// Context that the question needs.
+    pub(super) hint: Option<String>,
+    /// The part of the data set that it is in, such as `test`.
+    pub(super) split: Option<String>,
+    /// The id of the question that this one asks again with its choices in another order.
+    pub(super) repeats: Option<String>,
+    /// Whether the answer was written as a number, so that `2.0` and `2` are the same.
+    pub(super) is_number: bool,
+    /// Whether the answer was written as the place of a choice, counted from 0.
+    pub(super) is_place: bool,
 }
 
-/// The records of a list, of JSON Lines, or of an object's `data`, `annotations` or `questions`.
-/// That object comes back too.
-fn records(text: &str) -> Result<(Vec<Record>, Record), String> {
-    let values = serde_json::Deserializer::from_str(text).into_iter::<Value>();
-    let values = values.collect::<Result<Vec<_>, _>>();
-    let mut values = values.map_err(|error| {
-        json_fault(text, &error) + "; write a JSON list, or one object on each line"
-    })?;
-    let mut outer = Record::new();
-    match &mut values[..] {
-        [Value::Array(list)] => values = std::mem::take(list),
-        [Value::Object(object)] => {
-            let key = ["annotations", "data", "questions"]
-                .into_iter()
-                .find(|&key| object.get(key).is_some_and(Value::is_array));
-            if let Some(Value::Array(list)) = key.and_then(|key| object.remove(key)) {
-                outer = std::mem::take(object);
-                values = list;
-            }
-        }
-        _ => {}
+impl Item {
+    /// The answer that is the same number as `reply`, if answers are numbers.
+    pub(super) fn same_number(&self, reply: &str) -> Option<&str> {
+        let digits = |text: &str| {
+            let text = text.trim().trim_end_matches('.');
+            text.parse::<f64>().ok().filter(|_| self.is_number)?;
+            Some(match text.contains('.') && !text.contains(['e', 'E']) {
+                true => text.trim_end_matches('0').trim_end_matches('.').to_owned(),
+                false => text.to_owned(),
+            })
+        };
+        let said = digits(reply)?;
+        let same = self
+            .answers
+            .iter()
+            .find(|it| digits(it).as_ref() == Some(&said));
+        same.map(String::as_str)
     }
-    let record = |(value, number): (Value, u64)| match value {
-        Value::Object(record) => Ok(record),
-        _ => Err(format!(
-            "record {number} is not an object; write {{\"id\": ..., ...}}"
-        )),
-    };
-    Ok((
-        values
-            .into_iter()
-            .zip(1..)
-            .map(record)
-            .collect::<Result<_, _>>()?,
-        outer,
-    ))
 }
 
 fn field<'a>(record: &'a Record, names: &[&str]) -> Option<&'a Value> {
@@ -117,9 +114,82 @@ fn texts(record: &Record, names: &[&str]) -> Result<Vec<String>, String> {
             .iter()
             .map(|it| scalar(it.get("answer").unwrap_or(it)))
             .collect(),
+        Some(Value::String(one)) => Some(printed_list(one).unwrap_or_else(|| vec![one.clone()])),
         Some(one) => scalar(one).map(|text| vec![text]),
     };
     all.ok_or_else(|| format!("`{}` is not text; write a list of strings", names[0]))
+}
+
+/// The choices: a list, a table of letters, or a field for each letter. A gap keeps its letter.
+fn choices(record: &Record) -> Result<Vec<String>, String> {
+    let lettered = match field(record, CHOICES) {
+        Some(Value::Object(lettered)) => lettered,
+        Some(Value::String(cell)) if printed_list(cell).is_none() => {
+            return Err("`choices` is not a list; write it as [\"cat\", \"dog\"]".into());
+        }
+        Some(_) => return texts(record, CHOICES),
+        None => record,
+    };
+    let choice = |letter: char| {
+        let mut fields = lettered.iter().filter(|(name, _)| {
+            let prefix = name.strip_suffix([letter, letter.to_ascii_uppercase()]);
+            prefix.is_some_and(|it| CHOICE_PREFIXES.contains(&it))
+        });
+        fields
+            .find_map(|(_, value)| scalar(value))
+            .unwrap_or_default()
+    };
+    let mut choices = Vec::from_iter(('a'..='z').map(choice));
+    while choices.pop_if(|last| last.is_empty()).is_some() {}
+    match choices.first() {
+        Some(first) if !first.is_empty() => Ok(choices),
+        _ if field(record, CHOICES).is_none() => Ok(Vec::new()),
+        _ => Err("`choices` has no `A`; write a list of strings".into()),
+    }
+}
+
+fn letter(place: u64) -> Option<String> {
+    ('A'..='Z')
+        .nth(usize::try_from(place).ok()?)
+        .map(String::from)
+}
+
+/// Gives letters to answers that are numbers, if they count the choices and are not their texts.
+fn letter_places(items: &mut [Item], count_from_zero: bool) -> Result<(), String> {
+    let number = |item: &Item| match &item.answers[..] {
+        [answer] if item.is_number && !item.choices.is_empty() => answer.parse::<u64>().ok(),
+        _ => None,
+    };
+    let numbered = || items.iter().filter_map(|item| Some((item, number(item)?)));
+    let at = |item: &Item, place: u64| item.choices.get(usize::try_from(place).ok()?).cloned();
+    let not_text =
+        numbered().find(|(item, _)| !item.choices.iter().any(|it| it.trim() == item.answers[0]));
+    let not_place = numbered().find(|&(item, place)| at(item, place).is_none());
+    let differs =
+        numbered().find(|&(item, place)| at(item, place).as_ref() != item.answers.first());
+    let remedy = "write the answers as letters, or as the choices' own texts in quotes";
+    match (not_text, not_place, differs) {
+        (None, Some(_), _) | (None, None, None) => return Ok(()),
+        (Some(_), Some((item, place)), _) => {
+            return Err(format!(
+                "item {:?}: the answer {place} is no index of its choices from 0, and the answers are not all choices' texts; {remedy}",
+                item.id
+            ));
+        }
+        (None, None, Some((item, place))) if !count_from_zero => {
+            return Err(format!(
+                "item {:?}: the answer {place} may be a choice's text, or its index from 0; {remedy}",
+                item.id
+            ));
+        }
+        _ => {}
+    }
+    for item in items {
+        if let Some(letter) = number(item).and_then(letter) {
+            (item.answers, item.is_place, item.is_number) = (vec![letter], true, false);
+        }
+    }
+    Ok(())
 }
 
 fn id_of(record: &Record) -> Result<String, String> {
@@ -152,7 +222,7 @@ fn each<T>(
 }
 
 fn item(id: String, record: &Record) -> Result<Item, String> {
-    let (mut answers, choices) = (texts(record, ANSWERS)?, texts(record, CHOICES)?);
+    let (mut answers, choices) = (texts(record, ANSWERS)?, choices(record)?);
     if answers.iter().all(|answer| answer.trim().is_empty()) {
         answers.clear();
     }
@@ -164,7 +234,22 @@ fn item(id: String, record: &Record) -> Result<Item, String> {
     if answers.is_empty() && field(record, PROMPT).is_none() && field(record, IMAGE).is_none() {
         return Err("it has no answer; add \"answers\"".into());
     }
+    let turned = text(record, &["index"]).and_then(|it| it.parse::<u64>().ok());
+    let turned = turned
+        .filter(|&index| index >= CIRCLE)
+        .map(|index| (index % CIRCLE).to_string());
+    let is_number = |value: &Value| match value {
+        Value::Array(list) => list.iter().any(Value::is_number),
+        value => value.is_number(),
+    };
     Ok(Item {
+        hint: text(record, &["hint"]).filter(|hint| !hint.trim().is_empty()),
+        split: text(record, &["split"]),
+        repeats: text(record, &["g_index"])
+            .or(turned)
+            .filter(|first| *first != id),
+        is_number: field(record, ANSWERS).is_some_and(is_number),
+        is_place: false,
         id,
         image: text(record, IMAGE),
         prompt: text(record, PROMPT),
@@ -203,13 +288,15 @@ fn captioned(captions: &[Record], outer: &Record) -> Result<Vec<Item>, String> {
     Ok(items.into_values().collect())
 }
 
-pub(super) fn read_items(text: &str) -> Result<Vec<Item>, String> {
-    let (records, outer) = records(text)?;
-    if outer.contains_key("images") {
-        captioned(&records, &outer)
-    } else {
-        each(&records, item)
+pub(super) fn read_items(records: &Records) -> Result<Vec<Item>, String> {
+    if records.outer.contains_key("images") {
+        return captioned(&records.all, &records.outer);
     }
+    let mut items = each(&records.all, item)?;
+    let is_science_qa = |record: &Record| SCIENCE_QA.iter().all(|it| record.contains_key(*it));
+    let count_from_zero = records.count_from_zero || records.all.iter().any(is_science_qa);
+    letter_places(&mut items, count_from_zero)?;
+    Ok(items)
 }
 
 /// The field that holds the reply. One that is null still does: the tool gave nothing.
@@ -220,49 +307,69 @@ fn reply_field(record: &Record) -> Option<(&'static str, &Value)> {
         .find_map(|&name| Some((name, record.get(name)?)))
 }
 
-/// Warns of the first reply that is read from a field which may be a copy of the truth.
-fn copied_truth(records: &[Record]) -> Option<String> {
-    let is_known = |name: &str| {
-        [ID, IMAGE, PROMPT, ANSWERS, CHOICES, CLASS]
+/// Refuses a reply that is read from a field which may be a copy of the truth, where others have their own.
+fn refuse_mixed_fields(records: &[Record]) -> Result<(), String> {
+    let used = || {
+        records
             .iter()
-            .any(|names| names.contains(&name))
+            .map(|record| reply_field(record).map_or("", |it| it.0))
     };
-    let mut used = records
-        .iter()
-        .filter_map(|record| Some(reply_field(record)?.0));
-    let elsewhere = used.find(|name| !ANSWERS.contains(name));
-    records.iter().zip(1_u64..).find_map(|(record, number)| {
-        let (name, _) = reply_field(record).filter(|(name, _)| ANSWERS.contains(name))?;
-        let unknown = record.iter().find(|(key, value)| {
-            name != "text" && (value.is_string() || value.is_null()) && !is_known(key)
-        });
-        let remedy = match (unknown, elsewhere) {
-            (Some((key, _)), _) => {
-                format!("if `{}` holds it, rename that `prediction`", shown(key, 80))
-            }
-            (None, Some(other)) => {
-                format!("other records have `{other}`, so add that, as null if there was no reply")
-            }
-            (None, None) => return None,
-        };
-        Some(format!(
-            "record {number}: the reply is read from `{name}`; {remedy}"
-        ))
-    })
+    let own = used().find(|name| !ANSWERS.contains(name));
+    match own.zip(used().zip(1_u64..).find(|it| ANSWERS.contains(&it.0))) {
+        None => Ok(()),
+        Some((own, (name, number))) => Err(format!(
+            "record {number}: it has only `{name}`, which may be the truth; other records have `{own}`, so add that, as null if there was no reply"
+        )),
+    }
 }
 
-pub(super) fn read_replies(json: &str) -> Result<Keyed, String> {
-    let (records, _) = records(json)?;
-    let entries = each(&records, |id, record| {
+/// A field of unknown text, beside a reply that may be a copy of the truth.
+fn unread_field(record: &Record) -> Option<String> {
+    let is_known = |name: &str| {
+        let lists = [
+            ID,
+            IMAGE,
+            PROMPT,
+            ANSWERS,
+            CHOICES,
+            CLASS,
+            &["hint", "split"],
+        ];
+        name.len() == 1 || lists.iter().any(|names| names.contains(&name))
+    };
+    reply_field(record).filter(|(name, _)| ANSWERS.contains(name))?;
+    let mut fields = record.iter();
+    let unknown =
+        fields.find(|(key, value)| (value.is_string() || value.is_null()) && !is_known(key));
+    unknown.map(|(key, _)| key.clone())
+}
+
+/// Reads the replies to `items`, and marks those as numbers if the replies are written as numbers.
+pub(super) fn read_replies(records: &Records, items: &mut [Item]) -> Result<Keyed, String> {
+    let replies = || {
+        records
+            .all
+            .iter()
+            .filter_map(|record| Some(reply_field(record)?.1))
+    };
+    let are_places = records.count_from_zero
+        || (items.iter().any(|it| it.is_place) && replies().all(|it| it.is_i64() || it.is_null()));
+    if !are_places && replies().any(Value::is_number) {
+        items.iter_mut().for_each(|item| item.is_number = true);
+    }
+    let entries = each(&records.all, |id, record| {
         let (name, reply) = reply_field(record).ok_or("it has no reply; add \"text\"")?;
-        let text = scalar(reply).or(reply.is_null().then(String::new));
+        let place = reply.as_u64().filter(|_| are_places).and_then(letter);
+        let text = place
+            .or(scalar(reply))
+            .or(reply.is_null().then(String::new));
         let text = text.ok_or_else(|| format!("`{name}` is not text; write a string"))?;
         Ok(Entry::new(&id, text, 1))
     })?;
-    Ok(Keyed {
-        entries,
-        warnings: Vec::from_iter(copied_truth(&records)),
-    })
+    refuse_mixed_fields(&records.all)?;
+    let mut keyed = Keyed::from(entries);
+    keyed.unread = records.all.iter().find_map(unread_field);
+    Ok(keyed)
 }
 
 /// The item whose truth is a text file: an answer on each line.

@@ -54,6 +54,7 @@ impl BuiltIn {
     /// `None` where the item lacks what the metric [needs](Self::needs).
     pub(super) fn score(self, item: &Item, reply: &str) -> Option<f64> {
         let answers = item.answers.iter();
+        let reply = item.same_number(reply).unwrap_or(reply);
         match self {
             Self::ExactMatch => {
                 best(answers.map(|answer| f64::from(plain(answer) == plain(reply))))

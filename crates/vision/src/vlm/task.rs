@@ -14,6 +14,7 @@ use serde_json::Value;
 
 use super::items::Item;
 use super::metrics::Points;
+use super::records::Records;
 use super::settings::Settings;
 use super::{files, items};
 
@@ -51,8 +52,11 @@ impl Vlm {
             return Ok(items::from_lines(&clip.id, &text()?));
         };
         let items = shared.of(truth, || {
-            let items = items::read_items(&text()?).map_err(|why| TaskError::input(file, why))?;
-            Ok(items.into_iter().map(|it| (it.id.clone(), it)).collect())
+            let records = Records::read(file.as_ref(), &text()?)?.unwrap_or_default();
+            let items = items::read_items(&records).map_err(|why| TaskError::input(file, why))?;
+            // The clips hold the pictures, which a table may have in its own cells.
+            let items = items.into_iter().map(|it| Item { image: None, ..it });
+            Ok(items.map(|it| (it.id.clone(), it)).collect())
         })?;
         let problem = || format!("{file} has no item {part:?}; set `part` to the item's id");
         let item = items.get(&*canonical(part)).cloned();

@@ -291,3 +291,22 @@ proptest! {
         prop_assert_eq!(pool.resampler(&metric)(&drawn), pool.metrics(&drawn)["ap"]);
     }
 }
+
+#[test]
+fn a_tool_that_numbers_classes_otherwise_gets_no_figure_in_a_run() {
+    let files = Files::new();
+    files.put("d/classes.txt", "cat\ndog\n");
+    for number in 0..10 {
+        files.put(
+            &format!("d/images/{number}.pgm"),
+            format!("P5\n10 10\n255\n{number:0100}"),
+        );
+        files.put(&format!("d/labels/{number}.txt"), "0 0.5 0.5 0.2 0.2\n");
+    }
+    let run = Run::import("detect", &files.path("d"), json!({})).unwrap();
+    let ap = |class: u8| {
+        let found = json!([{"category_id": class, "bbox": [4, 4, 2, 2], "score": 1}]);
+        run.metrics(&run.tallies(|_| found.to_string()))["ap"].map(f64::round)
+    };
+    assert_eq!([0, 1].map(ap), [Some(1.0), None]);
+}

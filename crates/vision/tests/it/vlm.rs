@@ -157,7 +157,12 @@ fn a_truth_copied_into_the_replies_is_not_scored_in_silence() {
         }
     }
     assert_eq!(scored(r#""question":"What?""#), (1.0, String::new()));
-    assert!(scored(r#""mine":"dog""#).1.contains("if `mine` holds it"));
-    let uneven = scored(r#""question":"What?"} {"id":"r","output":"dog""#);
-    assert!(uneven.1.contains("other records have `output`"));
+    let refusal = |replies: &str| {
+        let replies = files.put("r.jsonl", replies);
+        let scores = score("vlm", &truth, &replies, json!({}));
+        scores.unwrap_err().to_string()
+    };
+    assert!(refusal(r#"{"id":"q","answer":"cat","mine":"dog"}"#).contains("if `mine` holds"));
+    let uneven = refusal(r#"{"id":"q","answer":"cat"} {"id":"r","output":"dog"}"#);
+    assert!(uneven.contains("other records have `output`"));
 }

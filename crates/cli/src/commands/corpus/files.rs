@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use benchclaim_corpus::{
     Change, Corpus, CorpusError, FetchOptions, Fetched, Generator, Repinned, Split, default_cache,
 };
+use benchclaim_tasks::TaskError;
 use benchclaim_types::fs::write_atomic;
 use serde_json::json;
 
@@ -61,6 +62,11 @@ pub fn generators() -> Vec<&'static dyn Generator> {
 
 pub(super) fn verify(args: &VerifyArgs, context: &Context) -> Result {
     let corpus = warned(Corpus::load(&args.manifest)?);
+    match benchclaim_tasks::find(&corpus.manifest().task) {
+        Err(absent @ TaskError::NotBuilt(..)) => print::warning(absent),
+        Err(unknown) => return Err(TaskError::input(args.manifest.display(), unknown).into()),
+        Ok(_) => {}
+    }
     corpus
         .require(Split::Holdout)
         .err()

@@ -122,6 +122,7 @@ fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
         },
         false => task.import(&args.path, &options)?,
     };
+    draft.refuse_lfs_pointers()?;
     task.definition.build(&draft.options)?;
     draft.warnings.iter().for_each(print::warning);
     let about_groups = destination.hand_down(&mut draft, task.definition.lasting_meta);

@@ -292,3 +292,61 @@ fn every_humaneval_problem_fails_with_the_body_pass() {
     let metrics = score_set("HumanEval.jsonl.gz", 164, |_| "    pass\n");
     assert_eq!([&metrics["passed"], &metrics["parsed"]], [0.0, 1.0]);
 }
+
+/// Whether each of `completions` passes `problem`.
+fn passes(problem: &str, id: &str, completions: &[&str]) -> Value {
+    let project = Project::new();
+    project.write("problems.jsonl", problem);
+    let completions = Vec::from_iter(completions.iter().map(|text| (id, *text)));
+    column(
+        &score(&project, "problems.jsonl", &completions, &[]).exits(0),
+        "passed",
+    )
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn the_whole_suite_of_mbpp_plus_is_run_with_no_numpy() {
+    let suite = "import numpy as np\n\ndef assertion(out, exp, atol):\n    assert np.allclose(out, exp, rtol=1e-07, atol=atol)\n\nassertion(halves([-4]), [-2.0], 1e-6)\n";
+    let problem = json!({"task_id": 2, "prompt": "Halve them.", "test_list": ["assert halves([]) == []"], "test": suite});
+    let answers = ["x / 2 + 1e-9", "abs(x) / 2"]
+        .map(|it| format!("def halves(xs):\n    return [{it} for x in xs]\n"));
+    let answers = answers.each_ref().map(String::as_str);
+    assert_eq!(
+        passes(&problem.to_string(), "Mbpp/2", &answers),
+        json!([true, false])
+    );
+}
+
+#[test]
+#[ignore = "needs a sandbox and Python"]
+fn on_evalplus_s_inputs_an_answer_must_do_as_the_solution_does() {
+    let least = r#"{"task_id": "HumanEval/900", "prompt": "def least(xs):\n    \"\"\"Not \\\"Infinity\\\".\"\"\"\n", "entry_point": "least",
+        "canonical_solution": "    return min(xs) / 3\n", "test": "def check(f): pass", "base_input": [[[3, 6]]], "plus_input": [[[Infinity, 1]]], "atol": 0}"#;
+    let answers = [
+        "    return min(xs) * 0.33333333\n",
+        "    return xs[0] / 3\n",
+    ];
+    assert_eq!(
+        passes(least, "HumanEval/900", &answers),
+        json!([true, false])
+    );
+    // Problem 2 takes tuples, and its result has no order.
+    let shared = json!({"task_id": "Mbpp/2", "prompt": "\"\"\"\nJoin them.\n\"\"\"\n", "entry_point": "join", "atol": 0,
+        "canonical_solution": "\ndef join(a, b):\n    return a + b\n", "base_input": [[[1], [2]]], "plus_input": {}});
+    let answers = [
+        "def join(a, b):\n    return b + () + a\n",
+        "def join(a, b):\n    return a\n",
+    ];
+    assert_eq!(
+        passes(&shared.to_string(), "2", &answers),
+        json!([true, false])
+    );
+}
+
+#[test]
+fn a_field_of_tests_that_would_not_be_run_is_refused() {
+    let problem = json!({"task_id": 1, "text": "?", "test_list": ["assert f()"], "hidden_tests": ["assert not f()"]});
+    let error = Problem::parse(problem.to_string().as_bytes()).unwrap_err();
+    assert!(error.contains("\"hidden_tests\" may hold tests"), "{error}");
+}

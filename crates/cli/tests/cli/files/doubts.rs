@@ -23,7 +23,7 @@ fn score(task: &str, extension: &str, truth: &str, predictions: &str) -> Ran {
 }
 
 #[test]
-fn a_column_added_to_a_copy_of_the_truth_is_warned_of_unless_it_holds_numbers() {
+fn a_column_added_to_a_copy_of_the_truth_is_refused_unless_it_holds_numbers() {
     let added = |cell| {
         score(
             "asr",
@@ -32,19 +32,15 @@ fn a_column_added_to_a_copy_of_the_truth_is_warned_of_unless_it_holds_numbers() 
             &format!("id,text,whisper\na1,hello world,{cell}\n"),
         )
     };
-    added("hello word").exits(0).says("if `whisper` holds it");
+    added("hello word").exits(2).says("if `whisper` holds the");
     assert!(!added("0.9").exits(0).stderr.contains("whisper"));
 }
 
 #[test]
-fn a_third_column_is_warned_of_in_two_rows_and_refused_in_three() {
+fn a_third_column_is_refused() {
     for separator in ["|", ";"] {
-        let two = "a1|anna|hello world\na2|bo|bye now\n".replace('|', separator);
-        score("asr", "csv", &two, TWO)
-            .exits(0)
-            .says("a third column");
-        let three = format!("{two}a3{separator}cy{separator}yes\n");
-        score("asr", "csv", &three, TWO)
+        let rows = "a1|anna|hello world\na2|bo|bye now\n".replace('|', separator);
+        score("asr", "csv", &rows, TWO)
             .exits(2)
             .says("more than two columns");
     }
@@ -53,11 +49,11 @@ fn a_third_column_is_warned_of_in_two_rows_and_refused_in_three() {
 }
 
 #[test]
-fn an_unknown_header_above_plain_words_is_warned_of() {
+fn an_unknown_header_above_plain_words_is_refused() {
     let text = "recording\twords\nfoo\thello world\nbar\tbye\n";
     score("asr", "tsv", text, text)
-        .exits(0)
-        .says("`recording` is taken for an id");
+        .exits(2)
+        .says("`recording` may be an id");
 }
 
 #[test]

@@ -87,3 +87,14 @@ fn converted_evidence_and_tool_files_are_named_as_such() {
     blames_git(project.bench(&["verify", "--deep"]));
     blames_git(project.claim(&["--rounds", "1"]));
 }
+
+#[test]
+fn a_replacement_that_is_killed_leaves_nothing_for_git_to_add() {
+    let project = Project::new();
+    let git = |arguments: &[&str]| project.command("git", arguments).output().unwrap();
+    assert!(git(&["init"]).status.success());
+    let before = git(&["status", "--porcelain", "-uall"]).stdout;
+    let unfinished = benchclaim_types::fs::Replacement::of(&project.path("ledger.jsonl"));
+    assert!(unfinished.is_ok());
+    assert_eq!(git(&["status", "--porcelain", "-uall"]).stdout, before);
+}

@@ -108,18 +108,19 @@ fn a_folder_s_gzipped_problems_are_read() {
 }
 
 #[test]
-fn text_to_speak_keeps_its_bars_and_a_guess_at_ids_is_told() {
+fn text_to_speak_keeps_its_bars_and_its_first_words() {
     let import = |name: &str, text: &str| {
         let project = Project::new();
         project.write(name, text);
         let ran = project.bench(&["corpus", "import", name, "--task", "tts", "--name", "c"]);
-        (ran.exits(0), project.read("corpora/c.toml"))
+        (ran, fs::read_to_string(project.path("corpora/c.toml")))
     };
     let (_, manifest) = import("t.jsonl", "{\"id\":\"a\",\"text\":\"Home | About us\"}\n");
-    assert!(!manifest.contains("ground_truth"), "{manifest}");
+    assert!(!manifest.unwrap().contains("ground_truth"));
     import("text", "Hello there\nGood day\n")
         .0
-        .says("is taken for its id");
+        .exits(2)
+        .says("no ids");
 }
 
 #[test]
@@ -144,4 +145,94 @@ fn a_root_in_git_s_folder_is_not_fetched_into() {
         .bench(&["corpus", "fetch", "corpora/c.toml", "--mirror", "data"])
         .exits(2);
     assert!(!project.path(".git/0.txt").exists());
+}
+
+#[test]
+fn litter_is_passed_over_and_a_broken_link_or_a_pointer_is_named() {
+    let project = Project::new();
+    for name in [
+        "a.txt",
+        "Desktop.ini",
+        "a.txt:Zone.Identifier",
+        "$RECYCLE.BIN/b",
+        "Icon\r",
+    ] {
+        project.write(&format!("d/{name}"), name);
+    }
+    let link = |name| std::os::unix::fs::symlink("gone", project.path(name)).unwrap();
+    link("d/.#a.txt");
+    import(&project, "d --task codec --holdout 1")
+        .exits(0)
+        .says("1 clip");
+    let pointer = format!(
+        "version https://git-lfs.github.com/spec/v1\noid sha256:{:064}\nsize 9\n",
+        1
+    );
+    project.write("d/big.json", pointer);
+    for arguments in [
+        "d --task codec",
+        "d --task codec --whole",
+        "d/big.json --task detect",
+    ] {
+        let ran = import(&project, &format!("{arguments} --fresh"));
+        ran.exits(2).says("big.json").says("git lfs pull");
+    }
+    link("d/b.txt");
+    import(&project, "d --task codec")
+        .exits(2)
+        .says("b.txt")
+        .says("symbolic link to \"gone\"");
+}
+
+#[test]
+fn twins_on_both_sides_of_a_data_set_s_own_split_are_both_named() {
+    let project = Project::new();
+    for (side, name) in [("train", "first"), ("valid", "second")] {
+        project.write(
+            &format!("d/{side}/images/{name}.pgm"),
+            "P5\n4 4\n255\n0123456789abcdef",
+        );
+        project.write(
+            &format!("d/{side}/labels/{name}.txt"),
+            "0 0.5 0.5 0.5 0.5\n",
+        );
+    }
+    import(&project, "d --task detect")
+        .exits(2)
+        .says("first")
+        .says("second");
+}
+
+#[test]
+fn a_table_is_not_one_clip_in_silence_and_a_manifest_s_task_must_exist() {
+    let project = Project::new();
+    project.write("rows.csv", "a,b\n1,2\n3,4\n");
+    import(&project, "rows.csv --task output --holdout 1")
+        .exits(0)
+        .says("is one clip");
+    let manifest = project.read("corpora/c.toml");
+    let verify = |text: String| {
+        project.write("corpora/c.toml", text);
+        project
+            .bench(&["corpus", "verify", "corpora/c.toml"])
+            .exits(2)
+    };
+    verify(manifest.replace("\"output\"", "\"outptu\"")).says("no task \"outptu\"");
+    verify(format!("{manifest}class = \"{}\"\n", "a".repeat(3 << 20))).says("over the limit");
+}
+
+#[test]
+fn pictures_in_a_table_s_cells_become_clips() {
+    let project = Project::new();
+    let gif = "R0lGODlhZABkAAAAADsAAAAA";
+    project.write("t.tsv", format!("index\tquestion\thint\tA\tB\tanswer\timage\n1\tWhich?\tLook.\tred\tblue\tB\t{gif}\n2\tAnd?\t\tup\tdown\tA\t1\n"));
+    import(&project, "t.tsv --task vlm --holdout 1")
+        .exits(0)
+        .says("2 clips");
+    let manifest = project.read("corpora/c.toml");
+    assert!(
+        manifest.contains(r"Hint: Look.\nWhich?\nA. red\nB. blue"),
+        "{manifest}"
+    );
+    assert_eq!(manifest.matches("length = 18").count(), 2, "{manifest}");
 }

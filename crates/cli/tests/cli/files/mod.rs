@@ -3,6 +3,8 @@
 #[cfg(feature = "speech")]
 mod doubts;
 mod encodings;
+#[cfg(all(feature = "speech", feature = "vision"))]
+mod formats;
 mod git;
 #[cfg(all(feature = "codegen", feature = "speech", feature = "vision"))]
 mod imports;

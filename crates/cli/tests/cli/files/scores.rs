@@ -155,7 +155,7 @@ fn a_first_row_that_may_be_a_header_is_not_scored_in_silence() {
     for text in ["Datei\tWortlaut\nu1\ta b\n", "Datei Wortlaut\nu1 a b\n"] {
         project.write("t.txt", text);
         let ran = project.bench(&["score", "asr", "--truth", "t.txt", "--predictions", "t.txt"]);
-        ran.exits(0).says("line 1: `Datei` is taken for an id");
+        ran.exits(2).says("--format");
     }
 }
 

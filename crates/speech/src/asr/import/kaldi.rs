@@ -82,20 +82,26 @@ pub(super) fn import(folder: TextPath<'_>) -> Result<Draft, TaskError> {
 fn segment<'a>(segments: &'a Table, id: &str) -> Result<(&'a str, Segment), TaskError> {
     let (fields, row) = segments.get(id)?;
     let seconds = |field: &str| field.parse::<f64>().ok().filter(|time| time.is_finite());
-    if let [recording, start, end] = fields.split_whitespace().collect::<Vec<_>>()[..]
+    if let [recording, start, end, ref more @ ..] =
+        fields.split_whitespace().collect::<Vec<_>>()[..]
         && let (Some(start), Some(end)) = (seconds(start), seconds(end))
         && start >= 0.0
         && (end > start || end == -1.0)
+        && let (Ok(channel), ..=1) = (more.first().map(|it| it.parse()).transpose(), more.len())
     {
+        let end = (end > start).then_some(end);
         return Ok((
             recording,
             Segment {
                 start,
-                end: (end > start).then_some(end),
+                end,
+                channel,
             },
         ));
     }
-    Err(row.error("write `utterance recording start end`, in seconds"))
+    Err(row.error(
+        "write `utterance recording start end`, in seconds, and then any channel, counted from 0",
+    ))
 }
 
 /// The file that a line of `wav.scp` names. A command that only decodes one file is read, never run.

@@ -71,6 +71,7 @@ pub(super) fn import(path: TextPath<'_>) -> Result<Draft, TaskError> {
             Segment {
                 start,
                 end: utterance.duration.map(|duration| start + duration),
+                channel: None,
             }
             .mark(&mut clip);
             clip.id = format!("@{start}");

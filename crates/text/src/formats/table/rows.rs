@@ -76,7 +76,7 @@ impl Layout {
     fn plain_row(&self, line: &Line, quoted: bool) -> Result<Entry, String> {
         let (mut id, mut text, mut cells) = ("", "", 0);
         for (column, cell) in line.text.splitn(self.columns, self.separator).enumerate() {
-            if column == self.id {
+            if Some(column) == self.id {
                 id = cell.trim();
             }
             if column == self.text {
@@ -84,7 +84,7 @@ impl Layout {
             }
             cells += 1;
         }
-        if id.is_empty() || (cells == 1 && id.contains(' ')) {
+        if self.id.is_some() && (id.is_empty() || (cells == 1 && id.contains(' '))) {
             return Err(self.bad_row(line.text));
         }
         // Text may begin and end with quotes of its own, so only sure signs of quoting count.
@@ -94,6 +94,10 @@ impl Layout {
     }
 
     fn bad_row(&self, row: &str) -> String {
+        if self.columns != 2 || self.id.is_none() {
+            let row = shown(row);
+            return format!("`{row}` does not have the header's columns; mend or delete it");
+        }
         let separator = self.separator.to_string().replace('\t', "<TAB>");
         format!(
             "`{}` is not `id{separator}text` like the other lines; mend or delete it",
@@ -111,19 +115,36 @@ fn unquote(cell: &str) -> Cow<'_, str> {
     }
 }
 
-/// Rows of CSV, whose cells may be quoted and may span lines.
-pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, TaskError> {
-    let end = saved::line_end(source);
-    let skipped = source.split_inclusive(end).take(layout.skip);
-    let start: usize = skipped.map(str::len).sum();
+/// Whether a row of a wide table breaks off inside quotes, as when pandas writes a cell of several lines.
+pub(super) fn has_broken_row(rows: &[Line], layout: &Layout) -> bool {
+    let breaks_off = |line: &Line| {
+        let last = line
+            .text
+            .rsplit(layout.separator)
+            .next()
+            .unwrap_or_default();
+        last.starts_with('"')
+            && last.matches('"').count() % 2 == 1
+            && line.text.split(layout.separator).count() < layout.columns
+    };
+    layout.named && rows.iter().any(breaks_off)
+}
+
+/// The records of CSV that hold something, each after the number of its first line.
+pub(super) fn records<'a>(
+    path: &'a Path,
+    source: &'a str,
+    layout: &Layout,
+) -> impl Iterator<Item = Result<(usize, csv::StringRecord), TaskError>> + use<'a> {
+    let (end, skip) = (saved::line_end(source), layout.skip);
+    let start: usize = source.split_inclusive(end).take(skip).map(str::len).sum();
     let body = &source.as_bytes()[start..];
     let mut reader = csv::ReaderBuilder::new();
     reader
         .has_headers(false)
         .flexible(true)
         .delimiter(layout.separator as u8);
-    let mut entries = Vec::new();
-    for record in reader.from_reader(body).records() {
+    let records = reader.from_reader(body).into_records().map(move |record| {
         let record = record.map_err(|error| TaskError::input(path.display(), error))?;
         let (lines, offset) = record
             .position()
@@ -132,25 +153,37 @@ pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<E
             .iter()
             .skip(offset)
             .take_while(|byte| matches!(byte, b'\r' | b'\n'));
-        let line = layout.skip + lines + ends.filter(|&&byte| byte == b'\n').count();
+        let line = skip + lines + ends.filter(|&&byte| byte == b'\n').count();
+        Ok((line, record))
+    });
+    let is_blank = |record: &csv::StringRecord| record.iter().all(|cell| cell.trim().is_empty());
+    records.filter(move |record| !matches!(record, Ok((_, record)) if is_blank(record)))
+}
+
+/// Rows of CSV, whose cells may be quoted and may span lines.
+pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, TaskError> {
+    let mut entries = Vec::new();
+    for record in records(path, source, layout) {
+        let (line, record) = record?;
         let mut cells: Vec<&str> = record.iter().collect();
         while cells.last().is_some_and(|cell| cell.trim().is_empty()) {
             cells.pop();
         }
-        if cells.is_empty() {
-            continue;
-        }
         let joined = |cells: &[&str]| cells.join(layout.separator.encode_utf8(&mut [0; 4]));
-        let id = cells.get(layout.id).copied().unwrap_or_default();
+        let id = layout
+            .id
+            .map(|id| cells.get(id).copied().unwrap_or_default());
         let last = layout.text + 1 == layout.columns;
-        if id.trim().is_empty()
-            || (record.len() == 1 && id.contains(' '))
-            || (cells.len() > layout.columns && !last)
+        // With no id, nothing tells to which of two texts a stray separator belongs.
+        let takes_the_rest = last && (id.is_some() || layout.columns == 1);
+        if id.is_some_and(|id| id.trim().is_empty() || (record.len() == 1 && id.contains(' ')))
+            || (cells.len() > layout.columns && !takes_the_rest)
         {
             return Err(TaskError::line(path, line, layout.bad_row(&joined(&cells))));
         }
         let text = cells.get(layout.text..if last { cells.len() } else { layout.text + 1 });
-        entries.push(Entry::new(id, joined(text.unwrap_or_default()), line));
+        let text = joined(text.unwrap_or_default());
+        entries.push(Entry::new(id.unwrap_or_default(), text, line));
     }
     Ok(entries)
 }

@@ -1,14 +1,15 @@
 //! Finding a table's separator, its header and its first row.
 
-use std::path::Path;
 use std::slice;
 
 use benchclaim_scoring::TaskError;
 use benchclaim_types::fs::has_ending;
 
-use crate::keyed::{on_line, shown};
+use crate::fields::{has_both_sides, text_names};
+use crate::formats::titles::{HEADINGS, MAX_TITLE_ROWS};
+use crate::keyed::shown;
 use crate::lines::{ID_NAMES, Line, looks_like_id};
-use crate::titles::MAX_TITLE_ROWS;
+use crate::source::Source;
 
 static SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 /// Names of the id's column that no item is likely to have as its id.
@@ -21,7 +22,8 @@ pub(super) struct Layout {
     pub(super) skip: usize,
     /// Whether that line is a header.
     pub(super) named: bool,
-    pub(super) id: usize,
+    /// The column of ids, if there is one.
+    pub(super) id: Option<usize>,
     pub(super) text: usize,
     pub(super) columns: usize,
 }
@@ -33,11 +35,19 @@ impl Layout {
             separator,
             skip,
             named,
-            id: 0,
+            id: Some(0),
             text: 1,
             columns: 2,
         }
     }
+}
+
+/// A layout, and the names of its columns.
+type Header = (Layout, Vec<String>);
+
+/// Whether the rows are stretches of one recording, as in Whisper's table.
+pub(super) fn are_timed(names: &[String]) -> bool {
+    matches!(names, [start, end, _] if start == "start" && end == "end")
 }
 
 /// Lines that may be a table.
@@ -68,7 +78,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// The layout that a header row gives, and its names.
-    pub(super) fn header(&self, text_names: &[&str]) -> Option<(Layout, Vec<String>)> {
+    pub(super) fn header(&self, text_names: &[&str]) -> Option<Header> {
         let layout = |line: &Line, separator: char| {
             let names = column_names(line, separator);
             let column = |name: &str| names.iter().position(|cell| cell == name);
@@ -76,7 +86,7 @@ impl<'a> Sheet<'a> {
                 separator,
                 skip: line.number,
                 named: true,
-                id: ID_NAMES.iter().copied().find_map(column)?,
+                id: Some(ID_NAMES.iter().chain(&HEADINGS).copied().find_map(column)?),
                 text: text_names.iter().copied().find_map(column)?,
                 columns: names.len(),
             };
@@ -86,43 +96,86 @@ impl<'a> Sheet<'a> {
         top.find_map(|line| self.separators.iter().find_map(|&it| layout(line, it)))
     }
 
-    /// A first row that starts with `id` and names no known text. Of two columns, the second must be it.
-    pub(super) fn strange_header(
-        &self,
-        path: &Path,
-    ) -> Result<Option<(Layout, String)>, TaskError> {
+    /// The layout and the names that any header gives, even one that lacks the id or a known text.
+    pub(super) fn any_header(&self, source: &Source) -> Result<Option<Header>, TaskError> {
+        let known = text_names(source.side);
+        if let Some(header) = self.header(known) {
+            return Ok(Some(header));
+        }
         let is_id = |name: &str| {
             SURE_ID_NAMES.contains(&name) || (name.ends_with("_id") && ID_NAMES.contains(&name))
         };
-        let found = self.separators.iter().find_map(|&separator| {
+        let has_its_ending = source.is_named || has_ending(source.path, &["tsv", "csv"]);
+        for &separator in self.separators {
             let top = self.lines.iter().take(MAX_TITLE_ROWS);
             let mut rows = top.map(|line| (line, column_names(line, separator)));
-            let (line, names) = rows.find(|(_, names)| names.len() > 1)?;
-            is_id(&names[0]).then_some((line, separator, names.len()))
-        });
-        let Some((line, separator, columns)) = found else {
-            return Ok(None);
-        };
-        let row = shown(line.text);
-        if columns > 2 {
-            let problem =
-                format!("the header `{row}` does not say which column to read; name it `text`");
-            return Err(TaskError::line(path, line.number, problem));
+            let Some((line, names)) = rows.find(|(_, names)| names.len() > 1) else {
+                continue;
+            };
+            let text = known
+                .iter()
+                .find_map(|it| names.iter().position(|name| name == it));
+            let refuse = |problem| {
+                let problem = format!("the header `{}` {problem}", shown(line.text));
+                Err(source.error(line.number, problem))
+            };
+            let layout = match text {
+                Some(text) if has_both_sides(names.iter()) || are_timed(&names) => Layout {
+                    id: None,
+                    text,
+                    columns: names.len(),
+                    ..Layout::pair(separator, line.number, true)
+                },
+                Some(_) if has_its_ending && !names[0].contains(char::is_numeric) => {
+                    return refuse("does not say which column holds the ids; name it `id`");
+                }
+                _ if !is_id(&names[0]) => continue,
+                _ if names.len() == 2 => Layout::pair(separator, line.number, true),
+                _ => return refuse("does not say which column to read; name it `text`"),
+            };
+            return Ok(Some((layout, names)));
         }
-        let warning = on_line(path, line.number, format!("`{row}` is taken for a header"));
-        Ok(Some((Layout::pair(separator, line.number, true), warning)))
+        let alone = self
+            .lines
+            .first()
+            .filter(|_| has_its_ending)
+            .and_then(|line| {
+                let separator = if has_ending(source.path, &["csv"]) {
+                    ','
+                } else {
+                    '\t'
+                };
+                let names = column_names(line, separator);
+                let layout = Layout {
+                    id: None,
+                    text: 0,
+                    columns: 1,
+                    ..Layout::pair(separator, line.number, true)
+                };
+                matches!(&names[..], [name] if known.contains(&&**name)).then_some((layout, names))
+            });
+        Ok(alone)
     }
 
     /// The layout of two columns with no header. Lines above the first row may be a title.
-    pub(super) fn bare(&self, path: &Path) -> Option<Layout> {
+    pub(super) fn bare(&self, source: &Source) -> Option<Layout> {
         let lines = self.lines;
-        let is_csv = self.skip > 0 || has_ending(path, &["csv"]);
+        let is_csv = self.skip > 0 || has_ending(source.path, &["csv"]);
+        let is_table = is_csv || source.is_named || has_ending(source.path, &["tsv"]);
         let sample = &lines[..lines.len().min(1000)];
         let separates = |&separator: &char| {
             // Elsewhere than in a CSV file, commas and the like count only straight after an id.
+            // In a file of any name, a tab may indent a line of prose, and a comma may part thousands.
             let splits = |line: &&Line| {
                 line.text.split_once(separator).is_some_and(|(id, text)| {
-                    separator == '\t' || is_csv || !(id.contains(' ') || text.starts_with(' '))
+                    let is_tight = !(id.contains(' ') || text.starts_with(' '));
+                    let is_number = id.parse::<u16>().is_ok() && text.starts_with(char::is_numeric);
+                    match separator {
+                        '\t' => is_table || !id.trim().is_empty(),
+                        '|' => is_csv || (is_tight && !id.is_empty()),
+                        _ if is_table => is_csv || is_tight,
+                        _ => is_tight && looks_like_id(id.trim_matches('"')) && !is_number,
+                    }
                 })
             };
             let with_text = sample
