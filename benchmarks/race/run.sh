@@ -2,7 +2,6 @@
 # Claims the races that docs/race.md describes, on data that it fetches. Arguments go to `bench claim`.
 # Needs `bench`, rg, fdfind, ruff, flake8, black, uv, pip, python, node, tcc, gcc, sqlite3 and duckdb.
 set -eu
-# shellcheck source=benchmarks/common.sh
 . "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
 

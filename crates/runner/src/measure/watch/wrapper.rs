@@ -5,8 +5,8 @@ use benchclaim_exec::Trace;
 use benchclaim_gate::Wrapper;
 use benchclaim_types::Nanos;
 
-/// Programs that find or check an environment, and then start the real one as their child.
-const LAUNCHERS: [&str; 16] = [
+/// Programs that can find or check an environment, and then start the real one as their child.
+const LAUNCHERS: [&str; 14] = [
     "bundle",
     "cargo",
     "conda",
@@ -15,15 +15,22 @@ const LAUNCHERS: [&str; 16] = [
     "mamba",
     "micromamba",
     "npm",
-    "npx",
     "pdm",
     "pipenv",
     "pixi",
     "poetry",
     "uv",
-    "uvx",
     "volta",
 ];
+
+/// Whether `program` is asked to launch another. `uv pip install` and `cargo build` are the work itself.
+fn launches(program: &str, arguments: &[String]) -> bool {
+    let asks = |word: &String| ["run", "r", "exec", "x", "start"].contains(&word.as_str());
+    match program {
+        "npx" | "uvx" => !arguments.is_empty(),
+        _ => LAUNCHERS.contains(&program) && arguments.iter().any(asks),
+    }
+}
 
 /// The wrapper that `spec` starts through, from the `trace` of its first process, which took `wall`.
 pub(super) fn wrapper(spec: &Spec, trace: &Trace, wall: Nanos) -> Option<Wrapper> {
@@ -32,7 +39,7 @@ pub(super) fn wrapper(spec: &Spec, trace: &Trace, wall: Nanos) -> Option<Wrapper
     if spec.command.get(1).is_some_and(|flag| flag == "-c") {
         return None;
     }
-    let is_launcher = LAUNCHERS.contains(&&*first.name) && spec.command.len() > 1;
+    let is_launcher = launches(&first.name, spec.command.get(1..)?);
     let last = later
         .iter()
         .rfind(|start| is_launcher || start.is_first_process)?;
@@ -41,4 +48,24 @@ pub(super) fn wrapper(spec: &Spec, trace: &Trace, wall: Nanos) -> Option<Wrapper
         program: first.name.clone(),
         share: (share.min(1.0) * 100.0).round() / 100.0,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_package_manager_is_a_launcher_only_when_it_runs_something() {
+        for (line, expected) in [
+            ("uv run x.py", true),
+            ("cargo -q run", true),
+            ("uvx ruff", true),
+            ("uv pip install requests", false),
+            ("cargo build", false),
+            ("make run", false),
+        ] {
+            let words: Vec<String> = line.split(' ').map(Into::into).collect();
+            assert_eq!(launches(&words[0], &words[1..]), expected, "{line}");
+        }
+    }
 }
