@@ -115,6 +115,9 @@ pub enum Warning {
     /// The command that was to clean up after a race has failed.
     #[error("{0}")]
     Cleanup(Box<RunError>),
+    /// Ctrl-C has stopped that command too.
+    #[error("the interruption stopped --cleanup too; run that command yourself")]
+    NoCleanup,
     /// The project is not in git.
     #[error(
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"

@@ -1,9 +1,12 @@
 //! The flags that come from hyperfine.
 
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use super::{race, with_tree};
-use crate::support::Project;
+use crate::interrupted::{signal, wait_until};
+use crate::support::{BENCH, Project, Ran};
 
 #[test]
 fn setup_and_cleanup_run_once_and_prepare_before_every_run() {
@@ -24,6 +27,21 @@ fn setup_and_cleanup_run_once_and_prepare_before_every_run() {
     race(&project, "true -p false")
         .exits(1)
         .says("its prepare command exited");
+}
+
+#[test]
+fn ctrl_c_saves_nothing_and_says_that_the_cleanup_is_left_to_do() {
+    let project = Project::new();
+    let hangs = "touch began; sleep 60";
+    let mut command = project.command(BENCH, &["race", hangs, "-c", "true", "--save", "s"]);
+    let piped = command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    let child = piped.spawn().unwrap();
+    wait_until(|| project.path("began").exists());
+    assert!(signal(&project, "INT", &child.id().to_string()));
+    Ran::from(child.wait_with_output().unwrap())
+        .exits(2)
+        .says("stopped --cleanup too");
+    assert!(!project.path("corpora").exists());
 }
 
 #[test]

@@ -94,8 +94,10 @@ impl Runner<'_> {
             run_errand(context, setup, config)?;
         }
         let ended = measure(context, race, choice, config);
-        if let Some(Err(error)) = cleanup.map(|it| run_errand(context, it, config)) {
-            context.warn(Warning::Cleanup(Box::new(error)));
+        match cleanup.map(|it| run_errand(context, it, config)) {
+            Some(Err(RunError::Interrupted)) => context.warn(Warning::NoCleanup),
+            Some(Err(error)) => context.warn(Warning::Cleanup(Box::new(error))),
+            _ => {}
         }
         ended
     }
