@@ -35,7 +35,8 @@ runs:
     - name: Build bench
       if: inputs.bench == ''
       shell: bash
-      run: cargo install --locked --path "$GITHUB_ACTION_PATH/../crates/cli" --root "$RUNNER_TEMP/bench"
+      # The project may pin a Rust that is too old for bench.
+      run: rustup run --install stable cargo install --locked --path "$GITHUB_ACTION_PATH/../crates/cli" --root "$RUNNER_TEMP/bench"
     - name: Run bench
       id: run
       shell: bash

@@ -5,9 +5,7 @@ on:
     branches: [main]
 permissions:
   contents: write
-concurrency:
-  group: ledger
-  cancel-in-progress: false
+# It has no concurrency group, which would drop a waiting run and its claims. The action merges with what others have pushed.
 jobs:
   append:
     runs-on: ubuntu-latest

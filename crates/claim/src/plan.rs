@@ -128,6 +128,9 @@ pub struct ContainerPlan {
     pub image: String,
     /// Its id. Unset only until the engine has been asked.
     pub digest: Option<Digest>,
+    /// The digest of its layers and variables. Unlike the id, it is the same in every store.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub content: Option<Digest>,
     /// `NAME@sha256:...`, by which it can be pulled, if it has been in a registry.
     pub registry_digest: Option<String>,
     /// The engine and its version.

@@ -12,14 +12,16 @@ pub(super) enum Category {
     RuntimeError,
     LogicError,
     Timeout,
+    Refused,
 }
 
 impl Category {
-    pub(super) const FAILURES: [Self; 4] = [
+    pub(super) const FAILURES: [Self; 5] = [
         Self::CompileError,
         Self::RuntimeError,
         Self::LogicError,
         Self::Timeout,
+        Self::Refused,
     ];
 
     pub(super) fn name(self) -> &'static str {
@@ -29,6 +31,7 @@ impl Category {
             Self::RuntimeError => "runtime_error",
             Self::LogicError => "logic_error",
             Self::Timeout => "timeout",
+            Self::Refused => "refused",
         }
     }
 }

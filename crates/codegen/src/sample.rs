@@ -6,7 +6,7 @@ use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
 use super::confine::Unrunnable;
-use super::grade::Grade;
+use super::grade::{Category, Grade};
 use super::grader::Grader;
 use super::problem::Problem;
 use super::prompt;
@@ -127,9 +127,13 @@ impl Solver {
         sample: u32,
         reply: &Reply,
     ) -> Result<(Sample, Option<String>), Unrunnable> {
-        let graded = Sample::of_completion(&self.grader, problem, sample, &reply.text)?;
+        let mut graded = Sample::of_completion(&self.grader, problem, sample, &reply.text)?;
         if graded.passed {
             return Ok((graded, None));
+        }
+        if reply.stop == Stop::Refused {
+            graded.grade.category = Category::Refused;
+            return Ok((graded, Some("The reply was a refusal.".into())));
         }
         let program = prompt::program(problem, self.grader.language(), &graded.code);
         let feedback = self.grader.feedback(problem, &program, &graded.grade)?;

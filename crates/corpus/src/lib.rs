@@ -65,7 +65,7 @@ pub use source::{Generator, Origin, Source};
 
 // Its type is that of the HTTP library, which may change.
 #[doc(hidden)]
-pub use fetch::tls_config;
+pub use fetch::{proxy_for, retry_after, tls_config};
 
 // The schema of a manifest is derived from this.
 #[doc(hidden)]

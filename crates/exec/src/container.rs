@@ -66,6 +66,8 @@ pub struct Image {
     pub engine_version: String,
     /// The image's id, which covers its layers and settings.
     pub digest: Digest,
+    /// The digest of its layers and variables. Unlike the id, it is the same in every store.
+    pub content: Digest,
     /// `NAME@sha256:...`, by which it can be pulled, if it has been in a registry.
     pub registry_digest: Option<String>,
     /// The variables that it sets. Jobs get those that they do not set themselves.

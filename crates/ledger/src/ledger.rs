@@ -101,10 +101,20 @@ impl Ledger {
         fill: impl FnOnce(&mut Replacement) -> io::Result<()>,
     ) -> io::Result<()> {
         let target = fs::canonicalize(&self.path)?;
-        let mut file = Replacement::of(&target)?;
+        let mut file = unseen_replacement(&target)?;
         fill(&mut file)?;
         file.commit()?;
         crate::file::sync_folder(folder_of(&target));
         Ok(())
+    }
+}
+
+/// A replacement of `path` that git does not see if this process is killed before its end.
+pub(crate) fn unseen_replacement(path: &Path) -> io::Result<Replacement> {
+    let folder = Ledger::at(path).state_dir();
+    // A state folder that is a link may lead to another file system.
+    match make_ignored(&folder).is_ok() && !folder.is_symlink() {
+        true => Replacement::by_way_of(&folder, path),
+        false => Replacement::of(path),
     }
 }

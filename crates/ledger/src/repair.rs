@@ -1,13 +1,13 @@
 //! Setting aside text that is not a line.
 
-use std::io;
+use std::io::{self, Write};
 use std::ops::Range;
 use std::path::PathBuf;
 
 use benchclaim_types::Digest;
-use benchclaim_types::fs::write_atomic;
 
 use crate::file::{Locked, Snapshot, sync_folder};
+use crate::ledger::unseen_replacement;
 use crate::{Ledger, LedgerError, Problem};
 
 /// What [`Ledger::repair`] moved, and where to.
@@ -55,7 +55,9 @@ impl Ledger {
         saved_in.push(format!(".{}.torn", Digest::of(&moved).short()));
         let saved_in = PathBuf::from(saved_in);
         // The copy is on disk before the original goes.
-        write_atomic(&saved_in, &moved)?;
+        let mut copy = unseen_replacement(&saved_in)?;
+        copy.write_all(&moved)?;
+        copy.commit()?;
         sync_folder(self.folder());
         self.replace(|file| {
             kept.into_iter()

@@ -26,6 +26,8 @@ struct State {
     in_flight: u32,
     reserved: Cost,
     spent: Cost,
+    /// The most that a request has cost. Reasoning may pass `max_tokens`.
+    dearest: Cost,
 }
 
 /// A place in flight, and the money set aside for it.
@@ -51,6 +53,7 @@ impl Budget {
     pub(super) fn admit(&self, dearest: Cost) -> Option<Permit<'_>> {
         let mut state = lock(&self.state);
         loop {
+            let dearest = dearest.max(state.dearest);
             if state.spent + dearest > self.cap {
                 return None;
             }
@@ -77,6 +80,7 @@ impl Drop for Permit<'_> {
         state.in_flight -= 1;
         state.reserved = Cost(state.reserved.0.saturating_sub(self.reserved.0));
         state.spent = state.spent + self.charge;
+        state.dearest = state.dearest.max(self.charge);
         self.budget.freed.notify_all();
     }
 }

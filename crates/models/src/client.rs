@@ -1,11 +1,11 @@
 //! Sends requests, and tries again after passing faults.
 
 use std::sync::Mutex;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use benchclaim_corpus::retry_after;
 use benchclaim_types::sync::lock;
 use benchclaim_types::{Bytes, Digest, Nanos, Rng, text};
-use ureq::http::HeaderMap;
 
 use super::budget::Budget;
 use super::chat::{Chat, Reply, Stop, Tokens};
@@ -101,15 +101,19 @@ impl Client {
         if key.is_some_and(|key| !key.bytes().all(|b| b.is_ascii_graphic())) {
             return Err(model.bad("its key holds a space or another character that no key has"));
         }
-        let mut config = ureq::Agent::config_builder()
+        let proxy = match model.is_loopback() {
+            true => None,
+            false => {
+                benchclaim_corpus::proxy_for(&model.endpoint()).map_err(|why| model.bad(why))?
+            }
+        };
+        let config = ureq::Agent::config_builder()
+            .proxy(proxy)
             .tls_config(benchclaim_corpus::tls_config())
             .http_status_as_error(false)
             // A redirect could carry the key to another host.
             .max_redirects(0)
             .timeout_global(Some(model.timeout.into()));
-        if model.is_loopback() {
-            config = config.proxy(None);
-        }
         Ok(Self {
             key: key.map(str::to_owned),
             agent: config.build().into(),
@@ -200,6 +204,11 @@ impl Client {
             .read_to_string();
         let duration = Nanos::from(started.elapsed());
         let status = response.status();
+        let is_final = read.as_deref().is_ok_and(wire::is_out_of_credit)
+            || response
+                .headers()
+                .get("x-should-retry")
+                .is_some_and(|it| it == "false");
         let sent = if status.is_success() {
             read.map_err(lost)
                 .and_then(|body| self.reply(&body, duration))
@@ -210,13 +219,19 @@ impl Client {
                 message,
             })
         };
-        (sent, retry_after(response.headers()).unwrap_or_default())
+        let wait = is_final
+            .then_some(Duration::MAX)
+            .or_else(|| retry_after(response.headers()));
+        (sent, wait.unwrap_or_default())
     }
 
     fn reply(&self, body: &str, duration: Nanos) -> Result<Reply, Fault> {
         let reply = wire::reply(&self.model, body, duration).ok_or_else(|| match body.trim() {
             "" => Fault::Empty,
             _ => Fault::Malformed(self.quote(&wire::complaint(body))),
+        })?;
+        let reply = reply.map_err(|why| {
+            Fault::Connection(format!("it gave the reply up ({})", self.quote(&why)))
         })?;
         Ok(Reply {
             text: self.without_key(&reply.text),
@@ -268,20 +283,4 @@ fn charge(sent: &Result<Reply, Fault>, dearest: Cost) -> Cost {
         Err(Fault::Status { .. }) => Cost(0),
         Err(_) => dearest,
     }
-}
-
-/// `Retry-After` is seconds or a date. Both providers may also send milliseconds.
-fn retry_after(headers: &HeaderMap) -> Option<Duration> {
-    let header = |name: &str| headers.get(name)?.to_str().ok().map(str::trim);
-    let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
-    if let Some(millis) = header("retry-after-ms").and_then(seconds) {
-        return Some(millis / 1000);
-    }
-    let text = header("retry-after")?;
-    seconds(text).or_else(|| {
-        let date = chrono::DateTime::parse_from_rfc2822(text).ok()?;
-        SystemTime::from(date)
-            .duration_since(SystemTime::now())
-            .ok()
-    })
 }

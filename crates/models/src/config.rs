@@ -205,10 +205,18 @@ impl Model {
         )
     }
 
+    /// The name or address of the machine that serves it.
+    pub(super) fn host(&self) -> String {
+        let uri = self.endpoint().parse::<Uri>().unwrap_or_default();
+        uri.host()
+            .unwrap_or_default()
+            .trim_matches(['[', ']'])
+            .to_lowercase()
+    }
+
     /// Whether the model is served on this machine.
     pub(super) fn is_loopback(&self) -> bool {
-        let uri = self.endpoint().parse::<Uri>().unwrap_or_default();
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+        let host = self.host();
         host == "localhost"
             || host
                 .parse()

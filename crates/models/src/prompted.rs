@@ -1,18 +1,20 @@
 //! A model as a tool of any task whose inputs and outputs are text.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
+use benchclaim_gate::Fault;
 use benchclaim_scoring::{
-    Answers, Flaw, ModelRequest, Parts, Question, Respondent, ScoreError, TaskError,
+    Answer, Answers, Flaw, ModelRequest, Parts, Question, Respondent, ScoreError, TaskError,
 };
 use benchclaim_types::Nanos;
 use benchclaim_types::slots::fill;
+use benchclaim_types::sync::lock;
 use serde::{Deserialize, Serialize};
 
 use super::Model;
-use super::chat::{Chat, Reply};
+use super::chat::{Chat, Reply, Stop};
 use super::replies::{NOT_KEPT, Replies};
-use crate::code::unfenced;
 
 /// A model, and the prompt that each input is put into.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -37,26 +39,35 @@ impl Prompted {
         Chat::new(self.system.clone(), question)
     }
 
-    /// The output in `reply`: its code block, or else all of it.
-    pub fn output(reply: &Reply) -> String {
-        unfenced(&reply.text)
+    /// The output in `reply`, less its thinking: its code block if the task `wants_code`, or else all of it.
+    pub fn output(reply: &Reply, wants_code: bool) -> Result<String, Flaw> {
+        match reply.stop {
+            Stop::Refused => Err(Flaw {
+                fault: Fault::Refused,
+                detail: "refused to answer".into(),
+            }),
+            _ => Ok(crate::code::output(&reply.text, wants_code)),
+        }
     }
 
     /// Starts the model as a tool of a run.
-    pub fn start(self, request: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
+    pub fn start(
+        self,
+        request: &ModelRequest<'_>,
+        wants_code: bool,
+    ) -> Result<Box<dyn Respondent>, TaskError> {
         Ok(match request.answers {
             Answers::Asked(journal) => Box::new(Asking {
                 replies: Replies::resume(self.model.clone(), journal, request.clients)?,
                 tool: self,
+                wants_code,
+                tokens: Mutex::default(),
             }),
             Answers::Kept(kept) => {
-                let outputs = kept.iter().map(|answer| {
-                    (
-                        (answer.clip.clone(), answer.round),
-                        (answer.output.clone(), answer.time_ns),
-                    )
-                });
-                Box::new(Kept(outputs.collect()))
+                let answers = kept
+                    .iter()
+                    .map(|it| ((it.clip.clone(), it.round), it.clone()));
+                Box::new(Kept(answers.collect()))
             }
         })
     }
@@ -65,6 +76,9 @@ impl Prompted {
 struct Asking {
     tool: Prompted,
     replies: Replies,
+    wants_code: bool,
+    /// The tokens of each reply, by clip and round.
+    tokens: Mutex<HashMap<(String, u32), u64>>,
 }
 
 impl Respondent for Asking {
@@ -81,7 +95,15 @@ impl Respondent for Asking {
             .replies
             .request((&question.clip.id, &chat, question.round));
         let reply = self.replies.get(request, &chat, question.round)?;
-        Ok((Prompted::output(&reply), reply.duration))
+        let used = reply
+            .tokens
+            .map(|it| ((question.clip.id.clone(), question.round), it.total()));
+        lock(&self.tokens).extend(used);
+        Ok((Prompted::output(&reply, self.wants_code)?, reply.duration))
+    }
+
+    fn tokens(&self, clip: &str, round: u32) -> Option<u64> {
+        lock(&self.tokens).get(&(clip.to_owned(), round)).copied()
     }
 
     fn parts(&self) -> Parts {
@@ -96,12 +118,17 @@ impl Respondent for Asking {
     }
 }
 
-/// Outputs by clip and round.
-struct Kept(HashMap<(String, u32), (String, Nanos)>);
+/// Answers by clip and round.
+struct Kept(HashMap<(String, u32), Answer>);
 
 impl Respondent for Kept {
     fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError> {
         let kept = self.0.get(&(question.clip.id.clone(), question.round));
-        Ok(kept.cloned().ok_or_else(|| Flaw::unchecked(NOT_KEPT))?)
+        let kept = kept.ok_or_else(|| Flaw::unchecked(NOT_KEPT))?;
+        Ok((kept.output.clone(), kept.time_ns))
+    }
+
+    fn tokens(&self, clip: &str, round: u32) -> Option<u64> {
+        self.0.get(&(clip.to_owned(), round))?.tokens
     }
 }

@@ -24,8 +24,8 @@ pub(super) fn request(model: &Model, chat: &Chat, sample: u32) -> Json {
         }
     } else {
         // OpenAI's newer models refuse the old name, and other servers may ignore the new one.
-        let is_openai = model.endpoint().starts_with("https://api.openai.com/");
-        let usual = if is_openai {
+        let host = format!(".{}", model.host());
+        let usual = if host.ends_with(".api.openai.com") || host.ends_with(".openai.azure.com") {
             "max_completion_tokens"
         } else {
             "max_tokens"
@@ -54,8 +54,9 @@ pub(super) fn headers(api: Api, key: Option<&str>) -> Vec<(&'static str, String)
     headers
 }
 
-/// Reads a successful response, which took `duration`. `None` if it is not one of the model's API.
-pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Reply> {
+/// Reads a successful response, which took `duration`. `None` if it is not one of the model's API,
+/// and the provider's reason if it gave the reply up.
+pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Result<Reply, String>> {
     let body: Json = serde_json::from_str(body).ok()?;
     let count = |name: &str| body["usage"][name].as_u64();
     let (content, reason, input, output) = if model.api == Api::Anthropic {
@@ -71,7 +72,14 @@ pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Reply>
         )
     } else {
         let choice = &body["choices"][0];
-        let message = choice.get("message")?;
+        // A provider's filter may leave no message at all.
+        let message = choice
+            .get("message")
+            .or(choice.get("finish_reason").map(|_| &Json::Null))?;
+        // Some providers count reasoning in the total alone.
+        let rest = count("total_tokens")
+            .zip(count("prompt_tokens"))
+            .map(|(all, input)| all.saturating_sub(input));
         let refused = message["refusal"]
             .as_str()
             .is_some_and(|text| !text.is_empty());
@@ -84,27 +92,31 @@ pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Reply>
             &message["content"],
             reason,
             count("prompt_tokens"),
-            count("completion_tokens"),
+            count("completion_tokens").max(rest),
         )
     };
-    let stop = match reason {
-        Some("length" | "max_tokens" | "model_context_window_exceeded") => Stop::CutOff,
-        Some("refusal" | "content_filter") => Stop::Refused,
-        // Gateways report a fault in the middle of a reply this way, under the status 200.
-        Some("error") => return None,
+    let reason = reason.unwrap_or_default().to_lowercase();
+    let stop = match reason.split(':').next().unwrap_or_default() {
+        "length" | "max_tokens" | "model_length" | "model_context_window_exceeded" => Stop::CutOff,
+        "refusal" | "content_filter" | "safety" | "recitation" | "prohibited_content"
+        | "sensitive" => Stop::Refused,
+        // Gateways and servers report a fault in the middle of a reply so, under the status 200.
+        "error" | "abort" | "insufficient_system_resource" | "network_error" => {
+            return Some(Err(reason));
+        }
         _ => Stop::Finished,
     };
     let tokens = input
         .zip(output)
         .map(|(input, output)| Tokens { input, output });
-    Some(Reply {
+    Some(Ok(Reply {
         text: text_of(content),
         stop,
         tokens,
         cost: model.price.zip(tokens).map(|(price, used)| price.of(used)),
         duration,
         served_by: body["model"].as_str().map(str::to_owned),
-    })
+    }))
 }
 
 /// Content is a string, or blocks of which some are text.
@@ -126,4 +138,34 @@ pub(super) fn complaint(body: &str) -> String {
         .unwrap_or(body)
         .trim()
         .to_owned()
+}
+
+/// Whether an error response says that the account has no credit, which no wait will mend.
+pub(super) fn is_out_of_credit(body: &str) -> bool {
+    let json: Json = serde_json::from_str(body).unwrap_or_default();
+    ["code", "type"]
+        .iter()
+        .any(|key| json["error"][key] == "insufficient_quota")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_region_of_openai_gets_the_new_name_of_the_token_limit() {
+        for (host, field) in [
+            ("api.openai.com", "max_completion_tokens"),
+            ("eu.api.openai.com", "max_completion_tokens"),
+            ("myapi.openai.com.example.org", "max_tokens"),
+        ] {
+            let mut model = Model::new("m", Api::OpenAi);
+            model.base_url = Some(format!("https://{host}/v1"));
+            assert_eq!(
+                request(&model, &Chat::new(None, "Hi"), 0)[field],
+                2048,
+                "{host}"
+            );
+        }
+    }
 }

@@ -59,7 +59,9 @@ impl Definition {
 
     /// The task with these options.
     pub fn build(&self, options: &Options) -> Result<Box<dyn Task>, TaskError> {
-        let (own, encoding) = own_options(options)?;
+        let (mut own, encoding) = own_options(options)?;
+        // Of a task with no use for it, this only says how often a model is asked.
+        own.retain(|key, _| self.runs_code || key != "samples");
         let task = (self.build)(&own, encoding)?;
         Ok(match OutsideScorer::named_in(options)? {
             Some(scorer) => Box::new(Wrapped { task, scorer }),

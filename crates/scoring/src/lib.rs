@@ -22,6 +22,7 @@ mod json;
 mod options;
 mod outside;
 mod pool;
+mod reply;
 mod requests;
 mod respondent;
 mod scorer;
@@ -37,6 +38,7 @@ pub use json::{is_json, is_meant_as_json, json_cause, json_fault, json_records, 
 pub use options::{NoOptions, Options, parse_options, take_encoding};
 pub use outside::{BadReply, OutsideScorer};
 pub use pool::{AnyScorer, Pool, bad_tally};
+pub use reply::{final_answer, without_thinking};
 pub use requests::{Finding, PastTally, ScoreRequest, Scores, Scoring, Severity};
 pub use respondent::{Answer, Answers, Clients, ModelRequest, Parts, Question, Respondent};
 pub use scorer::{Resampler, Scorer, Tally, is_zero, metrics, share};

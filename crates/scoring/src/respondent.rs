@@ -54,6 +54,9 @@ pub struct Answer {
     pub time_ns: Nanos,
     /// What it gave.
     pub output: String,
+    /// The tokens that it took, where the output does not hold them itself.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tokens: Option<u64>,
 }
 
 /// One clip in one round.
@@ -72,6 +75,11 @@ pub struct Question<'a> {
 pub trait Respondent: Sync {
     /// Its output, and the time that this took.
     fn answer(&self, question: &Question<'_>) -> Result<(String, Nanos), ScoreError>;
+
+    /// The tokens that an answer which it has given took, unless the task counts them itself.
+    fn tokens(&self, _clip: &str, _round: u32) -> Option<u64> {
+        None
+    }
 
     /// How many questions it may be given at once.
     fn width(&self) -> usize {

@@ -73,6 +73,11 @@ pub trait Task: AnyScorer {
         false
     }
 
+    /// Whether its outputs are programs, so that of a model's reply only the code counts.
+    fn wants_code(&self) -> bool {
+        false
+    }
+
     /// How many answers to each clip are wanted of a tool that is paid for them.
     fn paid_rounds(&self) -> u32 {
         1

@@ -9,7 +9,7 @@ pub fn start_model<'a>(
 ) -> Result<Box<dyn Respondent + 'a>, TaskError> {
     match task.respondent(request)? {
         Some(own) => Ok(own),
-        None => prompted(request),
+        None => prompted(request, task.wants_code()),
     }
 }
 
@@ -59,13 +59,16 @@ impl Declaration<'_> {
 
 /// Starts a model that is given each input in a prompt.
 #[cfg(feature = "codegen")]
-fn prompted(request: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
+fn prompted(
+    request: &ModelRequest<'_>,
+    wants_code: bool,
+) -> Result<Box<dyn Respondent>, TaskError> {
     benchclaim_scoring::parse_options::<benchclaim_models::Prompted>(request.settings)?
-        .start(request)
+        .start(request, wants_code)
 }
 
 #[cfg(not(feature = "codegen"))]
-fn prompted(_: &ModelRequest<'_>) -> Result<Box<dyn Respondent>, TaskError> {
+fn prompted(_: &ModelRequest<'_>, _: bool) -> Result<Box<dyn Respondent>, TaskError> {
     Err(TaskError::input(
         "cannot ask a model",
         "build bench with the feature `codegen`",

@@ -60,7 +60,11 @@ pub struct Replacement {
 impl Replacement {
     /// Begins the file that will take the place of `path`.
     pub fn of(path: &Path) -> io::Result<Self> {
-        let folder = folder_of(path);
+        Self::by_way_of(folder_of(path), path)
+    }
+
+    /// The same, but until then the file is in `folder`, which must be on the same file system.
+    pub fn by_way_of(folder: &Path, path: &Path) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let (file, shelter) = sheltered_file(folder)?;
         if let Ok(old) = fs::metadata(path) {

@@ -210,3 +210,40 @@ pub fn each_version(file: &Path, each: &mut dyn FnMut(Vec<u8>)) -> std::io::Resu
     }
     reader.wait().map(drop)
 }
+
+/// Git's own reason, if it refuses to read the repository around `folder`, as one of another owner.
+pub fn refusal(folder: &Path) -> Option<GitError> {
+    let is_in_one = folder.ancestors().any(|it| it.join(".git").exists());
+    let refused = git(folder, ["rev-parse", "--git-dir"]).err();
+    refused.filter(|error| is_in_one && error.message.contains("safe.directory"))
+}
+
+/// If `commit` has files in Git LFS and git-lfs is installed, gets those of `remote` and has the
+/// repository that `git` runs in write them in place of their pointers. It says whether it did.
+/// With a `member`, only the files there are fetched.
+pub fn fetch_large_files(
+    git: &dyn Fn() -> Command,
+    remote: &str,
+    commit: &str,
+    member: Option<&str>,
+) -> Result<bool, GitError> {
+    let listed = run(&mut git(), &["lfs", "ls-files", "--name-only", commit]);
+    if listed.unwrap_or_default().is_empty() {
+        return Ok(false);
+    }
+    for (key, value) in [
+        ("remote.origin.url", remote),
+        ("filter.lfs.process", "git-lfs filter-process"),
+        ("filter.lfs.required", "true"),
+    ] {
+        run(&mut git(), &["config", "--", key, value])?;
+    }
+    let only = member.map(|path| format!("--include={path}"));
+    let fetch = [
+        &["lfs", "fetch"],
+        only.as_deref().as_slice(),
+        &["origin", commit],
+    ]
+    .concat();
+    run(git().env("GIT_TERMINAL_PROMPT", "0"), &fetch).map(|_| true)
+}

@@ -138,7 +138,10 @@ fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
             ][..],
         ),
         ("/conditions", &["confined", "max_memory", "max_processes"]),
-        ("/conditions/container", &["engine", "registry_digest"]),
+        (
+            "/conditions/container",
+            &["engine", "digest", "registry_digest"],
+        ),
     ];
     for (pointer, keys) in elsewhere {
         if let Some(Value::Object(members)) = value.pointer_mut(pointer) {

@@ -26,6 +26,9 @@ pub enum Args {
         /// The system prompt
         #[arg(long, value_name = "TEXT")]
         system: Option<String>,
+        /// Answer with the code block of each reply, and not with the whole reply
+        #[arg(long)]
+        code: bool,
         #[command(flatten)]
         encoding: EncodingFlag,
     },
@@ -37,6 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         prompt,
         prompt_file,
         system,
+        code,
         encoding,
     } = args;
     let model = Model::deserialize(serde_json::to_value(context.config()?.model(&name)?)?)?;
@@ -58,6 +62,8 @@ pub fn run(args: Args, context: &Context) -> Result {
         let reply = client
             .ask(&tool.chat(input), 0)
             .map_err(std::io::Error::other)?;
-        Ok(Prompted::output(&reply).into())
+        Ok(Prompted::output(&reply, code)
+            .map_err(std::io::Error::other)?
+            .into())
     })
 }

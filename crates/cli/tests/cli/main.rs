@@ -32,6 +32,7 @@ mod replay;
 mod report;
 mod scale;
 mod scorer;
+mod services;
 #[cfg(feature = "speech")]
 mod speech;
 mod support;

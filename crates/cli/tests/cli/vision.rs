@@ -150,3 +150,33 @@ fn choices_reach_the_tool_below_a_shared_prompt() {
     project.bench(&Vec::from_iter(import.split(' '))).exits(0);
     assert!(project.read("corpora/c.toml").contains("B. dog"));
 }
+
+#[test]
+fn a_draft_in_a_model_s_thinking_is_not_its_answer() {
+    let project = Project::new();
+    let item = json!({"id": "q", "choices": ["red", "green", "blue"], "answer": "C"});
+    project.write("t.jsonl", item.to_string());
+    for (reply, exact) in [
+        ("<think>The answer is A.</think>\nC", 1.0),
+        (
+            "The answer is A.</think>It is <|begin_of_box|>C<|end_of_box|>.",
+            1.0,
+        ),
+        ("[THINK]The answer is A.[/THINK]It is blue.", 0.0),
+    ] {
+        project.write(
+            "p.jsonl",
+            json!({"id": "q", "prediction": reply}).to_string(),
+        );
+        let score = "score vlm --truth t.jsonl --predictions p.jsonl --json";
+        let metrics = &project
+            .bench(&Vec::from_iter(score.split(' ')))
+            .exits(0)
+            .json()["metrics"];
+        assert_eq!(
+            [&metrics["multiple_choice"], &metrics["exact_match"]],
+            [1.0, exact],
+            "{reply}"
+        );
+    }
+}

@@ -38,6 +38,10 @@ pub(super) fn unpack(
     match file.fill_buf()? {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => out.zip(file),
         [0x1f, 0x8b, ..] => out.tar(flate2::bufread::MultiGzDecoder::new(file)),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => Err(unread("xz")),
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..] => Err(unread("bzip2")),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Err(unread("zstd")),
+        [b'7', b'z', 0xbc, 0xaf, ..] => Err(unread("7-Zip")),
         _ => out.tar(file),
     }?;
     out.make_links()
@@ -172,8 +176,19 @@ impl Unpacker<'_> {
     }
 }
 
+fn unread(format: &str) -> Reason {
+    Reason::Archive(format!(
+        "it is compressed with {format}; unpack it by hand and give the folder to --mirror"
+    ))
+}
+
+/// The tar crate quotes the header that it cannot read, which may be any bytes.
 fn malformed(error: impl ToString) -> Reason {
-    Reason::Archive(benchclaim_types::text::head(&error.to_string(), 120))
+    let said = error.to_string();
+    let plain = said
+        .split(|c: char| !(c == ' ' || c.is_ascii_graphic()))
+        .next();
+    Reason::Archive(benchclaim_types::text::head(plain.unwrap_or_default(), 120))
 }
 
 /// A reader that fails once its allowance is spent.

@@ -45,7 +45,7 @@ pub enum Reason {
     Offline,
     #[error("it needs a secret; export it, and name it with `bench corpus fetch --secret NAME`")]
     Secret,
-    #[error("the server answered {0}; check the URL")]
+    #[error("the server answered {}; {}", .0, remedy(*.0))]
     Status(u16),
     #[error("{0}; check the connection, HTTPS_PROXY and SSL_CERT_FILE, then fetch again to resume")]
     Network(String),
@@ -64,6 +64,16 @@ pub enum Reason {
     Generator(String),
     #[error("{0}")]
     Io(#[from] io::Error),
+}
+
+fn remedy(status: u16) -> &'static str {
+    match status {
+        401 | 403 => {
+            "it wants a login, as a gated data set does. Get access, write https://{secret:NAME}@HOST/... as the URL, and give your token with --secret NAME"
+        }
+        429 | 500.. => "it is busy or limits downloads, so fetch again later",
+        _ => "check the URL",
+    }
 }
 
 impl Unfetched {

@@ -10,7 +10,9 @@ use super::Reason;
 
 /// Outranks the repository's own attributes, which could convert or leave out files.
 const AS_COMMITTED: &str =
-    "* -text -eol -filter -ident -working-tree-encoding -export-ignore -export-subst\n";
+    "* -text -eol -ident -working-tree-encoding -export-ignore -export-subst";
+/// How a file begins that only points to one in Git LFS.
+const POINTER: &str = "^version https://git-lfs.github.com/spec/";
 
 pub(super) struct Commit<'a> {
     pub url: &'a str,
@@ -21,8 +23,9 @@ pub(super) struct Commit<'a> {
 }
 
 impl Commit<'_> {
-    /// Writes `member` of the commit as a tar file under `work`, and gives its path.
-    pub(super) fn export(&self, member: &str, work: &Path) -> Result<PathBuf, Reason> {
+    /// Writes `member` of the commit as a tar file under `work`, and gives its path, and whether it
+    /// has pointers in place of files that are in Git LFS.
+    pub(super) fn export(&self, member: &str, work: &Path) -> Result<(PathBuf, bool), Reason> {
         let work = std::path::absolute(work)?;
         let local = std::path::absolute(self.base.join(self.url))
             .ok()
@@ -38,15 +41,21 @@ impl Commit<'_> {
         let git = |arguments: &[&str]| git::run(&mut command(), arguments).map_err(failed);
         let format = git::object_format(self.id);
         git(&["init", "--quiet", "--bare", "--template=", format])?;
-        fs::create_dir_all(work.join("repository/info"))?;
-        fs::write(work.join("repository/info/attributes"), AS_COMMITTED)?;
         git::fetch(&command, &url, self.id).map_err(failed)?;
         git(&["cat-file", "-e", self.id])
             .map_err(|_| Reason::Git(format!("the repository has no commit {}", self.id)))?;
         let archive = ["archive", "--format=tar", "--output=commit.tar", self.id];
         let only = (!member.is_empty()).then_some(member);
+        let is_filtered = git::fetch_large_files(&command, &url, self.id, only).map_err(failed)?;
+        let attributes = [AS_COMMITTED, if is_filtered { "\n" } else { " -filter\n" }];
+        fs::create_dir_all(work.join("repository/info"))?;
+        fs::write(work.join("repository/info/attributes"), attributes.concat())?;
         git(&[&archive[..], &["--"], only.as_slice()].concat())?;
-        Ok(work.join("commit.tar"))
+        let search = [&["grep", "-Iq", POINTER, self.id, "--"], only.as_slice()].concat();
+        Ok((
+            work.join("commit.tar"),
+            !is_filtered && git(&search).is_ok(),
+        ))
     }
 
     fn command(&self, work: &Path) -> Command {

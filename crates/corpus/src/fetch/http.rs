@@ -1,13 +1,15 @@
 //! Downloads that resume where they broke off.
 
 use std::fs::{self, File};
-use std::io::{Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use benchclaim_types::Digest;
+use benchclaim_types::{Bytes, Digest};
+use flate2::read::MultiGzDecoder;
+use ureq::config::RedirectAuthHeaders;
 
-use super::{FetchOptions, Reason};
+use super::{FetchOptions, Reason, proxy_for, retry_after};
 use crate::progress::Counter;
 use crate::{OnProgress, Stage, limits};
 
@@ -16,6 +18,16 @@ const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Tries in a row that may bring no new byte.
 const TRIES: u32 = 3;
+
+/// How long one download may wait in all where the server asks for that.
+const MOST_WAITED: Duration = Duration::from_secs(600);
+
+/// What the last response said beside its bytes.
+#[derive(Default)]
+struct Said {
+    wait: Option<Duration>,
+    is_gzipped: bool,
+}
 
 pub(super) struct Client<'a> {
     agent: ureq::Agent,
@@ -53,6 +65,7 @@ impl<'a> Client<'a> {
             .tls_config(super::tls_config())
             .http_status_as_error(false)
             .user_agent(concat!("bench/", env!("CARGO_PKG_VERSION")))
+            .redirect_auth_headers(RedirectAuthHeaders::SameHost)
             .accept_encoding("identity")
             .timeout_connect(Some(PATIENCE))
             .timeout_per_read(Some(PATIENCE))
@@ -71,16 +84,24 @@ impl<'a> Client<'a> {
         // A read-only cache, or another fetch of the same URL, must not stop this one.
         let (mut file, path) =
             claim(&self.partial, &name).or_else(|_| claim(&self.scratch, &name))?;
-        let mut may_restart = true;
+        let (mut may_restart, mut said) = (true, Said::default());
         loop {
-            let resumed = self.finish(url, &mut file).inspect_err(|reason| {
-                if matches!(reason, Reason::TooLarge(_))
-                    || file.metadata().is_ok_and(|facts| facts.len() == 0)
-                {
-                    let _ = fs::remove_file(&path);
-                }
-            })?;
-            let (hash, _) = Digest::of_file(&path)?;
+            let resumed = self
+                .finish(url, &mut file, &mut said)
+                .inspect_err(|reason| {
+                    if matches!(reason, Reason::TooLarge(_))
+                        || file.metadata().is_ok_and(|facts| facts.len() == 0)
+                    {
+                        let _ = fs::remove_file(&path);
+                    }
+                })?;
+            let (mut hash, _) = Digest::of_file(&path)?;
+            // Some servers compress unasked, and others give a .gz file that header and leave it as it is.
+            let name = url.split(['?', '#']).next().unwrap_or(url);
+            let is_as_wanted = expected.map_or(name.ends_with("gz"), |expected| expected == hash);
+            if said.is_gzipped && !is_as_wanted {
+                hash = self.gunzip(&path, &mut file)?.unwrap_or(hash);
+            }
             if !(resumed && may_restart && expected.is_some_and(|expected| expected != hash)) {
                 return Ok(Download {
                     hash,
@@ -93,18 +114,43 @@ impl<'a> Client<'a> {
         }
     }
 
+    /// Decodes `file`, which is at `path`, and gives its new hash. One that is no gzip stream stays.
+    fn gunzip(&self, path: &Path, file: &mut File) -> Result<Option<Digest>, Reason> {
+        let limit = limits::unpacked(Bytes(file.metadata()?.len()));
+        let mut plain = tempfile::tempfile_in(&self.scratch)?;
+        let mut decoder = MultiGzDecoder::new(File::open(path)?).take(limit.0 + 1);
+        match io::copy(&mut decoder, &mut plain) {
+            Ok(size) if size > limit.0 => return Err(Reason::TooLarge(limit)),
+            Ok(_) => {}
+            Err(_) => return Ok(None),
+        }
+        file.set_len(0)?;
+        file.rewind().and(plain.rewind())?;
+        io::copy(&mut plain, file)?;
+        Ok(Some(Digest::of_file(path)?.0))
+    }
+
     /// Brings `file` to the end of `url`, and says whether it was made in more than one piece.
-    fn finish(&self, url: &str, file: &mut File) -> Result<bool, Reason> {
-        let (mut fruitless, mut furthest) = (0, 0);
+    fn finish(&self, url: &str, file: &mut File, said: &mut Said) -> Result<bool, Reason> {
+        let (mut fruitless, mut furthest, mut waited) = (0, 0, Duration::ZERO);
         loop {
             let had = file.seek(SeekFrom::End(0))?;
-            let reason = match self.request(url, file, had) {
+            let reason = match self.request(url, file, had, said) {
                 Ok(()) => return Ok(had > 0),
                 Err(reason @ (Reason::Network(_) | Reason::Status(408 | 416 | 429 | 500..))) => {
                     reason
                 }
                 Err(reason) => return Err(reason),
             };
+            if let Some(wait) = said.wait.take().filter(|wait| !wait.is_zero()) {
+                waited = waited.saturating_add(wait.max(Duration::from_secs(1)));
+                if waited > MOST_WAITED {
+                    return Err(reason);
+                }
+                Counter::new(Stage::Waiting, url, None, self.progress).add(0);
+                std::thread::sleep(wait);
+                continue;
+            }
             let has = file.metadata()?.len();
             fruitless = if has > furthest.max(had) {
                 0
@@ -119,12 +165,20 @@ impl<'a> Client<'a> {
         }
     }
 
-    fn request(&self, url: &str, file: &mut File, had: u64) -> Result<(), Reason> {
-        let mut request = self.agent.get(url);
+    fn request(&self, url: &str, file: &mut File, had: u64, said: &mut Said) -> Result<(), Reason> {
+        let (plain, token) = without_token(url);
+        let proxy = proxy_for(&plain).map_err(io::Error::other)?;
+        let mut request = self.agent.get(&plain).config().proxy(proxy).build();
+        if let Some(token) = token {
+            request = request.header("Authorization", format!("Bearer {token}"));
+        }
         if had > 0 {
             request = request.header("Range", format!("bytes={had}-"));
         }
         let response = request.call().map_err(network)?;
+        let encoding = response.headers().get("Content-Encoding");
+        said.is_gzipped = encoding.is_some_and(|it| it == "gzip" || it == "x-gzip");
+        said.wait = retry_after(response.headers());
         let range = response.headers().get("Content-Range");
         let range = range.and_then(|value| value.to_str().ok());
         let continues = range.is_some_and(|range| range.starts_with(&format!("bytes {had}-")));
@@ -159,6 +213,17 @@ impl<'a> Client<'a> {
             counter.add(count as u64);
         }
     }
+}
+
+/// `url` less a login that has no password, which is a token; and that token.
+fn without_token(url: &str) -> (String, Option<&str>) {
+    let parts = url.split_once("://").and_then(|(scheme, rest)| {
+        let (token, rest) = rest
+            .split_once('@')
+            .filter(|(token, _)| !token.contains([':', '/', '?']))?;
+        Some((format!("{scheme}://{rest}"), Some(token)))
+    });
+    parts.unwrap_or((url.to_owned(), None))
 }
 
 /// Opens the unfinished download `name` in `folder`, for this process alone.

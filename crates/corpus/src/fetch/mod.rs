@@ -8,10 +8,10 @@ mod cache;
 mod failure;
 mod git;
 mod http;
+mod network;
 mod search;
 mod secrets;
 mod sources;
-mod tls;
 mod trees;
 mod want;
 
@@ -27,7 +27,7 @@ use want::{Shelf, Want};
 
 pub use cache::default_cache;
 pub use failure::{Failure, Reason, Unfetched};
-pub use tls::tls_config;
+pub use network::{proxy_for, retry_after, tls_config};
 
 /// Where a fetch may look.
 #[derive(Clone, Default)]

@@ -86,7 +86,16 @@ impl<'a> Fetch<'a> {
                     base,
                     offline: self.options.offline,
                 };
-                self.unpack(&commit.export(member, work)?, member, source, work)
+                let ((tar, has_pointers), known) =
+                    (commit.export(member, work)?, self.failures.len());
+                self.unpack(&tar, member, source, work)?;
+                if has_pointers && !self.wants.is_empty() {
+                    self.failures.truncate(known);
+                    return Err(
+                        Reason::Git("its files are in Git LFS; install git-lfs".into()).into(),
+                    );
+                }
+                Ok(())
             }
             Origin::Generator { name, seed, params } => {
                 self.waiting_for(name);

@@ -1,5 +1,7 @@
 //! Finds the code in a reply.
 
+use benchclaim_scoring::without_thinking;
+
 use super::outline::{self, Wanted, outside_strings};
 
 struct Block {
@@ -16,12 +18,11 @@ struct Fence<'a> {
 /// The code in `reply`, which may be bare code or a chat reply. Indentation is kept.
 pub fn extract(reply: &str, wanted: Wanted<'_>) -> String {
     let reply = reply.replace("\r\n", "\n");
-    let reply = match reply.trim_start().strip_prefix("<think>") {
-        Some(thought) => thought
-            .split_once("</think>")
-            .map_or("", |(_, answer)| answer),
-        None => &reply,
-    };
+    let reply = without_thinking(&reply);
+    let marked = reply.trim().strip_prefix("<answer>");
+    let reply = marked
+        .and_then(|it| it.strip_suffix("</answer>"))
+        .unwrap_or(reply);
     let lines: Vec<&str> = reply.lines().collect();
     let Some(first) = outside_strings(&lines).position(|line| line.and_then(fence).is_some())
     else {
@@ -36,9 +37,15 @@ pub fn extract(reply: &str, wanted: Wanted<'_>) -> String {
     choose(&blocks, wanted)
 }
 
-/// The code block of `reply`, or all of a reply that has none.
-pub(crate) fn unfenced(reply: &str) -> String {
-    match reply.lines().any(|line| fence(line).is_some()) {
+/// The output in `reply`, less its thinking: its code block if code is wanted or the reply is nothing
+/// else, and otherwise all of it.
+pub(crate) fn output(reply: &str, wants_code: bool) -> String {
+    let reply = without_thinking(reply);
+    let lines: Vec<&str> = reply.trim().lines().collect();
+    let fences: Vec<_> = (0..lines.len())
+        .filter(|&at| fence(lines[at]).is_some())
+        .collect();
+    match !fences.is_empty() && (wants_code || fences == [0, lines.len() - 1]) {
         true => extract(reply, Wanted::default()),
         false => reply.to_owned(),
     }
@@ -252,6 +259,7 @@ pub(super) mod tests {
             format!("~~~py\n{CODE}~~~").replace('\n', "\r\n"),
             format!("Sure! Here's the code:\n\n{CODE}This adds `a` and `b`."),
             format!("<think>\n```python\ndef add(): pass\n```\n</think>\n{CODE}"),
+            format!("```python\ndef add(): pass\n```\n</think>\n\n<answer>\n{CODE}</answer>"),
             format!("```bash\npip install x\n```\n```python\n{CODE}```\n```\n3\n```"),
             format!(
                 "1. Write it:\n   ```python\n   {}```",
@@ -261,6 +269,18 @@ pub(super) mod tests {
             assert_eq!(extract(&reply, ADD), CODE, "{reply}");
             assert_eq!(extract(&reply, PROGRAM), CODE, "{reply}");
         }
+    }
+
+    #[test]
+    fn a_task_that_wants_no_code_gets_the_whole_reply_unless_that_is_one_block() {
+        let reply = "```\n3 + 5\n```\nThe answer is 8";
+        let thought = format!("<think>7?</think>{reply}");
+        assert_eq!(
+            [true, false].map(|code| output(&thought, code)),
+            ["3 + 5\n", reply]
+        );
+        assert_eq!(output("```json\n[8]\n```\n", false), "[8]\n");
+        assert_eq!(output("7?</think>\n8", true), "8");
     }
 
     #[test]

@@ -7,7 +7,7 @@ mod properties;
 mod stub;
 
 pub use extract::extract;
-pub(crate) use extract::unfenced;
+pub(crate) use extract::output;
 pub use outline::Wanted;
 #[cfg(fuzzing)]
 pub use properties::check_extraction;

@@ -305,3 +305,66 @@ fn the_spending_cap_holds_with_requests_in_flight() {
     );
     assert_eq!(provider.requests().len(), 3);
 }
+
+fn chose(choice: serde_json::Value, usage: serde_json::Value) -> String {
+    response(
+        200,
+        "",
+        &json!({"choices": [choice], "usage": usage}).to_string(),
+    )
+}
+
+#[test]
+fn reasoning_that_only_the_total_counts_is_output_and_is_held_to_the_cap() {
+    let usage = json!({"prompt_tokens": 20, "completion_tokens": 20, "total_tokens": 2020});
+    let provider =
+        Provider::start(move |_, _| chose(json!({"message": {"content": "8"}}), usage.clone()));
+    let client = client(&provider, Api::OpenAi, |model| {
+        model.price = Some(Price {
+            input: 0.0,
+            output: 10.0,
+        });
+        (model.spend_cap, model.max_tokens) = (Some(0.05), 100);
+    });
+    for _ in 0..2 {
+        assert_eq!(ask(&client).unwrap().tokens.unwrap().output, 2000);
+    }
+    assert_eq!(ask(&client), Err(Fault::SpendCap));
+}
+
+#[test]
+fn a_reply_that_the_provider_gave_up_is_asked_for_again_and_is_never_an_answer() {
+    for reason in ["abort", "insufficient_system_resource"] {
+        let choice = json!({"message": {"content": "def f("}, "finish_reason": reason});
+        let provider = Provider::start(move |_, _| chose(choice.clone(), json!(null)));
+        let fault = ask(&client(&provider, Api::OpenAi, |_| ())).unwrap_err();
+        assert!(fault.to_string().contains(reason), "{fault}");
+        assert_eq!(provider.requests().len(), 3);
+    }
+}
+
+#[test]
+fn a_filter_that_leaves_no_content_is_a_refusal() {
+    for choice in [
+        json!({"finish_reason": "content_filter: RECITATION"}),
+        json!({"finish_reason": "content_filter", "message": {"content": null}}),
+    ] {
+        let provider = Provider::start(move |_, _| chose(choice.clone(), json!(null)));
+        let reply = ask(&client(&provider, Api::OpenAi, |_| ())).unwrap();
+        assert_eq!((reply.stop, provider.requests().len()), (Stop::Refused, 1));
+    }
+}
+
+#[test]
+fn a_fault_that_no_wait_can_mend_is_not_tried_again() {
+    for (headers, code) in [
+        ("", "insufficient_quota"),
+        ("x-should-retry: false\r\n", "other"),
+    ] {
+        let body = json!({"error": {"code": code, "message": "Check your plan."}}).to_string();
+        let provider = Provider::start(move |_, _| response(429, headers, &body));
+        let fault = ask(&client(&provider, Api::OpenAi, |_| ())).unwrap_err();
+        assert!(fault.to_string().contains("Check your plan."), "{fault}");
+        assert_eq!(provider.requests().len(), 1);
+    }
+}

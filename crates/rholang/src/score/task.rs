@@ -194,6 +194,10 @@ impl Repair {
 }
 
 impl Task for Repair {
+    fn wants_code(&self) -> bool {
+        true
+    }
+
     fn metric(&self) -> Metric {
         match self.gated {
             Gated::Exact => Metric::higher("exact"),

@@ -123,6 +123,9 @@ pub enum Warning {
         "this folder is not in a git commit, so the claim cannot be replayed elsewhere; commit it, or pass the line on with `bench ledger bundle`"
     )]
     NoSource,
+    /// Git does not read the project's repository, and says this.
+    #[error("the line names no commit, since git refuses to read this repository:\n{0}")]
+    GitRefuses(String),
     /// The repository has no remote that a stranger could use.
     #[error(
         "no git remote with a URL holds this commit, so the claim cannot be replayed elsewhere unless `bench replay --from` is given a copy; push it"
@@ -144,7 +147,7 @@ pub enum Warning {
     PrivateAnswers(&'static str),
     /// A run goes on from one that did not finish.
     #[error(
-        "{0:?} resumes with {1} replies from an unfinished run; to ask afresh, delete .bench/replies"
+        "{0:?} resumes with {1} replies from an unfinished run, so it is not timed; to ask afresh, delete .bench/replies"
     )]
     Resumed(String, usize),
     /// A shard's job ended with no result. The text is the end of its log.

@@ -5,6 +5,7 @@ use std::time::SystemTime;
 use benchclaim_claim::Plan;
 use benchclaim_corpus::Corpus;
 use benchclaim_gate::Role;
+use benchclaim_types::git;
 
 use super::baseline;
 use crate::base::{Event, RunError, Shard, Step, Warning};
@@ -84,7 +85,8 @@ pub(super) fn prepare(
             plan.corpus.manifest = corpus
                 .manifest_path()
                 .and_then(|path| source::within(context.project, path));
-            context.warn(Warning::NoSource);
+            let refused = git::refusal(&context.project.folder);
+            context.warn(refused.map_or(Warning::NoSource, |why| Warning::GitRefuses(why.message)));
         }
     }
     let asked = (choice.public.then_some(true)).or(config.table_of(corpus)?.public);

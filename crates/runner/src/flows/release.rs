@@ -38,6 +38,7 @@ impl Runner<'_> {
         options: &ReleaseOptions,
     ) -> Result<Vec<(Needed, Support)>, RunError> {
         let (context, release) = (self.context(), config.release());
+        git::refusal(&context.project.folder).map_or(Ok(()), Err)?;
         let mut needed = config.needed_claims(context)?;
         let (file, allowed) = allowed_signers(options, config)?.unzip();
         let repository = config.repository(context.project, context.ledger);

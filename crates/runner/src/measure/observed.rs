@@ -50,6 +50,9 @@ pub(crate) struct ClipRun {
     pub(crate) flaw: Option<Flaw>,
     /// Its time in each round.
     pub(crate) times: Vec<Nanos>,
+    /// The tokens that a model took in each round, where its provider counted them.
+    #[serde(skip)]
+    pub(crate) tokens: Vec<Option<u64>>,
     /// More that a race shows of it.
     #[serde(skip)]
     pub(crate) detail: Option<Box<Detail>>,
@@ -191,6 +194,8 @@ impl Observed {
                 }
             }
         }
+        (self.clips.iter_mut().zip(pass.tokens))
+            .for_each(|(clip, tokens)| clip.tokens.push(tokens));
         for (clip, digest) in pass.digests {
             if let Some(first) = self
                 .clips

@@ -58,6 +58,9 @@ pub(crate) struct Pass {
     /// Each process with the index of its clip, if the rules ask to keep them.
     #[serde(skip)]
     pub(crate) runs: Vec<(usize, Run)>,
+    /// The tokens that a model took for each clip.
+    #[serde(skip)]
+    pub(crate) tokens: Vec<Option<u64>>,
     /// Whether a guard has ended it.
     pub(crate) stopped: bool,
     pub(crate) times: Times,

@@ -38,7 +38,14 @@ impl Config {
             "this is no commit of the project's git repository; {}",
             git::NO_COMMIT
         );
-        let commit = git::commit(&project.folder, name).ok_or_else(|| refuse(&unknown))?;
+        // The checkout of a tag has the branches of its remote alone.
+        let names = [name.clone(), format!("refs/remotes/origin/{name}")];
+        let commit = names
+            .iter()
+            .find_map(|name| git::commit(&project.folder, name));
+        let commit = commit.ok_or_else(|| {
+            git::refusal(&project.folder).map_or_else(|| refuse(&unknown), Into::into)
+        })?;
         let spec = Spec {
             name: format!("{}@{name}", engine.spec.name),
             optional: false,

@@ -10,6 +10,7 @@ pub(crate) fn portable(plan: &Plan) -> Value {
     plan.conditions.max_memory = None;
     if let Some(container) = &mut plan.conditions.container {
         (container.engine, container.registry_digest) = (None, None);
+        container.digest.take_if(|_| container.content.is_some());
     }
     // The digest of the tree stands for the commit, to which a ledger line may have been added.
     if let Some(source) = &mut plan.source {

@@ -10,7 +10,7 @@ pub(crate) mod corpus;
 mod corpus_table;
 mod difference;
 mod lineup;
-mod paid;
+pub(crate) mod paid;
 mod pairs;
 mod parameter;
 mod planner;

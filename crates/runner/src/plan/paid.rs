@@ -2,7 +2,7 @@
 
 use benchclaim_claim::{Plan, Tool};
 use benchclaim_gate::{Policy, Role, Standing};
-use benchclaim_scoring::Task;
+use benchclaim_scoring::{Options, Task};
 
 use super::Choice;
 
@@ -11,10 +11,18 @@ pub(super) fn first(plan: &Plan) -> Option<&Tool> {
     plan.tools.iter().find(|tool| tool.spec.drive.is_paid())
 }
 
+/// How many answers to each clip a paid tool gives, under a plan's task `options`.
+pub(crate) fn rounds(options: &Options, task: &dyn Task) -> u32 {
+    let samples = options
+        .get("samples")
+        .and_then(|it| u32::try_from(it.as_u64()?).ok());
+    samples.map_or(task.paid_rounds(), |samples| samples.max(1))
+}
+
 /// Makes the rounds as many as the task wants answers, if a paid tool bears on the verdict.
 pub(super) fn fix_rounds(
     tools: &[Tool],
-    task: &dyn Task,
+    paid_rounds: u32,
     choice: &Choice,
     policy: &mut Policy,
 ) -> Result<(), &'static str> {
@@ -24,15 +32,12 @@ pub(super) fn fix_rounds(
         .filter(counts)
         .any(|tool| tool.spec.drive.is_paid())
     {
-        if choice
-            .rounds
-            .is_some_and(|rounds| rounds != task.paid_rounds())
-        {
+        if choice.rounds.is_some_and(|rounds| rounds != paid_rounds) {
             return Err(
-                "a model is never asked again for the sake of timing; leave out --rounds, or ask for more --samples",
+                "a model is never asked again for the sake of timing; in place of --rounds, ask for so many --samples",
             );
         }
-        policy.speed.rounds = Some(task.paid_rounds());
+        policy.speed.rounds = Some(paid_rounds);
     }
     Ok(())
 }

@@ -65,7 +65,8 @@ impl Config {
             .iter_mut()
             .for_each(|tool| adjust(&mut tool.spec, choice));
         let mut policy = self.policy(corpus, &table, choice)?;
-        paid::fix_rounds(&tools, &*task, choice, &mut policy).map_err(|why| self.refuse(why))?;
+        paid::fix_rounds(&tools, paid::rounds(&options, &*task), choice, &mut policy)
+            .map_err(|why| self.refuse(why))?;
         let mut helpers = Vec::new();
         match task.follow_up() {
             Some(FollowUp::Decode) => self.require_decoders(&tools)?,

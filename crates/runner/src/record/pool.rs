@@ -2,7 +2,7 @@
 
 use benchclaim_claim::Plan;
 use benchclaim_gate::{
-    ClipCounts, ClipFault, ClipTimes, Evidence, Fault, Latency, Role, Sameness, ToolEvidence,
+    ClipCounts, ClipFault, ClipTimes, Evidence, Fault, Latency, Role, Sameness, Spend, ToolEvidence,
 };
 use benchclaim_scoring::{Pool, Task};
 use benchclaim_types::{Digest, Hasher};
@@ -76,7 +76,7 @@ fn fill(
             Some((name.to_string(), pool?.metrics(members)))
         };
         tool.classes = classes.iter().filter_map(of_class).collect();
-        tool.spend = pool.and_then(Pool::spend);
+        tool.spend = pool.and_then(|pool| pool.spend().or_else(|| tokens(own_rows)));
         tool.timing.rates = pool
             .map(|pool| pool.rates(&tool.timing))
             .unwrap_or_default();
@@ -108,6 +108,16 @@ fn fill(
         engine.metrics.extend(relative.unwrap_or_default());
     }
     Ok(())
+}
+
+/// The tokens of a model that is given prompts, if every reply was counted.
+fn tokens(rows: &[Row<'_>]) -> Option<Spend> {
+    let amount = rows
+        .iter()
+        .map(|row| Some(row.tokens? as f64))
+        .sum::<Option<_>>()?;
+    let unit = "tokens".into();
+    Some(Spend { unit, amount })
 }
 
 /// The digest of the part of a clip's output that is compared.

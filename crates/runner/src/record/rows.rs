@@ -35,6 +35,9 @@ pub(crate) struct Row<'a> {
     pub(crate) judged: Option<Judged>,
     /// The median over the rounds.
     pub(crate) time_ns: Option<Nanos>,
+    /// The tokens that a model took over all rounds, unless the tallies have them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) fault: Option<Fault>,
     #[serde(default, borrow, skip_serializing_if = "str::is_empty")]
@@ -73,6 +76,12 @@ impl<'a> Row<'a> {
                 .counted(deterministic)
                 .find_map(|(index, _)| run.outputs[index].judged.as_deref().copied()),
             time_ns: Summary::median(&run.times),
+            tokens: (run
+                .tokens
+                .iter()
+                .copied()
+                .reduce(|a, b| Some(a?.saturating_add(b?))))
+            .flatten(),
             fault: run
                 .flaw
                 .as_ref()

@@ -215,6 +215,7 @@ impl Repository {
             "--name-only",
             "--no-renames",
             "--no-relative",
+            "--ignore-submodules=untracked",
             "-z",
         ];
         let names = self.git(&[&diff, commit, &["--"]].concat())?;
@@ -371,6 +372,7 @@ impl Repository {
             "-z",
             "--no-renames",
             "--untracked-files=no",
+            "--ignore-submodules=untracked",
         ])?;
         let changed = status.split('\0').filter_map(|entry| entry.get(3..));
         let mut dirt: Vec<String> = changed
@@ -383,7 +385,9 @@ impl Repository {
         for (spec, pins) in pinned(plan).filter(|(spec, _)| spec.at.is_none()) {
             for (path, _) in spec.files.iter().filter(|(_, pin)| pin.is_none()) {
                 match self.inside(&project.locate(spec, path)) {
-                    Some(inside) if self.lists(&["--cached"], &inside)? => {
+                    Some(inside)
+                        if self.lists(&["--cached", "--recurse-submodules"], &inside)? =>
+                    {
                         needed.push(self.top.join(inside))
                     }
                     _ => dirt.push(path.clone()),

@@ -102,7 +102,7 @@ impl Venue {
         (conditions.max_memory, conditions.max_processes) = (limits.memory, limits.processes);
         if let (Self::Image(container, _), Some(plan)) = (self, &mut conditions.container) {
             let image = lock(container).image().clone();
-            plan.digest = Some(image.digest);
+            (plan.digest, plan.content) = (Some(image.digest), Some(image.content));
             plan.registry_digest = image.registry_digest;
             plan.engine = Some(format!("{} {}", image.engine, image.engine_version));
         }

@@ -114,6 +114,10 @@ impl Task for Wrapped {
         self.task.relative(engine, reference)
     }
 
+    fn wants_code(&self) -> bool {
+        self.task.wants_code()
+    }
+
     fn paid_rounds(&self) -> u32 {
         self.task.paid_rounds()
     }

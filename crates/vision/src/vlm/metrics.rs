@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_gate::Metrics;
-use benchclaim_scoring::Tally;
+use benchclaim_scoring::{Tally, final_answer, without_thinking};
 use benchclaim_text::distance;
 use benchclaim_types::text::single_spaced;
 use serde::{Deserialize, Serialize};
@@ -54,6 +54,13 @@ impl BuiltIn {
     /// `None` where the item lacks what the metric [needs](Self::needs).
     pub(super) fn score(self, item: &Item, reply: &str) -> Option<f64> {
         let answers = item.answers.iter();
+        // A choice may be argued for in many words, which are read as a whole.
+        let reply = match (self, final_answer(reply)) {
+            (Self::MultipleChoice, marked) if choice::bare_letter(marked).is_none() => {
+                without_thinking(reply)
+            }
+            (_, marked) => marked,
+        };
         let reply = item.same_number(reply).unwrap_or(reply);
         match self {
             Self::ExactMatch => {

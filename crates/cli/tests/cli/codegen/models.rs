@@ -68,7 +68,10 @@ fn parrot(_: usize, request: &Request) -> String {
     let question = request.body["messages"][0]["content"].as_str().unwrap();
     reply(
         request,
-        &format!("Here:\n```\n{}\n```", question.lines().last().unwrap()),
+        &format!(
+            "<think>Hm.</think>```\n{}\n```",
+            question.lines().last().unwrap()
+        ),
         false,
     )
 }
@@ -131,4 +134,82 @@ fn a_served_model_answers_each_request_or_says_why_not() {
             failed
         ]
     );
+}
+
+/// Two models on `provider` as the engine and its rival in the task `output`.
+fn two_models(provider: &Provider) -> Project {
+    let tool = |(table, name): (&str, &str)| {
+        model(name, "openai", provider)
+            + &format!(
+                "[[{table}]]\nname = '{name}'\ntask = 'output'\nmodel = '{name}'\nprompt = '{{input}}'\n"
+            )
+    };
+    Project::with_corpus(
+        1,
+        &[("engine", "ours"), ("reference", "theirs")]
+            .map(tool)
+            .concat(),
+    )
+}
+
+#[test]
+fn a_model_can_hold_in_another_task_with_its_tokens_as_its_footprint() {
+    let provider = Provider::start(|_, request| match request.body["model"] == "ours" {
+        true => reply(request, "clip 0", false),
+        false => reply(request, "A draft.</think>clip 0", false),
+    });
+    let project = two_models(&provider);
+    project.write(
+        "bench.toml",
+        project.read("bench.toml") + "[gate]\nspeed.max_ratio = 1e6",
+    );
+    project.claim(&["--rounds", "9"]).exits(2).says("--samples");
+    let ran = project.claim(&["--samples", "9"]).exits(0);
+    let spent = [0, 1].map(|tool| ran.tool(tool)["spend"].clone());
+    assert_eq!(
+        spent,
+        [16, 32].map(|each| json!({"unit": "tokens", "amount": 9 * each}))
+    );
+    project.bench(&["verify", "--deep"]).exits(0);
+}
+
+#[test]
+fn replies_from_before_an_outage_count_for_quality_and_never_for_time() {
+    let is_down = std::sync::atomic::AtomicBool::new(true);
+    let provider = Provider::start(move |_, request| {
+        let is_ours = request.body["model"] == "ours";
+        match is_ours && is_down.swap(false, std::sync::atomic::Ordering::SeqCst) {
+            true => response(503, "", "busy"),
+            false => reply(request, "clip 0", false),
+        }
+    });
+    let project = two_models(&provider);
+    project.claim(&[]).exits(3);
+    let ran = project.claim(&[]).exits(3).says("so it is not timed");
+    assert_eq!(ran.gates(), ["pass", "pass", "skipped", "pass"]);
+    assert_eq!(provider.requests().len(), 3);
+}
+
+fn refusing() -> Provider {
+    let refusal = json!({"choices": [{"message": {"content": null, "refusal": "No."}}]});
+    Provider::start(move |_, _| response(200, "", &refusal.to_string()))
+}
+
+#[test]
+fn a_refusal_of_a_prompt_is_the_model_s_fault_and_is_not_resumed() {
+    let provider = refusing();
+    let project = two_models(&provider);
+    for _ in 0..2 {
+        let ran = project.claim(&[]).exits(1);
+        assert_eq!(ran.tool(0)["faults"][0]["fault"], "refused");
+    }
+    assert_eq!(provider.requests().len(), 4);
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_refusal_to_write_code_is_counted_as_one() {
+    let project = project(&[DOUBLE], &model("m", "openai", &refusing()));
+    let metrics = &project.claim(&["--model=m", "--language=sh"]).tool(0)["metrics"];
+    assert_eq!([&metrics["refused"], &metrics["compile_error"]], [1, 0]);
 }

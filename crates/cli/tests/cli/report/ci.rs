@@ -55,15 +55,18 @@ fn the_tables_of_claim_gate_and_report_go_to_the_summary_and_the_log() {
 }
 
 #[test]
-#[ignore = "needs bash 4.4"]
+#[ignore = "needs bash"]
 fn the_action_judges_without_writing_and_pushes_a_loss_before_it_fails() {
     let project = project(r#"cat "$1""#);
     project.git(&["clone", "-q", "--bare", ".", "../origin.git"]);
     project.git(&["remote", "add", "origin", "../origin.git"]);
     project.git(&["push", "-qu", "origin", "main"]);
+    // Bash 3.2 lacks this.
+    project.write("../old-bash", "enable -n mapfile readarray");
     let action = |mode: &str, more: &[(&str, &str)]| {
         let mut command = project.command("bash", &[repository("action/run.sh").to_str().unwrap()]);
         command
+            .env("BASH_ENV", project.path("../old-bash"))
             .env("RUNNER_TEMP", project.home())
             .env("GITHUB_OUTPUT", project.home().join("output"));
         Ran::from(
@@ -107,6 +110,44 @@ fn the_action_judges_without_writing_and_pushes_a_loss_before_it_fails() {
     );
     action("append", &[]).exits(1);
     assert_eq!(pushed(), 2);
+
+    // The run of an earlier push ends after this one.
+    project.git(&["reset", "-q", "--hard", "HEAD~1"]);
+    action("append", &[]).exits(1);
+    assert_eq!(pushed(), 3);
+}
+
+#[test]
+#[ignore = "needs bash"]
+fn the_action_cuts_a_long_report_and_allows_the_sandbox_only_on_github_s_own_machines() {
+    let project = Project::new();
+    for (name, script) in [
+        (
+            "bench",
+            r#"case $1 in claim) echo line;; report) for last; do :; done; yes a row | head -n 30000 >"$last";; esac"#,
+        ),
+        ("sysctl", "echo 1"),
+        ("sudo", r#"echo "$*" >>changed"#),
+    ] {
+        project.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}"));
+    }
+    let script = r#"chmod +x bin/*; export PATH=$PWD/bin:$PATH MODE=judge CORPORA=c BENCH=bench RUNNER_TEMP=. GITHUB_OUTPUT=out GITHUB_RUN_ID=9
+        for RUNNER_ENVIRONMENT in self-hosted github-hosted; do export RUNNER_ENVIRONMENT; rm -rf reports.*; bash "$0"; done; cat reports.*/report.md"#;
+    let ran = run(
+        &project,
+        "sh",
+        &["-ec", script, repository("action/run.sh").to_str().unwrap()],
+    );
+    let report = ran
+        .exits(0)
+        .says("a row\n\nThe rest is in report.html")
+        .says("/actions/runs/9")
+        .stdout;
+    assert!(report.len() < 65_536);
+    assert_eq!(
+        project.read("changed"),
+        "-n sysctl -qw kernel.apparmor_restrict_unprivileged_userns=0\n"
+    );
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+use benchclaim_types::Digest;
+
 use crate::{ContainerError, Engine, Image};
 
 /// An engine that has answered.
@@ -96,7 +98,13 @@ impl Running {
             .into_iter()
             .flatten()
             .filter_map(|entry| entry.as_str()?.split_once('='));
+        let layers = images
+            .pointer("/0/RootFS/Layers")
+            .filter(|it| it.is_array());
+        let content =
+            serde_json::json!([layers.unwrap_or(&id.into()), Vec::from_iter(env.clone())]);
         Some(Image {
+            content: Digest::of(content.to_string()),
             engine: self.engine,
             engine_version: self.version.clone(),
             digest: format!("sha256:{id}").parse().ok()?,

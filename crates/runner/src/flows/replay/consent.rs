@@ -68,11 +68,11 @@ impl Consent {
     pub fn of(line: Id, plan: &Plan) -> Self {
         let source = plan.source.iter().map(|source| match &source.repository {
             Some(url) => format!(
-                "the source: commit {:?} of {url:?}, or of --from",
+                "the source: commit {:?} of {url:?}, or of --from, with its submodules",
                 source.commit
             ),
             None => format!(
-                "the source: commit {:?} of --from, or of the repository here",
+                "the source: commit {:?} of --from, or of the repository here, with its submodules",
                 source.commit
             ),
         });

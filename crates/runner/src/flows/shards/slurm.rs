@@ -1,6 +1,6 @@
 //! Shards as a Slurm job array. Slurm does the scheduling; this submits, watches and merges.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -53,7 +53,8 @@ struct Array<'a> {
     slurm: &'a Slurm,
     folder: &'a Path,
     name: String,
-    jobs: Vec<String>,
+    /// The id of each job, and its cluster if Slurm named one.
+    jobs: Vec<(String, Option<String>)>,
     /// The shards that have no result yet.
     open: BTreeMap<u32, Tries>,
 }
@@ -78,6 +79,18 @@ fn ask(command: &mut Command) -> Result<String, RunError> {
     Err(RunError::config(program, problem))
 }
 
+/// One of Slurm's commands for `clusters`, less the variables by which a user narrows what it sees.
+fn unfiltered(program: &str, clusters: Option<&str>) -> Command {
+    let (mut command, prefix) = (Command::new(program), program.to_uppercase() + "_");
+    for (name, _) in std::env::vars_os() {
+        if name.as_encoded_bytes().starts_with(prefix.as_bytes()) {
+            command.env_remove(name);
+        }
+    }
+    command.args(clusters.map(|names| format!("--clusters={names}")));
+    command
+}
+
 impl Array<'_> {
     fn shard(&self, number: u32) -> Shard {
         let count = self.slurm.shards;
@@ -100,8 +113,9 @@ impl Array<'_> {
             .args([&self.folder.join("job.sh"), self.folder])
             .arg(self.slurm.shards.to_string())
             .args(&self.slurm.command))?;
-        let job = printed.trim().split(';').next().unwrap_or_default();
-        self.jobs.push(job.to_owned());
+        let mut parts = printed.trim().split(';').map(str::to_owned);
+        self.jobs
+            .push((parts.next().unwrap_or_default(), parts.next()));
         for number in numbers {
             let tries = self.open.entry(*number).or_default();
             (tries.count, tries.gone) = (tries.count + 1, None);
@@ -111,12 +125,17 @@ impl Array<'_> {
 
     /// The shards that are in the queue, and whether each is still waiting.
     fn queued(&self) -> Result<BTreeMap<u32, bool>, RunError> {
-        let printed = ask(Command::new("squeue")
-            .env_remove("SQUEUE_STATES")
-            .env_remove("SQUEUE_PARTITION")
-            .env_remove("SQUEUE_ACCOUNT")
-            .args(["--noheader", "--all", "--array", "--format=%K %T"])
-            .arg(format!("--name={}", self.name)))?;
+        let clusters: BTreeSet<_> = self
+            .jobs
+            .iter()
+            .filter_map(|job| job.1.as_deref())
+            .collect();
+        let clusters = Vec::from_iter(clusters).join(",");
+        let printed = ask(
+            unfiltered("squeue", Some(&*clusters).filter(|it| !it.is_empty()))
+                .args(["--noheader", "--all", "--array", "--format=%K %T"])
+                .arg(format!("--name={}", self.name)),
+        )?;
         let row = |line: &str| {
             let (number, state) = line.trim().split_once(' ')?;
             Some((number.parse().ok()?, state == "PENDING"))
@@ -185,9 +204,9 @@ impl Array<'_> {
 
 impl Drop for Array<'_> {
     fn drop(&mut self) {
-        if !self.open.is_empty() && !self.jobs.is_empty() {
-            // Slurm ends them at their time limit, if it cannot be told now.
-            let _ = ask(Command::new("scancel").args(&self.jobs));
+        for (job, cluster) in self.jobs.iter().filter(|_| !self.open.is_empty()) {
+            // Slurm ends it at its time limit, if it cannot be told now.
+            let _ = ask(unfiltered("scancel", cluster.as_deref()).arg(job));
         }
     }
 }

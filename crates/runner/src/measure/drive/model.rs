@@ -7,6 +7,7 @@ use std::thread;
 
 use benchclaim_claim::{CorpusPlan, FilePin, Pins, Spec};
 use benchclaim_exec::interrupt;
+use benchclaim_gate::Fault;
 use benchclaim_scoring::{
     Answer, Answers, Clients, Flaw, ModelRequest, Question, Respondent, ScoreError, own_options,
 };
@@ -18,6 +19,7 @@ use crate::base::{RunError, Warning};
 use crate::measure::Subject;
 use crate::measure::pass::{Pass, Phase, Reply};
 use crate::measure::stage::Stage;
+use crate::plan::paid;
 use crate::site::Site;
 
 /// What the models of one run share.
@@ -35,8 +37,14 @@ struct Model<'a> {
     spec: &'a Spec,
     subject: Subject<'a>,
     respondent: Box<dyn Respondent + 'a>,
-    /// A model that is not really asked is not timed.
+    /// Whether it is really asked.
     is_live: bool,
+    /// Replies of another day are not timed, since they would race a rival's new ones.
+    is_timed: bool,
+    /// Whether it has declined a question, which asking again would not change.
+    has_refused: bool,
+    /// How many rounds it is to answer.
+    wanted: u32,
     /// The file that has each reply from the moment that it is paid for.
     journal: PathBuf,
     encoding: Encoding,
@@ -94,7 +102,8 @@ impl<'a> Models<'a> {
             }
             started => started?,
         };
-        if let resumed @ 1.. = respondent.parts().resumed {
+        let resumed = respondent.parts().resumed;
+        if resumed > 0 {
             context.warn(Warning::Resumed(spec.name.clone(), resumed));
         }
         Ok(Some(Box::new(Model {
@@ -103,6 +112,9 @@ impl<'a> Models<'a> {
             subject: self.subject,
             respondent,
             is_live: self.kept.is_none(),
+            is_timed: self.kept.is_none() && resumed == 0,
+            has_refused: false,
+            wanted: paid::rounds(&self.corpus.options, self.subject.task),
             journal,
             encoding: own_options(&self.corpus.options)?.1,
             rounds: 0,
@@ -118,10 +130,12 @@ impl Driver for Model<'_> {
         let (answered, spec) = (self.ask_all(work.stage), self.spec);
         let mut pass = Pass {
             interrupted: interrupt::requested(),
-            is_untimed: !self.is_live,
+            is_untimed: !self.is_timed,
             ..Pass::default()
         };
         for (clip, answer) in self.subject.clips.iter().zip(answered) {
+            let tokens = self.respondent.tokens(&clip.id, self.rounds);
+            pass.tokens.push(tokens);
             pass.replies.push(match answer {
                 Ok((output, time_ns)) => {
                     let blob = self.site.outputs.put(output.as_bytes())?;
@@ -131,15 +145,17 @@ impl Driver for Model<'_> {
                         round: self.rounds,
                         time_ns,
                         output,
+                        tokens,
                     });
                     pass.times.wall += time_ns;
-                    let wall = self.is_live.then_some(time_ns);
+                    let wall = self.is_timed.then_some(time_ns);
                     Reply {
                         output: Ok(blob),
                         wall,
                     }
                 }
                 Err(ScoreError::Flaw(Flaw { fault, detail })) => {
+                    self.has_refused |= fault == Fault::Refused;
                     let detail = self.site.context.project.detail(spec, &detail);
                     let output = Err(Flaw { fault, detail });
                     Reply { output, wall: None }
@@ -152,7 +168,7 @@ impl Driver for Model<'_> {
     }
 
     fn takes(&self, phase: Phase) -> bool {
-        matches!(phase, Phase::Round { .. }) && self.rounds < self.subject.task.paid_rounds()
+        matches!(phase, Phase::Round { .. }) && self.rounds < self.wanted
     }
 
     fn pin(&self, pins: &mut Pins) -> Result<(), RunError> {
@@ -173,7 +189,7 @@ impl Driver for Model<'_> {
     }
 
     fn is_complete(&self) -> bool {
-        self.answers.len() == self.subject.clips.len() * self.subject.task.paid_rounds() as usize
+        self.has_refused || self.answers.len() == self.subject.clips.len() * self.wanted as usize
     }
 
     fn finish(&self) -> Option<PathBuf> {
