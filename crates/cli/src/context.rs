@@ -151,8 +151,22 @@ impl Context {
         }
     }
 
+    /// Says so if lost lines cannot be looked for here.
+    pub fn warn_if_shallow(&self) {
+        if benchclaim_types::git::is_shallow(folder_of(&self.ledger_path)) {
+            print::warning(
+                "this clone is shallow, so a line that an earlier commit dropped cannot be seen; run `git fetch --unshallow`",
+            );
+        }
+    }
+
     pub fn config(&self) -> Result<Config> {
         Ok(Config::load(&self.config_path)?)
+    }
+
+    /// The secrets that the config declares, if there is one.
+    pub fn secrets(&self) -> Vec<String> {
+        self.config().map_or(Vec::new(), |config| config.secrets())
     }
 
     pub fn project(&self) -> Result<Project> {

@@ -82,3 +82,11 @@ pub struct ClipFault {
     /// The fault in the harness's own words, and the file of `.bench` that has the particulars.
     pub detail: String,
 }
+
+impl ClipFault {
+    /// The start of a `detail`, which names the fault. Whatever a tool printed follows a colon or a line break.
+    pub fn kind_in(detail: &str) -> &str {
+        let first = detail.lines().next().unwrap_or_default();
+        first.split(": ").next().unwrap_or_default()
+    }
+}

@@ -12,6 +12,12 @@ use crate::graph::{self, Node};
 use crate::{BlobRef, Id, Ledger, LedgerError, Line, check};
 
 impl Ledger {
+    /// This ledger, and each place where git's history had it before a move.
+    fn places(&self) -> Vec<Self> {
+        let former = git::former_paths(self.path()).into_iter().map(Self::at);
+        [self.clone()].into_iter().chain(former).collect()
+    }
+
     /// The intact lines that a commit of this branch had, and that the file lacks now, parents first.
     pub fn lost_lines(&self) -> Result<Vec<Line>, LedgerError> {
         let (mut known, mut lost) = (None::<HashSet<Id>>, Vec::new());
@@ -37,11 +43,15 @@ impl Ledger {
             }
             Ok::<_, LedgerError>(())
         };
-        let read = git::each_version(self.path(), &mut |bytes| {
+        let mut each = |bytes| {
             if failure.is_ok() {
                 failure = search(bytes);
             }
-        });
+        };
+        let read = self
+            .places()
+            .iter()
+            .try_for_each(|it| git::each_version(it.path(), &mut each));
         read.map_err(LedgerError::io(self.path())).and(failure)?;
         let nodes: Vec<Node> = lost.iter().map(|it| (it.id(), it.parents())).collect();
         Ok(graph::order(&nodes)
@@ -52,7 +62,7 @@ impl Ledger {
 
     /// Appends the [lost lines](Self::lost_lines) again, with the evidence that git has of them.
     pub fn restore(&self) -> Result<Vec<Line>, LedgerError> {
-        let (lost, store) = (self.lost_lines()?, self.evidence());
+        let (lost, store, places) = (self.lost_lines()?, self.evidence(), self.places());
         let files = lost
             .iter()
             .filter_map(|line| line.body().get("files").and_then(Value::as_object));
@@ -60,8 +70,9 @@ impl Ledger {
             .flat_map(|files| files.values())
             .flat_map(BlobRef::deserialize)
         {
-            let (path, mut kept) = (store.path(&blob.sha256), None);
-            if store.get(&blob).is_err() {
+            let mut kept = None;
+            for place in places.iter().filter(|_| store.get(&blob).is_err()) {
+                let path = place.evidence().path(&blob.sha256);
                 let mut take = |bytes: Vec<u8>| {
                     kept = kept
                         .take()

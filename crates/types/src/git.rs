@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use tempfile::NamedTempFile;
@@ -246,4 +246,36 @@ pub fn fetch_large_files(
     ]
     .concat();
     run(git().env("GIT_TERMINAL_PROMPT", "0"), &fetch).map(|_| true)
+}
+
+/// The paths that `file` had before it was moved, in the history of `HEAD`.
+pub fn former_paths(file: &Path) -> Vec<PathBuf> {
+    let (folder, name) = (folder_of(file), file.file_name().unwrap_or_default());
+    let name = format!("./{}", name.display());
+    let log = [
+        "log",
+        "--follow",
+        "--diff-filter=R",
+        "--name-status",
+        "-z",
+        "--format=",
+        "--no-show-signature",
+        "HEAD",
+        "--",
+        &name,
+    ];
+    let (Ok(top), Ok(moves)) = (
+        git(folder, ["rev-parse", "--show-toplevel"]),
+        git(folder, log),
+    ) else {
+        return Vec::new();
+    };
+    // Each move is its status, the old path and the new one.
+    let old = moves.split_terminator('\0').skip(1).step_by(3);
+    old.map(|path| Path::new(&top).join(path)).collect()
+}
+
+/// Whether the repository around `folder` lacks its earlier commits.
+pub fn is_shallow(folder: &Path) -> bool {
+    git(folder, ["rev-parse", "--is-shallow-repository"]).is_ok_and(|said| said == "true")
 }

@@ -39,6 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         allowed_signers: args.allowed_signers,
         base: args.base,
     };
+    context.warn_if_shallow();
     let (mut runner, mut report) = (Runner::new(&project, &ledger), ReleaseReport::default());
     runner.watcher = &|event| Progress::new().watch(event);
     for (needed, support) in runner.release(&config, &options)? {

@@ -66,13 +66,21 @@ pub fn run(args: Args, context: &Context) -> Result {
     let signer = args.sign.proven_signer()?;
     let (mut sweep, mut exit) = (Sweep::along(&axis.name), Exit::Yes);
     let project = context.project()?;
-    for (mut point, choice) in points {
+    for (number, (mut point, choice)) in (1..).zip(points) {
         print::note(format_args!("{} {}:", axis.name, point.value));
         let mut finished = context.with_runner(!args.no_append, |runner| {
             runner.claim(&config, &corpus, &choice)
         })?;
+        // A text in a clip's `meta` may be its prompt.
+        if !(finished.record.public
+            || axis.is_parameter
+            || axis.name == "class"
+            || point.x.is_some())
+        {
+            point.value = format!("value {number}");
+        }
         for text in [&mut point.value, &mut point.suffix] {
-            *text = project.publishable(&[], text);
+            *text = project.publishable(&config.secrets(), text);
         }
         finished.record.sweep = Some(point);
         let line = (!args.no_append).then(|| context.append(&mut finished, signer.as_ref()));

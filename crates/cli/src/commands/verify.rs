@@ -48,8 +48,12 @@ fn trust(args: &Args, context: &Context) -> Result<Trust> {
 
 fn secrets(line: Option<&str>, context: &Context) -> Result {
     let found = match line {
-        Some(line) => Leaks::of_line(&context.line(line)?, &context.ledger().evidence()),
-        None => Leaks::of_ledger(&context.existing_ledger()?)?,
+        Some(line) => Leaks::of_line(
+            &context.line(line)?,
+            &context.ledger().evidence(),
+            &context.secrets(),
+        ),
+        None => Leaks::of_ledger(&context.existing_ledger()?, &context.secrets())?,
     };
     let (exit, conclusion) = match (found.leaks.is_empty(), found.quotes.is_empty()) {
         (false, _) => (

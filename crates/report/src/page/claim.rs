@@ -173,7 +173,7 @@ impl Page<'_> {
                 @for tool in run.record.evidence.tools.iter().filter(|tool| !tool.faults.is_empty()) {
                     details.more {
                         summary { "Failed clips of " (tool.name) }
-                        ol.clips { @for fault in &tool.faults { li { code { (inert(&fault.clip)) } pre { (inert(&fault.detail)) } } } }
+                        ol.clips { @for fault in &tool.faults { li { code { (inert(&fault.clip)) } pre { (inert(benchclaim_gate::ClipFault::kind_in(&fault.detail))) } } } }
                     }
                 }
             }

@@ -14,6 +14,7 @@ use crate::base::paths::{confined_join, copy_tree};
 use crate::base::{RunError, Step};
 use crate::plan::{Choice, Config};
 use crate::site::checkout::{check_out, work_folder};
+use crate::site::publish::redaction::holds_credentials;
 use crate::site::{Context, Earlier, Project, source};
 
 /// Adds the baseline to `plan`, if it has one, and gives the project in which both can run.
@@ -70,6 +71,8 @@ pub(super) fn add(
         .filter(|old| old.task == plan.corpus.task)
         .find(|old| old.spec.name == plan.tools[0].spec.name)
         .or_else(renamed)
+        // An old commit cannot be mended, so one with a credential in it gets today's arguments.
+        .filter(|old| !holds_credentials(&old.spec))
     {
         tool.spec = Spec {
             name: tool.spec.name,

@@ -28,7 +28,10 @@ pub(crate) fn store<'a>(
     }
     match (lines.is_empty(), record.public && is_clean) {
         (true, _) => {}
-        (false, true) => record.files.answers = Some(context.ledger.evidence().put(&lines)?),
+        (false, true) => {
+            record.files.answers =
+                Some(Private(context.ledger).evidence(|store| store.put(&lines))?)
+        }
         (false, false) => {
             context.ledger.ensure_state_dir()?;
             record.files.private_answers = Some(Private(context.ledger).store().put(&lines)?);

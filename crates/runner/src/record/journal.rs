@@ -18,6 +18,7 @@ use super::withheld;
 use crate::base::{Event, RunError, Warning, Watcher, scratch};
 use crate::measure::{Checkpoint, Observed, Times};
 use crate::site::Context;
+use crate::site::publish::Private;
 
 /// A run that has ended and is not yet in the ledger. If its append fails, the next writer records it
 /// with its verdict. If it is dropped with no append, the next writer records it as interrupted.
@@ -45,6 +46,16 @@ impl Finished {
         // If this fails too, the append's error still holds the line.
         let _ = self.note_end(ledger);
         let record = &mut self.record;
+        Private(ledger).hand_over(&record.files).map_err(|error| {
+            let (outcome, remedy) = (
+                record.verdict.outcome,
+                "once that can be written, the next `bench claim` or `bench gate` here appends it",
+            );
+            RunError::config(
+                "the evidence",
+                format!("{error}. The run's verdict is {outcome}; {remedy}"),
+            )
+        })?;
         let kind = record.kind();
         if kind == Kind::Claim {
             // An unreadable ledger must not lose the line: the append below fails, and prints it.

@@ -122,17 +122,24 @@ impl Search<'_> {
 }
 
 impl Leaks {
-    /// Looks through one line and its files in `store`.
-    pub fn of_line(line: &Line, store: &Store) -> Self {
+    /// Looks through one line and its files in `store`. `secrets` names variables beside the line's own.
+    pub fn of_line(line: &Line, store: &Store, secrets: &[String]) -> Self {
         let mut all = Self::default();
-        all.add(None, line.id(), search(line, store, &Mutex::default()));
+        all.add(
+            None,
+            line.id(),
+            search(line, store, secrets, &Mutex::default()),
+        );
         all
     }
 
     /// Looks through every line of `ledger`, and each evidence file that they name, once.
-    pub fn of_ledger(ledger: &Ledger) -> Result<Self, LedgerError> {
+    pub fn of_ledger(ledger: &Ledger, secrets: &[String]) -> Result<Self, LedgerError> {
         let (store, seen, mut all) = (ledger.evidence(), Mutex::default(), Self::default());
-        for (number, id, found) in ledger.check(|_, it| Some(search(it, &store, &seen)))?.found {
+        for (number, id, found) in ledger
+            .check(|_, it| Some(search(it, &store, secrets, &seen)))?
+            .found
+        {
             all.add(Some(number), id, found);
         }
         Ok(all)
@@ -155,12 +162,13 @@ impl Leaks {
 fn search(
     line: &Line,
     store: &Store,
+    more: &[String],
     seen: &Mutex<BTreeSet<BlobRef>>,
 ) -> BTreeSet<(bool, String, String)> {
     let wrapped = line.wrapped().and_then(Result::ok);
     let record = Record::of(wrapped.as_ref().unwrap_or(line)).ok();
     let declared = record.as_ref().map(|record| declared_secrets(&record.plan));
-    let secrets = &Secrets::with(&declared.unwrap_or_default());
+    let secrets = &Secrets::with(&[&declared.unwrap_or_default(), more].concat());
     let mut search = Search {
         secrets,
         found: BTreeSet::new(),

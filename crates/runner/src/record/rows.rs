@@ -132,7 +132,7 @@ pub(crate) fn store(
         Ok((file.into_inner()?, is_whole))
     };
     let (file, is_whole) = write(private).map_err(RunError::io(folder))?;
-    let blob = ledger.evidence().put_file(file.path())?;
+    let blob = Private(ledger).evidence(|store| store.put_file(file.path()))?;
     if !is_whole {
         let path = Private(ledger).whole(blob);
         let keep = || {

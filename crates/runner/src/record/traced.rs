@@ -8,6 +8,7 @@ use crate::base::{RunError, Warning};
 use crate::measure::{Observed, Sight};
 use crate::site::Context;
 use crate::site::pins::pinnable;
+use crate::site::publish::Private;
 
 /// Writes the files that each tool and helper used, in any scenario, into `record` and its evidence.
 pub(super) fn pin(
@@ -54,7 +55,8 @@ pub(super) fn pin(
         pins.traced = Some(Traced::of(&files, sight.packages));
     }
     if context.recorded && !rows.is_empty() {
-        record.files.pins = Some(context.ledger.evidence().put(rows.as_bytes())?);
+        record.files.pins =
+            Some(Private(context.ledger).evidence(|store| store.put(rows.as_bytes()))?);
     }
     if let Some(source) = record
         .plan

@@ -2,7 +2,7 @@
 
 use benchclaim_claim::Record;
 use benchclaim_corpus::Manifest;
-use benchclaim_gate::Fault;
+use benchclaim_gate::{ClipFault, Fault};
 use benchclaim_ledger::Ledger;
 use serde_json::Value;
 
@@ -22,11 +22,7 @@ pub(super) fn words_of(fault: Fault, detail: &str) -> &str {
         Fault::Mismatch => "the output is wrong",
         Fault::Unstable => "its output changed between rounds",
         Fault::Unchecked => "it could not be checked",
-        // The harness words the others, and what the tool printed follows a colon or a line break.
-        _ => {
-            let first = detail.lines().next().unwrap_or_default();
-            first.split(": ").next().unwrap_or_default()
-        }
+        _ => ClipFault::kind_in(detail),
     }
 }
 

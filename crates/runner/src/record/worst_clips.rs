@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use benchclaim_claim::Record;
 use benchclaim_corpus::Corpus;
-use benchclaim_gate::Fault;
+use benchclaim_gate::{ClipFault, Fault};
 use benchclaim_ledger::Ledger;
 use benchclaim_scoring::Case;
 use benchclaim_types::Bytes;
@@ -71,6 +71,10 @@ pub fn inspect_for_report(
     for tool in &mut tools {
         tool.notes.clear();
         for clip in &mut tool.clips {
+            clip.fault = clip
+                .fault
+                .as_deref()
+                .map(|it| ClipFault::kind_in(it).to_owned());
             let texts = clip.fault.iter_mut().chain(&mut clip.difference);
             texts.for_each(|text| *text = project.publishable(&[], text));
         }

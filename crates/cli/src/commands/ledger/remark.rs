@@ -33,7 +33,9 @@ pub struct AttestArgs {
 
 pub fn retract(args: RetractArgs, context: &Context) -> Result {
     let (target, signer) = (own_line(&args.line, context)?, args.sign.signer());
-    let why = context.project()?.publishable(&[], &args.why);
+    let why = context
+        .project()?
+        .publishable(&context.secrets(), &args.why);
     let line = benchclaim_claim::retract(&context.ledger(), &target, &why, signer.as_ref());
     tell(&[line.map_err(refused)?], "withdraws", context)
 }

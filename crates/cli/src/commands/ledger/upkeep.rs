@@ -90,6 +90,7 @@ pub fn repair(context: &Context) -> Result {
 }
 
 pub fn restore(context: &Context) -> Result {
+    context.warn_if_shallow();
     let ids: Vec<_> = context.ledger().restore()?.iter().map(Line::id).collect();
     let text = match ids.len() {
         0 => "The ledger has every line that git's history has.".to_owned(),

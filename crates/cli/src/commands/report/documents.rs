@@ -39,8 +39,19 @@ pub(super) fn run(
 ) -> Result {
     let history = History::read(&context.existing_ledger()?, &[])?;
     let mut findings = Findings::default();
+    // A lost line may be the loss that supersedes a block's claim, so nothing is written.
+    let lost = context.ledger().lost_lines()?;
+    findings.problems.extend(lost.last().map(|line| Problem {
+        file: context.ledger_path.display().to_string(),
+        line: history.entries().len() + 1,
+        message: format!(
+            "it has lost line {}, which git's history has; run `bench ledger restore`",
+            line.id().short()
+        ),
+    }));
     files
         .iter()
+        .filter(|_| lost.is_empty())
         .try_for_each(|file| findings.visit(file, update, encoding, &history, context))?;
     let damage = crate::stored::damage(&history);
     let exit = if findings.problems.is_empty() {

@@ -213,6 +213,7 @@ fn a_bundle_leaves_out_files_of_credentials_and_says_so() {
     let project = Project::with_corpus(1, &cat("secrets = ['TOKEN']"));
     project.write(".env", "KEY=made-up-1");
     project.write("conf/tool.ini", "key = made-up-2");
+    project.write("deploy", format!("ghp_{}", "a1".repeat(18)));
     project.write(".env.example", "KEY=stand-in");
     project.commit("all");
     let env = [("TOKEN", "made-up-2")];
@@ -224,7 +225,53 @@ fn a_bundle_leaves_out_files_of_credentials_and_says_so() {
         &env,
     );
     ran.exits(0)
-        .says("may hold credentials: source/.env, source/conf/tool.ini");
+        .says("may hold credentials: source/.env, source/conf/tool.ini, source/deploy");
     let bundle = super::texts(&project, "b.tar");
     assert!(!bundle.contains("made-up") && bundle.contains("stand-in"));
+}
+
+#[test]
+fn a_reason_loses_a_declared_secret_and_a_plain_word_is_not_taken_for_one() {
+    let project = Project::with_corpus(1, &cat("secrets = ['MINE']\nenv.DIALECT = 'postgres'"));
+    let env = [("MINE", "made-up-1"), ("POSTGRES_PASSWORD", "postgres")];
+    let claim = "claim --corpus corpora/c.toml --rounds 1 --output line.json";
+    bench_with(&project, &Vec::from_iter(claim.split(' ')), &env).exits(0);
+    bench_with(
+        &project,
+        &[
+            "ledger",
+            "retract",
+            "line.json",
+            "--why",
+            "made-up-1 expired",
+        ],
+        &env,
+    )
+    .exits(0);
+    assert_eq!(project.ledger()[1]["body"]["why"], "{secret:MINE} expired");
+}
+
+#[test]
+fn the_change_that_takes_a_credential_out_can_be_held_to_its_base() {
+    let project = Project::with_corpus(1, &cat("env.API_KEY = 'made-up-1'"));
+    project.commit("with a key");
+    project.write("bench.toml", cat(""));
+    let ran = project.claim(&["--baseline", "HEAD", "--rounds", "1"]);
+    assert_eq!(ran.tool(1)["clips"]["good"], 1, "{ran:?}");
+    assert!(!stored(&project).contains("made-up"));
+}
+
+#[test]
+fn a_sweep_does_not_publish_the_texts_of_private_clips() {
+    let project = Project::with_corpus(1, &cat(""));
+    project.write(
+        "corpora/c.toml",
+        project.read("corpora/c.toml") + "meta = { prompt = 'made-up' }\n",
+    );
+    let sweep = "sweep --corpus corpora/c.toml --property prompt --rounds 1";
+    project
+        .bench(&Vec::from_iter(sweep.split(' ')))
+        .exits(0)
+        .says("prompt made-up:");
+    assert!(!stored(&project).contains("made-up"));
 }

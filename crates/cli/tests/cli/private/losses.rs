@@ -195,3 +195,41 @@ fn a_full_temporary_folder_is_no_loss_however_the_tool_takes_it() {
         assert_eq!(project.ledger().len(), 0, "{script}");
     }
 }
+
+#[test]
+fn a_run_whose_evidence_could_not_be_written_is_recorded_later_with_its_verdict() {
+    let script = "[ -d evidence ] && mv evidence moved && : >evidence; echo wrong";
+    let config = shell_tool("engine", "ours", script) + "[release]\nrequire = ['c']";
+    let project = Project::with_corpus(1, &config);
+    project
+        .claim(&[])
+        .exits(2)
+        .says("The run's verdict is fail");
+    std::fs::remove_file(project.path("evidence")).unwrap();
+    std::fs::rename(project.path("moved"), project.path("evidence")).unwrap();
+    project.bench(&["gate"]).exits(1).says("with its verdict");
+    assert_eq!(project.ledger()[0]["body"]["verdict"]["outcome"], "fail");
+    project.bench(&["verify", "--deep"]).exits(0);
+}
+
+#[test]
+fn a_lost_line_keeps_a_document_from_being_written_even_after_the_ledger_has_moved() {
+    let project = flaky();
+    claim(&project, false).exits(1);
+    project.commit("a loss");
+    project.git(&["revert", "--no-edit", "HEAD"]);
+    project.write(
+        "sub/R.md",
+        "<!-- bench:claim corpus=c -->\n<!-- /bench:claim -->\n",
+    );
+    project.git(&["mv", "ledger.jsonl", "evidence", "sub"]);
+    project.commit("a move");
+    let bench =
+        |words: &[&str]| project.bench(&[words, &["--ledger", "sub/ledger.jsonl"]].concat());
+    bench(&["report", "--update", "sub/R.md"])
+        .exits(1)
+        .says("bench ledger restore");
+    assert!(!project.read("sub/R.md").contains("holds"));
+    bench(&["ledger", "restore"]).exits(0);
+    bench(&["verify", "--deep"]).exits(0).says("Lines read: 2");
+}

@@ -8,6 +8,7 @@ use benchclaim_claim::Record;
 use benchclaim_corpus::{Clip, Corpus, Manifest, NO_LICENSE};
 use benchclaim_ledger::{Ledger, Line};
 use benchclaim_types::Bytes;
+use benchclaim_types::fs::has_ending;
 use serde::Serialize;
 
 use super::archive::{
@@ -41,6 +42,8 @@ const FREE: [&str; 12] = [
 
 /// A larger file is a program or a model, and no file of settings.
 const LARGEST_SEARCHED: Bytes = Bytes::mib(1);
+
+const SOURCE_CODE: [&str; 10] = ["c", "cc", "cpp", "go", "h", "java", "js", "py", "rs", "ts"];
 
 /// What went into a bundle.
 #[derive(Debug, Serialize)]
@@ -149,7 +152,7 @@ fn holds_one(bytes: &[u8], secrets: &Secrets) -> bool {
     !secrets.wholes(&String::from_utf8_lossy(bytes)).is_empty()
 }
 
-/// Removes each file at `path` that is named like a store of credentials or holds one of `secrets`,
+/// Removes each file at `path` that is named like a store of credentials, or holds a key or one of `secrets`,
 /// and adds its name within `work` to `names`.
 fn leave_out(
     work: &Path,
@@ -161,7 +164,12 @@ fn leave_out(
         return Ok(());
     };
     let is_small = found.is_file() && found.len() <= LARGEST_SEARCHED.0;
-    let holds_one = || fs::read(path).is_ok_and(|bytes| holds_one(&bytes, secrets));
+    // Source code may quote the keys of its tests, and a build needs it.
+    let has_a_key = |bytes: &[u8]| {
+        !has_ending(path, &SOURCE_CODE) && credentials::has_a_key(&String::from_utf8_lossy(bytes))
+    };
+    let holds_one =
+        || fs::read(path).is_ok_and(|bytes| holds_one(&bytes, secrets) || has_a_key(&bytes));
     if credentials::is_kept_in(path) || (is_small && holds_one()) {
         names.push(relative(work, path));
         scratch::remove(path)?;

@@ -25,7 +25,7 @@ const EXHAUSTED: [&str; 3] = [
 fn require(folder: &Path, needed: Bytes) -> Result<(), RunError> {
     match room(folder).filter(|left| *left < needed) {
         Some(left) => Err(RunError::Machine(format!(
-            "the disk of {} is full, with {left} left; make room, or set TMPDIR to another folder",
+            "the disk of {} is full or too small, with {left} free; make room, or set TMPDIR to another folder",
             folder.display()
         ))),
         None => Ok(()),

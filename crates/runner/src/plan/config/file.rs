@@ -15,6 +15,7 @@ use super::catalog::Catalog;
 use super::scenario::DigestRule;
 use super::{GateTable, Pinning, Release, ScenarioTable, ToolTable, paths};
 use crate::base::RunError;
+use crate::site::publish::redaction::secrets_of;
 
 /// The task that FFai's files give to the judge of speech synthesis.
 const FFAI_JUDGE: &str = "tts-judge";
@@ -239,6 +240,14 @@ impl Config {
     /// Every `[[language]]`.
     pub fn languages(&self) -> Vec<&Language> {
         self.catalog.languages.values().collect()
+    }
+
+    /// The names of the variables that any of its tools must not publish.
+    pub fn secrets(&self) -> Vec<String> {
+        let tools = [&self.engines, &self.references, &self.judges, &self.scorers];
+        (tools.into_iter().flatten())
+            .flat_map(|tool| secrets_of(&tool.spec))
+            .collect()
     }
 
     /// What a release needs.

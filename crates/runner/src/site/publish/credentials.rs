@@ -7,7 +7,23 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 /// How the names of variables, flags and fields end when their value is a password.
-const PASSWORD_NAMES: [&str; 4] = ["password", "passwd", "passphrase", "_pass"];
+const PASSWORD_NAMES: [&str; 10] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "pwd",
+    "db_pass",
+    "mysql_pass",
+    "redis_pass",
+    "smtp_pass",
+    "proxy_pass",
+    "admin_pass",
+];
+/// Words in a name that show that its key or token is no secret.
+const HARMLESS: [&str; 16] = [
+    "no", "bos", "cache", "cls", "end", "eos", "first", "last", "mask", "pad", "public", "sep",
+    "sort", "start", "stop", "unk",
+];
 /// The same for a key or a token. Models have tokens too, so the value must look like a key.
 const KEY_NAMES: [&str; 14] = [
     "token",
@@ -33,7 +49,16 @@ const STAND_INS: [&str; 9] = [
 ];
 
 /// The forms that are a credential wherever they stand. The first group is the secret part.
-const FORMS: [(&str, &str); 5] = [
+const FORMS: [(&str, &str); 8] = [
+    (
+        "a password in a URL",
+        r"[A-Za-z]://[\w.-]+:(\d*[^\s\d/@'\x22][^\s/@'\x22]*/[^\s@'\x22]*)@",
+    ),
+    (
+        "a proxy's password",
+        r"(?i)(?:proxy[= ]|\s-x ?)['\x22]?[\w.-]+:([^\s/'\x22][^\s'\x22]*)@",
+    ),
+    ("a cookie", r"(?i)\bcookie: *[\w.-]+=([^\s;'\x22]{8,})"),
     (
         "a password in a URL",
         r"[A-Za-z]://[^\s/:@'\x22]*:([^\s/'\x22]+)@",
@@ -59,7 +84,11 @@ const USER_FLAG: &str =
     r"\bcurl\b.*? (?:-u ?|--user[ =]|--proxy-user[ =])['\x22]?[^\s:]+:([^\s'\x22]+)";
 
 /// Every credential has one of these in it or in its name. Most texts have none, and are spared the patterns.
-const SIGNS: [&str; 26] = [
+const SIGNS: [&str; 30] = [
+    "pwd",
+    "proxy",
+    " -x",
+    "cookie",
     "://",
     "auth",
     "key",
@@ -108,7 +137,7 @@ fn is_indirect(value: &str) -> bool {
         || STAND_INS.contains(&&*value.to_lowercase())
 }
 
-fn is_like_a_key(value: &str) -> bool {
+pub(super) fn is_like_a_key(value: &str) -> bool {
     let has = |kind: fn(&u8) -> bool| value.as_bytes().iter().any(kind);
     let is_mixed = has(u8::is_ascii_uppercase) && has(u8::is_ascii_lowercase);
     let is_file = [".json", ".pem", ".txt", ".key", ".toml", ".yaml"].map(|it| value.ends_with(it));
@@ -123,12 +152,16 @@ pub(crate) fn named(name: &str, value: &str) -> Option<&'static str> {
     let name = name.to_lowercase().replace(['-', '.'], "_");
     let is = |names: &[&str]| names.iter().any(|ending| name.ends_with(ending));
     match value {
-        _ if is_indirect(value) => None,
-        // A number is a count of passes.
-        _ if is(&PASSWORD_NAMES) && value.len() >= 4 && value.parse::<u16>().is_err() => {
-            Some("a password")
-        }
+        _ if is_indirect(value) || name.split('_').any(|word| HARMLESS.contains(&word)) => None,
+        _ if is(&PASSWORD_NAMES) && value.len() >= 4 => Some("a password"),
         _ if is(&KEY_NAMES) && is_like_a_key(value) => Some("a key or token"),
+        _ if is(&["_key"])
+            && is_like_a_key(value)
+            && value.len() >= 20
+            && value.bytes().all(|it| it.is_ascii_alphanumeric()) =>
+        {
+            Some("a key")
+        }
         _ => None,
     }
 }
@@ -181,9 +214,18 @@ pub(crate) fn find(text: &str) -> Vec<Credential> {
     found
 }
 
+/// Whether `text`, which is no source code, has a private key or a service's token in it.
+pub(crate) fn has_a_key(text: &str) -> bool {
+    let kinds = ["a private key", "a service's token"];
+    find(text).iter().any(|found| kinds.contains(&found.kind))
+}
+
 /// Whether files of this name are where programs keep credentials.
 pub(crate) fn is_kept_in(path: &Path) -> bool {
-    const NAMES: [&str; 18] = [
+    const NAMES: [&str; 21] = [
+        ".condarc",
+        "npmrc",
+        "pip.conf",
         ".aws",
         ".dockercfg",
         ".envrc",
@@ -239,6 +281,11 @@ mod tests {
             ("curl -s -u ann:letmein a.invalid", "letmein"),
             ("tool --api-key k3yk3yk3y --fast", "k3yk3yk3y"),
             ("PGPASSWORD=swordfish psql", "swordfish"),
+            ("Server=x;Uid=a;Pwd=swordfish;", "swordfish"),
+            ("https_proxy=bob:swordfish@127.0.0.1:9", "swordfish"),
+            ("https://bob:Hx7/pq@a.invalid/", "Hx7/pq"),
+            ("curl -H 'Cookie: session=0a1b2c3d4e'", "0a1b2c3d4e"),
+            ("SPEECH_KEY=0a1b2c3d4e0a1b2c3d4e", "0a1b2c3d4e0a1b2c3d4e"),
             (r#"{"access_token": "a1b2c3d4e5"}"#, "a1b2c3d4e5"),
             (&format!("see {token}."), &token),
             (&key, &key),
@@ -257,6 +304,8 @@ mod tests {
             "tool --api-key $KEY --password-file pw.txt --token {secret:TOKEN_123}",
             "MAX_TOKENS=100000000 TOKENIZERS_PARALLELISM=false OPENAI_API_KEY=EMPTY",
             "llm --eos-token <|im_end|> --stop-token endoftext --multi-pass 1000",
+            "opt -pass=loop-unroll LLVM_PASS=mem2reg --no-password mydatabase --start-token=program1",
+            "CACHE_KEY=0a1b2c3d4e0a1b2c3d4e PWD=/srv",
             "sort --key=2,2n; docker run -u 1000:1000",
             "GOOGLE_APPLICATION_CREDENTIALS=keys/Robot1.json",
             "connect(password=os.environ['PW']) # Password: required",

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use benchclaim_ledger::{BlobRef, Ledger, Store};
+use benchclaim_claim::Files;
+use benchclaim_ledger::{BlobRef, Ledger, Store, StoreError};
 use benchclaim_types::{Digest, fs};
 
 use crate::base::RunError;
@@ -22,6 +23,24 @@ impl Private<'_> {
     /// The files that a line names by their whole hash.
     pub(crate) fn store(&self) -> Store {
         Store::at(self.0.state_dir().join("private"))
+    }
+
+    /// Stores a finished run's evidence by `put`. If its folder cannot be written, the file waits here,
+    /// so that the run still gets its verdict.
+    pub(crate) fn evidence(
+        &self,
+        put: impl Fn(&Store) -> Result<BlobRef, StoreError>,
+    ) -> Result<BlobRef, RunError> {
+        let first = put(&self.0.evidence());
+        Ok(first.or_else(|error| put(&self.store()).map_err(|_| error))?)
+    }
+
+    /// Moves to the evidence those of `files` that have waited here.
+    pub(crate) fn hand_over(&self, files: &Files) -> Result<(), StoreError> {
+        let (evidence, own) = (self.0.evidence(), self.store());
+        let waiting = files.each().map(|(_, blob)| blob.sha256);
+        let mut waiting = waiting.filter(|name| own.contains(name) && !evidence.contains(name));
+        waiting.try_for_each(|name| evidence.put_file(&own.path(&name)).map(drop))
     }
 
     /// Keeps `text`, and gives what is published in its place: `words`, and where the text is.

@@ -73,7 +73,7 @@ pub(crate) fn rewrite(value: &mut Value, each: &dyn Fn(&mut String)) {
 }
 
 /// The variables whose values `spec` is given and must not publish.
-fn secrets_of(spec: &Spec) -> impl Iterator<Item = String> {
+pub(crate) fn secrets_of(spec: &Spec) -> impl Iterator<Item = String> {
     let key = spec.settings.get("model").map(|model| &model["key_env"]);
     let key = key.and_then(Value::as_str).map(str::to_owned);
     spec.secrets.iter().cloned().chain(key)
@@ -90,7 +90,28 @@ pub(crate) fn declared_secrets(plan: &Plan) -> Vec<String> {
 pub(crate) fn leak_in(text: &str, secrets: &Secrets) -> Option<String> {
     let known = secrets.wholes(text).into_iter();
     let mut known = known.map(|(_, name)| format!("the value of the variable {name}"));
-    (known.next()).or_else(|| Some(credentials::find(text).first()?.kind.to_owned()))
+    known.next().or_else(|| {
+        let first = credentials::find(text)
+            .into_iter()
+            .min_by_key(|it| it.span.start)?;
+        // The flag before it helps to find it, and is no secret.
+        let before = text[..first.span.start].split_whitespace().next_back();
+        let flag = before
+            .filter(|word| word.starts_with("--"))
+            .and_then(|it| it.split('=').next());
+        Some(flag.map_or(first.kind.to_owned(), |flag| {
+            format!("{} after {flag}", first.kind)
+        }))
+    })
+}
+
+/// Whether any text of `spec` is plainly a credential.
+pub(crate) fn holds_credentials(spec: &Spec) -> bool {
+    let (value, mut found) = (serde_json::to_value(spec).unwrap_or_default(), false);
+    each_text(&value, "", &mut |_, text| {
+        found |= !credentials::find(text).is_empty()
+    });
+    found
 }
 
 /// Refuses a plan or a source that would publish a credential. The message does not repeat it.

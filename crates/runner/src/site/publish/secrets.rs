@@ -42,8 +42,10 @@ static AMBIENT: LazyLock<Vec<Secret>> = LazyLock::new(|| {
             let found = value.contains('@').then(|| credentials::find(&value))?;
             Some(&value[found.first()?.span.clone()])
         };
+        // A password such as `postgres` is also a word that commands need.
+        let is_telling = |own: &&str| credentials::is_like_a_key(own.trim());
         let own = credentials::named(&name, value.trim()).map(|_| &*value);
-        let own = own.or_else(within).filter(|own| own.len() >= PART)?;
+        let own = own.or_else(within).filter(is_telling)?;
         Some(Secret::new(&name, own))
     };
     variables.filter_map(secret).collect()
