@@ -18,7 +18,7 @@ const ALLOWED: [(&str, &[&str]); 19] = [
     ("speech", &["corpus", "gate", "scoring", "text"]),
     ("vision", &["corpus", "gate", "scoring", "text"]),
     ("rholang", &["corpus", "gate", "scoring", "text"]),
-    ("models", &["corpus", "exec", "scoring"]),
+    ("models", &["corpus", "exec", "gate", "scoring"]),
     ("codegen", &["corpus", "exec", "gate", "scoring", "models"]),
     (
         "tasks",

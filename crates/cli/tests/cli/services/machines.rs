@@ -26,7 +26,7 @@ fn with_programs(more: &str, programs: &[(&str, &str)]) -> (Project, String) {
 fn an_image_is_the_same_in_a_store_that_gives_it_another_id() {
     let docker = r#"PATH=${PATH#*:}; other=sha256:$(printf %064d 1)
         id=$(docker image inspect --format '{{.Id}}' bench-test-busybox)
-        for word; do shift; [ "$word" = $other ] && word=$id; set -- "$@" "$word"; done
+        for word; do shift; [ "${word#sha256:}" = ${other#sha256:} ] && word=$id; set -- "$@" "$word"; done
         [ $1 = image ] || exec docker "$@"
         docker "$@" | sed "/\"Id\"/s/$id/$other/; $CHANGE""#;
     let more = "[conditions]\ncontainer = 'bench-test-busybox'\n[release]\nrequire = ['c']";

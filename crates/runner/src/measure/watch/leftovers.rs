@@ -12,6 +12,17 @@ use benchclaim_types::fs;
 use crate::base::RunError;
 use crate::site::used::Mark;
 
+/// The endings of code and of its settings, which are no kept results.
+const CODE: [&str; 14] = [
+    "cfg", "cjs", "class", "jar", "js", "jsa", "mjs", "pl", "pm", "pth", "py", "rb", "sh", "so",
+];
+
+/// Whether `path` is named like code or its settings.
+pub(super) fn is_code(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.').skip(1).any(|ending| CODE.contains(&ending))
+}
+
 /// The folders and endings of the caches in which runtimes keep compiled code, and of the notes that
 /// ONNX Runtime keeps for its telemetry. They hold no results.
 const BYTECODE: [&str; 10] = [

@@ -8,7 +8,7 @@ use benchclaim_claim::{Spec, UsedAs, UsedFile};
 use benchclaim_exec::{Access, Trace};
 use rayon::prelude::*;
 
-use super::leftovers::is_bytecode;
+use super::leftovers::{is_bytecode, is_code};
 use super::reading::{CLOCK_LAG, Watch, was_changed_since};
 use super::sight::{Sight, Used};
 use crate::base::RunError;
@@ -20,21 +20,10 @@ const RUNTIMES: [&str; 16] = [
     "bash", "bun", "dash", "deno", "dotnet", "env", "java", "julia", "lua", "node", "perl", "php",
     "pypy", "python", "ruby", "sh",
 ];
-/// The endings of code and of its settings, which are no kept results.
-const CODE: [&str; 14] = [
-    "cfg", "cjs", "class", "jar", "js", "jsa", "mjs", "pl", "pm", "pth", "py", "rb", "sh", "so",
-];
-
 /// The programs that choose among installed runtimes. Their own scripts are no engine.
 const VERSION_MANAGERS: [&str; 8] = [
     "asdf", "goenv", "jenv", "mise", "nodenv", "pyenv", "rbenv", "volta",
 ];
-
-/// Whether `path` is named like code or its settings.
-pub(super) fn is_code(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.split('.').skip(1).any(|ending| CODE.contains(&ending))
-}
 
 /// Whether `path` is a version manager's own, and not in something that it has installed.
 fn is_a_managers(path: &Path) -> bool {

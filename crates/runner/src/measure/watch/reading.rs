@@ -9,8 +9,7 @@ use benchclaim_claim::Spec;
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_exec::{Access, Trace, Tracing};
 
-use super::leftovers::{Leftovers, is_bytecode};
-use super::pinning::is_code;
+use super::leftovers::{Leftovers, is_bytecode, is_code};
 use super::sight::Sight;
 use super::traces::Traces;
 use super::wrapper::wrapper;
