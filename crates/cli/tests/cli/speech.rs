@@ -95,7 +95,7 @@ fn score_takes_each_tasks_flags() {
         score("asr", &["--normalize", "none"]).json()["metrics"]["wer"],
         0.5
     );
-    project.write("given", "a x\na y\n");
+    project.write("given", "a\tx\na\ty\n");
     score("asr", &[])
         .exits(2)
         .says("given, line 2: the id `a` is repeated");

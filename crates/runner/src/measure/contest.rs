@@ -135,11 +135,10 @@ impl<'a> Contest<'a> {
         let mut traces = std::mem::take(&mut pass.traces);
         let (spec, checks) = (&self.plan.tools[tool].spec, traces.take_checked());
         let mut sight = rig.watch.read(spec, Watched::Tool, traces, began)?;
-        sight.join(
-            rig.watch
-                .read(spec, Watched::Check, checks, began)?
-                .of_check(),
-        );
+        if let Some(checks) = checks {
+            let seen = rig.watch.read(spec, Watched::Check, checks, began)?;
+            sight.join(seen.of_check());
+        }
         match self.cache() {
             Some(Cache::Warm) => sight.conduct.state.clear(),
             _ => sight.conduct.first_pass_ns = Some(pass.times.wall).filter(|_| !pass.has_failed()),

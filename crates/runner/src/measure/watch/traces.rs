@@ -52,11 +52,11 @@ impl Traces {
     }
 
     /// Takes out the traces of the checks, as those of a pass of their own.
-    pub(crate) fn take_checked(&mut self) -> Self {
-        Self {
-            whole: self.checks.take(),
+    pub(crate) fn take_checked(&mut self) -> Option<Self> {
+        self.checks.take().map(|checks| Self {
+            whole: Some(checks),
             ..Self::default()
-        }
+        })
     }
 
     /// Adds those of a `later` pass.
