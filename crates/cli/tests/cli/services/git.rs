@@ -64,7 +64,7 @@ fn a_submodule_is_clean_until_it_is_edited_and_is_checked_out() {
 #[test]
 #[ignore = "needs git-lfs"]
 fn files_in_git_lfs_reach_a_baseline_a_replay_and_a_corpus() {
-    let track = "git lfs install --local; git lfs track tool.sh '*.txt'; git add --renormalize .";
+    let track = "git lfs install --local; git lfs track tool.sh 'data/*'; git add --renormalize .";
     let project = project(&format!("{PLAIN}; {track}"));
     assert!(
         project
