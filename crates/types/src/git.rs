@@ -232,7 +232,8 @@ pub fn fetch_large_files(
         return Ok(false);
     }
     for (key, value) in [
-        ("remote.origin.url", remote),
+        // git-lfs misreads a folder whose name ends in a slash.
+        ("remote.origin.url", remote.trim_end_matches('/')),
         ("filter.lfs.process", "git-lfs filter-process"),
         ("filter.lfs.required", "true"),
     ] {
