@@ -1,6 +1,7 @@
 //! Choosing the formats of a truth and of its predictions. One may settle a doubt about the other.
 
 use benchclaim_scoring::{Options, Scoring, TaskError, TextPath, json_text};
+use foldhash::HashSet;
 
 use crate::files::read_folder;
 use crate::formats::{Format, Readings, undecided};
@@ -8,6 +9,9 @@ use crate::keyed::{Keyed, Keys, Side};
 use crate::matching::link_ids;
 use crate::pairing::pair;
 use crate::source::{Fit, Source, Wanted};
+
+/// So many sentences seldom all begin with different words.
+const MANY_FIRST_WORDS: usize = 16;
 
 /// What `--format` and `--predictions-format` say.
 #[derive(Clone, Copy, Default)]
@@ -108,9 +112,14 @@ impl<'a> Input<'a> {
     }
 
     /// Keeps only the reading that goes with `other`, which is the other side, if one does.
-    fn narrow(&self, readings: &mut Readings, other: &Keyed) {
+    fn narrow(
+        &self,
+        readings: &mut Readings,
+        other: &Keyed,
+        its_fit: Fit,
+    ) -> Result<(), TaskError> {
         if self.fit == Fit::Marked || (self.fit == Fit::Likely && readings.0.len() == 1) {
-            return;
+            return Ok(());
         }
         let goes = |own: &Keyed| match (own.keys, other.keys) {
             (Keys::Ids, Keys::Ids) => {
@@ -121,9 +130,24 @@ impl<'a> Input<'a> {
         };
         if readings.0.iter().any(|it| goes(&it.1)) {
             readings.0.retain(|it| goes(&it.1));
-        } else if let Some(kaldi) = self.as_kaldi().filter(goes) {
+        } else if let Some(kaldi) = self.as_kaldi().filter(goes)
+            // The tabs of a page may part the cells of a printed table, which a tool reads with spaces.
+            && (self.source.wanted != Wanted::Pages || its_fit == Fit::Marked)
+        {
             readings.0 = vec![("kaldi", kaldi)];
+        } else if other.keys == Keys::Ids && !self.source.lines.is_empty() {
+            // Lines that all begin with the other's ids are Kaldi's, so that reader says what is wrong.
+            let ids = HashSet::from_iter(other.ids());
+            if self
+                .source
+                .lines
+                .iter()
+                .all(|it| ids.contains(it.first_word()))
+            {
+                Format::named("kaldi")?.read(&self.source)?;
+            }
         }
+        Ok(())
     }
 
     fn only(&self, readings: Readings) -> Result<Keyed, TaskError> {
@@ -136,16 +160,17 @@ impl<'a> Input<'a> {
     }
 }
 
-/// Whether two files with no sure ids have the same first words in another order, as Kaldi's would.
-fn are_shuffled(truth: &Input, predictions: &Input) -> bool {
+/// Whether two files with no sure ids have the same first words, as Kaldi's would: in another order,
+/// or so many without a repeat as prose would hardly have.
+fn share_first_words(truth: &Input, predictions: &Input) -> bool {
     let Some((truth, predictions)) = truth.as_kaldi().zip(predictions.as_kaldi()) else {
         return false;
     };
     let (mut wanted, mut given) = (truth.ids(), predictions.ids());
-    let differ = wanted != given;
+    let is_telling = wanted != given || wanted.len() >= MANY_FIRST_WORDS;
     wanted.sort_unstable();
     given.sort_unstable();
-    differ && wanted == given
+    is_telling && wanted == given
 }
 
 /// Reads a truth and its predictions, so that [`match_ids`](crate::match_ids) pairs their entries.
@@ -193,14 +218,34 @@ pub fn read_sides(
     if let [(_, other)] = &sayings.0[..]
         && said.fit >= Fit::Likely
     {
-        truth.narrow(&mut truths, other);
+        truth.narrow(&mut truths, other, said.fit)?;
     }
     if let [(name, _)] = truths.0[..]
-        && are_shuffled(&truth, &said)
+        && name != "kaldi"
+        && share_first_words(&truth, &said)
     {
         return Err(undecided(&truth.source, &["kaldi", name]));
     }
     let truths = truth.only(truths)?;
-    said.narrow(&mut sayings, &truths);
-    pair(request, [truths, said.only(sayings)?], normalize)
+    said.narrow(&mut sayings, &truths, truth.fit)?;
+    let is_kaldi = |input: &Input| input.fit == Fit::Likely && input.formats[0].name() == "kaldi";
+    if truths.keys == Keys::Whole && wanted == Wanted::Pages && is_kaldi(&said) {
+        // A tool may misread the first words of a page as anything.
+        sayings = Readings(vec![("text", Keyed::whole(said.source.text))]);
+    }
+    let sides = [truths, said.only(sayings)?];
+    // Beside a text with no id, the first word of a lone line is as likely a word.
+    for (input, own, other) in [
+        (&truth, &sides[0], &sides[1]),
+        (&said, &sides[1], &sides[0]),
+    ] {
+        if is_kaldi(input)
+            && own.keys == Keys::Ids
+            && own.entries.len() == 1
+            && other.keys != Keys::Ids
+        {
+            return Err(undecided(&input.source, &["kaldi", "text"]));
+        }
+    }
+    pair(request, sides, normalize)
 }

@@ -15,6 +15,7 @@ use tempfile::TempDir;
 use super::toolchain::Station;
 use super::toolchain::environment;
 use super::{Toolchain, Unrunnable};
+use crate::formats::time_limits;
 use crate::problem::{Kind, Problem, Run};
 
 /// The largest file that a compiler may write.
@@ -49,6 +50,7 @@ impl Toolchain {
         driver: Option<String>,
     ) -> Result<Workspace<'_>, Unrunnable> {
         let mut space = self.empty_workspace()?;
+        space.time = Nanos(space.time.0.saturating_mul(time_limits(problem)));
         space.write(&space.file, code)?;
         if let Some(driver) = driver {
             space.file = self.language.driver_file();
@@ -75,6 +77,7 @@ impl Toolchain {
             file: self.language.solution_file(),
             entrypoint: "main".into(),
             caps: String::new(),
+            time: self.language.limits.time,
         })
     }
 
@@ -127,6 +130,8 @@ pub(crate) struct Workspace<'a> {
     file: String,
     entrypoint: String,
     caps: String,
+    /// How long the program may run.
+    time: Nanos,
 }
 
 impl Workspace<'_> {
@@ -145,7 +150,7 @@ impl Workspace<'_> {
 
     /// Runs the program, on the input of `test` if there is one.
     pub(crate) fn run(&mut self, test: Option<&Run>) -> Result<Ran, Unrunnable> {
-        let limit = self.toolchain.language.limits.time;
+        let limit = self.time;
         let first = self.run_for(test, limit)?;
         let used = first.cpu.filter(|_| first.end == End::TimedOut);
         match used.and_then(|cpu| fair_time(limit, cpu)) {

@@ -1,6 +1,6 @@
 def _evalplus(function, name, number, reference, inputs, atol):
     """Asserts that `function` answers each of `inputs` as the reference does, by EvalPlus's rules."""
-    import copy, json, math
+    import copy, json, math, signal, time
 
     def tupled(value, depths, depth=0):
         if not isinstance(value, list):
@@ -51,14 +51,25 @@ def _evalplus(function, name, number, reference, inputs, atol):
             return len(got) == len(wanted) and all(map(is_close, got, wanted))
         return got == wanted or abs(got - wanted) <= atol + 1e-7 * abs(wanted) < math.inf
 
+    def give_up(*_):
+        raise SystemExit("An input took over four seconds, and four times as long as the solution takes.")
+
+    signal.signal(signal.SIGPROF, give_up)
     scope = {}
     exec(reference, scope)
     for arguments in map(typed, json.loads(inputs)):
-        got = function(*copy.deepcopy(arguments))
+        # Some results take a gigabyte, so the last ones go first.
+        got = wanted = parts = None
+        start = time.process_time()
+        wanted = scope[name](*copy.deepcopy(arguments))
+        signal.setitimer(signal.ITIMER_PROF, max(4, 4 * (time.process_time() - start)))
+        try:
+            got = function(*copy.deepcopy(arguments))
+        finally:
+            signal.setitimer(signal.ITIMER_PROF, 0)
         if name == "find_zero" and not number:
             assert abs(sum(factor * math.pow(got, power) for power, factor in enumerate(arguments[0]))) <= atol
             continue
-        wanted = scope[name](*copy.deepcopy(arguments))
         if name in ONLY_FOUND_OR_NOT:
             got, wanted = got if isinstance(got, bool) else got is not None, wanted is not None
         is_same = set(got) == set(wanted) if number in UNORDERED else got == wanted

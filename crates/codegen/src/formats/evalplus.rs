@@ -5,8 +5,12 @@ use std::borrow::Cow;
 
 use serde_json::Value as Json;
 
+use crate::problem::{Kind, Problem};
+
 /// Defines `_evalplus`, which the tests call.
 pub(super) const HARNESS: &str = include_str!("evalplus.py");
+/// What every suite in the older forms defines.
+const SUITE_MARK: &str = "def assertion(";
 const NUMPY_IMPORT: &str = "import numpy as np\n";
 const NUMPY_STAND_IN: &str = include_str!("numpy.py");
 
@@ -60,7 +64,7 @@ pub(super) fn with_finite_spelling(text: &str) -> Cow<'_, str> {
 /// `test`, made to run where NumPy is not installed, if it uses that only as EvalPlus does.
 pub(crate) fn without_numpy(test: &str) -> Cow<'_, str> {
     let lines = || test.split_inclusive('\n');
-    if !(test.contains("def assertion(") && lines().any(|line| line == NUMPY_IMPORT)) {
+    if !(test.contains(SUITE_MARK) && lines().any(|line| line == NUMPY_IMPORT)) {
         return test.into();
     }
     let respelt = |line| {
@@ -71,4 +75,15 @@ pub(crate) fn without_numpy(test: &str) -> Cow<'_, str> {
         }
     };
     lines().map(respelt).collect()
+}
+
+/// How many of its language's time limits `problem` gets. EvalPlus allows a minute for its hundreds of inputs.
+pub(crate) fn time_limits(problem: &Problem) -> u64 {
+    let Kind::Script { setup, tests, .. } = &problem.kind else {
+        return 1;
+    };
+    match setup == HARNESS || tests.all().any(|test| test.contains(SUITE_MARK)) {
+        true => 6,
+        false => 1,
+    }
 }

@@ -16,7 +16,7 @@ use benchclaim_types::{Bytes, Limit, saved};
 use serde::de::IgnoredAny;
 
 use self::common::yaml;
-pub(crate) use self::evalplus::without_numpy;
+pub(crate) use self::evalplus::{time_limits, without_numpy};
 use super::problem::Problem;
 
 /// The most that a file of problems or samples may hold, unpacked.

@@ -59,14 +59,14 @@ pub(super) fn read(text: &str) -> Result<Vec<Problem>, String> {
 }
 
 fn refuse_unread_tests(fields: &Fields) -> Result<(), String> {
-    let is_unread = |(name, value): &(&String, &Box<RawValue>)| {
+    let is_unread = |name: &str, value: &RawValue| {
         name.split('_')
             .any(|word| word == "test" || word == "tests")
-            && !TEST_FIELDS.contains(&name.as_str())
+            && !TEST_FIELDS.contains(&name)
             && value.get().starts_with(['[', '{', '"'])
             && value.get().len() > 2
     };
-    fields.iter().find(is_unread).map_or(Ok(()), |(name, _)| {
+    fields.iter().find(|it| is_unread(it.0, it.1)).map_or(Ok(()), |(name, _)| {
         Err(format!("{name:?} may hold tests, which would not be run; move them to `test` or `test_list`, or remove the field"))
     })
 }

@@ -108,7 +108,8 @@ impl Reader {
 
 /// Stretches of one recording differ by their `offset`, which follows an `@` in the id.
 fn id_of(object: &Object) -> Option<String> {
-    let offset = object.get("offset").and_then(Value::as_f64);
+    let offset = object.get("offset");
+    let offset = offset.and_then(|it| it.as_f64().or_else(|| it.as_str()?.parse().ok()));
     match ID_NAMES.iter().find_map(|&name| object.get(name))? {
         Value::String(id) if id.trim().is_empty() => None,
         Value::String(id) => Some(match offset {

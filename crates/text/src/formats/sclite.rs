@@ -41,6 +41,14 @@ pub(super) fn read_trn(source: &Source) -> Result<Keyed, TaskError> {
     let mut keyed = Keyed::from(source.each(lines, trn_entry)?);
     keyed.warnings = titles::taken(source.path, title);
     keyed.has_alternatives = true;
+    for entry in keyed.entries.iter_mut().filter(|it| it.text.contains(';')) {
+        // A semicolon that only ends a word is punctuation.
+        let bare = |word: &str| match word.trim_end_matches(';').contains(';') {
+            true => untagged(word),
+            false => word.to_owned(),
+        };
+        entry.text = Vec::from_iter(entry.text.split(' ').map(bare)).join(" ");
+    }
     Ok(keyed)
 }
 

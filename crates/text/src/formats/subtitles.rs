@@ -69,7 +69,8 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
             if in_cue { line } else { "" }
         };
         let words = without_markup(words);
-        if !words.is_empty() && !(is_rolling && said.last() == Some(&words)) {
+        let is_shown_again = is_rolling && said.last() == Some(&words);
+        if !words.is_empty() && !is_shown_again {
             said.push(words);
         }
     }

@@ -20,6 +20,11 @@ const ID: &[&str] = &[
     "index",
     "path",
     "image",
+    "key",
+    "file_name",
+    "filename",
+    "file",
+    "name",
 ];
 const IMAGE: &[&str] = &["image", "image_path", "file_name", "path"];
 const PROMPT: &[&str] = &["prompt", "question"];
@@ -34,6 +39,8 @@ const ANSWERS: &[&str] = &[
     "ground_truth",
     "label",
     "text",
+    "ref",
+    "gt",
 ];
 const CHOICES: &[&str] = &["choices", "options"];
 /// What stands before the letter in the name of a field that holds one choice.

@@ -45,8 +45,7 @@ fn every_format_of_transcripts_gives_one_error_in_six_words() {
     let nemo = r#"{"audio_filepath": "a.wav", "offset": 0, "text": "the cat sat", "pred_text": "the cat sat"}
 {"audio_filepath": "a.wav", "offset": 2, "text": "dogs bark loudly", "pred_text": "dogs bark proudly"}"#;
     let ctm = "r1 A 0.1 0.2 the\nr1 A 0.4 0.2 cat 0.9\nr1 A 0.8 0.2 sat\nr2 A 0.9 0.2 proudly\nr2 A 0.1 0.2 dogs\nr2 A 0.4 0.2 bark\n";
-    let choices =
-        "the { cat / kat } sat { um / @ } (R1)\n{dogs/a { big / small } dog} bark loudly (R2)\n";
+    let choices = "the { cat / kat } sat;tag { um / @ } (R1)\n{dogs/a { big / small } dog} bark loudly (R2)\n";
     let whisper = "{\n\"text\": \"the cat sat dogs bark proudly\",\n\"segments\": []\n}";
     let timed = "start\tend\ttext\n0\t2000\tthe cat sat\n2000\t4000\tdogs bark proudly\n";
     for (truth, said) in [
@@ -166,7 +165,16 @@ fn a_file_that_fits_two_formats_is_refused_until_one_is_named() {
 
 #[test]
 fn texts_that_cannot_be_paired_are_refused_with_the_cause() {
+    let unnamed = ("x.csv", "said,heard\nthe cat,the hat\nred fox,red box\n");
+    let named = String::from_iter(('a'..='z').map(|id| format!("{id} red fox\n")));
     for (truth, said, cause) in [
+        (unnamed, unnamed, "`the cat` is not like an id"),
+        (("t.txt", &named), ("p.txt", &named), "kaldi and lines"),
+        (
+            ("t.txt", "route 66 is long\n"),
+            ("p.txt", "route66 is long\n"),
+            "kaldi and text",
+        ),
         (
             ("t.txt", LINES),
             ("p.txt", "the cat sat dogs bark loudly\n"),
@@ -195,6 +203,27 @@ fn texts_that_cannot_be_paired_are_refused_with_the_cause() {
             .exits(2)
             .says(cause);
     }
+}
+
+#[test]
+fn a_page_s_first_words_are_never_ids() {
+    let counts = errors_and_words(
+        "ocr",
+        ("t.txt", "Al fox\nBo hen\n"),
+        ("p.txt", "A1 fox\nB0 hen\n"),
+    );
+    assert_eq!(counts, [2.0, 4.0]);
+    let (truth, said) = (
+        ("t.txt", "Wheat\t18\nRye\t7\n"),
+        ("p.txt", "Wheat 18\nRye 1\n"),
+    );
+    score(&Project::new(), "ocr", truth, said)
+        .exits(2)
+        .says("--format");
+    assert_eq!(
+        errors_and_words("ocr --format text", truth, said),
+        [1.0, 4.0]
+    );
 }
 
 #[test]

@@ -11,8 +11,8 @@ use benchclaim_types::fs::has_ending;
 use self::layout::{Layout, Sheet};
 use super::{plain, titles};
 use crate::fields::{Fields, may_be_meant};
-use crate::keyed::{Keyed, Side};
-use crate::lines::{Line, lines_of};
+use crate::keyed::{Keyed, Side, shown};
+use crate::lines::{Line, lines_of, looks_like_id};
 use crate::source::{Fit, Source, Wanted};
 
 pub(super) fn fit(source: &Source) -> Fit {
@@ -38,6 +38,7 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
         let layout = sheet.bare(source).ok_or_else(|| source.error(1, problem))?;
         refuse_third_column(source, sheet.lines, layout.separator)?;
         let keyed = entries(path, source.text, sheet.lines, &layout)?;
+        refuse_sentences_as_ids(source, &keyed)?;
         keyed.refuse_odd_first_row(source, "table")?;
         return Ok(keyed);
     };
@@ -62,6 +63,22 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
         return Ok(Keyed::whole(keyed.joined()));
     }
     Ok(keyed)
+}
+
+/// A first column of sentences is a truth beside its prediction, or prose that holds the separator.
+fn refuse_sentences_as_ids(source: &Source, keyed: &Keyed) -> Result<(), TaskError> {
+    let is_sentence =
+        |id: &str| id.contains(' ') && !id.rsplit(' ').next().is_some_and(looks_like_id);
+    let sentences = Vec::from_iter(keyed.entries.iter().filter(|it| is_sentence(&it.id)));
+    if source.is_named || sentences.len() * 2 < keyed.entries.len().max(1) {
+        return Ok(());
+    }
+    let problem = format!(
+        "`{}` is not like an id; add a header that names the columns, as `id` and `text` or as `reference` and `hypothesis`{}",
+        shown(&sentences[0].id),
+        source.or_name("NAME", "it is in the format table, lines or text")
+    );
+    Err(source.error(sentences[0].line, problem))
 }
 
 /// A separator may be part of a text. In half of the rows, it may as well begin a third column.
