@@ -33,7 +33,7 @@ use crate::{Answer, End, Observation, Trace, Tracing};
 /// How often the limits that the kernel does not report are checked.
 const CHECK_EVERY: Duration = Duration::from_millis(20);
 
-/// How long to stay awake for the next request. It comes sooner than an idle processor can be woken.
+/// How long to stay awake for the next request, or a traced job's next stop. It comes sooner than an idle processor can be woken.
 const EAGER_TIME: Duration = Duration::from_micros(100);
 
 /// How long to keep killing a tree. Only a process that is stuck in the kernel, or that has
@@ -79,6 +79,8 @@ pub(super) struct Running<'a> {
     waits: Option<WaitWatch>,
     /// If the job is to be traced, this is its tracer or the reason why it has none.
     tracer: Option<Result<Tracer, String>>,
+    /// When a traced thread was last let go on.
+    resumed: Option<Instant>,
     next_check: Instant,
 }
 
@@ -131,6 +133,7 @@ impl<'a> Running<'a> {
         streams.spawned_at(began);
         Ok(Self {
             pid,
+            resumed: tracer.is_some().then(Instant::now),
             tracer,
             meter: shared.map(|shared| Meter::new(began, shared)),
             threads: Threads::new(began),
@@ -183,7 +186,11 @@ impl<'a> Running<'a> {
                 return Ok(Event::Over(End::TimedOut));
             }
             self.report_facts()?;
-            if self.turn(deadline)? {
+            let eager = self.resumed.filter(|at| at.elapsed() < EAGER_TIME);
+            if eager.is_some() {
+                thread::yield_now();
+            }
+            if self.turn(eager.or(deadline))? {
                 return wire::receive(&mut self.around.requests).map(|_: Request| Event::Stop);
             }
         }
@@ -304,6 +311,7 @@ impl<'a> Running<'a> {
         };
         if let Some(tracer) = tracer {
             tracer.resume_all();
+            self.resumed = Some(Instant::now());
         }
     }
 
