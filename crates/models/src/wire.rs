@@ -106,11 +106,14 @@ pub(super) fn reply(model: &Model, body: &str, duration: Nanos) -> Option<Result
         }
         _ => Stop::Finished,
     };
+    // A server that does not count may give zeros, though no prompt or reply is made of no tokens.
+    let text = text_of(content);
     let tokens = input
         .zip(output)
+        .filter(|&(input, output)| input > 0 && (output > 0 || text.is_empty()))
         .map(|(input, output)| Tokens { input, output });
     Some(Ok(Reply {
-        text: text_of(content),
+        text,
         stop,
         tokens,
         cost: model.price.zip(tokens).map(|(price, used)| price.of(used)),

@@ -1,11 +1,13 @@
 //! The one reader of what models wrap their answers in, for every task.
 
 /// The marks around a model's thinking.
-const THINKING: [(&str, &str); 10] = [
+const THINKING: [(&str, &str); 12] = [
     ("<think>", "</think>"),
     ("<thinking>", "</thinking>"),
     ("<thought>", "</thought>"),
     ("<reasoning>", "</reasoning>"),
+    ("<REASONING>", "</REASONING>"),
+    ("Thinking...\n", "...done thinking."),
     ("<seed:think>", "</seed:think>"),
     ("[THINK]", "[/THINK]"),
     ("◁think▷", "◁/think▷"),
@@ -22,9 +24,10 @@ const FRAMES: [(&str, &str); 5] = [
     ("", "<|eot_id|>"),
 ];
 /// The marks by which a model singles out its final answer.
-const FINALS: [(&str, &str); 2] = [
+const FINALS: [(&str, &str); 3] = [
     ("<|begin_of_box|>", "<|end_of_box|>"),
     ("<answer>", "</answer>"),
+    ("<CONCLUSION>", "</CONCLUSION>"),
 ];
 
 /// What follows the thinking that `reply` begins with, if it begins with any.
@@ -44,7 +47,17 @@ fn after_thinking(reply: &str) -> Option<&str> {
         let is_quoted = before.ends_with(['"', '\'', '`']) && after.starts_with(['"', '\'', '`']);
         (!before.contains(open) && !is_quoted).then_some(after)
     };
-    opened.or_else(|| THINKING.iter().find_map(unopened))
+    // This is what is left of gpt-oss's channels when special tokens are skipped.
+    let bare = || {
+        Some(
+            text.strip_prefix("analysis")?
+                .split_once("assistantfinal")?
+                .1,
+        )
+    };
+    opened
+        .or_else(|| THINKING.iter().find_map(unopened))
+        .or_else(bare)
 }
 
 /// `reply` less the model's thinking, and less the marks of its template. Indentation is kept.
@@ -144,6 +157,8 @@ mod tests {
             "<think><answer>1</answer></think>So: <answer>1/2</answer>.",
             "<answer>It is <|begin_of_box|>1/2<|end_of_box|></answer>",
             "Not \\boxed{1}, but $\\boxed{\\text{1/2}}$.",
+            "<SUMMARY>1?</SUMMARY><CONCLUSION>1/2</CONCLUSION>",
+            "analysisIt may be 1.assistantfinal1/2",
             "1/2",
         ] {
             assert_eq!(final_answer(reply), "1/2", "{reply}");

@@ -20,16 +20,22 @@ const TRUTH_NAMES: &[&str] = &[
     "answer",
     "caption",
     "label",
+    "references",
+    "ref_text",
+    "target",
 ];
 /// Scripts copy the truth's row and add their own field, so the names that a truth may have come last.
 const PREDICTION_NAMES: &[&str] = &[
     "pred_text",
     "prediction",
+    "predictions",
     "pred",
+    "predicted",
     "predicted_text",
     "predicted_answer",
     "hypothesis",
     "hyp",
+    "hyp_text",
     "model_answer",
     "model_output",
     "output",

@@ -29,6 +29,9 @@ pub(super) const ID_NAMES: &[&str] = &[
     "index",
 ];
 
+/// So many sentences seldom all begin with different words.
+pub(super) const MANY_FIRST_WORDS: usize = 16;
+
 /// A line that is not blank.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'a> {
@@ -66,8 +69,16 @@ pub(super) fn is_surely_id(word: &str) -> bool {
     let is_code = word.is_ascii()
         && word.contains(is_digit)
         && word.contains(|c: char| c.is_ascii_alphabetic() || c == '-')
-        && !matches!(after_number, "st" | "nd" | "rd" | "th" | "s");
+        && !matches!(after_number, "st" | "nd" | "rd" | "th" | "s")
+        && !is_like_a_term(word);
     let is_padded = word.len() > 1 && word.starts_with('0') && after_number.is_empty();
     let is_name = word.contains(['_', '/', '\\']) || without_media_ending(word) != word;
     looks_like_id(word) && (is_code || is_padded || is_name)
+}
+
+/// Whether `word` is capitals and a small number, as `Q1`, `MP3` and `COVID-19` are.
+fn is_like_a_term(word: &str) -> bool {
+    let number = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    let number = number.strip_prefix('-').unwrap_or(number);
+    number.len() <= 2 && number.parse::<u8>().is_ok() && !number.starts_with('0')
 }

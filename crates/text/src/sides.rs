@@ -6,12 +6,10 @@ use foldhash::HashSet;
 use crate::files::read_folder;
 use crate::formats::{Format, Readings, undecided};
 use crate::keyed::{Keyed, Keys, Side};
+use crate::lines::MANY_FIRST_WORDS;
 use crate::matching::link_ids;
 use crate::pairing::pair;
 use crate::source::{Fit, Source, Wanted};
-
-/// So many sentences seldom all begin with different words.
-const MANY_FIRST_WORDS: usize = 16;
 
 /// What `--format` and `--predictions-format` say.
 #[derive(Clone, Copy, Default)]

@@ -61,7 +61,13 @@ pub(crate) fn dealt(truth: &[Span], heard: &[Span], by_segment: bool) -> [Vec<En
             let count = parts.len();
             for (part, number) in parts.zip(1..) {
                 let is_later = |word: &&Span| (word.start + word.end) / 2.0 >= part[0].end;
-                let end = rest.iter().position(is_later).filter(|_| number < count);
+                // Where speakers overlap, only its own times tell which segment another stands for.
+                let is_twin = |it: &&Span| (it.start, it.end) == (part[0].start, part[0].end);
+                let end = match rest.len() + number == count + 1 && is_twin(&rest[0]) {
+                    true => Some(1),
+                    false => rest.iter().position(is_later),
+                };
+                let end = end.filter(|_| number < count);
                 let own;
                 (own, rest) = rest.split_at(end.unwrap_or(rest.len()));
                 if part.iter().any(|span| span.text.is_some()) {

@@ -28,7 +28,12 @@ const LITTER: [&str; 10] = [
     "@eaDir",
 ];
 /// The endings of the streams that WSL shows as files, and of editors' backups.
-const LITTER_ENDINGS: [&str; 3] = [":Zone.Identifier", "\u{f03a}Zone.Identifier", "~"];
+const LITTER_ENDINGS: [&str; 4] = [
+    ":Zone.Identifier",
+    "\u{f03a}Zone.Identifier",
+    ":encryptable",
+    "~",
+];
 
 /// Every file under `path`, sorted, or `path` itself if it is a file.
 ///
@@ -39,6 +44,7 @@ pub fn files_under(path: &Path) -> Result<Vec<PathBuf>, CorpusError> {
         file == path
             || !(name.starts_with('.')
                 || name.starts_with("~$")
+                || (name.starts_with('#') && name.ends_with('#'))
                 || stem(&name, &LITTER_ENDINGS).is_some()
                 || LITTER
                     .iter()

@@ -3,6 +3,7 @@
 use benchclaim_scoring::without_thinking;
 
 use super::outline::{self, Wanted, outside_strings};
+use super::wrappings;
 
 struct Block {
     tag: String,
@@ -23,6 +24,7 @@ pub fn extract(reply: &str, wanted: Wanted<'_>) -> String {
     let reply = marked
         .and_then(|it| it.strip_suffix("</answer>"))
         .unwrap_or(reply);
+    let reply = wrappings::fenced(reply);
     let lines: Vec<&str> = reply.lines().collect();
     let Some(first) = outside_strings(&lines).position(|line| line.and_then(fence).is_some())
     else {
@@ -249,6 +251,11 @@ pub(super) mod tests {
         for reply in [
             CODE.to_owned(),
             format!("```\n{CODE}```"),
+            format!("Here it is: ```python\n{CODE}```"),
+            format!("So:\n[PYTHON]\n{CODE}[/PYTHON]"),
+            format!("<solution>\n{CODE}</solution>\nThat adds them."),
+            format!("> ```python\n> {}```", CODE.replace('\n', "\n> ")),
+            serde_json::json!({"code": CODE}).to_string(),
             format!("```{CODE}```"),
             format!("{CODE}```"),
             format!("{CODE}```\nThat adds them."),

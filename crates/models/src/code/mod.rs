@@ -5,6 +5,7 @@ mod outline;
 #[cfg(any(test, fuzzing))]
 mod properties;
 mod stub;
+mod wrappings;
 
 pub use extract::extract;
 pub(crate) use extract::output;

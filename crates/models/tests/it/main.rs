@@ -315,6 +315,17 @@ fn chose(choice: serde_json::Value, usage: serde_json::Value) -> String {
 }
 
 #[test]
+fn a_count_of_zero_tokens_is_no_count() {
+    for (input, output) in [(0, 0), (20, 0)] {
+        let usage = json!({"prompt_tokens": input, "completion_tokens": output});
+        let provider =
+            Provider::start(move |_, _| chose(json!({"message": {"content": "8"}}), usage.clone()));
+        let client = client(&provider, Api::OpenAi, |_| ());
+        assert_eq!(ask(&client).unwrap().tokens, None);
+    }
+}
+
+#[test]
 fn reasoning_that_only_the_total_counts_is_output_and_is_held_to_the_cap() {
     let usage = json!({"prompt_tokens": 20, "completion_tokens": 20, "total_tokens": 2020});
     let provider =

@@ -359,6 +359,33 @@ impl Repository {
         Ok(!listed.is_empty())
     }
 
+    /// The changes that git has been told to overlook, in a nested submodule or by a mark in the index.
+    fn hidden_changes(&self) -> Result<Vec<String>, RunError> {
+        let mut changed = Vec::new();
+        if self.top.join(".gitmodules").exists() {
+            let each =
+                r#"git diff --quiet --ignore-submodules=untracked HEAD || echo "$displaypath""#;
+            let names = self.git(&["submodule", "--quiet", "foreach", "--recursive", each])?;
+            changed.extend(names.lines().map(String::from));
+        }
+        for entry in self.git(&["ls-files", "-vsz"])?.split('\0') {
+            if let Some((about, path)) = entry.split_once('\t')
+                && let [mark, _, blob, _] = Vec::from_iter(about.split(' '))[..]
+                && matches!(mark, "h" | "s" | "S")
+                && !self.is_exempt(path)
+                && self
+                    .top
+                    .join(path)
+                    .symlink_metadata()
+                    .is_ok_and(|it| it.is_file())
+                && self.git(&["hash-object", "--", path])? != blob
+            {
+                changed.push(path.to_owned());
+            }
+        }
+        Ok(changed)
+    }
+
     /// The files that differ from the commit, or that the plan needs and the commit lacks.
     fn dirt(
         &self,
@@ -379,6 +406,7 @@ impl Repository {
             .filter(|path| !self.is_exempt(path))
             .map(Into::into)
             .collect();
+        dirt.extend(self.hidden_changes()?);
 
         // What git ignores is built or fetched, unless it is declared with no hash to check it by.
         let mut needed: Vec<PathBuf> = inputs.iter().map(|path| path.to_path_buf()).collect();

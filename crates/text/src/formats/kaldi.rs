@@ -5,7 +5,7 @@ use benchclaim_scoring::TaskError;
 use super::{table, titles};
 use crate::fields::text_names;
 use crate::keyed::{Entry, Keyed};
-use crate::lines::{ID_NAMES, Line, is_surely_id, lines_of, looks_like_id};
+use crate::lines::{ID_NAMES, Line, MANY_FIRST_WORDS, is_surely_id, lines_of, looks_like_id};
 use crate::source::{Fit, Source, Wanted};
 
 pub(super) fn fit(source: &Source) -> Fit {
@@ -14,7 +14,10 @@ pub(super) fn fit(source: &Source) -> Fit {
     let count = |test: fn(&str) -> bool| sample.iter().filter(|it| test(it.first_word())).count();
     let (possible, sure, all) = (count(looks_like_id), count(is_surely_id), sample.len());
     // A page may well number its lines, and one sentence may well begin with a number.
-    let numbers_will_do = all > 1 && source.wanted != Wanted::Pages;
+    let shape = |line: &Line| line.first_word().replace(char::is_numeric, "");
+    let are_alike = sample.iter().all(|it| shape(it) == shape(&sample[0]));
+    let is_telling = are_alike || all >= MANY_FIRST_WORDS || source.wanted != Wanted::Utterances;
+    let numbers_will_do = all > 1 && is_telling && source.wanted != Wanted::Pages;
     let has_words = sample.iter().any(|it| it.text.trim().contains([' ', '\t']));
     if !has_words || table::fit(source) != Fit::No {
         Fit::No

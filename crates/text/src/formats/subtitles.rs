@@ -78,6 +78,12 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
         let problem = "no cue has times, so these are not subtitles; check the file's ending";
         return Err(source.error(first.0, problem));
     }
+    // Whisper can show a line once for each of its words, with that word underlined.
+    let marked = source.text.split("<u>").skip(1);
+    let marked = Vec::from_iter(marked.filter_map(|it| Some(it.split_once("</u>")?.0.trim())));
+    if marked.len() > 1 && marked.len() * 2 >= cues && !marked.iter().any(|it| it.contains(' ')) {
+        return Ok(Keyed::whole(without_markup(&marked.join(" "))));
+    }
     Ok(Keyed::whole(said.join("\n")))
 }
 

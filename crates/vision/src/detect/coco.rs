@@ -19,6 +19,10 @@ pub(crate) enum BadCoco {
          \"bbox\": [x, y, width, height], \"score\"}}, and `[]` if there are none"
     )]
     Results(String),
+    #[error(
+        "every box lies within one pixel, so they seem to be shares of the picture's size; write them in pixels"
+    )]
+    Shares,
     #[error("the image id `{0}` stands for two different files; give each image its own id")]
     RepeatedImage(Id),
     #[error("the category id `{0}` is not a whole number; number the categories")]
@@ -228,5 +232,10 @@ pub(super) fn read_results(text: &str) -> Result<Vec<ResultRow>, BadCoco> {
             .into_iter()
             .collect()
     };
-    rows.map_err(|error| BadCoco::Results(json_fault(text, &error)))
+    let rows: Vec<ResultRow> = rows.map_err(|error| BadCoco::Results(json_fault(text, &error)))?;
+    let sides = || rows.iter().flat_map(|row| row.bbox.0);
+    match sides().all(|side| side <= 1.0) && sides().any(|side| side.fract() != 0.0) {
+        true => Err(BadCoco::Shares),
+        false => Ok(rows),
+    }
 }

@@ -121,7 +121,8 @@ impl Dataset {
         let by_name = || {
             let Id::Name(wanted) = id else { return None };
             let only = |is_wanted: &dyn Fn(&str) -> bool| {
-                let mut named = self.categories.iter().filter(|(_, name)| is_wanted(name));
+                let named = self.categories.iter().filter(|(_, name)| is_wanted(name));
+                let mut named = named.filter(|(id, _)| self.classes.contains(id));
                 let (&number, _) = named.next()?;
                 named.next().is_none().then_some(number)
             };

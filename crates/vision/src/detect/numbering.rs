@@ -2,7 +2,7 @@
 
 use benchclaim_scoring::TaskError;
 
-use super::boxes::{Id, Image};
+use super::boxes::{Id, Image, Rect};
 use super::coco::ResultRow;
 use super::dataset::Dataset;
 
@@ -13,7 +13,7 @@ const BEYOND_CHANCE: u64 = 10;
 /// The ids up to 90 that COCO gives to none of its 80 categories.
 const COCO_GAPS: [i64; 10] = [12, 26, 29, 30, 45, 66, 68, 69, 71, 83];
 
-/// What a number in `category_id` stands for.
+/// What a number in `category_id` stands for, or else how a box of the given class is miswritten.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Classes {
     /// The truth's own id, or in YOLO's text the place of a class.
@@ -24,6 +24,12 @@ pub(super) enum Classes {
     Coco,
     /// The truth's own id, less this.
     Shifted(i64),
+    /// The box has its right and bottom where its width and height belong.
+    Corners,
+    /// The box has its centre where its left and top belong.
+    Centres,
+    /// A line of YOLO's text has the score before the box.
+    ScoreFirst,
 }
 
 /// What a number in `image_id` stands for.
@@ -38,13 +44,16 @@ enum Images {
 }
 
 /// Every way to number classes. Tallies count hits in this order, so more may only be added at the end.
-pub(super) const CLASSES: [Classes; 6] = [
+pub(super) const CLASSES: [Classes; 9] = [
     Classes::Given,
     Classes::From(1),
     Classes::From(0),
     Classes::Coco,
     Classes::Shifted(1),
     Classes::Shifted(-1),
+    Classes::Corners,
+    Classes::Centres,
+    Classes::ScoreFirst,
 ];
 const IMAGES: [Images; 6] = [
     Images::Shifted(0),
@@ -65,6 +74,7 @@ impl Classes {
         match self {
             Self::Given if row.is_place => at(number),
             Self::Given => dataset.category(&row.category_id),
+            Self::Corners | Self::Centres | Self::ScoreFirst => Self::Given.category(row, dataset),
             Self::From(first) => at(number - first),
             Self::Coco if dataset.classes.len() != 80 || COCO_GAPS.contains(&number) => None,
             Self::Coco => at(number - 1 - COCO_GAPS.partition_point(|&gap| gap < number) as i64),
@@ -72,14 +82,28 @@ impl Classes {
         }
     }
 
+    fn rect(self, row: &ResultRow, image: &Image) -> Rect {
+        let [x, y, w, h] = row.bbox.0;
+        match (self, image.size) {
+            (Self::Corners, _) => Rect([x, y, w - x, h - y]),
+            (Self::Centres, _) => Rect([x - w / 2.0, y - h / 2.0, w, h]),
+            (Self::ScoreFirst, Some((width, height))) if row.is_place => {
+                let (x, y) = ((y + h / 2.0) / height * width, w / width * height);
+                let (w, h) = (h / height * width, row.score.0 * height);
+                Rect([x - w / 2.0, y - h / 2.0, w, h])
+            }
+            _ => row.bbox,
+        }
+    }
+
     /// Whether `row` lies on a true box of its class in `image`.
     pub(super) fn hits(self, row: &ResultRow, image: &Image, dataset: &Dataset) -> bool {
-        let category = self.category(row, dataset);
+        let (category, rect) = (self.category(row, dataset), self.rect(row, image));
         let mut boxes = image
             .boxes
             .iter()
             .filter(|it| !it.crowd && Some(it.category) == category);
-        boxes.any(|truth| truth.overlap(&row.bbox) >= 0.5)
+        boxes.any(|truth| truth.overlap(&rect) >= 0.5)
     }
 
     pub(super) fn describe(self) -> String {
@@ -88,6 +112,9 @@ impl Classes {
             Self::From(first) => format!("the classes are counted from {first}"),
             Self::Coco => "the classes have COCO's ids, from 1 to 90".into(),
             Self::Shifted(by) => format!("the classes' ids are shifted by one ({by:+})"),
+            Self::Corners => "a box is two corners, in place of [x, y, width, height]".into(),
+            Self::Centres => "a box has its centre in place of its top left corner".into(),
+            Self::ScoreFirst => "the score comes before the box, and not last".into(),
         }
     }
 }
@@ -195,7 +222,7 @@ impl Numbering {
                 )),
             ));
         }
-        let remedy = name.map_or("number them as the truth does".into(), |it| {
+        let remedy = name.map_or("write them as the truth does".into(), |it| {
             format!("give --format {it}")
         });
         Err(format!(

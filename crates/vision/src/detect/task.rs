@@ -260,7 +260,7 @@ impl Scorer for Detect {
     fn notes(&self, tally: &Found) -> Vec<String> {
         if let Some(other) = tally.other_numbering() {
             return vec![format!(
-                "`ap` is not measured, since far more detections are right if {}; have the tool give the truth's ids, or the categories' names",
+                "`ap` is not measured, since far more detections are right if {}; have the tool write them as the truth does, or name the categories",
                 other.describe()
             )];
         }

@@ -166,6 +166,9 @@ fn read_line(
         _ if shares.len() > 6 => {
             return Err("the number of fields is wrong, unless the option `keypoints` is missing");
         }
+        [_, _, _] if scored => {
+            return Err("the score is missing, as without Ultralytics' save_conf");
+        }
         _ => return Err("the number of fields is wrong"),
     };
     if !shares.iter().all(|share| SHARES.contains(share)) {
@@ -302,7 +305,7 @@ mod tests {
     fn a_line_that_could_be_misread_is_refused() {
         for (line, scored, cause) in [
             ("0 320 240 50 50", false, "in pixels"),
-            ("0 0.5 0.5 0.1 0.1", true, "number of fields"),
+            ("0 0.5 0.5 0.1 0.1", true, "score is missing"),
             ("0 0.5 0.5 0.1 0.1 0.9", false, "number of fields"),
             ("0,0,5,0,5,0,1,0,1", false, "in pixels"),
             ("no model was found", true, "not a number"),

@@ -24,6 +24,11 @@ impl<'a> Words<'a> {
             _ => None,
         };
         let content = element.attribute("CONTENT").unwrap_or_default();
+        // Some libraries' files give a hyphen by its code.
+        let content = match (element.name.as_str(), content) {
+            ("HYP", "45" | "173") => "-",
+            _ => content,
+        };
         self.all.extend(before.map(|it| Some((it, content))));
         element.children().for_each(|child| self.gather(child));
         self.by_id.extend(
@@ -79,10 +84,13 @@ fn chained_blocks(document: &Element) -> Vec<&str> {
         .map(|(id, it)| (*id, it.attribute("IDNEXT")))
         .collect();
     let followers: HashSet<&str> = next.values().flatten().copied().collect();
+    let chained = blocks.iter().filter(|(id, _)| followers.contains(id));
+    let within = chained.flat_map(|(_, block)| block.descendants());
+    let awaited: HashSet<&str> = within.filter_map(|it| it.attribute("ID")).collect();
     // A block that holds others is read through them, unless it is in a chain itself.
     let begins = |(id, block): &&(&str, &Element)| {
         let holds_blocks = block.children().any(|it| it.name.ends_with("Block"));
-        !followers.contains(id) && (!holds_blocks || block.attribute("IDNEXT").is_some())
+        !awaited.contains(id) && (!holds_blocks || block.attribute("IDNEXT").is_some())
     };
     let mut order = Vec::new();
     for (first, _) in blocks

@@ -133,21 +133,35 @@ fn transcription(element: &Element) -> String {
             .cmp(&index_of(b))
             .then(confidence(b).total_cmp(&confidence(a)))
     });
-    let own = preferred.and_then(|it| it.named("Unicode").chain(it.named("PlainText")).next());
-    if let Some(text) = own
-        .map(Element::own_text)
-        .filter(|text| !text.trim().is_empty())
-    {
-        return text;
-    }
+    let own = preferred.into_iter();
+    let own = own.flat_map(|it| it.named("Unicode").chain(it.named("PlainText")));
+    let own = own.map(Element::own_text).find(|it| !it.trim().is_empty());
     let (part, between) = match element.name.as_str() {
         "TextLine" => ("Word", " "),
         "Word" | "Glyph" => ("Glyph", ""),
         _ => ("TextLine", "\n"),
     };
     let mut parts = Vec::from_iter(element.named(part));
-    if parts.iter().all(|part| part.attribute("index").is_some()) {
-        parts.sort_by_key(|part| index_of(part));
+    if parts.iter().all(|part| place_of(part).is_some()) {
+        parts.sort_by_key(|part| place_of(part));
     }
-    Vec::from_iter(parts.into_iter().map(transcription)).join(between)
+    let joined = Vec::from_iter(parts.into_iter().map(transcription)).join(between);
+    // An editor may add a line and leave the region's own text as it was.
+    let lacks_words = |own: &String| {
+        let mut all = joined.split_whitespace();
+        part == "TextLine"
+            && own.split_whitespace().count() < all.clone().count()
+            && own.split_whitespace().all(|word| all.any(|it| it == word))
+    };
+    own.filter(|own| !lacks_words(own)).unwrap_or(joined)
+}
+
+/// The place of a line or a word among its like, which Transkribus gives in `custom`.
+fn place_of(part: &Element) -> Option<i64> {
+    number(part, "index").or_else(|| {
+        let (_, order) = part
+            .attribute("custom")?
+            .split_once("readingOrder {index:")?;
+        order.split([';', '}']).next()?.trim().parse().ok()
+    })
 }

@@ -25,6 +25,10 @@ const IDIOMS: &[&str] = &[
     "information",
 ];
 const OPTION_WORDS: &[&str] = &["option", "choice", "letter"];
+/// Words that make an option the answer.
+const PRAISE: &[&str] = &["correct", "right", "best"];
+/// How Chinese says "the answer is".
+const ANSWER_IS: [&str; 4] = ["答案是", "答案为", "答案：", "答案:"];
 
 /// The only distinct item.
 fn only<T: PartialEq>(mut items: impl Iterator<Item = T>) -> Option<T> {
@@ -85,7 +89,8 @@ pub(super) fn picked(reply: &str, choices: &[String]) -> Option<usize> {
     let said = words(reply);
     let options: Vec<Vec<String>> = choices.iter().map(|choice| words(choice)).collect();
     let is_whole_reply = |&index: &usize| !said.is_empty() && options[index] == said;
-    let tokens = tokens(reply);
+    let in_english = |text: String, cue: &&str| text.replace(cue, ". Answer: ");
+    let tokens = tokens(&ANSWER_IS.iter().fold(reply.to_owned(), in_english));
     let mentions = letter_mentions(&tokens, &options, count);
     let with = |wanted: Mention| {
         mentions
@@ -168,7 +173,13 @@ fn letter_mentions(
             .rev()
             .find(|word| *word != "is" && !OPTION_WORDS.contains(&word.as_str()));
         let in_brackets = token.text.contains(')');
-        if cue.is_some_and(|word| word == "answer") && !follows(1, &["or"]) {
+        let mut lead = tokens[..at]
+            .iter()
+            .rev()
+            .skip_while(|it| it.is_one_of(&["is"]));
+        let is_called_right = lead.next().is_some_and(|it| it.is_one_of(OPTION_WORDS))
+            && (lead.next()).is_some_and(|it| it.is_one_of(PRAISE) && !it.ends_clause());
+        if (is_called_right || cue.is_some_and(|word| word == "answer")) && !follows(1, &["or"]) {
             Some((letter, Mention::Declared))
         } else if core.starts_with(char::is_lowercase) && !in_brackets {
             None
@@ -289,6 +300,10 @@ mod tests {
             ("It is A, not B", Some(0)),
             ("What does not bark is A", Some(0)),
             ("Answer: b", Some(1)),
+            ("Option A purrs. So the correct option is B.", Some(1)),
+            ("A. no\nB. yes\nThe best choice is **B**.", Some(1)),
+            ("(A) is correct. Option B barks.", Some(0)),
+            ("不是A，答案是B。", Some(1)),
             ("Answer:\na", Some(0)),
             ("<answer>B</answer>", Some(1)),
             ("<think>A?</think><answer>b</answer>", Some(1)),

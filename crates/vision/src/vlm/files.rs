@@ -106,8 +106,14 @@ fn import_items(file: TextPath<'_>, settings: &Settings) -> Result<Draft, TaskEr
         })
     });
     let clips = clips.collect::<Result<_, TaskError>>()?;
+    // An exact match would take `B. dog` for wrong, and so favour whoever is terse.
+    let is_choice =
+        |item: &Item| !item.choices.is_empty() && BuiltIn::MultipleChoice.score(item, "").is_some();
+    let metric = (settings.metric.is_none() && items.iter().all(is_choice))
+        .then(|| ("metric".to_owned(), BuiltIn::MultipleChoice.name().into()));
     Ok(Draft {
         warnings,
+        options: metric.into_iter().collect(),
         ..Draft::of(&album.root, clips)
     })
 }

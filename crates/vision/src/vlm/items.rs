@@ -330,7 +330,7 @@ fn refuse_mixed_fields(records: &[Record]) -> Result<(), String> {
     }
 }
 
-/// A field of unknown text, beside a reply that may be a copy of the truth.
+/// An unknown field, beside a reply that may be a copy of the truth.
 fn unread_field(record: &Record) -> Option<String> {
     let is_known = |name: &str| {
         let lists = [
@@ -342,12 +342,12 @@ fn unread_field(record: &Record) -> Option<String> {
             CLASS,
             &["hint", "split"],
         ];
-        name.len() == 1 || lists.iter().any(|names| names.contains(&name))
+        name.len() == 1 || name.ends_with("_id") || lists.iter().any(|names| names.contains(&name))
     };
     reply_field(record).filter(|(name, _)| ANSWERS.contains(name))?;
     let mut fields = record.iter();
     let unknown =
-        fields.find(|(key, value)| (value.is_string() || value.is_null()) && !is_known(key));
+        fields.find(|(key, value)| !(value.is_array() || value.is_object() || is_known(key)));
     unknown.map(|(key, _)| key.clone())
 }
 
@@ -359,8 +359,20 @@ pub(super) fn read_replies(records: &Records, items: &mut [Item]) -> Result<Keye
             .iter()
             .filter_map(|record| Some(reply_field(record)?.1))
     };
+    let are_whole = replies().all(|it| it.is_i64() || it.is_null());
+    let has_no_numbers = |item: &Item| {
+        !item.choices.is_empty() && item.choices.iter().all(|it| it.parse::<f64>().is_err())
+    };
+    let must_be_places = are_whole && !items.is_empty() && items.iter().all(has_no_numbers);
     let are_places = records.count_from_zero
-        || (items.iter().any(|it| it.is_place) && replies().all(|it| it.is_i64() || it.is_null()));
+        || (are_whole && items.iter().any(|it| it.is_place))
+        || (must_be_places && replies().any(|it| it == 0));
+    if must_be_places && !are_places && replies().any(Value::is_number) {
+        return Err(
+            "its replies are numbers, which may count the choices from 0 or from 1; write letters"
+                .into(),
+        );
+    }
     if !are_places && replies().any(Value::is_number) {
         items.iter_mut().for_each(|item| item.is_number = true);
     }

@@ -401,3 +401,125 @@ fn key_points_are_never_taken_for_an_outline() {
         1.0
     );
 }
+
+#[test]
+fn prose_whose_first_words_could_be_ids_is_refused() {
+    for (task, name, text) in [
+        ("ocr", "a.txt", "Apples\t12\nPears\t30\n"),
+        ("ocr", "a.txt", "Q1 revenue rose\nQ2 revenue fell\n"),
+        ("asr", "a.txt", "twenty-one people came\nwell-known facts\n"),
+        ("asr", "a.txt", "COVID-19 cases rose\nMP3 players sold\n"),
+        ("asr", "a.csv", "Well, that is it\nYes, it is\n"),
+    ] {
+        score(&Project::new(), task, (name, text), (name, text))
+            .exits(2)
+            .says("--format");
+    }
+}
+
+#[test]
+fn overlapping_speakers_and_underlined_words_are_no_errors() {
+    let meeting = ("a.stm", "c 1 ann 0 5 the cat sat\nc 1 bo 1 2 yes indeed\n");
+    assert_eq!(errors_and_words("asr", meeting, meeting), [0.0, 5.0]);
+    let cue = |words| format!("00:00:00,000 --> 00:00:01,000\n{words}\n\n");
+    let cues = ["<u>no</u> no cat", "no <u>no</u> cat", "no no <u>cat</u>"].map(cue);
+    let (truth, said) = (("t.txt", "no no cat"), ("p.srt", &*cues.concat()));
+    assert_eq!(errors_and_words("asr", truth, said), [0.0, 3.0]);
+}
+
+#[test]
+fn boxes_that_are_written_in_another_way_are_refused() {
+    let images = (0..3).map(
+        |id| json!({"id": id, "file_name": format!("i{id}.png"), "width": 200, "height": 100}),
+    );
+    let boxes =
+        (0..3).map(|id| json!({"image_id": id, "category_id": 1, "bbox": [60, 30, 40, 20]}));
+    let truth = json!({"images": Value::from_iter(images), "annotations": Value::from_iter(boxes), "categories": [{"id": 1, "name": "cat"}]});
+    let truth = ("t.json", &*truth.to_string());
+    for (bbox, cause) in [
+        ([60.0, 30.0, 100.0, 50.0], "two corners"),
+        ([80.0, 40.0, 40.0, 20.0], "its centre"),
+        ([0.3, 0.3, 0.2, 0.2], "in pixels"),
+    ] {
+        let rows =
+            (0..3).map(|id| json!({"image_id": id, "category_id": 1, "bbox": bbox, "score": 1}));
+        let rows = Value::from_iter(rows).to_string();
+        score(&Project::new(), "detect", truth, ("p.json", &rows))
+            .exits(2)
+            .says(cause);
+    }
+    let line = ("p/i0.txt", "0 0.9 0.4 0.4 0.2 0.2");
+    score(&Project::new(), "detect", truth, line)
+        .exits(2)
+        .says("the score comes before");
+}
+
+#[test]
+fn a_reply_that_is_a_number_picks_a_choice_or_is_refused() {
+    let rows = |field: &str, values: [Value; 2]| {
+        let row = |(value, id)| json!({"id": id, "choices": ["x", "y"], field: value});
+        Value::from_iter(values.into_iter().zip(1..).map(row)).to_string()
+    };
+    let truth = rows("answer", ["A".into(), "B".into()]);
+    let replies = |text: &str| score(&Project::new(), "vlm", ("t.json", &truth), ("p.json", text));
+    let numbers = |first: u8| rows("prediction", [first.into(), (first + 1).into()]);
+    assert_eq!(figure(replies(&numbers(0)), "multiple_choice"), 1.0);
+    replies(&numbers(1)).exits(2).says("from 0 or from 1");
+    replies(&truth.replace("\"id\"", "\"picked\":1,\"id\""))
+        .exits(2)
+        .says("`picked`");
+}
+
+#[test]
+fn questions_with_choices_are_gated_on_the_choice_unless_a_metric_is_named() {
+    let project = Project::new();
+    project.write("d/a.png", "");
+    let item =
+        json!({"id": "q", "image": "a.png", "prompt": "?", "choices": ["x", "y"], "answer": "B"});
+    project.write("d/q.jsonl", item.to_string());
+    let import = [
+        "corpus",
+        "import",
+        "d/q.jsonl",
+        "--task",
+        "vlm",
+        "--name",
+        "c",
+    ];
+    project.bench(&import).exits(0);
+    assert!(project.read("corpora/c.toml").contains("multiple_choice"));
+    let named = [&import[..], &["--option", "metric=anls"]].concat();
+    project.bench(&named).exits(0);
+    assert!(project.read("corpora/c.toml").contains("anls"));
+}
+
+#[test]
+fn pages_keep_every_line_in_its_order() {
+    let text = |words: &str| format!("<TextEquiv><Unicode>{words}</Unicode></TextEquiv>");
+    let line = |at: u8, words| {
+        let words = text(words);
+        format!("<TextLine custom='readingOrder {{index:{at};}}'>{words}</TextLine>")
+    };
+    let page =
+        |inner: String| format!("<PcGts><Page><TextRegion>{inner}</TextRegion></Page></PcGts>");
+    let block = |keys: &str, id: &str| {
+        format!(
+            "<ComposedBlock {keys}><TextBlock ID='{id}'><TextLine><String CONTENT='{id}'/></TextLine></TextBlock></ComposedBlock>"
+        )
+    };
+    let blocks = block("ID='x'", "two") + &block("ID='y' IDNEXT='x'", "one");
+    for truth in [
+        page(line(1, "two") + &line(0, "one")),
+        page(line(0, "one") + &line(1, "two") + &text("one")),
+        page("<TextEquiv><PlainText>one two</PlainText><Unicode/></TextEquiv>".into()),
+        format!("<alto><Layout><Page>{blocks}</Page></Layout></alto>"),
+    ] {
+        let ran = score(
+            &Project::new(),
+            "ocr",
+            ("t.xml", &truth),
+            ("p.txt", "one two"),
+        );
+        assert_eq!(figure(ran, "cer"), 0.0, "{truth}");
+    }
+}

@@ -146,3 +146,22 @@ fn a_merge_that_is_killed_leaves_no_file_for_git_to_add() {
     assert_eq!(merge.output().unwrap().status.code(), None);
     assert_eq!(project.git(&["status", "--porcelain"]), "");
 }
+
+#[test]
+fn an_edit_that_git_is_told_to_overlook_is_dirt() {
+    let nested = "git init -q ../lib; git init -q ../in; echo 'cat $1' >../in/t.sh; git -C ../in add -A; git -C ../in commit -qm a
+        git() { command git -c protocol.file.allow=always \"$@\"; }
+        cd ../lib; echo '. lib/in/t.sh' >tool.sh; git submodule add -q ../in in; git config -f .gitmodules submodule.in.ignore dirty
+        git add -A; git commit -qm a; cd ../project; git submodule add -q ../lib lib; git submodule update -q --init --recursive";
+    let marked = |flag| format!("{PLAIN}; git add -A; git update-index {flag} lib/tool.sh");
+    for (script, file) in [
+        (nested.to_owned(), "lib/in/t.sh"),
+        (marked("--assume-unchanged"), "lib/tool.sh"),
+        (marked("--skip-worktree"), "lib/tool.sh"),
+    ] {
+        let project = project(&script);
+        assert!(!is_dirty(&project), "{script}");
+        project.write(file, "true; cat $1");
+        assert!(is_dirty(&project), "{script}");
+    }
+}

@@ -11,7 +11,7 @@ use benchclaim_types::fs::has_ending;
 use self::layout::{Layout, Sheet};
 use super::{plain, titles};
 use crate::fields::{Fields, may_be_meant};
-use crate::keyed::{Keyed, Side, shown};
+use crate::keyed::{Entry, Keyed, Side, shown};
 use crate::lines::{Line, lines_of, looks_like_id};
 use crate::source::{Fit, Source, Wanted};
 
@@ -26,9 +26,17 @@ pub(super) fn fit(source: &Source) -> Fit {
         Fit::No
     } else if has_its_ending {
         Fit::Marked
+    } else if source.wanted == Wanted::Pages && source.lines.iter().all(is_word_and_figure) {
+        Fit::Maybe
     } else {
         Fit::Likely
     }
+}
+
+/// Whether `line` is like a row of a printed table, and not like an id and its page.
+fn is_word_and_figure(line: &Line) -> bool {
+    let cells = line.text.split_once('\t');
+    cells.is_none_or(|(first, rest)| !looks_like_id(first) && rest.contains(char::is_numeric))
 }
 
 pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
@@ -69,7 +77,19 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
 fn refuse_sentences_as_ids(source: &Source, keyed: &Keyed) -> Result<(), TaskError> {
     let is_sentence =
         |id: &str| id.contains(' ') && !id.rsplit(' ').next().is_some_and(looks_like_id);
-    let sentences = Vec::from_iter(keyed.entries.iter().filter(|it| is_sentence(&it.id)));
+    // Prose has a capital at its start, and a space after its comma.
+    let opens_prose = |entry: &Entry| {
+        let at = source.lines.partition_point(|it| it.number < entry.line);
+        let rest = source
+            .lines
+            .get(at)
+            .and_then(|it| it.text.strip_prefix(&entry.id));
+        entry.id.starts_with(char::is_uppercase)
+            && !looks_like_id(&entry.id)
+            && rest.is_some_and(|it| it.starts_with(", "))
+    };
+    let entries = keyed.entries.iter();
+    let sentences = Vec::from_iter(entries.filter(|it| is_sentence(&it.id) || opens_prose(it)));
     if source.is_named || sentences.len() * 2 < keyed.entries.len().max(1) {
         return Ok(());
     }
