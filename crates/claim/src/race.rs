@@ -80,8 +80,14 @@ pub struct Contrast {
 
 impl Raced {
     /// Whether every command ran every case, and their outputs agree.
-    pub fn is_sound(&self) -> bool {
+    pub fn went_well(&self) -> bool {
         let mut lanes = self.cases.iter().flat_map(|case| &case.lanes);
         lanes.all(|lane| lane.trouble.is_none())
+    }
+
+    /// Whether it went well, and its figures are those of the commands as they are.
+    pub fn is_sound(&self) -> bool {
+        let mut tools = self.record.evidence.tools.iter();
+        self.went_well() && !tools.any(|tool| tool.conduct.proves_nothing())
     }
 }

@@ -72,7 +72,7 @@ pub fn require_sound(line: &Line) -> Result<()> {
 }
 
 /// Whether two paths name one file, which need not exist yet.
-fn is_same(a: &Path, b: &Path) -> bool {
+pub fn is_same(a: &Path, b: &Path) -> bool {
     let real = |path: &Path| {
         let unmade = || Some(folder_of(path).canonicalize().ok()?.join(path.file_name()?));
         path.canonicalize().ok().or_else(unmade)

@@ -60,6 +60,8 @@ pub struct Access {
     pub replaced: bool,
     /// It found that the file existed, before any write. Only [`Tracing::Probes`] sees this.
     pub probed: bool,
+    /// It deleted the file, and had not made or written it.
+    pub removed: bool,
 }
 
 impl Access {
@@ -67,6 +69,7 @@ impl Access {
     pub(crate) fn extend(&mut self, later: Self) {
         self.read |= later.read && !self.replaced;
         self.probed |= later.probed && !self.written;
+        self.removed |= later.removed && !self.written;
         self.written |= later.written;
         self.replaced |= later.replaced;
     }

@@ -122,8 +122,12 @@ fn own_conditions(
         engine.clips.faulty(),
         &engine.conduct,
     );
+    let writes_input = record.plan.tools.iter().any(|it| it.spec.writes_input);
     let outputs = match (engine.sameness, engine.empty_outputs) {
         _ if mode(record) == Some("none") => Some("only exit codes were checked".into()),
+        (Some(Sameness::Empty), _) if is_race && writes_input => {
+            Some("the input was left as it was, so only exit codes were checked".into())
+        }
         (Some(Sameness::Empty), _) if is_race => {
             Some("the outputs were empty, so only exit codes were checked".into())
         }

@@ -12,7 +12,7 @@ use benchclaim_types::Nanos;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 
-use crate::context::Context;
+use crate::context::{Context, is_same};
 use crate::exit::{Exit, Failure, Result};
 use crate::options::corpus_name;
 use crate::output::write_file;
@@ -168,6 +168,12 @@ pub fn run(args: Args, context: &Context) -> Result {
     (choice.rounds, choice.warmups, choice.confined) = (args.runs, args.warmup, args.confined);
     for path in args.export_json.iter().chain(&args.export_markdown) {
         context.check_output(path, None)?;
+        if race.input.as_ref().is_some_and(|it| is_same(path, it)) {
+            let path = path.display();
+            let problem =
+                format_args!("{path}: a result cannot replace the input; name another file");
+            return Err(Failure::new(problem));
+        }
     }
     let (raced, saved) = context.with_runner(false, |usual| {
         // The view itself says which command keeps results, with the flags that mend it.

@@ -41,7 +41,7 @@ pub fn view(raced: &Raced) -> String {
         when(is_timed, commands),
         when(is_timed, cases),
         troubles(raced),
-        when(raced.is_sound(), notes),
+        when(raced.went_well(), notes),
     ];
     let parts = parts.iter().filter(|part| !part.is_empty());
     parts.flat_map(|part| ["\n", part]).collect()
@@ -143,7 +143,10 @@ fn cases(raced: &Raced) -> String {
 fn notes(raced: &Raced) -> String {
     let mut text = String::new();
     let mut note = |what: String, remedy: &str| {
-        text += &(wrapped("  ", Style::new(), &what) + &advice(remedy))
+        let note = wrapped("  ", Style::new(), &what) + &advice(remedy);
+        if !text.contains(&note) {
+            text += &note;
+        }
     };
     for ToolEvidence { name, conduct, .. } in &raced.record.evidence.tools {
         if !conduct.state.is_empty() {
@@ -152,7 +155,7 @@ fn notes(raced: &Raced) -> String {
                     "{name} uses what its earlier runs left: {}.",
                     conduct.state.join(", ")
                 ),
-                "To time it afresh, turn its cache off, point it at {cache}, or delete that with --prepare. If it edits files, race with --in FOLDER --writes.",
+                "To time it afresh, turn its cache off, point it at {cache}, or delete that with --prepare. If it edits or deletes files, race with --in FOLDER --writes.",
             );
         }
         if !conduct.changed.is_empty() {

@@ -50,16 +50,36 @@ fn number_length(text: &[u8]) -> usize {
     }
 }
 
-/// The numbers, words and other characters of `line`, less its white space. Digits within a word are no number.
+fn in_word(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The length of the word that `text` begins with. It takes in a point before a digit, as `v1.10` does.
+fn word_length(text: &str) -> usize {
+    let ends = |&(at, c): &(usize, char)| {
+        !(in_word(c) || (c == '.' && text[at + 1..].starts_with(|c: char| c.is_ascii_digit())))
+    };
+    let end = text.char_indices().find(ends);
+    end.map_or(text.len(), |(at, _)| at)
+}
+
+/// The numbers, words and other characters of `line`, less its white space. A number may have a unit
+/// after it, but digits within a word, a version, an address or a hash are no number.
 fn tokens(mut line: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         line = line.trim_start();
         let first = line.chars().next()?;
-        let in_word = |c: char| c.is_alphanumeric() || c == '_';
         let length = match number_length(line.as_bytes()) {
-            0 if in_word(first) => line.find(|c| !in_word(c)).unwrap_or(line.len()),
+            0 if in_word(first) => word_length(line),
             0 => first.len_utf8(),
-            length => length,
+            length => {
+                let (number, rest) = line.split_at(length);
+                let tail = &rest[..word_length(rest)];
+                let is_hex = |text: &str| text.chars().all(|c| c.is_ascii_hexdigit());
+                let is_hash = number.contains(['e', 'E']) && is_hex(number) && is_hex(tail);
+                let is_unit = !is_hash && !tail.contains(|c: char| c.is_ascii_digit());
+                length + if is_unit { 0 } else { tail.len() }
+            }
         };
         let token;
         (token, line) = line.split_at(length);
@@ -75,4 +95,28 @@ pub(super) fn lines_are_close(a: &str, b: &str, tolerance: Option<f64>) -> bool 
             .next()
             .is_some_and(|other| are_close(own, other, tolerance))
     }) && others.next().is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn versions_addresses_and_hashes_are_words_and_a_unit_is_not() {
+        for (a, b) in [
+            ("10.0.0.10", "10.0.0.1"),
+            ("v1.10", "v1.1"),
+            ("1.10.2", "1.1.2"),
+            ("3e0a", "3a"),
+            ("01f4", "1f4"),
+        ] {
+            assert!(!lines_are_close(a, b, None), "{a}");
+            assert!(lines_are_close(a, a, None), "{a}");
+        }
+        assert!(lines_are_close(
+            "1.50ms, 2e-3s at 1.0.",
+            "1.5 ms, .002s at 1.",
+            None
+        ));
+    }
 }

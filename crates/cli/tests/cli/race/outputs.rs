@@ -189,3 +189,62 @@ fn what_cannot_be_raced_is_refused_before_anything_runs() {
         assert!(!project.path("ran").exists(), "{arguments}");
     }
 }
+
+#[test]
+fn an_allowed_status_at_the_end_of_a_pipe_hides_no_other() {
+    let project = Project::new();
+    project.write("crash.sh", "echo 1; kill -SEGV $$");
+    let rival = "'echo 1 | grep -c z'";
+    for (first, flags, code) in [
+        ("echo 2", "--exit-codes 0,1", 0),
+        ("ls absent", "--exit-codes 0,1", 1),
+        ("sh crash.sh", "--exit-codes 0,1", 1),
+        ("ls absent", "-i", 0),
+        ("sh crash.sh", "-i", 1),
+        ("no-such-program", "-i", 1),
+    ] {
+        race(&project, &format!("'{first} | grep -c z' {rival} {flags}")).exits(code);
+    }
+    race(&project, "'cat <(echo 1)' 'echo 1'").exits(0);
+}
+
+#[test]
+fn a_check_of_nothing_checks_nothing() {
+    let project = with_tree();
+    for flags in ["--check 'wc -l'", "--in src --writes --check 'cat a.txt'"] {
+        race(&project, &format!("true 'sleep 0' {flags}"))
+            .exits(0)
+            .says("only exit codes were checked");
+    }
+    race(&project, "'echo 1 >out' 'echo 2 >out' --check 'cat out'").exits(1);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn files_that_the_first_run_deletes_are_named_unless_each_run_gets_its_own() {
+    let (project, commands) = (with_tree(), "'rm -f src/a.txt; echo 1' 'echo 1'");
+    race(&project, commands).says("the lack of src/a.txt");
+    project.write("src/a.txt", "");
+    let prepared = race(&project, &format!("{commands} -p 'touch src/a.txt'"));
+    assert!(!prepared.exits(0).stdout.contains("lack"));
+}
+
+#[test]
+fn the_input_and_a_secret_are_kept_from_harm() {
+    let project = with_tree();
+    for (arguments, remedy) in [
+        (
+            "'rm {project}/src/a.txt' --in src --writes",
+            "your own folder",
+        ),
+        ("cat --in src/a.txt --export-json src/a.txt", "the input"),
+        (
+            "'echo {k}' -L k a,db://u:hunter2pw@h/x --save s",
+            "its id holds",
+        ),
+    ] {
+        race(&project, arguments).exits(2).says(remedy);
+    }
+    assert_eq!(project.read("src/a.txt"), "pear\napple\n");
+    assert!(!project.path("corpora").exists());
+}

@@ -1,7 +1,7 @@
 //! The system calls that are watched, and the facts that follow from each.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use libc::{AT_FDCWD, c_long};
 
@@ -13,7 +13,7 @@ use crate::{Access, Tracing};
 
 use self::Flags::{Argument, Behind, Fixed};
 use self::Name::{At, Plain};
-use self::Shape::{Bind, Change, Connect, Link, Listen, Open, OpenHandle, Probe, Rename};
+use self::Shape::{Bind, Change, Connect, Link, Listen, Open, OpenHandle, Probe, Remove, Rename};
 
 /// Where a call has a path.
 #[derive(Clone, Copy)]
@@ -40,6 +40,7 @@ enum Shape {
     OpenHandle(Flags),
     Change(Name, Flags),
     Probe(Name, Flags),
+    Remove(Name),
     Rename(Name, Name, Flags),
     Link(Name, Name, Flags),
     Bind,
@@ -48,6 +49,7 @@ enum Shape {
 }
 
 const NONE: Flags = Fixed(0);
+const NO_FOLLOW: Flags = Fixed(libc::AT_SYMLINK_NOFOLLOW);
 
 const CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_openat, Open(At(0), Argument(2))),
@@ -57,6 +59,7 @@ const CALLS: &[(c_long, Shape)] = &[
     (libc::SYS_utimensat, Change(At(0), Argument(3))),
     (libc::SYS_renameat2, Rename(At(0), At(2), Argument(4))),
     (libc::SYS_linkat, Link(At(0), At(2), Argument(4))),
+    (libc::SYS_unlinkat, Remove(At(0))),
     (libc::SYS_statx, Probe(At(0), Argument(2))),
     (libc::SYS_faccessat, Probe(At(0), NONE)),
     (libc::SYS_faccessat2, Probe(At(0), Argument(3))),
@@ -68,7 +71,6 @@ const CALLS: &[(c_long, Shape)] = &[
 #[cfg(target_arch = "x86_64")]
 const OWN_CALLS: &[(c_long, Shape)] = {
     const CREATE: Flags = Fixed(libc::O_WRONLY | libc::O_CREAT | libc::O_TRUNC);
-    const NO_FOLLOW: Flags = Fixed(libc::AT_SYMLINK_NOFOLLOW);
     &[
         (libc::SYS_open, Open(Plain(0), Argument(1))),
         (libc::SYS_creat, Open(Plain(0), CREATE)),
@@ -78,6 +80,7 @@ const OWN_CALLS: &[(c_long, Shape)] = {
         (libc::SYS_rename, Rename(Plain(0), Plain(1), NONE)),
         (libc::SYS_renameat, Rename(At(0), At(2), NONE)),
         (libc::SYS_link, Link(Plain(0), Plain(1), NONE)),
+        (libc::SYS_unlink, Remove(Plain(0))),
         (libc::SYS_stat, Probe(Plain(0), NONE)),
         (libc::SYS_lstat, Probe(Plain(0), NO_FOLLOW)),
         (libc::SYS_newfstatat, Probe(At(0), Argument(3))),
@@ -95,18 +98,24 @@ const OWN_CALLS: &[(c_long, Shape)] = &[
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 const OWN_CALLS: &[(c_long, Shape)] = &[];
 
-const WRITTEN: Access = Access {
-    read: false,
-    written: true,
-    replaced: false,
-    probed: false,
-};
-
-const PROBED: Access = Access {
+const UNUSED: Access = Access {
     read: false,
     written: false,
     replaced: false,
+    probed: false,
+    removed: false,
+};
+const WRITTEN: Access = Access {
+    written: true,
+    ..UNUSED
+};
+const PROBED: Access = Access {
     probed: true,
+    ..UNUSED
+};
+const REMOVED: Access = Access {
+    removed: true,
+    ..UNUSED
 };
 
 /// The numbers of the calls at which a thread is to stop.
@@ -114,6 +123,12 @@ pub(super) fn watched(tracing: Tracing) -> impl Iterator<Item = c_long> {
     (CALLS.iter().chain(OWN_CALLS))
         .filter(move |(_, shape)| tracing == Tracing::Probes || !matches!(shape, Probe(..)))
         .map(|&(number, _)| number)
+}
+
+/// Whether `path` is one of the C library's tables for a locale. These are most of what a small
+/// program opens, and are no part of it.
+fn is_locale(path: &Path) -> bool {
+    path.starts_with("/usr/lib/locale") && !path.iter().any(|part| part == "..")
 }
 
 /// A call that has begun, and what follows if it succeeds.
@@ -143,6 +158,7 @@ impl Pending {
             OpenHandle(flags) => arguments.open(None, flags),
             Change(name, flags) => arguments.touch(name, flags, WRITTEN),
             Probe(name, flags) => arguments.touch(name, flags, PROBED),
+            Remove(name) => arguments.touch(name, NO_FOLLOW, REMOVED),
             Rename(from, to, flags) => {
                 let mut facts = Vec::from_iter(arguments.naming(from, to, false)?);
                 if arguments.flags(flags)?.cast_unsigned() & libc::RENAME_EXCHANGE != 0 {
@@ -257,6 +273,11 @@ impl Arguments {
             return Ok(None);
         }
         let mode = flags & (libc::O_WRONLY | libc::O_RDWR);
+        if let Some(name) = name.filter(|_| mode == libc::O_RDONLY && !has(libc::O_CREAT))
+            && self.path(name).is_ok_and(|(_, path)| is_locale(&path))
+        {
+            return Ok(None);
+        }
         let is_fresh = match name {
             _ if has(libc::O_TRUNC) => true,
             Some(name) if has(libc::O_CREAT) => has(libc::O_EXCL) || !self.route(name)?.exists(),
@@ -266,7 +287,7 @@ impl Arguments {
             read: mode != libc::O_WRONLY && !is_fresh,
             written: mode != libc::O_RDONLY || is_fresh,
             replaced: is_fresh,
-            probed: false,
+            ..UNUSED
         };
         Ok(Some(Pending::Open(
             access,

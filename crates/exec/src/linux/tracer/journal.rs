@@ -12,6 +12,7 @@ const READ: Access = Access {
     written: false,
     replaced: false,
     probed: false,
+    removed: false,
 };
 
 /// What one job has done so far.

@@ -320,6 +320,13 @@ impl<'a> Collector<'a> {
         Ok(Some(Ok(blob)))
     }
 
+    /// Whether another tool's output is all that the clip at `index` is checked by.
+    pub(super) fn is_compared(&self, index: usize) -> bool {
+        let lacks_truth =
+            |it: Subject<'_>| it.task.truth_from_reference() && it.clips[index].truth.is_none();
+        self.rules.subject.is_some_and(lacks_truth)
+    }
+
     /// Takes the file or the folder `path` into the store, a folder as its listing.
     ///
     /// Two tools that do nothing must not pass for two that agree. So where a clip has no truth, an output
@@ -331,11 +338,8 @@ impl<'a> Collector<'a> {
         before: &dyn Fn() -> Option<Digest>,
         stderr: &str,
     ) -> Result<Kept, RunError> {
-        let is_compared =
-            |it: Subject<'_>| it.task.truth_from_reference() && it.clips[index].truth.is_none();
         let is_idle = |now: &dyn Fn() -> Option<Digest>| {
-            self.rules.subject.is_some_and(is_compared)
-                && before().is_some_and(|was| Some(was) == now())
+            self.is_compared(index) && before().is_some_and(|was| Some(was) == now())
         };
         if !path.is_dir() {
             return match is_idle(&|| content(path)) {

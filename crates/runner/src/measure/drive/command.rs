@@ -113,6 +113,8 @@ impl<'a> Command<'a> {
             let before = || match prepared {
                 Some(prepared) => prepared,
                 None if *output == input => content(work.stage.path(index)),
+                // Hashing an environment before each check would take long.
+                None if spec.check_command.is_some() => None,
                 None => output.is_dir().then(|| Digest::of(tree::HEADER)),
             };
             keep(run, work.executor, index, &ran, &before, &seen.stderr_tail)?
@@ -128,6 +130,14 @@ impl<'a> Command<'a> {
 /// Whether `path` is a file or a folder. A link is not followed: the harness can read much that a tool must not.
 fn is_there(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|found| found.is_dir() || found.is_file())
+}
+
+/// Whether `check` names a file that `ran` may have left beside its output.
+fn names_other_file(check: &Job, ran: &Ran<'_>) -> bool {
+    let arguments = check.argv.iter().skip(1).filter_map(|it| it.to_str());
+    let words = arguments.flat_map(|it| it.split([' ', '<', '=', '\'', '"']).chain([it]));
+    let mut paths = words.filter(|it| !it.is_empty()).map(|it| ran.cwd.join(it));
+    paths.any(|path| path != ran.output && path.exists())
 }
 
 /// Takes the output of `ran` into the store, or else what a treatment prints of it. `before` gives the
@@ -148,7 +158,17 @@ fn keep(
         )));
     }
     let mut treatments = run.rules.treatments.iter();
-    if let Some(mut check) = treatments.find_map(|it| it.after_run(ran)) {
+    // A check that is given nothing, or the untouched input, prints the same whatever the tool did.
+    let is_idle = |check: &Job| {
+        let is_empty = ran.output.metadata().is_ok_and(|it| it.len() == 0) && ran.output.is_file();
+        run.is_compared(index)
+            && match is_empty {
+                true => !names_other_file(check, ran),
+                false => before().is_some_and(|was| Some(was) == content(ran.output)),
+            }
+    };
+    let check = treatments.find_map(|it| it.after_run(ran));
+    if let Some(mut check) = check.filter(|check| !is_idle(check)) {
         let printed = run.output.with_file_name("checked");
         check.stdout = Some(printed.clone());
         return match run.untimed(executor, Step::Check, check)? {

@@ -124,7 +124,8 @@ impl Watch<'_> {
             let source = |path: &Path| python_source(path).unwrap_or(path.to_owned());
             let (route, path) = (straightened(route).map(|it| source(&it)), source(path));
             let is_portable = |route: &PathBuf| route.starts_with(top) || !path.starts_with(top);
-            let route = route.filter(|route| *route != path && is_portable(route));
+            let lasts = |route: &PathBuf| !route.starts_with(&self.scratch);
+            let route = route.filter(|route| *route != path && is_portable(route) && lasts(route));
             routes.entry(path).or_default().extend(route);
         }
         let (now, mut unbuilt) = (SystemTime::now(), Vec::new());

@@ -218,7 +218,16 @@ impl<'a> Watch<'a> {
             .iter()
             .filter(is_kept)
             .map(|(path, _)| self.name(spec, path));
-        found.conduct.state = kept.collect();
+        // What a first pass deletes of the user's files, no later one has to.
+        let project = self.site.context.project;
+        let (top, own) = (project.of(spec).top(), &project.of(spec).folder);
+        let is_used_up = |(path, access): &(&PathBuf, &Access)| {
+            let is_users = path.starts_with(top) && !path.starts_with(&self.scratch);
+            access.removed && !access.written && is_users && !self.leftovers.has(path)
+        };
+        let used_up = trace.files.iter().filter(is_used_up);
+        let used_up = used_up.map(|(path, _)| format!("the lack of {}", self.name(spec, path)));
+        found.conduct.state = kept.chain(used_up).collect();
         found.leaves_files = !lasting.is_empty();
         if watched == Watched::Tool {
             self.remember(&lasting)?;
@@ -249,8 +258,6 @@ impl<'a> Watch<'a> {
             !path.starts_with("/dev") && path.metadata().is_ok_and(is_old)
         };
         let pipes = trace.devices.iter().filter(is_old_pipe);
-        let project = self.site.context.project;
-        let (top, own) = (project.of(spec).top(), &project.of(spec).folder);
         // An interpreter lists the folders that it finds modules in.
         let has_modules = |folder: &Path| {
             read.iter()

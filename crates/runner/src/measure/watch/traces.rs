@@ -38,7 +38,9 @@ impl Traces {
 
     /// Takes the trace of a `prepare` command, whose files count as those of the run that follows. So a
     /// file that it makes anew is no kept result, and one that it copies from an earlier pass is.
-    pub(crate) fn add_prepared(&mut self, trace: Trace) {
+    pub(crate) fn add_prepared(&mut self, mut trace: Trace) {
+        // Deleting is what it is for.
+        (trace.files.values_mut()).for_each(|access| access.removed = false);
         self.whole.get_or_insert_default().extend(Trace {
             files: trace.files,
             starts: trace.starts,

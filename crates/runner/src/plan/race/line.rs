@@ -10,6 +10,10 @@ const OF_A_SHELL: [&str; 24] = [
     "read", "set", "source", "trap", "type", "ulimit", "umask", "unset", "until", "while", "{",
 ];
 
+/// The statuses by which a shell says that a program was not found, or that it crashed or was killed.
+const OF_A_CRASH: [u8; 9] = [126, 127, 132, 134, 135, 136, 137, 139, 143];
+const PIPEFAIL: &str = "set -o pipefail; ";
+
 /// What a shell would make of a line beyond parting its words.
 #[derive(Default)]
 struct Syntax {
@@ -47,6 +51,9 @@ impl Syntax {
                 (None, '|') => {
                     found.is_special = true;
                     found.has_pipe |= before != '|' && !rest.starts_with('|');
+                }
+                (None, '<' | '>') if rest.starts_with('(') => {
+                    (found.is_special, found.has_pipe) = (true, true);
                 }
                 (None, '#') => found.is_special |= before.is_whitespace(),
                 (None, '&' | ';' | '<' | '>' | '(' | ')' | '*' | '?' | '[' | '\n') | (_, '`') => {
@@ -120,11 +127,32 @@ pub(super) fn in_shell(line: &str, cases: &Cases) -> Vec<String> {
     let search = std::env::var_os("PATH").unwrap_or_default();
     let bash = benchclaim_exec::find_program("bash", Path::new("/"), &search);
     let shell = bash.map_or("sh", |_| "bash");
-    vec![
-        shell.into(),
-        "-c".into(),
-        format!("set -o pipefail; {line}"),
-    ]
+    vec![shell.into(), "-c".into(), format!("{PIPEFAIL}{line}")]
+}
+
+/// Has the command `words` fail unless each of its parts exits with one of `allowed`, and gives the
+/// statuses that the whole may have. Where all are allowed, a crash in a shell is still a failure.
+pub(super) fn mind_statuses(words: &mut [String], allowed: &[u8]) -> Vec<u8> {
+    let mut allowed = allowed.to_vec();
+    let [shell, flag, script] = words else {
+        return allowed;
+    };
+    let is_any = allowed.len() > usize::from(u8::MAX);
+    if is_any && shell.ends_with("sh") && flag == "-c" {
+        allowed.retain(|status| !OF_A_CRASH.contains(status));
+    }
+    // `pipefail` gives the last status that is not 0, which may be allowed where an earlier one is not.
+    if let Some(line) = script.strip_prefix(PIPEFAIL).filter(|_| shell == "bash") {
+        let either = |all: &[u8]| Vec::from_iter(all.iter().map(u8::to_string)).join("|");
+        let arms = match is_any {
+            true => format!("{}) exit $s", either(&OF_A_CRASH)),
+            false => format!("{}) ;; *) exit $s", either(&[&[0], &*allowed].concat())),
+        };
+        *script = format!(
+            "{PIPEFAIL}trap 'for s in ${{PIPESTATUS[*]}}; do case $s in {arms}; esac; done' ERR; {line}"
+        );
+    }
+    allowed
 }
 
 /// The command that does what `line` says in each of `cases`. It starts a shell only if it must, and

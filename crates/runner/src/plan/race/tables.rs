@@ -126,8 +126,9 @@ impl Race {
             return Ok(());
         };
         let is_original = |word: &String| {
-            let path = project.join(word);
-            (input.is_file() || Path::new(word).is_absolute())
+            let word = word.replace("{project}", &project.to_string_lossy());
+            let path = project.join(&word);
+            (input.is_file() || Path::new(&word).is_absolute())
                 && path
                     .ancestors()
                     .find_map(|it| it.canonicalize().ok())
@@ -152,7 +153,7 @@ impl Race {
         project: &Path,
         input: Option<&Path>,
         is_untimed: bool,
-    ) -> Result<Value, RunError> {
+    ) -> Result<Vec<String>, RunError> {
         let refuse = |why: &str| RunError::config(format!("the command {text:?}"), why);
         self.check_line(text, project, input)
             .map_err(|why| refuse(&why))?;
@@ -166,7 +167,7 @@ impl Race {
         } else if is_relative && (is_in_folder || (is_unmade && folder.is_some())) {
             words[0] = format!("{{input}}/{}", words[0].trim_start_matches("./"));
         }
-        Ok(words.into())
+        Ok(words)
     }
 
     /// What every table has of the user's variables.
@@ -198,7 +199,7 @@ impl Race {
             );
             return Err(RunError::config(flag, problem));
         }
-        self.command(text, project, None, true)
+        self.command(text, project, None, true).map(Into::into)
     }
 
     /// A tool whose `setup` is what `flag` gives to be run once.
@@ -229,7 +230,7 @@ impl Race {
         );
         let untimed = |text: Option<&String>| {
             let text = text.filter(|text| !text.trim().is_empty());
-            text.map(|text| self.command(text, project, input, true))
+            text.map(|text| self.command(text, project, input, true).map(Value::from))
                 .transpose()
         };
         for (index, (name, text)) in self.tool_names()?.into_iter().zip(&self.lines).enumerate() {
@@ -240,8 +241,11 @@ impl Race {
                 return Err(RunError::config(format!("the command {text:?}"), problem));
             }
             let setup = self.setup.as_ref().filter(|_| index == 0);
+            let mut command = self.command(text, project, input, false)?;
+            let allowed = self.exit_codes.as_deref();
+            let allowed = allowed.map(|codes| line::mind_statuses(&mut command, codes));
             let keys = [
-                ("command", Some(self.command(text, project, input, false)?)),
+                ("command", Some(command.into())),
                 (
                     "cwd",
                     input.is_some_and(Path::is_dir).then(|| "{input}".into()),
@@ -249,7 +253,7 @@ impl Race {
                 ("writes_input", self.writes.then_some(true.into())),
                 ("prepare", untimed(prepares[index])?),
                 ("check_command", untimed(checks[index])?),
-                ("exit_codes", self.exit_codes.clone().map(Into::into)),
+                ("exit_codes", allowed.map(Into::into)),
                 (
                     "setup",
                     setup

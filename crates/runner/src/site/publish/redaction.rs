@@ -129,6 +129,14 @@ pub(crate) fn refuse_credentials(plan: &Plan, manifest: &Manifest) -> Result<(),
             return Err(RunError::config(place, problem));
         }
     }
+    let mut ids = (1..).zip(&manifest.clips);
+    if let Some((number, leak)) = ids.find_map(|(at, it)| Some((at, leak_in(&it.id, &secrets)?))) {
+        let place = format!("the corpus {:?}, clip {number}", manifest.name);
+        let problem = format!(
+            "its id holds {leak}, and a claim would publish that. Rename the clip, or in a race pass the secret with --env NAME"
+        );
+        return Err(RunError::config(place, problem));
+    }
     let (value, mut first) = (plan.to_value(), None);
     each_text(&value, "", &mut |place, text| {
         if first.is_none() {
