@@ -12,7 +12,7 @@ pub(super) const HARNESS: &str = include_str!("evalplus.py");
 /// What every suite in the older forms defines.
 const SUITE_MARK: &str = "def assertion(";
 const NUMPY_IMPORT: &str = "import numpy as np\n";
-const NUMPY_STAND_IN: &str = include_str!("numpy.py");
+const NUMPY_STAND_IN: &str = include_str!("stand_in.py");
 
 /// What the tests of one problem share.
 pub(super) struct Reference<'a> {
