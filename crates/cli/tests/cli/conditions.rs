@@ -163,18 +163,7 @@ fn a_replay_uses_the_recorded_image_and_limits() {
 
     let sceptic = Project::new();
     sceptic.write("line.json", resealed(&line));
-    let plan = sceptic
-        .bench(&["replay", "line.json", "--plan", "--json"])
-        .json();
-    let (from, digest) = (author.path(""), plan["digest"].as_str().unwrap());
-    sceptic.bench(&[
-        "replay",
-        "line.json",
-        "--from",
-        from.to_str().unwrap(),
-        "--allow",
-        digest,
-    ]);
+    sceptic.replay_from(&author);
     let body = &sceptic.ledger()[0]["body"];
     assert_eq!(body["verdict"]["gates"]["correctness"]["outcome"], "pass");
     assert_eq!(body["machine"]["memory_limit"], 64 << 20);

@@ -141,6 +141,14 @@ impl Project {
         self.bench(&[&["claim", "--corpus", "corpora/c.toml", "--json"], more].concat())
     }
 
+    /// Agrees to the plan of `line.json`, and replays it from the repository of `author`.
+    pub fn replay_from(&self, author: &Self) -> Ran {
+        let replay = |more: &[&str]| self.bench(&[&["replay", "line.json"], more].concat());
+        let (plan, from) = (replay(&["--plan", "--json"]).json(), author.path(""));
+        let digest = plan["digest"].as_str().unwrap();
+        replay(&["--from", from.to_str().unwrap(), "--allow", digest])
+    }
+
     /// Runs git, which must succeed, and gives what it printed.
     pub fn git(&self, arguments: &[&str]) -> String {
         Ran::from(self.command("git", arguments).output().unwrap())

@@ -21,18 +21,7 @@ fn replayed(tool: &str, script: &str) -> (Project, Ran) {
     user.write("line.json", line);
     user.write("notes.txt", "made-up note");
     std::fs::write(user.home().join(".toolrc"), "made-up token").unwrap();
-    let plan = user
-        .bench(&["replay", "line.json", "--plan", "--json"])
-        .json();
-    let (from, digest) = (author.path(""), plan["digest"].as_str().unwrap());
-    let ran = user.bench(&[
-        "replay",
-        "line.json",
-        "--from",
-        from.to_str().unwrap(),
-        "--allow",
-        digest,
-    ]);
+    let ran = user.replay_from(&author);
     (user, ran)
 }
 

@@ -19,6 +19,7 @@ use crate::site::Program;
 pub(super) struct Command<'a> {
     process: Process<'a>,
     prepare: Option<Program<'a>>,
+    needs_folder: bool,
 }
 
 impl<'a> Command<'a> {
@@ -27,20 +28,11 @@ impl<'a> Command<'a> {
         let (site, spec) = (process.site, process.program.spec);
         let prepare = spec.prepare.as_ref().map(|it| site.program(spec, it, tool));
         let prepare = prepare.transpose()?;
-        Ok(Self { process, prepare })
-    }
-
-    /// Whether `{output}` is made a folder before each run: if the command ends a word with `{output}/`,
-    /// or names only what is within it. Any other command may make the folder itself.
-    fn needs_folder(&self) -> bool {
-        let mentions = || self.process.program.mentions("{output}");
-        let ends_word = |c: char| c.is_whitespace() || "'\";)".contains(c);
-        let is_bare = |rest: &str| {
-            rest.strip_prefix('/')
-                .is_some_and(|it| it.chars().next().is_none_or(ends_word))
-        };
-        mentions().any(is_bare)
-            || (mentions().count() > 0 && mentions().all(|rest| rest.starts_with('/')))
+        Ok(Self {
+            needs_folder: needs_folder(&process.program),
+            process,
+            prepare,
+        })
     }
 
     /// Runs the tool on the clip at `index`, and adds its reply unless the run is interrupted.
@@ -79,7 +71,7 @@ impl<'a> Command<'a> {
         } else if !spec.writes_input {
             job.stdout = Some(named.clone());
         }
-        if self.needs_folder() {
+        if self.needs_folder {
             scratch::empty(&named)?;
         }
 
@@ -125,6 +117,19 @@ impl<'a> Command<'a> {
         run.show(&streams);
         Ok(())
     }
+}
+
+/// Whether `{output}` is made a folder before each run: if the command ends a word with `{output}/`,
+/// or names only what is within it. Any other command may make the folder itself.
+fn needs_folder(program: &Program<'_>) -> bool {
+    let mentions = || program.mentions("{output}");
+    let ends_word = |c: char| c.is_whitespace() || "'\";)".contains(c);
+    let is_bare = |rest: &str| {
+        rest.strip_prefix('/')
+            .is_some_and(|it| it.chars().next().is_none_or(ends_word))
+    };
+    mentions().any(is_bare)
+        || (mentions().count() > 0 && mentions().all(|rest| rest.starts_with('/')))
 }
 
 /// Whether `path` is a file or a folder. A link is not followed: the harness can read much that a tool must not.
