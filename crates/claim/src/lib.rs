@@ -44,6 +44,7 @@ mod rejudge;
 mod release;
 mod remark;
 mod replay;
+mod replayable;
 mod rule;
 mod scenario;
 mod settings;
@@ -64,11 +65,12 @@ pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Sour
 pub use record::{Files, Machine, Record, RecordError, ShardRun, SweepPoint, Unjudged};
 pub use rejudge::{Judgement, Refutation, rejudge};
 pub use remark::{Remark, Remarks, Says};
-pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, Topic};
+pub use replay::{Agreement, Difference, Provenance, Ratio, Recurrence, Replay, Shortfall, Topic};
+pub use replayable::{FileSource, Replayable};
 pub use scenario::{Cache, Guard, Scenario};
 pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
-pub use traced::{Package, Traced, UsedAs, UsedFile};
+pub use traced::{Needs, Package, PythonNeeds, Traced, UsedAs, UsedFile};
 
 // The schema of a line describes the audit that an import of a foreign record holds.
 #[doc(hidden)]

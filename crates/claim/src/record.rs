@@ -7,7 +7,7 @@ use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Attempt, Plan};
+use crate::{Attempt, Plan, Replayable};
 
 /// What is known of the machine, by key. No verdict depends on it.
 pub type Machine = Map<String, Value>;
@@ -33,6 +33,12 @@ pub struct Record {
     pub public: bool,
     /// What the gates decided.
     pub verdict: Verdict,
+    /// Whether a stranger could replay it. It is unset for a replay, a race and a run that was stopped.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replayable: Option<Replayable>,
+    /// Whether its tools gave the same results in a clean checkout, before the line was written.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rehearsed: bool,
     /// Which attempt this was in the writer's ledger. Unset for a baseline or a replay.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub attempt: Option<Attempt>,
@@ -163,6 +169,8 @@ impl Record {
             files: Files::default(),
             public: false,
             verdict,
+            replayable: None,
+            rehearsed: false,
             attempt: None,
             sweep: None,
             resumes: None,

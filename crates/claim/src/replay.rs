@@ -6,12 +6,14 @@ use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// Whether a replay bears out its original.
+/// Whether a replay bears out its original. One that could not run the tools has no line, and so none of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Agreement {
     /// It reached the same verdict, which may be a loss.
     Agrees,
+    /// It reached the same verdict, with a speed that is plainly worse than the published one.
+    PartlyAgrees,
     /// A gate came out the other way, or a quality figure did not come back.
     Disagrees,
     /// One of the two runs left the question open.
@@ -46,6 +48,9 @@ pub struct Replay {
     pub tools: Vec<Recurrence>,
     /// The engine against each reference in both runs. Times themselves are never compared.
     pub ratios: Vec<Ratio>,
+    /// The published figures of speed that did not come back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shortfalls: Vec<Shortfall>,
     /// Each way in which programs, conditions or machine differ.
     pub differences: Vec<Difference>,
     /// What follows from the above and the replay's own verdict.
@@ -88,6 +93,25 @@ pub struct Ratio {
     pub was: Option<f64>,
     /// In the replay.
     pub now: Option<f64>,
+}
+
+/// A published speed that a replay did not find. Each figure is the engine's time over the rival's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Shortfall {
+    /// The rival.
+    pub reference: String,
+    /// The scenario, if the run has any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub scenario: Option<String>,
+    /// The original's median.
+    pub was: f64,
+    /// The worse end of the original's interval, which is the bound that it published.
+    pub bound: f64,
+    /// The replay's median.
+    pub now: f64,
+    /// The better end of the replay's interval, which is over 1.25 times that bound.
+    pub best: f64,
 }
 
 /// The part of a run that differs.
@@ -136,10 +160,14 @@ impl Replay {
             .collect();
         let same_loss = pairs.contains(&(Fail, Fail));
         let reversed = pairs.contains(&(Pass, Fail)) || pairs.contains(&(Fail, Pass));
+        let same_verdict = match self.shortfalls.is_empty() {
+            true => Agreement::Agrees,
+            false => Agreement::PartlyAgrees,
+        };
         match (self.outcome, verdict.outcome) {
             _ if self.tools.iter().any(|tool| tool.contradicted) => Agreement::Disagrees,
-            (Outcome::Pass, Outcome::Pass) => Agreement::Agrees,
-            (Outcome::Fail, Outcome::Fail) if same_loss => Agreement::Agrees,
+            (Outcome::Pass, Outcome::Pass) => same_verdict,
+            (Outcome::Fail, Outcome::Fail) if same_loss => same_verdict,
             (Outcome::Fail, Outcome::Pass) => Agreement::Disagrees,
             _ if reversed => Agreement::Disagrees,
             _ => Agreement::Undecided,

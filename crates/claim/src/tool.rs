@@ -8,7 +8,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::{Settings, Traced};
+use crate::{FileSource, Settings, Traced};
 
 /// How a tool is given its clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -71,6 +71,9 @@ pub struct Spec {
     /// Its scripts and models, each with the hash that `bench.toml` demands of it, if any.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub files: BTreeMap<String, Option<Digest>>,
+    /// Where those of its `files` that have a source can be fetched.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, FileSource>,
     /// Variables beside the fixed ones.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
@@ -125,6 +128,13 @@ impl Spec {
             .flatten()
             .chain(self.env.values_mut())
             .chain(&mut self.cwd)
+    }
+
+    /// The same texts, to read.
+    #[doc(hidden)]
+    pub fn texts(&self) -> Vec<String> {
+        let mut own = self.clone();
+        own.texts_mut().map(std::mem::take).collect()
     }
 
     /// The commands that work on its clips and outputs. A model has none.

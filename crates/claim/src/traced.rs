@@ -64,6 +64,48 @@ pub struct Package {
     pub version: String,
 }
 
+/// What a tool needs that is neither in the commit nor fetched, so that a replay must provide it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct Needs {
+    /// The programs that it starts by name, and that must be on `PATH`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+    /// The Python environment that a replay builds for it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub python: Option<PythonNeeds>,
+    /// The first of the files that only its author is known to have.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<UsedFile>,
+}
+
+impl Needs {
+    fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+/// A Python environment, as far as a tool used it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[non_exhaustive]
+pub struct PythonNeeds {
+    /// The version of Python, such as `3.12`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub version: Option<String>,
+    /// The environment's folder, if that is in the repository or the tool's commands name it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<String>,
+    /// The packages from an index.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub packages: Vec<Package>,
+    /// The folders of the repository that were installed as packages, from the project's folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projects: Vec<String>,
+    /// The programs that those packages put on `PATH`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub programs: Vec<String>,
+}
+
 /// The files that a tool was seen to use, beside those that its commands name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
@@ -80,6 +122,9 @@ pub struct Traced {
     pub sha256: Digest,
     /// How many of the system's own libraries and data it used.
     pub system: u64,
+    /// What a replay must provide.
+    #[serde(default, skip_serializing_if = "Needs::is_empty")]
+    pub needs: Needs,
 }
 
 /// A line of the evidence file of pins.
@@ -130,6 +175,7 @@ impl Traced {
             count: count as u64,
             sha256: digest(files),
             system: (files.len() - count) as u64,
+            needs: Needs::default(),
         }
     }
 

@@ -9,8 +9,14 @@ use serde_json::Value;
 
 use crate::comparison::ratio;
 use crate::{
-    Agreement, Difference, Pins, Provenance, Ratio, Record, Recurrence, Replay, Spec, Topic,
+    Agreement, Comparison, Difference, Pins, Provenance, Ratio, Record, Recurrence, Replay,
+    Shortfall, Spec, Topic,
 };
+
+/// How many times worse than the published bound a replay's whole interval may be, and still agree.
+const MOST_WORSE: f64 = 1.25;
+/// How many rounds a run with no interval needs for the range of its rounds to stand in for one.
+const FEWEST_ROUNDS: usize = 3;
 
 type Facts = BTreeMap<(Topic, String), Value>;
 
@@ -165,6 +171,33 @@ impl Recurrence {
     }
 }
 
+/// The interval of the ratio of times in `pair`. With too few rounds for one, it is the range of the rounds.
+fn interval(pair: &Comparison<'_>) -> Option<(f64, f64)> {
+    let time = pair.median?;
+    time.low.zip(time.high).or_else(|| {
+        let rounds = pair.engine.rounds_ns.iter().zip(&pair.reference.rounds_ns);
+        let ratios = rounds.map(|(own, other)| own.0 as f64 / other.0.max(1) as f64);
+        let is_enough = ratios.len() >= FEWEST_ROUNDS;
+        (ratios.clone().reduce(f64::min).zip(ratios.reduce(f64::max))).filter(|_| is_enough)
+    })
+}
+
+impl Shortfall {
+    /// How the pair `now` falls short of what was published of the same pair, if it does.
+    fn of(was: &Comparison<'_>, now: &Comparison<'_>) -> Option<Self> {
+        let ((_, bound), (best, _)) = (interval(was)?, interval(now)?);
+        let found = Self {
+            reference: now.reference.name.clone(),
+            scenario: now.scenario.map(str::to_owned),
+            was: was.median?.ratio,
+            bound,
+            now: now.median?.ratio,
+            best,
+        };
+        (was.reference.is_rival() && best > bound * MOST_WORSE).then_some(found)
+    }
+}
+
 impl Replay {
     /// Compares the run `replay` with `original`, whose line is `of`.
     #[doc(hidden)]
@@ -208,6 +241,9 @@ impl Replay {
             gates: original.verdict.gates.each().map(|(_, gate)| gate.outcome),
             tools,
             ratios,
+            shortfalls: (original.comparisons().iter().zip(&replay.comparisons()))
+                .filter_map(|(was, now)| Shortfall::of(was, now))
+                .collect(),
             differences: original.differences(replay),
             agreement: Agreement::Undecided,
         };

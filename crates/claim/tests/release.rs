@@ -113,6 +113,7 @@ impl Project {
     fn blockers_after(&self, days: i64, today: &Plan) -> Vec<Blocker> {
         let now = DateTime::UNIX_EPOCH + TimeDelta::days(days);
         let requirements = [Requirement {
+            replayable: false,
             today,
             present: &Unchanged,
             by_source: false,

@@ -274,6 +274,9 @@ pub(crate) fn run_facts(record: &Record) -> Vec<(&'static str, String)> {
             ),
         ),
     ];
+    facts.extend(crate::words::replayable(record).map(|words| ("replay", words.to_owned())));
+    let reasons = record.replayable.iter().flat_map(|own| &own.why);
+    facts.extend(reasons.map(|why| ("since", why.clone())));
     let untraced = |tool: &ToolEvidence| {
         let why = tool.conduct.untraced.as_ref()?;
         Some((

@@ -245,6 +245,10 @@ fn mismatch(mismatch: &Mismatch) -> String {
         Mismatch::Retracted { why } => format!("was retracted ({why})"),
         Mismatch::TooOld { age_ns } => format!("is {age_ns} old"),
         Mismatch::Untrusted => "has no allowed signer".into(),
+        Mismatch::NotReplayable { why } if why.is_empty() => {
+            "does not say whether a stranger could replay it".into()
+        }
+        Mismatch::NotReplayable { why } => format!("is not replayable ({})", why.join("; ")),
         Mismatch::Replays { agreeing, needed } => {
             format!("has {agreeing} of the {needed} independent replays that are needed")
         }

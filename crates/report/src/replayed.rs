@@ -1,12 +1,13 @@
 //! A replay beside its original, gate by gate.
 
 use anstyle::Style;
-use benchclaim_claim::{Agreement, Difference, Provenance, Record, Recurrence, Replay};
+use benchclaim_claim::{Agreement, Difference, Provenance, Record, Recurrence, Replay, Shortfall};
 use benchclaim_gate::GateName;
 use benchclaim_types::text::head;
 use serde_json::Value;
 
 use crate::figures::{number, shown};
+use crate::pace::pace;
 use crate::style::{self, BAD, GOOD, UNSURE, heading, paint, table};
 
 /// What the replay in `record` found of its original. Empty if it is no replay.
@@ -31,8 +32,12 @@ pub fn replayed(record: &Record) -> String {
     if replay.provenance != Provenance::Commit {
         text += "\n  The project did not come from git, so only its pinned files are known to be the original's.\n";
     }
+    for one in &replay.shortfalls {
+        text += &format!("\n  {}\n", paint(Style::new(), shortfall(one)));
+    }
     let (style, verdict) = match replay.agreement {
         Agreement::Agrees => (GOOD, "The replay agrees with the original"),
+        Agreement::PartlyAgrees => (UNSURE, "The replay partly agrees with the original"),
         Agreement::Disagrees => (BAD, "The replay disagrees with the original"),
         Agreement::Undecided => (UNSURE, "The replay is undecided"),
     };
@@ -41,6 +46,18 @@ pub fn replayed(record: &Record) -> String {
         paint(style, verdict),
         replay.outcome,
         record.verdict.outcome
+    )
+}
+
+/// Both figures of a speed that did not come back, as a sentence.
+pub(crate) fn shortfall(one: &Shortfall) -> String {
+    format!(
+        "Against {}, the original found {} (at worst {}), and the replay {} (at best {}).",
+        crate::words::within(&one.reference, one.scenario.as_deref()),
+        pace(one.was),
+        pace(one.bound),
+        pace(one.now),
+        pace(one.best)
     )
 }
 

@@ -69,6 +69,12 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
             table(&["tool", "scenario", "over", "speed-up"], 3, rows)
         );
     }
+    let reasons = record.replayable.iter().flat_map(|own| &own.why);
+    for (index, reason) in reasons.enumerate() {
+        text.extend((index == 0).then(|| heading("A stranger could not replay this")));
+        text += &format!("  - {}\n", paint(Style::new(), reason));
+    }
+    let replayable = crate::words::replayable(record).map(str::to_owned);
     let attempt = attempt.map(crate::words::attempt);
     let dirty = plan
         .source
@@ -77,7 +83,7 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
         .then(|| "dirty tree".to_owned());
     let line = id.map_or("not appended".into(), |id| format!("line {}", id.short()));
     let rule = crate::words::earlier_rule(plan.policy.rule, record.has_lapsed());
-    let facts: Vec<String> = [attempt, dirty, rule, Some(line)]
+    let facts: Vec<String> = [attempt, dirty, replayable, rule, Some(line)]
         .into_iter()
         .flatten()
         .collect();

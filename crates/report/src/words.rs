@@ -1,6 +1,8 @@
 //! What every view says of a run in its ledger. It is plain text: each view escapes it.
 
-use benchclaim_claim::{Agreement, Attempt, Comparison, Entry, Outline, Run, Shift, Status, Trend};
+use benchclaim_claim::{
+    Agreement, Attempt, Comparison, Entry, Outline, Record, Run, Shift, Status, Trend,
+};
 use benchclaim_gate::{GateName, GateOutcome, RULE};
 use chrono::{DateTime, Utc};
 
@@ -68,8 +70,18 @@ pub(crate) fn attempt(Attempt { number, of, held }: Attempt) -> String {
 pub(crate) fn agreement(run: &Outline) -> Option<&'static str> {
     Some(match run.replay.filter(|_| run.is_sound())?.1 {
         Agreement::Agrees => "agrees",
+        Agreement::PartlyAgrees => "partly agrees",
         Agreement::Disagrees => "disagrees",
         Agreement::Undecided => "undecided",
+    })
+}
+
+/// Whether a stranger could replay `record`, if it says.
+pub(crate) fn replayable(record: &Record) -> Option<&'static str> {
+    Some(match (record.replayable.as_ref()?.is, record.rehearsed) {
+        (false, _) => "not replayable",
+        (true, false) => "replayable",
+        (true, true) => "replayable, and rehearsed",
     })
 }
 
@@ -94,6 +106,7 @@ pub(crate) fn cautions(run: &Outline) -> Vec<String> {
         (!subject.whole).then(|| "chosen clips".into()),
         run.is_best_of_n().then(|| "best-of-N".into()),
         run.dirty.then(|| "dirty tree".into()),
+        (run.replayable == Some(false)).then(|| "not replayable".into()),
         earlier_rule(run.rule, run.has_lapsed),
     ];
     cautions.into_iter().flatten().collect()

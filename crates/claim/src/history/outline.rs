@@ -151,6 +151,8 @@ pub struct Outline {
     pub commit: Option<String>,
     /// Whether the tree differed from that commit.
     pub dirty: bool,
+    /// Whether a stranger could replay it, if its line says.
+    pub replayable: Option<bool>,
     /// The outcome as written; [`status`](Self::status) says whether to believe it.
     pub outcome: Outcome,
     /// Those of correctness, quality, speed and footprint, as written.
@@ -205,6 +207,7 @@ impl Outline {
             started: record.started,
             commit: source.map(|source| source.commit.clone()),
             dirty: source.is_some_and(|source| source.dirty),
+            replayable: record.replayable.as_ref().map(|own| own.is),
             outcome: record.verdict.outcome,
             gates: record.verdict.gates.each().map(|(_, gate)| gate.outcome),
             replay: (record.replay.as_ref()).map(|replay| (replay.of, replay.agreement)),

@@ -29,6 +29,8 @@ pub struct Requirement<'a> {
     pub max_age: Option<(DateTime<Utc>, Nanos)>,
     /// How many independent replays must agree.
     pub replays: usize,
+    /// Whether the claim must say that a stranger could replay it.
+    pub replayable: bool,
 }
 
 /// A way in which a claim is not the one that a release needs.
@@ -68,6 +70,8 @@ pub enum Mismatch {
     TooOld { age_ns: Nanos },
     /// No allowed signer vouches for it.
     Untrusted,
+    /// It does not say that a stranger could replay it. `why` is empty if it says nothing.
+    NotReplayable { why: Vec<String> },
     /// Too few independent replays agree with it.
     Replays { agreeing: usize, needed: usize },
 }
@@ -373,6 +377,11 @@ impl Requirement<'_> {
                 || Some(lacking(today)),
                 |own| self.unlike(record, (&own.spec, &own.pins), today),
             ));
+        }
+        let said = record.replayable.as_ref();
+        if self.replayable && !said.is_some_and(|own| own.is) {
+            let why = said.map(|own| own.why.clone()).unwrap_or_default();
+            found.push(Mismatch::NotReplayable { why });
         }
         let keys = plan.policy.weaker_keys(&self.today.policy);
         found.extend((!keys.is_empty()).then_some(Mismatch::Policy { keys }));

@@ -57,10 +57,11 @@ pub(super) const RUN: [RunColumn; 24] = [
     }),
 ];
 
-/// Two more facts of a run. CSV puts them last, so that every other column keeps its place.
-pub(super) const FOUND: [RunColumn; 2] = [
+/// More facts of a run. CSV puts them last, so that every other column keeps its place.
+pub(super) const FOUND: [RunColumn; 3] = [
     ("rule", |run| json!(run.rule)),
     ("sentence", |run| json!(words::sentence(run))),
+    ("replayable", |run| json!(run.replayable)),
 ];
 
 /// One tool in one scenario of one run.

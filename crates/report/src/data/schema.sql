@@ -27,7 +27,7 @@ CREATE TABLE bench_runs (           -- every claim and replay
     attempts BIGINT,                -- how many of those there are
     superseded_by TEXT,             -- the latest attempt that takes its place
     replay_of TEXT,
-    agreement TEXT,                 -- of a replay: agrees, disagrees or undecided
+    agreement TEXT,                 -- of a replay: agrees, partly agrees, disagrees or undecided
     task TEXT NOT NULL,
     corpus TEXT NOT NULL,
     corpus_digest TEXT NOT NULL,
@@ -40,7 +40,8 @@ CREATE TABLE bench_runs (           -- every claim and replay
     source_commit TEXT,
     dirty BOOLEAN,
     rule BIGINT NOT NULL,           -- the version of the rules that judged it
-    sentence TEXT                   -- what it found, with every figure and condition
+    sentence TEXT,                  -- what it found, with every figure and condition
+    replayable BOOLEAN              -- whether a stranger could replay it; null if its line does not say
 );
 
 -- The tables below have no rows for a line that does not verify. `scenario` is null in a run that has none.

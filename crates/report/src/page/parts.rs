@@ -44,7 +44,8 @@ pub(super) fn link(id: Id) -> Markup {
 }
 
 pub(super) fn pill(label: &str) -> Markup {
-    html! { span class={"pill " (label)} { (label) } }
+    let tone = label.split(' ').next().unwrap_or(label);
+    html! { span class={"pill " (tone)} { (label) } }
 }
 
 /// A table that scrolls sideways on a narrow screen. Its first `text_columns` are aligned left.

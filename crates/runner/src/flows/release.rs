@@ -57,6 +57,7 @@ impl Runner<'_> {
                 by_source,
                 max_age: max_age.map(|age| (Utc::now(), age)),
                 replays: release.replays.max(options.replays),
+                replayable: release.replayable,
             });
         }
         let lost: Vec<_> = context.ledger.lost_lines()?.iter().map(Line::id).collect();

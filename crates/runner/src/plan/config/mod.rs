@@ -2,6 +2,7 @@
 
 mod catalog;
 mod file;
+mod file_entry;
 mod gate;
 mod paths;
 mod pinning;

@@ -25,6 +25,8 @@ pub(crate) struct Release {
     pub(crate) max_age: Option<Nanos>,
     /// How many independent replays must agree with each claim.
     pub(crate) replays: usize,
+    /// Each claim must be one that a stranger could replay.
+    pub(crate) replayable: bool,
     /// The file of the keys that are trusted, from the folder of `bench.toml`.
     #[serde(deserialize_with = "path")]
     pub(crate) allowed_signers: Option<PathBuf>,

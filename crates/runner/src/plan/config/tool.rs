@@ -6,10 +6,11 @@ use std::num::NonZeroU32;
 use benchclaim_claim::{Drive, Request, Settings, Spec};
 use benchclaim_types::amount::Amount;
 use benchclaim_types::schemars;
-use benchclaim_types::{Bytes, Digest, Nanos};
+use benchclaim_types::{Bytes, Nanos};
 use serde::Deserialize;
 
 use super::catalog::Catalog;
+use super::file_entry::{self, FileEntry};
 
 /// Exactly one of command, serve_command, batch_command and model.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -122,21 +123,6 @@ impl TryFrom<toml::Value> for Arguments {
 enum Setup {
     Many(Vec<Arguments>),
     One(Arguments),
-}
-
-#[derive(Deserialize, schemars::JsonSchema)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = r#"a file is "PATH", or { path = "PATH", sha256 = "64 hex digits" }"#
-)]
-enum FileEntry {
-    Path(String),
-    /// A file and the hash that it must have.
-    Pinned {
-        path: String,
-        sha256: Digest,
-    },
 }
 
 impl ToolTable {
@@ -261,21 +247,7 @@ impl ToolTable {
         if self.name.trim().is_empty() || timeout == Nanos(0) {
             return Err("give it a name, and a timeout above zero".into());
         }
-        let file = |entry| match entry {
-            FileEntry::Path(path) => (path, None),
-            FileEntry::Pinned { path, sha256 } => (path, Some(sha256)),
-        };
-        let mut files: BTreeMap<String, Option<Digest>> = BTreeMap::new();
-        for (path, pin) in self.files.into_iter().map(file) {
-            let known = files.entry(path.clone()).or_default();
-            if known
-                .zip(pin)
-                .is_some_and(|(first, second)| first != second)
-            {
-                return Err(format!("the file {path:?} has two hashes; keep one"));
-            }
-            *known = known.or(pin);
-        }
+        let (files, sources) = file_entry::settle(self.files)?;
         let mut spec = Spec {
             name: self.name,
             drive,
@@ -295,6 +267,7 @@ impl ToolTable {
                 None => Vec::new(),
             },
             files,
+            sources,
             env: self.env,
             secrets: self.secrets,
             config: self.config,

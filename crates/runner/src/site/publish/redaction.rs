@@ -203,6 +203,10 @@ impl Project {
             .into_iter()
             .map(|(path, pin)| (self.conceal(&secrets, &path), pin))
             .collect();
+        let sources = std::mem::take(&mut spec.sources).into_iter();
+        spec.sources = sources
+            .map(|(path, source)| (self.conceal(&secrets, &path), source))
+            .collect();
     }
 
     /// The sources of `manifest`, with no folder of this machine in the address of a repository.
