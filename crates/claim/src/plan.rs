@@ -119,6 +119,16 @@ pub struct Conditions {
     /// The container that they ran in. The record's machine has its limits as seen from inside.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub container: Option<ContainerPlan>,
+    /// Whether a sandbox or container is given the machine's GPUs. A run that has neither sets this if a tool used one.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub gpu: bool,
+}
+
+impl Conditions {
+    /// Whether the tools ran in a sandbox or a container.
+    pub fn encloses(&self) -> bool {
+        self.confined.is_some() || self.container.is_some()
+    }
 }
 
 /// A container's image, and the limits that were asked for.

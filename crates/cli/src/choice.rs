@@ -70,6 +70,9 @@ pub struct ChoiceArgs {
     /// Pin the tools to these processors, such as 0 or 0-3,8
     #[arg(long, help_heading = HEADING, value_name = "LIST")]
     cpuset: Option<CpuSet>,
+    /// Let confined tools, or those in a container, use this machine's GPUs
+    #[arg(long, help_heading = HEADING)]
+    gpu: bool,
     /// The container's quota of processors, such as 1 or 0.5
     #[arg(long, help_heading = HEADING, value_name = "N", value_parser = Pinning::parse_cpus)]
     cpus: Option<f64>,
@@ -107,6 +110,7 @@ impl ChoiceArgs {
         choice.seed = self.seed;
         choice.pinning.container = self.container;
         choice.pinning.cpuset = self.cpuset;
+        choice.pinning.gpu = self.gpu.then_some(true);
         choice.pinning.cpus = self.cpus;
         choice.pinning.memory = self.memory;
         choice.pinning.user = self.container_user;

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::{Sandbox, Trace, Tracing};
+use crate::{GpuMemory, Sandbox, Trace, Tracing};
 
 /// One process to start, with its surroundings and limits.
 #[derive(Clone, Debug)]
@@ -182,4 +182,18 @@ pub struct Memory {
     pub steady: Option<Bytes>,
     /// How it was measured. Figures from different methods cannot be compared.
     pub method: String,
+    /// What it held on GPUs besides, if it used any.
+    #[serde(default)]
+    pub gpu: Option<GpuMemory>,
+}
+
+impl Memory {
+    /// The larger of the figures of two jobs, with the most that either held on GPUs.
+    pub fn larger(mut self, mut other: Self) -> Self {
+        let on_gpus = self.gpu.take().into_iter().chain(other.gpu.take());
+        Self {
+            gpu: on_gpus.reduce(GpuMemory::join),
+            ..std::cmp::max_by_key(self, other, |memory| memory.peak)
+        }
+    }
 }

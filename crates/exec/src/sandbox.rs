@@ -21,6 +21,8 @@ pub struct Sandbox {
     pub hide: Vec<PathBuf>,
     /// Whether the job may make symbolic links. Its caller must then follow none in what it may write.
     pub links: bool,
+    /// Whether the job may use the machine's GPUs.
+    pub gpu: bool,
     /// Limits on the whole tree.
     pub limits: Limits,
 }

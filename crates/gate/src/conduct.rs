@@ -47,7 +47,7 @@ pub struct Conduct {
     /// Originals, and files of its encoder, that its decoder read.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub decoder_reads: Vec<String>,
-    /// Servers and GPUs that it handed work to. Its memory and CPU time are then not recorded.
+    /// Servers and GPUs that it handed work to. Its CPU time is then not recorded, nor its memory unless a GPU's driver told it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub outside: Vec<String>,
     /// The wall time of its first pass, unless a warm cache was declared.

@@ -183,8 +183,11 @@ pub struct ToolEvidence {
     pub waits_ns: Vec<Nanos>,
     /// Figures about time.
     pub timing: Timing,
-    /// Peak memory of the whole process tree.
+    /// Peak memory of the whole process tree, with its peak on GPUs added.
     pub peak_bytes: Option<Bytes>,
+    /// The part of the peak that was on GPUs, if it used any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gpu_bytes: Option<Bytes>,
     /// The median of the memory samples.
     pub steady_bytes: Option<Bytes>,
     /// How memory was measured. Different methods are never compared.
@@ -222,6 +225,7 @@ impl ToolEvidence {
             waits_ns: Vec::new(),
             timing: Timing::default(),
             peak_bytes: None,
+            gpu_bytes: None,
             steady_bytes: None,
             memory_method: None,
             program_bytes: None,

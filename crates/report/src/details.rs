@@ -13,7 +13,7 @@ use crate::style::{DIM, heading, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
 
-const FIGURES: [(&str, Figure); 23] = [
+const FIGURES: [(&str, Figure); 24] = [
     ("interval", |t| t.interval.and_then(range)),
     ("engine's loss less this", |t| {
         t.paired.and_then(|p| range(p.difference))
@@ -55,6 +55,9 @@ const FIGURES: [(&str, Figure); 23] = [
             .map(|rate| Bytes(rate as u64).to_string())
     }),
     ("peak memory", |t| t.peak_bytes.map(|size| size.to_string())),
+    ("of which on GPUs", |t| {
+        t.gpu_bytes.map(|size| size.to_string())
+    }),
     ("steady memory", |t| {
         t.steady_bytes.map(|size| size.to_string())
     }),

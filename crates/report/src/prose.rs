@@ -387,6 +387,7 @@ impl<'a> Findings<'a> {
 fn outside(tool: &ToolEvidence) -> String {
     match tool.conduct.outside.join(", ") {
         places if places.is_empty() => places,
+        _ if tool.gpu_bytes.is_some() => "; its work on a GPU is no CPU time".into(),
         places => format!("; its work goes to {places}, where memory and CPU time are not counted"),
     }
 }

@@ -146,7 +146,12 @@ fn own_conditions(
             .then(|| "after an untimed step before each run".into()),
         outputs,
         (!conduct.state.is_empty()).then(|| "it keeps results between passes".into()),
-        (!conduct.outside.is_empty()).then(|| "its work goes to a server or a GPU".into()),
+        match engine.gpu_bytes {
+            Some(held) => Some(format!("on a GPU, which holds {held} of its memory")),
+            None => {
+                (!conduct.outside.is_empty()).then(|| "its work goes to a server or a GPU".into())
+            }
+        },
         (conduct.untraced.is_some()).then(|| "not traced".into()),
         (conduct.proves_nothing()).then(|| "the run proves nothing".into()),
     ];

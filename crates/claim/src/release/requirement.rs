@@ -141,7 +141,10 @@ fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
                 "shards",
             ][..],
         ),
-        ("/conditions", &["confined", "max_memory", "max_processes"]),
+        (
+            "/conditions",
+            &["confined", "gpu", "max_memory", "max_processes"],
+        ),
         (
             "/conditions/container",
             &["engine", "digest", "registry_digest"],

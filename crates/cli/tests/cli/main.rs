@@ -13,6 +13,8 @@ mod codegen;
 mod conditions;
 mod corpus;
 mod files;
+#[cfg(target_os = "linux")]
+mod gpu;
 mod import_graph;
 mod install;
 mod interrupted;

@@ -107,6 +107,7 @@ impl Toolchain {
             write: vec![folder.path().to_owned()],
             hide: self.hide.clone(),
             links: false,
+            gpu: false,
             limits: Limits {
                 memory: Some(limits.memory),
                 processes: Some(limits.processes),

@@ -10,6 +10,7 @@ use benchclaim_types::Nanos;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
 
+use super::gpu_meter::GpuMeter;
 use super::tracer::Journal;
 use super::wire::{self, Reply, Request, Setup};
 use crate::{
@@ -23,6 +24,10 @@ pub(super) struct Link {
     replies: BufReader<ChildStdout>,
     /// What the present job has done, if it is traced.
     journal: Journal,
+    /// The process from which the jobs descend, by its id on this machine, if that is known.
+    pub root: Option<i32>,
+    /// This watches the present job, if its memory is measured and it can reach a GPU.
+    gpu_meter: Option<GpuMeter>,
 }
 
 impl Link {
@@ -44,6 +49,8 @@ impl Link {
             requests: process.stdin.take(),
             replies: BufReader::new(replies),
             journal: Journal::default(),
+            root: Some(process.id().cast_signed()),
+            gpu_meter: None,
             process,
         };
         match link.call(setup)? {
@@ -69,6 +76,11 @@ impl Link {
             Reply::Found(program) => Ok(program),
             other => Err(unexpected(&other)),
         }
+    }
+
+    fn watch_gpus(&mut self, job: &Job) {
+        let is_wanted = job.watch_memory && job.sandbox.as_ref().is_none_or(|it| it.gpu);
+        self.gpu_meter = self.root.filter(|_| is_wanted).and_then(GpuMeter::start);
     }
 
     fn tell(&mut self, message: &impl Serialize) -> Result<(), ExecError> {
@@ -110,6 +122,10 @@ impl Link {
                 let journal = mem::take(&mut self.journal);
                 if let Some(Ok(trace)) = &mut seen.trace {
                     *trace = journal.finish();
+                }
+                let held = self.gpu_meter.take().and_then(GpuMeter::finish);
+                if let Some(memory) = &mut seen.memory {
+                    memory.gpu = held.or(memory.gpu.take());
                 }
                 Ok(Answer::Ended(seen))
             }
@@ -170,10 +186,12 @@ impl Executor for Link {
         if interrupt::requested() {
             return Ok(Observation::never_ran(End::Interrupted));
         }
+        self.watch_gpus(job);
         self.observe(&Request::Run(job.into()))
     }
 
     fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
+        self.watch_gpus(job);
         self.tell(&Request::Serve(job.into()))?;
         Ok(Box::new(Remote {
             link: self,
@@ -202,6 +220,8 @@ impl Remote<'_> {
         }
         if at_once {
             self.link.tell(&Request::Stop)?;
+        } else if let Some(meter) = &self.link.gpu_meter {
+            meter.sample_at_rest();
         }
         let seen = self.link.observe(&Request::Close)?;
         Ok(self.ended.insert(seen).clone())

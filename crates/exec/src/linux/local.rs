@@ -109,6 +109,7 @@ fn open_confined(
             limits: sandbox.limits,
             builds,
             links: sandbox.links,
+            gpu: sandbox.gpu,
         }),
     ) {
         Err(ExecError::Refused(why)) => Err(Unavailable(why).into()),

@@ -9,7 +9,7 @@ use rustix::process::{DumpableBehavior, dumpable_behavior, set_dumpable_behavior
 use super::shared::SharedMemory;
 use super::sys;
 use super::tree::{Process, Tree, kibibytes};
-use crate::Memory;
+use crate::{GpuMemory, Memory};
 
 /// The name under which these figures are recorded. Change it if their meaning changes.
 ///
@@ -167,6 +167,7 @@ impl Meter {
             peak: self.peak.max(left).max(max_rss),
             steady: median.or(self.at_rest),
             method: METHOD.to_owned(),
+            gpu: self.shared.has_seen_gpu.then(GpuMemory::default),
         }
     }
 }

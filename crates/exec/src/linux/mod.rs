@@ -7,6 +7,7 @@ mod cgroup;
 mod confine;
 mod container;
 mod files;
+mod gpu_meter;
 mod launcher;
 mod link;
 mod local;

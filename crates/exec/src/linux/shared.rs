@@ -68,6 +68,8 @@ pub(super) struct SharedMemory {
     before: Sizes,
     /// A handle tells a file's size when it is only mapped, and its last size once it is closed.
     handles: HashMap<Object, File>,
+    /// Whether a process had a GPU open. This tells of a GPU even where nothing can be traced.
+    pub has_seen_gpu: bool,
 }
 
 impl SharedMemory {
@@ -83,6 +85,7 @@ impl SharedMemory {
             folder,
             before: Sizes::new(),
             handles: HashMap::new(),
+            has_seen_gpu: false,
         };
         shared.before = shared.named();
         shared
@@ -151,7 +154,9 @@ impl SharedMemory {
         let descriptors = fs::read_dir(format!("/proc/{pid}/fd"));
         for link in descriptors.into_iter().flatten().flatten() {
             let link = link.path();
-            if !fs::read_link(&link).is_ok_and(|target| self.is_memory(&target)) {
+            let target = fs::read_link(&link).unwrap_or_default();
+            self.has_seen_gpu |= crate::is_gpu(&target);
+            if !self.is_memory(&target) {
                 continue;
             }
             // A handle of this kind can neither read nor write, and leaves locks and seals alone.

@@ -1,6 +1,8 @@
 //! The system calls that have no safe wrapper. This is the workspace's only `unsafe` code.
 #![allow(unsafe_code)]
 
+pub(super) mod nvml;
+
 use std::ffi::CString;
 use std::io::{self, PipeWriter};
 use std::os::fd::AsRawFd;

@@ -13,7 +13,7 @@ use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 /// A line of `/proc/PID/stat`.
 pub(super) struct Process {
     pub pid: i32,
-    parent: i32,
+    pub parent: i32,
     group: i32,
     started: u64,
     /// Running, or waiting for a processor, a disk or the tracer.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_claim::race::Run;
-use benchclaim_exec::Memory;
+use benchclaim_exec::{GpuMemory, Memory};
 use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
 use benchclaim_ledger::{BlobRef, Store};
 use benchclaim_scoring::{Flaw, Output};
@@ -215,7 +215,7 @@ impl Observed {
             .memory
             .into_iter()
             .chain(self.memory.take())
-            .max_by_key(|memory| memory.peak);
+            .reduce(Memory::larger);
         self.memory = largest.map(|memory| Memory {
             steady: steady.get(steady.len() / 2).copied().or(memory.steady),
             peak: memory.peak.max(pass.max_rss.unwrap_or_default()),
@@ -248,7 +248,7 @@ impl Observed {
         self.broken |= other.broken;
         self.memory = (self.memory.zip(other.memory))
             .filter(|(own, other)| own.method == other.method)
-            .map(|(own, other)| std::cmp::max_by_key(own, other, |memory| memory.peak));
+            .map(|(own, other)| own.larger(other));
         self.decode = sum(self.decode, other.decode);
         self.first_audio.extend(other.first_audio);
         let (own, more) = (&self.sight.conduct, &other.sight.conduct);
@@ -274,9 +274,20 @@ impl Observed {
         })
     }
 
-    /// Whether work went where neither its memory nor its CPU time is counted.
+    /// What it held on GPUs, if the samples of its memory found it on any.
+    pub(crate) fn gpu(&self) -> Option<&GpuMemory> {
+        self.memory.as_ref()?.gpu.as_ref()
+    }
+
+    /// Whether work went where its CPU time is not counted.
     fn works_outside(&self) -> bool {
-        !self.sight.conduct.outside.is_empty()
+        !self.sight.conduct.outside.is_empty() || self.gpu().is_some()
+    }
+
+    /// What it held on GPUs, if that is known and no work went anywhere else.
+    fn counted_outside(&self) -> Option<Bytes> {
+        let mut places = self.sight.conduct.outside.iter();
+        (self.gpu()?.peak).filter(|_| places.all(|place| GpuMemory::covers(place)))
     }
 
     /// The time of each round on `clock`, or none if that clock is not known for them all.
@@ -324,8 +335,13 @@ impl Observed {
         timing.decode_ns = self.decode;
         timing.self_reported = self.self_reported.clone();
         tool.conduct = self.sight.published();
-        if let Some(memory) = self.memory.as_ref().filter(|_| !self.works_outside()) {
-            tool.peak_bytes = Some(memory.peak);
+        if self.gpu().is_some() && tool.conduct.outside.is_empty() {
+            tool.conduct.outside.push("a GPU".into());
+        }
+        tool.gpu_bytes = self.counted_outside();
+        let is_whole = !self.works_outside() || tool.gpu_bytes.is_some();
+        if let Some(memory) = self.memory.as_ref().filter(|_| is_whole) {
+            tool.peak_bytes = Some(memory.peak + tool.gpu_bytes.unwrap_or_default());
             tool.steady_bytes = memory.steady;
             tool.memory_method = Some(memory.method.clone());
         }

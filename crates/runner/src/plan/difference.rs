@@ -8,6 +8,8 @@ use serde_json::Value;
 pub(crate) fn portable(plan: &Plan) -> Value {
     let mut plan = plan.clone();
     plan.conditions.max_memory = None;
+    // Tools that nothing encloses have the GPUs anyway, and the key then says whether they used one.
+    plan.conditions.gpu &= plan.conditions.encloses();
     if let Some(container) = &mut plan.conditions.container {
         (container.engine, container.registry_digest) = (None, None);
         container.digest.take_if(|_| container.content.is_some());

@@ -1,5 +1,7 @@
 //! From what was seen of the tools to a judged record.
 
+use std::collections::BTreeSet;
+
 use benchclaim_claim::{Machine, Pins, Plan, Record};
 use benchclaim_exec::Host;
 use benchclaim_gate::{Evidence, ScenarioEvidence, ToolEvidence, judge};
@@ -66,6 +68,14 @@ pub(crate) fn describe(parts: &[Vec<Observed>], record: &mut Record) {
         }
     }
     evidence.summarize();
+    let on_gpus = parts.iter().flatten().filter_map(Observed::gpu);
+    let devices: BTreeSet<_> = on_gpus.flat_map(|gpu| gpu.devices.clone()).collect();
+    if !devices.is_empty() {
+        let devices = Vec::from_iter(devices).join(", ");
+        record.machine.insert("gpu".into(), devices.into());
+        // A replay is confined, and must pass in what the tools used here without asking.
+        record.plan.conditions.gpu = true;
+    }
 }
 
 /// Puts what was seen of each scenario and tool into `record`, and judges it.

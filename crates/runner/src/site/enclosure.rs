@@ -121,6 +121,7 @@ impl Enclosure {
             hide,
             links: true,
             limits,
+            ..Sandbox::default()
         }));
     }
 }

@@ -123,5 +123,6 @@ pub(super) fn sandbox(
                 ..limits()
             })
             .unwrap_or_default(),
+        ..Sandbox::default()
     })
 }

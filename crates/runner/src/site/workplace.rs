@@ -6,6 +6,7 @@ use std::sync::Arc;
 use benchclaim_claim::{Drive, Plan, Spec};
 use benchclaim_corpus::Corpus;
 use benchclaim_exec::Executor;
+use benchclaim_exec::Sandbox;
 use benchclaim_ledger::Store;
 
 use super::pins::pinnable;
@@ -30,6 +31,8 @@ pub(crate) struct Site<'a> {
     pub(crate) venue: Venue,
     /// If tools are confined, they cannot see these paths.
     hidden: Option<Vec<PathBuf>>,
+    /// Whether sandboxes and containers are given the GPUs.
+    gpu: bool,
 }
 
 impl<'a> Site<'a> {
@@ -38,6 +41,12 @@ impl<'a> Site<'a> {
         plan: &Plan,
         corpus: &Corpus,
     ) -> Result<Self, RunError> {
+        let gpu = plan.conditions.gpu;
+        // The engine of a container says for itself that it has none.
+        if gpu && plan.conditions.container.is_none() && benchclaim_exec::gpu_devices().is_empty() {
+            let problem = "the plan gives its tools a GPU, and /dev has none; use a machine with a GPU and its driver";
+            return Err(RunError::Machine(problem.into()));
+        }
         context.ledger.ensure_state_dir()?;
         let scratch = Scratch::claim()?;
         let confined = plan.conditions.confined.as_ref();
@@ -52,6 +61,7 @@ impl<'a> Site<'a> {
             outputs: context.ledger.outputs(),
             venue: Venue::of(plan, context.project, context.launcher)?,
             scratch,
+            gpu,
         })
     }
 
@@ -84,7 +94,10 @@ impl<'a> Site<'a> {
                 self.leave(spec, command),
                 hidden,
             )?;
-            program.sandbox = Some(Arc::new(sandbox));
+            program.sandbox = Some(Arc::new(Sandbox {
+                gpu: self.gpu,
+                ..sandbox
+            }));
         }
         Ok(program)
     }

@@ -91,6 +91,7 @@ impl Fake {
             peak: Bytes::mib(act.mebibytes),
             steady: None,
             method: "scripted".into(),
+            gpu: None,
         });
         Ok((seen, act.output))
     }

@@ -29,7 +29,7 @@ const LINKS: &[libc::c_long] = &[
 ];
 
 /// Makes these calls fail with EPERM, for this process and all that it starts.
-pub(super) fn apply(may_link: bool) -> Result<(), seccompiler::Error> {
+pub(super) fn apply(may_link: bool, gpu: bool) -> Result<(), seccompiler::Error> {
     let argument = |index, comparison, value: libc::c_int| {
         SeccompCondition::new(
             index,
@@ -40,8 +40,16 @@ pub(super) fn apply(may_link: bool) -> Result<(), seccompiler::Error> {
     };
     // A socket file can be connected to through a read-only mount, and vsock has no namespace.
     let contained = [libc::AF_INET, libc::AF_INET6, libc::AF_NETLINK];
-    let other_family = contained.map(|family| argument(0, SeccompCmpOp::Ne, family));
-    let other_family = SeccompRule::new(other_family.into_iter().collect::<Result<_, _>>()?)?;
+    // CUDA does not start unless it can listen on a Unix socket of sequenced packets.
+    let allowed = contained.into_iter().chain(gpu.then_some(libc::AF_UNIX));
+    let other_family = allowed.map(|family| argument(0, SeccompCmpOp::Ne, family));
+    let mut sockets = vec![SeccompRule::new(other_family.collect::<Result<_, _>>()?)?];
+    for kind in [libc::SOCK_STREAM, libc::SOCK_DGRAM, libc::SOCK_RAW] {
+        sockets.push(SeccompRule::new(vec![
+            argument(0, SeccompCmpOp::Eq, libc::AF_UNIX)?,
+            argument(1, SeccompCmpOp::MaskedEq(SOCKET_TYPE), kind)?,
+        ])?);
+    }
     // One of a datagram pair can still send to any socket file.
     let of_type = |kind| {
         SeccompRule::new(vec![argument(
@@ -58,7 +66,7 @@ pub(super) fn apply(may_link: bool) -> Result<(), seccompiler::Error> {
         .chain(links)
         .map(|&call| (call, Vec::new()));
     let refused = refused.chain([
-        (libc::SYS_socket, vec![other_family]),
+        (libc::SYS_socket, sockets),
         (libc::SYS_socketpair, datagram),
     ]);
     let mut rules = BTreeMap::<i64, _>::new();

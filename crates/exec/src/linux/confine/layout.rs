@@ -9,8 +9,8 @@ use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Sandbox;
 use crate::install::SYSTEM_FOLDERS;
+use crate::{Sandbox, gpu_devices};
 
 /// What programs read of the machine besides the system's folders.
 const ALSO_READABLE: [&str; 12] = [
@@ -26,6 +26,15 @@ const ALSO_READABLE: [&str; 12] = [
     "/var/lib/aspell",
     "/var/lib/dictionaries-common",
     "/var/lib/ispell",
+];
+
+/// What the libraries of GPUs read to find their devices and drivers.
+const READABLE_FOR_GPUS: [&str; 5] = [
+    "/sys/bus",
+    "/sys/class",
+    "/sys/dev",
+    "/sys/devices",
+    "/sys/module",
 ];
 
 const DESCRIPTOR_LINKS: [(&str, &str); 4] = [
@@ -92,6 +101,14 @@ impl Layout {
         let system = SYSTEM_FOLDERS.iter().chain(&ALSO_READABLE).map(Path::new);
         for path in system.chain(sandbox.read.iter().map(PathBuf::as_path)) {
             let _ = wanted.show(path, Kind::Read);
+        }
+        if sandbox.gpu {
+            for path in gpu_devices()
+                .into_iter()
+                .chain(READABLE_FOR_GPUS.map(PathBuf::from))
+            {
+                let _ = wanted.show(&path, Kind::Read);
+            }
         }
         for path in &sandbox.write {
             wanted

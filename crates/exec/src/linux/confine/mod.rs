@@ -39,6 +39,8 @@ pub(super) struct Blueprint {
     pub builds: bool,
     /// Whether jobs may make links even if they build nothing.
     pub links: bool,
+    /// Whether jobs may use the GPUs.
+    pub gpu: bool,
 }
 
 /// The launcher's knowledge of the sandbox that it is in.
@@ -71,7 +73,7 @@ impl Cell {
         }
         rustix::system::sethostname(b"localhost")?;
         set_rlimits(&limits)?;
-        withhold_privileges(blueprint.builds || blueprint.links)?;
+        withhold_privileges(blueprint.builds || blueprint.links, blueprint.gpu)?;
         let folders = blueprint
             .layout
             .iter()
@@ -203,11 +205,11 @@ fn set_rlimits(limits: &Limits) -> io::Result<()> {
 
 /// The launcher keeps its capabilities in the namespace. No program that it runs gets any, even
 /// as root.
-fn withhold_privileges(may_link: bool) -> io::Result<()> {
+fn withhold_privileges(may_link: bool, gpu: bool) -> io::Result<()> {
     thread::set_capabilities_secure_bits(
         CapabilitiesSecureBits::NO_ROOT | CapabilitiesSecureBits::NO_ROOT_LOCKED,
     )?;
     thread::set_no_new_privs(true)?;
 
-    filter::apply(may_link).map_err(io::Error::other)
+    filter::apply(may_link, gpu).map_err(io::Error::other)
 }

@@ -1,5 +1,6 @@
 //! Questions to Docker or Podman.
 
+use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -42,6 +43,17 @@ fn ask(engine: Engine, arguments: &[&str]) -> Result<String, String> {
         .find(|line| !line.trim().is_empty())
         .unwrap_or("no answer")
         .to_owned())
+}
+
+/// A name that no other container has.
+pub(super) fn fresh_name() -> String {
+    format!("bench-{:016x}", RandomState::new().hash_one(()))
+}
+
+/// The id that this machine gives to the first process of the container `name`.
+pub(super) fn first_process(engine: Engine, name: &str) -> Option<i32> {
+    let printed = ask(engine, &["inspect", "--format", "{{.State.Pid}}", name]).ok()?;
+    printed.trim().parse().ok().filter(|&pid| pid > 0)
 }
 
 impl Running {

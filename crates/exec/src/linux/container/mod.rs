@@ -19,7 +19,7 @@ use self::mounts::Runtime;
 use super::link::Link;
 use super::pool::{Pool, check_stdout};
 use super::wire::{HIDDEN_ARGUMENT, Setup};
-use crate::{ContainerError, ContainerOptions, ExecError, Executor, Host, Image, Job};
+use crate::{ContainerError, ContainerOptions, Engine, ExecError, Executor, Host, Image, Job};
 use crate::{Observation, Program, Sandbox, Session};
 
 /// The `PATH` of an image that sets none, as both engines have it.
@@ -159,6 +159,13 @@ impl Recipe {
         for flag in ["memory", "memory-swap"] {
             command.args(memory.map(|most| format!("--{flag}={}", most.0)));
         }
+        let name = sandbox.gpu.then(engine::fresh_name);
+        if let Some(name) = &name {
+            command.arg(format!("--name={name}")).arg(match engine {
+                Engine::Docker => "--gpus=all",
+                Engine::Podman => "--device=nvidia.com/gpu=all",
+            });
+        }
         command.args(mounts::arguments(engine, &self.runtime, sandbox)?);
         let mut start = self
             .runtime
@@ -177,6 +184,8 @@ impl Recipe {
             ExecError::Lost(said) => ContainerError::NotStarted(engine, said).into(),
             other => other,
         })?;
+        // The jobs do not descend from the engine's client.
+        link.root = name.and_then(|name| engine::first_process(engine, &name));
         check_limits(options, &link.machine()?)?;
         Ok(link)
     }

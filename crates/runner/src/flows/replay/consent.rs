@@ -118,6 +118,8 @@ impl Consent {
         let lent = plan.tools.iter().any(|tool| is_lent(&tool.spec));
         (consent.mounts)
             .extend(lent.then(|| "writable: the copy of an input that a tool works in".into()));
+        let gpus = "devices: this machine's GPUs, and through them their driver";
+        (consent.mounts).extend(plan.conditions.gpu.then(|| gpus.into()));
         let helpers = plan.helpers.iter().map(|helper| &helper.spec);
         plan.tools
             .iter()

@@ -32,14 +32,7 @@ const SERVICES: [&str; 7] = [
     "/winbindd/",
     "/avahi-daemon/",
 ];
-const GPUS: [&str; 6] = [
-    "/dev/nvidia",
-    "/dev/dri/",
-    "/dev/kfd",
-    "/dev/dxg",
-    "/dev/accel",
-    "/dev/apex",
-];
+
 /// Whose pass was traced.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Watched {
@@ -246,11 +239,11 @@ impl<'a> Watch<'a> {
                 || SERVICES.iter().any(|it| name.contains(it))
         };
         let servers = trace.servers.iter().filter(|name| !is_service(name));
-        let devices = trace
+        let gpus = trace
             .devices
             .iter()
-            .map(|path| path.to_string_lossy().into_owned());
-        let gpus = devices.filter(|name| GPUS.iter().any(|gpu| name.starts_with(gpu)));
+            .filter(|it| benchclaim_exec::is_gpu(it));
+        let gpus = gpus.map(|path| path.to_string_lossy().into_owned());
         // Another process must be at the far end of a named pipe that is older than this run.
         let is_old_pipe = |path: &&PathBuf| {
             let is_old =

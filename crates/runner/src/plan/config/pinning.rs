@@ -33,6 +33,8 @@ pub struct Pinning {
     #[serde(default, deserialize_with = "amount")]
     #[schemars(extend("type" = ["string", "integer"]))]
     pub user: Option<String>,
+    /// Whether confined tools, and those in a container, may use the machine's GPUs.
+    pub gpu: Option<bool>,
 }
 
 fn amount<'de, D: Deserializer<'de>, T>(deserializer: D) -> Result<Option<T>, D::Error>
@@ -84,6 +86,7 @@ impl Pinning {
                 .iter()
                 .find_map(|layer| layer.cpuset.as_ref())
                 .map(CpuSet::to_string),
+            gpu: layers.iter().find_map(|layer| layer.gpu) == Some(true),
             container: image.map(|image| ContainerPlan {
                 image,
                 cpus,
