@@ -1,4 +1,4 @@
-//! macOS, Windows and the rest: no launcher, so no CPU time, memory, pinning or confinement.
+//! macOS, Windows and the rest: no launcher, so no tracing, pinning or confinement.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};

@@ -8,7 +8,7 @@
 //! argument, which takes jobs over a pipe and does all the measuring. It is small, because a child
 //! inherits its parent's `ru_maxrss`; it is a subreaper, because daemons escape otherwise; and it
 //! ends the job when the pipe closes, so nothing outlives a killed harness. Elsewhere
-//! [`Local`] does what the standard library can.
+//! [`Local`] does what [`Portable`] can.
 //!
 //! ```standalone_crate
 //! use benchclaim_exec::{End, Executor, Job, Local, LocalOptions, launcher_entry};
@@ -38,6 +38,8 @@ mod portable;
 mod sandbox;
 mod tail;
 mod trace;
+#[cfg(unix)]
+mod usage;
 
 #[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]

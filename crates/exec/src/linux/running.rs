@@ -304,7 +304,7 @@ impl<'a> Running<'a> {
                 }
             }
             self.max_rss = self.max_rss.max(reaped.max_rss);
-            if reaped.pid == self.pid && self.ended.is_none() {
+            if pid == self.pid && self.ended.is_none() {
                 self.ended = Some((end_of(reaped.status), now));
                 self.streams.end_output();
             }

@@ -1,4 +1,4 @@
-//! The system calls that have no safe wrapper. This is the workspace's only `unsafe` code.
+//! Linux's system calls that have no safe wrapper. This and `usage` are the workspace's only `unsafe` code.
 #![allow(unsafe_code)]
 
 pub(super) mod nvml;
@@ -12,18 +12,10 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-use benchclaim_types::{Bytes, Nanos};
 use seccompiler::BpfProgram;
 
-/// A child that has ended, with what it and the children that it waited for used.
-pub(super) struct Reaped {
-    pub pid: i32,
-    pub status: ExitStatus,
-    pub cpu: Nanos,
-    /// The part of that which was spent in the kernel.
-    pub system: Nanos,
-    pub max_rss: Bytes,
-}
+pub(super) use crate::usage::children_cpu;
+use crate::usage::{self, Reaped};
 
 /// The id of a child or traced thread that has ended or has stopped for the tracer, and whether it
 /// has ended. It stays in `/proc` until it is [reaped](reap).
@@ -42,22 +34,7 @@ pub(super) fn changed_child() -> io::Result<Option<(i32, bool)>> {
 
 /// Collects the child `pid` if it has ended, or its stop if it is traced, without waiting.
 pub(super) fn reap(pid: i32) -> io::Result<Option<Reaped>> {
-    let mut status = 0;
-    // SAFETY: `rusage` is plain integers, for which zero is valid.
-    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
-    // SAFETY: both pointers are to live locals of the right types.
-    let pid = unsafe { libc::wait4(pid, &mut status, libc::WNOHANG | libc::__WALL, &mut usage) };
-    match pid {
-        ..0 => Err(io::Error::last_os_error()),
-        0 => Ok(None),
-        _ => Ok(Some(Reaped {
-            pid,
-            status: ExitStatus::from_raw(status),
-            cpu: cpu_of(&usage),
-            system: nanos(usage.ru_stime),
-            max_rss: Bytes(usage.ru_maxrss as u64 * 1024),
-        })),
-    }
+    usage::reap(pid, libc::WNOHANG | libc::__WALL)
 }
 
 /// Waits until the child `pid` ends or stops for the tracer, and collects that.
@@ -70,23 +47,6 @@ pub(super) fn await_change(pid: i32) -> io::Result<ExitStatus> {
             waited => return waited.map(|()| ExitStatus::from_raw(status)),
         }
     }
-}
-
-/// The CPU time of all the children that this process has ever reaped.
-pub(super) fn children_cpu() -> Nanos {
-    // SAFETY: `rusage` is plain integers, for which zero is valid.
-    let mut usage: libc::rusage = unsafe { std::mem::zeroed() };
-    // SAFETY: the pointer is to a live local of the right type.
-    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
-    cpu_of(&usage)
-}
-
-fn nanos(time: libc::timeval) -> Nanos {
-    Nanos::secs(time.tv_sec as u64) + Nanos(time.tv_usec as u64 * 1000)
-}
-
-fn cpu_of(usage: &libc::rusage) -> Nanos {
-    nanos(usage.ru_utime) + nanos(usage.ru_stime)
 }
 
 /// Gives the free parts of the heap back to the kernel.

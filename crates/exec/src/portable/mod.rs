@@ -1,8 +1,16 @@
-//! An executor that needs only the standard library.
+//! An executor for any platform.
+
+#[cfg_attr(not(unix), path = "alone.rs")]
+mod family;
+
+// The module of the platforms that are no Unix is compiled with the tests too.
+#[cfg(all(test, unix))]
+#[allow(dead_code)]
+mod alone;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -10,14 +18,16 @@ use std::time::{Duration, Instant};
 
 use benchclaim_types::Nanos;
 
+use self::family::Family;
 use crate::executor::{CLOSING_TIME, LONGEST_LINE};
 use crate::tail::Tail;
 use crate::{Answer, End, ExecError, Executor, Host, Job, Observation, Session};
 use crate::{Unavailable, interrupt};
 
-/// Runs jobs on any platform, and measures wall time alone.
+/// Runs jobs on any platform, and cannot confine them.
 ///
-/// It ends only a job's first process, and cannot confine it.
+/// On a Unix it measures the CPU time and the memory of a job's tree, and ends that tree. Elsewhere
+/// it measures wall time alone, and ends only the first process.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Portable;
 
@@ -99,7 +109,7 @@ impl Drain {
 }
 
 struct Process {
-    child: Child,
+    family: Family,
     job: Job,
     began: Instant,
     stdout: Drain,
@@ -131,12 +141,12 @@ impl Process {
             }
         }
         let began = Instant::now();
-        let mut child = command.spawn()?;
+        let mut family = Family::spawn(&mut command, job.watch_memory)?;
         Ok(Self {
-            stdout: Drain::new(child.stdout.take_if(|_| !served)),
-            stderr: Drain::new(child.stderr.take()),
+            stdout: Drain::new(family.first.stdout.take_if(|_| !served)),
+            stderr: Drain::new(family.first.stderr.take()),
             job: job.clone(),
-            child,
+            family,
             began,
         })
     }
@@ -163,10 +173,11 @@ impl Process {
     fn wait(&mut self, timeout: Duration) -> Observation {
         let since = Instant::now();
         loop {
-            let exited = self.child.try_wait().ok().flatten().map(end_of);
+            let exited = self.family.status().map(end_of);
             if let Some(end) = self.reason_to_stop(since, timeout).or(exited) {
                 return self.finish(end);
             }
+            self.family.sample_if_due();
             // `Child` has no timed wait. Naps of a hundredth of the time so far bound the error.
             thread::sleep((since.elapsed() / 100).min(Duration::from_millis(1)));
         }
@@ -174,24 +185,20 @@ impl Process {
 
     fn finish(&mut self, end: End) -> Observation {
         let wall = self.began.elapsed().into();
-        self.kill();
-        Observation {
+        self.family.end();
+        let mut seen = Observation {
             stdout_tail: self.stdout.finish(),
             stderr_tail: self.stderr.finish(),
             ..Observation::new(end, wall)
-        }
-    }
-
-    fn kill(&mut self) {
-        // Either fails only if the process is gone already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
+        };
+        self.family.describe(&mut seen);
+        seen
     }
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        self.kill();
+        self.family.end();
     }
 }
 
@@ -217,14 +224,14 @@ impl Dialogue {
         let longest = process.job.max_output.0.min(LONGEST_LINE);
         let (requests, to_write) = mpsc::channel::<String>();
         let (read, lines) = mpsc::sync_channel(1);
-        if let Some(mut stdin) = process.child.stdin.take() {
+        if let Some(mut stdin) = process.family.first.stdin.take() {
             thread::spawn(move || {
                 to_write
                     .iter()
                     .try_for_each(|line| stdin.write_all(line.as_bytes()))
             });
         }
-        if let Some(mut stdout) = process.child.stdout.take().map(BufReader::new) {
+        if let Some(mut stdout) = process.family.first.stdout.take().map(BufReader::new) {
             thread::spawn(move || {
                 let mut line = Vec::new();
                 while let Ok(1..) = stdout
@@ -259,6 +266,7 @@ impl Dialogue {
             let _ = self.requests.send(format!("{request}\n"));
         }
         Answer::Ended(loop {
+            self.process.family.sample_if_due();
             match self.lines.recv_timeout(timeout.min(interrupt::PATIENCE)) {
                 Ok((line, _)) if line.len() as u64 > self.longest => {
                     break self.process.finish(End::Flooded);
@@ -307,6 +315,7 @@ impl Session for Served {
     fn close(self: Box<Self>) -> Result<Observation, ExecError> {
         Ok(match *self {
             Self::Running(mut dialogue) => {
+                dialogue.process.family.sample();
                 drop(dialogue.requests);
                 // A tool that prints on its way out must not block.
                 let lines = dialogue.lines;

@@ -6,6 +6,7 @@ mod accounting;
 mod confined;
 mod container;
 mod memory;
+mod portable;
 mod running;
 mod serving;
 mod stopping;

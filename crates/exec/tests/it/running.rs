@@ -141,9 +141,9 @@ fn cpu_time_covers_orphans_and_leaves_out_sleep() {
 #[test]
 fn the_portable_executor_claims_nothing_that_it_cannot_measure() {
     let mut job = shell("true", Path::new("/"));
-    job.watch_memory = true;
+    job.watch_waits = true;
     let seen = Portable.run(&job).unwrap();
-    assert_eq!((seen.cpu, seen.memory), (None, None));
+    assert_eq!((seen.waits, seen.memory), (None, None));
     job.sandbox = Some(Default::default());
     assert!(Portable.run(&job).is_err());
 }
