@@ -93,6 +93,14 @@ fn sense(record: &Record, tools: [&ToolEvidence; 2]) -> String {
     .concat()
 }
 
+/// How near a tool's vectors are to those that were expected, if they were compared by cosine.
+fn cosines(tool: &ToolEvidence) -> Option<String> {
+    let [mean, least] = ["cosine", "least_cosine"].map(|name| *tool.metrics.get(name)?);
+    // Rounding down keeps vectors that differ from being shown as the same.
+    let [mean, least] = [mean?, least?].map(|cosine| (cosine * 1e4).floor() / 1e4);
+    Some(format!("a mean cosine of {mean} (the least is {least})"))
+}
+
 /// Whether the engine's timed rounds could use what earlier passes left in a cache.
 fn is_warm(record: &Record, scenario: Option<&str>) -> bool {
     let mut scenarios = record.plan.scenarios.iter();
@@ -278,6 +286,9 @@ impl<'a> Statement<'a> {
                 " in the fields that are compared"
             };
             let sense = sense(self.record, [pair.engine, pair.reference]);
+            if let Some(cosines) = cosines(pair.engine) {
+                return Some(format!("vectors{part} at {cosines}"));
+            }
             let is_shown = !(self.is_race && pair.engine.sameness.is_some());
             return is_shown.then(|| format!("the same output{part}{sense}"));
         }

@@ -10,11 +10,14 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::numbers::{are_close, lines_are_close};
+use super::vectors::{self, Vectors, is_npy};
 
 /// How much of each side of a difference is kept.
 const SHOWN: usize = 200;
 /// How many characters of a long line are kept before the one that differs.
 const LEAD: usize = 30;
+/// How far below 1 a cosine may be, unless a tolerance is given.
+const COSINE_TOLERANCE: f64 = 0.01;
 
 /// A sense in which two outputs can be equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -31,6 +34,10 @@ pub enum Compare {
     Json,
     /// The words are equal, and the numbers are close.
     Numbers,
+    /// The outputs are vectors, which point nearly the same way.
+    Cosine,
+    /// Only the final answer to a question counts. It needs truths, so a race has no such mode.
+    Answer,
     /// Two folders have the same names, contents, links and executable files.
     Tree,
     /// Outputs are thrown away.
@@ -38,13 +45,14 @@ pub enum Compare {
 }
 
 impl Compare {
-    /// Every mode with its name.
-    pub const NAMED: [(&str, Self); 7] = [
+    /// Every mode of a race with its name.
+    pub const NAMED: [(&str, Self); 8] = [
         ("text", Self::Text),
         ("bytes", Self::Bytes),
         ("lines", Self::Lines),
         ("json", Self::Json),
         ("numbers", Self::Numbers),
+        ("cosine", Self::Cosine),
         ("tree", Self::Tree),
         ("none", Self::None),
     ];
@@ -100,7 +108,7 @@ impl Difference {
 pub struct Comparer {
     /// The mode.
     pub mode: Compare,
-    /// The most by which two numbers may differ.
+    /// The most by which two numbers may differ, or a cosine fall short of 1.
     pub tolerance: Option<f64>,
 }
 
@@ -108,8 +116,8 @@ impl Comparer {
     /// Checks that `tolerance` suits `mode`.
     pub fn new(mode: Compare, tolerance: Option<f64>) -> Result<Self, &'static str> {
         match tolerance {
-            Some(_) if !matches!(mode, Compare::Numbers | Compare::Json) => {
-                Err("a tolerance applies only where numbers or json are compared")
+            Some(_) if !matches!(mode, Compare::Numbers | Compare::Json | Compare::Cosine) => {
+                Err("a tolerance applies only where the comparison is numbers, json or cosine")
             }
             Some(share) if !(0.0..1.0).contains(&share) => {
                 Err("a tolerance is from 0 to below 1, such as 0.001")
@@ -122,7 +130,15 @@ impl Comparer {
     pub fn difference(self, expected: &[u8], got: &[u8]) -> Option<Difference> {
         let is_tree = |bytes: &[u8]| bytes.starts_with(HEADER.as_bytes());
         match (self.mode, text::decode(expected)) {
+            (Compare::Cosine, _) => {
+                let cosines = vectors::cosines(expected, got);
+                let flaw = cosines.map_or_else(Some, |cosines| self.flaw_of_cosines(&cosines));
+                flaw.map(Into::into)
+            }
             _ if expected == got => None,
+            (Compare::Numbers, _) if is_npy(expected) || is_npy(got) => {
+                self.in_arrays(expected, got)
+            }
             _ if is_tree(expected) || is_tree(got) => {
                 in_trees(expected, got).or_else(|| Some(in_bytes(expected, got)))
             }
@@ -144,6 +160,24 @@ impl Comparer {
         }
     }
 
+    /// The flaw of an output whose vectors have these `cosines`, if any is too low.
+    pub(super) fn flaw_of_cosines(self, cosines: &[f64]) -> Option<Flaw> {
+        vectors::flaw_of(cosines, self.tolerance.unwrap_or(COSINE_TOLERANCE))
+    }
+
+    /// The first row in which two arrays of numbers are not close.
+    fn in_arrays(self, expected: &[u8], got: &[u8]) -> Option<Difference> {
+        let flaw = match (Vectors::read(expected), Vectors::read(got)) {
+            (Ok(expected), Ok(got)) => {
+                let is_same = |a: &str, b: &str| lines_are_close(a, b, self.tolerance);
+                return in_order(&expected.text(), &got.text(), is_same);
+            }
+            (_, Err(why)) => Flaw::malformed(format!("the output {why}")),
+            (Err(why), _) => Flaw::mismatch(format!("what was expected {why}")),
+        };
+        Some(flaw.into())
+    }
+
     /// The first other mode by which two outputs that differ by this one are equal.
     pub fn remedy(self, expected: &[u8], got: &[u8]) -> Option<Compare> {
         let others = [
@@ -152,6 +186,8 @@ impl Comparer {
             Compare::Json,
             Compare::Numbers,
         ];
+        // Equal outputs that are refused hold no vectors, and another mode would only hide that.
+        (expected != got).then_some(())?;
         others.into_iter().find(|&mode| {
             let other = Self {
                 mode,
@@ -393,6 +429,17 @@ mod tests {
             assert!(!agree(mode, Some(0.01), "[0]", "[0.011]"));
         }
         assert!(Comparer::new(Text, Some(0.1)).is_err() && Comparer::new(Json, Some(1.0)).is_err());
+    }
+
+    #[test]
+    fn an_array_in_numpy_s_format_is_compared_number_by_number() {
+        let header = "{'descr': '<f4', 'fortran_order': False, 'shape': (2,), }\n";
+        let data = [0.1f32, 2.0].map(f32::to_le_bytes).concat();
+        let start = [b"\x93NUMPY\x01\0", &[header.len() as u8, 0][..]].concat();
+        let array = [&start, header.as_bytes(), &data].concat();
+        let comparer = Comparer::new(Numbers, Some(0.001)).unwrap();
+        assert!(comparer.difference(b"[0.1005, 2]", &array).is_none());
+        assert!(comparer.difference(b"[0.102, 2]", &array).is_some());
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use benchclaim_corpus::{Clip, tree};
-use benchclaim_gate::{Metric, MetricKind, Metrics};
+use benchclaim_gate::{Fault, Metric, MetricKind, Metrics};
 use benchclaim_scoring::{
     Case, Definition, Flaw, Output, ScoreError, Scored, Scorer, Tally, Task, TaskError, metrics,
     parse_options, share,
@@ -12,18 +12,28 @@ use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::answer::Answers;
 use super::compare::{Compare, Comparer, Difference, sorted_lines};
+use super::vectors;
 
 pub(crate) const OUTPUT: Definition = Definition {
     needs_input: false,
     ..Definition::new("output", |options, encoding| {
         let own: Settings = parse_options(options)?;
         let comparer = Comparer::new(own.compare, own.tolerance);
-        Ok(Box::new(OutputTask {
-            comparer: comparer.map_err(|why| TaskError::Options(why.into()))?,
-            extension: own.extension,
-            encoding,
-        }))
+        let comparer = comparer.map_err(|why| TaskError::Options(why.into()))?;
+        let extension = own.extension.map_or("out".into(), |ending| ending.0);
+        Ok(match own.compare {
+            Compare::Answer => Box::new(Answers {
+                encoding,
+                extension,
+            }),
+            _ => Box::new(OutputTask {
+                comparer,
+                extension,
+                encoding,
+            }),
+        })
     })
 };
 
@@ -38,7 +48,7 @@ struct Settings {
 
 struct OutputTask {
     comparer: Comparer,
-    extension: Option<Extension>,
+    extension: String,
     encoding: Encoding,
 }
 
@@ -63,12 +73,45 @@ impl TryFrom<String> for Extension {
 struct Matches {
     clips: u64,
     mismatches: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cosines: Option<Cosines>,
+}
+
+/// The cosines between some vectors and those that were expected.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Cosines {
+    vectors: u64,
+    sum: f64,
+    least: f64,
+}
+
+impl Cosines {
+    fn of(cosine: f64) -> Self {
+        Self {
+            vectors: 1,
+            sum: cosine,
+            least: cosine,
+        }
+    }
+
+    fn with(self, other: Self) -> Self {
+        Self {
+            vectors: self.vectors.saturating_add(other.vectors),
+            sum: self.sum + other.sum,
+            least: self.least.min(other.least),
+        }
+    }
 }
 
 impl Tally for Matches {
     fn merge(&mut self, other: &Self) {
         self.clips = self.clips.saturating_add(other.clips);
         self.mismatches = self.mismatches.saturating_add(other.mismatches);
+        self.cosines = self
+            .cosines
+            .into_iter()
+            .chain(other.cosines)
+            .reduce(Cosines::with);
     }
 }
 
@@ -98,6 +141,24 @@ impl OutputTask {
         }))
     }
 
+    /// The cosines of an output, and its flaw. Even one that is as expected must hold vectors.
+    fn by_cosine(&self, case: &Case<'_>) -> Result<(Option<Cosines>, Option<Flaw>), ScoreError> {
+        let (expected, got) = (self.expected(case)?, case.output.bytes()?);
+        Ok(
+            match vectors::cosines(expected.as_ref().unwrap_or(&got), &got) {
+                Ok(each) => {
+                    let flaw = self.comparer.flaw_of_cosines(&each);
+                    (
+                        each.into_iter().map(Cosines::of).reduce(Cosines::with),
+                        flaw,
+                    )
+                }
+                Err(flaw) if flaw.fault == Fault::Unchecked => return Err(flaw.into()),
+                Err(flaw) => (None, Some(flaw)),
+            },
+        )
+    }
+
     fn difference(&self, case: &Case<'_>) -> Result<Option<Difference>, ScoreError> {
         let Some(expected) = self.expected(case)? else {
             return Ok(None);
@@ -124,7 +185,7 @@ impl Task for OutputTask {
     }
 
     fn output_extension(&self) -> &str {
-        self.extension.as_ref().map_or("out", |ending| &ending.0)
+        &self.extension
     }
 
     fn fields(&self, clip: &Clip) -> BTreeMap<String, String> {
@@ -176,21 +237,37 @@ impl Scorer for OutputTask {
     type Tally = Matches;
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Matches>, ScoreError> {
-        let flaw = self.difference(case)?.map(|difference| difference.flaw);
+        let (cosines, flaw) = match self.comparer.mode {
+            Compare::Cosine => self.by_cosine(case)?,
+            _ => (None, self.difference(case)?.map(|found| found.flaw)),
+        };
         Ok(Scored {
             tally: Matches {
                 clips: 1,
                 mismatches: flaw.is_some().into(),
+                cosines,
             },
             flaw,
         })
     }
 
     fn metrics(&self, tally: &Matches) -> Metrics {
-        metrics([
+        let mut figures = metrics([
             ("mismatch_rate", share(tally.mismatches, tally.clips)),
             ("mismatches", Some(tally.mismatches as f64)),
             ("clips", Some(tally.clips as f64)),
-        ])
+        ]);
+        if let Some(Cosines {
+            vectors,
+            sum,
+            least,
+        }) = tally.cosines
+        {
+            figures.extend(metrics([
+                ("cosine", Some(sum / vectors as f64)),
+                ("least_cosine", Some(least)),
+            ]));
+        }
+        figures
     }
 }

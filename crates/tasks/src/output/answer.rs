@@ -1,0 +1,328 @@
+//! Final answers to questions, as in GSM8K. A wrong one costs accuracy, and is no fault.
+
+use benchclaim_corpus::{Clip, Corpus};
+use benchclaim_gate::{Metric, Metrics};
+use benchclaim_scoring::{
+    Case, ScoreError, Scored, Scorer, Tally, Task, TaskError, final_answer, is_zero, metrics,
+    share, without_thinking,
+};
+use benchclaim_types::text::{Encoding, head};
+use serde::{Deserialize, Serialize};
+
+use super::numbers::are_close;
+
+/// The words after which a reply states its answer.
+const CUES: [&str; 3] = ["answer is", "answer:", "answer**:"];
+
+/// What a number may be dressed in, each with what stands for it.
+const DRESS: [(&str, &str); 10] = [
+    ("{,}", ","),
+    (",\\!", ","),
+    ("\\,", ","),
+    ("\u{2212}", "-"),
+    ("\\$", ""),
+    ("$", ""),
+    ("\\dfrac", "\\frac"),
+    ("\\tfrac", "\\frac"),
+    ("\\frac{", ""),
+    ("}{", "/"),
+];
+
+/// A final answer.
+#[derive(Debug)]
+enum Final {
+    /// A number, in plain digits.
+    Number(String),
+    /// Other text, in lower case and with single spaces.
+    Words(String),
+}
+
+fn undressed(text: &str) -> String {
+    (DRESS.iter()).fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
+}
+
+/// The length of the decimal that `text` begins with. It may have commas between its thousands.
+fn decimal_length(text: &[u8]) -> usize {
+    let digits = |from: usize| text[from..].iter().take_while(|it| it.is_ascii_digit());
+    let mut end = digits(0).count();
+    while end > 0 && text.get(end) == Some(&b',') && digits(end + 1).count() == 3 {
+        end += 4;
+    }
+    if text.get(end) == Some(&b'.') && digits(end + 1).count() > 0 {
+        end += 1 + digits(end + 1).count();
+    }
+    end
+}
+
+/// The numbers of `text` in plain digits, each with its length there. A fraction is one number.
+fn numbers(text: &str) -> Vec<(String, usize)> {
+    let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
+    while at < bytes.len() {
+        let mut end = at + decimal_length(&bytes[at..]);
+        // The point that ends a word or an ellipsis begins no number.
+        let is_stop =
+            bytes[at] == b'.' && bytes[..at].last().is_some_and(|it| !b" -(".contains(it));
+        if end == at || is_stop {
+            at += 1;
+            continue;
+        }
+        let before = text[..at].strip_suffix('-');
+        let is_negative = before.is_some_and(|it| !it.ends_with(char::is_alphanumeric));
+        let start = at - usize::from(is_negative);
+        let mut number = text[start..end].replace(',', "");
+        if let Some(rest) = text[end..].strip_prefix('/') {
+            let below = &rest[..decimal_length(rest.as_bytes())];
+            if let (Ok(above), Ok(divisor)) = (number.parse::<f64>(), below.parse::<f64>()) {
+                (number, end) = (format!("{:?}", above / divisor), end + 1 + below.len());
+            }
+        }
+        found.push((number, end - start));
+        at = end;
+    }
+    found
+}
+
+/// `text` less the marks of emphasis and the stops around it.
+fn bare(text: &str) -> &str {
+    let is_mark = |c: char| c.is_whitespace() || "*`\"'$:".contains(c);
+    (text.trim_start_matches(is_mark)).trim_end_matches(|c| is_mark(c) || c == '.')
+}
+
+/// The number that is the whole of `text`.
+fn lone_number(text: &str) -> Option<String> {
+    let plain = undressed(text);
+    let plain = bare(&plain).trim_end_matches('}');
+    let (number, length) = numbers(plain).pop()?;
+    (length == plain.len()).then_some(number)
+}
+
+fn words(text: &str) -> Option<Final> {
+    let text = bare(text);
+    // The letter of a choice may stand in brackets.
+    let letter = (text.strip_prefix('(').and_then(|it| it.strip_suffix(')')))
+        .filter(|inside| inside.len() == 1);
+    let words = Vec::from_iter(letter.unwrap_or(text).split_whitespace()).join(" ");
+    (!words.is_empty()).then(|| Final::Words(words.to_lowercase()))
+}
+
+/// What follows each `####` in `text`, on its line.
+fn hashed(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.lines();
+    lines.filter_map(|line| Some(line.rsplit_once("####")?.1))
+}
+
+/// The line that follows the last cue of `reply`.
+fn cued(reply: &str) -> Option<&str> {
+    let lower = reply.to_ascii_lowercase();
+    let ends = CUES.map(|cue| Some(lower.rfind(cue)? + cue.len()));
+    let rest = &reply[ends.into_iter().max()??..];
+    rest.lines().find(|line| !bare(line).is_empty())
+}
+
+impl Final {
+    /// The answer of a truth, which may be a worked solution.
+    fn of_truth(truth: &str) -> Option<Self> {
+        let text = hashed(truth).last().unwrap_or(final_answer(truth));
+        lone_number(text).map(Self::Number).or_else(|| words(text))
+    }
+
+    /// The answer of this one's kind that `reply` gives.
+    fn like_it_in(&self, reply: &str) -> Option<Self> {
+        let (whole, marked) = (without_thinking(reply), final_answer(reply));
+        let marked = (marked != whole).then_some(marked);
+        if let Self::Words(_) = self {
+            let last = || whole.lines().rfind(|line| !bare(line).is_empty());
+            let last = || last().map(|line| hashed(line).next().unwrap_or(line));
+            return words(marked.or_else(|| cued(whole)).or_else(last)?);
+        }
+        // A statement may show its working, as "3 + 4 = 7" does.
+        let stated = |text: &str| {
+            let result = text.rsplit('=').next()?;
+            Some(numbers(&undressed(result)).into_iter().next()?.0)
+        };
+        let number = match marked {
+            Some(marked) => stated(marked),
+            // In Markdown `####` begins a heading, so only a number may follow it.
+            None => (hashed(whole).find_map(lone_number))
+                .or_else(|| stated(cued(whole)?))
+                .or_else(|| Some(numbers(&undressed(whole)).pop()?.0)),
+        };
+        number.map(Self::Number)
+    }
+
+    fn text(&self) -> &str {
+        let (Self::Number(text) | Self::Words(text)) = self;
+        text
+    }
+
+    fn is(&self, other: &Self) -> bool {
+        match self {
+            Self::Number(own) => are_close(own, other.text(), None),
+            Self::Words(own) => own == other.text(),
+        }
+    }
+}
+
+/// The task `output` with `compare = "answer"`.
+pub(super) struct Answers {
+    pub(super) encoding: Encoding,
+    pub(super) extension: String,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Marks {
+    clips: u64,
+    correct: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    unanswered: u64,
+}
+
+impl Tally for Marks {
+    fn merge(&mut self, other: &Self) {
+        self.clips = self.clips.saturating_add(other.clips);
+        self.correct = self.correct.saturating_add(other.correct);
+        self.unanswered = self.unanswered.saturating_add(other.unanswered);
+    }
+}
+
+impl Answers {
+    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<Final, TaskError> {
+        let problem =
+            "compare = \"answer\" needs its right answer; give it a truth that is not empty";
+        let lacking = || TaskError::clip(&clip.id, problem);
+        let bytes = corpus.read(clip.truth.as_ref().ok_or_else(lacking)?)?;
+        let text = self.encoding.decode(&bytes);
+        Final::of_truth(&text.map_err(|error| TaskError::clip(&clip.id, error))?)
+            .ok_or_else(lacking)
+    }
+
+    /// The right answer, and the tool's if it gave one.
+    fn both(&self, case: &Case<'_>) -> Result<(Final, Option<Final>), ScoreError> {
+        let truth = self.truth(case.corpus, case.clip)?;
+        let given = truth.like_it_in(&case.output.text()?);
+        Ok((truth, given))
+    }
+}
+
+impl Task for Answers {
+    fn metric(&self) -> Metric {
+        Metric::higher("accuracy")
+    }
+
+    fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
+        (clips.iter()).try_for_each(|clip| self.truth(corpus, clip).map(drop))?;
+        Ok(Vec::new())
+    }
+
+    // No value of a clip's `meta` is a field, since a table's other columns may give the answer away.
+    fn output_extension(&self) -> &str {
+        &self.extension
+    }
+
+    fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
+        let (truth, given) = self.both(case)?;
+        let is_right = given.as_ref().is_some_and(|given| truth.is(given));
+        let given = given.as_ref().map_or("(no answer)", Final::text);
+        let [truth, given] = [truth.text(), given].map(|text| head(text, 200));
+        Ok((!is_right).then(|| format!("expected: {truth}\ngot:      {given}")))
+    }
+}
+
+impl Scorer for Answers {
+    type Tally = Marks;
+
+    fn score(&self, case: &Case<'_>) -> Result<Scored<Marks>, ScoreError> {
+        let (truth, given) = self.both(case)?;
+        Ok(Marks {
+            clips: 1,
+            unanswered: given.is_none().into(),
+            correct: given.is_some_and(|given| truth.is(&given)).into(),
+        }
+        .into())
+    }
+
+    fn metrics(&self, tally: &Marks) -> Metrics {
+        metrics([
+            ("accuracy", share(tally.correct, tally.clips)),
+            ("correct", Some(tally.correct as f64)),
+            ("unanswered", Some(tally.unanswered as f64)),
+            ("clips", Some(tally.clips as f64)),
+        ])
+    }
+
+    fn is_mute(&self, tally: &Marks) -> bool {
+        tally.unanswered == tally.clips
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Final;
+
+    fn is_right(truth: &str, reply: &str) -> bool {
+        let truth = Final::of_truth(truth).unwrap();
+        truth.like_it_in(reply).is_some_and(|it| truth.is(&it))
+    }
+
+    const WORKED: &str = "She sells 16 - 7 = <<16-7=9>>9 eggs.\r\n#### 1,800\r\n";
+
+    #[test]
+    fn a_number_is_found_however_a_model_states_it() {
+        for reply in [
+            "1800",
+            "First 9 eggs, so she makes $1,800.00.",
+            "So...1800",
+            "9 × 200\n#### 1800\n\nQuestion: And 2 more?\n#### 2200",
+            "#### Step 1\n9 eggs.\n#### Final Answer\n**\\$1{,}800**",
+            "The answer is **1800** dollars in 7 days.",
+            "**Answer**:\n\n9 * 200 = 1800 in 7 days",
+            "<think>The answer is 5.</think>So $\\boxed{1,\\!800}$, for 9 eggs.",
+            "It is between 1700-1800",
+        ] {
+            assert!(is_right(WORKED, reply), "{reply}");
+        }
+        assert!(
+            is_right("-0.5", "\\boxed{-\\frac{1}{2}}") && is_right("\\boxed{\\frac{1}{2}}", ".5")
+        );
+    }
+
+    #[test]
+    fn the_right_number_in_passing_is_no_right_answer() {
+        for reply in [
+            "",
+            "18000",
+            "-1800",
+            "1800.5",
+            "1/1800",
+            "1800 less 1 is 1799",
+            "The answer is 9, and not 1800.",
+            "\\boxed{none}, though 1800 came up",
+            "<think>It is 1800",
+        ] {
+            assert!(!is_right(WORKED, reply), "{reply}");
+        }
+        assert!(!is_right("1000000000001", "1000000000000"));
+    }
+
+    #[test]
+    fn words_must_be_the_whole_answer() {
+        for reply in [
+            "b",
+            "A is out.\nThe answer is (B).",
+            "Hm.\n#### B",
+            "<answer>B</answer>",
+        ] {
+            assert!(is_right("B", reply), "{reply}");
+        }
+        assert!(!is_right("B", "A or B") && !is_right("2 cats", "2 dogs"));
+    }
+
+    proptest! {
+        #[test]
+        fn any_truth_is_its_own_right_answer(text in "([-0-9.,/ $*(){}é−]|\\\\frac\\{){0,14}") {
+            prop_assert!(Final::of_truth(&text).is_none() || is_right(&text, &text));
+        }
+    }
+}
