@@ -6,8 +6,8 @@ use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
 use crate::quality::{Losses, loss_of};
 use crate::speed::{self, Basis};
 use crate::{
-    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Outcome, Policy,
-    Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
+    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Metric, Outcome,
+    Policy, Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
 };
 
 /// Decides a claim.
@@ -173,6 +173,11 @@ fn budget(budget: Budget, value: Option<f64>, limit: Option<f64>) -> Option<Chec
     ))
 }
 
+fn no_metric(metric: &str, tool: &ToolEvidence) -> Check {
+    let (metric, tool) = (metric.to_owned(), tool.name.clone());
+    check(Skipped, Reason::NoMetric { metric, tool })
+}
+
 /// The figure of both tools, or the check that says whose is lacking.
 fn both<'a, T>(
     engine: &'a ToolEvidence,
@@ -257,8 +262,78 @@ impl Contest<'_> {
             budget(Budget::Floor, value, policy.floor),
             budget(Budget::Ceiling, value, policy.ceiling),
         ];
-        (self.nothing_checked())
-            .unwrap_or_else(|| self.compare(|rival| self.loss_against(rival), budgets))
+        if let Some(unproven) = self.nothing_checked() {
+            return unproven;
+        }
+        let budgets = budgets.into_iter().chain(self.further_budgets().map(Some));
+        let mut checks = self
+            .compare(|rival| self.loss_against(rival), budgets)
+            .checks;
+        let further = policy.metrics.iter();
+        for (metric, margin) in further.flat_map(|(name, bounds)| bounds.margins(name)) {
+            let gaps = self.compare(|rival| self.gap_against(&metric, margin, rival), []);
+            // A rival that is broken has been named already.
+            for gap in gaps.checks {
+                checks.extend((!checks.contains(&gap)).then_some(gap));
+            }
+        }
+        gate(checks)
+    }
+
+    /// The floors and ceilings of the further metrics.
+    fn further_budgets(&self) -> impl Iterator<Item = Check> {
+        let each = self
+            .policy
+            .quality
+            .metrics
+            .iter()
+            .flat_map(|(name, bounds)| {
+                [
+                    (name, Budget::Floor, bounds.floor),
+                    (name, Budget::Ceiling, bounds.ceiling),
+                ]
+            });
+        each.filter_map(|(name, side, limit)| {
+            let Some(value) = Metric::lower(name).value(&self.engine.metrics) else {
+                return limit.map(|_| no_metric(name, self.engine));
+            };
+            let reason = Reason::MetricBudget {
+                metric: name.clone(),
+                budget: side,
+                value,
+                limit: limit?,
+            };
+            Some(check(budget(side, Some(value), limit)?.outcome, reason))
+        })
+    }
+
+    /// Whether a further `metric` is at most `margin` worse than that of `rival`, by the test of the gated one.
+    fn gap_against(
+        &self,
+        metric: &Metric,
+        margin: f64,
+        rival: &ToolEvidence,
+    ) -> Result<Check, Check> {
+        let value = |tool: &ToolEvidence| {
+            let value = loss_of(metric, tool).and(metric.value(&tool.metrics));
+            value.ok_or_else(|| no_metric(&metric.name, tool))
+        };
+        let (engine, theirs) = (value(self.engine)?, value(rival)?);
+        let losses = Losses::of_further(metric, self.evidence, self.engine, rival);
+        let losses = losses.ok_or_else(|| no_metric(&metric.name, rival))?;
+        let mut policy = self.policy.quality.clone();
+        (policy.margin, policy.max_ratio_is_set) = (Some(margin), false);
+        let (outcome, excess) = losses.decide(&policy);
+        let reason = Reason::MetricGap {
+            metric: metric.name.clone(),
+            direction: metric.direction,
+            reference: rival.name.clone(),
+            engine,
+            theirs,
+            allowed: metric.value_of(losses.allowed(&policy)),
+            excess,
+        };
+        Ok(check(outcome, reason))
     }
 
     /// Rule 1's decision on a pooled loss, unless it lacks the interval that its policy asks for.

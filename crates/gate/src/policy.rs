@@ -6,7 +6,7 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::Standing;
+use crate::{MetricBounds, Standing};
 
 /// The version of the rules for a new claim. [`judge`](crate::judge) applies any from 1 to this.
 pub const RULE: u32 = 2;
@@ -52,6 +52,9 @@ pub struct QualityPolicy {
     /// The greatest value of the metric itself.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub ceiling: Option<f64>,
+    /// Bounds on further metrics, by name.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub metrics: BTreeMap<String, MetricBounds>,
 }
 
 /// Which time of a round is gated.
@@ -144,6 +147,7 @@ impl Default for Policy {
                 confidence: Some(0.95),
                 floor: None,
                 ceiling: None,
+                metrics: BTreeMap::new(),
             },
             speed: SpeedPolicy {
                 max_ratio: 1.0,

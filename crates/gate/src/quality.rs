@@ -57,7 +57,29 @@ impl<'a> Losses<'a> {
         engine: &ToolEvidence,
         rival: &ToolEvidence,
     ) -> Option<Self> {
-        let metric = &evidence.metric;
+        Self::in_metric(&evidence.metric, evidence, engine, rival)
+    }
+
+    /// The losses in a further `metric`, of which no scale is known.
+    pub(crate) fn of_further(
+        metric: &'a Metric,
+        evidence: &Evidence,
+        engine: &ToolEvidence,
+        rival: &ToolEvidence,
+    ) -> Option<Self> {
+        Some(Self {
+            kind: MetricKind::Open,
+            spread: rival.spreads.get(&metric.name).copied(),
+            ..Self::in_metric(metric, evidence, engine, rival)?
+        })
+    }
+
+    fn in_metric(
+        metric: &'a Metric,
+        evidence: &Evidence,
+        engine: &ToolEvidence,
+        rival: &ToolEvidence,
+    ) -> Option<Self> {
         let (own, theirs) = (loss_of(metric, engine)?, loss_of(metric, rival)?);
         Some(Self {
             engine: own,

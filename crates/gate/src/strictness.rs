@@ -1,6 +1,6 @@
 //! Whether one policy asks at least as much as another.
 
-use crate::{Policy, QualityPolicy};
+use crate::{MetricBounds, Policy, QualityPolicy};
 
 /// Whether the upper bound `own` lets through what `asked` would not. No bound lets all through.
 fn above<T: PartialOrd>(own: Option<T>, asked: Option<T>) -> bool {
@@ -25,6 +25,17 @@ fn greatest(own: Option<f64>, other: Option<f64>) -> Option<f64> {
     if below(own, other) { other } else { own }
 }
 
+impl MetricBounds {
+    fn tightened_by(self, other: Self) -> Self {
+        Self {
+            floor: greatest(self.floor, other.floor),
+            ceiling: least(self.ceiling, other.ceiling),
+            max_drop: least(self.max_drop, other.max_drop),
+            max_rise: least(self.max_rise, other.max_rise),
+        }
+    }
+}
+
 impl Policy {
     /// This policy, with each bound of `other` that is stricter, and with the clock of `other`.
     #[doc(hidden)]
@@ -43,6 +54,10 @@ impl Policy {
         q.max_ratio_is_set |= has_ratio && q.margin.is_some();
         q.confidence = greatest(q.confidence, oq.confidence);
         (q.floor, q.ceiling) = (greatest(q.floor, oq.floor), least(q.ceiling, oq.ceiling));
+        for (name, bounds) in &oq.metrics {
+            let own = q.metrics.entry(name.clone()).or_default();
+            *own = own.tightened_by(*bounds);
+        }
         s.max_ratio = s.max_ratio.min(os.max_ratio);
         s.baseline_ratio = s.baseline_ratio.min(os.baseline_ratio);
         (s.clock, s.confidence) = (os.clock, s.confidence.max(os.confidence));
@@ -98,6 +113,10 @@ impl Policy {
             (&asked.quality, &asked.speed, &asked.footprint),
         );
         let ratio = |quality: &QualityPolicy| quality.has_ratio().then_some(quality.max_ratio);
+        let is_looser = |(name, asked): (&String, &MetricBounds)| {
+            let own = q.metrics.get(name).copied().unwrap_or_default();
+            own.tightened_by(*asked) != own
+        };
         let checks = [
             ("rule", self.rule < asked.rule),
             ("quality.max_ratio", above(ratio(q), ratio(aq))),
@@ -106,6 +125,7 @@ impl Policy {
             ("quality.confidence", below(q.level(), aq.level())),
             ("quality.floor", below(q.floor, aq.floor)),
             ("quality.ceiling", above(q.ceiling, aq.ceiling)),
+            ("quality.metrics", aq.metrics.iter().any(is_looser)),
             ("speed.max_ratio", s.max_ratio > as_.max_ratio),
             (
                 "speed.baseline_ratio",

@@ -172,6 +172,9 @@ pub struct ToolEvidence {
     /// On a reference: what the quality test reads of the engine and it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub spread: Option<Spread>,
+    /// On a reference: the same for each further metric that is bounded against a rival.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub spreads: BTreeMap<String, Spread>,
     /// On a reference: the engine's time against its time, clip by clip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clip_times: Option<ClipTimes>,
@@ -213,6 +216,7 @@ impl ToolEvidence {
             empty_outputs: 0,
             sameness: None,
             spread: None,
+            spreads: BTreeMap::new(),
             clip_times: None,
             clips: ClipCounts::default(),
             faults: Vec::new(),

@@ -4,7 +4,9 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::{Against, ClipCounts, Duel, GateName, GateOutcome, Interval, Outcome, Sameness};
+use crate::{
+    Against, ClipCounts, Direction, Duel, GateName, GateOutcome, Interval, Outcome, Sameness,
+};
 
 /// An absolute bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -80,6 +82,26 @@ pub enum Reason {
         allowed: f64,
         excess: Option<Interval>,
     },
+    /// The engine's figure for a further `metric`, the reference's, and the last that passes on the side
+    /// that `direction` makes the worse. `excess` is as for a loss.
+    MetricGap {
+        metric: String,
+        direction: Direction,
+        reference: String,
+        engine: f64,
+        theirs: f64,
+        allowed: f64,
+        excess: Option<Interval>,
+    },
+    /// The engine's `value` of a further `metric`, and the `limit` of its floor or ceiling.
+    MetricBudget {
+        metric: String,
+        budget: Budget,
+        value: f64,
+        limit: f64,
+    },
+    /// A further `metric` has a bound, and `tool` has no such figure.
+    NoMetric { metric: String, tool: String },
     /// The policy asks for confidence, and there is no interval at that level over two groups or more (rule 1).
     NoInterval { reference: String },
     /// The paired rounds.

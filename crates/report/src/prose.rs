@@ -6,9 +6,10 @@ use benchclaim_gate::{
     Interval, Metric, MetricKind, Outcome, Policy, Reason, Sameness, SpeedPolicy, Standing,
     Supported, ToolEvidence, wins_needed,
 };
+use benchclaim_types::text::head;
 use benchclaim_types::{Bytes, Nanos};
 
-use crate::figures::{counted, number, percent};
+use crate::figures::{counted, names, number, percent};
 use crate::pace::{self, by_clock, pace};
 
 /// One check in words.
@@ -215,6 +216,49 @@ impl<'a> Findings<'a> {
                 allowed,
                 excess,
             } => self.loss(check, reference, [*engine, *theirs, *allowed], *excess),
+            Reason::MetricGap {
+                metric,
+                direction,
+                reference,
+                engine,
+                theirs,
+                allowed,
+                excess,
+            } => {
+                let metric = Metric {
+                    direction: *direction,
+                    ..Metric::lower(metric)
+                };
+                let losses = [engine, theirs, allowed].map(|value| metric.loss(*value));
+                let text = self.tested(check, &metric, reference, losses, *excess);
+                let advice = "add clips to the holdout, widen that bound, or set quality.confidence = 0 to speak of these clips alone";
+                Finding {
+                    text,
+                    advice: (check.outcome == GateOutcome::Inconclusive).then(|| advice.into()),
+                }
+            }
+            Reason::MetricBudget {
+                metric,
+                budget,
+                value,
+                limit,
+            } => says(budgeted(
+                *budget,
+                Some(*value),
+                *limit,
+                &Metric::lower(metric),
+            )),
+            Reason::NoMetric { metric, tool } => {
+                let known = names(&self.record.evidence.tools, |tool| &tool.metrics);
+                let is_unknown = !known.is_empty() && !known.contains(metric);
+                let known = Vec::from_iter(known.into_iter().map(String::as_str)).join(", ");
+                Finding {
+                    text: format!("{metric} has a bound, and was not measured for {tool}"),
+                    advice: is_unknown.then(|| {
+                        format!("under quality.metrics, name one of: {}", head(&known, 400))
+                    }),
+                }
+            }
             Reason::NoInterval { reference } => advises(
                 format!("no interval against {reference}"),
                 "quality.confidence needs two groups or more",
@@ -277,26 +321,27 @@ impl<'a> Findings<'a> {
 
     /// The two pooled figures and the bound, with what the test found. `losses` are the engine's,
     /// the reference's and the greatest that passes.
-    fn loss(
+    fn tested(
         &self,
         check: &Check,
+        metric: &Metric,
         reference: &str,
         losses: [f64; 3],
         excess: Option<Interval>,
-    ) -> Finding {
-        let (metric, policy) = (self.metric, &self.policy.quality);
+    ) -> String {
+        let policy = &self.policy.quality;
         let [worse, better] = match metric.direction {
             Direction::Lower => ["at most", "at least"],
             Direction::Higher => ["at least", "at most"],
         };
         let [own, theirs, allowed] = losses.map(|loss| number(metric.value_of(loss)));
-        let mut text = format!(
+        let text = format!(
             "{} {own} against {theirs} for {reference}; {worse} {allowed} passes",
             metric.name
         );
         let beyond = |excess: f64| number(metric.value_of(losses[2] + excess));
-        let is_exact = self.record.metric_kind() == MetricKind::Exact;
-        text += &match excess
+        let is_exact = self.record.metric_kind() == MetricKind::Exact && metric == self.metric;
+        text + &match excess
             .filter(Interval::has_width)
             .map(|excess| (excess, percent(excess.level)))
         {
@@ -310,7 +355,18 @@ impl<'a> Findings<'a> {
             None if policy.level().is_none() && !is_exact => ", on these clips".into(),
             None if check.outcome == GateOutcome::Inconclusive => ", and there is no test".into(),
             None => String::new(),
-        };
+        }
+    }
+
+    /// The same for the gated metric, with what would have decided it or held.
+    fn loss(
+        &self,
+        check: &Check,
+        reference: &str,
+        losses: [f64; 3],
+        excess: Option<Interval>,
+    ) -> Finding {
+        let mut text = self.tested(check, self.metric, reference, losses, excess);
         let (supported, evidence) = (self.supported(check, reference), &self.record.evidence);
         let is_unscored = self
             .pair(reference)

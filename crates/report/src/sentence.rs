@@ -1,5 +1,7 @@
 //! The one sentence that says what a run found, with every figure and condition. Each view leads with it.
 
+use std::collections::BTreeMap;
+
 use benchclaim_claim::{Cache, Comparison, Guard, Record, Tool};
 use benchclaim_gate::{
     Clock, GateOutcome, Kinship, MetricKind, Policy, QualityPolicy, Reason, Sameness, TimeRatio,
@@ -99,6 +101,41 @@ fn cosines(tool: &ToolEvidence) -> Option<String> {
     // Rounding down keeps vectors that differ from being shown as the same.
     let [mean, least] = [mean?, least?].map(|cosine| (cosine * 1e4).floor() / 1e4);
     Some(format!("a mean cosine of {mean} (the least is {least})"))
+}
+
+/// The engine's figure for each further metric that has a bound, beside that of any `rival`.
+fn further(record: &Record, scenario: Option<&str>, rival: Option<&str>) -> Vec<String> {
+    let parts = record.verdict.parts().into_iter();
+    let gates = parts.filter(|(name, _)| *name == scenario);
+    let mut found = BTreeMap::<&str, (String, GateOutcome)>::new();
+    // The checks against rivals come last, so their fuller words take the place of a budget's.
+    for check in gates.flat_map(|(_, gates)| &gates.quality.checks) {
+        let (name, words) = match &check.reason {
+            Reason::MetricBudget { metric, value, .. } => (metric, number(*value)),
+            Reason::MetricGap {
+                metric,
+                reference,
+                engine,
+                theirs,
+                ..
+            } if Some(&**reference) == rival => (
+                metric,
+                format!("{} against {}", number(*engine), number(*theirs)),
+            ),
+            Reason::NoMetric { metric, .. } => (metric, "not measured".into()),
+            _ => continue,
+        };
+        let worst = found
+            .get(&**name)
+            .map_or(check.outcome, |it| it.1.max(check.outcome));
+        found.insert(name, (words, worst));
+    }
+    let told = |(name, (words, outcome)): (&str, (String, GateOutcome))| match outcome {
+        GateOutcome::Fail => format!("{name} {words} (out of bound)"),
+        GateOutcome::Inconclusive => format!("{name} {words} (too close to tell)"),
+        _ => format!("{name} {words}"),
+    };
+    found.into_iter().map(told).collect()
 }
 
 /// Whether the engine's timed rounds could use what earlier passes left in a cache.
@@ -342,6 +379,7 @@ impl<'a> Statement<'a> {
             .then(|| "too close to tell which is faster".into());
         let own = own_conditions(self.record, pair.scenario, pair.engine, self.is_race);
         [
+            further(self.record, pair.scenario, Some(&pair.reference.name)),
             close.into_iter().chain(slower).collect(),
             self.doubts(),
             own,
@@ -465,7 +503,8 @@ fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String
         Some((only, [])) => format!("{name} has {only} {place}"),
         Some((last, rest)) => format!("{name} has {} and {last}, {place}", rest.join(", ")),
     };
-    ended(text, own_conditions(record, scenario, tool, false))
+    let own = own_conditions(record, scenario, tool, false);
+    ended(text, [further(record, scenario, None), own].concat())
 }
 
 /// What a run found: a sentence for each rival in each scenario, or else for each tool that stands alone.

@@ -38,6 +38,9 @@ pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
             Reason::Loss {
                 reference: name, ..
             }
+            | Reason::MetricGap {
+                reference: name, ..
+            }
             | Reason::Rounds {
                 reference: name, ..
             }

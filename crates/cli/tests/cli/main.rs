@@ -6,6 +6,7 @@
     reason = "in a test's helper, a panic is the report"
 )]
 
+mod answers;
 mod bad_input;
 mod claim;
 #[cfg(feature = "codegen")]

@@ -86,6 +86,8 @@ fn fill(
         let pair = of_engine.as_ref().zip(samples.as_ref());
         tool.paired = pair.and_then(|(engine, own)| resampling.paired(engine, own));
         tool.spread = pair.and_then(|(engine, own)| resampling.spread(engine, own));
+        tool.spreads =
+            (pair.map(|(engine, own)| resampling.spreads(engine, own))).unwrap_or_default();
         if tool.role == Role::Engine {
             of_engine = samples;
             let peer = peer_of(plan).and_then(|peer| rows.get(peer));

@@ -1,5 +1,7 @@
 //! How the gated metric varies over other choices of clips: its intervals, and what the quality test reads.
 
+use std::collections::BTreeMap;
+
 use benchclaim_claim::{HelperKind, Plan};
 use benchclaim_gate::{FEWEST_GROUPS, Interval, Metric, Paired, Spread, resample};
 use benchclaim_scoring::Pool;
@@ -23,6 +25,8 @@ pub(super) struct Samples {
     bootstrap: Vec<f64>,
     /// The metric with each part of the clips left out. Only an outside scorer's figure needs it.
     jackknife: Vec<f64>,
+    /// The bootstrap samples of each further metric that is bounded against a rival.
+    further: BTreeMap<String, Vec<f64>>,
 }
 
 impl<'a> Resampling<'a> {
@@ -35,18 +39,62 @@ impl<'a> Resampling<'a> {
         }
     }
 
-    pub(super) fn samples(&self, pool: &dyn Pool) -> Samples {
-        let resampler = pool.resampler(&self.metric);
-        let score = |clips: &Vec<usize>| resampler(clips).unwrap_or(f64::NAN);
+    /// What `score` makes of the clips of each bootstrap sample.
+    pub(super) fn each_sample<T: Send>(&self, score: impl Fn(&Vec<usize>) -> T + Sync) -> Vec<T> {
         let sample = |index| {
             let drawn = resample(self.plan.seeds.bootstrap, index, self.groups.len());
             let clips = drawn.into_iter().flat_map(|group| &self.groups[group]);
             score(&clips.copied().collect())
         };
         let indices = (0..self.plan.resamples.min(MOST_RESAMPLES)).into_par_iter();
+        indices.map(sample).collect()
+    }
+
+    fn further(&self, pool: &dyn Pool) -> BTreeMap<String, Vec<f64>> {
+        let bounded = self.plan.policy.quality.metrics.iter();
+        let tested = bounded.filter_map(|(name, bounds)| Some(bounds.margins(name).next()?.0));
+        let tested: Vec<Metric> = tested.collect();
+        if tested.is_empty() {
+            return BTreeMap::new();
+        }
+        let samples = self.each_sample(|clips| {
+            let all = pool.metrics(clips);
+            Vec::from_iter(tested.iter().map(|it| it.value(&all).unwrap_or(f64::NAN)))
+        });
+        let column = |index: usize| samples.iter().map(|sample| sample[index]).collect();
+        let each = tested.into_iter().enumerate();
+        each.map(|(index, metric)| (metric.name, column(index)))
+            .collect()
+    }
+
+    /// The spread of `pairs`, one for each bootstrap sample. If many lack a figure, the others are no fair sample.
+    pub(super) fn spread_of_most(&self, pairs: Vec<(f64, f64)>) -> Option<Spread> {
+        let lacking = pairs.iter().filter(|(a, b)| !(a + b).is_finite()).count();
+        (lacking * 20 <= pairs.len()).then_some(())?;
+        Spread::of_bootstrap(pairs, self.groups.len() as u64)
+    }
+
+    /// What the test of each further metric reads.
+    pub(super) fn spreads(
+        &self,
+        engine: &Samples,
+        reference: &Samples,
+    ) -> BTreeMap<String, Spread> {
+        let both = engine.further.iter().zip(reference.further.values());
+        let spread = |((name, own), theirs): ((&String, &Vec<f64>), &Vec<f64>)| {
+            let pairs = own.iter().copied().zip(theirs.iter().copied());
+            Some((name.clone(), self.spread_of_most(pairs.collect())?))
+        };
+        both.filter_map(spread).collect()
+    }
+
+    pub(super) fn samples(&self, pool: &dyn Pool) -> Samples {
+        let resampler = pool.resampler(&self.metric);
+        let score = |clips: &Vec<usize>| resampler(clips).unwrap_or(f64::NAN);
         let is_outside = self.plan.helper(HelperKind::Scorer).is_some();
         Samples {
-            bootstrap: indices.map(sample).collect(),
+            bootstrap: self.each_sample(score),
+            further: self.further(pool),
             jackknife: match pool.without_parts() {
                 [] if is_outside => self.subject.without_parts().iter().map(score).collect(),
                 told => told.to_vec(),

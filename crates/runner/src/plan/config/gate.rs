@@ -1,10 +1,13 @@
 //! A `[gate]` table: changes to a policy, key by key.
 
+use std::collections::BTreeMap;
+
 use benchclaim_gate::{Clock, MOST_SEQUENTIAL_ROUNDS, Policy};
 use benchclaim_types::amount::Amount;
 use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Nanos};
-use serde::Deserialize;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
 
 /// The bounds that a claim must meet.
 #[derive(Clone, Debug, Default, Deserialize, schemars::JsonSchema)]
@@ -31,6 +34,34 @@ struct Quality {
     floor: Option<Finite>,
     /// The greatest value of the metric itself.
     ceiling: Option<Finite>,
+    /// Bounds on further metrics, by name.
+    #[serde(default, deserialize_with = "few_metrics")]
+    metrics: BTreeMap<String, Further>,
+}
+
+/// Bounds on a further metric, in its own units.
+#[derive(Clone, Debug, Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Further {
+    /// The least value of the metric.
+    floor: Option<Finite>,
+    /// The greatest value of the metric.
+    ceiling: Option<Finite>,
+    /// The most by which the engine's figure may be below a rival's.
+    max_drop: Option<NotNegative>,
+    /// The most by which the engine's figure may be above a rival's.
+    max_rise: Option<NotNegative>,
+}
+
+/// Each further metric may cost a bootstrap of its own, and lengthens the line.
+const MOST_METRICS: usize = 64;
+
+fn few_metrics<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Further>, D::Error> {
+    let metrics = BTreeMap::deserialize(from)?;
+    let problem = || D::Error::custom(format!("bound at most {MOST_METRICS} further metrics"));
+    (metrics.len() <= MOST_METRICS)
+        .then_some(metrics)
+        .ok_or_else(problem)
 }
 
 /// Bounds on time.
@@ -119,6 +150,10 @@ impl GateTable {
         overlay!(self.quality => policy.quality; max_ratio, slack; margin, confidence, floor, ceiling);
         overlay!(self.speed => policy.speed; max_ratio, baseline_ratio, confidence, max_rounds, budget; precision, rounds, p50, p99);
         overlay!(self.footprint => policy.footprint; max_ratio, baseline_ratio, slack; max_memory, max_program, max_spend);
+        for (name, further) in &self.quality.metrics {
+            let bounds = policy.quality.metrics.entry(name.clone()).or_default();
+            overlay!(further => bounds; ; floor, ceiling, max_drop, max_rise);
+        }
         policy.quality.max_ratio_is_set |= self.quality.max_ratio.is_some();
         policy.speed.clock = self.speed.clock.unwrap_or(policy.speed.clock);
     }
