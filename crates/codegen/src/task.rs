@@ -21,6 +21,7 @@ use super::tool::Tool;
 
 /// The task `codegen`.
 pub const CODEGEN: Definition = Definition {
+    rows: benchclaim_scoring::Rows::Refused,
     import,
     import_options: &["language", "problems"],
     score: Some(super::score_files::score),

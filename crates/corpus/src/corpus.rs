@@ -14,7 +14,7 @@ use crate::drift::shown;
 use crate::root::{Opened, Reader, Root};
 use crate::{
     Blob, Change, Clip, CorpusError, Drift, Drifted, Manifest, OnProgress, Problem, Split, Tree,
-    copy, tree, verify,
+    copy, endings, tree, verify,
 };
 
 /// A manifest, and the folder that holds its files.
@@ -169,6 +169,26 @@ impl Corpus {
     /// Where a blob's file is. Nothing is checked: prefer [`Corpus::read`] and [`Corpus::copy_to`].
     pub fn locate(&self, blob: &Blob) -> PathBuf {
         self.root.locate(&blob.path)
+    }
+
+    /// The path whose last part names a copy of `blob`. A picture or a sound in a pack gains its
+    /// format's ending, since many tools go by that.
+    #[doc(hidden)]
+    pub fn name_of(&self, blob: &Blob) -> String {
+        let ending = blob.range.and_then(|range| {
+            let file = self
+                .root
+                .reader()
+                .open_range(&blob.path, Some(range))
+                .ok()?;
+            let mut start = Vec::new();
+            file.take(endings::TELLING).read_to_end(&mut start).ok()?;
+            endings::of(&start)
+        });
+        match ending {
+            Some(ending) => format!("{}.{ending}", blob.path.trim_end_matches(".pack")),
+            None => blob.path.clone(),
+        }
     }
 
     /// A blob's bytes, checked against its hash.

@@ -37,6 +37,7 @@ mod clip;
 mod copy;
 mod corpus;
 mod drift;
+mod endings;
 mod error;
 mod fetch;
 pub mod import;

@@ -39,6 +39,19 @@ pub struct Definition {
     pub runs_code: bool,
     /// Whether every clip must have an input.
     pub needs_input: bool,
+    /// Whether a table's rows can be its clips.
+    pub rows: Rows,
+}
+
+/// What a task makes of a table whose columns the user names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rows {
+    /// Each row is a clip, whose truth may be absent or empty.
+    Any,
+    /// Each row is a clip, and must have a truth.
+    WithTruths,
+    /// Its clips need more than an input and a truth, so only its own layouts serve.
+    Refused,
 }
 
 impl Definition {
@@ -54,6 +67,7 @@ impl Definition {
             lint: None,
             runs_code: false,
             needs_input: true,
+            rows: Rows::Any,
         }
     }
 
@@ -71,15 +85,28 @@ impl Definition {
 
     /// Finds the clips at `path`. The draft's options are those that belong in the manifest.
     pub fn import(&self, path: &Path, options: &Options) -> Result<Draft, TaskError> {
+        self.import_by(self.import, path, options)
+    }
+
+    /// As [`import`](Self::import), with another importer than the task's own.
+    pub fn import_by(
+        &self,
+        importer: impl FnOnce(TextPath<'_>, &Options) -> Result<Draft, TaskError>,
+        path: &Path,
+        options: &Options,
+    ) -> Result<Draft, TaskError> {
         OutsideScorer::named_in(options)?;
         let (own, encoding) = own_options(options)?;
-        let mut draft = (self.import)(TextPath { path, encoding }, &own)?;
+        let mut draft = importer(TextPath { path, encoding }, &own)?;
         draft.options.extend(options.clone());
         draft
             .options
             .retain(|key, _| !self.import_options.contains(&key.as_str()));
         // Text that the importer has packed is UTF-8 by now.
-        let is_packed = |clip: &DraftClip| matches!(clip.input, Content::Text(_));
+        let is_packed = |clip: &DraftClip| match &clip.truth {
+            Some(truth) => matches!(truth, Content::Text(_)),
+            None => matches!(clip.input, Content::Text(_)),
+        };
         if encoding == Encoding::default() || draft.clips.iter().all(is_packed) {
             draft.options.remove("encoding");
         }

@@ -31,7 +31,7 @@ mod task;
 pub mod yaml;
 
 pub use case::{Case, Flaw, Input, Output, ScoreError, Scored};
-pub use definition::{Definition, own_options};
+pub use definition::{Definition, Rows, own_options};
 pub use error::TaskError;
 pub use files::{SharedFiles, TextPath, real, text_of, truth_of};
 pub use json::{is_json, is_meant_as_json, json_cause, json_fault, json_records, json_text};

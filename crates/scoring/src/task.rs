@@ -58,6 +58,12 @@ pub trait Task: AnyScorer {
         Ok(output)
     }
 
+    /// What to say of a tool that [is mute](crate::Scorer::is_mute), in a task where outputs that
+    /// are not blank may also count as nothing.
+    fn when_all_useless(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The second tool, if any, that each output passes through.
     fn follow_up(&self) -> Option<FollowUp> {
         None

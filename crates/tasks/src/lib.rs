@@ -4,8 +4,8 @@
 //! tally. Tallies merge, so a class, a shard and a bootstrap sample are all the same operation.
 //! A task never judges, and never times anything.
 //!
-//! This crate holds the list of tasks, in `registry.rs`, and the two that every build has: `output`
-//! and `codec`. Each feature brings in the crate of one more family.
+//! This crate holds the list of tasks, in `registry.rs`, and those that every build has, such as
+//! `output` and `classify`. Each feature brings in the crate of one more family.
 //!
 //! ```
 //! # #[cfg(feature = "speech")] {
@@ -24,12 +24,16 @@
 
 #![warn(unreachable_pub)]
 
+mod classify;
 mod codec;
 mod model_tools;
 mod output;
 mod registry;
+mod translate;
 
 pub use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError};
+#[doc(hidden)]
+pub use benchclaim_text::Columns;
 #[doc(hidden)]
 pub use model_tools::{Declaration, start_model};
 #[doc(hidden)]

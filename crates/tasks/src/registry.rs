@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use benchclaim_corpus::Draft;
-use benchclaim_scoring::{Definition, Options, ScoreRequest, Scores, TaskError};
+use benchclaim_scoring::{Definition, Options, Rows, ScoreRequest, Scores, TaskError, TextPath};
+use benchclaim_text::{Columns, import_rows};
 
 /// Every task.
 pub const TASKS: &[Entry] = &[
     Entry::of(&crate::output::OUTPUT),
     Entry::of(&crate::codec::CODEC),
+    Entry::of(&crate::classify::CLASSIFY),
+    Entry::of(&crate::translate::TRANSLATE),
     #[cfg(feature = "repair")]
     Entry::of(&benchclaim_rholang::REPAIR),
     #[cfg(feature = "speech")]
@@ -58,6 +61,23 @@ impl Entry {
     /// that belong in the manifest.
     pub fn import(&self, path: &Path, options: &Options) -> Result<Draft, TaskError> {
         self.definition.import(path, options)
+    }
+
+    /// Makes a clip of each row of the table at `path`.
+    #[doc(hidden)]
+    pub fn import_rows(
+        &self,
+        path: &Path,
+        columns: &Columns,
+        options: &Options,
+    ) -> Result<Draft, TaskError> {
+        let Definition { name, rows, .. } = *self.definition;
+        if rows == Rows::Refused {
+            let problem = format!("the task {name} reads its own layouts; leave out --input");
+            return Err(TaskError::input(path.display(), problem));
+        }
+        let import = |table: TextPath<'_>, _: &Options| import_rows(table, columns, rows);
+        self.definition.import_by(import, path, options)
     }
 
     /// Scores predictions against truth.

@@ -7,12 +7,15 @@
 //! table in `formats/mod.rs`, with its own reader. [`read_sides`] chooses the formats of a truth and
 //! its predictions, or refuses to, and [`match_ids`] then pairs their entries. Start reading at
 //! `align.rs` or `formats/mod.rs`.
+//!
+//! `columns/` reads the named columns of a table, for [`import_rows`] and [`read_answers`].
 
 #![warn(unreachable_pub)]
 
 mod align;
 mod alternatives;
 mod bit_table;
+mod columns;
 mod counts;
 mod fields;
 mod files;
@@ -29,6 +32,7 @@ mod view;
 
 pub use align::{align, count, count_chars, count_words, distance};
 pub use alternatives::nearest_readings;
+pub use columns::{Columns, Names, import_rows, read_answers, read_lines, refuse_table};
 pub use counts::{Counts, Edit};
 pub use fields::text_names;
 pub use files::name_from;
@@ -38,4 +42,4 @@ pub use matching::{Matched, Pair, first_few, link_ids, list_ids, match_ids, with
 pub use rates::{most_errors, rate_resampler};
 pub use sides::{Named, read_sides};
 pub use source::Wanted;
-pub use view::aligned_view;
+pub use view::{aligned_view, columns_view};

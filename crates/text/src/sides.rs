@@ -31,6 +31,12 @@ impl Named {
         Ok((Self { both, predictions }, others))
     }
 
+    /// The name of the format that `side` is said to be in.
+    pub(crate) fn of(&self, side: Side) -> Option<&'static str> {
+        let own = self.predictions.filter(|_| side == Side::Predictions);
+        own.or(self.both).map(Format::name)
+    }
+
     /// Whether no format is named.
     pub fn is_empty(&self) -> bool {
         self.both.is_none() && self.predictions.is_none()

@@ -72,3 +72,26 @@ impl Block {
         (!marks.is_empty()).then(|| format!("REF: {above}\nHYP: {below}\n     {marks}\n"))
     }
 }
+
+/// The lines of a table whose first column is aligned left, and the others right.
+pub fn columns_view(rows: &[Vec<String>]) -> Vec<String> {
+    let width = |column: usize| {
+        rows.iter()
+            .filter_map(|row| row.get(column))
+            .map(|it| it.width())
+            .max()
+    };
+    let widths = Vec::from_iter((0..).map_while(width));
+    let padded = |(column, cell): (usize, &String)| {
+        let room = " ".repeat(widths[column] - cell.width());
+        if column == 0 {
+            format!("{cell}{room}")
+        } else {
+            format!("  {room}{cell}")
+        }
+    };
+    (rows
+        .iter()
+        .map(|row| row.iter().enumerate().map(padded).collect()))
+    .collect()
+}

@@ -77,6 +77,12 @@ impl Replacement {
         })
     }
 
+    /// As [`commit`](Self::commit), for a file whose name depends on what was written.
+    pub fn commit_as(self, path: &Path) -> io::Result<()> {
+        let path = path.to_owned();
+        Self { path, ..self }.commit()
+    }
+
     /// Syncs what was written, and gives it the name.
     pub fn commit(self) -> io::Result<()> {
         let file = self.file.into_inner()?;

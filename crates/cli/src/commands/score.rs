@@ -24,7 +24,7 @@ pub struct Args {
     /// A tool's answers
     #[arg(long, value_name = "PATH")]
     predictions: PathBuf,
-    /// The format of the files, where it cannot be told. asr, ocr, vlm: table, json, kaldi, trn, stm, ctm, srt, vtt, tesseract, lines or text. detect: coco, yolo, ultralytics or ultralytics-coco
+    /// The format of the files, where it cannot be told. asr, ocr, vlm, classify, translate: table, json, kaldi, trn, stm, ctm, srt, vtt, tesseract, lines or text. detect: coco, yolo, ultralytics or ultralytics-coco
     #[arg(long, value_name = "NAME")]
     format: Option<String>,
     /// The format of the predictions, where it is not that of the truth
@@ -33,6 +33,12 @@ pub struct Args {
     /// The encoding of the predictions, where it is not that of the truth
     #[arg(long, value_name = "NAME")]
     predictions_encoding: Option<String>,
+    /// classify, translate: the column of a table that holds the truth
+    #[arg(long, value_name = "COLUMN")]
+    truth_column: Option<String>,
+    /// classify, translate: the column of a table that holds the predictions
+    #[arg(long, value_name = "COLUMN")]
+    predictions_column: Option<String>,
     /// Also show the N worst items
     #[arg(long, value_name = "N", default_value_t = 0, num_args = 0..=1, default_missing_value = "5")]
     worst: usize,
@@ -59,6 +65,11 @@ pub fn run(args: Args, context: &Context) -> Result {
         (
             "predictions_format",
             args.predictions_format.map(Value::from),
+        ),
+        ("truth_column", args.truth_column.map(Value::from)),
+        (
+            "predictions_column",
+            args.predictions_column.map(Value::from),
         ),
         ("k", args.k.map(Value::from)),
         ("problems", problems.map(Value::from)),

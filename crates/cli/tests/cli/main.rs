@@ -40,6 +40,7 @@ mod services;
 mod speech;
 mod support;
 mod sweep;
+mod tables;
 mod tools;
 #[cfg(target_os = "linux")]
 mod traced;

@@ -82,8 +82,7 @@ impl Destination {
         let succeed = |bytes| self.succeed(bytes, &mut manifest, options.license.is_none());
         let changes = self.bytes.as_deref().map(succeed).transpose()?;
         if !changes.as_ref().is_some_and(|changes| changes.unchanged) {
-            write_atomic(&self.path, manifest.to_toml().as_bytes())
-                .map_err(CorpusError::io(&self.path))?;
+            manifest.save(&self.path)?;
         }
         Ok((manifest, changes))
     }
@@ -179,6 +178,32 @@ impl Destination {
             (ungrouped > 0).then_some(lacking),
         ];
         warnings.into_iter().flatten().collect()
+    }
+
+    /// As [`hand_down`](Self::hand_down), for the rows of a table. The columns' own groups and classes
+    /// stand. Where rows `are_numbered`, an id is only a place, so a row must have the input that it had.
+    #[doc(hidden)]
+    pub fn hand_down_to_rows(&self, draft: &mut Draft, are_numbered: bool) -> Option<String> {
+        let old = self.earlier.as_ref()?;
+        let mut ungrouped = 0;
+        for clip in &mut draft.clips {
+            let is_same = |was: &&Clip| match &clip.input {
+                _ if !are_numbered => true,
+                Content::Text(bytes) => Digest::of(bytes) == was.input.sha256,
+                Content::File(path) => path.ends_with(&was.input.path),
+            };
+            if let Some(was) = find(old, &clip.id).filter(is_same) {
+                let is_own = |group: &&String| !are_numbered || find(old, group).is_none();
+                let group = Some(&was.group).filter(is_own);
+                clip.group = clip.group.take().or_else(|| group.cloned());
+                clip.class = clip.class.take().or_else(|| was.class.clone());
+            }
+            ungrouped += usize::from(clip.group.is_none());
+        }
+        let grouped = old.clips.iter().any(|it| find(old, &it.group).is_none());
+        let rows = counted(ungrouped, "new or moved row");
+        (grouped && ungrouped > 0)
+            .then(|| format!("the earlier clips have groups, but not {rows}; give --group"))
     }
 }
 

@@ -14,6 +14,9 @@ use crate::{CorpusError, ImportProblem, Tree, paths};
 
 const TRUTH_ENDINGS: [&str; 2] = [".gt.txt", ".expected"];
 
+/// The endings of files that hold a table.
+pub const TABLE_ENDINGS: [&str; 5] = ["csv", "tsv", "jsonl", "ndjson", "parquet"];
+
 /// What systems leave in folders, beside hidden files.
 const LITTER: [&str; 10] = [
     "Thumbs.db",
@@ -163,10 +166,10 @@ pub fn plain_folder(path: &Path, keep: impl Fn(&Path) -> bool) -> Result<Draft, 
     });
     let mut draft = Draft::of(root, clips.collect());
     if let [(name, file)] = &inputs[..]
-        && has_ending(file, &["csv", "tsv", "jsonl"])
+        && has_ending(file, &TABLE_ENDINGS)
     {
         draft.warnings.push(format!(
-            "the whole table {name} is one clip; to make a clip of each row, put each in a file of its own"
+            "the whole table {name} is one clip; to make a clip of each row, name its columns with --input and --truth"
         ));
     }
     Ok(draft)

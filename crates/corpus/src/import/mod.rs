@@ -3,9 +3,12 @@
 mod destination;
 mod draft;
 mod folder;
+mod pack;
 mod pin;
 mod splits;
 
 pub use destination::{Changes, Destination};
 pub use draft::{Content, Draft, DraftClip, PinExtras, PinOptions};
+#[doc(hidden)]
+pub use folder::TABLE_ENDINGS;
 pub use folder::{files_under, plain_folder, whole_folder};

@@ -4,16 +4,17 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::{Digest, fs};
+use benchclaim_types::fs;
 use rayon::prelude::*;
 
+use super::pack::{Pack, Packer};
 use super::{Content, Draft, DraftClip, PinExtras, PinOptions, splits};
 use crate::manifest::rules;
 use crate::progress::Counter;
 use crate::root::{Opened, Reader, Root};
 use crate::{
     Blob, Change, Clip, CorpusError, ImportProblem, Manifest, NO_LICENSE, OnProgress, Problem,
-    Split, Stage, Tree, limits, paths,
+    Split, Stage, Tree, paths,
 };
 
 impl Draft {
@@ -34,7 +35,6 @@ impl Draft {
         self.clips.iter_mut().for_each(DraftClip::compose_labels);
         self.clips.sort_by(|a, b| a.id.cmp(&b.id));
         let files = hash_files(&self, extras.progress)?;
-        let pack = Pack::of(&self, &options.name);
         let usual_root = if files.is_empty() {
             fs::folder_of(&options.manifest_path)
         } else {
@@ -42,11 +42,21 @@ impl Draft {
         };
         let root = extras.root.unwrap_or(usual_root).to_owned();
         let fixed: Vec<_> = self.clips.iter().map(|clip| clip.split).collect();
-        let blob = |content: &Content| match content {
-            Content::File(path) => files[path.as_os_str()].clone(),
-            Content::Text(bytes) => pack.blob(bytes),
+        let mut packer = Packer::in_folder(&root);
+        let mut blob = |content: Content| match content {
+            Content::File(path) => Ok(files[path.as_os_str()].clone()),
+            Content::Text(bytes) => packer.add(&bytes),
         };
-        let mut clips = Vec::from_iter(self.clips.iter().map(|clip| clip.pinned(blob, options)));
+        let mut clips = Vec::with_capacity(self.clips.len());
+        // The draft gives its memory back as the clips take theirs, since a table may have a million.
+        self.clips.reverse();
+        while let Some(clip) = self.clips.pop() {
+            clips.push(clip.pinned(&mut blob, options)?);
+            if self.clips.len() < self.clips.capacity() / 8 * 7 {
+                self.clips.shrink_to_fit();
+            }
+        }
+        let pack = packer.finish(&options.name, &mut clips);
         splits::assign(&mut clips, &fixed, options.holdout, extras.previous);
         if fixed.contains(&None) && clips.iter().all(|clip| clip.split == Split::Train) {
             let groups: BTreeSet<_> = clips.iter().map(|clip| &clip.group).collect();
@@ -63,7 +73,7 @@ impl Draft {
             sources: self.sources,
         };
         rules::check(&manifest.clips, &[], &self.root)?;
-        pack.save(&root)?;
+        pack.map(Pack::save).transpose()?;
         Ok(manifest)
     }
 
@@ -103,18 +113,22 @@ impl DraftClip {
     }
 
     /// The clip, but for its split and perhaps its group.
-    fn pinned(&self, blob: impl Fn(&Content) -> Blob, options: &PinOptions) -> Clip {
-        Clip {
-            id: self.id.clone(),
-            input: blob(&self.input),
-            truth: self.truth.as_ref().map(blob),
-            part: self.part.clone(),
+    fn pinned(
+        self,
+        mut blob: impl FnMut(Content) -> Result<Blob, CorpusError>,
+        options: &PinOptions,
+    ) -> Result<Clip, CorpusError> {
+        Ok(Clip {
+            id: self.id,
+            input: blob(self.input)?,
+            truth: self.truth.map(blob).transpose()?,
+            part: self.part,
             split: Split::Holdout,
-            group: self.group.clone().unwrap_or_default(),
-            class: self.class.clone().filter(|class| !class.is_empty()),
+            group: self.group.unwrap_or_default(),
+            class: self.class.filter(|class| !class.is_empty()),
             license: Some(options.license.as_deref().unwrap_or(NO_LICENSE).to_owned()),
-            meta: self.meta.clone(),
-        }
+            meta: self.meta,
+        })
     }
 }
 
@@ -182,57 +196,4 @@ fn hash_file(
         sha256,
         range: None,
     })
-}
-
-/// A draft's texts, each once and followed by a line end.
-struct Pack {
-    /// Holds part of the hash, so that a new pack never overwrites one that an older version needs.
-    path: String,
-    bytes: Vec<u8>,
-    offsets: HashMap<Digest, u64>,
-}
-
-impl Pack {
-    fn of(draft: &Draft, name: &str) -> Self {
-        let (mut bytes, mut offsets) = (Vec::new(), HashMap::new());
-        for content in draft.contents() {
-            let Content::Text(text) = content else {
-                continue;
-            };
-            offsets.entry(Digest::of(text)).or_insert_with(|| {
-                let offset = bytes.len() as u64;
-                bytes.extend_from_slice(text);
-                bytes.push(b'\n');
-                offset
-            });
-        }
-        let name = name.replace(|c: char| !c.is_alphanumeric(), "-");
-        Self {
-            path: format!("{name}-{:.8}.pack", Digest::of(&bytes)),
-            bytes,
-            offsets,
-        }
-    }
-
-    fn blob(&self, text: &[u8]) -> Blob {
-        let sha256 = Digest::of(text);
-        Blob {
-            path: self.path.clone(),
-            sha256,
-            range: Some((self.offsets[&sha256], text.len() as u64)),
-            tree: None,
-        }
-    }
-
-    fn save(&self, root: &Path) -> Result<(), CorpusError> {
-        let path = root.join(&self.path);
-        if self.bytes.len() as u64 > limits::PACK.0 {
-            let problem = Problem::too_large("the packed file", limits::PACK, "split the corpus");
-            return Err(CorpusError::manifest(&path, None, problem));
-        }
-        if self.bytes.is_empty() {
-            return Ok(());
-        }
-        fs::write_atomic(&path, &self.bytes).map_err(CorpusError::io(&path))
-    }
 }

@@ -1,12 +1,15 @@
 //! Writes manifests one value to a line, which diffs well and is the form that parses fastest.
 
 use std::fmt::{self, Display, Formatter, Write};
+use std::io;
+use std::path::Path;
 
+use benchclaim_types::fs::Replacement;
 use serde_json::Value;
 
 use super::Manifest;
 use super::raw_clip::{BlobKeys, INPUT, TRUTH};
-use crate::{Blob, Clip, Map, Origin, Source, Tree};
+use crate::{Blob, Clip, CorpusError, Map, Origin, Problem, Source, Tree, limits};
 
 impl Manifest {
     /// The manifest as TOML. One that was parsed reads back the same.
@@ -14,6 +17,34 @@ impl Manifest {
     /// TOML has no null: such a key is left out, and an array must hold none.
     pub fn to_toml(&self) -> String {
         Toml(self).to_string()
+    }
+
+    /// Writes the file as it is made, and refuses one that would be too large to read again.
+    pub(crate) fn save(&self, path: &Path) -> Result<(), CorpusError> {
+        let write = || {
+            let mut file = Measured(Replacement::of(path)?, 0);
+            io::Write::write_fmt(&mut file, format_args!("{}", Toml(self)))?;
+            Ok(file)
+        };
+        let Measured(file, size) = write().map_err(CorpusError::io(path))?;
+        if size > limits::MANIFEST.0 {
+            let problem = Problem::too_large("the manifest", limits::MANIFEST, "split the corpus");
+            return Err(CorpusError::manifest(path, None, problem));
+        }
+        file.commit().map_err(CorpusError::io(path))
+    }
+}
+
+/// A file, and how many bytes have been written to it.
+struct Measured(Replacement, u64);
+
+impl io::Write for Measured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        (self.0.write(bytes)).inspect(|&count| self.1 += count as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 

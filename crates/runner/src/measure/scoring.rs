@@ -28,22 +28,21 @@ pub(crate) fn peer_of(plan: &Plan) -> Option<usize> {
     present.min_by_key(|&index| plan.tools[index].standing == Standing::Context)
 }
 
-/// Fails a tool whose outputs are all empty, if the task finds that they should not be.
+/// Fails a tool whose outputs are all empty or useless, if the task finds that they should not be.
 pub(crate) fn check_whole(task: &dyn Task, runs: &mut [ClipRun]) -> Result<(), RunError> {
     let outputs = || runs.iter().flat_map(|run| &run.outputs);
-    if runs.iter().any(|run| run.flaw.is_some()) || outputs().any(|output| output.blob.size > BLANK)
-    {
+    let is_blank = outputs().all(|output| output.blob.size <= BLANK);
+    let nothing = is_blank.then_some("it gave nothing for any clip; check its command");
+    let problem = task.when_all_useless().or(nothing);
+    let Some(problem) = problem.filter(|_| runs.iter().all(|run| run.flaw.is_none())) else {
         return Ok(());
-    }
+    };
     let tallies: Vec<_> = outputs()
         .filter_map(|output| output.tally.as_deref())
         .collect();
     if !tallies.is_empty() && task.pool(&[tallies])?.is_mute() {
-        runs.iter_mut().for_each(|run| {
-            run.fail(Flaw::malformed(
-                "it gave nothing for any clip; check its command",
-            ))
-        });
+        runs.iter_mut()
+            .for_each(|run| run.fail(Flaw::malformed(problem)));
     }
     Ok(())
 }

@@ -189,7 +189,7 @@ impl<'a> Stage<'a> {
         scratch::empty(&room)?;
         let original = (self.originals)(index)?;
         let path = room.join(self.file_name(&match &original {
-            Original::Corpus(_, blob) => blob.path.as_str().into(),
+            Original::Corpus(corpus, blob) => corpus.name_of(blob).into(),
             Original::Made(Input { name, .. }) | Original::File { name, .. } => name.into(),
             Original::Lengthened { path, .. } => path.to_string_lossy(),
         }));

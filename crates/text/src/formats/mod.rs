@@ -15,6 +15,8 @@ use benchclaim_scoring::TaskError;
 use benchclaim_types::fs::has_ending;
 
 pub use self::table::{Row, table_rows};
+pub(crate) use self::table::{SEPARATORS, records, unquote};
+pub(crate) use self::titles::MAX_TITLE_ROWS;
 use crate::keyed::{Keyed, Side};
 use crate::source::{Fit, Source, Wanted, flag};
 

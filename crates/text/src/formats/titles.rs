@@ -9,7 +9,7 @@ use crate::lines::{ID_NAMES, Line, looks_like_id};
 use crate::source::Source;
 
 /// How far down a title may reach.
-pub(super) const MAX_TITLE_ROWS: usize = 10;
+pub(crate) const MAX_TITLE_ROWS: usize = 10;
 
 /// Other words that may head a column of ids.
 pub(super) const HEADINGS: [&str; 7] = [

@@ -25,6 +25,7 @@ use super::{coco, files, matching, yolo};
 
 /// The task `detect`.
 pub const DETECT: Definition = Definition {
+    rows: benchclaim_scoring::Rows::Refused,
     import: files::import,
     import_options: &["images"],
     score: Some(files::score),

@@ -20,6 +20,7 @@ use super::{files, items};
 
 /// The task `vlm`.
 pub const VLM: Definition = Definition {
+    rows: benchclaim_scoring::Rows::Refused,
     import: files::import,
     import_options: &["images"],
     score: Some(files::score),

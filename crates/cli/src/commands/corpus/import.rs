@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::import::{Changes, Destination, whole_folder};
 use benchclaim_corpus::{Content, Draft, DraftClip, Manifest, PinExtras, PinOptions, Tree};
+use benchclaim_tasks::Columns;
 use regex_lite::Regex;
 use serde_json::json;
 
@@ -17,7 +18,7 @@ use crate::print;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder or file, in any layout that the task knows
+    /// A table, or a folder or file in any layout that the task knows
     path: PathBuf,
     /// The task that scores the corpus
     #[arg(long, value_parser = TaskName)]
@@ -31,12 +32,12 @@ pub struct Args {
     /// The clips' licence, such as CC-BY-4.0 [default: NOASSERTION]
     #[arg(long, value_name = "SPDX")]
     license: Option<String>,
-    /// Take groups from paths: `folder`, or a regular expression whose first capture is the group
-    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, value_parser = pattern)]
-    group: Option<Regex>,
-    /// Take classes from paths, as --group does
-    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true, value_parser = pattern)]
-    class: Option<Regex>,
+    /// Take groups from a table's column, or from paths: `folder`, or a regular expression whose first capture is the group
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    group: Option<String>,
+    /// Take classes from a column or from paths, as --group does
+    #[arg(long, value_name = "PATTERN", allow_hyphen_values = true)]
+    class: Option<String>,
     /// Write this folder as the root, for `corpus fetch --mirror PATH` to fill
     #[arg(long, value_name = "DIR")]
     root: Option<PathBuf>,
@@ -53,11 +54,55 @@ pub struct Args {
     #[arg(long, requires = "whole")]
     with_git: bool,
     #[command(flatten)]
+    table: TableFlags,
+    #[command(flatten)]
     options: TaskOptions,
 }
 
-fn pattern(text: &str) -> std::result::Result<Regex, regex_lite::Error> {
-    Regex::new(if text == "folder" { "^(.*)/" } else { text })
+#[derive(clap::Args)]
+#[command(next_help_heading = "A table in CSV, TSV, JSON Lines or Parquet")]
+struct TableFlags {
+    /// Make a clip of each row, with this column as its input; repeat it to give a JSON object of several
+    #[arg(long, value_name = "COLUMN", conflicts_with = "whole")]
+    input: Vec<String>,
+    /// The column of right answers; repeat it to give a JSON list of several
+    #[arg(long, value_name = "COLUMN", requires = "input")]
+    truth: Vec<String>,
+    /// The column of ids [default: row-1, row-2 and so on]
+    #[arg(long, value_name = "COLUMN", requires = "input")]
+    id: Option<String>,
+    /// The inputs are names of files in this folder [default: the table's, if they are there]
+    #[arg(long, value_name = "DIR", requires = "input")]
+    files: Option<PathBuf>,
+    /// Take every cell as it is, even one that names a file
+    #[arg(long, requires = "input", conflicts_with = "files")]
+    no_files: bool,
+    /// The first row is data, and the columns are called 1, 2 and so on
+    #[arg(long, requires = "input")]
+    no_header: bool,
+}
+
+fn pattern(flag: &str, text: &str) -> Result<Regex> {
+    Regex::new(if text == "folder" { "^(.*)/" } else { text }).map_err(|error| {
+        Failure::new(format!(
+            "{flag} {text:?}: {error}; give `folder`, or a regular expression"
+        ))
+    })
+}
+
+/// The columns that the flags name, if the path is to be read as a table.
+fn columns(args: &Args) -> Option<Columns> {
+    let flags = &args.table;
+    (!flags.input.is_empty()).then(|| Columns {
+        input: flags.input.clone(),
+        truth: flags.truth.clone(),
+        id: flags.id.clone(),
+        group: args.group.clone(),
+        class: args.class.clone(),
+        files: flags.files.clone(),
+        no_files: flags.no_files,
+        no_header: flags.no_header,
+    })
 }
 
 pub(super) fn run(args: &Args, context: &Context) -> Result {
@@ -110,8 +155,10 @@ fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
         .unwrap_or_default();
     options.extend(args.options.to_map());
     std::fs::metadata(&args.path).map_err(Failure::io(&args.path))?;
-    let mut draft = match args.whole {
-        true => Draft {
+    let columns = columns(args);
+    let mut draft = match &columns {
+        Some(columns) => task.import_rows(&args.path, columns, &options)?,
+        None if args.whole => Draft {
             options,
             tree: Some(if args.with_git {
                 Tree::WithGit
@@ -120,21 +167,26 @@ fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
             }),
             ..whole_folder(&args.path)?
         },
-        false => task.import(&args.path, &options)?,
+        None => task.import(&args.path, &options)?,
     };
     draft.refuse_lfs_pointers()?;
     task.definition.build(&draft.options)?;
     draft.warnings.iter().for_each(print::warning);
-    let about_groups = destination.hand_down(&mut draft, task.definition.lasting_meta);
-    if args.group.is_none() {
+    if let Some(columns) = &columns {
+        let about_groups = destination.hand_down_to_rows(&mut draft, columns.id.is_none());
         about_groups.iter().for_each(print::warning);
+    } else {
+        let about_groups = destination.hand_down(&mut draft, task.definition.lasting_meta);
+        if args.group.is_none() {
+            about_groups.iter().for_each(print::warning);
+        }
+        label(&mut draft, args.group.as_deref(), "--group", |clip| {
+            &mut clip.group
+        })?;
+        label(&mut draft, args.class.as_deref(), "--class", |clip| {
+            &mut clip.class
+        })?;
     }
-    label(&mut draft, args.group.as_ref(), "--group", |clip| {
-        &mut clip.group
-    })?;
-    label(&mut draft, args.class.as_ref(), "--class", |clip| {
-        &mut clip.class
-    })?;
     let chosen = PinOptions {
         name: args.name.clone(),
         task: args.task.clone(),
@@ -159,13 +211,14 @@ fn import(args: &Args, path: &Path) -> Result<(Manifest, Option<Changes>)> {
 /// Sets one label of every clip from its path, or from its id where it has no file of its own.
 fn label(
     draft: &mut Draft,
-    pattern: Option<&Regex>,
+    text: Option<&str>,
     flag: &str,
     slot: fn(&mut DraftClip) -> &mut Option<String>,
 ) -> Result<()> {
-    let Some(pattern) = pattern else {
+    let Some(text) = text else {
         return Ok(());
     };
+    let pattern = pattern(flag, text)?;
     for clip in &mut draft.clips {
         let subject = match (&clip.input, &clip.part) {
             (Content::File(file), None) => file

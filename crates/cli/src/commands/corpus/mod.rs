@@ -17,7 +17,7 @@ use crate::exit::Result;
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
 pub enum Args {
-    /// Pin the files of a folder in corpora/NAME.toml; copies nothing
+    /// Pin the files of a folder, or the rows of a table, in corpora/NAME.toml
     Import(import::Args),
     /// Check every file against its hash
     Verify(files::VerifyArgs),

@@ -11,7 +11,7 @@ use crate::keyed::shown;
 use crate::lines::{ID_NAMES, Line, looks_like_id};
 use crate::source::Source;
 
-static SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
+pub(crate) static SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
 /// Names of the id's column that no item is likely to have as its id.
 const SURE_ID_NAMES: [&str; 3] = ["id", "uttid", "index"];
 

@@ -8,7 +8,9 @@ use std::path::Path;
 use benchclaim_scoring::TaskError;
 use benchclaim_types::fs::has_ending;
 
+pub(crate) use self::layout::SEPARATORS;
 use self::layout::{Layout, Sheet};
+pub(crate) use self::rows::{records, unquote};
 use super::{plain, titles};
 use crate::fields::{Fields, may_be_meant};
 use crate::keyed::{Entry, Keyed, Side, shown};
@@ -170,7 +172,7 @@ pub fn table_rows(path: &Path, text: &str, names: &[&str]) -> Result<Option<Vec<
             .chain(std::iter::repeat(String::new()));
         Ok(names.iter().cloned().zip(cells).collect())
     };
-    let rows = rows::records(path, text, &layout).map(|record| row(record?));
+    let rows = records(path, text, (layout.separator, layout.skip)).map(|record| row(record?));
     rows.collect::<Result<_, _>>().map(Some)
 }
 

@@ -106,7 +106,7 @@ impl Layout {
     }
 }
 
-fn unquote(cell: &str) -> Cow<'_, str> {
+pub(crate) fn unquote(cell: &str) -> Cow<'_, str> {
     match cell.strip_prefix('"').and_then(|it| it.strip_suffix('"')) {
         Some(inner) if !inner.replace("\"\"", "").contains('"') => {
             inner.replace("\"\"", "\"").into()
@@ -130,20 +130,20 @@ pub(super) fn has_broken_row(rows: &[Line], layout: &Layout) -> bool {
     layout.named && rows.iter().any(breaks_off)
 }
 
-/// The records of CSV that hold something, each after the number of its first line.
-pub(super) fn records<'a>(
+/// The records of CSV that hold something, each after the number of its first line. The first `skip` lines are left out.
+pub(crate) fn records<'a>(
     path: &'a Path,
     source: &'a str,
-    layout: &Layout,
+    (separator, skip): (char, usize),
 ) -> impl Iterator<Item = Result<(usize, csv::StringRecord), TaskError>> + use<'a> {
-    let (end, skip) = (saved::line_end(source), layout.skip);
+    let end = saved::line_end(source);
     let start: usize = source.split_inclusive(end).take(skip).map(str::len).sum();
     let body = &source.as_bytes()[start..];
     let mut reader = csv::ReaderBuilder::new();
     reader
         .has_headers(false)
         .flexible(true)
-        .delimiter(layout.separator as u8);
+        .delimiter(separator as u8);
     let records = reader.from_reader(body).into_records().map(move |record| {
         let record = record.map_err(|error| TaskError::input(path.display(), error))?;
         let (lines, offset) = record
@@ -163,7 +163,7 @@ pub(super) fn records<'a>(
 /// Rows of CSV, whose cells may be quoted and may span lines.
 pub(super) fn quoted(path: &Path, source: &str, layout: &Layout) -> Result<Vec<Entry>, TaskError> {
     let mut entries = Vec::new();
-    for record in records(path, source, layout) {
+    for record in records(path, source, (layout.separator, layout.skip)) {
         let (line, record) = record?;
         let mut cells: Vec<&str> = record.iter().collect();
         while cells.last().is_some_and(|cell| cell.trim().is_empty()) {
