@@ -15,7 +15,7 @@ Exit codes:
   0  yes: the claim holds, the ledger is intact, the replay agrees, the release may go
   1  no: a gate failed, the replay disagrees, the release is blocked
   2  the job could not be done: bad arguments or input
-  3  undecided: no gate failed, but one was skipped or inconclusive
+  3  undecided: no gate failed, but one was skipped or inconclusive, or the replay partly agrees
   4  integrity: a ledger, corpus or evidence file is not what its hash says";
 
 /// What a command answers.

@@ -63,7 +63,8 @@ pub use base::{Event, MOST_SHARDS, RunError, Shard, Step, Warning, Watcher};
 pub use benchclaim_exec::launcher_entry;
 pub use flows::Runner;
 pub use flows::replay::{
-    Bundled, Consent, ReplayOptions, bundled_evidence, bundled_line, write_bundle,
+    BundleOptions, Bundled, Consent, ReplayOptions, bundled_evidence, bundled_line, write_bundle,
+    write_bundle_with,
 };
 pub use flows::shards::{Merge, Slurm};
 #[cfg(fuzzing)]

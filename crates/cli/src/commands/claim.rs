@@ -4,7 +4,7 @@ mod spread;
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_corpus::Corpus;
+use benchclaim_corpus::{Corpus, FetchOptions};
 use benchclaim_ledger::Line;
 use benchclaim_runner::Merge;
 use benchclaim_types::fs;
@@ -35,6 +35,9 @@ pub struct Args {
     /// Do not run the tools' setup commands, since they are built already
     #[arg(long, requires = "shard")]
     skip_setup: bool,
+    /// Before the line is written, run the claim once more in a clean checkout, as a stranger would
+    #[arg(long, conflicts_with = "shard")]
+    rehearse: bool,
     #[command(flatten)]
     spread: spread::SpreadArgs,
     #[command(flatten)]
@@ -64,11 +67,20 @@ pub fn run(args: Args, context: &Context) -> Result {
     }
     let slurm = args.spread.slurm()?;
     let mut finished = context.with_runner(!args.no_append, |runner| {
-        match (slurm, args.spread.merge.as_slice()) {
+        let mut finished = match (slurm, args.spread.merge.as_slice()) {
             (Some(slurm), _) => runner.claim_on_slurm(&config, &corpus, &choice, &slurm),
             (None, []) => runner.claim(&config, &corpus, &choice),
             (None, shards) => runner.merge(Merge::read(shards)?, &corpus),
+        }?;
+        if args.rehearse {
+            // With no cache, each source must really deliver.
+            let fetch = FetchOptions {
+                generators: super::corpus::generators(),
+                ..FetchOptions::default()
+            };
+            runner.rehearse(&mut finished, fetch);
         }
+        Ok(finished)
     })?;
     let line = match args.no_append {
         true => Line::seal(finished.record.kind(), &[], finished.record.fields()?)
@@ -86,7 +98,10 @@ pub fn run(args: Args, context: &Context) -> Result {
         benchclaim_report::summary(it, id, it.attempt)
     })?;
     written.transpose()?;
-    Ok(record.verdict.outcome.into())
+    Ok(match record.verdict.outcome.into() {
+        Exit::Yes if args.rehearse && !record.rehearsed => Exit::Undecided,
+        exit => exit,
+    })
 }
 
 /// Writes `line` indented. The version lies outside its id, so the file still verifies.

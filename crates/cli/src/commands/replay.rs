@@ -27,7 +27,10 @@ pub struct Args {
     /// Run the tools and their setup with no confinement; the line records that
     #[arg(long)]
     unconfined: bool,
-    /// A folder in which to find corpus files by hash; repeat for more
+    /// Take only the commit from --from or this repository, as a stranger would, and no file that git lacks
+    #[arg(long)]
+    commit_only: bool,
+    /// A folder in which to find corpus files and models by hash; repeat for more
     #[arg(long = "mirror", value_name = "DIR")]
     mirrors: Vec<PathBuf>,
     #[command(flatten)]
@@ -87,6 +90,7 @@ pub fn run(args: Args, context: &Context) -> Result {
             .from
             .or_else(|| bundled_line(Path::new(&args.line)).map(|_| args.line.clone())),
         unconfined: args.unconfined,
+        commit_only: args.commit_only,
         ..ReplayOptions::default()
     };
     options.fetch.mirrors = args.mirrors;

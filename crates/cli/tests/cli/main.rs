@@ -32,6 +32,7 @@ mod repair;
 #[cfg(feature = "repair")]
 mod repair_suite;
 mod replay;
+mod replayable;
 mod report;
 mod scale;
 mod scorer;

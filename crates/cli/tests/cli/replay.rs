@@ -322,8 +322,8 @@ fn bench_itself_is_built_from_the_recorded_commit() {
     // The toolchain is found through the real home folder.
     command.envs(std::env::var_os("HOME").map(|home| ("HOME", home)));
     Ran::from(command.output().unwrap())
-        .says("the old bench")
-        .says("ours: program {bench}");
+        .exits(2)
+        .says("ours: exited with status 1: the old bench");
 }
 
 #[test]

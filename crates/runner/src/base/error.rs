@@ -49,6 +49,14 @@ pub enum RunError {
     /// A declared file would be the one that was pinned, with its line ends converted.
     #[error("{0}: only its line ends have changed (CRLF and LF). {remedy}", remedy = benchclaim_types::saved::line_ends_remedy("its folder"))]
     LineEnds(String),
+    /// What a source gave for a declared file has another hash than the file must have.
+    #[error(
+        "what was fetched for {0:?} ({1}) has another hash than its `files` entry demands, and was not kept; check the source"
+    )]
+    WrongDownload(String, String),
+    /// A replay could not run the tools, for this reason.
+    #[error("the replay could not run, so it refutes nothing and nothing was appended: {0}")]
+    CouldNotRun(String),
     /// A corpus is not the one that a line names.
     #[error(
         "the corpus {name:?} has the digest {found}, and the line names {pinned}; restore the manifest that the claim was made with"
@@ -135,6 +143,7 @@ impl RunError {
         match self {
             Self::FileChanged { .. }
             | Self::LineEnds(_)
+            | Self::WrongDownload(..)
             | Self::ShardChanged(_)
             | Self::Unverified(_)
             | Self::CorpusChanged { .. }

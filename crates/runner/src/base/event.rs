@@ -134,6 +134,14 @@ pub enum Warning {
     /// Files differ from the commit.
     #[error("the tree is dirty ({}), so the claim cannot be replayed elsewhere; commit first", .0.join(", "))]
     Dirty(Vec<String>),
+    /// A replay uses this machine's Python packages for a tool.
+    #[error(
+        "the Python packages of {0:?} could not be installed, so it runs with those that are here, which have the recorded versions"
+    )]
+    OwnPackages(String),
+    /// A rehearsal failed in this way.
+    #[error("the rehearsal failed: {0}")]
+    Rehearsal(String),
     /// A run that was killed has been recorded.
     #[error("an earlier run was killed; it is now in the ledger as {}", .0.short())]
     Recovered(Id),

@@ -103,11 +103,7 @@ pub(super) fn with_earlier(
         )
     })?;
     let mut project = Project::at(&folder, &context.project.bench)?;
-    if spec
-        .command
-        .iter()
-        .any(|argument| argument.contains("{bench}"))
-    {
+    if own_build::is_named_by(spec) {
         project.bench = own_build::build(context, spec, top)?.unwrap_or(project.bench);
     }
     // A file that git lacks is lent only where its hash is demanded, or it might be today's engine.

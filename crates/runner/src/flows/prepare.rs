@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use benchclaim_claim::Plan;
+use benchclaim_claim::{Plan, Replayable};
 use benchclaim_corpus::Corpus;
 use benchclaim_gate::Role;
 use benchclaim_types::git;
@@ -11,6 +11,8 @@ use super::baseline;
 use crate::base::{Event, RunError, Shard, Step, Warning};
 use crate::plan::corpus::clips_of;
 use crate::plan::{Choice, Config, shards};
+use crate::site::download::download_missing;
+use crate::site::obstacles::Claimed;
 use crate::site::pins::{Pinner, pinnable};
 use crate::site::publish::disclosure;
 use crate::site::publish::redaction::refuse_credentials;
@@ -28,6 +30,8 @@ pub(super) struct Prepared {
     pub(super) began: SystemTime,
     /// Whether the content of the clips may be published.
     pub(super) public: bool,
+    /// Whether a stranger could replay it, as far as that is known before it is traced.
+    pub(super) replayable: Replayable,
 }
 
 /// The part of `corpus` that one shard of `plan` runs.
@@ -66,9 +70,11 @@ pub(super) fn prepare(
         other => other,
     };
     refuse_credentials(&plan, corpus.manifest()).map_err(placed)?;
+    download_missing(context.within(&project), &plan)?;
     let began = SystemTime::now();
     let log = pin(context.within(&project), &mut plan, choice.skip_setup).map_err(placed)?;
     let repository = config.repository(context.project, context.ledger);
+    let mut dirt = Vec::new();
     match &repository {
         Some(repository) => {
             let warnings = repository.describe(
@@ -77,9 +83,12 @@ pub(super) fn prepare(
                 config.path(),
                 corpus.manifest_path(),
             )?;
-            warnings
-                .into_iter()
-                .for_each(|warning| context.warn(warning));
+            for warning in warnings {
+                if let Warning::Dirty(names) = &warning {
+                    dirt.clone_from(names);
+                }
+                context.warn(warning);
+            }
         }
         None => {
             plan.corpus.manifest = corpus
@@ -90,8 +99,19 @@ pub(super) fn prepare(
         }
     }
     let asked = (choice.public.then_some(true)).or(config.table_of(corpus)?.public);
+    let public = asked.unwrap_or_else(|| disclosure::is_public(corpus, repository.as_ref()));
+    let claimed = Claimed {
+        project: &project,
+        repository: repository.as_ref(),
+        plan: &plan,
+        corpus,
+        public,
+        began,
+        dirt,
+    };
     Ok(Prepared {
-        public: asked.unwrap_or_else(|| disclosure::is_public(corpus, repository.as_ref())),
+        replayable: Replayable::unless(claimed.obstacles()),
+        public,
         plan,
         project,
         repository,

@@ -1,5 +1,6 @@
 //! The entry point of every flow that runs tools.
 
+use benchclaim_claim::Record;
 use benchclaim_corpus::Corpus;
 use benchclaim_exec::Executor;
 use benchclaim_ledger::Ledger;
@@ -55,7 +56,8 @@ impl<'a> Runner<'a> {
             ..Order::default()
         };
         let context = self.context().within(&ready.project);
-        Ok(run(context, ready.plan, corpus, &order, &|_| ())?.0)
+        let note = |record: &mut Record| record.replayable = Some(ready.replayable.clone());
+        Ok(run(context, ready.plan, corpus, &order, &note)?.0)
     }
 
     pub(super) fn context(&self) -> Context<'a> {

@@ -29,4 +29,4 @@ pub(crate) use self::rig::Rig;
 pub(crate) use self::rounds::run_each;
 pub(crate) use self::scoring::{check_whole, peer_of};
 pub(crate) use self::subject::Subject;
-pub(crate) use self::watch::{Sight, Watch};
+pub(crate) use self::watch::{Sight, Used, Watch};

@@ -79,7 +79,7 @@ impl Finished {
     }
 
     /// Notes the whole record, and what is to go once its line is safe.
-    fn note_end(&mut self, ledger: &Ledger) -> Result<(), RunError> {
+    pub(crate) fn note_end(&mut self, ledger: &Ledger) -> Result<(), RunError> {
         let journal = match &self.journal {
             Some(journal) => journal,
             None => self.journal.insert(ledger.begin_journal()?),
@@ -203,6 +203,8 @@ fn restore(entries: Vec<Value>) -> Option<Record> {
         }
     }
     describe(&parts, &mut record);
+    // Nothing is known of the files that its tools used.
+    record.replayable = None;
     record.verdict = judge(&record.plan.policy, &record.evidence);
     Some(record)
 }

@@ -11,6 +11,7 @@ pub(crate) mod journal;
 mod leaks;
 mod pool;
 mod reaggregate;
+pub(crate) mod replayable;
 mod resampling;
 mod rows;
 mod traced;

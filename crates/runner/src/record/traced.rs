@@ -3,6 +3,7 @@
 use benchclaim_claim::{Record, Traced, UsedFile};
 use benchclaim_gate::{Kinship, Role};
 
+use super::replayable;
 use crate::base::paths::first_few;
 use crate::base::{RunError, Warning};
 use crate::measure::{Observed, Sight};
@@ -17,6 +18,7 @@ pub(super) fn pin(
     record: &mut Record,
 ) -> Result<(), RunError> {
     let (tools, mut rows, mut untracked) = (record.plan.tools.len(), String::new(), Vec::new());
+    let (plan, mut reasons) = (record.plan.clone(), Vec::new());
     for (index, (spec, pins)) in pinnable(&mut record.plan).enumerate() {
         let mut sight = Sight::default();
         for (tool, seen) in parts.iter().flat_map(|part| part.iter().enumerate()) {
@@ -30,6 +32,8 @@ pub(super) fn pin(
         let Some(pins) = pins.as_mut() else {
             continue;
         };
+        let (needs, why) = replayable::needs_of(&plan, spec, &sight.used);
+        reasons.extend(why);
         let is_named = |file: &UsedFile| {
             pins.programs
                 .iter()
@@ -52,8 +56,12 @@ pub(super) fn pin(
                 .any(|file| name.ends_with(file.path.trim_start_matches("../")))
         };
         untracked.extend(sight.untracked.into_iter().filter(is_pinned));
-        pins.traced = Some(Traced::of(&files, sight.packages));
+        (sight.packages).extend(needs.python.iter().flat_map(|it| it.packages.clone()));
+        let mut traced = Traced::of(&files, sight.packages);
+        traced.needs = needs;
+        pins.traced = Some(traced);
     }
+    replayable::settle(record, reasons);
     if context.recorded && !rows.is_empty() {
         record.files.pins =
             Some(Private(context.ledger).evidence(|store| store.put(rows.as_bytes()))?);

@@ -6,7 +6,10 @@
 
 pub(crate) mod checkout;
 mod context;
+pub(crate) mod download;
 mod enclosure;
+pub(crate) mod installations;
+pub(crate) mod obstacles;
 pub(crate) mod packages;
 pub(crate) mod pins;
 mod program;
@@ -16,6 +19,7 @@ pub(crate) mod remote;
 mod sandbox;
 pub(crate) mod setup;
 pub(crate) mod source;
+pub(crate) mod supply;
 pub(crate) mod used;
 mod venue;
 mod workplace;
@@ -23,7 +27,7 @@ mod workplace;
 pub(crate) use self::context::Context;
 pub(crate) use self::enclosure::Enclosure;
 pub(crate) use self::program::Program;
-pub(crate) use self::project::Earlier;
 pub use self::project::Project;
+pub(crate) use self::project::{Earlier, Provided};
 pub(crate) use self::venue::{Venue, require_confinement};
 pub(crate) use self::workplace::Site;

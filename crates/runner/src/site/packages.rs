@@ -8,11 +8,17 @@ use benchclaim_claim::Package;
 use benchclaim_types::fs::{entries, read_text};
 use serde_json::Value;
 
+/// What the folders of Python's packages are called.
+const SITES: [&str; 2] = ["site-packages", "dist-packages"];
+
 /// A package, and whether it was installed from a folder of this machine.
 #[derive(Clone)]
 pub(crate) struct Installed {
     pub(crate) package: Package,
     pub(crate) is_local: bool,
+    pub(crate) is_python: bool,
+    /// The address that a Python package was installed from, if that was no index.
+    pub(crate) origin: Option<String>,
 }
 
 /// The packages of each Python installation, by the files that they list.
@@ -53,6 +59,13 @@ fn distributions(site: &Path) -> HashMap<OsString, Installed> {
                 version: version.split('-').next().unwrap_or(version).to_owned(),
             },
             is_local: origin.contains("file://"),
+            is_python: true,
+            // Conda's packages name the folder that they were built in.
+            origin: (serde_json::from_str::<Value>(&origin).ok())
+                .filter(|_| {
+                    !read_text(&folder.join("INSTALLER")).is_ok_and(|it| it.trim() == "conda")
+                })
+                .and_then(|origin| Some(origin["url"].as_str()?.to_owned())),
         };
         // A system's packages have no RECORD, and name only their top folders.
         let listed =
@@ -113,21 +126,45 @@ fn gem(path: &Path) -> Option<Package> {
     })
 }
 
+/// The folder of Python's packages that holds `path`.
+pub(crate) fn site_of(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| is_called(folder, &SITES))
+}
+
 impl Packages {
+    fn owners(&mut self, site: &Path) -> &HashMap<OsString, Installed> {
+        (self.0.entry(site.to_owned())).or_insert_with(|| distributions(site))
+    }
+
+    /// The Python package that has put the program at `path` into the folder `bin` of its installation.
+    pub(crate) fn of_program(&mut self, path: &Path) -> Option<Installed> {
+        let bin = path.parent().filter(|it| is_called(it, &["bin"]))?;
+        let name = path.file_name()?;
+        if bin.starts_with("/usr/bin") || name.as_encoded_bytes().starts_with(b"python") {
+            return None;
+        }
+        let listed = Path::new("../../../bin").join(name);
+        let libraries = entries(&bin.with_file_name("lib")).ok()?;
+        let is_pythons = |it: &&PathBuf| {
+            (it.file_name()).is_some_and(|name| name.as_encoded_bytes().starts_with(b"python"))
+        };
+        let libraries = libraries.iter().filter(is_pythons);
+        let mut sites = libraries.flat_map(|library| SITES.map(|site| library.join(site)));
+        sites.find_map(|site| self.owners(&site).get(listed.as_os_str()).cloned())
+    }
+
     /// The package of Python, Node or Ruby that holds `path`.
     pub(crate) fn of(&mut self, path: &Path) -> Option<Installed> {
-        let is_site = |folder: &&Path| is_called(folder, &["site-packages", "dist-packages"]);
-        let Some(site) = path.ancestors().find(is_site) else {
+        let Some(site) = site_of(path) else {
             let package = node_package(path).or_else(|| gem(path))?;
             return Some(Installed {
                 package,
                 is_local: false,
+                is_python: false,
+                origin: None,
             });
         };
-        let owners = self
-            .0
-            .entry(site.to_owned())
-            .or_insert_with(|| distributions(site));
+        let owners = self.owners(site);
         let inside = path.strip_prefix(site).ok()?;
         let top = Path::new(inside.iter().next()?).file_stem()?;
         owners.get(inside.as_os_str()).or(owners.get(top)).cloned()

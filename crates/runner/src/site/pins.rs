@@ -11,6 +11,9 @@ use super::{Program, Project, Venue};
 use crate::base::RunError;
 use crate::base::paths::relative;
 
+/// The word for the running program.
+pub(crate) const BENCH: &str = "{bench}";
+
 /// Hashes files, each once.
 #[derive(Default)]
 pub(crate) struct Pinner(HashMap<PathBuf, (Digest, Bytes)>);
@@ -42,6 +45,14 @@ impl Pinner {
                     pins.programs.push(self.file(name, &path)?);
                 }
             }
+        }
+        // The traced pass leaves out the harness's own program, so it is pinned wherever it is named.
+        let mut texts = spec.commands().flatten().chain(spec.env.values());
+        if texts.any(|text| text.contains(BENCH))
+            && pins.programs.iter().all(|pin| pin.path != BENCH)
+        {
+            pins.programs
+                .push(self.file(BENCH, &project.locate(spec, BENCH))?);
         }
         for (name, demanded) in &spec.files {
             let path = project.locate(spec, name);

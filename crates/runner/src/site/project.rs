@@ -1,5 +1,6 @@
 //! The folder that tools run in, and the words that stand for this machine's paths in a line.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,25 @@ pub struct Project {
     pub(crate) earlier: Option<Arc<Earlier>>,
     /// If this is set, setup commands are confined to it.
     pub(crate) enclosure: Option<Arc<Enclosure>>,
+    pub(crate) provided: Arc<Provided>,
+}
+
+/// What a replay gives the tools of a line, beside their checkout.
+#[derive(Debug, Default)]
+pub(crate) struct Provided {
+    /// The folder that comes first on the `PATH` of a tool, by the tool's name.
+    pub(crate) programs: BTreeMap<String, PathBuf>,
+    /// The files and folders that confined tools may read.
+    pub(crate) shown: Vec<PathBuf>,
+    /// Those that confined setup commands may read.
+    pub(crate) shown_to_setup: Vec<PathBuf>,
+}
+
+impl Provided {
+    /// Whether confined tools may read `path`.
+    pub(crate) fn shows(&self, path: &Path) -> bool {
+        self.shown.iter().any(|shown| path.starts_with(shown))
+    }
 }
 
 /// A project at an earlier commit.
@@ -45,6 +65,7 @@ impl Project {
             bench: bench.to_owned(),
             earlier: None,
             enclosure: None,
+            provided: Arc::default(),
             home: env::home_dir().filter(|home| home.parent().is_some()),
         })
     }
@@ -66,10 +87,12 @@ impl Project {
                 .map(|inside| own.join(inside))
                 .unwrap_or(folder)
         };
-        if *own == self.folder {
+        let first = self.provided.programs.get(&spec.name).cloned();
+        if *own == self.folder && first.is_none() {
             path
         } else {
-            env::join_paths(env::split_paths(&path).map(moved)).unwrap_or(path)
+            let folders = first.into_iter().chain(env::split_paths(&path).map(moved));
+            env::join_paths(folders).unwrap_or(path)
         }
     }
 

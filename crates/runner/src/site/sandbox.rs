@@ -96,6 +96,7 @@ pub(super) fn sandbox(
         });
     }
     read.push(project.folder.clone());
+    read.extend(project.provided.shown.iter().cloned());
     // A home folder within something that is shown is covered up; one that is itself shown cannot be.
     let shown =
         |home: &&PathBuf| hidden.is_some() && read.iter().any(|path| home.starts_with(path));

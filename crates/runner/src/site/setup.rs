@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::Path;
+use std::sync::Arc;
 
 use benchclaim_claim::Spec;
 use benchclaim_exec::{End, Executor, Local, LocalOptions};
@@ -70,6 +71,9 @@ pub(crate) fn set_up(
         job.max_output = Bytes::mib(1 << 20);
         if let Some(enclosure) = &project.enclosure {
             enclosure.confine(&mut job, &project.bench, limits());
+        }
+        if let Some(sandbox) = job.sandbox.as_mut().map(Arc::make_mut) {
+            (sandbox.read).extend(project.provided.shown_to_setup.iter().cloned());
         }
         let seen = executor.run(&job)?;
         let printed = project.scrub(spec, &(seen.stdout_tail + &seen.stderr_tail));

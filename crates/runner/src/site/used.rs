@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use benchclaim_claim::{Spec, UsedAs, UsedFile};
 use benchclaim_types::sync::lock;
@@ -11,6 +11,9 @@ use benchclaim_types::{Bytes, Digest};
 
 use super::{Program, Project, Venue};
 use crate::base::paths::relative;
+
+/// How the name of a file in a program's installation begins. The program's name and `}` follow.
+pub(super) const INSTALLATION: &str = "{install:";
 
 /// The folders that the system's package manager fills.
 const SYSTEM: [&str; 10] = [
@@ -29,6 +32,14 @@ const SYSTEM: [&str; 10] = [
 /// Whether `path` is the system's own. What is in `/usr/local` was put there by hand.
 pub(crate) fn is_system(path: &Path) -> bool {
     SYSTEM.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/usr/local")
+}
+
+/// Whether the file at `path` was written after `time`.
+pub(crate) fn is_newer(path: &Path, time: SystemTime) -> bool {
+    path.metadata().is_ok_and(|found| {
+        let (_, seconds, nanos) = benchclaim_exec::change_mark(&found);
+        UNIX_EPOCH + Duration::new(seconds.unsigned_abs(), nanos as u32) >= time
+    })
 }
 
 /// What differs once a file has been written or replaced, even if its bytes were put back. A new hard
@@ -89,8 +100,8 @@ impl Project {
         self.lightly_scrubbed(spec, &name)
     }
 
-    /// The program that `name` means on the `PATH` of `spec`, with its links followed.
-    pub(crate) fn command_of(&self, spec: &Spec, name: &str) -> Option<PathBuf> {
+    /// The program that `name` means on the `PATH` of `spec`.
+    pub(crate) fn found(&self, spec: &Spec, name: &str) -> Option<PathBuf> {
         let (spec, command) = (
             Spec {
                 secrets: Vec::new(),
@@ -98,14 +109,33 @@ impl Project {
             },
             [name.to_owned()],
         );
-        let program = Program::find(&Venue::host(), self, &spec, &command).ok()?;
-        program.path.canonicalize().ok()
+        Some(
+            Program::find(&Venue::host(), self, &spec, &command)
+                .ok()?
+                .path,
+        )
+    }
+
+    /// The same program, with its links followed.
+    pub(crate) fn command_of(&self, spec: &Spec, name: &str) -> Option<PathBuf> {
+        self.found(spec, name)?.canonicalize().ok()
+    }
+
+    /// Where the file of an installation that a line calls `name` is now.
+    fn installed(&self, spec: &Spec, name: &str) -> Option<PathBuf> {
+        let (word, rest) = name.strip_prefix(INSTALLATION)?.split_once("}/")?;
+        let within = |root: &PathBuf| {
+            Some(root.parent()?.join(rest)).filter(|path| path.starts_with(root) && path.exists())
+        };
+        let roots = benchclaim_exec::install_roots(&self.found(spec, word)?);
+        roots.iter().find_map(within)
     }
 
     /// Where a `file` that `spec` used is now.
     pub(crate) fn place_of(&self, spec: &Spec, file: &UsedFile) -> Option<PathBuf> {
         match file.used_as {
             UsedAs::Command => self.command_of(spec, &file.path),
+            _ if file.path.starts_with(INSTALLATION) => self.installed(spec, &file.path),
             // For a baseline this word names today's project, which it reached from its own.
             _ if file.path.starts_with("{project}") => {
                 Some(self.expand(spec, &file.path, &|_| None).into())

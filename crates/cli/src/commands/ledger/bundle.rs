@@ -1,8 +1,9 @@
 //! `bench ledger bundle`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use benchclaim_runner::write_bundle;
+use benchclaim_runner::{BundleOptions, Bundled, write_bundle_with};
 
 use crate::context::{Context, record_of, require_sound};
 use crate::exit::{Exit, Failure, Result};
@@ -19,22 +20,15 @@ pub struct Args {
     /// The line's manifest, if it is not where the line says
     #[arg(long, value_name = "MANIFEST")]
     corpus: Option<PathBuf>,
+    /// Also put in the `meta` of private clips, such as prompts, without which they cannot be replayed
+    #[arg(long)]
+    private_meta: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
     require_sound(&line)?;
     let record = record_of(&line)?;
-    if record
-        .plan
-        .source
-        .as_ref()
-        .is_some_and(|source| source.dirty)
-    {
-        print::warning(
-            "the claim was made from a dirty tree, and of what was not committed the bundle has only the pinned files; replay it before you pass it on",
-        );
-    }
     let output = args.output.display();
     if args.output.exists()
         && benchclaim_runner::bundled_line(&args.output).is_none()
@@ -47,13 +41,16 @@ pub fn run(args: Args, context: &Context) -> Result {
     let corpus = corpus_of(&record, args.corpus, context)?.ok_or_else(|| {
         Failure::new("the line's manifest is not where the line says; name it with --corpus")
     })?;
-    let bundled = write_bundle(
+    let mut options = BundleOptions::default();
+    options.private_meta = args.private_meta;
+    let bundled = write_bundle_with(
         &line,
         &record,
         &context.project()?,
         &context.ledger(),
         &corpus,
         &args.output,
+        options,
     )?;
     for (license, clips) in &bundled.restricted {
         print::warning(format_args!(
@@ -79,9 +76,27 @@ pub fn run(args: Args, context: &Context) -> Result {
     }
     let with = |commit| format!(", with every tracked file of commit {commit:.12}");
     let (size, source): (_, String) = (bundled.size, bundled.commit.iter().map(with).collect());
-    let text = format!(
-        "Wrote {output} ({size}){source}.\nAnybody can check it with `bench replay {output}`."
-    );
+    let promise = promise(&bundled, &format!("`bench replay {output}`"));
+    let text = format!("Wrote {output} ({size}){source}.\n{promise}");
     context.answer(&bundled, text)?;
     Ok(Exit::Yes)
+}
+
+/// Who can check a bundle with `command`.
+fn promise(bundled: &Bundled, command: &str) -> String {
+    if !bundled.lacks.is_empty() {
+        let lacks = bundled.lacks.join("\n  ");
+        return format!(
+            "It is not whole, so {command} may not run elsewhere. It lacks:\n  {lacks}"
+        );
+    }
+    let listed = |names: &BTreeSet<String>| Vec::from_iter(names.iter().cloned()).join(", ");
+    let mut text = format!("Anybody can check it with {command}.");
+    if !bundled.programs.is_empty() {
+        text += &format!("\nThey need these programs: {}.", listed(&bundled.programs));
+    }
+    if !bundled.packages.is_empty() {
+        text += &format!("\nThe replay downloads {}.", listed(&bundled.packages));
+    }
+    text
 }

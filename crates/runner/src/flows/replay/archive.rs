@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use benchclaim_claim::FilePin;
 use benchclaim_ledger::{Line, MAX_LINE_BYTES};
@@ -31,6 +31,16 @@ const MAX_HEADER: Bytes = Bytes::mib(1);
 pub(super) fn outside_name(pin: &FilePin) -> PathBuf {
     let name = Path::new(&pin.path).file_name().unwrap_or("file".as_ref());
     Path::new(OUTSIDE).join(pin.sha256.short()).join(name)
+}
+
+/// The place in a bundle of a traced file from outside the repository, which keeps its folders. There is
+/// none for a name that climbs.
+pub(super) fn traced_name(path: &str) -> Option<PathBuf> {
+    let inside = Path::new(path.trim_start_matches('/'));
+    let is_plain = (inside.components()).all(|part| matches!(part, Component::Normal(_)));
+    // Braces would be read as a placeholder once the place is in a command.
+    let name = inside.to_str()?.replace(['{', '}'], "_");
+    is_plain.then(|| Path::new(OUTSIDE).join("traced").join(name))
 }
 
 /// The text of the line in the bundle at `path`, unless that is no bundle.

@@ -1,19 +1,24 @@
 //! A copy of the original's project, in a folder of its own.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::{Pins, Plan, Provenance, Source, Spec, UsedFile};
+use benchclaim_claim::{FilePin, Pins, Plan, Provenance, Source, Spec, UsedFile};
+use benchclaim_corpus::FetchOptions;
 use benchclaim_ledger::{Ledger, Store};
 use benchclaim_types::Digest;
 use benchclaim_types::git::{self, git};
 use tempfile::TempDir;
 
 use super::archive;
+use super::lacks::{is_in_environment, needs_in};
+use super::redirect::{named_part, redirect};
 use crate::base::RunError;
 use crate::base::paths::{confined_join, copy_tree};
-use crate::site::Project;
+use crate::site::Context;
 use crate::site::checkout::{check_out, work_folder};
+use crate::site::download::download;
 use crate::site::pins::pinnable;
 use crate::site::publish::Private;
 use crate::site::remote::public_url;
@@ -136,49 +141,110 @@ impl Checkout {
         Ok(work_tree.map(|tree| Path::new(&tree).join(&source.folder)))
     }
 
-    /// Puts in place the pinned files that the commit lacks, such as a model that git ignores: from
-    /// the user's checkout, or for a file outside the project from the bundle.
-    pub(super) fn supply(&self, project: &Project, plan: &mut Plan) -> Result<(), RunError> {
+    /// The top of the copy of a baseline's commit.
+    pub(super) fn baseline(&self) -> PathBuf {
+        self.work.path().join(archive::BASELINE)
+    }
+
+    /// Puts in place the files that the commit lacks, such as a model that git ignores: from the user's
+    /// checkout, from the bundle, or from their sources. `used` gives all that a tool read.
+    pub(super) fn supply(
+        &self,
+        context: Context<'_>,
+        plan: &mut Plan,
+        used: &dyn Fn(&Spec, &Pins) -> Vec<UsedFile>,
+        fetch: &FetchOptions<'_>,
+    ) -> Result<(), RunError> {
         for (spec, pins) in pinnable(plan).filter(|(spec, _)| spec.at.is_none()) {
-            let Some(Pins {
-                programs,
-                files,
-                traced,
-                ..
-            }) = &*pins
-            else {
-                continue;
-            };
-            // What setup builds is built again, not borrowed.
+            let Some(pins) = pins else { continue };
+            // What setup builds is built again, not borrowed, and so is a Python environment.
             let has_setup = !spec.setup.is_empty();
-            let built = |path: &str| has_setup && programs.iter().any(|pin| pin.path == path);
-            let seen = traced.iter().flat_map(|traced| &traced.files);
-            for file in seen.filter(|file| file.is_own() && !has_setup) {
+            let needs = needs_in(pins).cloned().unwrap_or_default();
+            let is_borrowed = |path: &str| !has_setup && !is_in_environment(&needs, path);
+            let mut files = used(spec, pins);
+            files.retain(|file| is_borrowed(&file.path));
+            for file in files.iter().chain(&needs.files).filter(|it| it.is_own()) {
                 self.borrow(file)?;
             }
-            for pin in programs.iter().chain(files).filter(|pin| !built(&pin.path)) {
-                let path = project.locate(spec, &pin.path);
-                let relative = path.strip_prefix(&self.project).ok();
-                let to = relative.and_then(|it| confined_join(&self.top, &self.project, it));
-                let bundled = self.work.path().join(archive::outside_name(pin));
-                match (to.zip(relative), &self.lender) {
-                    (Some((to, relative)), Some(lender))
-                        if !to.exists() && lender.join(relative).exists() =>
-                    {
-                        copy_tree(&lender.join(relative), &to, &[])?;
-                    }
-                    (None, _) if bundled.exists() => {
-                        let place = Path::new(".bundled").join(archive::outside_name(pin));
-                        let to =
-                            confined_join(&self.top, &self.project, &place).ok_or_else(|| {
-                                RunError::unreplayable("its source has a link called .bundled")
-                            })?;
-                        copy_tree(&bundled, &to, &[])?;
-                        redirect(spec, &pin.path, &format!("{{project}}/{}", place.display()));
-                    }
-                    _ => {}
-                }
+            let programs = pins.programs.iter().filter(|pin| is_borrowed(&pin.path));
+            for pin in programs.chain(&pins.files) {
+                self.supply_named(context, spec, pin, fetch)?;
             }
+            self.supply_traced(spec, pins)?;
+        }
+        Ok(())
+    }
+
+    /// The folder of the project into which files from outside the repository go, at `place` in a bundle.
+    fn taken_in(&self, place: &Path) -> Result<(PathBuf, String), RunError> {
+        let place = Path::new(".bundled").join(place);
+        let to = confined_join(&self.top, &self.project, &place)
+            .ok_or_else(|| RunError::unreplayable("its source has a link called .bundled"))?;
+        Ok((to, format!("{{project}}/{}", place.display())))
+    }
+
+    /// Supplies a program, script or declared file of `spec`.
+    fn supply_named(
+        &self,
+        context: Context<'_>,
+        spec: &mut Spec,
+        pin: &FilePin,
+        fetch: &FetchOptions<'_>,
+    ) -> Result<(), RunError> {
+        let path = context.project.locate(spec, &pin.path);
+        let relative = path.strip_prefix(&self.project).ok();
+        let to = relative.and_then(|it| confined_join(&self.top, &self.project, it));
+        if let Some((to, relative)) = to.zip(relative) {
+            let lent = self.lender.as_ref().map(|lender| lender.join(relative));
+            return match lent.filter(|lent| lent.exists()) {
+                _ if to.exists() => Ok(()),
+                Some(lent) => copy_tree(&lent, &to, &[]),
+                None => download(context, spec, &pin.path, &to, fetch),
+            };
+        }
+        let bundled = self.work.path().join(archive::outside_name(pin));
+        let is_named = named_part(spec, &pin.path) == Some(&pin.path);
+        if !bundled.exists() && is_named && (!path.exists() || self.lender.is_none()) {
+            download(context, spec, &pin.path, &bundled, fetch)?;
+        }
+        if bundled.exists() {
+            let (to, word) = self.taken_in(&archive::outside_name(pin))?;
+            copy_tree(&bundled, &to, &[])?;
+            redirect(spec, &pin.path, &word);
+        }
+        Ok(())
+    }
+
+    /// Supplies from a bundle the files that `spec` read outside the repository, and strikes them off its `pins`.
+    fn supply_traced(&self, spec: &mut Spec, pins: &mut Pins) -> Result<(), RunError> {
+        let (recorded, mut moved) = (spec.clone(), BTreeMap::new());
+        let named = |file: &UsedFile| {
+            let mut programs = pins.programs.iter().filter(|pin| pin.sha256 == file.sha256);
+            programs.any(|pin| self.work.path().join(archive::outside_name(pin)).exists())
+        };
+        let needs = pins.traced.iter().flat_map(|traced| &traced.needs.files);
+        let mut lacking = Vec::new();
+        for file in needs {
+            let place = archive::traced_name(&file.path).filter(|_| !file.is_own());
+            let place = place.filter(|place| self.work.path().join(place).is_file());
+            let part = named_part(&recorded, &file.path);
+            match place.zip(part.and_then(|part| Some((part, archive::traced_name(part)?)))) {
+                Some((place, (part, its_place))) => {
+                    copy_tree(
+                        &self.work.path().join(&place),
+                        &self.taken_in(&place)?.0,
+                        &[],
+                    )?;
+                    moved.insert(part.to_owned(), self.taken_in(&its_place)?.1);
+                }
+                None if named(file) => {}
+                None => lacking.push(file.clone()),
+            }
+        }
+        // A path goes before the folders above it.
+        (moved.iter().rev()).for_each(|(from, to)| redirect(spec, from, to));
+        if let Some(traced) = &mut pins.traced {
+            traced.needs.files = lacking;
         }
         Ok(())
     }
@@ -208,14 +274,5 @@ impl Checkout {
                     .iter()
                     .map(|folder| Private(&Ledger::at(folder.join("ledger.jsonl"))).store()),
             )
-    }
-}
-
-/// Makes `spec` use the file at `to` in place of the one at `from`.
-fn redirect(spec: &mut Spec, from: &str, to: &str) {
-    spec.texts_mut()
-        .for_each(|text| *text = text.replace(from, to));
-    if let Some(pin) = spec.files.remove(from) {
-        spec.files.insert(to.to_owned(), pin);
     }
 }

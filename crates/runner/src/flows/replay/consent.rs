@@ -1,15 +1,19 @@
 //! All that a line asks to run, fetch and see, for the user to agree to first.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-use benchclaim_claim::{Plan, Spec};
+use benchclaim_claim::{Pins, Plan, Spec};
 use benchclaim_ledger::Id;
 use benchclaim_types::Digest;
 use benchclaim_types::text::printable;
 use serde::Serialize;
 
-use crate::flows::own_build::{self, bench_pin};
+use super::lacks::{needs_in, programs_of};
+use super::python;
+use crate::flows::own_build;
+use crate::site::download::origin_of;
 use crate::site::pins::pinned;
 
 /// What a replay will do. It is made from the line alone, with nothing run or fetched.
@@ -20,6 +24,12 @@ pub struct Consent {
     /// What `--allow` takes. It covers the line's id and all that is listed here.
     pub digest: Digest,
     fetches: Vec<String>,
+    /// The programs that this machine must have.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    programs: BTreeSet<String>,
+    /// The Python packages that are installed for each tool, into an environment of the replay's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    packages: Vec<String>,
     /// Commands that may use the network.
     setup: Vec<Command>,
     /// Commands that run confined.
@@ -88,11 +98,13 @@ impl Consent {
             line,
             digest: Digest([0; 32]),
             fetches: source.chain(corpus).collect(),
+            programs: BTreeSet::new(),
+            packages: Vec::new(),
             setup: Vec::new(),
             commands: Vec::new(),
             mounts: [
                 "read-only: the system's folders, each program's own installation, and bench",
-                "read-only: the project, less its corpus and git history",
+                "read-only: the repository, less its corpus and git history",
                 "read-only: copies of the inputs",
                 "writable: a scratch folder",
             ]
@@ -100,7 +112,11 @@ impl Consent {
             .into(),
             conditions: serde_json::to_value(&plan.conditions).unwrap_or_default(),
         };
-        if let Some((spec, _)) = bench_pin(plan) {
+        if let Some(spec) = pinned(plan)
+            .map(|(spec, _)| spec)
+            .find(|spec| own_build::is_named_by(spec))
+            .or(own_build::user_in(plan))
+        {
             let build = Command::new(
                 spec,
                 "build {bench}, if the source has it",
@@ -137,13 +153,47 @@ impl Consent {
             .flat_map(|(_, pins)| &pins.programs)
             .map(|pin| &pin.path);
         consent.mount(scripts);
+        for (spec, pins) in pinned(plan).filter(|_| plan.conditions.container.is_none()) {
+            consent.provide(spec, pins);
+        }
         consent.digest = Digest::of(serde_json::to_string(&consent).unwrap_or_default());
         consent
     }
 
     /// Whether anything is built, which happens outside any container.
     pub fn has_setup(&self) -> bool {
-        !self.setup.is_empty()
+        !self.setup.is_empty() || !self.packages.is_empty()
+    }
+
+    /// Lists what a replay provides for `spec` on this machine.
+    fn provide(&mut self, spec: &Spec, pins: &Pins) {
+        (self.programs).extend(programs_of(spec, pins).into_iter().map(String::from));
+        let Some(needs) = needs_in(pins) else { return };
+        self.mount(
+            needs
+                .files
+                .iter()
+                .filter(|it| !it.is_own())
+                .map(|it| &it.path),
+        );
+        if let Some(python) = &needs.python {
+            let own = python
+                .projects
+                .iter()
+                .map(|it| format!("{it:?} of the source"));
+            let mut all: Vec<_> = python::requirements(python)
+                .into_iter()
+                .chain(own)
+                .collect();
+            all.extend((!spec.setup.is_empty()).then(|| "pip, for its setup".into()));
+            all.extend(all.is_empty().then(|| "no packages".into()));
+            let version = python.version.as_deref().unwrap_or("3");
+            (self.packages).push(format!(
+                "{:?}, Python {version}: {}",
+                spec.name,
+                all.join(", ")
+            ));
+        }
     }
 
     fn add(&mut self, spec: &Spec) {
@@ -161,6 +211,12 @@ impl Consent {
                 .extend(command.map(|it| Command::new(spec, purpose, it)));
         }
         self.mount(spec.files.keys());
+        for (path, source) in &spec.sources {
+            let fetch = origin_of(source)
+                .map(|origin| format!("the file {path:?}, if it is missing: {origin}"));
+            self.fetches
+                .extend(fetch.filter(|it| !self.fetches.contains(it)));
+        }
     }
 
     /// Lists those of `paths` that lie outside the project.
@@ -169,6 +225,7 @@ impl Consent {
             Path::new(path).is_absolute()
                 || path.contains("{home}")
                 || path.contains("{tmp-folder}")
+                || path.contains("{install:")
                 || path.contains("..")
                 || path.contains("{secret:")
         };
@@ -217,6 +274,14 @@ impl fmt::Display for Consent {
             self.line.short()
         )?;
         list(f, "It fetches:", &self.fetches)?;
+        if !self.programs.is_empty() {
+            let names = Vec::from_iter(self.programs.iter().map(|name| format!("{name:?}")));
+            list(f, "It needs these programs here:", &[names.join(", ")])?;
+        }
+        if !self.packages.is_empty() {
+            let title = "It installs into Python environments of its own, with uv or pip, confined as setup is:";
+            list(f, title, &self.packages)?;
+        }
         if !self.setup.is_empty() {
             writeln!(
                 f,

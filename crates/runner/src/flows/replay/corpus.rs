@@ -65,7 +65,7 @@ pub(super) fn obtain(
             found: other.digest(),
         },
         None => RunError::unreplayable(
-            "its manifest is in neither its source nor the evidence here; ask its author for a bundle",
+            "its manifest is in neither its source nor the evidence here; ask its author for a bundle, made with --private-meta",
         ),
     };
     // A stored manifest that lacks its prompts has another digest.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use benchclaim_claim::Record;
 use benchclaim_corpus::Corpus;
 use benchclaim_exec::interrupt;
 
@@ -45,7 +46,8 @@ impl Runner<'_> {
             resume: choice.resume,
             is_race: false,
         };
-        let (finished, parts) = run(context, ready.plan, corpus, &order, &|_| ())?;
+        let note = |record: &mut Record| record.replayable = Some(ready.replayable.clone());
+        let (finished, parts) = run(context, ready.plan, corpus, &order, &note)?;
         if parts.iter().flatten().any(|tool| tool.broken) {
             // A scheduler that ends a job may signal the tool first. That is no fault of the tool.
             std::thread::sleep(std::time::Duration::from_millis(500));

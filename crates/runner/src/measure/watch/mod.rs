@@ -12,5 +12,5 @@ mod traces;
 mod wrapper;
 
 pub(crate) use self::reading::{Watch, Watched};
-pub(crate) use self::sight::Sight;
+pub(crate) use self::sight::{Sight, Used};
 pub(crate) use self::traces::Traces;

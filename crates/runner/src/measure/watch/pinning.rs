@@ -13,6 +13,7 @@ use super::reading::{CLOCK_LAG, Watch, was_changed_since};
 use super::sight::{Sight, Used};
 use crate::base::RunError;
 use crate::site::packages::python_source;
+use crate::site::supply::{Facts, Supplier};
 use crate::site::used::is_system;
 
 /// The names, less any version, of programs that only run what they are given.
@@ -80,6 +81,17 @@ impl Watch<'_> {
             .collect()
     }
 
+    /// Notes where the programs that `spec` started in `trace` are installed.
+    pub(super) fn note_installations(&mut self, spec: &Spec, trace: &Trace) {
+        let own = self.installations.entry(spec.name.clone()).or_default();
+        if !self.site.venue.is_container() {
+            let started = trace.starts.iter().map(|it| (&*it.name, &*it.path));
+            let read = trace.files.iter().filter(|(_, access)| access.read);
+            let read = read.map(|(path, _)| path.as_path());
+            own.add(self.site.context.project, spec, started, read);
+        }
+    }
+
     /// Hashes and sorts the files that `spec` has `read`.
     pub(super) fn pin(
         &mut self,
@@ -128,6 +140,14 @@ impl Watch<'_> {
             let route = route.filter(|route| *route != path && is_portable(route) && lasts(route));
             routes.entry(path).or_default().extend(route);
         }
+        let installations = self.installations.entry(spec.name.clone()).or_default();
+        let name_of = |path: &Path| installations.name_of(project, spec, top, path);
+        let supplier = Supplier {
+            project,
+            spec,
+            top,
+            installations,
+        };
         let (now, mut unbuilt) = (SystemTime::now(), Vec::new());
         for (path, (mark, sha256, size)) in hashed {
             let (is_own, installed) = (path.starts_with(top), self.packages.of(path));
@@ -150,7 +170,7 @@ impl Watch<'_> {
                 is_own && (spec.at.is_some() || self.repository.is_some_and(|it| it.tracks(path)));
             let file = UsedFile {
                 used_as,
-                path: command.map_or_else(|| project.name_of(spec, top, path), Into::into),
+                path: command.map_or_else(|| name_of(path), Into::into),
                 sha256,
                 size,
             };
@@ -167,7 +187,17 @@ impl Watch<'_> {
             let is_engine_like = |name| !is_runtime(name) && !is_a_managers(path);
             let was_set_up =
                 !spec.setup.is_empty() && was_changed_since(path, self.prepared + CLOCK_LAG);
+            let facts = Facts {
+                path,
+                file: &file,
+                started_as: name,
+                installed: installed.as_ref(),
+                is_given: is_tracked || is_declared(path),
+                is_fresh: was_changed_since(path, self.prepared + CLOCK_LAG),
+                is_a_managers: is_a_managers(path),
+            };
             let used = Used {
+                supply: supplier.of(&facts, &mut self.packages),
                 file,
                 mark: Some(mark),
                 is_installed: !is_own
@@ -187,7 +217,7 @@ impl Watch<'_> {
                 .filter(|_| is_by_path)
             {
                 let mut twin = used.clone();
-                twin.file.path = project.name_of(spec, top, route);
+                twin.file.path = name_of(route);
                 twin.is_loose = false;
                 sight.used.push(twin);
             }

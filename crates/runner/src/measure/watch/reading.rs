@@ -1,9 +1,9 @@
 //! From the trace of a pass to what it shows.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use benchclaim_claim::Spec;
 use benchclaim_corpus::{Clip, Corpus};
@@ -16,9 +16,10 @@ use super::wrapper::wrapper;
 use crate::base::RunError;
 use crate::base::paths::relative;
 use crate::site::Site;
+use crate::site::installations::Installations;
 use crate::site::packages::{Packages, python_source};
 use crate::site::source::Repository;
-use crate::site::used::{Hashes, Mark};
+use crate::site::used::{Hashes, Mark, is_newer};
 
 /// A file's times come from a coarser clock than the system's.
 pub(super) const CLOCK_LAG: Duration = Duration::from_millis(20);
@@ -58,17 +59,15 @@ pub(crate) struct Watch<'a> {
     pub(super) began: SystemTime,
     pub(super) hashes: Hashes,
     pub(super) packages: Packages,
+    /// The installations of each tool's programs, by the tool's name.
+    pub(super) installations: HashMap<String, Installations>,
     pub(super) leftovers: Leftovers,
     /// The files that tools have written in their containers, where the harness cannot look.
     in_image: BTreeSet<PathBuf>,
 }
 
 pub(super) fn was_changed_since(path: &Path, time: SystemTime) -> bool {
-    path.metadata().is_ok_and(|found| {
-        let (_, seconds, nanos) = benchclaim_exec::change_mark(&found);
-        found.is_file()
-            && UNIX_EPOCH + Duration::new(seconds.unsigned_abs(), nanos as u32) + CLOCK_LAG >= time
-    })
+    path.is_file() && is_newer(path, time - CLOCK_LAG)
 }
 
 impl<'a> Watch<'a> {
@@ -90,6 +89,7 @@ impl<'a> Watch<'a> {
             in_image: BTreeSet::new(),
             hashes: Hashes::default(),
             packages: Packages::default(),
+            installations: HashMap::new(),
             leftovers: Leftovers::open(site.context.ledger),
         })
     }
@@ -110,7 +110,10 @@ impl<'a> Watch<'a> {
             Ok(inside) => {
                 project.lightly_scrubbed(spec, &format!("{{scratch}}/{}", inside.display()))
             }
-            Err(_) => project.name_of(spec, project.of(spec).top(), path),
+            Err(_) => match self.installations.get(&spec.name) {
+                Some(own) => own.name_of(project, spec, project.of(spec).top(), path),
+                None => project.name_of(spec, project.of(spec).top(), path),
+            },
         }
     }
 
@@ -185,6 +188,7 @@ impl<'a> Watch<'a> {
             .map(|(path, access)| (python_source(path).unwrap_or(path.clone()), *access))
             .collect();
 
+        self.note_installations(spec, &trace);
         let (declared, caches) = (self.declared(spec), self.scratch.join("cache"));
         let lasting = self.lasting(&trace, began);
         let is_kept = |(path, access): &(&PathBuf, &Access)| {

@@ -10,12 +10,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::paths::first_few;
 use crate::site::Project;
+use crate::site::supply::Supply;
 use crate::site::used::Mark;
 
 /// One file that a tool used.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Used {
     pub(crate) file: UsedFile,
+    /// Where a stranger would get it.
+    pub(crate) supply: Supply,
     /// Its mark, if this process hashed it.
     #[serde(skip)]
     pub(super) mark: Option<Mark>,

@@ -38,7 +38,7 @@ fn is_open(url: &str) -> bool {
         && !PRIVATE_DOMAINS.iter().any(|ending| host.ends_with(ending))
 }
 
-fn is_open_source(source: &&Source) -> bool {
+fn is_open_source(source: &Source) -> bool {
     match &source.origin {
         Origin::Url { url } | Origin::Archive { url, .. } | Origin::Git { url, .. } => is_open(url),
         Origin::Generator { .. } => true,
@@ -48,7 +48,12 @@ fn is_open_source(source: &&Source) -> bool {
 
 /// The files and folders of `manifest` that no public source supplies.
 pub(crate) fn unsourced(manifest: &Manifest) -> BTreeSet<&str> {
-    let sources = manifest.sources.iter().filter(is_open_source);
+    unsupplied(manifest, is_open_source)
+}
+
+/// The files and folders of `manifest` that no source supplies which `counts`.
+pub(crate) fn unsupplied(manifest: &Manifest, counts: fn(&Source) -> bool) -> BTreeSet<&str> {
+    let sources = manifest.sources.iter().filter(|source| counts(source));
     let supplied: BTreeSet<&Path> = sources.map(|source| Path::new(&source.path)).collect();
     let blobs = manifest.clips.iter().flat_map(Clip::blobs);
     let paths = blobs.map(|blob| &*blob.path);
@@ -57,7 +62,7 @@ pub(crate) fn unsourced(manifest: &Manifest) -> BTreeSet<&str> {
 
 /// Whether git tracks the file at `path`, or every file in the folder there. Of a link it tracks
 /// only the name.
-fn is_tracked(repository: &Repository, path: &Path) -> bool {
+pub(crate) fn is_tracked(repository: &Repository, path: &Path) -> bool {
     let Ok(real) = path.canonicalize() else {
         return false;
     };

@@ -321,6 +321,7 @@ mod tests {
             bench: "/bin/bench".into(),
             earlier: None,
             enclosure: None,
+            provided: Default::default(),
             home: Some("/srv/ann".into()),
         };
         (project, config.engines[0].spec.clone())
