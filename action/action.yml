@@ -25,7 +25,13 @@ inputs:
   artifact:
     description: The name under which the reports are uploaded
     default: bench
+  publish:
+    description: "`true` publishes a page for each claim to GitHub Pages. Not for `judge`. The job needs `pages: write` and `id-token: write`"
+    default: "false"
 outputs:
+  site:
+    description: The address of the published pages
+    value: ${{ steps.publish.outputs.page_url }}
   reports:
     description: A folder with report.html, report.md, junit.xml, the line of each claim and, except for `judge`, bencher.json
     value: ${{ steps.run.outputs.reports }}
@@ -49,6 +55,7 @@ runs:
         BASE: ${{ inputs.base }}
         ARGUMENTS: ${{ inputs.arguments }}
         BENCH: ${{ inputs.bench }}
+        PUBLISH: ${{ inputs.publish }}
       run: bash "$GITHUB_ACTION_PATH/run.sh"
     - name: Upload the reports
       if: always() && steps.run.outputs.reports != ''
@@ -57,3 +64,14 @@ runs:
         name: ${{ inputs.artifact }}
         path: ${{ steps.run.outputs.reports }}
         if-no-files-found: ignore
+    # A loss fails the job, and is published all the same.
+    - name: Upload the pages
+      id: pages
+      if: ${{ !cancelled() && steps.run.outputs.site != '' }}
+      uses: actions/upload-pages-artifact@v3
+      with:
+        path: ${{ steps.run.outputs.site }}
+    - name: Publish the pages
+      id: publish
+      if: ${{ !cancelled() && steps.pages.outcome == 'success' }}
+      uses: actions/deploy-pages@v4

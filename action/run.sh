@@ -63,6 +63,18 @@ report() {
     [[ $MODE == judge ]] || noting "$bench" ledger export --format bencher --output "$reports/bencher.json"
 }
 
+# Writes the site for the steps that publish it. That of a damaged ledger says so, and is published too.
+site() {
+    [[ ${PUBLISH:-} == true && -f ledger.jsonl ]] || return 0
+    local folder got=0
+    folder=$(mktemp -d "$RUNNER_TEMP/site.XXXXXX")
+    "$bench" report --site "$folder" --title "${GITHUB_REPOSITORY:-Benchmark claims}" || got=$?
+    ((code)) || code=$got
+    ((got == 0 || got == 4)) || return 0
+    chmod -R a+rX "$folder"
+    echo "site=$folder" >> "$GITHUB_OUTPUT"
+}
+
 push_ledger() {
     local as_bot=(git -c 'user.name=github-actions[bot]' -c 'user.email=41898282+github-actions[bot]@users.noreply.github.com')
     git add ledger.jsonl
@@ -79,6 +91,7 @@ push_ledger() {
 [[ -z ${BASE:-} ]] || "$bench" verify --since "$BASE"
 case $MODE in
 judge)
+    [[ ${PUBLISH:-} != true ]] || refuse "mode judge appends nothing, so it has nothing to publish; set publish in mode append or gate"
     claim_all --no-append
     ((${#lines[@]} == 0)) || report "${lines[@]}"
     ;;
@@ -87,12 +100,14 @@ append)
     if ((${#lines[@]})); then
         report
         push_ledger
+        site
     fi
     ;;
 gate)
     [[ -z ${BASE:-} ]] || arguments+=(--base "$BASE")
     noting "$bench" gate "${arguments[@]}"
     [[ ! -f ledger.jsonl ]] || report
+    site
     ;;
 *) refuse "mode is judge, append or gate" ;;
 esac

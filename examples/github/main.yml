@@ -5,10 +5,14 @@ on:
     branches: [main]
 permissions:
   contents: write
+  # These two, the environment and `publish` put a page for each claim on GitHub Pages.
+  pages: write
+  id-token: write
 # It has no concurrency group, which would drop a waiting run and its claims. The action merges with what others have pushed.
 jobs:
   append:
     runs-on: ubuntu-latest
+    environment: github-pages
     steps:
       - uses: actions/checkout@v4
         with:
@@ -17,3 +21,4 @@ jobs:
         with:
           mode: append
           corpora: corpora/meetings.toml
+          publish: true

@@ -33,6 +33,7 @@ mod append_remark;
 mod attempts;
 mod clip_times;
 mod comparison;
+mod contrast;
 mod ffai;
 mod history;
 mod import;
@@ -71,6 +72,10 @@ pub use scenario::{Cache, Guard, Scenario};
 pub use settings::{Language, Model, Request, Settings};
 pub use tool::{Drive, FilePin, Helper, HelperKind, Pins, Revision, Spec, Tool};
 pub use traced::{Needs, Package, PythonNeeds, Traced, UsedAs, UsedFile};
+
+// The runner hands these to a claim's page, and they change with that page.
+#[doc(hidden)]
+pub use contrast::{ClipResult, Contrast, ContrastedClip, Lead, Sample};
 
 // The schema of a line describes the audit that an import of a foreign record holds.
 #[doc(hidden)]

@@ -33,17 +33,25 @@ impl OutputArgs {
     /// Writes long data as it is made.
     pub fn write_pieces(
         &self,
-        mut pieces: impl Iterator<Item = Piece>,
+        pieces: impl Iterator<Item = Piece>,
         context: &Context,
     ) -> Result<()> {
-        let Some(path) = self.path() else {
-            return print::pieces(pieces);
-        };
-        write_file(path, context, |file| {
-            pieces
-                .try_for_each(|piece| file.write_all(piece?.as_bytes()).map_err(Failure::io(path)))
-        })
+        match self.path() {
+            Some(path) => write_pieces(path, pieces, context),
+            None => print::pieces(pieces),
+        }
     }
+}
+
+/// Writes long data to a file as it is made.
+pub fn write_pieces(
+    path: &Path,
+    mut pieces: impl Iterator<Item = Piece>,
+    context: &Context,
+) -> Result<()> {
+    write_file(path, context, |file| {
+        pieces.try_for_each(|piece| file.write_all(piece?.as_bytes()).map_err(Failure::io(path)))
+    })
 }
 
 /// Replaces a file in one step by what `fill` writes, unless it is the ledger or the config.

@@ -101,3 +101,25 @@ pub fn clips_of(
     };
     Ok(tools.into_iter().map(of_tool).collect())
 }
+
+/// The worst clips that have anything wrong with them.
+pub fn worst_of(run: &Run, context: &Context, asked: Option<usize>) -> Option<Vec<ToolClips>> {
+    let (limit, telling) = asked.map_or((3, Telling::Publicly), |limit| (limit, Telling::Wholly));
+    let unread = |why| {
+        print::warning(format_args!(
+            "line {} is shown without its worst clips: {why}",
+            run.id.short()
+        ))
+    };
+    let (mut tools, metric) = (
+        clips_of(run, context, limit, telling)
+            .map_err(unread)
+            .ok()?,
+        &run.record.evidence.metric,
+    );
+    let flawed = |clip: &Clip| {
+        clip.fault.is_some() || clip.value.is_some_and(|value| metric.loss(value) > 0.0)
+    };
+    tools.iter_mut().for_each(|tool| tool.clips.retain(flawed));
+    Some(tools)
+}

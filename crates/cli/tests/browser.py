@@ -17,7 +17,7 @@ with sync_playwright() as playwright:
     page.on("dialog", lambda dialog: (seen["events"].append("dialog"), dialog.dismiss()))
     page.on("pageerror", lambda error: seen["events"].append(str(error)))
     page.on("console", lambda message: seen["events"].append(message.text))
-    page.on("request", lambda request: request.url == url or seen["events"].append(request.url))
+    page.on("request", lambda request: request.url.startswith(url.removesuffix("html")) or seen["events"].append(request.url))
     start = time.monotonic()
     page.goto(url)
     seen["load_seconds"] = time.monotonic() - start

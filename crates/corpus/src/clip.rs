@@ -18,6 +18,22 @@ pub enum Split {
     Train,
 }
 
+/// Licences that ask no more of somebody who passes files on than to keep their notices.
+const FREE: [&str; 12] = [
+    "0BSD",
+    "Apache-2.0",
+    "BSD-2-Clause",
+    "BSD-3-Clause",
+    "CC-BY-2.0",
+    "CC-BY-3.0",
+    "CC-BY-4.0",
+    "CC0-1.0",
+    "ISC",
+    "MIT",
+    "PDDL-1.0",
+    "Unlicense",
+];
+
 /// Text that names no split.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:?} is not a split; write \"holdout\" or \"train\"")]
@@ -153,6 +169,12 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// Whether its licence plainly lets anybody pass it on.
+    pub fn may_be_passed_on(&self) -> bool {
+        let mut choices = self.license.iter().flat_map(|it| it.split(" OR "));
+        choices.any(|choice| FREE.contains(&choice))
+    }
+
     /// The input and then the truth, of which either may be lacking.
     pub fn blobs(&self) -> impl Iterator<Item = &Blob> {
         let input = Some(&self.input).filter(|input| !input.is_nothing());

@@ -108,7 +108,8 @@ fn facts(facts: Vec<(&str, String)>) -> String {
     facts.iter().map(row).collect()
 }
 
-fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
+/// A row for each figure that any of `tools` has: its name, and then its value for each tool.
+pub(crate) fn figure_rows(tools: &[ToolEvidence], metric: &Metric) -> Vec<Vec<String>> {
     let mut rows = Vec::new();
     let mut row = |name: String, figure: &dyn Fn(&ToolEvidence) -> Option<String>| {
         let cells: Vec<String> = tools.iter().map(|tool| shown(figure(tool))).collect();
@@ -137,6 +138,11 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
             tool.timing.self_reported.get(name).copied().map(number)
         });
     }
+    rows
+}
+
+fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
+    let rows = figure_rows(tools, metric);
     let header: Vec<&str> = [""]
         .into_iter()
         .chain(tools.iter().map(|tool| tool.name.as_str()))

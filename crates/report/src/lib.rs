@@ -71,6 +71,10 @@ pub use terminal::summary;
 #[doc(hidden)]
 pub use style::table;
 
+// The command writes a site with these. Its addresses are promised, and these items are not.
+#[doc(hidden)]
+pub use page::{Beside, Site, SiteFile};
+
 // This shows the rules of a release, which `claim` does not promise.
 #[doc(hidden)]
 pub use release::ReleaseReport;

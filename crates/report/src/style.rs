@@ -18,6 +18,14 @@ pub(crate) fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
 }
 
+/// A terminal's text without its styles. Painted text holds no other escape.
+pub(crate) fn unpainted(text: &str) -> String {
+    let mut pieces = text.split('\x1b');
+    let first = pieces.next();
+    let rest = pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, rest)| rest));
+    first.into_iter().chain(rest).collect()
+}
+
 /// A title in bold, on a line of its own after a blank one.
 pub(crate) fn heading(title: impl Display) -> String {
     format!("\n  {}\n", paint(BOLD, title))

@@ -133,7 +133,7 @@ fn remedy(fault: &ClipFault) -> Option<&'static str> {
 }
 
 /// Clips that failed, outputs that are empty, and rounds too quick to believe.
-fn remarks(tools: &[ToolEvidence]) -> String {
+pub(crate) fn remarks(tools: &[ToolEvidence]) -> String {
     let mut text = String::new();
     for tool in tools {
         for fault in &tool.faults {

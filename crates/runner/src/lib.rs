@@ -82,5 +82,6 @@ pub use plan::config::ConfigFile;
 pub use plan::race::{Cases, Race};
 #[doc(hidden)]
 pub use record::{
-    Inspection, WorstClip, inspect, inspect_for_report, kept_answers, kept_tallies, revealed,
+    Inspection, WorstClip, contrast, inspect, inspect_for_report, kept_answers, kept_tallies,
+    revealed,
 };

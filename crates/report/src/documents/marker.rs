@@ -49,6 +49,8 @@ pub(super) struct Marker {
     pub(super) any_outcome: bool,
     /// Whether a claim on an engine that has changed since may be shown, with its commit.
     pub(super) any_source: bool,
+    /// The address of the site that has the claims' pages, with no slash at its end.
+    pub(super) site: Option<String>,
 }
 
 /// Splits `key=value key="a value"`.
@@ -98,6 +100,18 @@ fn badge_path(path: Option<&str>) -> Result<String, String> {
     })
 }
 
+/// The address of a site, if it can stand in a Markdown link as it is.
+fn site_address(address: &str) -> Result<String, String> {
+    let path = (["https://", "http://"].iter()).find_map(|scheme| address.strip_prefix(scheme));
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "/._-~%".contains(c) || (c == ':' && path.is_some());
+    let rest = path.unwrap_or(address).trim_end_matches('/');
+    match !rest.is_empty() && rest.chars().all(is_plain) {
+        true => Ok(address.trim_end_matches('/').to_owned()),
+        false => Err("site is the address of the folder that `bench report --site` writes, such as https://you.github.io/project, with no query or spaces".into()),
+    }
+}
+
 impl Marker {
     fn parse(text: &str) -> Result<Self, String> {
         let (mut marker, settings) = (Self::default(), settings(text)?);
@@ -141,10 +155,11 @@ impl Marker {
                 ("source", "current" | "any") => marker.any_source = value == "any",
                 ("source", _) => return Err("source is current or any".into()),
                 ("outcome", _) => return Err("outcome is holds or any".into()),
+                ("site", _) => marker.site = Some(site_address(value)?),
                 ("file" | "figure", _) => {}
                 _ => {
                     return Err(format!(
-                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, figure, file, outcome and source"
+                        "{key:?} is unknown; the keys are line, corpus, engine, reference, task, style, figure, file, site, outcome and source"
                     ));
                 }
             }

@@ -1,6 +1,6 @@
 //! Claims in documents: marked blocks whose text is made from the ledger.
 
-mod badge;
+pub(crate) mod badge;
 mod figure;
 pub(crate) mod markdown;
 mod marker;
@@ -215,6 +215,14 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objec
         .map(commit)
         .collect();
     let commits = crate::escape::markdown(&Vec::from_iter(commits).join(", "));
+    let page = marker.site.as_ref().map(|site| match runs {
+        [run] => format!("{site}/{}.html", run.id.short()),
+        _ => format!("{site}/index.html"),
+    });
+    let linked = |text: String| match &page {
+        Some(page) => format!("[{text}]({page})"),
+        None => text,
+    };
     let mut text: String = match &marker.form {
         Form::Sentence => runs.iter().map(markdown::sentence).collect(),
         Form::Table => runs.iter().map(markdown::tables).collect(),
@@ -224,6 +232,7 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objec
             };
             let text =
                 crate::escape::markdown(&runs.iter().map(of_run).collect::<Result<String, _>>()?);
+            let text = linked(text);
             match marker.is_inline {
                 true if marker.any_source => return Ok(format!("{text} (at commit {commits})")),
                 true => return Ok(text),
@@ -238,9 +247,15 @@ fn contents(marker: &Marker, runs: &[Run], ending: &str) -> Result<String, Objec
                 .filter(|_| runs.len() == 1)
                 .and_then(words::sentence);
             let found = found.map_or(String::new(), |text| crate::escape::markdown(&text) + " ");
-            format!("![{found}{}]({path})\n", words::tally(&outlines).0)
+            linked(format!("![{found}{}]({path})", words::tally(&outlines).0)) + "\n"
         }
     };
+    if page.is_some() && !matches!(marker.form, Form::Badge(_) | Form::Figure(_)) {
+        text += &format!(
+            "\n{}\n",
+            linked("See the evidence, and check it yourself.".into())
+        );
+    }
     if marker.any_source {
         text += &format!("\nMeasured at commit {commits}.\n");
     }

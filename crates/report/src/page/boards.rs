@@ -5,14 +5,31 @@ use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
 use super::charts;
-use super::parts::{Page, link, ratio, table};
+use super::parts::{Page, ratio, table};
 use crate::figures::{interval, number, range, shown};
 use crate::pace::clock_name;
 use crate::plot::Axis;
 use crate::sentence::size;
 use crate::words;
 
-fn row(place: &Place) -> Vec<Markup> {
+fn value(place: &Place) -> Option<f64> {
+    place.run.record.evidence.metric.value(&place.tool.metrics)
+}
+
+/// Whether quality tells none of the tools apart.
+fn is_level(board: &Board) -> bool {
+    board.places.iter().all(|place| place.rank == Some(1))
+}
+
+/// The rank of `place`, with ties in quality broken by time. A tie that remains has no rank.
+fn rank(board: &Board, place: &Place) -> Option<usize> {
+    let tied = || board.places.iter().filter(|other| other.rank == place.rank);
+    let is_decided = tied().count() == 1 || tied().all(|other| other.time.is_some());
+    let ahead = tied().filter(|other| other.time < place.time).count();
+    place.rank.filter(|_| is_decided).map(|rank| rank + ahead)
+}
+
+fn row(page: &Page, board: &Board, place: &Place) -> Vec<Markup> {
     let (tool, record) = (place.tool, &place.run.record);
     let planned = record
         .plan
@@ -24,20 +41,28 @@ fn row(place: &Place) -> Vec<Markup> {
         (tool.clips.faulty() > 0).then(|| format!("{} failed", tool.clips.faulty())),
         place.run.is_best_of_n().then(|| "best-of-N".into()),
     ];
-    vec![
-        html! { (shown(place.rank)) },
+    let rank = match (rank(board, place), place.rank) {
+        (None, Some(_)) => "tie".to_owned(),
+        (rank, _) => shown(rank),
+    };
+    let mut cells = vec![
+        html! { (rank) },
         html! { b { (tool.name) } @for remark in remarks.iter().flatten() { " " small.dim { (remark) } } },
         html! {
-            b { (shown(record.evidence.metric.value(&tool.metrics).map(number))) }
+            b { (shown(value(place).map(number))) }
             @if let Some(ends) = tool.interval.and_then(range) { small.range title=[tool.interval.and_then(interval)] { (ends) } }
         },
         ratio(place.time, words::times),
         ratio(place.footprint, words::times),
-        link(place.run.id),
-    ]
+        page.link(place.run.id),
+    ];
+    if is_level(board) {
+        cells.remove(2);
+    }
+    cells
 }
 
-fn board(board: &Board) -> Markup {
+fn board(page: &Page, board: &Board) -> Markup {
     let (corpus, metric) = (
         &board.latest.record.plan.corpus,
         &board.latest.record.evidence.metric,
@@ -59,16 +84,21 @@ fn board(board: &Board) -> Markup {
         Axis::Ratio,
         &format!("{clock}, relative to {}", board.anchor),
     );
+    let mut header = vec!["#", "tool", &metric.name, clock, "footprint", "line"];
+    if is_level(board) {
+        header.remove(2);
+    }
     html! {
         article.panel {
             h3 { (words::within(&corpus.name, board.scenario)) }
             p.dim {
                 (corpus.task) " · " (size(&board.latest.record)) " · digest " (corpus.digest.short())
+                @if is_level(board) { " · all have the same quality" }
                 " · " (clock) " and footprint relative to " (board.anchor)
                 @for (name, value) in &corpus.options { " · " (name) " " (benchclaim_types::text::head(&value.to_string(), 40)) }
             }
             .beside {
-                (table(&["#", "tool", &metric.name, clock, "footprint", "line"], 2, board.places.iter().map(row)))
+                (table(&header, 2, board.places.iter().map(|place| row(page, board, place))))
                 (charts::figure(&chart))
             }
         }
@@ -82,8 +112,10 @@ impl Page<'_> {
             .history
             .load_all(&Board::sources(&self.report.runs))?;
         let mut boards = Board::all(&sources);
-        boards.retain(|board| board.places.len() > 1);
-        self.some_of(&boards, |one| Ok(board(one)))
+        // Two tools of the same quality in one run are a claim, which has its own card.
+        let is_a_claim = |board: &Board| matches!(&board.places[..], [a, b] if a.run.id == b.run.id && is_level(board));
+        boards.retain(|board| board.places.len() > 1 && !is_a_claim(board));
+        self.some_of(&boards, |one| Ok(board(self, one)))
     }
 
     /// As many of `items` as may have plots, and a word on the rest.

@@ -30,6 +30,17 @@ pub(super) fn better(metric: &Metric) -> String {
     format!("{}, {way} is better", metric.name)
 }
 
+/// Leaves `series` out if the figure that they are drawn for is the same at every point.
+fn unless_flat(mut series: Vec<Series>, figure: fn(&(f64, f64)) -> f64) -> Vec<Series> {
+    let drawn = series.iter().filter(|series| series.mark != Mark::Guide);
+    let mut figures = drawn.flat_map(|series| &series.points).map(figure);
+    let first = figures.next();
+    if figures.all(|figure| Some(figure) == first) {
+        series.clear();
+    }
+    series
+}
+
 /// A dot for each tool that has a speed, with the interval of its quality.
 pub(super) fn quality_against_speed<'a>(
     tools: impl Iterator<Item = (&'a ToolEvidence, Option<f64>)>,
@@ -61,7 +72,7 @@ pub(super) fn quality_against_speed<'a>(
         across,
         axis,
         Axis::Linear,
-        series,
+        unless_flat(series, |point| point.1),
     )
 }
 
@@ -112,19 +123,19 @@ fn classes(tools: &[ToolEvidence], metric: &Metric) -> Chart {
         better(metric),
         Axis::Linear,
         Axis::Names(names),
-        series,
+        unless_flat(series, |point| point.0),
     )
 }
 
 /// Rounds, latency, quality against speed, and classes.
 pub(super) fn of_tools(tools: &[ToolEvidence], metric: &Metric) -> [Chart; 4] {
-    let rounds = each(tools, Mark::Line, |tool| {
+    let mut rounds = each(tools, Mark::Line, |tool| {
         (1..)
             .zip(&tool.rounds_ns)
             .map(|(round, time)| (f64::from(round), time.0 as f64))
             .collect()
     });
-    let latency = each(tools, Mark::Line, |tool| {
+    let mut latency = each(tools, Mark::Line, |tool| {
         let times = tool
             .timing
             .latency
@@ -135,6 +146,13 @@ pub(super) fn of_tools(tools: &[ToolEvidence], metric: &Metric) -> [Chart; 4] {
             .map(|(at, time)| (f64::from(at), time.0 as f64))
             .collect()
     });
+    // One round, or one clip, makes no line.
+    for series in [&mut rounds, &mut latency] {
+        let varies = |one: &Series| one.points.iter().any(|point| point.1 != one.points[0].1);
+        if !series.iter().any(varies) {
+            series.clear();
+        }
+    }
     let percentiles = Axis::Names(["p50", "p95", "p99"].map(str::to_owned).into());
     let median = |tool: &ToolEvidence| {
         tool.timing

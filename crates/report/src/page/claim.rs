@@ -1,25 +1,25 @@
 //! One run: a card that says it at a glance, and opens to all its evidence.
 
 use benchclaim_claim::{Outline, Run, Status};
-use benchclaim_gate::GateOutcome;
-use benchclaim_types::text::{head, inert_in_logs as inert};
+use benchclaim_gate::{ClipFault, GateOutcome, MetricKind};
+use benchclaim_types::text::inert_in_logs as inert;
 use maud::{Markup, html};
 
 use super::charts;
-use super::parts::{Page, anchor, link, pill, ratio, table, texts};
+use super::parts::{Page, agreement, anchor, facts, pill, ratio, table, texts, verbatim};
 use crate::clip_times::ClipTable;
-use crate::figures::{number, shown, spent};
+use crate::figures::{NONE, number, shown, spent};
 use crate::pace::{clock_name, factor, pace};
 use crate::sentence::{footprint_name, size};
-use crate::{Clip, details, style, words};
+use crate::{Clip, ToolClips, details, style, words};
 
 /// How many of a claim's attempts, and of its replays, its card lists.
-const MOST_LISTED: usize = 30;
+pub(super) const MOST_LISTED: usize = 30;
 
 /// How many clips a card lists against each reference.
-const MOST_CLIPS: usize = 100;
+pub(super) const MOST_CLIPS: usize = 100;
 
-fn gate_marks(run: &Run) -> Markup {
+pub(super) fn gate_marks(run: &Run) -> Markup {
     html! {
         @if words::has_gates(run) {
             span.gates { @for (name, gate) in run.record.verdict.gates.each() {
@@ -29,7 +29,33 @@ fn gate_marks(run: &Run) -> Markup {
     }
 }
 
-/// The engine's quality, and its ratios to the rival that it did worst against, each with its bound.
+/// Whether the metric only counts wrong outputs, and no tool gave any.
+pub(super) fn is_flawless(run: &Run) -> bool {
+    let evidence = &run.record.evidence;
+    let mut tools = evidence.parts().into_iter().flat_map(|(_, tools)| tools);
+    run.record.metric_kind() == MetricKind::Exact
+        && tools.all(|tool| {
+            evidence
+                .metric
+                .value(&tool.metrics)
+                .is_none_or(|value| value == 0.0)
+        })
+}
+
+/// The table of tools, less the columns that say nothing.
+pub(super) fn tool_table(run: &Run) -> Markup {
+    let (mut header, mut rows) = words::tool_table(run);
+    for column in (2..header.len()).rev() {
+        let is_empty = rows.iter().all(|row| row[column] == NONE);
+        if is_empty || (header[column] == run.record.evidence.metric.name && is_flawless(run)) {
+            header.remove(column);
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+        }
+    }
+    table(&header, 2, rows.into_iter().map(texts))
+}
+
+/// The engine's ratios to the rival that it did worst against, and its quality, each with its bound.
 fn key_figures(run: &Run) -> Markup {
     let (evidence, pairs) = (&run.record.evidence, words::statements(run));
     let [time, footprint] = words::worst(&pairs);
@@ -39,12 +65,6 @@ fn key_figures(run: &Run) -> Markup {
             @let rivals = pairs.iter().map(|one| one.pair).filter(|pair| pair.scenario == pairs[0].pair.scenario);
             @let best = rivals.filter_map(|pair| evidence.metric.value(&pair.reference.metrics)).min_by(|a, b| evidence.metric.loss(*a).total_cmp(&evidence.metric.loss(*b)));
             span.key {
-                span {
-                    small { (evidence.metric.name) }
-                    b { (shown(evidence.metric.value(&engine.metrics).map(number))) }
-                    @if let Some(best) = best { small { "against " (number(best)) } }
-                    @if let Some(bound) = pairs.first().and_then(|one| one.quality_bound()) { small { (bound) " passes" } }
-                }
                 @if pairs.is_empty() {
                     span { small { "clip p50" } b { (shown(engine.timing.latency.map(|latency| latency.p50_ns))) } }
                     span { small { (footprint_name(engine)) } b { (shown(spent(engine))) } }
@@ -60,12 +80,20 @@ fn key_figures(run: &Run) -> Markup {
                         @if let Some((worst, _)) = footprint { small { (worst.footprint_bound()) " passes" } }
                     }
                 }
+                @if !is_flawless(run) {
+                    span {
+                        small { (evidence.metric.name) }
+                        b { (shown(evidence.metric.value(&engine.metrics).map(number))) }
+                        @if let Some(best) = best { small { "against " (number(best)) } }
+                        @if let Some(bound) = pairs.first().and_then(|one| one.quality_bound()) { small { (bound) " passes" } }
+                    }
+                }
             }
         }
     }
 }
 
-fn gates(run: &Run) -> Markup {
+pub(super) fn gates(run: &Run) -> Markup {
     html! {
         @if words::has_gates(run) {
             dl.findings { @for gate in words::gates(run) {
@@ -84,7 +112,39 @@ fn clip(clip: &Clip, metric: &str) -> Markup {
         li {
             code { (inert(&clip.id)) } " "
             span.dim { (clip.value.map_or("not scored".into(), |value| format!("{metric} {}", number(value)))) }
-            @for text in clip.fault.iter().chain(&clip.difference) { pre { (inert(&head(text, 4000).replace('\t', "    "))) } }
+            @for text in clip.fault.iter().chain(&clip.difference) { (verbatim(text)) }
+        }
+    }
+}
+
+/// The worst clips if the evidence files were at hand, and else the faults that the line itself lists.
+pub(super) fn worst_clips(run: &Run, at_hand: Option<&Vec<ToolClips>>) -> Markup {
+    let metric = &run.record.evidence.metric.name;
+    html! {
+        @if let Some(tools) = at_hand {
+            @for (index, tool) in tools.iter().filter(|tool| !tool.clips.is_empty()).enumerate() {
+                details.more open[index == 0] {
+                    summary { "Worst clips of " (tool.tool) }
+                    ol.clips { @for one in &tool.clips { (clip(one, metric)) } }
+                }
+            }
+        } @else {
+            @for tool in run.record.evidence.tools.iter().filter(|tool| !tool.faults.is_empty()) {
+                details.more {
+                    summary { "Failed clips of " (tool.name) }
+                    ol.clips { @for fault in &tool.faults { li { code { (inert(&fault.clip)) } pre { (inert(ClipFault::kind_in(&fault.detail))) } } } }
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn charts_of(run: &Run) -> Markup {
+    let evidence = &run.record.evidence;
+    html! {
+        @for (scenario, tools) in evidence.parts() {
+            @if let Some(name) = scenario { h3 { "Scenario " (name) } }
+            .charts { @for chart in charts::of_tools(tools, &evidence.metric) { (charts::figure(&chart)) } }
         }
     }
 }
@@ -92,24 +152,39 @@ fn clip(clip: &Clip, metric: &str) -> Markup {
 impl Page<'_> {
     pub(super) fn card(&self, run: &Run) -> Markup {
         let (corpus, references) = (&run.record.plan.corpus, words::references(run));
+        let glance = html! {
+            span.about {
+                span.title { (pill(&run.status().to_string())) span { b { (words::subject(run)) } " on " b { (corpus.name) } } }
+                @if let Some(found) = words::sentence(run) { span.found { (found) } }
+                span.dim {
+                    @if !references.is_empty() { @if run.engine().is_some() { "against " } (references) " · " }
+                    (corpus.task) " · " (size(&run.record))
+                    @for note in words::notes(run) { " · " (note) }
+                }
+                (gate_marks(run))
+            }
+            (key_figures(run))
+        };
         html! {
             "\n"
-            details class={"card " (run.status())} id=(anchor(run.id)) open[self.carded.len() == 1] {
-                summary {
-                    span.about {
-                        span.title { (pill(&run.status().to_string())) span { b { (words::subject(run)) } " on " b { (corpus.name) } } }
-                        @if let Some(found) = words::sentence(run) { span.found { (found) } }
-                        span.dim {
-                            @if !references.is_empty() { @if run.engine().is_some() { "against " } (references) " · " }
-                            (corpus.task) " · " (size(&run.record))
-                            @for note in words::notes(run) { " · " (note) }
-                        }
-                        (gate_marks(run))
-                    }
-                    (key_figures(run))
+            @if self.paged.contains(&run.id) {
+                a class={"card " (run.status())} id=(anchor(run.id)) href=(self.address(run.id)) { span.glance { (glance) } }
+            } @else {
+                details class={"card " (run.status())} id=(anchor(run.id)) open[self.carded.len() == 1] {
+                    summary.glance { (glance) }
+                    (self.body(run, true))
                 }
-                (self.body(run, true))
             }
+        }
+    }
+
+    /// The verdict as it stands today, and the lines that bear on it.
+    pub(super) fn standing(&self, run: &Run) -> Markup {
+        html! {
+            b { (words::verdict(run)) "." }
+            @if let Some(later) = run.superseded_by { " Superseded by " (self.link(later)) "." }
+            @if let Some(replay) = &run.record.replay { " It replays " (self.link(replay.of)) "." }
+            @if run.imported { " It comes from somebody else's ledger." }
         }
     }
 
@@ -119,10 +194,7 @@ impl Page<'_> {
             .body {
                 p {
                     @if let Some(found) = words::sentence(run).filter(|_| !self.carded.contains(&run.id)) { (found) " " }
-                    b { (words::verdict(run)) "." }
-                    @if let Some(later) = run.superseded_by { " Superseded by " (link(later)) "." }
-                    @if let Some(replay) = &run.record.replay { " It replays " (link(replay.of)) "." }
-                    @if run.imported { " It comes from somebody else's ledger." }
+                    (self.standing(run))
                 }
                 (gates(run))
                 @if run.status() != Status::Unverified {
@@ -134,13 +206,9 @@ impl Page<'_> {
     }
 
     fn evidence(&self, run: &Run) -> Markup {
-        let (evidence, (header, rows)) = (&run.record.evidence, words::tool_table(run));
         html! {
-            (table(&header, 2, rows.into_iter().map(texts)))
-            @for (scenario, tools) in evidence.parts() {
-                @if let Some(name) = scenario { h3 { "Scenario " (name) } }
-                .charts { @for chart in charts::of_tools(tools, &evidence.metric) { (charts::figure(&chart)) } }
-            }
+            (tool_table(run))
+            (charts_of(run))
             @for clips in ClipTable::all(&run.record, self.report.history.evidence(), MOST_CLIPS) {
                 details.more {
                     summary { (clips.title) }
@@ -148,39 +216,21 @@ impl Page<'_> {
                     (table(&clips.header, 1, clips.rows.into_iter().map(texts)))
                 }
             }
-            (self.worst_clips(run))
+            (worst_clips(run, self.options.worst.get(&run.id)))
             @if self.carded.contains(&run.id) { (self.attempts(run)) }
             (self.witnesses(run))
             details.more {
                 summary { "Tools, source and machine" }
-                (facts(run))
-            }
-        }
-    }
-
-    /// The worst clips if the evidence files were at hand, and else the faults that the line itself lists.
-    fn worst_clips(&self, run: &Run) -> Markup {
-        let metric = &run.record.evidence.metric.name;
-        html! {
-            @if let Some(tools) = self.options.worst.get(&run.id) {
-                @for (index, tool) in tools.iter().filter(|tool| !tool.clips.is_empty()).enumerate() {
-                    details.more open[index == 0] {
-                        summary { "Worst clips of " (tool.tool) }
-                        ol.clips { @for one in &tool.clips { (clip(one, metric)) } }
-                    }
-                }
-            } @else {
-                @for tool in run.record.evidence.tools.iter().filter(|tool| !tool.faults.is_empty()) {
-                    details.more {
-                        summary { "Failed clips of " (tool.name) }
-                        ol.clips { @for fault in &tool.faults { li { code { (inert(&fault.clip)) } pre { (inert(benchclaim_gate::ClipFault::kind_in(&fault.detail))) } } } }
-                    }
+                (facts([vec![("line", run.id.to_string())], details::run_facts(&run.record)].concat()))
+                @for tool in &run.record.plan.tools {
+                    h3 { (tool.spec.name) }
+                    (facts(details::tool_facts(&tool.spec, tool.pins.as_ref())))
                 }
             }
         }
     }
 
-    fn attempts(&self, run: &Run) -> Markup {
+    pub(super) fn attempts(&self, run: &Run) -> Markup {
         let Some(attempt) = run.attempt else {
             return html! {};
         };
@@ -203,7 +253,7 @@ impl Page<'_> {
         html! {
             h3 { "Attempts: " (attempt.held) " of " (attempt.of) " held" }
             p.attempts { @for other in latest.iter().rev() {
-                a class={"pill " (other.status())} href={"#" (anchor(other.id))} title=(words::time(other.started)) {
+                a class={"pill " (other.status())} href=(self.address(other.id)) aria-current=[(other.id == run.id).then_some("true")] title=(words::time(other.started)) {
                     "#" (shown(other.attempt.map(|attempt| attempt.number))) " " (other.status())
                     @if other.is_best_of_n() { ", best-of-N" }
                 }
@@ -212,24 +262,13 @@ impl Page<'_> {
     }
 
     /// Who replayed, signed and attested it.
-    fn witnesses(&self, run: &Run) -> Markup {
+    pub(super) fn witnesses(&self, run: &Run) -> Markup {
         html! {
             @for replay in self.report.replays_of(run).iter().rev().take(MOST_LISTED) {
-                p { "Replay " (link(replay.id)) " " (super::lines::agreement(replay)) }
+                p { "Replay " (self.link(replay.id)) " " (agreement(replay)) " " span.dim { (words::time(replay.started)) " UTC" } }
             }
             @for key in &run.signers { p.dim { "Signed by " code { (key) } } }
-            @for id in run.attestations.iter().take(MOST_LISTED) { p.dim { "Attested in " (link(*id)) } }
-        }
-    }
-}
-
-fn facts(run: &Run) -> Markup {
-    let list = |facts: Vec<(&str, String)>| html! { dl.facts { @for (name, fact) in facts { dt { (name) } dd { (fact) } } } };
-    html! {
-        (list([vec![("line", run.id.to_string())], details::run_facts(&run.record)].concat()))
-        @for tool in &run.record.plan.tools {
-            h3 { (tool.spec.name) }
-            (list(details::tool_facts(&tool.spec, tool.pins.as_ref())))
+            @for id in run.attestations.iter().take(MOST_LISTED) { p.dim { "Attested in " (self.link(*id)) } }
         }
     }
 }

@@ -4,22 +4,25 @@ use benchclaim_claim::{Entry, Outline};
 use benchclaim_ledger::LedgerError;
 use maud::{Markup, PreEscaped, html};
 
-use super::parts::{Page, anchor, link, pill, table};
+use super::parts::{Page, agreement, anchor, pill, table};
 use crate::figures::shown;
 use crate::markup::spelled_out;
 use crate::{Piece, words};
 
 /// How many rows a list shows at first.
 const FIRST_ROWS: usize = 50;
+/// How many lines the report itself holds. The rest are in a page beside it.
+pub(super) const MOST_ROWS: usize = 500;
 /// Marks the place of the other rows, which are too many to hold. Escaped text cannot spell it.
-pub(super) const OLDER: &str = "<!--older-->";
+const OLDER: &str = "<!--older-->";
 
-pub(super) fn agreement(replay: &Outline) -> Markup {
-    html! {
-        (pill(words::agreement(replay).unwrap_or(&replay.status().to_string())))
-        @if replay.imported { " imported" }
-        @if replay.is_best_of_n() { " best-of-N" }
-    }
+/// The name of a file as a relative address.
+fn encoded(name: &str) -> String {
+    let encode = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    name.bytes().map(encode).collect()
 }
 
 /// A table of the newest of `runs`, or nothing if there are none.
@@ -44,11 +47,11 @@ impl<'a> Page<'a> {
             replays,
             &["replay", "finding", "claim", "original", "processor"],
             |run| {
-                let original = run.replay.map(|(original, _)| link(original));
+                let original = run.replay.map(|(original, _)| self.link(original));
                 let machine = self.report.history.load(run)?.record.machine;
                 let processor = shown(machine.get("cpu").and_then(|cpu| cpu.as_str()));
                 Ok(vec![
-                    link(run.id),
+                    self.link(run.id),
                     agreement(run),
                     html! { (words::title(run)) },
                     original.unwrap_or_default(),
@@ -71,8 +74,8 @@ impl<'a> Page<'a> {
                 let cells = run
                     .retraction
                     .iter()
-                    .flat_map(|(by, why)| [link(*by), html! { span.prose { (why) } }]);
-                Ok([link(run.id), html! { (words::title(run)) }]
+                    .flat_map(|(by, why)| [self.link(*by), html! { span.prose { (why) } }]);
+                Ok([self.link(run.id), html! { (words::title(run)) }]
                     .into_iter()
                     .chain(cells)
                     .collect())
@@ -86,33 +89,48 @@ impl<'a> Page<'a> {
         Ok(html! {
             details.row id=[(!carded).then(|| anchor(entry.id()))] {
                 summary { (pill(&words::label(entry))) " " span { (words::what(entry)) } " " time { (shown(entry.time().map(words::time))) } " " code { (entry.id().short()) } }
-                @if let Some(run) = entry.run().filter(|_| !carded) {
+                @if let Some(run) = entry.run().filter(|run| !carded && !self.paged.contains(&run.id)) {
                     (self.body(&self.report.history.load(run)?, age < self.options.plots))
                 } @else {
                     .body { p {
-                        @if carded { "Shown in full above: " (link(entry.id())) } @else { code { (entry.id()) } }
-                        @if let Some(target) = entry.target() { " is about " (link(target)) }
+                        @if entry.run().is_some() { "Shown in full at " (self.link(entry.id())) } @else { code { (entry.id()) } }
+                        @if let Some(target) = entry.target() { " is about " (self.link(target)) }
                     } }
                 }
             }
         })
     }
 
-    /// The rows that go in the place of [`OLDER`].
-    pub(super) fn older_rows(self) -> impl Iterator<Item = Piece> + 'a {
-        let newest = self.report.entries.iter().rev().enumerate();
-        newest.skip(FIRST_ROWS).map(move |(age, entry)| {
+    /// The page `whole` in pieces, with the rest of its `most` rows in the place of [`OLDER`].
+    pub(super) fn with_older_rows(
+        self,
+        whole: String,
+        most: usize,
+    ) -> impl Iterator<Item = Piece> + 'a {
+        let (before, after) = whole.split_once(OLDER).unwrap_or((&whole, ""));
+        let [before, after] = [before, after].map(|text| [Ok(text.to_owned())]);
+        let newest = self.report.entries.iter().rev().enumerate().take(most);
+        let rows = newest.skip(FIRST_ROWS).map(move |(age, entry)| {
             Ok(format!(
                 "\n<!---->{}",
                 spelled_out(&self.row(entry, age)?.0)
             ))
-        })
+        });
+        before.into_iter().chain(rows).chain(after)
     }
 
     /// A browser keeps the contents of `noscript` as one text, which is quick however long. The script cuts rows out of it as they are wanted.
-    pub(super) fn lines(&self) -> Result<Markup, LedgerError> {
+    pub(super) fn lines(&self, most: usize) -> Result<Markup, LedgerError> {
         let newest = self.report.entries.iter().rev().enumerate();
+        let count = self.report.entries.len();
         Ok(html! {
+            @if count > most {
+                p {
+                    "These are the latest " (most) ". "
+                    @if let Some(file) = &self.options.history { a #rest href=(encoded(file)) { "Search all " (count) " lines" } "." }
+                    @else { "With " code { "--output" } ", all " (count) " lines are written to a second page." }
+                }
+            }
             @if !self.report.is_empty() {
                 .search hidden {
                     input #query type="search" placeholder="Filter by tool, corpus, status or id" aria-label="Filter the history";

@@ -1,5 +1,5 @@
 "use strict";
-const [list, query, more, matches] = ["rows", "query", "more", "matches"].map((id) => document.getElementById(id));
+const [list, query, more, matches, rest] = ["rows", "query", "more", "matches", "rest"].map((id) => document.getElementById(id));
 const STEP = 50;
 let rows, found, shown = STEP;
 
@@ -39,7 +39,7 @@ function reveal() {
     filter();
   }
   const line = document.getElementById(id);
-  if (!line) return;
+  if (!line) return rest && location.replace(rest.href + location.hash);
   line.open = true;
   line.scrollIntoView();
 }
@@ -55,4 +55,10 @@ if (list) {
   });
   addEventListener("hashchange", reveal);
   reveal();
+}
+
+// Only the browser knows where the site is, so the commands that fetch from it are completed here.
+for (const site of document.querySelectorAll(".site")) {
+  site.textContent = new URL(".", location).href.replaceAll("'", "%27");
+  site.parentElement.hidden = false;
 }

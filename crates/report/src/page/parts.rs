@@ -2,10 +2,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use benchclaim_ledger::Id;
+use benchclaim_claim::{Contrast, Outline};
+use benchclaim_ledger::{BlobRef, Id};
+use benchclaim_types::text::{head, inert_in_logs};
 use maud::{Markup, html};
 
-use crate::{Report, ToolClips};
+use crate::{Report, ToolClips, words};
 
 /// What a page shows beside the ledger's own contents.
 #[derive(Clone, Debug)]
@@ -16,6 +18,30 @@ pub struct PageOptions {
     pub plots: usize,
     /// The worst clips of some runs.
     pub worst: HashMap<Id, Vec<ToolClips>>,
+    /// The name of the file beside the page that holds [`Report::history_html`], if there is one.
+    pub history: Option<String>,
+}
+
+/// What the page of one run shows beside its line.
+#[derive(Debug, Default)]
+pub struct Beside {
+    /// The clips on which the tools differ.
+    pub contrast: Option<Contrast>,
+    /// Each tool's worst clips, for a run whose tools do not differ.
+    pub worst: Option<Vec<ToolClips>>,
+    /// Whether the site has the line to download.
+    pub has_line: bool,
+    /// The line's evidence files, if the site has them all in its folder `evidence`.
+    pub evidence: Vec<BlobRef>,
+}
+
+/// One file of a site.
+#[derive(Debug)]
+pub struct SiteFile {
+    /// The file's path within the site. It is made of ids and plain letters alone.
+    pub name: String,
+    /// The file's contents.
+    pub bytes: Vec<u8>,
 }
 
 impl Default for PageOptions {
@@ -24,6 +50,7 @@ impl Default for PageOptions {
             title: "Benchmark claims".into(),
             plots: 100,
             worst: HashMap::new(),
+            history: None,
         }
     }
 }
@@ -33,19 +60,53 @@ pub(super) struct Page<'a> {
     pub(super) options: &'a PageOptions,
     /// The runs that have a card at the top.
     pub(super) carded: HashSet<Id>,
+    /// The runs that have a page of their own beside this one.
+    pub(super) paged: HashSet<Id>,
+    /// The file in which the other lines are found. It is empty if that is this page.
+    pub(super) index: &'static str,
+}
+
+impl<'a> Page<'a> {
+    /// A page with no cards, in no site.
+    pub(super) fn new(report: &'a Report<'a>, options: &'a PageOptions) -> Self {
+        Self {
+            report,
+            options,
+            carded: HashSet::new(),
+            paged: HashSet::new(),
+            index: "",
+        }
+    }
+
+    /// The address at which the line `id` is shown most fully.
+    pub(super) fn address(&self, id: Id) -> String {
+        match self.paged.contains(&id) {
+            true => format!("{}.html", id.short()),
+            false => format!("{}#{}", self.index, anchor(id)),
+        }
+    }
+
+    pub(super) fn link(&self, id: Id) -> Markup {
+        html! { a.id href=(self.address(id)) { (id.short()) } }
+    }
 }
 
 pub(super) fn anchor(id: Id) -> String {
     format!("l-{}", id.short())
 }
 
-pub(super) fn link(id: Id) -> Markup {
-    html! { a.id href={"#" (anchor(id))} { (id.short()) } }
-}
-
 pub(super) fn pill(label: &str) -> Markup {
     let tone = label.split(' ').next().unwrap_or(label);
     html! { span class={"pill " (tone)} { (label) } }
+}
+
+/// What a replay found.
+pub(super) fn agreement(replay: &Outline) -> Markup {
+    html! {
+        (pill(words::agreement(replay).unwrap_or(&replay.status().to_string())))
+        @if replay.imported { " imported" }
+        @if replay.is_best_of_n() { " best-of-N" }
+    }
 }
 
 /// A table that scrolls sideways on a narrow screen. Its first `text_columns` are aligned left.
@@ -60,6 +121,16 @@ pub(super) fn table(
             tbody { @for row in rows { tr { @for cell in row { td { (cell) } } } } }
         } }
     }
+}
+
+/// A list of names, each with its fact.
+pub(super) fn facts(facts: impl IntoIterator<Item = (&'static str, String)>) -> Markup {
+    html! { dl.facts { @for (name, fact) in facts { dt { (name) } dd { (fact) } } } }
+}
+
+/// Text from a tool or a clip, with its lines and spaces kept.
+pub(super) fn verbatim(text: &str) -> Markup {
+    html! { pre tabindex="0" { (inert_in_logs(&head(text, 4000).replace('\t', "    "))) } }
 }
 
 pub(super) fn texts(cells: impl IntoIterator<Item = String>) -> Vec<Markup> {

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_claim::{History, Outline, SweepPoint, Trend};
+use benchclaim_claim::{Outline, SweepPoint, Trend};
 use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
 use super::charts;
-use super::parts::{Page, anchor, link, pill};
+use super::parts::{Page, pill};
 use crate::plot::{Axis, Chart, Mark, Series};
 use crate::{Sweep, words};
 
@@ -42,26 +42,26 @@ fn chart(trend: &Trend) -> Chart {
 }
 
 /// The trends of one engine against one reference.
-fn matchup(trends: &[Trend]) -> Markup {
+fn matchup(page: &Page, trends: &[Trend]) -> Markup {
     html! {
         article.panel {
             h3 { (words::trend_title(&trends[0])) }
             @if let Some(caution) = words::trend_caution(trends) { p.dim { (caution) } }
             .charts { @for trend in trends { (charts::figure(&chart(trend))) } }
             @for trend in trends { @for shift in trend.shifts.iter().rev().take(10) {
-                p.change { "Change point: " a href={"#" (anchor(trend.points[shift.at].0.id))} { (words::shift(trend, shift)) } }
+                p.change { "Change point: " a href=(page.address(trend.points[shift.at].0.id)) { (words::shift(trend, shift)) } }
             } }
         }
     }
 }
 
-fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup, LedgerError> {
+fn sweep(page: &Page, points: &[(&Outline, &SweepPoint)]) -> Result<Markup, LedgerError> {
     let Some((first, SweepPoint { axis, suffix, .. })) = points.first() else {
         return Ok(html! {});
     };
     let mut sweep = Sweep::along(axis);
     for (run, _) in points {
-        sweep.add(&history.load(run)?.record, None);
+        sweep.add(&page.report.history.load(run)?.record, None);
     }
     let subject = words::subject(first);
     Ok(html! {
@@ -71,7 +71,7 @@ fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup
             details.more {
                 summary { "The line of each point" }
                 @for (run, at) in points {
-                    p { (link(run.id)) " " (pill(&run.status().to_string())) " " (axis) " " (at.value) @for caution in words::cautions(run) { "; " (caution) } }
+                    p { (page.link(run.id)) " " (pill(&run.status().to_string())) " " (axis) " " (at.value) @for caution in words::cautions(run) { "; " (caution) } }
                 }
             }
         }
@@ -80,9 +80,16 @@ fn sweep(points: &[(&Outline, &SweepPoint)], history: &History) -> Result<Markup
 
 impl Page<'_> {
     pub(super) fn trends(&self) -> Result<Markup, LedgerError> {
-        let trends = Trend::all(&self.report.runs);
+        let mut trends = Trend::all(&self.report.runs);
+        // A ratio that never moved is told by the claim itself.
+        trends.retain(|trend| {
+            trend
+                .points
+                .iter()
+                .any(|point| point.1 != trend.points[0].1)
+        });
         let matchups: Vec<_> = words::matchups(&trends).collect();
-        self.some_of(&matchups, |trends| Ok(matchup(trends)))
+        self.some_of(&matchups, |trends| Ok(matchup(self, trends)))
     }
 
     pub(super) fn sweeps(&self) -> Result<Markup, LedgerError> {
@@ -101,7 +108,7 @@ impl Page<'_> {
             }
         }
         self.some_of(&sweeps.into_values().rev().collect::<Vec<_>>(), |points| {
-            sweep(points, self.report.history)
+            sweep(self, points)
         })
     }
 }

@@ -1,25 +1,16 @@
-//! The page's frame, its overview, and the order of its sections.
+//! The whole report: its overview, the order of its sections, and the history beside it.
 
-use base64::Engine as _;
 use benchclaim_claim::{Outline, Status};
 use benchclaim_ledger::LedgerError;
-use benchclaim_types::Digest;
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use super::lines;
+use super::frame::Section;
+use super::lines::MOST_ROWS;
 use super::parts::{Page, PageOptions};
 use crate::figures::counted;
-use crate::markup::finished;
 use crate::{Piece, Report, words};
 
-const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
-
-/// An anchor, a title, an introduction and the contents.
-type Section = (&'static str, &'static str, &'static str, Markup);
-
 impl Page<'_> {
-    /// Each section that has anything in it.
     fn sections(&self) -> Result<Vec<Section>, LedgerError> {
         let cards = self.report.featured(self.options.plots)?;
         let left_out = self.report.featured.len() - self.carded.len();
@@ -37,7 +28,7 @@ impl Page<'_> {
             (
                 "leaderboard",
                 "Leaderboard",
-                "Each tool's latest result, ranked by quality among those scored alike on the same data. Times are compared only within one run.",
+                "Each tool's latest result, ranked by quality and then by time among those scored alike on the same data. Times are compared only within one run.",
                 self.boards()?,
             ),
             (
@@ -68,17 +59,14 @@ impl Page<'_> {
                 "history",
                 "History",
                 "Every line, newest first, losses included.",
-                self.lines()?,
+                self.lines(MOST_ROWS)?,
             ),
         ];
-        Ok(sections
-            .into_iter()
-            .filter(|section| !section.3.0.is_empty())
-            .collect())
+        Ok(sections.into())
     }
 
     fn overview(&self) -> Markup {
-        let (report, problems) = (self.report, self.report.history.problems());
+        let report = self.report;
         let count =
             |fits: &dyn Fn(&Outline) -> bool| report.runs.iter().filter(|run| fits(run)).count();
         let figures = [
@@ -104,69 +92,62 @@ impl Page<'_> {
                         ". Each verdict was judged again for this page."
                     }
                 }
-                dl.counts { @for (count, name) in figures { div { dt { (name) } dd { (count) } } } }
-            }
-            @if !problems.is_empty() {
-                .alert role="alert" {
-                    b { "This ledger does not verify." }
-                    ul { @for problem in problems.iter().take(20) { li { (problem) } } }
-                    @if problems.len() > 20 { "There are " (problems.len() - 20) " more; " code { "bench verify" } " lists them." }
-                }
+                dl.counts { @for (count, name) in figures.into_iter().filter(|(count, name)| *count > 0 || *name == "lost") { div { dt { (name) } dd { (count) } } } }
             }
         }
     }
+}
 
-    fn whole(&self) -> Result<Markup, LedgerError> {
-        let (sections, title) = (self.sections()?, &self.options.title);
-        let script = SCRIPT.replace('\r', "");
-        let hash = base64::engine::general_purpose::STANDARD.encode(Digest::of(&script).0);
-        Ok(html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content={"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-" (hash) "'"};
-                    title { (title) ": " (words::tally(&self.report.featured).0) }
-                    style { (PreEscaped(STYLE.replace('\r', ""))) }
-                }
-                body {
-                    header { .wrap {
-                        a.brand href="#" { (title) }
-                        nav { @for (id, name, ..) in &sections { a href={"#" (id)} { (name) } } }
-                    } }
-                    main.wrap {
-                        (self.overview())
-                        @for (id, name, introduction, contents) in sections {
-                            "\n" section id=(id) { h2 { (name) } p.dim.introduction { (introduction) } (contents) }
-                        }
-                    }
-                    footer.wrap.dim {
-                        "Made by bench " (env!("CARGO_PKG_VERSION")) ". Check it with " code { "bench verify --deep" } ". Only "
-                        code { "bench replay" } " runs the tools again, and a run that was never appended cannot be seen."
-                    }
-                    script { (PreEscaped(script)) }
-                }
-            }
-        })
+impl<'a> Page<'a> {
+    /// The report, with a card for each leading claim.
+    pub(super) fn whole(mut self) -> Result<impl Iterator<Item = Piece> + 'a, LedgerError> {
+        let (featured, options) = (&self.report.featured, self.options);
+        self.carded = featured
+            .iter()
+            .take(options.plots)
+            .map(|run| run.id)
+            .collect();
+        let title = format!("{}: {}", options.title, words::tally(featured).0);
+        let whole = self.framed(&title, self.overview(), self.sections()?);
+        Ok(self.with_older_rows(whole, MOST_ROWS))
+    }
+
+    /// Every line and nothing else, unless the report has room for them all.
+    pub(super) fn history(self) -> Result<Option<impl Iterator<Item = Piece> + 'a>, LedgerError> {
+        let count = self.report.entries.len();
+        if count <= MOST_ROWS {
+            return Ok(None);
+        }
+        let top = html! { .overview { h1 { (counted(count as u64, "line")) } } };
+        let lines = (
+            "history",
+            "History",
+            "Every line, newest first, losses included.",
+            self.lines(count)?,
+        );
+        let whole = self.framed(
+            &format!("{}: history", self.options.title),
+            top,
+            vec![lines],
+        );
+        Ok(Some(self.with_older_rows(whole, count)))
     }
 }
 
 impl Report<'_> {
-    /// One page with everything in it.
+    /// One page with the claims, and the latest 500 lines of the history.
     pub fn html<'p>(
         &'p self,
         options: &'p PageOptions,
     ) -> Result<impl Iterator<Item = Piece> + 'p, LedgerError> {
-        let carded = self.featured.iter().take(options.plots);
-        let page = Page {
-            report: self,
-            options,
-            carded: carded.map(|run| run.id).collect(),
-        };
-        let whole = finished(page.whole()?);
-        let (before, after) = whole.split_once(lines::OLDER).unwrap_or((&whole, ""));
-        let [before, after] = [before, after].map(|text| [Ok(text.to_owned())]);
-        Ok(before.into_iter().chain(page.older_rows()).chain(after))
+        Page::new(self, options).whole()
+    }
+
+    /// A page of every line, if there are more than [`html`](Self::html) holds.
+    pub fn history_html<'p>(
+        &'p self,
+        options: &'p PageOptions,
+    ) -> Result<Option<impl Iterator<Item = Piece> + 'p>, LedgerError> {
+        Page::new(self, options).history()
     }
 }

@@ -7,6 +7,7 @@
 
 pub(crate) mod answers;
 pub(crate) mod conclude;
+mod contrast;
 pub(crate) mod journal;
 mod leaks;
 mod pool;
@@ -20,6 +21,7 @@ mod withheld;
 mod worst_clips;
 
 pub use self::answers::kept_answers;
+pub use self::contrast::contrast;
 pub use self::journal::Finished;
 pub(crate) use self::journal::record_abandoned;
 pub use self::leaks::Leaks;

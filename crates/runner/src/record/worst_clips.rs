@@ -7,7 +7,7 @@ use benchclaim_corpus::Corpus;
 use benchclaim_gate::{ClipFault, Fault};
 use benchclaim_ledger::Ledger;
 use benchclaim_scoring::Case;
-use benchclaim_types::Bytes;
+use benchclaim_types::{Bytes, Digest};
 use serde::Serialize;
 
 use super::{DeepError, pool, rows, stored_corpus};
@@ -43,6 +43,32 @@ pub struct WorstClip {
     pub output: Option<PathBuf>,
 }
 
+/// What is known of one tool's result on one clip before any output is read.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    /// The gated metric on this clip alone, as a loss.
+    pub(super) loss: Option<f64>,
+    pub(super) is_faulty: bool,
+    pub(super) output: Option<Digest>,
+}
+
+/// Gives, from each tool's marks on all clips, the places of the clips to describe for each tool.
+pub(super) type Choose<'a> = &'a mut dyn FnMut(&[Vec<Mark>]) -> Vec<Vec<usize>>;
+
+/// Chooses for each tool the clips with a fault, and then the others by falling loss.
+fn worst_first(marks: &[Vec<Mark>], limit: usize) -> Vec<Vec<usize>> {
+    let of_tool = |marks: &Vec<Mark>| {
+        let loss = |index: usize| marks[index].loss.unwrap_or(f64::NEG_INFINITY);
+        let mut ranked: Vec<_> = (0..marks.len()).collect();
+        ranked.sort_by(|&a, &b| {
+            (marks[b].is_faulty.cmp(&marks[a].is_faulty)).then(loss(b).total_cmp(&loss(a)))
+        });
+        ranked.truncate(limit);
+        ranked
+    };
+    marks.iter().map(of_tool).collect()
+}
+
 /// The `limit` worst clips of each tool, with all that this machine keeps of them. Differences need
 /// `corpus`, with the record's digest. Of several scenarios, this takes the first with a fault, or
 /// else the first.
@@ -52,22 +78,51 @@ pub fn inspect(
     corpus: Option<&Corpus>,
     limit: usize,
 ) -> Result<Vec<Inspection>, DeepError> {
-    let mut tools = worst(record, ledger, corpus, limit)?;
-    let clips = tools.iter_mut().flat_map(|tool| &mut tool.clips);
-    (clips.flat_map(|clip| &mut clip.fault)).for_each(|fault| Private(ledger).reveal(fault));
-    Ok(tools)
+    wholly(record, ledger, corpus, &mut |marks| {
+        worst_first(marks, limit)
+    })
 }
 
 /// The same clips with only what a report may say unasked. It gives differences only of a public
 /// corpus, and only if no tool was given a secret, whose value may not be known now.
 pub fn inspect_for_report(
     record: &Record,
-    (project, ledger): (&Project, &Ledger),
+    place: (&Project, &Ledger),
     corpus: Option<&Corpus>,
     limit: usize,
 ) -> Result<Vec<Inspection>, DeepError> {
-    let may_quote = record.public && declared_secrets(&record.plan).is_empty();
-    let mut tools = worst(record, ledger, corpus.filter(|_| may_quote), limit)?;
+    publicly(record, place, corpus, &mut |marks| {
+        worst_first(marks, limit)
+    })
+}
+
+/// Whether a report may quote the clips of `record` unasked.
+pub(super) fn may_quote(record: &Record) -> bool {
+    record.public && declared_secrets(&record.plan).is_empty()
+}
+
+/// The chosen clips, with all that this machine keeps of them.
+pub(super) fn wholly(
+    record: &Record,
+    ledger: &Ledger,
+    corpus: Option<&Corpus>,
+    choose: Choose<'_>,
+) -> Result<Vec<Inspection>, DeepError> {
+    let mut tools = described(record, ledger, corpus, choose)?;
+    let clips = tools.iter_mut().flat_map(|tool| &mut tool.clips);
+    (clips.flat_map(|clip| &mut clip.fault)).for_each(|fault| Private(ledger).reveal(fault));
+    Ok(tools)
+}
+
+/// The chosen clips, with only what a report may say unasked.
+pub(super) fn publicly(
+    record: &Record,
+    (project, ledger): (&Project, &Ledger),
+    corpus: Option<&Corpus>,
+    choose: Choose<'_>,
+) -> Result<Vec<Inspection>, DeepError> {
+    let corpus = corpus.filter(|_| may_quote(record));
+    let mut tools = described(record, ledger, corpus, choose)?;
     for tool in &mut tools {
         tool.notes.clear();
         for clip in &mut tool.clips {
@@ -82,11 +137,11 @@ pub fn inspect_for_report(
     Ok(tools)
 }
 
-fn worst(
+fn described(
     record: &Record,
     ledger: &Ledger,
     corpus: Option<&Corpus>,
-    limit: usize,
+    choose: Choose<'_>,
 ) -> Result<Vec<Inspection>, DeepError> {
     let bad = |why: &dyn ToString| DeepError::Contradicted(why.to_string());
     let (plan, outputs) = (&record.plan, ledger.outputs());
@@ -126,33 +181,33 @@ fn worst(
     };
     let metric = task.metric();
 
-    let of_tool = |(name, rows): (&&str, &Vec<rows::Row<'_>>)| {
-        let each = task
-            .pool(
-                &rows
-                    .iter()
-                    .map(|row| row.tallies.clone())
-                    .collect::<Vec<_>>(),
-            )
-            .map_err(|error| bad(&error))?;
+    let values_of = |rows: &Vec<rows::Row<'_>>| {
+        let tallies: Vec<_> = rows.iter().map(|row| row.tallies.clone()).collect();
+        let each = task.pool(&tallies).map_err(|error| bad(&error))?;
         let value = |index: usize| {
             metric
                 .value(&each.metrics(&[index]))
                 .filter(|_| !rows[index].tallies.is_empty())
         };
-        let faulty = |index: usize| {
-            rows[index]
-                .fault
-                .is_some_and(|fault| fault != Fault::Unchecked)
-        };
-        let mut ranked: Vec<_> = (0..rows.len()).map(|index| (index, value(index))).collect();
-        let loss = |value: Option<f64>| value.map_or(f64::NEG_INFINITY, |value| metric.loss(value));
-        ranked.sort_by(|a, b| {
-            faulty(b.0)
-                .cmp(&faulty(a.0))
-                .then(loss(b.1).total_cmp(&loss(a.1)))
-        });
-        let describe = |(index, value): (usize, Option<f64>)| {
+        Ok((0..rows.len()).map(value).collect())
+    };
+    let values: Vec<Vec<_>> = all
+        .iter()
+        .map(values_of)
+        .collect::<Result<_, DeepError>>()?;
+    let mark = |(row, value): (&rows::Row<'_>, &Option<f64>)| Mark {
+        loss: value.map(|value| metric.loss(value)),
+        is_faulty: row.fault.is_some_and(|fault| fault != Fault::Unchecked),
+        output: row.output.map(|blob| blob.sha256),
+    };
+    let marks = all.iter().zip(&values);
+    let marks = marks.map(|(rows, values)| rows.iter().zip(values).map(mark).collect());
+    let chosen = choose(&marks.collect::<Vec<_>>());
+
+    let of_tool = |(tool, chosen): (usize, Vec<usize>)| {
+        let (name, rows) = (names[tool], &all[tool]);
+        let describe = |index: usize| {
+            let value = values[tool][index];
             let (row, output) = (&rows[index], kept(&rows[index]));
             let peer = peer_of(plan).and_then(|tool| kept(&all[tool][index]));
             let derived = row.judged.map(|judged| stored(&outputs, judged.output));
@@ -180,8 +235,8 @@ fn worst(
         Ok(Inspection {
             tool: name.to_string(),
             notes: whole.map(|pool| pool.notes()).unwrap_or_default(),
-            clips: ranked.into_iter().take(limit).map(describe).collect(),
+            clips: chosen.into_iter().map(describe).collect(),
         })
     };
-    names.iter().zip(all).map(of_tool).collect()
+    chosen.into_iter().enumerate().map(of_tool).collect()
 }

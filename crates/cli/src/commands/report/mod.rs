@@ -1,19 +1,19 @@
 //! `bench report`.
 
 mod documents;
+mod site;
 
 use std::path::PathBuf;
 
-use benchclaim_claim::Run;
-use benchclaim_report::{Clip, PageOptions, ToolClips};
+use benchclaim_report::{PageOptions, Site};
 
 use crate::context::Context;
 use crate::exit::Result;
 use crate::filter::FilterArgs;
+use crate::job_summary;
 use crate::options::EncodingFlag;
-use crate::output::OutputArgs;
-use crate::stored::{Telling, clips_of, with_report};
-use crate::{job_summary, print};
+use crate::output::{OutputArgs, write_pieces};
+use crate::stored::{with_report, worst_of};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,6 +25,12 @@ pub struct Args {
     format: Option<Format>,
     #[command(flatten)]
     output: OutputArgs,
+    /// Write a page for each claim into this folder, with an index
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "output", "update", "check"])]
+    site: Option<PathBuf>,
+    /// Give this many of the latest runs a page in the site, beside the current claims
+    #[arg(long, value_name = "N", default_value_t = 1000, requires = "site")]
+    pages: usize,
     /// The heading of the HTML page
     #[arg(long, default_value = "Benchmark claims")]
     title: String,
@@ -77,6 +83,23 @@ pub fn run(args: Args, context: &Context) -> Result {
             context,
         );
     }
+    let mut options = PageOptions {
+        title: args.title,
+        plots: args.plots,
+        ..PageOptions::default()
+    };
+    if let Some(folder) = &args.site {
+        let folder = site::Folder::open(folder)?;
+        options.history = Some(Site::HISTORY.into());
+        return with_report(&args.lines, &args.filter.into(), context, |report| {
+            site::write(
+                &Site::new(report, &options, args.pages),
+                folder,
+                args.worst,
+                context,
+            )
+        });
+    }
     let by_ending =
         || clap::ValueEnum::from_str(args.output.path()?.extension()?.to_str()?, true).ok();
     let format = args
@@ -95,12 +118,21 @@ pub fn run(args: Args, context: &Context) -> Result {
                 // A page is still worth having where the evidence files are not at hand.
                 let worst =
                     inspected.filter_map(|run| Some((run.id, worst_of(run, context, args.worst)?)));
-                let options = PageOptions {
-                    title: args.title,
-                    plots: args.plots,
-                    worst: worst.collect(),
-                };
-                args.output.write_pieces(report.html(&options)?, context)
+                options.worst = worst.collect();
+                // A device, such as /dev/stdout, has no place beside it.
+                let page = args
+                    .output
+                    .path()
+                    .filter(|path| path.is_file() || !path.exists());
+                let history = page.map(|path| path.with_extension("history.html"));
+                let name = history.as_ref().and_then(|path| path.file_name());
+                options.history = name.map(|name| name.to_string_lossy().into_owned());
+                args.output.write_pieces(report.html(&options)?, context)?;
+                match history {
+                    Some(path) => (report.history_html(&options)?)
+                        .map_or(Ok(()), |pieces| write_pieces(&path, pieces, context)),
+                    None => Ok(()),
+                }
             }
             Format::Md => {
                 let text = report.markdown()?;
@@ -113,26 +145,4 @@ pub fn run(args: Args, context: &Context) -> Result {
             Format::Badge => whole(report.badge()),
         }
     })
-}
-
-/// The worst clips that have anything wrong with them.
-fn worst_of(run: &Run, context: &Context, asked: Option<usize>) -> Option<Vec<ToolClips>> {
-    let (limit, telling) = asked.map_or((3, Telling::Publicly), |limit| (limit, Telling::Wholly));
-    let unread = |why| {
-        print::warning(format_args!(
-            "line {} is shown without its worst clips: {why}",
-            run.id.short()
-        ))
-    };
-    let (mut tools, metric) = (
-        clips_of(run, context, limit, telling)
-            .map_err(unread)
-            .ok()?,
-        &run.record.evidence.metric,
-    );
-    let flawed = |clip: &Clip| {
-        clip.fault.is_some() || clip.value.is_some_and(|value| metric.loss(value) > 0.0)
-    };
-    tools.iter_mut().for_each(|tool| tool.clips.retain(flawed));
-    Some(tools)
 }

@@ -108,8 +108,13 @@ fn the_action_judges_without_writing_and_pushes_a_loss_before_it_fails() {
         (project.git(&["status", "--porcelain"]), pushed()),
         (String::new(), 1)
     );
-    action("append", &[]).exits(1);
+    action("judge", &[("PUBLISH", "true")]).exits(2);
+    action("append", &[("PUBLISH", "true")]).exits(1);
     assert_eq!(pushed(), 2);
+    let outputs = std::fs::read_to_string(project.home().join("output")).unwrap();
+    let site = outputs.lines().find_map(|line| line.strip_prefix("site="));
+    let badge = std::fs::read_to_string(format!("{}/ours-on-c.svg", site.unwrap())).unwrap();
+    assert!(badge.contains("fails"), "{badge}");
 
     // The run of an earlier push ends after this one.
     project.git(&["reset", "-q", "--hard", "HEAD~1"]);

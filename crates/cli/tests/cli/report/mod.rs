@@ -5,6 +5,7 @@ mod documents;
 mod formats;
 mod history;
 mod page;
+mod site;
 
 use benchclaim_claim::Record;
 use benchclaim_gate::{Summary, judge};

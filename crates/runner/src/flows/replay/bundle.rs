@@ -32,22 +32,6 @@ use crate::site::publish::secrets::Secrets;
 use crate::site::publish::{Private, credentials};
 use crate::site::used::is_system;
 
-/// Licences that ask no more of somebody who passes files on than to keep their notices.
-const FREE: [&str; 12] = [
-    "0BSD",
-    "Apache-2.0",
-    "BSD-2-Clause",
-    "BSD-3-Clause",
-    "CC-BY-2.0",
-    "CC-BY-3.0",
-    "CC-BY-4.0",
-    "CC0-1.0",
-    "ISC",
-    "MIT",
-    "PDDL-1.0",
-    "Unlicense",
-];
-
 /// A larger file is a program or a model, and no file of settings.
 const LARGEST_SEARCHED: Bytes = Bytes::mib(1);
 
@@ -199,7 +183,7 @@ pub fn write_bundle_with(
     let mut restricted = BTreeMap::new();
     for clip in clips {
         let license = clip.license.as_deref().unwrap_or(NO_LICENSE);
-        if !license.split(" OR ").any(|choice| FREE.contains(&choice)) {
+        if !clip.may_be_passed_on() {
             *restricted.entry(license.to_owned()).or_default() += 1;
         }
     }
