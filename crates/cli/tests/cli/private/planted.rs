@@ -236,7 +236,8 @@ fn check(task: &str, seed: u64) {
         ["html", "md", "csv", "json", "xml", "svg"].map(|it| format!("report -o out/r.{it}"));
     let exports = ["sql", "bencher"].map(|it| format!("ledger export --format {it} -o out/{it}"));
     // The secrets are no longer set, as in a later step of a CI job.
-    for command in reports.iter().chain(&exports) {
+    let site = ["report --site out/site".to_owned()];
+    for command in reports.iter().chain(&exports).chain(&site) {
         bench_with(&project, &Vec::from_iter(command.split(' ')), &public).exits(0);
     }
     project.bench(&["verify", "--deep"]).exits(0);
