@@ -491,10 +491,15 @@ impl<'a> Statement<'a> {
 /// A tool that is compared with nobody.
 fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String {
     let metric = &record.evidence.metric;
+    let value = metric.value(&tool.metrics);
+    let is_flawless = record.metric_kind() == MetricKind::Exact && value == Some(0.0);
     let figures = [
-        (metric.value(&tool.metrics)).map(|_| format!("{} {}", metric.name, quality(tool, metric))),
+        (value.filter(|_| !is_flawless))
+            .map(|_| format!("{} {}", metric.name, quality(tool, metric))),
         (tool.timing.latency).map(|latency| format!("a median time of {} a clip", latency.p50_ns)),
         spent(tool).map(|amount| format!("a footprint of {amount}")),
+        (is_flawless && tool.clips.faulty() == 0 && tool.sameness.is_none())
+            .then(|| "no wrong output".into()),
     ];
     let figures: Vec<_> = figures.into_iter().flatten().collect();
     let (name, place) = (&tool.name, place(record, scenario));

@@ -12,6 +12,9 @@ use crate::plot::Axis;
 use crate::sentence::size;
 use crate::words;
 
+/// How many leaderboards, trends or sweeps are shown before the reader asks for more.
+const UNFOLDED: usize = 4;
+
 fn value(place: &Place) -> Option<f64> {
     place.run.record.evidence.metric.value(&place.tool.metrics)
 }
@@ -125,7 +128,12 @@ impl Page<'_> {
         show: impl Fn(&T) -> Result<Markup, LedgerError>,
     ) -> Result<Markup, LedgerError> {
         Ok(html! {
-            @for item in items.iter().take(self.options.plots) { "\n" (show(item)?) }
+            @let shown = &items[..items.len().min(self.options.plots)];
+            @let (first, folded) = shown.split_at(shown.len().min(UNFOLDED));
+            @for item in first { "\n" (show(item)?) }
+            @if !folded.is_empty() {
+                details.more { summary { (folded.len()) " more" } @for item in folded { "\n" (show(item)?) } }
+            }
             @if items.len() > self.options.plots {
                 p.dim { (items.len() - self.options.plots) " more are left out; choose with " code { "--corpus" } ", or raise " code { "--plots" } "." }
             }

@@ -2,11 +2,11 @@
 
 use benchclaim_claim::{Contrast, ContrastedClip, Lead, Run, Sample};
 use benchclaim_types::Digest;
-use benchclaim_types::text::inert_in_logs as inert;
+use benchclaim_types::text::{head, inert_in_logs as inert};
 use maud::{Markup, html};
 
-use super::parts::{SiteFile, verbatim};
-use crate::figures::{counted, number};
+use super::parts::{SiteFile, pill, table, verbatim};
+use crate::figures::{counted, number, shown};
 
 fn name(lead: Lead) -> &'static str {
     match lead {
@@ -49,13 +49,34 @@ fn input(clip: &ContrastedClip) -> Markup {
     }
 }
 
+/// A row for each clip, where there is nothing to quote.
+fn figures_alone(metric: &str, contrast: &Contrast) -> Markup {
+    let tools = contrast
+        .tools
+        .iter()
+        .map(|tool| format!("{metric} of {tool}"));
+    let header: Vec<_> = ["clip".into(), String::new()]
+        .into_iter()
+        .chain(tools)
+        .collect();
+    let row = |clip: &ContrastedClip| {
+        let results = clip.results.iter().map(|result| match &result.fault {
+            Some(fault) => html! { (inert(&head(fault, 200))) },
+            None => html! { (shown(result.value.map(number))) },
+        });
+        let lead = [html! { (inert(&clip.id)) }, pill(name(clip.lead))];
+        lead.into_iter().chain(results).collect()
+    };
+    table(&header, 2, contrast.clips.iter().map(row))
+}
+
 /// The browser. Its buttons are radio buttons, which filter by the style sheet alone.
 pub(super) fn browser(run: &Run, contrast: &Contrast) -> Markup {
     let (metric, differing) = (
         &run.record.evidence.metric.name,
         contrast.counts.iter().sum::<usize>(),
     );
-    let shown = |lead: Lead| {
+    let listed = |lead: Lead| {
         contrast
             .clips
             .iter()
@@ -64,7 +85,7 @@ pub(super) fn browser(run: &Run, contrast: &Contrast) -> Markup {
     };
     let leads: Vec<_> = Lead::ALL
         .into_iter()
-        .filter(|lead| shown(*lead) > 0)
+        .filter(|lead| listed(*lead) > 0)
         .collect();
     let counts = Lead::ALL
         .into_iter()
@@ -73,8 +94,10 @@ pub(super) fn browser(run: &Run, contrast: &Contrast) -> Markup {
     let counts: Vec<_> = counts
         .map(|(lead, count)| format!("{} on {count}", name(lead)))
         .collect();
-    let mut results = contrast.clips.iter().flat_map(|clip| &clip.results);
-    let is_bare = results.all(|result| result.difference.is_none());
+    let is_bare = contrast
+        .clips
+        .iter()
+        .all(|clip| clip.input.is_none() && clip.results.iter().all(|it| it.difference.is_none()));
     html! {
         .browser {
             p {
@@ -83,15 +106,16 @@ pub(super) fn browser(run: &Run, contrast: &Contrast) -> Markup {
                 @if differing > contrast.clips.len() { " These are the " (contrast.clips.len()) " with the widest gaps on either side." }
                 @if is_bare && !run.record.public { " The clips are private, so only their figures are shown." }
             }
-            @if leads.len() > 1 {
+            @if is_bare { .panel { (figures_alone(metric, contrast)) } }
+            @if leads.len() > 1 && !is_bare {
                 .choices role="radiogroup" aria-label="Which clips to show" {
                     label { input type="radio" name="lead" value="all" checked; "all " (contrast.clips.len()) }
-                    @for lead in leads { label { input type="radio" name="lead" value=(name(lead)); (name(lead)) " " (shown(lead)) } }
+                    @for lead in leads { label { input type="radio" name="lead" value=(name(lead)); (name(lead)) " " (listed(lead)) } }
                 }
             }
-            @for clip in &contrast.clips {
+            @for clip in contrast.clips.iter().filter(|_| !is_bare) {
                 "\n" article.panel.clip data-lead=(name(clip.lead)) {
-                    h3 { code { (inert(&clip.id)) } " " span class={"pill " (name(clip.lead))} { (name(clip.lead)) } }
+                    h3 { code { (inert(&clip.id)) } " " (pill(name(clip.lead))) }
                     (input(clip))
                     .sides { @for (tool, result) in contrast.tools.iter().zip(&clip.results) {
                         div {

@@ -26,6 +26,9 @@ pub struct Leaks {
     pub quotes: Vec<Finding>,
 }
 
+/// What is said of an evidence file that is not at hand.
+const UNREAD: &str = "what cannot be read here";
+
 /// The findings in one line and its files: whether each is a leak, its place, and what is there.
 struct Search<'a> {
     secrets: &'a Secrets,
@@ -75,7 +78,7 @@ impl Search<'_> {
     fn file(&mut self, kind: &str, blob: BlobRef, store: &Store) {
         let place = format!("evidence/{}", blob.sha256);
         let Ok(bytes) = store.get(&blob) else {
-            return self.quote(&place, "what cannot be read here");
+            return self.quote(&place, UNREAD);
         };
         let text = String::from_utf8_lossy(&bytes);
         if matches!(kind, "manifest" | "log") {
@@ -122,6 +125,11 @@ impl Search<'_> {
 }
 
 impl Leaks {
+    /// Whether nothing was found in the lines, and in those of their files that are at hand.
+    pub fn is_clean(&self) -> bool {
+        self.leaks.is_empty() && self.quotes.iter().all(|it| it.message.ends_with(UNREAD))
+    }
+
     /// Looks through one line and its files in `store`. `secrets` names variables beside the line's own.
     pub fn of_line(line: &Line, store: &Store, secrets: &[String]) -> Self {
         let mut all = Self::default();

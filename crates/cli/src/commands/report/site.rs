@@ -6,7 +6,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
 
 use benchclaim_claim::{Contrast, Run};
-use benchclaim_ledger::{BlobRef, Line};
+use benchclaim_ledger::BlobRef;
 use benchclaim_report::{Beside, Piece, Site, SiteFile};
 use benchclaim_runner::{Leaks, contrast};
 use benchclaim_types::Bytes;
@@ -178,12 +178,6 @@ fn copy_evidence(run: &Run, folder: &mut Folder, context: &Context) -> Result<Ve
     Ok(blobs)
 }
 
-/// Whether `bench verify --secrets` finds nothing in `line` and its evidence.
-fn is_clean(line: &Line, secrets: &[String], context: &Context) -> bool {
-    let found = Leaks::of_line(line, &context.ledger().evidence(), secrets);
-    found.leaks.is_empty() && found.quotes.is_empty()
-}
-
 /// Writes all of `site`. `worst` is the number of clips that were asked for, with all that is known of them.
 pub(super) fn write(
     site: &Site,
@@ -207,7 +201,8 @@ pub(super) fn write(
                 .is_some_and(|it| it.clips.is_empty());
             beside.worst = is_alike.then(|| worst_of(&run, context, worst)).flatten();
         }
-        beside.has_line = is_verified && is_clean(&line, &secrets, context);
+        beside.has_line =
+            is_verified && Leaks::of_line(&line, &context.ledger().evidence(), &secrets).is_clean();
         match beside.has_line {
             true => beside.evidence = copy_evidence(&run, &mut folder, context)?,
             false => withheld.extend(is_verified.then(|| run.id.short())),

@@ -81,7 +81,7 @@ fn clips_are_quoted_only_if_they_are_public_and_their_inputs_only_under_a_free_l
     let private = disputed(" --license MIT", &[]);
     let page = page_of(&private, "");
     assert!(page.contains("differ on 2 of 4 clips. ours is worse on 1, better on 1."));
-    assert!(!page.contains("&lt;b&gt;one") && !page.contains("clip 1"));
+    assert!(!page.contains("&lt;b&gt;one") && !page.contains("Input"));
     assert!(page_of(&private, " --worst 5").contains("&lt;b&gt;one"));
     assert!(!page_of(&private, " --worst 0").contains("differ on"));
 
@@ -110,8 +110,9 @@ fn what_says_nothing_is_left_out() {
         ] {
             assert!(!page.contains(nothing), "{file} has {nothing}");
         }
-        assert!(page.matches("<tr><td>1</td>").count() <= 1);
     }
+    let index = project.read("site/index.html");
+    assert_eq!(index.matches("<tr><td>1</td>").count(), 1);
 }
 
 #[test]
