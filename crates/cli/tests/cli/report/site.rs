@@ -81,14 +81,38 @@ fn clips_are_quoted_only_if_they_are_public_and_their_inputs_only_under_a_free_l
     let private = disputed(" --license MIT", &[]);
     let page = page_of(&private, "");
     assert!(page.contains("differ on 2 of 4 clips. ours is worse on 1, better on 1."));
-    assert!(!page.contains("&lt;b&gt;one") && !page.contains("Input"));
-    assert!(page_of(&private, " --worst 5").contains("&lt;b&gt;one"));
+    assert!(!page.contains("clip &lt;b&gt;one") && !page.contains("Input"));
+    assert!(page_of(&private, " --worst 5").contains("clip &lt;b&gt;one"));
     assert!(!page_of(&private, " --worst 0").contains("differ on"));
 
     for (import, has_input) in [(" --license MIT", true), ("", false)] {
         let page = page_of(&disputed(import, &["--public"]), "");
-        assert!(page.contains("&lt;b&gt;one") && page.contains("clip two"));
+        assert!(page.contains("clip &lt;b&gt;one") && page.contains("clip two"));
         assert_eq!(page.contains("Input, "), has_input);
+    }
+}
+
+#[test]
+fn a_picture_is_copied_into_the_site_and_removed_when_it_is_no_longer_shown() {
+    let tools =
+        shell_tool("engine", "ours", "echo a") + &shell_tool("reference", "theirs", "echo b");
+    let project = Project::new();
+    project.write("bench.toml", tools + BUDGETS);
+    project.write("data/scan.dat", b"\x89PNG\r\n");
+    project.write("data/scan.expected", "a\n");
+    project.import("output");
+    let line = project.claim(&["--rounds", "1"]).json();
+    let claimed = (project, line["id"].as_str().unwrap()[7..19].to_owned());
+    let picture = format!("clips/{}.png", benchclaim_types::Digest::of(b"\x89PNG\r\n"));
+    for (more, is_shown) in [(" --worst 1", true), ("", false)] {
+        assert_eq!(
+            page_of(&claimed, more).contains(&format!("<img src=\"{picture}\"")),
+            is_shown
+        );
+        assert_eq!(
+            claimed.0.path(&format!("site/{picture}")).exists(),
+            is_shown
+        );
     }
 }
 
