@@ -29,6 +29,8 @@ use clap::Parser;
 
 fn main() -> ExitCode {
     benchclaim_exec::launcher_entry();
+    #[cfg(feature = "parquet")]
+    refuse_damaged_parquet();
     let exit = commands::Arguments::parse()
         .run()
         .unwrap_or_else(|failure| {
@@ -36,4 +38,17 @@ fn main() -> ExitCode {
             failure.exit
         });
     ExitCode::from(exit as u8)
+}
+
+/// A panic aborts this program, and the reader of Parquet panics on some damaged files. That is bad input.
+#[cfg(feature = "parquet")]
+fn refuse_damaged_parquet() {
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        let Some(failure) = benchclaim_tasks::parquet_fault().map(exit::Failure::new) else {
+            return usual(panic);
+        };
+        print::error(failure.message);
+        std::process::exit(failure.exit as i32);
+    }));
 }

@@ -34,6 +34,9 @@ mod translate;
 pub use benchclaim_scoring::{Options, ScoreRequest, Scores, TaskError};
 #[doc(hidden)]
 pub use benchclaim_text::Columns;
+#[cfg(feature = "parquet")]
+#[doc(hidden)]
+pub use benchclaim_text::parquet_fault;
 #[doc(hidden)]
 pub use model_tools::{Declaration, start_model};
 #[doc(hidden)]

@@ -32,6 +32,8 @@ mod view;
 
 pub use align::{align, count, count_chars, count_words, distance};
 pub use alternatives::nearest_readings;
+#[cfg(feature = "parquet")]
+pub use columns::parquet_fault;
 pub use columns::{Columns, Names, import_rows, read_answers, read_lines, refuse_table};
 pub use counts::{Counts, Edit};
 pub use fields::text_names;

@@ -99,10 +99,16 @@ fn a_table_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn between_tabs_quotes_are_text_unless_a_program_surely_wrote_them() {
-    let literal = "text\tlabel\n\"Stop\t1\nhe said go\"\t0\n\"Yes\"\t1\n";
+    let literal = "text\tlabel\n\"Stop\t1\nhe said go\"\t0\n\"Yes\" no\t1\n";
     assert_eq!(
         read("t.tsv", literal).unwrap(),
-        [["\"Stop", "1"], ["he said go\"", "0"], ["\"Yes\"", "1"]]
+        [["\"Stop", "1"], ["he said go\"", "0"], ["\"Yes\" no", "1"]]
+    );
+    let doubtful = read("t.tsv", "text\tlabel\n\"Stop\t1\nhe said go\"\t0\n");
+    assert!(
+        doubtful
+            .unwrap_err()
+            .contains("line 2: the quote here may be text")
     );
     let pandas = "text\tlabel\n\"\"\"Yes\"\"\"\t1\n";
     assert_eq!(read("t.tsv", pandas).unwrap(), [["\"Yes\"", "1"]]);
@@ -258,7 +264,10 @@ proptest! {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["text", "label"]).unwrap();
         rows.iter().for_each(|row| writer.write_record(row).unwrap());
-        prop_assert_eq!(&read(name, writer.into_inner().unwrap()).unwrap(), &rows);
+        match read(name, writer.into_inner().unwrap()) {
+            Ok(read) => prop_assert_eq!(&read, &rows),
+            Err(error) => prop_assert!(separator == b'\t' && error.contains("may be text"), "{}", error),
+        }
         let lines = rows.iter().map(|[text, label]| format!("{}\n", json!({"text": text, "label": label})));
         prop_assert_eq!(&read("t.jsonl", String::from_iter(lines)).unwrap(), &rows);
     }

@@ -166,7 +166,7 @@ fn read_column(
         }
         let names = table.listed();
         return Err(file.refuse(format_args!(
-            "no column has a usual name; give {flag} one of: {names}"
+            "no column has a usual name; give {flag} one of: {names}; or give --format lines if each line is an answer"
         )));
     };
     let mut columns = vec![table.column(name, flag)?];

@@ -31,6 +31,15 @@ pub(super) struct Delimited<'a> {
     titles: Vec<String>,
 }
 
+/// What is odd about a table's quotes, if they are taken to mark its cells.
+#[derive(Default)]
+struct Quotes {
+    /// The line of the first quoted cell that never ends, or that goes on after its closing quote.
+    bad: Option<usize>,
+    /// Whether a cell that is not quoted holds a quote.
+    are_within_cells: bool,
+}
+
 impl<'a> Delimited<'a> {
     pub(super) fn new(path: &'a Path, mut text: String, header: Header<'_>) -> Self {
         text.truncate(text.trim_end_matches(['\u{1a}', '\r', '\n']).len());
@@ -107,33 +116,35 @@ impl<'a> Delimited<'a> {
 
     /// Whether quotes mark cells. Between tabs they are text, as in GLUE, unless a cell goes on over
     /// lines or they are surely what pandas, R or a spreadsheet writes.
-    fn has_quoted_cells(&self) -> bool {
-        if self.separator != '\t' {
-            return true;
+    fn has_quoted_cells(&self) -> Result<bool, TaskError> {
+        if self.separator != '\t' || !self.body().contains('"') {
+            return Ok(self.separator != '\t');
         }
-        let cells = || self.lines().flat_map(|(_, line)| line.split('\t'));
-        if !self.body().contains('"') {
-            return false;
-        }
+        let quotes = self.quotes();
         let is_whole = |(_, line): (usize, &str)| line.split('\t').count() == self.names.len();
         if !self.lines().all(is_whole) {
-            return self.bad_quote().is_none();
+            return Ok(quotes.bad.is_none());
         }
         let is_quoted = |cell: &&str| unquote(cell).len() < cell.len();
-        if cells().any(|cell| cell.contains('"') && !is_quoted(&cell)) {
-            return false;
+        let is_odd = |cell: &str| cell.contains('"') && !is_quoted(&cell);
+        if let Some((line, _)) = self.lines().find(|(_, line)| line.split('\t').any(is_odd)) {
+            let problem = "the quote here may be text, or may open a cell of several lines; save the table as CSV or JSON Lines";
+            return match quotes.bad.is_some() || quotes.are_within_cells {
+                true => Ok(false),
+                false => Err(TaskError::line(self.path, line, problem)),
+            };
         }
+        let cells = || self.lines().flat_map(|(_, line)| line.split('\t'));
         let header = self.text.split('\n').take(self.skip).last();
-        header.is_some_and(|line| line.contains('"'))
+        Ok(header.is_some_and(|line| line.contains('"'))
             || cells().any(|cell| cell.contains("\"\""))
             || (cells().filter(is_quoted).count() > 1
-                && cells().all(|cell| cell.contains(',') == is_quoted(&cell)))
+                && cells().all(|cell| cell.contains(',') == is_quoted(&cell))))
     }
 
-    /// The line of the first quoted cell that never ends, or that goes on after its closing quote.
-    /// The `csv` crate takes both without a word, and the first swallows the rows below it.
-    fn bad_quote(&self) -> Option<usize> {
-        let body = self.body();
+    /// The `csv` crate takes any quotes without a word, and one that is left open swallows the rows below it.
+    fn quotes(&self) -> Quotes {
+        let (body, mut found) = (self.body(), Quotes::default());
         let is_edge = |byte: Option<&u8>| {
             byte.is_none_or(|&it| it == b'\n' || char::from(it) == self.separator)
         };
@@ -141,6 +152,7 @@ impl<'a> Delimited<'a> {
         let bytes = body.as_bytes();
         while let Some(open) = quotes.next() {
             if !is_edge(bytes[..open].last()) {
+                found.are_within_cells = true;
                 continue;
             }
             let mut close = quotes.next();
@@ -148,10 +160,11 @@ impl<'a> Delimited<'a> {
                 close = quotes.nth(1);
             }
             if !close.is_some_and(|at| is_edge(bytes.get(at + 1))) {
-                return Some(self.skip + text::line_at(bytes, open));
+                found.bad = Some(self.skip + text::line_at(bytes, open));
+                break;
             }
         }
-        None
+        found
     }
 
     fn picked(
@@ -196,11 +209,11 @@ impl Reader for Delimited<'_> {
 
     fn read(&self, columns: &[usize], visit: Visit<'_>) -> Result<(), TaskError> {
         let mut row = |line, cells: Vec<&str>| visit(line, self.picked(line, &cells, columns)?);
-        if !self.has_quoted_cells() {
+        if !self.has_quoted_cells()? {
             return (self.lines())
                 .try_for_each(|(line, text)| row(line, text.split('\t').collect()));
         }
-        if let Some(line) = self.bad_quote() {
+        if let Some(line) = self.quotes().bad {
             let problem = "a cell begins with a quote and does not end with one; close it, and write a quote within it as two";
             return Err(TaskError::line(self.path, line, problem));
         }

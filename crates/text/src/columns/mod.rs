@@ -14,5 +14,7 @@ mod parquet;
 mod reader;
 mod table;
 
+#[cfg(feature = "parquet")]
+pub use self::parquet::parquet_fault;
 pub use answers::{Names, read_answers, read_lines};
 pub use import::{Columns, import_rows, refuse_table};

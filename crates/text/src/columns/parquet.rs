@@ -3,8 +3,10 @@
 //! The library's reader of whole records panics on schemas that it does not expect, so rows are put
 //! together here from the leaves of the schema.
 
+use std::cell::Cell as Slot;
 use std::fs::File;
-use std::path::Path;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
 use benchclaim_corpus::limits;
 use benchclaim_scoring::TaskError;
@@ -39,6 +41,10 @@ struct Leaf {
 
 impl<'a> Parquet<'a> {
     pub(super) fn open(path: &'a Path) -> Result<Self, TaskError> {
+        guarded(path, || Self::with_schema(path))
+    }
+
+    fn with_schema(path: &'a Path) -> Result<Self, TaskError> {
         let file = File::open(path).map_err(TaskError::reading(path))?;
         let file = SerializedFileReader::new(file).map_err(damaged(path))?;
         let schema = file.metadata().file_metadata().schema_descr();
@@ -109,6 +115,29 @@ impl<'a> Parquet<'a> {
         }
         Ok(parts)
     }
+}
+
+thread_local! {
+    /// The file that this thread is reading.
+    static READING: Slot<Option<PathBuf>> = const { Slot::new(None) };
+}
+
+/// What a panic on this thread means, if it is reading Parquet. The library asserts that pages are
+/// sound, so a program in which a panic aborts must give this error from its panic hook.
+pub fn parquet_fault() -> Option<TaskError> {
+    READING.take().map(|path| unsound(&path))
+}
+
+fn unsound(path: &Path) -> TaskError {
+    damaged(path)(ParquetError::General("it is damaged".into()))
+}
+
+/// Does `work` on the file at `path`, and takes a panic for a fault of that file.
+fn guarded<T>(path: &Path, work: impl FnOnce() -> Result<T, TaskError>) -> Result<T, TaskError> {
+    READING.set(Some(path.to_owned()));
+    let done = catch_unwind(AssertUnwindSafe(work));
+    READING.set(None);
+    done.unwrap_or_else(|_| Err(unsound(path)))
 }
 
 fn damaged(path: &Path) -> impl Fn(ParquetError) -> TaskError {
@@ -267,6 +296,12 @@ impl Reader for Parquet<'_> {
     }
 
     fn read(&self, columns: &[usize], visit: Visit<'_>) -> Result<(), TaskError> {
+        guarded(self.path, || self.visit_rows(columns, visit))
+    }
+}
+
+impl Parquet<'_> {
+    fn visit_rows(&self, columns: &[usize], visit: Visit<'_>) -> Result<(), TaskError> {
         let parts = columns.iter().map(|&at| self.parts(&self.names[at]));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
         let (damaged, mut place) = (damaged(self.path), 0);
@@ -274,18 +309,6 @@ impl Reader for Parquet<'_> {
             let group = self.file.get_row_group(group).map_err(&damaged)?;
             let mut readers = Vec::new();
             for &(at, _) in parts.iter().flatten() {
-                // The library asserts that a chunk has a place in the file.
-                let is_placed = group.metadata().columns().get(at).is_some_and(|chunk| {
-                    let start = chunk
-                        .dictionary_page_offset()
-                        .unwrap_or(chunk.data_page_offset());
-                    start >= 0 && chunk.compressed_size() >= 0
-                });
-                if !is_placed {
-                    return Err(damaged(ParquetError::General(
-                        "a column has no place".into(),
-                    )));
-                }
                 readers.push((
                     group.get_column_reader(at).map_err(&damaged)?,
                     &self.leaves[at].column,
