@@ -55,4 +55,6 @@ def rows(count: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     write = {"sentences": sentences, "rows": rows}[sys.argv[1]]
-    write(int(sys.argv[2]), Path(sys.argv[3]))
+    folder = Path(sys.argv[3])
+    folder.mkdir(parents=True, exist_ok=True)
+    write(int(sys.argv[2]), folder)

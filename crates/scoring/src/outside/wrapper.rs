@@ -98,6 +98,11 @@ impl Task for Wrapped {
         Ok(output)
     }
 
+    /// The outside scorer may have a use for answers that the task has none for.
+    fn when_all_useless(&self) -> Option<&'static str> {
+        None
+    }
+
     fn follow_up(&self) -> Option<FollowUp> {
         self.task.follow_up()
     }
