@@ -4,7 +4,7 @@
 set -eu
 . "$(dirname "$0")/common.sh"
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- harness corpus ledger report growth scale speech tables detect pipeline race build
+[ $# -gt 0 ] || set -- harness corpus ledger report growth scale speech tables detect lossy pipeline race build
 for suite; do
     [ -f "benchmarks/$suite/run.sh" ] || { echo "no suite $suite; name a folder of benchmarks/" >&2 && exit 2; }
 done

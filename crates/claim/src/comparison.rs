@@ -99,7 +99,12 @@ impl Record {
                     engine,
                     reference,
                     duel,
-                    loss: fair(values.map(|(own, other)| metric.times_worse(own, other))),
+                    loss: fair(match self.evidence.metric_kind {
+                        benchclaim_gate::MetricKind::Curves => {
+                            reference.rate_gap.map(|gap| 1.0 + gap.bd_rate)
+                        }
+                        _ => values.map(|(own, other)| metric.times_worse(own, other)),
+                    }),
                     time: fair(
                         duel.map_or_else(|| time_ratio(engine, reference), |duel| duel.ratio()),
                     ),

@@ -47,6 +47,9 @@ pub struct Spec {
     /// What turns its output back into the input.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub decode_command: Option<Vec<String>>,
+    /// The settings at which a lossy codec runs, each in the place of `{setting}`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub ladder: Vec<String>,
     /// The folder in which its command runs, if that is not the project's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
@@ -128,6 +131,7 @@ impl Spec {
             .flatten()
             .chain(self.env.values_mut())
             .chain(&mut self.cwd)
+            .chain(&mut self.ladder)
     }
 
     /// The same texts, to read.
@@ -158,6 +162,7 @@ impl Spec {
         (self.drive, self.writes_input) == (other.drive, other.writes_input)
             && (&self.command, &self.decode_command) == (&other.command, &other.decode_command)
             && (&self.prepare, &self.check_command) == (&other.prepare, &other.check_command)
+            && self.ladder == other.ladder
             && (&self.cwd, &self.exit_codes) == (&other.cwd, &other.exit_codes)
             && (&self.env, &self.settings) == (&other.env, &other.settings)
     }

@@ -6,8 +6,8 @@ use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
 use crate::quality::{Losses, loss_of};
 use crate::speed::{self, Basis};
 use crate::{
-    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Metric, Outcome,
-    Policy, Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
+    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Metric,
+    MetricKind, Outcome, Policy, Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
 };
 
 /// Decides a claim.
@@ -356,8 +356,19 @@ impl Contest<'_> {
 
     fn loss_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
         let (policy, metric) = (&self.policy.quality, &self.evidence.metric);
-        let (engine, theirs) = both(self.engine, rival, |tool| loss_of(metric, tool))?;
         let reference = rival.name.clone();
+        let (engine, theirs) = match self.evidence.metric_kind {
+            MetricKind::Curves => {
+                let has_curve =
+                    |tool: &ToolEvidence| tool.curve.is_some() && tool.clips.unchecked == 0;
+                both(self.engine, rival, |tool| has_curve(tool).then_some(()))?;
+                let Some(gap) = rival.rate_gap else {
+                    return Err(check(Skipped, Reason::NoOverlap { reference }));
+                };
+                (gap.bd_rate, 0.0)
+            }
+            _ => both(self.engine, rival, |tool| loss_of(metric, tool))?,
+        };
         let losses = Losses::of(self.evidence, self.engine, rival).filter(|_| self.rule > 1);
         let (allowed, decided) = match losses {
             Some(losses) => (losses.allowed(policy), Some(losses.decide(policy))),

@@ -38,6 +38,7 @@
 
 mod bootstrap;
 mod conduct;
+mod curve;
 mod evidence;
 mod fault;
 mod further;
@@ -58,6 +59,7 @@ mod verdict;
 
 pub use bootstrap::Interval;
 pub use conduct::{Conduct, Kinship, Wrapper};
+pub use curve::{Curve, CurvePoint, RateGap};
 pub use evidence::{Caveat, Evidence, ScenarioEvidence, Speedup};
 pub use fault::{ClipCounts, ClipFault, Fault};
 pub use further::MetricBounds;

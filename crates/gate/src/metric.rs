@@ -34,6 +34,9 @@ pub enum MetricKind {
     Size,
     /// A score with no stated scale, which has no slack and may have no top.
     Open,
+    /// How much larger the outputs are than a reference's at equal quality. It lies between two tools'
+    /// curves, so the gate reads each rival's `rate_gap`. It has no slack.
+    Curves,
 }
 
 impl MetricKind {

@@ -198,6 +198,20 @@ impl QualityPolicy {
         (self.max_ratio * reference).max(reference + self.slack)
     }
 
+    /// The greatest BD-rate that passes against a reference of this standing.
+    pub fn allowed_bd_rate(&self, standing: Standing) -> f64 {
+        let least = if standing == Standing::Baseline {
+            1.0
+        } else {
+            0.0
+        };
+        let by_ratio = self.has_ratio().then(|| self.max_ratio.max(least) - 1.0);
+        by_ratio
+            .into_iter()
+            .chain(self.margin)
+            .fold(f64::MAX, f64::min)
+    }
+
     /// Whether `max_ratio` and `slack` are a bound.
     pub fn has_ratio(&self) -> bool {
         self.margin.is_none() || self.max_ratio_is_set

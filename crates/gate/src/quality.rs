@@ -41,7 +41,7 @@ pub(crate) struct Losses<'a> {
     metric: &'a Metric,
     kind: MetricKind,
     spread: Option<Spread>,
-    is_baseline: bool,
+    standing: Standing,
     has_same_outputs: bool,
 }
 
@@ -57,7 +57,12 @@ impl<'a> Losses<'a> {
         engine: &ToolEvidence,
         rival: &ToolEvidence,
     ) -> Option<Self> {
-        Self::in_metric(&evidence.metric, evidence, engine, rival)
+        let metric = &evidence.metric;
+        let losses = match evidence.metric_kind {
+            MetricKind::Curves => (rival.rate_gap?.bd_rate, 0.0),
+            _ => (loss_of(metric, engine)?, loss_of(metric, rival)?),
+        };
+        Some(Self::new(metric, losses, evidence, engine, rival))
     }
 
     /// The losses in a further `metric`, of which no scale is known.
@@ -67,32 +72,33 @@ impl<'a> Losses<'a> {
         engine: &ToolEvidence,
         rival: &ToolEvidence,
     ) -> Option<Self> {
+        let losses = (loss_of(metric, engine)?, loss_of(metric, rival)?);
         Some(Self {
             kind: MetricKind::Open,
             spread: rival.spreads.get(&metric.name).copied(),
-            ..Self::in_metric(metric, evidence, engine, rival)?
+            ..Self::new(metric, losses, evidence, engine, rival)
         })
     }
 
-    fn in_metric(
+    fn new(
         metric: &'a Metric,
+        (own, theirs): (f64, f64),
         evidence: &Evidence,
         engine: &ToolEvidence,
         rival: &ToolEvidence,
-    ) -> Option<Self> {
-        let (own, theirs) = (loss_of(metric, engine)?, loss_of(metric, rival)?);
-        Some(Self {
+    ) -> Self {
+        Self {
             engine: own,
             theirs,
             groups: evidence.groups,
             metric,
             kind: evidence.metric_kind,
             spread: rival.spread,
-            is_baseline: rival.standing == Standing::Baseline,
+            standing: rival.standing,
             has_same_outputs: engine.outputs.is_some()
                 && engine.outputs == rival.outputs
                 && own == theirs,
-        })
+        }
     }
 
     /// The same losses, as if `groups` groups of the same kind had given them.
@@ -134,6 +140,9 @@ impl<'a> Losses<'a> {
 
     /// The bounds that the engine's loss must all meet.
     fn limits(&self, policy: &QualityPolicy) -> Vec<Limit> {
+        if self.kind == MetricKind::Curves {
+            return vec![Limit::above_by(policy.allowed_bd_rate(self.standing))];
+        }
         let margin = policy.margin.map(|margin| margin / self.metric.scale);
         let mut limits: Vec<_> = margin.map(Limit::above_by).into_iter().collect();
         if !policy.has_ratio() {
@@ -142,7 +151,11 @@ impl<'a> Losses<'a> {
         // A ratio below 1 is a claim about rivals. No build has to beat the one before it.
         let ratio = policy
             .max_ratio
-            .max(if self.is_baseline { 1.0 } else { 0.0 });
+            .max(if self.standing == Standing::Baseline {
+                1.0
+            } else {
+                0.0
+            });
         let slack = match self.kind {
             MetricKind::Share if ratio >= 1.0 => policy.slack,
             _ => 0.0,
@@ -187,6 +200,7 @@ impl<'a> Losses<'a> {
         let size = |loss: f64| self.metric.value_of(loss).abs() / self.metric.scale;
         match self.kind {
             MetricKind::Size => UNSEEN_GROWTH * own.max(theirs),
+            MetricKind::Curves => UNSEEN_GROWTH * (1.0 + own.max(theirs)),
             // The engine gets the whole group wrong, and the rival gets it right.
             _ if self.has_top() => (1.0 - own).max(0.0) + limit.slope * theirs.max(0.0),
             _ => size(own).max(size(theirs)),
@@ -217,7 +231,8 @@ impl<'a> Losses<'a> {
 
     /// Whether the pooled losses decide by themselves.
     pub(crate) fn needs_no_test(&self) -> bool {
-        self.kind == MetricKind::Exact || (self.is_baseline && self.has_same_outputs)
+        self.kind == MetricKind::Exact
+            || (self.standing == Standing::Baseline && self.has_same_outputs)
     }
 
     /// The outcome, and the excess over the bound that came closest if there was a test.
@@ -230,7 +245,8 @@ impl<'a> Losses<'a> {
         };
         let Some(spread) = self.spread.filter(|spread| spread.parts >= FEWEST_GROUPS) else {
             // Neither a size nor a tie of equal outputs is luck, so one clip can refute a claim on them.
-            let is_sure = self.kind == MetricKind::Size || self.has_same_outputs;
+            let is_sure =
+                matches!(self.kind, MetricKind::Size | MetricKind::Curves) || self.has_same_outputs;
             let is_refuted = is_sure && !is_within;
             return (if is_refuted { Fail } else { Inconclusive }, None);
         };

@@ -54,7 +54,8 @@ impl Spread {
     /// This spread, for a metric of this `kind` on `clips` clips in `groups` groups. A recogniser can
     /// fail on all of a new speaker, but what surprises a codec is one file.
     pub fn for_kind(self, kind: MetricKind, clips: u64, groups: u64) -> Self {
-        let clips = (kind == MetricKind::Size && clips > groups).then_some(clips);
+        let clips = (matches!(kind, MetricKind::Size | MetricKind::Curves) && clips > groups)
+            .then_some(clips);
         Self { clips, ..self }
     }
 

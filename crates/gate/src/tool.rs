@@ -6,7 +6,9 @@ use benchclaim_types::schemars;
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 
-use crate::{ClipCounts, ClipFault, Conduct, Interval, Latency, Metrics, Spread, Summary};
+use crate::{
+    ClipCounts, ClipFault, Conduct, Curve, Interval, Latency, Metrics, RateGap, Spread, Summary,
+};
 
 /// Which side a tool is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
@@ -164,6 +166,12 @@ pub struct ToolEvidence {
     /// The same for each class of clip.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub classes: BTreeMap<String, Metrics>,
+    /// A lossy codec's rate and quality at each setting of its ladder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub curve: Option<Curve>,
+    /// On a reference: the engine's curve against its curve, if they overlap.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rate_gap: Option<RateGap>,
     /// The bootstrap interval of the gated metric.
     pub interval: Option<Interval>,
     /// On a reference: the engine against it.
@@ -223,6 +231,8 @@ impl ToolEvidence {
             outputs: None,
             metrics: Metrics::new(),
             classes: BTreeMap::new(),
+            curve: None,
+            rate_gap: None,
             interval: None,
             paired: None,
             rounds_ns: Vec::new(),

@@ -102,6 +102,8 @@ pub enum Reason {
     },
     /// A further `metric` has a bound, and `tool` has no such figure.
     NoMetric { metric: String, tool: String },
+    /// The curves of the engine and the reference do not overlap in quality, or one has too few points.
+    NoOverlap { reference: String },
     /// The policy asks for confidence, and there is no interval at that level over two groups or more (rule 1).
     NoInterval { reference: String },
     /// The paired rounds.

@@ -80,6 +80,9 @@ pub fn details(record: &Record) -> String {
             heading(&title),
             figures(tools, &record.evidence.metric)
         );
+        if let Some((header, rows)) = crate::curves::points(&record.plan, tools) {
+            text += &(heading("Curves") + &table(&header, 2, rows));
+        }
     }
     let plan = &record.plan;
     let tools = plan.tools.iter().map(|tool| (&tool.spec, &tool.pins));
@@ -165,6 +168,7 @@ pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str,
     ] {
         facts.extend(command.iter().map(|command| (name, format!("{command:?}"))));
     }
+    facts.extend((!spec.ladder.is_empty()).then(|| ("ladder", format!("{:?}", spec.ladder))));
     facts.extend(spec.cwd.iter().map(|folder| ("runs in", folder.clone())));
     facts.extend((spec.writes_input).then(|| ("writes", "a fresh copy of its input".into())));
     facts.extend((spec.exit_codes.iter()).map(|codes| ("may exit", format!("{codes:?}"))));

@@ -30,6 +30,7 @@
 
 mod clip_times;
 mod clips;
+mod curves;
 mod data;
 mod details;
 mod diff;

@@ -259,6 +259,13 @@ impl<'a> Findings<'a> {
                     }),
                 }
             }
+            Reason::NoOverlap { reference } => {
+                let text = format!("no {} against {reference}", self.metric.name);
+                match self.pair(reference).and_then(crate::curves::why_no_gap) {
+                    Some((why, advice)) => advises(format!("{text}, since {why}"), advice),
+                    None => says(text),
+                }
+            }
             Reason::NoInterval { reference } => advises(
                 format!("no interval against {reference}"),
                 "quality.confidence needs two groups or more",
@@ -379,6 +386,12 @@ impl<'a> Findings<'a> {
         text += &match supported.groups_needed {
             _ if check.outcome != GateOutcome::Inconclusive || self.record.is_of_earlier_rule() => {
                 String::new()
+            }
+            _ if is_unscored
+                && evidence.groups >= FEWEST_GROUPS
+                && evidence.metric_kind == MetricKind::Curves =>
+            {
+                "; on many other choices of the clips the curves give no figure".into()
             }
             _ if is_unscored && evidence.groups >= FEWEST_GROUPS => {
                 "; the scorer gave no figure for parts of the clips".into()

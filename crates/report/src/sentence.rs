@@ -37,7 +37,12 @@ fn quality_bound(policy: &QualityPolicy, kind: MetricKind) -> String {
         .then(|| format!(" or {} more", number(policy.slack)));
     let ratio = (policy.has_ratio()).then(|| {
         let ratio = setting(policy.max_ratio);
-        format!("at most {ratio} the loss{}", slack.unwrap_or_default())
+        let what = if kind == MetricKind::Curves {
+            "bits"
+        } else {
+            "loss"
+        };
+        format!("at most {ratio} the {what}{}", slack.unwrap_or_default())
     });
     let margin = (policy.margin).map(|margin| format!("at most {} worse", number(margin)));
     let bounds: Vec<_> = ratio.into_iter().chain(margin).collect();
@@ -285,6 +290,10 @@ impl<'a> Statement<'a> {
         let usual_gap = theirs.map_or(0.0, |loss| {
             (usual.max_ratio - 1.0) * loss.abs().min((1.0 - loss).abs()) * metric.scale
         });
+        let usual_gap = match self.record.metric_kind() {
+            MetricKind::Curves => usual.max_ratio - 1.0,
+            _ => usual_gap,
+        };
         let is_loose = (!policy.has_ratio()
             || policy.max_ratio > usual.max_ratio
             || policy.slack > usual.slack)
@@ -307,6 +316,12 @@ impl<'a> Statement<'a> {
 
     fn quality(&self) -> Option<String> {
         let (metric, pair) = (&self.record.evidence.metric, &self.pair);
+        if self.record.metric_kind() == MetricKind::Curves {
+            return match crate::curves::rate_gap(pair) {
+                Some(gap) => Some(gap + &self.quality_cautions()),
+                None => (pair.engine.curve.is_some()).then(|| format!("no {}", metric.name)),
+            };
+        }
         let [own, theirs] = [pair.engine, pair.reference].map(|tool| metric.value(&tool.metrics));
         let (own, theirs) = (own?, theirs?);
         if self.is_exact() && own == 0.0 && theirs == 0.0 {
@@ -329,6 +344,15 @@ impl<'a> Statement<'a> {
             let is_shown = !(self.is_race && pair.engine.sameness.is_some());
             return is_shown.then(|| format!("the same output{part}{sense}"));
         }
+        let (name, own, theirs) = (&metric.name, number(own), number(theirs));
+        Some(format!(
+            "{name} {own} against {theirs}{}",
+            self.quality_cautions()
+        ))
+    }
+
+    /// What follows the figures of quality in brackets, if anything must.
+    fn quality_cautions(&self) -> String {
         let outcome = match self.quality_outcome() {
             Some(GateOutcome::Inconclusive) => Some("too close to tell".to_owned()),
             Some(GateOutcome::Fail) => Some("out of bound".to_owned()),
@@ -336,11 +360,7 @@ impl<'a> Statement<'a> {
         };
         let cautions: Vec<_> = self.quality_caution().into_iter().chain(outcome).collect();
         let cautions = (!cautions.is_empty()).then(|| format!(" ({})", cautions.join(", ")));
-        let (name, own, theirs) = (&metric.name, number(own), number(theirs));
-        Some(format!(
-            "{name} {own} against {theirs}{}",
-            cautions.unwrap_or_default()
-        ))
+        cautions.unwrap_or_default()
     }
 
     fn footprint(&self) -> Option<String> {

@@ -38,6 +38,27 @@ impl Output {
         std::fs::read(&self.path).map_err(TaskError::reading(&self.path))
     }
 
+    /// The outputs at each setting of a ladder, of which this is the list. They are kept beside it, by hash.
+    pub fn rungs(&self) -> Result<Vec<Self>, TaskError> {
+        #[derive(Deserialize)]
+        struct Rung {
+            sha256: Digest,
+            size: Bytes,
+        }
+        let rungs: Vec<Rung> = serde_json::from_slice(&self.bytes()?).map_err(|_| {
+            TaskError::input(
+                "an output",
+                "it is not that of a ladder; give the tool a `ladder`",
+            )
+        })?;
+        let beside = |Rung { sha256, size }| Self {
+            path: self.path.with_file_name(sha256.to_string()),
+            sha256,
+            size,
+        };
+        Ok(rungs.into_iter().map(beside).collect())
+    }
+
     /// Reads it as text, less any byte-order mark. Anything but UTF-8 is the tool's flaw, and so
     /// is more text than a scorer takes.
     pub fn text(&self) -> Result<String, ScoreError> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_gate::{Metric, Metrics, Spend, Timing};
+use benchclaim_gate::{Curve, Metric, Metrics, Spend, Timing};
 use serde::de::DeserializeOwned;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -26,6 +26,10 @@ pub trait AnyScorer: Send + Sync {
 pub trait Pool: Sync {
     /// The figures of some clips together.
     fn metrics(&self, clips: &[usize]) -> Metrics;
+    /// The curve of some clips together. See [`Scorer::curve`].
+    fn curve(&self, _clips: &[usize]) -> Option<Curve> {
+        None
+    }
     /// The task's rates over all clips.
     fn rates(&self, timing: &Timing) -> BTreeMap<String, f64>;
     /// The footprint over all clips, where that is not memory.
@@ -103,6 +107,11 @@ impl<S: Scorer> Pool for Tallies<'_, S> {
         let mut rates = self.scorer.rates(&S::Tally::sum(&self.clips), timing);
         rates.retain(|_, rate| rate.is_finite());
         rates
+    }
+
+    fn curve(&self, clips: &[usize]) -> Option<Curve> {
+        let tally = S::Tally::sum(clips.iter().filter_map(|&clip| self.clips.get(clip)));
+        self.scorer.curve(&tally)
     }
 
     fn spend(&self) -> Option<Spend> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_gate::{Metrics, Spend, Timing};
+use benchclaim_gate::{Curve, Metrics, Spend, Timing};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -26,6 +26,11 @@ pub trait Scorer: Send + Sync {
     /// Rates that need a tool's times too, such as a real-time factor. `tally` covers each clip once.
     fn rates(&self, _tally: &Self::Tally, _timing: &Timing) -> BTreeMap<String, f64> {
         BTreeMap::new()
+    }
+
+    /// The rate and the quality at each setting of a ladder, in a task whose metric lies between curves.
+    fn curve(&self, _tally: &Self::Tally) -> Option<Curve> {
+        None
     }
 
     /// The footprint, where that is not memory.

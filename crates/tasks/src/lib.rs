@@ -26,6 +26,7 @@
 
 mod classify;
 mod codec;
+mod lossy;
 mod model_tools;
 mod output;
 mod registry;

@@ -10,6 +10,7 @@ use benchclaim_text::{Columns, import_rows};
 pub const TASKS: &[Entry] = &[
     Entry::of(&crate::output::OUTPUT),
     Entry::of(&crate::codec::CODEC),
+    Entry::of(&crate::lossy::LOSSY),
     Entry::of(&crate::classify::CLASSIFY),
     Entry::of(&crate::translate::TRANSLATE),
     #[cfg(feature = "repair")]

@@ -119,7 +119,16 @@ pub(super) fn scoring(record: &Record) -> String {
         .iter()
         .map(|helper| (&helper.spec.command, &helper.pins))
         .collect();
-    format!("{:?}", (&plan.corpus.options, metric, helpers))
+    // A BD-rate is against the first rival, so those against different ones do not compare.
+    let references = plan
+        .tools
+        .iter()
+        .filter(|it| it.role == benchclaim_gate::Role::Reference && it.pins.is_some());
+    let anchor = references.min_by_key(|it| it.standing == benchclaim_gate::Standing::Context);
+    let anchor = anchor
+        .filter(|it| !it.spec.ladder.is_empty())
+        .map(|it| format!("{:?}", (&it.spec.command, &it.spec.ladder)));
+    format!("{:?}", (&plan.corpus.options, metric, helpers)) + &anchor.unwrap_or_default()
 }
 
 /// The subjects met so far.

@@ -23,6 +23,7 @@ mod layout;
 mod ledger;
 #[cfg(target_os = "linux")]
 mod limits;
+mod lossy;
 mod private;
 mod race;
 mod rejudge;

@@ -18,6 +18,12 @@ given_samples() {
     for sample in 1 2 3 4; do seq "${sample}000" > "${1:-samples}/$sample.txt"; done
 }
 
+# Four small grey pictures.
+given_photos() {
+    mkdir photos
+    for photo in 1 2 3 4; do { echo 'P5 64 64 255' && seq "$photo" "$photo" 9000 | tr '0-9\n' '5@KValw#*-:' | tail -c 4096; } > "photos/$photo.pgm"; done
+}
+
 given_empty_project() {
     given_samples ~/my-project/samples
 }

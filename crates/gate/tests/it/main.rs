@@ -6,6 +6,7 @@
     reason = "the simulations print their figures, and in a helper a panic is the report"
 )]
 
+mod curves;
 mod further;
 mod properties;
 mod quality;

@@ -144,6 +144,7 @@ pub(super) fn charts_of(run: &Run) -> Markup {
     html! {
         @for (scenario, tools) in evidence.parts() {
             @if let Some(name) = scenario { h3 { "Scenario " (name) } }
+            (super::curves::curves(&run.record.plan, tools))
             .charts { @for chart in charts::of_tools(tools, &evidence.metric) { (charts::figure(&chart)) } }
         }
     }

@@ -8,6 +8,7 @@ mod browser;
 mod charts;
 mod checking;
 mod claim;
+mod curves;
 mod frame;
 mod lines;
 mod parts;

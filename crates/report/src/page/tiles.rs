@@ -55,7 +55,10 @@ fn against(run: &Run, one: &Statement) -> Markup {
                 @let gauge = gauge(time.ratio, time.low.zip(time.high), policy.speed.bound(standing));
                 (tile(clock_name(time.clock), &pace(time.ratio), gauge, [Some(ends), Some(passes(one.time_bound()))]))
             }
-            @if !is_flawless(run) {
+            @if let Some(gap) = pair.reference.rate_gap {
+                @let ends = pair.reference.paired.and_then(|paired| interval(paired.difference));
+                (tile(&better(metric), &number(gap.bd_rate), html! {}, [ends, one.quality_bound().map(passes), one.quality_caution()]))
+            } @else if !is_flawless(run) && pair.engine.curve.is_none() {
                 @let theirs = metric.value(&pair.reference.metrics).map(|value| format!("against {}", number(value)));
                 (quality(pair.engine, metric, [theirs, one.quality_bound().map(passes), one.quality_caution()]))
             }

@@ -4,7 +4,7 @@ use benchclaim_claim::{Drive, Helper, HelperKind, Spec, Tool};
 use benchclaim_gate::{Role, Standing};
 use benchclaim_scoring::{Options, OutsideScorer};
 
-use super::config::{CorpusTable, Declared};
+use super::config::{CorpusTable, Declared, ladder_problem};
 use super::pairs::paired;
 use super::{Choice, Config};
 use crate::base::RunError;
@@ -128,6 +128,13 @@ impl Config {
             )),
             None => Ok(()),
         }
+    }
+
+    pub(super) fn check_ladders(&self, tools: &[Tool], has_curves: bool) -> Result<(), RunError> {
+        let refusal = |Tool { spec, .. }: &Tool| {
+            Some(self.refuse_tool(&spec.name, ladder_problem(spec, has_curves)?))
+        };
+        tools.iter().find_map(refusal).map_or(Ok(()), Err)
     }
 
     /// The outside scorer that the task's options name, if they name one.

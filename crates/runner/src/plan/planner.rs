@@ -2,7 +2,7 @@
 
 use benchclaim_claim::{CorpusPlan, Harness, Plan, Seeds, Tool};
 use benchclaim_corpus::{Clip, Corpus, Split};
-use benchclaim_gate::{Policy, Role};
+use benchclaim_gate::{MetricKind, Policy, Role};
 use benchclaim_ledger::Ledger;
 use benchclaim_scoring::{FollowUp, Task};
 use benchclaim_tasks::Compare;
@@ -67,6 +67,7 @@ impl Config {
         let mut policy = self.policy(corpus, &table, choice)?;
         paid::fix_rounds(&tools, paid::rounds(&options, &*task), choice, &mut policy)
             .map_err(|why| self.refuse(why))?;
+        self.check_ladders(&tools, task.metric_kind() == MetricKind::Curves)?;
         let mut helpers = Vec::new();
         match task.follow_up() {
             Some(FollowUp::Decode) => self.require_decoders(&tools)?,

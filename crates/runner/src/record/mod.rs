@@ -8,6 +8,7 @@
 pub(crate) mod answers;
 pub(crate) mod conclude;
 mod contrast;
+mod curves;
 pub(crate) mod journal;
 mod leaks;
 mod pool;

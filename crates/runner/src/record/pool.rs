@@ -2,11 +2,13 @@
 
 use benchclaim_claim::Plan;
 use benchclaim_gate::{
-    ClipCounts, ClipFault, ClipTimes, Evidence, Fault, Latency, Role, Sameness, Spend, ToolEvidence,
+    ClipCounts, ClipFault, ClipTimes, Evidence, Fault, Latency, MetricKind, Role, Sameness, Spend,
+    ToolEvidence,
 };
 use benchclaim_scoring::{Pool, Task};
 use benchclaim_types::{Digest, Hasher};
 
+use super::curves;
 use super::resampling::Resampling;
 use super::rows::Row;
 use crate::base::RunError;
@@ -96,6 +98,16 @@ fn fill(
         } else if plan.engine().is_some() {
             tool.clip_times = clip_times(&rows[0], own_rows);
         }
+    }
+    if task.metric_kind() == MetricKind::Curves {
+        let pools = rows.iter().map(|rows| pool_of(task, rows));
+        curves::fill(
+            plan,
+            subject,
+            &classes,
+            &pools.collect::<Result<Vec<_>, _>>()?,
+            tools,
+        );
     }
     if let Some((engine, references)) = tools
         .split_first_mut()

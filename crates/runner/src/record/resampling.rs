@@ -104,7 +104,7 @@ impl<'a> Resampling<'a> {
 
     /// The percentile interval of `values`. From rule 2 on there is none where it would claim to
     /// know more than the clips can show.
-    fn percentiles(&self, values: impl Iterator<Item = f64>) -> Option<Interval> {
+    pub(super) fn percentiles(&self, values: impl Iterator<Item = f64>) -> Option<Interval> {
         let policy = &self.plan.policy;
         let has_groups = self.groups.len() as u64 >= FEWEST_GROUPS;
         Interval::of(values, policy.quality.interval_level())

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use benchclaim_claim::Record;
 use benchclaim_corpus::Corpus;
-use benchclaim_gate::{ClipFault, Fault};
+use benchclaim_gate::{ClipFault, Fault, MetricKind};
 use benchclaim_ledger::Ledger;
 use benchclaim_scoring::Case;
 use benchclaim_types::{Bytes, Digest};
 use serde::Serialize;
 
-use super::{DeepError, pool, rows, stored_corpus};
+use super::{DeepError, curves, pool, rows, stored_corpus};
 use crate::measure::{peer_of, stored};
 use crate::plan::corpus::{clips_of, task_of};
 use crate::site::Project;
@@ -180,6 +180,8 @@ fn described(
             .map(|blob| stored(&outputs, blob))
     };
     let metric = task.metric();
+    let anchor = peer_of(plan).filter(|_| task.metric_kind() == MetricKind::Curves);
+    let anchor = anchor.and_then(|tool| pool::pool_of(&*task, all.get(tool)?).ok()?);
 
     let values_of = |rows: &Vec<rows::Row<'_>>| {
         let tallies: Vec<_> = rows.iter().map(|row| row.tallies.clone()).collect();
@@ -187,6 +189,7 @@ fn described(
         let value = |index: usize| {
             metric
                 .value(&each.metrics(&[index]))
+                .or_else(|| Some(curves::gap(&*each, anchor.as_deref()?, &[index])?.bd_rate))
                 .filter(|_| !rows[index].tallies.is_empty())
         };
         Ok((0..rows.len()).map(value).collect())

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use benchclaim_gate::{Metric, Metrics, Spend, Timing};
+use benchclaim_gate::{Curve, Metric, Metrics, Spend, Timing};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -17,6 +17,9 @@ pub(super) struct Stored {
     /// The scorer's score for this clip.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) score: Option<f64>,
+    /// Its score for this clip at each setting of a ladder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) rungs: Vec<f64>,
     /// Kept with the first clip of each run of the scorer.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) report: Option<Report>,
@@ -42,6 +45,8 @@ pub(super) struct Scores<'a> {
     whole: Metrics,
     /// Each clip's mean score, where those pool to the scorer's own figure.
     items: Option<Vec<f64>>,
+    /// Each clip's mean score at each setting of a ladder.
+    rungs: Vec<Vec<Option<f64>>>,
     /// The first report's figures with each part of the clips left out.
     without_parts: Vec<f64>,
 }
@@ -70,8 +75,15 @@ impl<'a> Scores<'a> {
             let rounds = reports.iter().map(|report| *report.metrics.get(name)?);
             (name.clone(), mean(rounds).filter(|_| is_whole))
         });
+        let rungs = |rounds: &Vec<Stored>| {
+            let at = |rung: usize| mean(rounds.iter().map(|it| it.rungs.get(rung).copied()));
+            (0..rounds.first().map_or(0, |it| it.rungs.len()))
+                .map(at)
+                .collect()
+        };
         Self {
             own,
+            rungs: clips.iter().map(rungs).collect(),
             metric,
             clips: clips.len(),
             whole: whole.collect(),
@@ -99,6 +111,15 @@ impl Pool for Scores<'_> {
         let gated = metrics.entry(self.metric.name.clone()).or_default();
         *gated = gated.or_else(|| self.of_subset(clips));
         metrics
+    }
+
+    fn curve(&self, clips: &[usize]) -> Option<Curve> {
+        let mut curve = self.own.as_ref()?.curve(clips)?;
+        (curve.quality, curve.direction) = (self.metric.name.clone(), self.metric.direction);
+        for (rung, point) in curve.points.iter_mut().enumerate() {
+            point.quality = mean(clips.iter().map(|&clip| *self.rungs.get(clip)?.get(rung)?));
+        }
+        Some(curve)
     }
 
     fn rates(&self, timing: &Timing) -> BTreeMap<String, f64> {

@@ -69,6 +69,31 @@ impl OutsideScorer {
         &self.name
     }
 
+    /// The name of the figure that it is asked for.
+    pub fn metric_name(&self) -> &str {
+        &self.metric.name
+    }
+
+    /// Adds the items of the scorer's `reply` on the next setting of a ladder to the tallies of the clips.
+    pub fn record_rung(
+        &self,
+        reply: &str,
+        clips: &mut [(&str, &mut Box<RawValue>)],
+    ) -> Result<(), BadReply> {
+        let ids: Vec<&str> = clips.iter().map(|(id, _)| *id).collect();
+        let (_, items) = reply::read(reply, &self.metric, self.kind, &ids)?;
+        if items.is_empty() {
+            return Err(BadReply::NoItems);
+        }
+        for ((_, tally), item) in clips.iter_mut().zip(items) {
+            let mut stored: Stored =
+                serde_json::from_str(tally.get()).map_err(BadReply::NotJson)?;
+            stored.rungs.push(item);
+            **tally = to_raw_value(&stored).map_err(BadReply::NotJson)?;
+        }
+        Ok(())
+    }
+
     /// What the scorer is told of one clip. Bytes that are not text are null.
     pub fn request(&self, task: &dyn Task, case: &Case<'_>) -> Result<Options, TaskError> {
         let as_text =

@@ -50,6 +50,9 @@ pub enum BadReply {
         /// How many it was given.
         given: usize,
     },
+    /// A curve is made of the clips' own scores, and there are none.
+    #[error("the task lossy needs a score for each clip; give them as `items`")]
+    NoItems,
     /// An item was not asked for, or stands twice.
     #[error("it gave the item {0:?} twice, or was not asked for it")]
     StrayItem(String),

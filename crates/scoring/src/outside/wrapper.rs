@@ -61,12 +61,19 @@ impl AnyScorer for Wrapped {
 // A method left to its default would not reach the wrapped task.
 #[warn(clippy::missing_trait_methods)]
 impl Task for Wrapped {
+    // Between curves, the scorer's figure is only the axis of quality.
     fn metric(&self) -> Metric {
-        self.scorer.metric.clone()
+        match self.task.metric_kind() {
+            MetricKind::Curves => self.task.metric(),
+            _ => self.scorer.metric.clone(),
+        }
     }
 
     fn metric_kind(&self) -> MetricKind {
-        self.scorer.kind
+        match self.task.metric_kind() {
+            MetricKind::Curves => MetricKind::Curves,
+            _ => self.scorer.kind,
+        }
     }
 
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {

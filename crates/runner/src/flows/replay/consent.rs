@@ -205,6 +205,10 @@ impl Consent {
             ("prepare", spec.prepare.as_ref()),
             ("check", spec.check_command.as_ref()),
             ("decode", spec.decode_command.as_ref()),
+            (
+                "with {setting} as each of",
+                Some(&spec.ladder).filter(|it| !it.is_empty()),
+            ),
             ("version", spec.version_command.as_ref()),
         ] {
             self.commands

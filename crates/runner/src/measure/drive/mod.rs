@@ -7,12 +7,14 @@ mod batch;
 mod collector;
 mod command;
 mod driver;
+mod ladder;
 mod machine;
 mod model;
 mod serve;
 mod start;
 
 pub(crate) use self::driver::{Driver, Items, Rules, Work};
+pub(crate) use self::ladder::{at_setting, put_rungs, rungs_of};
 #[cfg(fuzzing)]
 pub use self::serve::properties::check_reply;
 pub(crate) use self::start::{Drivers, start_helper, start_tools};

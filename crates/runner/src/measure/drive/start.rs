@@ -7,6 +7,7 @@ use super::Driver;
 use super::batch::Batch;
 use super::collector::Process;
 use super::command::Command;
+use super::ladder::Ladder;
 use super::model::Models;
 use super::serve::Serve;
 use crate::base::RunError;
@@ -63,7 +64,15 @@ pub(crate) fn start_tools<'a>(
                     Some(driver) => driver.pin(pins)?,
                     None => tool.pins = None,
                 }
-                Ok(driver)
+                let (settings, store) = (&own.spec.ladder[..], &site.outputs);
+                Ok(driver.map(|driver| match settings {
+                    [] => driver,
+                    _ => Box::new(Ladder {
+                        driver,
+                        settings,
+                        store,
+                    }),
+                }))
             });
         each.collect()
     };

@@ -15,7 +15,7 @@ use serde_json::Value;
 
 use super::Treatment;
 use crate::base::{RunError, Step, scratch};
-use crate::measure::drive::{Items, Rules, Work, start_helper};
+use crate::measure::drive::{Items, Rules, Work, rungs_of, start_helper};
 use crate::measure::observed::Variant;
 use crate::measure::stage::{Original, Stage};
 use crate::measure::watch::Watched;
@@ -78,7 +78,7 @@ impl Treatment for Scorer<'_> {
             runs.iter_mut().for_each(unfold);
         }
         context.begin(Step::Scoring(&tool.name));
-        let (mut asked, mut reply) = (Vec::new(), Ok(String::new()));
+        let (mut asked, mut replies) = (Vec::new(), Vec::new());
         let mut without_parts = self.is_tested.then(Vec::new);
         for set in sets_of(runs, tool.deterministic).unwrap_or_default() {
             // One set of outputs shows how the figure varies over the clips.
@@ -89,7 +89,13 @@ impl Treatment for Scorer<'_> {
                 .collect();
             if outputs != asked {
                 let sight = seen.helpers.entry(self.spec.name.clone()).or_default();
-                reply = self.ask(rig, &outputs, peer, parts.as_mut(), sight)?;
+                replies = match tool.ladder.len() {
+                    0 => vec![self.ask(rig, &outputs, peer, parts.as_mut(), sight)?],
+                    rungs => {
+                        let chosen = runs.iter().zip(&set).map(|(run, &it)| &run.outputs[it]);
+                        self.ask_rungs(rig, rungs, chosen, sight)?
+                    }
+                };
                 asked = outputs;
             }
             let chosen = runs.iter_mut().zip(set).zip(rig.subject.clips);
@@ -98,12 +104,15 @@ impl Treatment for Scorer<'_> {
                     Some((clip.id.as_str(), run.outputs[variant].tally.as_mut()?))
                 })
                 .collect();
-            let record = |text: String| {
-                self.scorer
-                    .record(&text, parts.as_deref().unwrap_or_default(), &mut tallies)
-                    .map_err(|bad| bad.to_string())
+            let record = |reply: &Reply| {
+                let (text, parts) = (reply.as_ref()?, parts.as_deref().unwrap_or_default());
+                let recorded = match tool.ladder[..] {
+                    [] => self.scorer.record(text, parts, &mut tallies),
+                    _ => self.scorer.record_rung(text, &mut tallies),
+                };
+                recorded.map_err(|bad| bad.to_string())
             };
-            if let Err(problem) = reply.clone().and_then(record) {
+            if let Err(problem) = replies.iter().try_for_each(record) {
                 let problem = format!("the scorer {:?} gave no score: {problem}", self.spec.name);
                 let mut detail = text::head(&context.project.scrub(self.spec, &problem), 600);
                 // The cause is told once, though no clip has been checked.
@@ -118,6 +127,33 @@ impl Treatment for Scorer<'_> {
 }
 
 impl Scorer<'_> {
+    /// Runs the scorer on what `outputs` decode to at each of the `rungs` of a ladder, until it fails.
+    fn ask_rungs<'v>(
+        &self,
+        rig: &mut Rig<'_>,
+        rungs: usize,
+        outputs: impl Iterator<Item = &'v Variant>,
+        sight: &mut Sight,
+    ) -> Result<Vec<Reply>, RunError> {
+        let decoded = |variant: &Variant| match &variant.judged {
+            Some(judged) => rungs_of(&rig.site.outputs, judged.output),
+            None => Ok(Vec::new()),
+        };
+        let lists = outputs.map(decoded).collect::<Result<Vec<_>, _>>()?;
+        let mut replies = Vec::new();
+        while replies.len() < rungs && replies.iter().all(Result::is_ok) {
+            let files: Option<Vec<_>> = lists
+                .iter()
+                .map(|it| it.get(replies.len()).copied())
+                .collect();
+            replies.push(match files {
+                Some(files) => self.ask(rig, &files, &[], None, sight)?,
+                None => Err("an output was not decoded".into()),
+            });
+        }
+        Ok(replies)
+    }
+
     /// Runs the scorer on one output for each clip. It sees copies only, so it works when confined.
     /// If its figure is no mean, `without_parts` gets the figure with each part of the clips left out.
     fn ask(
@@ -248,7 +284,7 @@ impl Scorer<'_> {
                 bytes: lines.to_vec(),
             }))
         };
-        let metric = rig.subject.task.metric().name;
+        let metric = self.scorer.metric_name().to_owned();
         let (began, tracing) = (
             SystemTime::now(),
             if sight.is_some() {

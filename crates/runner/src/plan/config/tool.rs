@@ -11,6 +11,7 @@ use serde::Deserialize;
 
 use super::catalog::Catalog;
 use super::file_entry::{self, FileEntry};
+use super::ladder::Ladder;
 
 /// Exactly one of command, serve_command, batch_command and model.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
@@ -35,8 +36,10 @@ pub(crate) struct ToolTable {
     serve_command: Option<Arguments>,
     /// One process, which is given {filelist} and {outdir}.
     batch_command: Option<Arguments>,
-    /// For codec: turns an output back into its input.
+    /// For codec and lossy: turns an output back into its input.
     decode_command: Option<Arguments>,
+    /// For lossy: the settings at which it runs, each in the place of {setting}.
+    ladder: Option<Ladder>,
     /// The folder in which `command` runs, such as "{input}". By default that of bench.toml.
     cwd: Option<String>,
     /// Each run gets a fresh copy of the input, and what it leaves there is its output.
@@ -253,6 +256,7 @@ impl ToolTable {
             drive,
             command,
             decode_command: self.decode_command.map(|command| command.0),
+            ladder: self.ladder.map(|ladder| ladder.0).unwrap_or_default(),
             cwd: self.cwd,
             writes_input: self.writes_input,
             prepare: self.prepare.map(|command| command.0),
