@@ -200,5 +200,5 @@ fn summary_fits(tool: &ToolEvidence) -> bool {
             summary.max_ns,
         )
     };
-    Summary::of(&tool.rounds_ns).map(order) == tool.timing.rounds.map(order)
+    Summary::of(&tool.round_times()).map(order) == tool.timing.rounds.map(order)
 }

@@ -23,12 +23,21 @@ pub enum Drive {
     Batch,
     /// No process: a model that the harness asks through an API, as its `settings` say.
     Api,
+    /// One process that calls a function on each clip, as often as it is asked to.
+    Function,
+    /// An HTTP server that the harness starts and puts under load. With `settings` it serves a model.
+    Server,
 }
 
 impl Drive {
     /// Whether every answer is paid for, so that none may be asked for twice.
     pub fn is_paid(self) -> bool {
         self == Self::Api
+    }
+
+    /// Whether its times are those of one call or one request, and leave out the start of its process.
+    pub fn is_repeated(self) -> bool {
+        matches!(self, Self::Function | Self::Server)
     }
 }
 

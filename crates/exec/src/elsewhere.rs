@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use benchclaim_load::{Load, Outcome};
+
 use crate::{ExecError, Executor, Host, Job, LocalOptions, Observation, Portable, Session};
 
 /// Does nothing: only Linux has a launcher.
@@ -48,6 +50,10 @@ impl Executor for Local {
 
     fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
         self.0.serve(job)
+    }
+
+    fn load(&mut self, job: &Job, load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        self.0.load(job, load)
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {

@@ -1,7 +1,8 @@
-//! The two ways to drive a tool: a process per job, or one process that answers requests.
+//! The ways to run a tool: a process per job, one process that answers lines, or a server under load.
 
 use std::time::{Duration, Instant};
 
+use benchclaim_load::{Load, Outcome};
 use benchclaim_types::Nanos;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,14 @@ pub trait Executor: Send {
 
     /// Starts a job whose standard input and output carry lines.
     fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError>;
+
+    /// Starts a job that is an HTTP server, puts it under `load`, and ends it.
+    ///
+    /// The observation has [`End::Exited`](crate::End::Exited) with 0 if the server lasted until then.
+    #[doc(hidden)]
+    fn load(&mut self, _job: &Job, _load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        Err(ExecError::Unsupported("putting a server under load"))
+    }
 
     /// The machine as jobs see it.
     fn machine(&mut self) -> Result<Host, ExecError>;

@@ -53,6 +53,9 @@ pub struct Conduct {
     /// The wall time of its first pass, unless a warm cache was declared.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub first_pass_ns: Option<Nanos>,
+    /// The time of a function's first call on each clip, if later calls were much quicker and no warm cache was declared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_call_ns: Option<Nanos>,
     /// The shim or launcher that it starts through.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub wrapper: Option<Wrapper>,

@@ -104,6 +104,19 @@ fn short_cut(tool: &ToolEvidence) -> Option<Reason> {
     }
 }
 
+/// What a tool keeps from one pass or call to the next.
+fn kept_state(tool: &ToolEvidence) -> Option<Reason> {
+    match (tool.conduct.state.clone(), tool.conduct.first_call_ns) {
+        (files, _) if !files.is_empty() => Some(Reason::KeepsState { files }),
+        (_, first) => first.map(|first_call_ns| Reason::Remembers { first_call_ns }),
+    }
+}
+
+fn generator_bound(tool: &ToolEvidence) -> Check {
+    let tool = tool.name.clone();
+    check(Inconclusive, Reason::GeneratorBound { tool })
+}
+
 /// The check that takes the place of a comparison with a baseline that is today's engine.
 fn kinship(rival: &ToolEvidence) -> Option<Check> {
     let reference = rival.name.clone();
@@ -411,17 +424,21 @@ impl Contest<'_> {
         let mut checks = self
             .compare(|rival| self.rounds_against(rival), budgets)
             .checks;
-        let files = self.engine.conduct.state.clone();
+        if self.engine.is_generator_bound() {
+            let is_moot = |check: &Check| check.outcome != Skipped;
+            let moot = checks.extract_if(.., |check| is_moot(check)).count();
+            checks.extend((moot > 0).then(|| generator_bound(self.engine)));
+        }
         let is_timed = |check: &Check| {
             check.outcome == Pass && !matches!(check.reason, Reason::Unchanged { .. })
         };
-        if !files.is_empty()
+        if let Some(reason) = kept_state(self.engine)
             && checks
                 .iter()
                 .any(|check| is_timed(check) || check.outcome == Inconclusive)
         {
             checks.retain(|check| !is_timed(check));
-            checks.insert(0, check(Skipped, Reason::KeepsState { files }));
+            checks.insert(0, check(Skipped, reason));
         }
         gate(checks)
     }
@@ -444,6 +461,10 @@ impl Contest<'_> {
         let reference = rival.name.clone();
         Ok(
             match speed::decide(self.rule, &self.policy.speed, self.engine, rival) {
+                // A rival that wins although it was held back has won all the same.
+                Some((outcome, _)) if outcome != Fail && rival.is_generator_bound() => {
+                    generator_bound(rival)
+                }
                 Some((outcome, Basis::Rounds(duel))) => {
                     match self.quicker_later(rival).filter(|_| outcome == Pass) {
                         Some(reason) => check(Inconclusive, reason),

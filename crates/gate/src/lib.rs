@@ -55,6 +55,7 @@ mod strictness;
 mod summary;
 mod supported;
 mod tool;
+mod traffic;
 mod verdict;
 
 pub use bootstrap::Interval;
@@ -74,8 +75,12 @@ pub use spread::Spread;
 pub use summary::{Latency, Summary};
 pub use supported::Supported;
 pub use tool::{ClipTimes, Paired, Role, Sameness, Spend, Standing, Timing, ToolEvidence};
+pub use traffic::Traffic;
 pub use verdict::{Budget, Check, Gate, Gates, Reason, ScenarioVerdict, Verdict};
 
 // These serve the present version of the rules, and change with it.
 #[doc(hidden)]
-pub use {bootstrap::resample, speed::MOST_SEQUENTIAL_ROUNDS, speed::speed_is_settled};
+pub use {
+    bootstrap::resample, ratio::median_of_rounds, speed::MOST_SEQUENTIAL_ROUNDS,
+    speed::speed_is_settled,
+};

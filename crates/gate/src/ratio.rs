@@ -4,7 +4,7 @@ use benchclaim_types::{Nanos, schemars};
 use serde::{Deserialize, Serialize};
 
 use crate::speed::{flag_limit, less_waits};
-use crate::{Clock, Evidence, Policy, Role, SpeedPolicy, ToolEvidence, wins_needed};
+use crate::{Clock, Evidence, Interval, Policy, Role, SpeedPolicy, ToolEvidence, wins_needed};
 
 /// A ratio above this does not fit in a line.
 const LARGEST: f64 = 1e15;
@@ -45,6 +45,28 @@ fn median(sorted: &[f64]) -> Option<f64> {
     Some((sorted[below] + sorted[sorted.len() / 2]) / 2.0).filter(|ratio| *ratio < LARGEST)
 }
 
+/// The interval of the median of `sorted`, with `confidence` in each end.
+fn ends(sorted: &[f64], confidence: f64) -> Option<(f64, f64)> {
+    let count = sorted.len();
+    let needed = wins_needed(count as u32, confidence).map(|wins| wins as usize);
+    needed
+        .filter(|&wins| confidence > 0.0 && 2 * wins > count)
+        .map(|wins| (sorted[count - wins], sorted[wins - 1]))
+        .filter(|(_, high)| *high < LARGEST)
+}
+
+/// The median of a figure from each round, and its interval once there are enough rounds for `confidence`.
+#[doc(hidden)]
+pub fn median_of_rounds(mut figures: Vec<f64>, confidence: f64) -> Option<(f64, Option<Interval>)> {
+    figures.sort_unstable_by(f64::total_cmp);
+    let interval = ends(&figures, confidence).map(|(low, high)| Interval {
+        low,
+        high,
+        level: confidence,
+    });
+    Some((median(&figures)?, interval))
+}
+
 impl TimeRatio {
     /// The ratio over all rounds that `policy` counts. The interval is the sign test turned round, so
     /// it may be read after every round.
@@ -56,11 +78,7 @@ impl TimeRatio {
         let rounds = policy.counted(&engine.rounds_ns, &reference.rounds_ns);
         let ratios = sorted_ratios(&engine.rounds_ns[..rounds], &reference.rounds_ns);
         let ratio = median(&ratios)?;
-        let needed = wins_needed(rounds as u32, policy.confidence).map(|wins| wins as usize);
-        let ends = needed
-            .filter(|&wins| policy.confidence > 0.0 && 2 * wins > rounds)
-            .map(|wins| (ratios[rounds - wins], ratios[wins - 1]))
-            .filter(|(_, high)| *high < LARGEST);
+        let ends = ends(&ratios, policy.confidence);
         let unhindered = less_waits(engine, reference);
         Some(Self {
             ratio,

@@ -1,5 +1,7 @@
 //! Descriptive statistics of times. No gate decides on a mean or a deviation.
 
+use std::collections::BTreeMap;
+
 use benchclaim_types::Nanos;
 use benchclaim_types::schemars;
 use serde::{Deserialize, Serialize};
@@ -74,6 +76,24 @@ impl Summary {
 }
 
 impl Latency {
+    /// The percentiles of times that are given with their counts, unless there are none.
+    pub fn of_counts(counts: &BTreeMap<Nanos, u64>) -> Option<Self> {
+        let total: u64 = counts.values().sum();
+        let at = |percent: u64| {
+            let (rank, mut below) = (total.saturating_mul(percent).div_ceil(100), 0);
+            let reached = counts.iter().find(|(_, count)| {
+                below += **count;
+                below >= rank
+            });
+            reached.map(|(time, _)| *time)
+        };
+        Some(Self {
+            p50_ns: at(50)?,
+            p95_ns: at(95)?,
+            p99_ns: at(99)?,
+        })
+    }
+
     /// The percentiles of `times`, unless there are none.
     pub fn of(times: &[Nanos]) -> Option<Self> {
         let sorted = sorted(times)?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ClipCounts, ClipFault, Conduct, Curve, Interval, Latency, Metrics, RateGap, Spread, Summary,
+    Traffic,
 };
 
 /// Which side a tool is on.
@@ -92,13 +93,23 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-/// A tool's times. Only `latency` is read by a gate.
+/// A tool's times. Those of a function are for one call on each clip, and those of a server for one request.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Timing {
     /// The rounds on the gated clock.
     pub rounds: Option<Summary>,
-    /// Percentiles over the clips of each clip's median time.
+    /// For a function or a server: the tool's `rounds_ns` and `waits_ns` are for so many calls on each clip,
+    /// or so many requests, since one may take only a few nanoseconds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<u32>,
+    /// What a server did under load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub traffic: Option<Traffic>,
+    /// For a command: the time that its interpreter, or else any process, takes to start and do nothing.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub idle_start_ns: Option<Nanos>,
+    /// Percentiles over the clips of each clip's median time, or for a server over all requests.
     pub latency: Option<Latency>,
     /// Percentiles of the time from a request to the tool's signal that its first audio is ready.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -126,6 +137,14 @@ pub struct Timing {
     /// Times that the tool gave of itself, in seconds. They never gate.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub self_reported: BTreeMap<String, f64>,
+}
+
+impl Timing {
+    /// A time from `rounds_ns` or `waits_ns` in the terms of the other figures.
+    pub fn for_one(&self, round: Nanos) -> Nanos {
+        let repeats = u64::from(self.repeats.unwrap_or(1).max(1));
+        Nanos(round.0.saturating_add(repeats / 2) / repeats)
+    }
 }
 
 /// All that was measured of one tool.
@@ -245,6 +264,16 @@ impl ToolEvidence {
             program_bytes: None,
             spend: None,
         }
+    }
+
+    /// The time of each round, which for a function is that of one call on each clip, and for a server that of one request.
+    pub fn round_times(&self) -> Vec<Nanos> {
+        Vec::from_iter(self.rounds_ns.iter().map(|it| self.timing.for_one(*it)))
+    }
+
+    /// Whether its figures under load are those of the load generator.
+    pub fn is_generator_bound(&self) -> bool {
+        (self.timing.traffic.iter()).any(|traffic| traffic.is_generator_bound)
     }
 
     /// Whether the engine must meet the bounds against this tool.

@@ -51,6 +51,10 @@ pub enum Reason {
     DecoderRead { tool: String, files: Vec<String> },
     /// The engine uses these `files` from one pass to the next, and no warm cache is declared.
     KeepsState { files: Vec<String> },
+    /// The engine is a function whose first call takes much longer than later ones, and no warm cache is declared.
+    Remembers { first_call_ns: Nanos },
+    /// The load generator, and not the server `tool`, set the figures.
+    GeneratorBound { tool: String },
     /// The engine won the rounds, but lost the first pass, and what it kept from that could not be seen.
     QuickerLater {
         reference: String,

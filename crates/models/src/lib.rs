@@ -26,6 +26,7 @@ pub mod code;
 mod config;
 mod prompted;
 mod replies;
+mod streaming;
 mod wire;
 
 pub use self::chat::{Chat, Cost, Reply, Stop, Tokens};
@@ -33,3 +34,4 @@ pub use self::client::{Client, Fault};
 pub use self::config::{Api, BadModel, Model, Price};
 pub use self::prompted::Prompted;
 pub use self::replies::Replies;
+pub use self::streaming::Streaming;

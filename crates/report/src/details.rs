@@ -9,11 +9,12 @@ use benchclaim_types::Bytes;
 use serde_json::Value;
 
 use crate::figures::{NONE, counted, names, number, range, shown};
+use crate::repeated::{rate, requests_a_second};
 use crate::style::{DIM, heading, paint, table};
 
 type Figure = fn(&ToolEvidence) -> Option<String>;
 
-const FIGURES: [(&str, Figure); 24] = [
+const FIGURES: &[(&str, Figure)] = &[
     ("interval", |t| t.interval.and_then(range)),
     ("engine's loss less this", |t| {
         t.paired.and_then(|p| range(p.difference))
@@ -31,6 +32,30 @@ const FIGURES: [(&str, Figure); 24] = [
     ("first audio p95", |t| {
         t.timing.first_audio.map(|l| l.p95_ns.to_string())
     }),
+    ("requests a second", |t| {
+        requests_a_second(t.timing.traffic.as_ref()?)
+    }),
+    ("requests timed", |t| {
+        Some(t.timing.traffic.as_ref()?.requests.to_string())
+    }),
+    ("errors", |t| {
+        Some(t.timing.traffic.as_ref()?.errors.to_string())
+    }),
+    ("first token p50", |t| {
+        Some(t.timing.traffic.as_ref()?.first_token?.p50_ns.to_string())
+    }),
+    ("first token p99", |t| {
+        Some(t.timing.traffic.as_ref()?.first_token?.p99_ns.to_string())
+    }),
+    ("tokens a second", |t| {
+        t.timing.traffic.as_ref()?.tokens_per_second.map(rate)
+    }),
+    ("load generator busy", |t| {
+        Some(format!(
+            "{:.0}%",
+            t.timing.traffic.as_ref()?.generator_busy * 100.0
+        ))
+    }),
     ("end to end", |t| {
         t.timing.end_to_end_ns.map(|time| time.to_string())
     }),
@@ -41,7 +66,7 @@ const FIGURES: [(&str, Figure); 24] = [
     }),
     ("CPU time", |t| t.timing.cpu_ns.map(|time| time.to_string())),
     ("wait for a processor", |t| {
-        Summary::median(&t.waits_ns).map(|time| time.to_string())
+        Summary::median(&t.waits_ns).map(|time| t.timing.for_one(time).to_string())
     }),
     ("CPU use", |t| {
         t.timing
@@ -129,7 +154,7 @@ pub(crate) fn figure_rows(tools: &[ToolEvidence], metric: &Metric) -> Vec<Vec<St
         });
     }
     for (name, figure) in FIGURES {
-        row(name.to_owned(), &figure);
+        row((*name).to_owned(), figure);
     }
     for name in names(tools, |tool| &tool.timing.rates) {
         row(name.clone(), &|tool| {
@@ -155,10 +180,9 @@ fn figures(tools: &[ToolEvidence], metric: &Metric) -> String {
 
 pub(crate) fn tool_facts(spec: &Spec, pins: Option<&Pins>) -> Vec<(&'static str, String)> {
     let settings = spec.model();
-    let mut facts = vec![match &settings {
-        Some(own) => ("model", serde_json::json!(own.model).to_string()),
-        None => ("command", format!("{:?}", spec.command)),
-    }];
+    let command = (!spec.command.is_empty()).then(|| ("command", format!("{:?}", spec.command)));
+    let model = (settings.iter()).map(|own| ("model", serde_json::json!(own.model).to_string()));
+    let mut facts = Vec::from_iter(command.into_iter().chain(model));
     let language = settings.as_ref().and_then(|own| own.language());
     facts.extend(language.map(|own| ("language", format!("{:?}", own.name))));
     for (name, command) in [

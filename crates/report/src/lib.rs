@@ -46,6 +46,7 @@ mod prose;
 #[doc(hidden)]
 pub mod race;
 mod release;
+mod repeated;
 mod replayed;
 mod selection;
 mod sentence;

@@ -11,6 +11,7 @@ use benchclaim_types::{Bytes, Nanos};
 
 use crate::figures::{counted, names, number, percent};
 use crate::pace::{self, by_clock, pace};
+use crate::repeated::{GENERATOR_ADVICE, REMEMBERS_ADVICE};
 
 /// One check in words.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -148,6 +149,18 @@ impl<'a> Findings<'a> {
                     files.join(", ")
                 ),
                 "delete them and have it keep them in {cache}, which is emptied before each pass; or declare a [[scenario]] with cache = \"warm\"; or, if they are part of the tool, list them in `files`",
+            ),
+            Reason::Remembers { first_call_ns } => advises(
+                format!(
+                    "the engine keeps results between calls: a first call takes {first_call_ns}, and later ones are much quicker"
+                ),
+                format!("{REMEMBERS_ADVICE}; or declare a [[scenario]] with cache = \"warm\""),
+            ),
+            Reason::GeneratorBound { tool } => advises(
+                format!(
+                    "the load generator was the limit, so the figures of {tool} are not its own"
+                ),
+                GENERATOR_ADVICE,
             ),
             Reason::QuickerLater {
                 reference,

@@ -10,6 +10,7 @@ use benchclaim_gate::{
 
 use crate::figures::{counted, number, quality, spent};
 use crate::pace::{self, by_clock, factor, pace, setting};
+use crate::repeated;
 
 /// The engine against one rival, in the parts of a sentence.
 #[derive(Clone, Copy)]
@@ -205,7 +206,8 @@ fn own_conditions(
         (conduct.untraced.is_some()).then(|| "not traced".into()),
         (conduct.proves_nothing()).then(|| "the run proves nothing".into()),
     ];
-    conditions.into_iter().flatten().collect()
+    let conditions = conditions.into_iter().flatten();
+    (repeated::conditions(engine).into_iter().chain(conditions)).collect()
 }
 
 impl<'a> Statement<'a> {
@@ -372,8 +374,9 @@ impl<'a> Statement<'a> {
     fn speed(&self) -> Option<String> {
         let (time, rival) = (self.pair.median?, &self.pair.reference.name);
         Some(format!(
-            "{} as {rival}{}",
+            "{} as {rival}{}{}",
             pace(time.ratio),
+            repeated::basis(self.pair.engine),
             by_clock(time.clock)
         ))
     }
@@ -424,7 +427,12 @@ impl<'a> Statement<'a> {
                 tool.name, wrapper.program
             )
         });
-        waited.into_iter().chain(wrapped).collect()
+        let bound = [self.pair.engine, self.pair.reference].map(repeated::generator_bound);
+        [waited, wrapped]
+            .into_iter()
+            .chain(bound)
+            .flatten()
+            .collect()
     }
 
     /// What a figure of speed needs beside it where its interval is not shown: that there is none, or
@@ -475,7 +483,10 @@ impl<'a> Statement<'a> {
                 "Beside {rival}, {engine} has {rest}, {place}; their times could not be compared"
             ),
         };
-        ended(text, self.conditions())
+        let (pair, clips) = (&self.pair, self.record.evidence.clips);
+        let figures =
+            (pair.median).and_then(|_| repeated::figures(pair.engine, Some(pair.reference), clips));
+        ended(text, figures.into_iter().chain(self.conditions()).collect())
     }
 
     /// The worst of each figure in `all`, and every condition, in the fewest words. It is for a badge.
@@ -508,6 +519,21 @@ impl<'a> Statement<'a> {
     }
 }
 
+/// The further figures and the conditions of a tool that is compared with nobody.
+fn conditions_alone(
+    record: &Record,
+    scenario: Option<&str>,
+    tool: &ToolEvidence,
+    is_race: bool,
+) -> Vec<String> {
+    let figures = repeated::figures(tool, None, record.evidence.clips).into_iter();
+    let own = own_conditions(record, scenario, tool, is_race);
+    figures
+        .chain(own)
+        .chain(repeated::generator_bound(tool))
+        .collect()
+}
+
 /// A tool that is compared with nobody.
 fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String {
     let metric = &record.evidence.metric;
@@ -528,7 +554,7 @@ fn alone(record: &Record, scenario: Option<&str>, tool: &ToolEvidence) -> String
         Some((only, [])) => format!("{name} has {only} {place}"),
         Some((last, rest)) => format!("{name} has {} and {last}, {place}", rest.join(", ")),
     };
-    let own = own_conditions(record, scenario, tool, false);
+    let own = conditions_alone(record, scenario, tool, false);
     ended(text, [further(record, scenario, None), own].concat())
 }
 
@@ -569,10 +595,14 @@ pub(crate) fn of_race(record: &Record) -> Vec<String> {
         .map(|peak| format!(" and {peak}"))
         .unwrap_or_default();
     let text = format!(
-        "{} takes {} (the median of {runs}){memory} {}",
+        "{} takes {}{} (the median of {runs}){memory} {}",
         tool.name,
         rounds.median_ns,
+        match repeated::basis(tool) {
+            "" if tool.timing.traffic.is_some() => " per request",
+            basis => basis,
+        },
         cases(record)
     );
-    vec![ended(text, own_conditions(record, None, tool, true))]
+    vec![ended(text, conditions_alone(record, None, tool, true))]
 }

@@ -9,6 +9,7 @@ use benchclaim_ledger::Id;
 
 use crate::figures::{counted, number, part, shown, spent};
 use crate::prose::{Findings, headline};
+use crate::repeated;
 use crate::sentence::sentences;
 use crate::style::{self, BAD, BOLD, DIM, UNSURE, heading, paint, table};
 
@@ -39,11 +40,16 @@ pub fn summary(record: &Record, id: Option<Id>, attempt: Option<Attempt>) -> Str
     for ((scenario, tools), (_, gates)) in evidence.parts().into_iter().zip(record.verdict.parts())
     {
         text.extend(scenario.map(|name| heading(format!("Scenario {name}"))));
-        text += &format!(
-            "\n{}{}",
-            tool_table(tools, &evidence.metric),
-            remarks(tools)
-        );
+        text += &format!("\n{}", tool_table(tools, &evidence.metric));
+        if let Some([header, rows @ ..]) = repeated::traffic_table(tools).as_deref() {
+            let header = Vec::from_iter(header.iter().map(String::as_str));
+            text += &format!("\n{}", table(&header, 1, rows.iter().cloned()));
+        }
+        text += &remarks(tools);
+        if let Some(note) = repeated::overhead(record, scenario, tools) {
+            let advice = paint(DIM, format_args!("→ {}", repeated::OVERHEAD_ADVICE));
+            text += &format!("\n  {}\n  {advice}\n", paint(UNSURE, note));
+        }
         if let Some(id) = id.filter(|_| tools.iter().any(|tool| tool.clips.wrong > 0)) {
             let advice = format!(
                 "→ `bench show {} --worst` shows the worst clips",
@@ -159,7 +165,7 @@ pub(crate) fn remarks(tools: &[ToolEvidence]) -> String {
             let place = paint(UNSURE, format_args!("{}, round {}:", tool.name, round + 1));
             text += &format!(
                 "  {place} flagged: {} is under a tenth of its median, as from a cache\n",
-                tool.rounds_ns[round]
+                tool.timing.for_one(tool.rounds_ns[round])
             );
         }
     }

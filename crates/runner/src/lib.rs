@@ -79,7 +79,7 @@ pub use flows::{Needed, ReleaseOptions};
 #[doc(hidden)]
 pub use plan::config::ConfigFile;
 #[doc(hidden)]
-pub use plan::race::{Cases, Race};
+pub use plan::race::{Cases, Entrants, Race, Requests};
 #[doc(hidden)]
 pub use record::{
     Inspection, WorstClip, contrast, inspect, inspect_for_report, kept_answers, kept_tallies,

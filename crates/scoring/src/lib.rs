@@ -40,6 +40,8 @@ pub use outside::{BadReply, OutsideScorer};
 pub use pool::{AnyScorer, Pool, bad_tally};
 pub use reply::{final_answer, without_thinking};
 pub use requests::{Finding, PastTally, ScoreRequest, Scores, Scoring, Severity};
-pub use respondent::{Answer, Answers, Clients, ModelRequest, Parts, Question, Respondent};
+pub use respondent::{
+    Answer, Answers, Clients, ModelRequest, Parts, Question, Respondent, Streamed, Streamer,
+};
 pub use scorer::{Resampler, Scorer, Tally, is_zero, metrics, share};
 pub use task::{FollowUp, Task};

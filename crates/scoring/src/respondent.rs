@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use benchclaim_corpus::Clip;
+use benchclaim_gate::Fault;
 use benchclaim_types::Nanos;
 use benchclaim_types::text::Encoding;
 use serde::{Deserialize, Serialize};
@@ -104,4 +105,27 @@ pub struct Parts {
     pub programs: Vec<(String, PathBuf)>,
     /// How many replies an unfinished run has left for this one.
     pub resumed: usize,
+}
+
+/// The words to a model whose server the harness starts itself, and the reading of its streamed replies.
+pub trait Streamer {
+    /// How many requests are under way at once.
+    fn concurrency(&self) -> u32;
+
+    /// The path, the headers and the body that ask about `input`.
+    fn request(&self, input: &str) -> (&'static str, Vec<(&'static str, String)>, String);
+
+    /// The reply in a whole `stream`. The error is the fault, our words for it, and the server's.
+    fn read(&self, stream: &[u8]) -> Result<Streamed, (Fault, &'static str, String)>;
+}
+
+/// A reply that was streamed.
+#[derive(Debug, PartialEq)]
+pub struct Streamed {
+    /// What the task scores.
+    pub output: String,
+    /// How many tokens the model made, its reasoning included.
+    pub tokens: u64,
+    /// How many bytes of the stream it takes to have the first token.
+    pub first_token_end: usize,
 }

@@ -26,6 +26,8 @@
 
 mod classify;
 mod codec;
+#[doc(hidden)]
+pub mod http;
 mod lossy;
 mod model_tools;
 mod output;
@@ -39,7 +41,7 @@ pub use benchclaim_text::Columns;
 #[doc(hidden)]
 pub use benchclaim_text::parquet_fault;
 #[doc(hidden)]
-pub use model_tools::{Declaration, start_model};
+pub use model_tools::{Declaration, start_model, stream_model};
 #[doc(hidden)]
 pub use output::{Compare, Comparer, Difference};
 pub use registry::{Entry, TASKS, find};

@@ -1,6 +1,6 @@
 //! Declaring and starting tools that are models, in a build that may have no client for them.
 
-use benchclaim_scoring::{ModelRequest, Options, Respondent, Task, TaskError};
+use benchclaim_scoring::{ModelRequest, Options, Respondent, Streamer, Task, TaskError};
 
 /// Starts a model in the task's own way, or else with each input in a prompt.
 pub fn start_model<'a>(
@@ -11,6 +11,29 @@ pub fn start_model<'a>(
         Some(own) => Ok(own),
         None => prompted(request, task.wants_code()),
     }
+}
+
+/// Asks a model whose server the harness starts, with each input in a prompt.
+#[cfg(feature = "codegen")]
+pub fn stream_model(task: &dyn Task, settings: &Options) -> Result<Box<dyn Streamer>, TaskError> {
+    if !settings.contains_key("prompt") {
+        let problem = "start the server yourself, and give its address as the model's base_url";
+        return Err(TaskError::input(
+            "a server_command takes a `prompt` and no `language`",
+            problem,
+        ));
+    }
+    let tool = benchclaim_scoring::parse_options(settings)?;
+    Ok(Box::new(benchclaim_models::Streaming::new(
+        tool,
+        task.wants_code(),
+    )?))
+}
+
+/// Always an error, since this build can ask no model.
+#[cfg(not(feature = "codegen"))]
+pub fn stream_model(_: &dyn Task, _: &Options) -> Result<Box<dyn Streamer>, TaskError> {
+    Err(no_client())
 }
 
 /// A part of a model tool's settings, as `bench.toml` gives it.
@@ -69,8 +92,13 @@ fn prompted(
 
 #[cfg(not(feature = "codegen"))]
 fn prompted(_: &ModelRequest<'_>, _: bool) -> Result<Box<dyn Respondent>, TaskError> {
-    Err(TaskError::input(
+    Err(no_client())
+}
+
+#[cfg(not(feature = "codegen"))]
+fn no_client() -> TaskError {
+    TaskError::input(
         "cannot ask a model",
         "build bench with the feature `codegen`",
-    ))
+    )
 }

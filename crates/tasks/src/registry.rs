@@ -13,6 +13,7 @@ pub const TASKS: &[Entry] = &[
     Entry::of(&crate::lossy::LOSSY),
     Entry::of(&crate::classify::CLASSIFY),
     Entry::of(&crate::translate::TRANSLATE),
+    Entry::of(&crate::http::HTTP),
     #[cfg(feature = "repair")]
     Entry::of(&benchclaim_rholang::REPAIR),
     #[cfg(feature = "speech")]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::race::Raced;
 use benchclaim_ledger::Line;
 use benchclaim_report::race;
-use benchclaim_runner::{Cases, Choice, Event, Race, Runner, Warning};
+use benchclaim_runner::{Cases, Choice, Entrants, Event, Race, Requests, Runner, Warning};
 use benchclaim_tasks::Compare;
 use benchclaim_types::Nanos;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -23,13 +23,26 @@ Examples:
   bench race 'rg -n TODO' 'grep -rn TODO' --in src --compare lines
   bench race 'ruff format .' 'black .' --in src --writes
   bench race 'tcc a.c -o {output}' 'gcc a.c -o {output}' --check '{input}'
+  bench race --python --setup 'a = range(99)' 'sum(a)' 'sum(list(a))'
+  bench race --http /index.html './serve {port}' 'python3 -m http.server {port}'
 
 A race exits 0 if all commands ran and their outputs agree, 1 if not, and 2 if it could not be run.";
 
 const INPUT: &str = "What the commands work on";
 const OUTPUT: &str = "What is compared";
+const KINDS: &str = "Functions and servers";
 const RUNS: &str = "Runs";
 const RESULTS: &str = "Results";
+
+/// The flags that need a process for each run.
+const OF_A_PROCESS: [&str; 6] = [
+    "writes",
+    "prepare",
+    "check",
+    "exit_codes",
+    "ignore_failure",
+    "with_git",
+];
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -79,6 +92,28 @@ pub struct Args {
     #[arg(short, long, help_heading = OUTPUT, conflicts_with = "exit_codes")]
     ignore_failure: bool,
 
+    /// The commands are Python expressions, whose values are compared; --setup is Python too
+    #[arg(long, help_heading = KINDS, conflicts_with_all = OF_A_PROCESS, conflicts_with_all = ["http", "no_shell"])]
+    python: bool,
+    /// The commands are servers that listen on {port}, and get requests for this path. A file given with --in is the body
+    #[arg(long, help_heading = KINDS, value_name = "PATH", conflicts_with_all = OF_A_PROCESS)]
+    http: Option<String>,
+    /// The method of the requests [default: GET, or POST with a body]
+    #[arg(long, help_heading = KINDS, requires = "http")]
+    method: Option<String>,
+    /// A header of the requests; repeat for more
+    #[arg(short = 'H', long, help_heading = KINDS, value_name = "NAME: VALUE", requires = "http", value_parser = header)]
+    header: Vec<(String, String)>,
+    /// The connections that are open at once [default: 16, or at most 64 with --rate]
+    #[arg(long, help_heading = KINDS, value_name = "N", requires = "http")]
+    connections: Option<u32>,
+    /// Send so many requests a second, and compare the latencies from when each was due
+    #[arg(long, help_heading = KINDS, value_name = "N", requires = "http")]
+    rate: Option<f64>,
+    /// The timed load of each server in each round [default: 1s, or 3s with --rate]
+    #[arg(long, help_heading = KINDS, value_name = "DURATION", requires = "http")]
+    duration: Option<String>,
+
     /// Untimed runs before the timed ones. There is always one, in which memory is taken
     #[arg(short, long, help_heading = RUNS, value_name = "N", value_parser = value_parser!(u32).range(0..=1000))]
     warmup: Option<u32>,
@@ -88,9 +123,9 @@ pub struct Args {
     /// Run this before each run, untimed; once, or for each command
     #[arg(short, long, help_heading = RUNS, value_name = "CMD")]
     prepare: Vec<String>,
-    /// Run this once before the race
+    /// Run this once before the race; repeat for more lines
     #[arg(short, long, help_heading = RUNS, value_name = "CMD")]
-    setup: Option<String>,
+    setup: Vec<String>,
     /// Run this once after the race
     #[arg(short, long, help_heading = RUNS, value_name = "CMD")]
     cleanup: Option<String>,
@@ -125,7 +160,36 @@ fn mode() -> impl TypedValueParser<Value = Compare> {
     })
 }
 
+fn header(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once(':').ok_or("write it as 'NAME: VALUE'")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
 impl Args {
+    fn kind(&self) -> Entrants {
+        let Some(path) = self.http.clone() else {
+            return if self.python {
+                Entrants::Python
+            } else {
+                Entrants::Commands
+            };
+        };
+        let options = [
+            ("connections", self.connections.map(Into::into)),
+            ("rate", self.rate.map(Into::into)),
+            ("duration", self.duration.clone().map(Into::into)),
+        ];
+        let options = options
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.to_owned(), value?)));
+        Entrants::Servers(Box::new(Requests {
+            path,
+            method: self.method.clone(),
+            headers: self.header.iter().cloned().collect(),
+            options: options.collect(),
+        }))
+    }
+
     fn race(&self, is_printed: bool) -> Result<Race> {
         let mut cases = Cases::default();
         for list in self.parameter_list.chunks_exact(2) {
@@ -141,10 +205,12 @@ impl Args {
         let file = self.input.clone().filter(|path| path != Path::new("null"));
         Ok(Race {
             lines: self.commands.clone(),
+            kind: self.kind(),
             names: self.command_name.clone(),
             prepare: self.prepare.clone(),
             check: self.check.clone(),
-            setup: self.setup.clone(),
+            setup: (!self.setup.is_empty())
+                .then(|| self.setup.join(if self.python { "\n" } else { " && " })),
             cleanup: self.cleanup.clone(),
             input: (self.within.clone().or(file)).or(self.writes.then(|| ".".into())),
             with_git: self.with_git,
@@ -235,7 +301,9 @@ fn tell_saved(race: &Race, raced: &Raced, manifest: &Path, context: &Context) ->
             "no claim holds on empty outputs; have the commands print their results",
         ),
         (
-            engine.is_some_and(|it| !it.conduct.state.is_empty()),
+            engine.is_some_and(|it| {
+                !it.conduct.state.is_empty() || it.conduct.first_call_ns.is_some()
+            }),
             "no claim holds while the engine uses what its earlier runs left",
         ),
         (

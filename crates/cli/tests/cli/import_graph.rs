@@ -5,12 +5,14 @@ use std::fs;
 use crate::support::repository;
 
 /// What each crate may import, beside the leaf crate `types`.
-const ALLOWED: [(&str, &[&str]); 19] = [
+const ALLOWED: &[(&str, &[&str])] = &[
     ("no-schema", &[]),
     ("types", &["no-schema"]),
     ("ledger", &[]),
     ("gate", &[]),
-    ("exec", &[]),
+    ("adapter", &[]),
+    ("load", &[]),
+    ("exec", &["load"]),
     ("pipeline", &[]),
     ("corpus", &["ledger"]),
     ("scoring", &["corpus", "gate"]),
@@ -30,7 +32,7 @@ const ALLOWED: [(&str, &[&str]); 19] = [
     (
         "runner",
         &[
-            "ledger", "gate", "corpus", "exec", "scoring", "tasks", "claim",
+            "ledger", "gate", "corpus", "load", "exec", "scoring", "tasks", "claim",
         ],
     ),
     ("report", &["claim", "gate", "ledger"]),

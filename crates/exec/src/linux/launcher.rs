@@ -23,7 +23,7 @@ use super::running::{Event, Running, Surroundings};
 use super::tree::Tree;
 use super::waits::Processors;
 use super::wire::{self, HIDDEN_ARGUMENT, Reply, Request, Setup, Spec};
-use super::{machine, sys};
+use super::{machine, server, sys};
 use crate::executor::CLOSING_TIME;
 use crate::{Answer, End, Observation, Program, find_program};
 
@@ -60,6 +60,10 @@ fn launch() -> io::Result<std::convert::Infallible> {
             Request::Serve(spec) => {
                 Reply::Answer(Answer::Ended(serve(&mut around, spec, &mut replies)?))
             }
+            Request::Load(spec, load) => {
+                let (seen, outcome) = server::under_load(&mut around, spec, &load)?;
+                Reply::Loaded(seen, Box::new(outcome))
+            }
             Request::Machine => Reply::Machine(crate::Host::here()),
             Request::Find { name, cwd, path } => {
                 Reply::Found(find_program(&name, cwd.as_ref(), &path).and_then(identify))
@@ -77,6 +81,7 @@ fn identify(path: PathBuf) -> Option<Program> {
 }
 
 fn prepare(setup: Setup, requests: BufReader<File>, replies: File) -> io::Result<Surroundings> {
+    let unpinned = machine::affinity();
     if let Some(cpus) = &setup.cpuset {
         machine::pin(cpus)?;
     }
@@ -115,6 +120,7 @@ fn prepare(setup: Setup, requests: BufReader<File>, replies: File) -> io::Result
         floor: Floor::default(),
         oom_kills,
         cell,
+        unpinned,
     })
 }
 

@@ -6,6 +6,7 @@ use std::mem;
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
+use benchclaim_load::{Load, Outcome};
 use benchclaim_types::Nanos;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Serialize;
@@ -118,20 +119,23 @@ impl Link {
 
     fn answer(&mut self, request: &Request) -> Result<Answer, ExecError> {
         match self.call(request)? {
-            Reply::Answer(Answer::Ended(mut seen)) => {
-                let journal = mem::take(&mut self.journal);
-                if let Some(Ok(trace)) = &mut seen.trace {
-                    *trace = journal.finish();
-                }
-                let held = self.gpu_meter.take().and_then(GpuMeter::finish);
-                if let Some(memory) = &mut seen.memory {
-                    memory.gpu = held.or(memory.gpu.take());
-                }
-                Ok(Answer::Ended(seen))
-            }
+            Reply::Answer(Answer::Ended(seen)) => Ok(Answer::Ended(self.completed(seen))),
             Reply::Answer(answer) => Ok(answer),
             other => Err(unexpected(&other)),
         }
+    }
+
+    /// `seen` with what this side has seen of its job.
+    fn completed(&mut self, mut seen: Observation) -> Observation {
+        let journal = mem::take(&mut self.journal);
+        if let Some(Ok(trace)) = &mut seen.trace {
+            *trace = journal.finish();
+        }
+        let held = self.gpu_meter.take().and_then(GpuMeter::finish);
+        if let Some(memory) = &mut seen.memory {
+            memory.gpu = held.or(memory.gpu.take());
+        }
+        seen
     }
 
     fn observe(&mut self, request: &Request) -> Result<Observation, ExecError> {
@@ -197,6 +201,14 @@ impl Executor for Link {
             link: self,
             ended: None,
         }))
+    }
+
+    fn load(&mut self, job: &Job, load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        self.watch_gpus(job);
+        match self.call(&Request::Load(job.into(), Box::new(load.clone())))? {
+            Reply::Loaded(seen, outcome) => Ok((self.completed(seen), *outcome)),
+            other => Err(unexpected(&other)),
+        }
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
+use benchclaim_load::{Load, Outcome};
+
 use super::confine::layout::Layout;
 use super::confine::{self, Blueprint};
 use super::link::Link;
@@ -125,6 +127,10 @@ impl Executor for Local {
 
     fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
         self.link(job)?.serve(job)
+    }
+
+    fn load(&mut self, job: &Job, load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        self.link(job)?.load(job, load)
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {

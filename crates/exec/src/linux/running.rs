@@ -28,7 +28,7 @@ use super::waits::{Processors, WaitWatch};
 use super::wire::{self, Request, Spec};
 
 use crate::portable::end_of;
-use crate::{Answer, End, Observation, Trace, Tracing};
+use crate::{Answer, CpuSet, End, Observation, Trace, Tracing};
 
 /// How often the limits that the kernel does not report are checked.
 const CHECK_EVERY: Duration = Duration::from_millis(20);
@@ -51,6 +51,8 @@ pub(super) struct Surroundings {
     pub floor: Floor,
     pub oom_kills: OomKills,
     pub cell: Option<Cell>,
+    /// The processors that it had before its jobs were pinned to some.
+    pub unpinned: Option<CpuSet>,
 }
 
 /// Why a wait is over.
@@ -194,6 +196,23 @@ impl<'a> Running<'a> {
                 return wire::receive(&mut self.around.requests).map(|_: Request| Event::Stop);
             }
         }
+    }
+
+    /// Tends a server for a while, and gives its end if it has ended. One that has forked and left lives on.
+    pub(super) fn tend_server(&mut self, time: Duration) -> io::Result<Option<End>> {
+        let event = self.wait(Some(Instant::now() + time), false)?;
+        self.ended.take_if(|(end, _)| end.is_success());
+        Ok(match (event, &self.ended) {
+            (Event::Stop, _) => Some(End::Interrupted),
+            (_, Some((end, _))) => Some(end.clone()),
+            (_, None) => self.childless.then_some(End::Exited(0)),
+        })
+    }
+
+    /// The processes of its tree.
+    pub(super) fn pids(&mut self) -> Vec<i32> {
+        let members = self.around.tree.members();
+        members.iter().map(|member| member.pid).collect()
     }
 
     /// Tends a served tool between requests. If it ends meanwhile, the next wait says so.

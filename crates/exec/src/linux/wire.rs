@@ -6,6 +6,7 @@ use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::path::{self, Path};
 
+use benchclaim_load::{Load, Outcome};
 use benchclaim_types::{Bytes, Nanos};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -13,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use super::confine::Blueprint;
 use super::tracer::Fact;
 use crate::executor::LONGEST_LINE;
-use crate::{Answer, CpuSet, Host, Job, Program, Tracing};
+use crate::{Answer, CpuSet, Host, Job, Observation, Program, Tracing};
 
 /// The first argument that makes a program the launcher.
 pub(super) const HIDDEN_ARGUMENT: &str = "--internal-launcher";
@@ -38,6 +39,7 @@ pub(super) enum Request {
     Run(Spec),
     /// Has no reply of its own: a failure to start is the reply to the next `Ask` or `Close`.
     Serve(Spec),
+    Load(Spec, Box<Load>),
     Ask {
         line: Option<String>,
         timeout: Nanos,
@@ -57,6 +59,7 @@ pub(super) enum Reply {
     Facts(Vec<Fact>),
     /// The trace in an observation is empty, and the harness fills it from the facts.
     Answer(Answer),
+    Loaded(Observation, Box<Outcome>),
 }
 
 /// A [`Job`] with absolute paths, held as `OsString` because serde wants a `PathBuf` to be UTF-8.

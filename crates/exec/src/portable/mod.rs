@@ -2,6 +2,7 @@
 
 #[cfg_attr(not(unix), path = "alone.rs")]
 mod family;
+mod server;
 
 // The module of the platforms that are no Unix is compiled with the tests too.
 #[cfg(all(test, unix))]
@@ -16,6 +17,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use benchclaim_load::{Load, Outcome};
 use benchclaim_types::Nanos;
 
 use self::family::Family;
@@ -46,6 +48,19 @@ impl Executor for Portable {
             Ok(process) => Served::Running(Box::new(Dialogue::new(process))),
             Err(end) => Served::Ended(Observation::never_ran(end)),
         }))
+    }
+
+    fn load(&mut self, job: &Job, load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        refuse_sandbox(job)?;
+        Ok(match Process::start(job, false) {
+            Ok(mut process) => {
+                let began = process.began;
+                let (end, outcome) =
+                    server::under_load(load, began, &mut || process.look(began, Duration::MAX));
+                (process.finish(end), outcome)
+            }
+            Err(end) => (Observation::never_ran(end), Outcome::default()),
+        })
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {
@@ -170,14 +185,22 @@ impl Process {
         }
     }
 
+    /// Its end, if it has ended or must be stopped. Otherwise its memory is sampled.
+    fn look(&mut self, since: Instant, timeout: Duration) -> Option<End> {
+        let exited = self.family.status().map(end_of);
+        let end = self.reason_to_stop(since, timeout).or(exited);
+        if end.is_none() {
+            self.family.sample_if_due();
+        }
+        end
+    }
+
     fn wait(&mut self, timeout: Duration) -> Observation {
         let since = Instant::now();
         loop {
-            let exited = self.family.status().map(end_of);
-            if let Some(end) = self.reason_to_stop(since, timeout).or(exited) {
+            if let Some(end) = self.look(since, timeout) {
                 return self.finish(end);
             }
-            self.family.sample_if_due();
             // `Child` has no timed wait. Naps of a hundredth of the time so far bound the error.
             thread::sleep((since.elapsed() / 100).min(Duration::from_millis(1)));
         }

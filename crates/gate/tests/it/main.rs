@@ -11,6 +11,7 @@ mod further;
 mod properties;
 mod quality;
 mod rules;
+mod servers;
 mod simulations;
 mod speed;
 

@@ -63,7 +63,7 @@ fn of_run(run: &Run) -> String {
         }
         rounds.extend(
             (1_u64..)
-                .zip(&row.tool.rounds_ns)
+                .zip(row.tool.round_times())
                 .map(|(round, time)| with(&[json!(round), json!(time)])),
         );
     }

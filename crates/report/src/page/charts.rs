@@ -131,7 +131,7 @@ fn classes(tools: &[ToolEvidence], metric: &Metric) -> Chart {
 pub(super) fn of_tools(tools: &[ToolEvidence], metric: &Metric) -> [Chart; 4] {
     let mut rounds = each(tools, Mark::Line, |tool| {
         (1..)
-            .zip(&tool.rounds_ns)
+            .zip(tool.round_times())
             .map(|(round, time)| (f64::from(round), time.0 as f64))
             .collect()
     });

@@ -1,6 +1,7 @@
 //! What went wrong in a race, and the flag that mends it.
 
 use anstyle::Style;
+use benchclaim_claim::Drive;
 use benchclaim_claim::race::{Contrast, Raced, Trouble};
 use benchclaim_gate::Fault;
 use textwrap::core::display_width;
@@ -97,7 +98,14 @@ fn remedy(raced: &Raced, trouble: &Trouble) -> String {
     let mode = trouble.contrast.as_ref().and_then(|it| it.remedy);
     let is_lost =
         trouble.status == Some(NOT_FOUND) || trouble.said.to_lowercase().contains("no such file");
+    let drive = raced.record.plan.tools.first().map(|tool| tool.spec.drive);
     match (trouble.fault, trouble.status, mode, &raced.folder) {
+        (Fault::Unstable | Fault::Mismatch | Fault::Malformed, _, None, _) if drive == Some(Drive::Server) => "Have every response be the same, or check only their statuses with --compare none.".into(),
+        (Fault::TimedOut, ..) if drive == Some(Drive::Server) => "Have it listen on {port} of 127.0.0.1, lighten the load, or allow it more time with --timeout.".into(),
+        (Fault::Refused | Fault::NoOutput | Fault::Protocol | Fault::Flooded, ..) if drive == Some(Drive::Server) => "Every response must be plain HTTP with a status from 200 to 299. Mend the path or the server, or use fewer --connections.".into(),
+        (Fault::Unstable | Fault::Mismatch | Fault::Malformed, _, None, _) if drive == Some(Drive::Function) => "Have the expressions give one value in every call, allow for rounding with --tolerance, or only time them with --compare none.".into(),
+        (Fault::Refused, ..) if drive == Some(Drive::Function) => "Mend the expression or --setup. They run in the python3 that is first on your PATH.".into(),
+        (Fault::ChangedInput, ..) if drive == Some(Drive::Function) => "It worked on a copy, so your files are as they were. Every call must find the same input.".into(),
         (Fault::Unstable, _, None | Some("text"), _) => "If it is meant to, compare a part that stays the same with --check CMD, or only time the commands with --compare none.".into(),
         (_, _, Some("lines"), _) => "The outputs are equal once sorted. If the order does not matter, add --compare lines.".into(),
         (_, _, Some(mode), _) => format!("The outputs are equal as {mode}. To allow that, add --compare {mode}."),

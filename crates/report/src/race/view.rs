@@ -9,6 +9,7 @@ use super::layout::{fitted, wrapped};
 use super::troubles::{advice, headline, troubles};
 use crate::figures::{NONE, shown};
 use crate::pace::pace;
+use crate::repeated;
 use crate::sentence::of_race;
 use crate::style::{BAD, BOLD, DIM, UNSURE};
 
@@ -49,6 +50,15 @@ pub fn view(raced: &Raced) -> String {
 
 fn commands(raced: &Raced) -> String {
     let tools = &raced.record.evidence.tools;
+    if let Some(mut rows) = repeated::traffic_table(tools) {
+        let memory = tools.iter().map(|tool| shown(tool.peak_bytes));
+        (rows
+            .iter_mut()
+            .zip(["memory".into()].into_iter().chain(memory)))
+        .for_each(|(row, cell)| row.push(cell));
+        return fitted(rows, 1);
+    }
+    let are_functions = tools.iter().any(|tool| tool.timing.repeats.is_some());
     let row = |tool: &ToolEvidence| {
         let rounds = tool.timing.rounds;
         let several = rounds.filter(|it| it.stddev_ns.is_some());
@@ -57,14 +67,28 @@ fn commands(raced: &Raced) -> String {
             shown(rounds.map(|it| it.median_ns)),
             shown(several.and_then(|it| it.stddev_ns)),
             shown(several.map(|it| it.best_ns)),
-            shown(tool.timing.cpu_ns),
+            match are_functions {
+                true => shown(repeated::input_a_second(tool)),
+                false => shown(tool.timing.cpu_ns),
+            },
             shown(rounds.and(tool.peak_bytes)),
             tool.rounds_ns.len().to_string(),
         ]
     };
-    let header = [
-        "command", "time", "± sd", "best", "CPU time", "memory", "runs",
-    ]
+    let header = match are_functions {
+        true => [
+            "function",
+            "a call",
+            "± sd",
+            "best",
+            "input a second",
+            "memory",
+            "rounds",
+        ],
+        false => [
+            "command", "time", "± sd", "best", "CPU time", "memory", "runs",
+        ],
+    }
     .map(String::from);
     fitted(
         [header.into()]
@@ -167,6 +191,25 @@ fn notes(raced: &Raced) -> String {
                 "Race again when they are at rest, or give them with --in, which takes a copy.",
             );
         }
+    }
+    let (record, tools) = (&raced.record, &raced.record.evidence.tools);
+    let sentence = |advice: &str| format!("{}{}.", advice[..1].to_uppercase(), &advice[1..]);
+    for tool in tools {
+        if let Some(first) = tool.conduct.first_call_ns {
+            let what = format!(
+                "{} keeps results between calls: a first call takes {first}.",
+                tool.name
+            );
+            note(what, &sentence(repeated::REMEMBERS_ADVICE));
+        }
+    }
+    if tools.iter().any(ToolEvidence::is_generator_bound) {
+        let what =
+            "The load generator was the limit, so this race does not show which server is faster.";
+        note(what.into(), &sentence(repeated::GENERATOR_ADVICE));
+    }
+    if let Some(what) = repeated::overhead(record, None, tools) {
+        note(what, &sentence(repeated::OVERHEAD_ADVICE));
     }
     let statuses = |case: &Case| {
         Vec::from_iter(

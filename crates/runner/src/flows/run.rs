@@ -92,6 +92,7 @@ pub(super) fn run(
     let mut rig = Rig {
         site: &site,
         executor,
+        more_executors: Vec::new(),
         corpus,
         subject,
         stage,

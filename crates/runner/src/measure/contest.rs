@@ -7,7 +7,7 @@ use benchclaim_claim::{Cache, Plan};
 use benchclaim_exec::Tracing;
 use benchclaim_types::Nanos;
 
-use super::drive::{Drivers, Items, Rules, Work};
+use super::drive::{Drivers, Items, Rules, Work, take_turns};
 use super::padding::Padding;
 use super::pass::{Pass, Phase, Reply};
 use super::treat::{self, Treatment};
@@ -71,7 +71,7 @@ impl<'a> Contest<'a> {
         tool: usize,
         number: Option<u32>,
     ) -> Result<Nanos, RunError> {
-        let wall = |times: EachTool| times[tool].unwrap_or_default().wall;
+        let wall = |times: EachTool| times[tool].unwrap_or_default().cost();
         if !self.takes(rig, tool, Phase::Warmup) {
             return Ok(Nanos(0));
         }
@@ -141,8 +141,11 @@ impl<'a> Contest<'a> {
         }
         match self.cache() {
             Some(Cache::Warm) => sight.conduct.state.clear(),
+            _ if spec.drive.is_repeated() => {}
             _ => sight.conduct.first_pass_ns = Some(pass.times.wall).filter(|_| !pass.has_failed()),
         }
+        // The start of a function's or a server's process is in no figure.
+        sight.conduct.wrapper.take_if(|_| spec.drive.is_repeated());
         pass.sight = Some(Box::new(sight));
         Ok(Some(pass))
     }
@@ -162,8 +165,13 @@ impl<'a> Contest<'a> {
             }
         }
         let mut passes: Vec<_> = tools.iter().map(|_| None).collect();
-        for &tool in tools {
+        let takes_turns = |&tool: &usize| self.drivers[tool].iter().any(|it| it.takes_turns());
+        let (in_turns, whole): (Vec<_>, Vec<_>) = tools.iter().copied().partition(takes_turns);
+        for tool in whole {
             passes[tool] = self.pass(rig, tool, phase, Tracing::Off)?;
+        }
+        for (tool, pass) in self.passes_in_turns(rig, &in_turns, phase)? {
+            passes[tool] = Some(pass);
         }
         self.note(rig, step, &passes)?;
         Ok(self.absorb(passes, true))
@@ -223,6 +231,50 @@ impl<'a> Contest<'a> {
         self.plan.scenarios.first().map(|scenario| scenario.cache)
     }
 
+    /// Says whether `tool` takes such a pass now, and if so makes its cache ready.
+    fn begins(&self, rig: &Rig<'_>, tool: usize, phase: Phase) -> Result<bool, RunError> {
+        if !self.takes(rig, tool, phase) {
+            return Ok(false);
+        }
+        // Under rule 1 a run with no scenarios kept its cache, and so does its replay.
+        if phase == Phase::Seed || (self.cache().is_none() && self.plan.policy.rule > 1) {
+            scratch::clear(&rig.site.cache(Some(tool))?)?;
+        }
+        let name = &self.plan.tools[tool].spec.name;
+        rig.site.context.begin(match phase {
+            Phase::Round { number, most, left } => Step::Round {
+                tool: name,
+                number,
+                most,
+                left,
+            },
+            Phase::Seed | Phase::Warmup | Phase::Probe => Step::Warmup(name),
+        });
+        Ok(true)
+    }
+
+    fn rules<'r>(&'r self, subject: Subject<'r>, tool: usize, phase: Phase) -> Rules<'r> {
+        let spec = &self.plan.tools[tool].spec;
+        Rules {
+            watch_memory: phase == Phase::Warmup,
+            is_timed: matches!(phase, Phase::Round { .. }),
+            padding: Some(match phase {
+                Phase::Round { number, .. } => Padding::of_round(self.plan.seeds.order, number),
+                Phase::Seed | Phase::Warmup | Phase::Probe => Padding::default(),
+            }),
+            tracing: Tracing::Off,
+            cache: self.cache(),
+            guard: self.plan.digest.as_ref().filter(|_| spec.deterministic),
+            seen: match phase {
+                Phase::Seed => &[],
+                _ => &self.observed[tool].clips,
+            },
+            subject: Some(subject),
+            treatments: &self.treatments,
+            keeps_all: self.is_race,
+        }
+    }
+
     /// Runs `tool` over all clips, if it takes such a pass now.
     fn pass(
         &mut self,
@@ -231,25 +283,13 @@ impl<'a> Contest<'a> {
         phase: Phase,
         tracing: Tracing,
     ) -> Result<Option<Pass>, RunError> {
-        let (is_taken, cache) = (self.takes(rig, tool, phase), self.cache());
-        // Under rule 1 a run with no scenarios kept its cache, and so does its replay.
-        if is_taken && (phase == Phase::Seed || (cache.is_none() && self.plan.policy.rule > 1)) {
-            scratch::clear(&rig.site.cache(Some(tool))?)?;
-        }
-        let Some(driver) = self.drivers[tool].as_mut().filter(|_| is_taken) else {
+        let begins = self.begins(rig, tool, phase)?;
+        let Some(mut driver) = self.drivers[tool].take_if(|_| begins) else {
             return Ok(None);
         };
-        let (spec, subject) = (&self.plan.tools[tool].spec, rig.subject);
-        rig.site.context.begin(match phase {
-            Phase::Round { number, most, left } => Step::Round {
-                tool: &spec.name,
-                number,
-                most,
-                left,
-            },
-            Phase::Seed | Phase::Warmup | Phase::Probe => Step::Warmup(&spec.name),
-        });
-        let mut pass = driver.pass(Work {
+        let rules = self.rules(rig.subject, tool, phase);
+        let subject = rig.subject;
+        let pass = driver.pass(Work {
             executor: &mut *rig.executor,
             stage: &mut rig.stage,
             items: Items {
@@ -257,30 +297,54 @@ impl<'a> Contest<'a> {
                 fields: &|clip| subject.task.fields(subject.clips[clip]),
                 extension: subject.task.output_extension(),
             },
-            rules: Rules {
-                watch_memory: phase == Phase::Warmup,
-                watch_waits: matches!(phase, Phase::Round { .. }),
-                padding: Some(match phase {
-                    Phase::Round { number, .. } => Padding::of_round(self.plan.seeds.order, number),
-                    Phase::Seed | Phase::Warmup | Phase::Probe => Padding::default(),
-                }),
-                tracing,
-                cold: cache == Some(Cache::Cold),
-                guard: self.plan.digest.as_ref().filter(|_| spec.deterministic),
-                seen: match phase {
-                    Phase::Seed => &[],
-                    _ => &self.observed[tool].clips,
-                },
-                subject: Some(subject),
-                treatments: &self.treatments,
-                keeps_all: self.is_race,
-            },
-        })?;
-        if pass.interrupted {
-            rig.interrupted = true;
-            // The peak of a part of the clips is not the tool's peak.
-            pass.memory.clear();
-        }
-        Ok(Some(pass))
+            rules: Rules { tracing, ..rules },
+        });
+        self.drivers[tool] = Some(driver);
+        Ok(Some(ended(rig, pass?)))
     }
+
+    /// Runs those of `tools` that take such a pass now, all alive at once and each in short turns.
+    fn passes_in_turns(
+        &mut self,
+        rig: &mut Rig<'_>,
+        tools: &[usize],
+        phase: Phase,
+    ) -> Result<Vec<(usize, Pass)>, RunError> {
+        let mut taken = Vec::new();
+        for &tool in tools {
+            if self.begins(rig, tool, phase)? {
+                taken.extend(self.drivers[tool].take().map(|driver| (tool, driver)));
+            }
+        }
+        while rig.more_executors.len() < taken.len() {
+            (rig.more_executors).push(rig.site.context.executor(&rig.site.venue)?);
+        }
+        let subject = rig.subject;
+        let items = Items {
+            id: &|clip| &subject.clips[clip].id,
+            fields: &|clip| subject.task.fields(subject.clips[clip]),
+            extension: subject.task.output_extension(),
+        };
+        let mut all = Vec::new();
+        // The order of the tools is drawn anew in each round, so none keeps one executor and its processor.
+        for ((tool, driver), executor) in taken.iter_mut().zip(&mut rig.more_executors) {
+            let rules = self.rules(subject, *tool, phase);
+            all.extend(driver.turns(&mut **executor, rig.stage.len(), items, rules)?);
+        }
+        let passes = take_turns(all, &mut rig.stage);
+        let tools = Vec::from_iter(taken.iter().map(|(tool, _)| *tool));
+        (taken.into_iter()).for_each(|(tool, driver)| self.drivers[tool] = Some(driver));
+        let passes = passes?.into_iter().map(|pass| ended(rig, pass));
+        Ok(tools.into_iter().zip(passes).collect())
+    }
+}
+
+/// Tells `rig` if `pass` was interrupted.
+fn ended(rig: &mut Rig<'_>, mut pass: Pass) -> Pass {
+    if pass.interrupted {
+        rig.interrupted = true;
+        // The peak of a part of the clips is not the tool's peak.
+        pass.memory.clear();
+    }
+    pass
 }

@@ -7,6 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use benchclaim_claim::{Cache, Pins, Spec, UsedAs};
 use benchclaim_exec::Tracing;
 use benchclaim_gate::{Kinship, Standing};
+use benchclaim_types::Nanos;
 
 use super::drive::{Items, Rules, Work};
 use super::padding::Padding;
@@ -17,6 +18,9 @@ use super::{Contest, Rig};
 use crate::base::paths::relative;
 use crate::base::{RunError, scratch};
 use crate::site::pins::{Pinner, pinned};
+
+/// No interpreter takes half of this time to start.
+const QUICK: Nanos = Nanos::millis(400);
 
 impl Contest<'_> {
     /// After the rounds, runs one more traced pass of each tool that could have used what earlier passes left behind.
@@ -58,6 +62,19 @@ impl Contest<'_> {
             let mut results = rig.watch.left(&tool.spec);
             results.extend(seen.sight.conduct.state.iter().cloned());
             seen.sight.unpin(&results);
+        }
+        Ok(())
+    }
+
+    /// Times a start that does nothing for each tool that is so quick that its start may be most of its time.
+    pub(super) fn time_idle_starts(&mut self, rig: &mut Rig<'_>) -> Result<(), RunError> {
+        let allowed = Nanos(QUICK.0.saturating_mul(rig.stage.len() as u64));
+        let is_raced = self.drivers.len() > 1 && !rig.interrupted && self.plan.policy.rule > 1;
+        for (driver, seen) in self.drivers.iter().zip(&mut self.observed) {
+            let is_quick = is_raced && seen.rounds.iter().any(|times| times.wall < allowed);
+            if let Some(driver) = driver.as_ref().filter(|_| is_quick) {
+                seen.idle_start = driver.idle_start(&mut *rig.executor)?;
+            }
         }
         Ok(())
     }

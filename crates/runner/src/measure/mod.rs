@@ -7,6 +7,7 @@
 mod checkpoint;
 mod contest;
 pub(crate) mod drive;
+mod first_calls;
 mod guard;
 mod inspection;
 mod observed;
@@ -15,6 +16,7 @@ mod pass;
 mod rig;
 mod rounds;
 mod scoring;
+mod served;
 mod stage;
 mod stopping;
 mod subject;

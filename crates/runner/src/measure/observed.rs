@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use benchclaim_claim::race::Run;
 use benchclaim_exec::{GpuMemory, Memory};
-use benchclaim_gate::{Clock, Fault, Latency, Summary, ToolEvidence};
+use benchclaim_gate::{Clock, Fault, Latency, SpeedPolicy, Summary, ToolEvidence};
 use benchclaim_ledger::{BlobRef, Store};
 use benchclaim_scoring::{Flaw, Output};
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::pass::{Pass, Times};
+use super::first_calls::remembered;
+use super::pass::{Pass, REPEATS, Times};
+use super::served::Served;
 use super::watch::Sight;
 
 /// One tool's passes.
@@ -34,6 +36,12 @@ pub(crate) struct Observed {
     pub(crate) decode: Option<Nanos>,
     /// The times to first audio, over all clips and rounds.
     first_audio: Vec<Nanos>,
+    /// What a server did under load.
+    #[serde(default)]
+    served: Option<Served>,
+    /// The time of a start that does nothing, for a tool that starts for each clip.
+    #[serde(default)]
+    pub(super) idle_start: Option<Nanos>,
     /// The seconds that the tool reported of itself in its last pass.
     pub(crate) self_reported: BTreeMap<String, f64>,
     /// What it and its decoder use and do.
@@ -50,6 +58,9 @@ pub(crate) struct ClipRun {
     pub(crate) flaw: Option<Flaw>,
     /// Its time in each round.
     pub(crate) times: Vec<Nanos>,
+    /// The quickest first call of a function in any round.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    first_call: Option<Nanos>,
     /// The tokens that a model took in each round, where its provider counted them.
     #[serde(skip)]
     pub(crate) tokens: Vec<Option<u64>>,
@@ -196,6 +207,12 @@ impl Observed {
         }
         (self.clips.iter_mut().zip(pass.tokens))
             .for_each(|(clip, tokens)| clip.tokens.push(tokens));
+        for (clip, first) in self.clips.iter_mut().zip(pass.first_calls) {
+            clip.first_call = clip.first_call.into_iter().chain(first).min();
+        }
+        if let Some(served) = pass.served {
+            self.served.get_or_insert_default().absorb(served, timed);
+        }
         for (clip, digest) in pass.digests {
             if let Some(first) = self
                 .clips
@@ -306,7 +323,7 @@ impl Observed {
     pub(crate) fn describe(
         &self,
         tool: &mut ToolEvidence,
-        clock: Clock,
+        speed: &SpeedPolicy,
         clips: u64,
         input_bytes: Bytes,
     ) {
@@ -317,24 +334,37 @@ impl Observed {
             time.filter(|time| time.0 > 0)
                 .map(|time| amount as f64 / time.as_secs_f64())
         };
-        tool.rounds_ns = self.rounds_on(clock);
-        let waits = self.rounds.iter().map(|times| times.wait_on(clock));
+        tool.rounds_ns = self.rounds_on(speed.clock);
+        let waits = self.rounds.iter().map(|times| times.wait_on(speed.clock));
         tool.waits_ns = waits.collect::<Option<_>>().unwrap_or_default();
-        let timing = &mut tool.timing;
-        timing.rounds = Summary::of(&tool.rounds_ns);
-        timing.end_to_end_ns = median(|times| Some(times.wall));
-        timing.warm_ns = median(|times| Some(times.warm()));
-        timing.load_ns = median(|times| times.load);
+        let is_repeated = self.rounds.iter().any(|times| times.repeated.is_some());
+        tool.timing.repeats = is_repeated.then_some(REPEATS);
+        tool.timing.rounds = Summary::of(&tool.round_times());
+        let (timing, warm) = (&mut tool.timing, median(|times| Some(times.warm())));
+        timing.end_to_end_ns = median(|times| Some(times.wall)).map(|it| timing.for_one(it));
+        timing.warm_ns = warm.map(|it| timing.for_one(it));
+        timing.load_ns = median(|times| times.load.or(times.repeated.map(|own| own.ready)));
         timing.cpu_ns = Summary::median(&self.rounds_on(Clock::Cpu));
         timing.cpu_use = timing
             .cpu_ns
             .and_then(|cpu| Some(per(cpu.0, timing.end_to_end_ns)? / 1e9));
-        timing.clips_per_second = per(clips, timing.warm_ns);
-        timing.bytes_per_second = per(input_bytes.0, timing.warm_ns);
+        timing.traffic = (self.served.as_ref()).map(|served| served.traffic(speed.confidence));
+        let (repeats, warm) = (
+            timing.repeats.unwrap_or(1),
+            warm.filter(|_| self.served.is_none()),
+        );
+        timing.clips_per_second = per(clips, warm).map(|rate| rate * f64::from(repeats));
+        timing.bytes_per_second = per(input_bytes.0, warm).map(|rate| rate * f64::from(repeats));
+        timing.idle_start_ns = self.idle_start;
         timing.first_audio = Latency::of(&self.first_audio);
         timing.decode_ns = self.decode;
         timing.self_reported = self.self_reported.clone();
         tool.conduct = self.sight.published();
+        tool.conduct.first_call_ns = remembered(
+            self.clips
+                .iter()
+                .map(|run| (run.first_call, &run.times[..])),
+        );
         if self.gpu().is_some() && tool.conduct.outside.is_empty() {
             tool.conduct.outside.push("a GPU".into());
         }

@@ -42,6 +42,11 @@ impl Padding {
         }
     }
 
+    /// A seed for hash tables that differs from round to round as the padding does.
+    pub(crate) fn hash_seed(self) -> usize {
+        self.0
+    }
+
     /// Whether an output of this size is worth [`remove_from`](Self::remove_from).
     pub(crate) fn may_be_in(self, size: Bytes) -> bool {
         self.0 > 0 && size.0 > self.0 as u64 && size <= LARGEST_SEARCHED

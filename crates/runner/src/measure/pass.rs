@@ -11,6 +11,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::served::Served;
 use super::watch::{Sight, Traces};
 
 /// What a pass is for.
@@ -35,6 +36,18 @@ pub(crate) struct Reply {
     pub(crate) wall: Option<Nanos>,
 }
 
+/// The time of a function or a server is that of so many calls on each clip, or so many requests.
+pub(crate) const REPEATS: u32 = 1000;
+
+/// What the pass of a function or a server took, beside the time that it gives.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Repeated {
+    /// The time until its process was ready.
+    pub(crate) ready: Nanos,
+    /// The time of the whole pass.
+    pub(crate) spent: Nanos,
+}
+
 /// The times of one pass.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Times {
@@ -45,6 +58,9 @@ pub(crate) struct Times {
     pub(crate) load: Option<Nanos>,
     /// How much of the time may have been lost to other work.
     pub(crate) waits: Option<Waits>,
+    /// If this is set, `wall` and `waits` are for [`REPEATS`] calls on each clip or requests, with no loading.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) repeated: Option<Repeated>,
 }
 
 /// All that was seen of one pass.
@@ -66,6 +82,12 @@ pub(crate) struct Pass {
     pub(crate) times: Times,
     /// The time to first audio, of each request for which the tool signalled it.
     pub(crate) first_audio: Vec<Nanos>,
+    /// The time of a function's first call on each clip, where that was new to its process.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) first_calls: Vec<Option<Nanos>>,
+    /// What a server did under load.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) served: Option<Served>,
     /// The memory of each process, if it was watched.
     pub(crate) memory: Vec<Memory>,
     /// The largest resident set of any one process, whether or not memory was watched.
@@ -87,6 +109,27 @@ pub(crate) struct Pass {
 }
 
 impl Times {
+    /// The times of a pass in which one call on each clip, or one request, took `nanos`.
+    /// It may have lost the `share` of that to other work.
+    pub(crate) fn repeated(nanos: f64, share: Option<f64>, repeated: Repeated) -> Self {
+        let scaled = |share: f64| Nanos((nanos * share * f64::from(REPEATS)).round() as u64);
+        let waits = share.map(|share| Waits {
+            whole: scaled(share.min(1.0)),
+            loading: Nanos(0),
+        });
+        Self {
+            wall: scaled(1.0),
+            waits,
+            repeated: Some(repeated),
+            ..Self::default()
+        }
+    }
+
+    /// How long the pass kept the run waiting.
+    pub(crate) fn cost(&self) -> Nanos {
+        self.repeated.map_or(self.wall, |own| own.spent)
+    }
+
     pub(crate) fn warm(&self) -> Nanos {
         Nanos(self.wall.0.saturating_sub(self.load.unwrap_or_default().0))
     }
@@ -133,6 +176,22 @@ impl Pass {
     /// Whether it was cut short, or gave no output for a clip.
     pub(crate) fn has_failed(&self) -> bool {
         self.interrupted || self.replies.iter().any(|reply| reply.output.is_err())
+    }
+
+    /// Has the time of each reply stand for a run, where the one process of the pass says nothing of a clip.
+    pub(crate) fn show_replies_as_runs(&mut self) {
+        let Some((_, process)) = self.runs.pop() else {
+            return;
+        };
+        let run = |wall| Run {
+            wall,
+            cpu: None,
+            system: None,
+            status: None,
+            ..process
+        };
+        let replies = self.replies.iter().enumerate();
+        self.runs = Vec::from_iter(replies.filter_map(|(clip, it)| Some((clip, run(it.wall?)))));
     }
 
     /// Whether the tool seems to have failed only because it was traced.

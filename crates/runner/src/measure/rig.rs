@@ -11,6 +11,8 @@ use crate::site::Site;
 pub(crate) struct Rig<'a> {
     pub(crate) site: &'a Site<'a>,
     pub(crate) executor: Box<dyn Executor>,
+    /// Tools that take turns are alive together, and an executor runs one job at a time.
+    pub(crate) more_executors: Vec<Box<dyn Executor>>,
     pub(crate) corpus: &'a Corpus,
     pub(crate) subject: Subject<'a>,
     /// The copies of the subject's inputs.

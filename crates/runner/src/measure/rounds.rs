@@ -56,6 +56,7 @@ fn run(
         rounds(rig, contest, &mut order, cost, on_round)?;
     }
     contest.look_for_state(rig)?;
+    contest.time_idle_starts(rig)?;
     score(rig, contest, &treatments, |_| true)?;
     let peer = peer_of(plan).map_or(&[][..], |peer| &contest.observed[peer].clips);
     let peer: Vec<_> = peer
@@ -122,7 +123,7 @@ fn rounds(
         }
         let times = match contest.recall(rig, &step, &tools, true)? {
             Some(times) => {
-                earlier += times.iter().flatten().map(|times| times.wall).sum();
+                earlier += times.iter().flatten().map(Times::cost).sum();
                 times
             }
             None => contest.round(rig, &step, &tools, Phase::Round { number, most, left })?,

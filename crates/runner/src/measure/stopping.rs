@@ -15,6 +15,9 @@ const CLOSE: (u32, Nanos) = (15, Nanos::secs(9));
 const ALONE: (u32, Nanos) = (10, Nanos::millis(2500));
 const SPOILT: (u32, Nanos) = (1, Nanos::millis(500));
 
+/// The rounds after which it is believed that the load generator is the limit.
+const MOOT_AFTER: usize = 9;
+
 /// How far a race has come.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
@@ -99,7 +102,7 @@ impl Contest<'_> {
         let timed = |index: usize| {
             let tool = &self.plan.tools[index];
             let mut timed = ToolEvidence::new(&tool.spec.name, tool.role, tool.standing);
-            self.observed[index].describe(&mut timed, speed.clock, 0, Bytes(0));
+            self.observed[index].describe(&mut timed, speed, 0, Bytes(0));
             timed
         };
         let (engine, rivals): (_, Vec<_>) = (timed(0), rivals.into_iter().map(timed).collect());
@@ -107,7 +110,11 @@ impl Contest<'_> {
         let is_precise = |rival| {
             TimeRatio::of(speed, &engine, rival).is_none_or(|time| time.is_within(precision))
         };
-        if !speed_is_settled(policy, &engine, &rivals) {
+        // More rounds cannot mend a figure that is the load generator's.
+        let is_moot = engine.rounds_ns.len() >= MOOT_AFTER && engine.is_generator_bound();
+        if is_moot {
+            Progress::Precise
+        } else if !speed_is_settled(policy, &engine, &rivals) {
             Progress::Open
         } else if policy.rule == 1 || rivals.iter().all(is_precise) {
             Progress::Precise

@@ -15,6 +15,7 @@ mod pairs;
 mod parameter;
 mod planner;
 pub(crate) mod race;
+mod repeated;
 mod scenarios;
 pub(crate) mod shards;
 mod sweep;

@@ -11,7 +11,7 @@ use benchclaim_types::Rng;
 use super::config::{CorpusTable, GateTable};
 use super::corpus::{clips_of, label, source_list};
 use super::pairs::adjust;
-use super::{Choice, Config, Pinning, paid};
+use super::{Choice, Config, Pinning, paid, repeated};
 use crate::base::RunError;
 use crate::site::publish::redaction::rewrite;
 use crate::site::source::Repository;
@@ -119,6 +119,7 @@ impl Config {
         self.add_scenarios(&mut plan, &table, project, choice)
             .map_err(|problem| self.refuse(problem))?;
         paid::check(&plan).map_err(|why| self.refuse(why))?;
+        repeated::check(&plan).map_err(|why| self.refuse(why))?;
         if choice.confined {
             require_confinement(&mut plan.conditions)?;
         }

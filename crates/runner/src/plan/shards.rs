@@ -1,6 +1,6 @@
 //! What a plan needs in order to be run in shards.
 
-use benchclaim_claim::{HelperKind, Plan};
+use benchclaim_claim::{Drive, HelperKind, Plan};
 use benchclaim_corpus::Corpus;
 use benchclaim_gate::Standing;
 
@@ -25,6 +25,12 @@ pub(crate) fn check(plan: &Plan, corpus: &Corpus, count: u32) -> Result<(), RunE
     if let Some(tool) = paid::first(plan) {
         return refuse(format!(
             "{:?} is a model, and a shard that is run again would pay for its answers twice; run it on one machine",
+            tool.spec.name
+        ));
+    }
+    if let Some(tool) = (plan.tools.iter()).find(|tool| tool.spec.drive == Drive::Server) {
+        return refuse(format!(
+            "{:?} is a server, whose load is the mix of all clips; run it on one machine",
             tool.spec.name
         ));
     }

@@ -64,7 +64,7 @@ pub(crate) fn describe(parts: &[Vec<Observed>], record: &mut Record) {
     let (clips, size) = (evidence.clips, evidence.input_bytes);
     for ((plan, seen), tools) in (record.plan.parts().iter().zip(parts)).zip(evidence.parts_mut()) {
         for (seen, tool) in seen.iter().zip(tools) {
-            seen.describe(tool, plan.policy.speed.clock, clips, size);
+            seen.describe(tool, &plan.policy.speed, clips, size);
         }
     }
     evidence.summarize();

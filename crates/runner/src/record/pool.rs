@@ -196,5 +196,8 @@ fn count(tool: &mut ToolEvidence, rows: &[Row<'_>]) {
     });
     tool.outputs = outputs.map(Hasher::finish);
     let times: Option<Vec<_>> = rows.iter().map(|row| row.time_ns).collect();
-    tool.timing.latency = times.and_then(|times| Latency::of(&times));
+    tool.timing.latency = match &tool.timing.traffic {
+        Some(traffic) => traffic.latency,
+        None => times.and_then(|times| Latency::of(&times)),
+    };
 }

@@ -99,6 +99,9 @@ impl Fake {
 
 impl Executor for Fake {
     fn run(&mut self, job: &Job) -> Result<Observation, ExecError> {
+        if job.argv[0] == "/usr/bin/true" {
+            return Ok(Observation::new(End::Exited(0), Nanos::millis(1)));
+        }
         // A step before a run reads nothing, and what it prints is not kept.
         if job.stdin.is_none() {
             return Ok(self.act(job, String::new())?.0);

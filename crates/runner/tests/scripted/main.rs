@@ -8,6 +8,7 @@
 
 mod driving;
 mod fake;
+mod functions;
 mod lab;
 mod observing;
 mod racing;

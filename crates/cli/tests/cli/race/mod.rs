@@ -1,8 +1,10 @@
 //! `bench race`, and the keys of `bench.toml` that it stands for.
 
+mod functions;
 mod habits;
 mod outputs;
 mod saving;
+mod servers;
 mod trees;
 
 use crate::support::{BENCH, Project, Ran};

@@ -21,6 +21,7 @@ use super::pool::{Pool, check_stdout};
 use super::wire::{HIDDEN_ARGUMENT, Setup};
 use crate::{ContainerError, ContainerOptions, Engine, ExecError, Executor, Host, Image, Job};
 use crate::{Observation, Program, Sandbox, Session};
+use benchclaim_load::{Load, Outcome};
 
 /// The `PATH` of an image that sets none, as both engines have it.
 const DEFAULT_PATH: &str = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin";
@@ -272,6 +273,11 @@ impl Executor for Container {
     fn serve(&mut self, job: &Job) -> Result<Box<dyn Session + '_>, ExecError> {
         let job = self.recipe.adapt(job);
         self.link(job.sandbox.as_ref())?.serve(&job)
+    }
+
+    fn load(&mut self, job: &Job, load: &Load) -> Result<(Observation, Outcome), ExecError> {
+        let job = self.recipe.adapt(job);
+        self.link(job.sandbox.as_ref())?.load(&job, load)
     }
 
     fn machine(&mut self) -> Result<Host, ExecError> {

@@ -3,21 +3,18 @@
 //! What the kernel knows of a socket is read from `/proc`, since containers forbid borrowing a descriptor.
 
 use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use super::fact::Endpoint;
 use super::tracee::{Found, Tracee, place};
+use crate::platform::sockets::{Row, host_of, rows};
 
 /// A call that a signal cut short shows this error to the tracer alone.
 const ERESTARTSYS: i32 = 512;
-
-/// The state of a listening socket, as the kernel's tables have it.
-const LISTENING: &str = "0A";
 
 /// One of a thread's sockets.
 pub(super) struct Socket {
@@ -25,13 +22,6 @@ pub(super) struct Socket {
     link: PathBuf,
     /// The kernel's tables that may list it. A socket that is neither TCP nor UDP has none.
     tables: &'static [&'static str],
-}
-
-/// A line of a table such as `/proc/net/tcp`.
-struct Row {
-    address: SocketAddr,
-    is_listening: bool,
-    inode: u64,
 }
 
 impl Socket {
@@ -62,10 +52,7 @@ impl Socket {
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> {
-        (self.tables.iter())
-            .filter_map(|table| File::open(self.tracee.entry(table)).ok())
-            .flat_map(|table| BufReader::new(table).lines().map_while(Result::ok))
-            .filter_map(|line| Row::parse(&line))
+        (self.tables.iter()).flat_map(|table| rows(self.tracee.entry(table)))
     }
 
     /// The address of a TCP socket that listens, or of a UDP socket that is bound.
@@ -98,30 +85,6 @@ impl Socket {
             Endpoint::Unix(_) => result == 0,
         }
     }
-}
-
-impl Row {
-    fn parse(line: &str) -> Option<Self> {
-        let fields: Vec<&str> = line.split_ascii_whitespace().collect();
-        let (host, port) = fields.get(1)?.split_once(':')?;
-        // The host is printed as 32-bit words in this machine's byte order.
-        let mut bytes = Vec::new();
-        for word in host.as_bytes().chunks(8) {
-            let word = u32::from_str_radix(str::from_utf8(word).ok()?, 16).ok()?;
-            bytes.extend(word.to_ne_bytes());
-        }
-        Some(Self {
-            address: SocketAddr::new(host_of(&bytes)?, u16::from_str_radix(port, 16).ok()?),
-            is_listening: *fields.get(3)? == LISTENING,
-            inode: fields.get(9)?.parse().ok()?,
-        })
-    }
-}
-
-fn host_of(bytes: &[u8]) -> Option<IpAddr> {
-    let ipv4 = <[u8; 4]>::try_from(bytes).map(IpAddr::from);
-    let host = ipv4.or_else(|_| <[u8; 16]>::try_from(bytes).map(IpAddr::from));
-    Some(host.ok()?.to_canonical())
 }
 
 /// The `sockaddr` of `length` bytes at `address`, if it is of a Unix, IPv4 or IPv6 socket.

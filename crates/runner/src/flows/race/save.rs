@@ -67,7 +67,7 @@ impl<'a> Saving<'a> {
             .canonicalize()
             .map_err(RunError::io(config))?;
         let holds = |input: &PathBuf| project.join("corpora").starts_with(input);
-        if let Some(input) = race.real_input()?.filter(holds) {
+        if let Some(input) = race.clip_input()?.filter(holds) {
             return refuse(format!(
                 "{} would hold its own manifest and ledger, and change with every claim; race in a folder within it, or from the folder above",
                 input.display()
@@ -75,7 +75,7 @@ impl<'a> Saving<'a> {
         }
 
         let is_shared =
-            (before.engines.iter().chain(&before.references)).any(|it| it.task == "output");
+            (before.engines.iter().chain(&before.references)).any(|it| it.task == race.task());
         for entrant in entrants.iter_mut() {
             if before.place_of(&entrant.name).is_some() {
                 entrant.name += &format!(" ({name})");

@@ -12,7 +12,7 @@ use crate::base::{RunError, Step, Warning};
 use crate::flows::Runner;
 use crate::flows::prepare::pin;
 use crate::flows::run::{Order, run};
-use crate::plan::race::{Entrant, Race};
+use crate::plan::race::{Entrant, Entrants, Race};
 use crate::plan::{Choice, Config};
 use crate::record::revealed;
 use crate::site::checkout::work_folder;
@@ -22,6 +22,7 @@ use crate::site::{Context, Program, Venue, setup};
 /// The name of the corpus of a race that is not saved.
 const UNSAVED: &str = "race";
 /// The time allowed for one run, unless the user gives another. Somebody is there to press Ctrl-C.
+/// A server that never listens shows no sign of that, so it has only a tool's usual time.
 const TIMEOUT: Nanos = Nanos::secs(3600);
 /// The rounds of quick commands end here at the latest. Those of others end by the clock.
 const MOST_ROUNDS: u32 = 400;
@@ -80,14 +81,13 @@ impl Runner<'_> {
                 format!("{name} is not set; export it, or write {name}=VALUE"),
             ));
         }
-        let errand = |flag, text: &Option<String>| {
-            text.as_ref()
-                .map(|text| race.errand(flag, text, &context.project.folder))
+        let errand = |flag, text: Option<&String>| {
+            text.map(|text| race.errand(flag, text, &context.project.folder))
                 .transpose()
         };
         let (setup, cleanup) = (
-            errand("--setup", &race.setup)?,
-            errand("--cleanup", &race.cleanup)?,
+            errand("--setup", race.setup_command())?,
+            errand("--cleanup", race.cleanup.as_ref())?,
         );
         if let Some(setup) = setup {
             context.begin(Step::Setup("the race"));
@@ -117,7 +117,8 @@ fn measure(
         .map(|name| Saving::plan(race, name, config, &mut entrants));
     let saving = saving.transpose()?;
     for entrant in &mut entrants {
-        entrant.set_timeout(race.timeout.or(Some(TIMEOUT)));
+        let usual = Some(TIMEOUT).filter(|_| !matches!(race.kind, Entrants::Servers(_)));
+        entrant.set_timeout(race.timeout.or(usual));
     }
     let tools = config_of(&entrants, config)?;
     for spec in tools

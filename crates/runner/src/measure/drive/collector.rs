@@ -6,7 +6,7 @@ use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::race::Run;
-use benchclaim_claim::{Drive, Spec};
+use benchclaim_claim::{Cache, Drive, Spec};
 use benchclaim_corpus::Tree;
 use benchclaim_corpus::tree::{self, Kind};
 use benchclaim_exec::{End, Executor, Job, LONGEST_LINE, Observation, Tracing};
@@ -16,7 +16,7 @@ use benchclaim_scoring::{Flaw, Task};
 use benchclaim_types::{Bytes, Digest, Nanos};
 use serde_json::Value;
 
-use super::{Rules, Work, machine};
+use super::{Items, Rules, Work, machine};
 use crate::base::{RunError, scratch};
 use crate::measure::pass::{Pass, Reply};
 use crate::measure::stage::Stage;
@@ -74,16 +74,25 @@ pub(super) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub(super) fn begin<'w: 'a>(
-        Process { site, program }: &'a Process<'a>,
+        process: &'a Process<'a>,
         work: &Work<'w, '_>,
+    ) -> Result<Self, RunError> {
+        Self::new(process, work.stage.len(), work.items, work.rules)
+    }
+
+    pub(super) fn new(
+        Process { site, program }: &'a Process<'a>,
+        clips: usize,
+        items: Items<'_>,
+        rules: Rules<'a>,
     ) -> Result<Self, RunError> {
         let mut collector = Self {
             site,
             program,
-            rules: work.rules,
-            clips: work.stage.len(),
+            rules,
+            clips,
             is_first: true,
-            output: site.out.join(format!("output.{}", work.items.extension)),
+            output: site.out.join(format!("output.{}", items.extension)),
             pass: Pass::default(),
         };
         collector.pass.replies.reserve_exact(collector.clips);
@@ -111,12 +120,16 @@ impl<'a> Collector<'a> {
     /// Applies the rules to a job that is about to start.
     pub(super) fn prepare(&self, job: &mut Job) -> Result<(), RunError> {
         job.watch_memory = self.rules.watch_memory;
-        job.watch_waits = self.rules.watch_waits;
+        job.watch_waits = self.rules.is_timed;
         job.tracing = self.rules.tracing;
         if let Some(padding) = self.rules.padding {
             padding.apply(job);
         }
-        let cache = self.program.cache.as_deref().filter(|_| self.rules.cold);
+        let cache = self
+            .program
+            .cache
+            .as_deref()
+            .filter(|_| self.rules.cache == Some(Cache::Cold));
         cache.map_or(Ok(()), scratch::clear)
     }
 
@@ -227,7 +240,7 @@ impl<'a> Collector<'a> {
                 Fault::TimedOut,
                 format!("{}; its timeout is {} a clip", seen.end, spec.timeout_ns),
             ),
-            End::Flooded if spec.drive == Drive::Serve => (
+            End::Flooded if matches!(spec.drive, Drive::Serve | Drive::Function) => (
                 Fault::Flooded,
                 format!(
                     "{}; its max_output is {}, and a reply's line may have {}",
@@ -388,14 +401,22 @@ impl<'a> Collector<'a> {
         Some(self.rules.subject?.task).filter(|task| task.is_lenient())
     }
 
-    fn keep_bytes(&self, index: usize, output: &[u8]) -> Result<BlobRef, RunError> {
+    /// `output` as it is kept, given the tool's `first` answer to the same clip.
+    pub(super) fn steadied<'o>(
+        &self,
+        output: &'o [u8],
+        first: Option<BlobRef>,
+    ) -> Result<Cow<'o, [u8]>, RunError> {
+        let first = first.map(|first| stored(&self.site.outputs, first));
+        Ok(match self.lenient_task() {
+            Some(task) => task.steadied(output.to_vec(), first.as_ref())?.into(),
+            None => output.into(),
+        })
+    }
+
+    pub(super) fn keep_bytes(&self, index: usize, output: &[u8]) -> Result<BlobRef, RunError> {
         let first = self.rules.seen.get(index).and_then(|it| it.outputs.first());
-        let first = first.map(|first| stored(&self.site.outputs, first.blob));
-        let steadied = self
-            .lenient_task()
-            .map(|task| task.steadied(output.to_vec(), first.as_ref()));
-        let steadied = steadied.transpose()?;
-        let output = steadied.as_deref().unwrap_or(output);
+        let output = &*self.steadied(output, first.map(|first| first.blob))?;
         let blob = BlobRef::of(output);
         if !self.is_known(index, blob) {
             self.site.outputs.put(output)?;
@@ -435,6 +456,18 @@ impl<'a> Collector<'a> {
                 detail: self.program.project.scrub(self.program.spec, &detail),
             }),
         })
+    }
+
+    /// Gives `flaw` to each clip that has no reply yet, since the tool never got so far.
+    pub(super) fn fail_rest(&mut self, flaw: &Flaw) -> Result<(), RunError> {
+        if !self.pass.interrupted {
+            self.acquit(flaw)?;
+            self.pass.replies.resize_with(self.clips, || Reply {
+                output: Err(flaw.clone()),
+                wall: None,
+            });
+        }
+        Ok(())
     }
 
     /// As [`reply`](Self::reply), but a job that was interrupted has given none.

@@ -7,10 +7,10 @@ use std::path::Path;
 use benchclaim_corpus::tree;
 use benchclaim_exec::{End, Executor, Job};
 use benchclaim_gate::Fault;
-use benchclaim_types::Digest;
+use benchclaim_types::{Digest, Nanos};
 
 use super::collector::{Collector, Kept, Process, Step, content};
-use super::{Driver, Work};
+use super::{Driver, Work, idle};
 use crate::base::{RunError, scratch};
 use crate::measure::pass::Pass;
 use crate::measure::treat::Ran;
@@ -195,5 +195,9 @@ impl Driver for Command<'_> {
             }
         }
         Ok(run.pass)
+    }
+
+    fn idle_start(&self, executor: &mut dyn Executor) -> Result<Option<Nanos>, RunError> {
+        idle::start(&self.process.program, executor)
     }
 }

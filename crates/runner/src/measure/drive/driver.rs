@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use benchclaim_claim::{Guard, Pins};
+use benchclaim_claim::{Cache, Guard, Pins};
 use benchclaim_exec::{Executor, Tracing};
 use benchclaim_scoring::Answer;
+use benchclaim_types::Nanos;
 
 use crate::base::RunError;
 use crate::measure::Subject;
@@ -23,6 +24,27 @@ use crate::measure::treat::Treatment;
 pub(crate) trait Driver {
     /// Runs one pass, and gives outputs and times. What the tool does wrong is a flaw in a reply.
     fn pass(&mut self, work: Work<'_, '_>) -> Result<Pass, RunError>;
+
+    /// Whether its timed passes are made by [`turns`](Self::turns).
+    fn takes_turns(&self) -> bool {
+        false
+    }
+
+    /// Starts the tool for a pass over so many `clips`, which it makes in turns with other tools.
+    fn turns<'t, 'i: 't>(
+        &'t mut self,
+        _executor: &'t mut dyn Executor,
+        _clips: usize,
+        _items: Items<'i>,
+        _rules: Rules<'t>,
+    ) -> Result<Option<Box<dyn Turns + 't>>, RunError> {
+        Ok(None)
+    }
+
+    /// The time of a start that does nothing, if the tool pays for a start on each clip.
+    fn idle_start(&self, _executor: &mut dyn Executor) -> Result<Option<Nanos>, RunError> {
+        Ok(None)
+    }
 
     /// Whether the tool is to be given a pass of this kind now.
     fn takes(&self, _phase: Phase) -> bool {
@@ -52,6 +74,32 @@ pub(crate) trait Driver {
     }
 }
 
+/// A pass that is made in short turns, so that what disturbs the machine falls on all tools alike.
+pub(crate) trait Turns {
+    /// The clip that it is at and the time that it has had on it, unless the pass is over.
+    fn progress(&mut self) -> Option<(usize, Nanos)>;
+
+    /// Takes one turn.
+    fn take(&mut self, stage: &mut Stage<'_>) -> Result<(), RunError>;
+
+    /// Ends the tool.
+    fn end(self: Box<Self>) -> Result<Pass, RunError>;
+}
+
+/// Gives each turn to the pass that is furthest behind, until all are over.
+pub(crate) fn take_turns(
+    mut all: Vec<Box<dyn Turns + '_>>,
+    stage: &mut Stage<'_>,
+) -> Result<Vec<Pass>, RunError> {
+    while let Some((_, next)) = (all.iter_mut())
+        .filter_map(|own| Some((own.progress()?, own)))
+        .min_by_key(|(progress, _)| *progress)
+    {
+        next.take(stage)?;
+    }
+    all.into_iter().map(Turns::end).collect()
+}
+
 /// What one pass is to do.
 pub(crate) struct Work<'a, 's> {
     pub(crate) executor: &'a mut dyn Executor,
@@ -75,12 +123,12 @@ pub(crate) struct Items<'a> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Rules<'a> {
     pub(crate) watch_memory: bool,
-    pub(crate) watch_waits: bool,
+    pub(crate) is_timed: bool,
     pub(crate) tracing: Tracing,
     /// Every pass of a measured tool has a padding, so that all see the same variables.
     pub(crate) padding: Option<Padding>,
-    /// Whether the cache is emptied before every start of the tool.
-    pub(crate) cold: bool,
+    /// What the scenario says of the cache. A cold one is emptied before every start of the tool.
+    pub(crate) cache: Option<Cache>,
     pub(crate) guard: Option<&'a Guard>,
     /// The tool's earlier outputs, which are in the store, and which the guard compares with.
     pub(crate) seen: &'a [ClipRun],

@@ -7,13 +7,16 @@ mod batch;
 mod collector;
 mod command;
 mod driver;
+mod function;
+mod idle;
 mod ladder;
 mod machine;
 mod model;
 mod serve;
+mod server;
 mod start;
 
-pub(crate) use self::driver::{Driver, Items, Rules, Work};
+pub(crate) use self::driver::{Driver, Items, Rules, Work, take_turns};
 pub(crate) use self::ladder::{at_setting, put_rungs, rungs_of};
 #[cfg(fuzzing)]
 pub use self::serve::properties::check_reply;

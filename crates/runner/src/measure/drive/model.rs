@@ -24,8 +24,8 @@ use crate::site::Site;
 
 /// What the models of one run share.
 pub(super) struct Models<'a> {
-    subject: Subject<'a>,
-    corpus: &'a CorpusPlan,
+    pub(super) subject: Subject<'a>,
+    pub(super) corpus: &'a CorpusPlan,
     /// If there are answers here, they are checked again and nothing is asked.
     kept: Option<&'a [Answer]>,
     clients: Clients,

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 use super::collector::{Collector, Process};
 use super::{Driver, Items, Work};
 use crate::base::{RunError, scratch};
-use crate::measure::pass::{Pass, Reply};
+use crate::measure::pass::Pass;
 use crate::measure::stage::Stage;
 
 /// How many other lines, such as a library's banner, may come before `{"ready":true}`.
@@ -39,20 +39,14 @@ impl Driver for Serve<'_> {
             {}
             run.account(&mut session.close()?);
             work.stage.forget();
-            if let Some(flaw) = unready.filter(|_| !run.pass.interrupted) {
-                run.acquit(&flaw)?;
-                run.pass.replies.resize_with(work.stage.len(), || Reply {
-                    output: Err(flaw.clone()),
-                    wall: None,
-                });
-            }
+            unready.iter().try_for_each(|flaw| run.fail_rest(flaw))?;
         }
         Ok(run.pass)
     }
 }
 
 /// Waits until the tool is ready, or gives the reason why it never was.
-fn await_ready(
+pub(super) fn await_ready(
     run: &mut Collector<'_>,
     session: &mut dyn Session,
 ) -> Result<Option<Flaw>, RunError> {
@@ -87,6 +81,21 @@ fn await_ready(
     Ok(Some(run.flaw(Fault::Protocol, what, "")))
 }
 
+/// The request for the clip at `index`.
+pub(super) fn request_for(
+    run: &Collector<'_>,
+    stage: &Stage<'_>,
+    items: Items<'_>,
+    index: usize,
+) -> Map<String, Value> {
+    let fields = (items.fields)(index).into_iter();
+    let mut request: Map<_, _> = fields.map(|(name, value)| (name, value.into())).collect();
+    request.insert("id".into(), (items.id)(index).into());
+    request.insert("input".into(), stage.path(index).to_string_lossy().into());
+    request.insert("output".into(), run.output.to_string_lossy().into());
+    request
+}
+
 /// Asks for the clip at `index`, and says whether the tool can take another.
 fn request(
     run: &mut Collector<'_>,
@@ -96,12 +105,7 @@ fn request(
     index: usize,
 ) -> Result<bool, RunError> {
     stage.restore(index)?;
-    let (id, fields) = ((items.id)(index), (items.fields)(index).into_iter());
-    let mut request: Map<_, _> = fields.map(|(name, value)| (name, value.into())).collect();
-    request.insert("id".into(), id.into());
-    request.insert("input".into(), stage.path(index).to_string_lossy().into());
-    request.insert("output".into(), run.output.to_string_lossy().into());
-
+    let (id, request) = ((items.id)(index), request_for(run, stage, items, index));
     let timeout = run.program.spec.timeout_ns;
     let mut answer = session.ask(Some(&Value::Object(request).to_string()), timeout)?;
     if let Answer::Line { bytes, wall, .. } = &answer
@@ -153,7 +157,7 @@ fn is_first_audio(line: &[u8], id: &str) -> bool {
 }
 
 /// The reply to the request `id`, or how the line breaks the protocol.
-fn read_reply(line: &[u8], id: &str) -> Result<Value, &'static str> {
+pub(super) fn read_reply(line: &[u8], id: &str) -> Result<Value, &'static str> {
     let text = str::from_utf8(line).map_err(|_| "printed a line that is not valid UTF-8")?;
     match serde_json::from_str::<Value>(text) {
         Ok(reply) if reply["id"] == id => Ok(reply),

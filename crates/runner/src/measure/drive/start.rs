@@ -7,9 +7,11 @@ use super::Driver;
 use super::batch::Batch;
 use super::collector::Process;
 use super::command::Command;
+use super::function::Function;
 use super::ladder::Ladder;
 use super::model::Models;
 use super::serve::Serve;
+use super::server::Server;
 use crate::base::RunError;
 use crate::measure::Subject;
 use crate::site::Site;
@@ -29,6 +31,10 @@ fn start<'a>(
         (Drive::Command, _) => Box::new(Command::new(process()?, tool)?),
         (Drive::Serve, _) => Box::new(Serve(process()?)),
         (Drive::Batch, _) => Box::new(Batch(process()?)),
+        (Drive::Function, _) => Box::new(Function::new(process()?)?),
+        (Drive::Server, Some((_, models))) => {
+            Box::new(Server::new(process()?, models.subject, models.corpus)?)
+        }
         (Drive::Api, Some((_, models))) => return models.start(site, spec),
         _ => return Ok(None),
     }))
@@ -39,7 +45,7 @@ pub(crate) fn start_helper<'a>(
     site: &'a Site<'a>,
     spec: &'a Spec,
 ) -> Result<Box<dyn Driver + 'a>, RunError> {
-    let problem = "a model cannot take this part; give it a command";
+    let problem = "a model or a server cannot take this part; give it a command";
     start(site, spec, None)?.ok_or_else(|| RunError::tool(&spec.name, problem))
 }
 

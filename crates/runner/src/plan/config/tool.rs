@@ -12,12 +12,13 @@ use serde::Deserialize;
 use super::catalog::Catalog;
 use super::file_entry::{self, FileEntry};
 use super::ladder::Ladder;
+use super::placeholders;
 
-/// Exactly one of command, serve_command, batch_command and model.
+/// Exactly one of command, serve_command, batch_command, function_command, server_command and model. A server may have a model too.
 #[derive(Default, Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[schemars(extend(
-    "oneOf" = [{ "required": ["command"] }, { "required": ["serve_command"] }, { "required": ["batch_command"] }, { "required": ["model"] }],
+    "oneOf" = [{ "required": ["command"] }, { "required": ["serve_command"] }, { "required": ["batch_command"] }, { "required": ["function_command"] }, { "anyOf": [{ "required": ["server_command"] }, { "required": ["model"] }] }],
     "dependencies" = {
         "model": { "oneOf": [{ "required": ["language"] }, { "required": ["prompt"] }] },
         "language": ["model"], "attempts": ["language"], "prompt": ["model"], "system": ["prompt"],
@@ -36,11 +37,15 @@ pub(crate) struct ToolTable {
     serve_command: Option<Arguments>,
     /// One process, which is given {filelist} and {outdir}.
     batch_command: Option<Arguments>,
+    /// One process, which calls a function on each clip as often as it is asked to.
+    function_command: Option<Arguments>,
+    /// An HTTP server that listens on {port}, for the task http or with a `model`.
+    server_command: Option<Arguments>,
     /// For codec and lossy: turns an output back into its input.
     decode_command: Option<Arguments>,
     /// For lossy: the settings at which it runs, each in the place of {setting}.
     ladder: Option<Ladder>,
-    /// The folder in which `command` runs, such as "{input}". By default that of bench.toml.
+    /// The folder in which `command` or `server_command` runs, such as "{input}". By default that of bench.toml.
     cwd: Option<String>,
     /// Each run gets a fresh copy of the input, and what it leaves there is its output.
     #[serde(default)]
@@ -181,36 +186,27 @@ impl ToolTable {
             .filter_map(Settings::language)
             .flat_map(|own| &own.files);
         self.files.extend(needed.cloned().map(FileEntry::Path));
-        let (drive, command) = match (self.command, self.serve_command, self.batch_command) {
-            (None, None, None) if settings.is_some() => (Drive::Api, Vec::new()),
-            _ if settings.is_some() => {
-                return Err("give it a command or a model, and not both".into());
-            }
-            (Some(command), None, None) => (Drive::Command, command.0),
-            (None, Some(command), None) => (Drive::Serve, command.0),
-            (None, None, Some(command)) => (Drive::Batch, command.0),
-            _ => {
-                return Err(
-                    "give it exactly one of command, serve_command and batch_command".into(),
-                );
-            }
+        let mut commands = [
+            (Drive::Command, self.command),
+            (Drive::Serve, self.serve_command),
+            (Drive::Batch, self.batch_command),
+            (Drive::Function, self.function_command),
+            (Drive::Server, self.server_command),
+        ]
+        .into_iter()
+        .filter_map(|(drive, command)| Some((drive, command?.0)));
+        let (drive, command) = match (commands.next(), commands.next(), &settings) {
+            (None, _, Some(_)) => (Drive::Api, Vec::new()),
+            (Some(only), None, None) | (Some(only @ (Drive::Server, _)), None, Some(_)) => only,
+            (.., Some(_)) => return Err("give it a command or a model, and not both".into()),
+            (.., None) => return Err("give it exactly one of command, serve_command, batch_command, function_command and server_command".into()),
         };
-        let foreign: &[&str] = match drive {
-            Drive::Command => &["{filelist}", "{outdir}"],
-            Drive::Serve => &["{input}", "{output}", "{filelist}", "{outdir}"],
-            Drive::Batch => &["{input}", "{output}"],
-            _ => &[],
-        };
-        if let Some(word) = foreign
-            .iter()
-            .find(|word| command.iter().any(|a| a.contains(**word)))
-        {
-            return Err(format!(
-                "{word} has no meaning here; command takes {{input}} and {{output}}, batch_command takes {{filelist}} and {{outdir}}, and serve_command gets requests"
-            ));
+        if drive.is_repeated() && self.ladder.is_some() {
+            return Err("a `ladder` needs a command, a serve_command or a batch_command".into());
         }
+        placeholders::check(drive, &command, &self.env, self.cwd.as_deref())?;
         let of_a_run = [
-            ("cwd", self.cwd.is_some()),
+            ("cwd", self.cwd.is_some() && drive != Drive::Server),
             ("writes_input", self.writes_input),
             ("prepare", self.prepare.is_some()),
             ("check_command", self.check_command.is_some()),
@@ -280,17 +276,10 @@ impl ToolTable {
             max_output: self.max_output.map_or(Bytes::mib(1024), |amount| amount.0),
             optional: self.optional,
             at: None,
-            deterministic: drive != Drive::Api && self.deterministic.unwrap_or(true),
+            deterministic: drive != Drive::Api && self.deterministic.unwrap_or(settings.is_none()),
             settings: Default::default(),
         };
         settings.inspect(|settings| spec.set_model(settings));
         Ok(spec)
     }
-}
-
-/// Whether `command` puts `{input}` into a text that a shell may read.
-pub(crate) fn in_longer_text(command: &[String]) -> bool {
-    command
-        .iter()
-        .any(|argument| argument.contains("{input}") && argument.contains([' ', '<']))
 }

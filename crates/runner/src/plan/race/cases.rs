@@ -131,6 +131,11 @@ impl Cases {
         self.0.iter().take(1).flat_map(Values::keys)
     }
 
+    /// A parameter whose placeholder `text` has.
+    pub(crate) fn named_in(&self, text: &str) -> Option<&String> {
+        (self.names()).find(|name| text.contains(&format!("{{{name}}}")))
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Values> {
         self.0.iter()
     }

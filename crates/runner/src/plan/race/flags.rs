@@ -7,28 +7,51 @@ use benchclaim_corpus::{
     Blob, Clip, Content, Corpus, Draft, DraftClip, Manifest, PinOptions, Split, Tree,
 };
 use benchclaim_scoring::Options;
-use benchclaim_tasks::{Compare, Comparer};
+use benchclaim_tasks::{Compare, Comparer, http};
 use benchclaim_types::Nanos;
 use benchclaim_types::fs::folder_of;
 
-use super::cases::{Cases, Values, id_of};
+use super::cases::{Cases, Values, filled, id_of};
 use crate::base::RunError;
 
-/// The task of every race.
-pub(super) const TASK: &str = "output";
+/// What the lines of a race are.
+#[derive(Default)]
+pub enum Entrants {
+    /// They are commands, which start for each case.
+    #[default]
+    Commands,
+    /// They are Python expressions.
+    Python,
+    /// They are commands that start servers, which get this request.
+    Servers(Box<Requests>),
+}
+
+/// The request of a race of servers, and how it is sent.
+pub struct Requests {
+    /// Its path, in which `{NAME}` stands for the value of a case.
+    pub path: String,
+    /// Its method. By default that is POST if there is a body, and else GET.
+    pub method: Option<String>,
+    /// Its headers.
+    pub headers: BTreeMap<String, String>,
+    /// The options of the task `http`.
+    pub options: Options,
+}
 
 /// The flags of `bench race`. Each text is a command as the user typed it.
 #[derive(Default)]
 pub struct Race {
     /// The commands, of which the first is the engine.
     pub lines: Vec<String>,
+    /// What they are.
+    pub kind: Entrants,
     /// Their names: none, one for all, or one for each.
     pub names: Vec<String>,
     /// What runs before each run: none, one for all, or one for each.
     pub prepare: Vec<String>,
     /// What runs after each run, in the same way.
     pub check: Vec<String>,
-    /// What runs once before all.
+    /// What runs once before all, or for Python before the calls of each case.
     pub setup: Option<String>,
     /// What runs once after all.
     pub cleanup: Option<String>,
@@ -59,6 +82,48 @@ pub struct Race {
 }
 
 impl Race {
+    pub(crate) fn task(&self) -> &'static str {
+        match self.kind {
+            Entrants::Servers(_) => http::NAME,
+            Entrants::Commands | Entrants::Python => "output",
+        }
+    }
+
+    /// The `setup` if it is a command.
+    pub(crate) fn setup_command(&self) -> Option<&String> {
+        (self.setup.as_ref()).filter(|_| !matches!(self.kind, Entrants::Python))
+    }
+
+    /// The input of its clips. A folder is only the place where servers run.
+    pub(crate) fn clip_input(&self) -> Result<Option<PathBuf>, RunError> {
+        let is_place = |path: &PathBuf| path.is_dir() && matches!(self.kind, Entrants::Servers(_));
+        match self.input.as_ref().filter(|path| is_place(path)) {
+            Some(_) => Ok(None),
+            None => self.real_input(),
+        }
+    }
+
+    /// The `meta` of the clip with `values`.
+    fn meta(&self, values: &Values, has_body: bool) -> Options {
+        let Entrants::Servers(requests) = &self.kind else {
+            let meta = values
+                .iter()
+                .map(|(name, value)| (name.clone(), value.as_str().into()));
+            return meta.collect();
+        };
+        let usual = if has_body { "POST" } else { "GET" };
+        let headers = requests.headers.iter();
+        let head = http::Head {
+            method: filled(requests.method.as_deref().unwrap_or(usual), values),
+            path: filled(&requests.path, values),
+            headers: headers
+                .map(|(name, value)| (name.clone(), filled(value, values)))
+                .collect(),
+            status: None,
+        };
+        head.to_meta()
+    }
+
     /// The input, with its links followed.
     pub(crate) fn real_input(&self) -> Result<Option<PathBuf>, RunError> {
         let Some(path) = &self.input else {
@@ -111,7 +176,7 @@ impl Race {
     /// Its input, hashed, with a clip for each case. The manifest is as it would be at `path`.
     pub(crate) fn corpus(&self, name: &str, path: &Path) -> Result<Corpus, RunError> {
         let (mut input, mut root, mut folder) = (Blob::nothing(), None, folder_of(path).to_owned());
-        if let Some(real) = self.real_input()? {
+        if let Some(real) = self.clip_input()? {
             folder = folder_of(&real).to_owned();
             let draft = Draft {
                 tree: Some(if self.with_git {
@@ -123,7 +188,7 @@ impl Race {
             };
             let mut pinned = draft.pin(&PinOptions {
                 name: name.to_owned(),
-                task: TASK.into(),
+                task: self.task().into(),
                 holdout: 1.0,
                 license: None,
                 manifest_path: path.to_owned(),
@@ -139,10 +204,7 @@ impl Race {
             group: self.id_of(values),
             class: None,
             license: None,
-            meta: values
-                .iter()
-                .map(|(name, value)| (name.clone(), value.as_str().into()))
-                .collect(),
+            meta: self.meta(values, !input.is_nothing()),
         };
         let mut clips: Vec<Clip> = self.cases.iter().map(clip).collect();
         clips.sort_by(|a, b| a.id.cmp(&b.id));
@@ -151,13 +213,16 @@ impl Race {
             return Err(RunError::config("--parameter-list", problem));
         }
         let Comparer { mode, tolerance } = self.comparer()?;
-        let mut options = Options::new();
+        let mut options = match &self.kind {
+            Entrants::Servers(requests) => requests.options.clone(),
+            Entrants::Commands | Entrants::Python => Options::new(),
+        };
         options.extend((mode != Compare::Text).then(|| ("compare".into(), mode.name().into())));
         options.extend(tolerance.map(|it| ("tolerance".into(), it.into())));
         let manifest = Manifest {
             name: name.to_owned(),
             version: 1,
-            task: TASK.into(),
+            task: self.task().into(),
             root,
             options,
             gate: None,

@@ -116,6 +116,12 @@ pub(super) fn program_name(line: &str) -> Option<String> {
     is_name.then(|| name.to_owned())
 }
 
+/// The name of the function that the Python expression `line` calls first, such as `json.dumps`.
+pub(super) fn function_name(line: &str) -> Option<String> {
+    let name = line.trim().split_once('(')?.0;
+    (!name.is_empty() && name.chars().all(|c| in_name(c) || c == '.')).then(|| name.to_owned())
+}
+
 /// `line` for a shell. Not every `sh` can make a failure anywhere in a pipe count, so that takes `bash`.
 pub(super) fn in_shell(line: &str, cases: &Cases) -> Vec<String> {
     if !cases

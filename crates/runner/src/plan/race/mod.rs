@@ -9,5 +9,5 @@ mod line;
 mod tables;
 
 pub use self::cases::Cases;
-pub use self::flags::Race;
+pub use self::flags::{Entrants, Race, Requests};
 pub(crate) use self::tables::Entrant;

@@ -7,9 +7,11 @@ use benchclaim_types::Nanos;
 use benchclaim_types::text::{counted, single_spaced};
 use toml::Value;
 
-use super::flags::TASK;
-use super::{Race, line};
+use super::flags::{Entrants, Race};
+use super::line;
 use crate::base::RunError;
+use crate::base::paths::relative;
+use crate::plan::config::PYTHON_EXPRESSIONS;
 
 /// The variables that every command has, or that its shell sets.
 const ALWAYS_SET: [&str; 10] = [
@@ -29,6 +31,7 @@ const ALWAYS_SET: [&str; 10] = [
 #[derive(Clone)]
 pub(crate) struct Entrant {
     pub(crate) name: String,
+    task: &'static str,
     /// The keys of its table after the name and the task, in order.
     keys: Vec<(&'static str, Value)>,
 }
@@ -47,7 +50,10 @@ impl Entrant {
 
     /// Its table, as an engine's or else a reference's.
     pub(crate) fn table(&self, is_engine: bool) -> String {
-        let head = [("name", Value::from(&*self.name)), ("task", TASK.into())];
+        let head = [
+            ("name", Value::from(&*self.name)),
+            ("task", self.task.into()),
+        ];
         let keys = head.iter().chain(&self.keys);
         let keys: String = keys
             .map(|(key, value)| format!("{key} = {value}\n"))
@@ -82,7 +88,11 @@ impl Race {
 
     /// A name for each command: the user's, or else its program's, or else the whole line.
     fn tool_names(&self) -> Result<Vec<String>, RunError> {
-        let programs: Vec<_> = self.lines.iter().map(|it| line::program_name(it)).collect();
+        let program = |line: &String| match self.kind {
+            Entrants::Python => line::function_name(line),
+            Entrants::Commands | Entrants::Servers(_) => line::program_name(line),
+        };
+        let programs: Vec<_> = self.lines.iter().map(program).collect();
         let are_telling = (0..programs.len())
             .all(|at| programs[at].is_some() && !programs[..at].contains(&programs[at]));
         let mut names: Vec<String> = Vec::new();
@@ -170,6 +180,29 @@ impl Race {
         Ok(words)
     }
 
+    /// The command that has Python time the expression `text`.
+    fn expression(&self, text: &str) -> Result<Vec<String>, RunError> {
+        let setup = self.setup.as_deref();
+        if self.input.is_none() && setup.is_some_and(|it| it.contains("{input}")) {
+            let problem = "nothing stands for {input}; give a file or a folder with --in";
+            return Err(RunError::config("--setup", problem));
+        }
+        let words = ["python3"].into_iter().chain(PYTHON_EXPRESSIONS);
+        let words = words.chain(setup.into_iter().flat_map(|code| ["--setup", code]));
+        Ok(words.chain(["--", text]).map(Into::into).collect())
+    }
+
+    /// The command of the server `text`.
+    fn server(&self, text: &str, project: &Path) -> Result<Vec<String>, RunError> {
+        if let Some(name) = self.cases.named_in(text) {
+            let problem = format!(
+                "one server answers all cases, so it has no {{{name}}}; put that in the path or a header, or race a command for each value"
+            );
+            return Err(RunError::config(format!("the command {text:?}"), problem));
+        }
+        self.command(text, project, None, false)
+    }
+
     /// What every table has of the user's variables.
     fn variables(&self) -> [(&'static str, Option<Value>); 2] {
         let set = self
@@ -189,11 +222,7 @@ impl Race {
 
     /// The command that `flag` gives to be run once, in `project`.
     fn once(&self, flag: &str, text: &str, project: &Path) -> Result<Value, RunError> {
-        if let Some(name) = self
-            .cases
-            .names()
-            .find(|name| text.contains(&format!("{{{name}}}")))
-        {
+        if let Some(name) = self.cases.named_in(text) {
             let problem = format!(
                 "it runs once for all cases, since they take turns, so it has no {{{name}}}; use --prepare, which runs before each run"
             );
@@ -212,6 +241,7 @@ impl Race {
         let command = self.once(flag, text, project)?;
         let mut errand = Entrant {
             name: flag.to_owned(),
+            task: "output",
             keys: vec![("command", command.clone()), ("setup", command)],
         };
         self.variables()
@@ -222,7 +252,7 @@ impl Race {
 
     /// Each command, as it runs with `project` for the folder of `bench.toml`.
     pub(crate) fn entrants(&self, project: &Path) -> Result<Vec<Entrant>, RunError> {
-        let input = self.real_input()?;
+        let input = self.clip_input()?;
         let (input, mut entrants) = (input.as_deref(), Vec::new());
         let (prepares, checks) = (
             self.for_each("--prepare", &self.prepare)?,
@@ -240,15 +270,27 @@ impl Race {
                 let problem = "nothing stands for {input}; give a file or a folder with --in";
                 return Err(RunError::config(format!("the command {text:?}"), problem));
             }
-            let setup = self.setup.as_ref().filter(|_| index == 0);
-            let mut command = self.command(text, project, input, false)?;
+            let setup = self.setup_command().filter(|_| index == 0);
+            let (key, mut command, cwd) = match self.kind {
+                Entrants::Commands => {
+                    let cwd = input.is_some_and(Path::is_dir).then(|| "{input}".into());
+                    ("command", self.command(text, project, input, false)?, cwd)
+                }
+                Entrants::Python => ("function_command", self.expression(text)?, None),
+                Entrants::Servers(_) => {
+                    let folder = self.input.as_ref().filter(|it| it.is_dir());
+                    let folder = folder.map(|it| it.canonicalize().map_err(RunError::io(it)));
+                    let cwd = folder.transpose()?.map(|it| relative(project, &it));
+                    ("server_command", self.server(text, project)?, cwd)
+                }
+            };
             let allowed = self.exit_codes.as_deref();
             let allowed = allowed.map(|codes| line::mind_statuses(&mut command, codes));
             let keys = [
-                ("command", Some(command.into())),
+                (key, Some(command.into())),
                 (
                     "cwd",
-                    input.is_some_and(Path::is_dir).then(|| "{input}".into()),
+                    cwd.filter(|it: &String| !it.is_empty()).map(Into::into),
                 ),
                 ("writes_input", self.writes.then_some(true.into())),
                 ("prepare", untimed(prepares[index])?),
@@ -265,7 +307,8 @@ impl Race {
             let keys = keys
                 .filter_map(|(key, value)| Some((key, value?)))
                 .collect();
-            entrants.push(Entrant { name, keys });
+            let task = self.task();
+            entrants.push(Entrant { name, task, keys });
         }
         Ok(entrants)
     }
