@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::ffai::{Audit, audit};
-use crate::{Judgement, Remarks, rejudge};
+use crate::{Judgement, Record, Remarks, rejudge};
 
 /// Something to say about a line of the imported file.
 #[derive(Clone, Debug, Serialize)]
@@ -26,7 +26,7 @@ pub struct Imported {
     pub imported: usize,
     /// How many were in the ledger already.
     pub already: usize,
-    /// How many are not replays, or were withdrawn by their writer.
+    /// How many are neither replays nor challenges, or were withdrawn by their writer.
     pub passed_over: usize,
     /// Records whose verdict their own figures do not support.
     pub flagged: Vec<ImportNote>,
@@ -40,13 +40,18 @@ pub struct Imported {
 }
 
 impl Imported {
-    /// Imports the replays in `theirs` that stand up, with the evidence that lies beside it.
+    /// Imports the replays and challenges in `theirs` that stand up, with the evidence that lies beside it.
     pub fn replays(
         theirs: &Ledger,
         ledger: &Ledger,
         sign: Option<&Signer>,
     ) -> Result<Self, LedgerError> {
-        let bears = |line: &Line| matches!(line.kind(), Some(Kind::Replay | Kind::Retract));
+        let bears = |line: &Line| {
+            matches!(
+                line.kind(),
+                Some(Kind::Replay | Kind::Challenge | Kind::Retract)
+            )
+        };
         let (checked, located) = theirs.check_and_locate(|line| bears(line).then_some(()))?;
         let (mut report, mut lines, mut records) = (Self::default(), Vec::new(), Vec::new());
         checked
@@ -60,11 +65,13 @@ impl Imported {
         let ours: HashSet<_> = ledger.sift(&[], |_| Some(()))?.into_iter().collect();
         let remarks = Remarks::among(lines.iter().map(|(_, line)| line));
         for (number, line) in &lines {
-            if line.kind() != Some(Kind::Replay) || remarks.retraction(line.id()).is_some() {
+            if line.kind() == Some(Kind::Retract) || remarks.retraction(line.id()).is_some() {
                 report.passed_over += 1;
             } else if ours.contains(&(line.id(), ())) {
                 report.already += 1;
-            } else if report.stands_up(*number, line) {
+            } else if report.stands_up(*number, line)
+                && report.is_of_our_claim(*number, line, ledger)?
+            {
                 ledger.copy_evidence(line, theirs)?;
                 records.push(Foreign::line(line));
             }
@@ -130,6 +137,34 @@ impl Imported {
             Problem::Unreadable { reason, .. } => self.refuse(number, reason),
             _ => self.refuse(number, "it is not a whole line"),
         }
+    }
+
+    /// Whether `line`, if it is a challenge, ran a claim of `ledger` with nothing changed but the rivals.
+    fn is_of_our_claim(
+        &mut self,
+        number: usize,
+        line: &Line,
+        ledger: &Ledger,
+    ) -> Result<bool, LedgerError> {
+        let record = Record::of(line).ok();
+        let Some((of, record)) = record.and_then(|it| Some((it.challenge.as_ref()?.of, it))) else {
+            return Ok(true);
+        };
+        let original = match ledger.path().exists().then(|| ledger.find(&of.to_string())) {
+            None | Some(Err(LedgerError::NotFound { .. })) => None,
+            Some(found) => Record::of(&found?).ok(),
+        };
+        let why = match original {
+            Some(original) => record.departure_from(&original),
+            None => Some("this ledger has no such claim"),
+        };
+        why.inspect(|why| {
+            self.refuse(
+                number,
+                format!("it challenges line {}, and {why}", of.short()),
+            )
+        });
+        Ok(why.is_none())
     }
 
     fn stands_up(&mut self, number: usize, line: &Line) -> bool {

@@ -1,6 +1,6 @@
 //! The record of a claim, and questions over many records.
 //!
-//! A [`Record`] is the body of a `claim` or `replay` line: the [`Plan`] that was run, the machine,
+//! A [`Record`] is the body of a `claim`, `replay` or `challenge` line: the [`Plan`] that was run, the machine,
 //! the evidence and the verdict. It is enough by itself, and [`rejudge`] shows that by working out
 //! the verdict again from a line and nothing else.
 //!
@@ -31,6 +31,7 @@
 
 mod append_remark;
 mod attempts;
+mod challenge;
 mod clip_times;
 mod comparison;
 mod contrast;
@@ -47,6 +48,7 @@ mod remark;
 mod replay;
 mod replayable;
 mod rule;
+mod same_claim;
 mod scenario;
 mod settings;
 mod tool;
@@ -55,11 +57,12 @@ mod two_runs;
 
 pub use append_remark::{RemarkError, attest, retract};
 pub use attempts::{Attempt, Attempts};
+pub use challenge::{Challenge, Fared};
 pub use clip_times::ClipTime;
 pub use comparison::Comparison;
 pub use history::{
-    Board, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status, Subject, Trend,
-    current,
+    Board, Challenger, Entry, Filter, History, Measure, Outline, Place, Run, Shift, Status,
+    Subject, Trend, current,
 };
 pub use import::{ImportNote, Imported};
 pub use plan::{Conditions, ContainerPlan, CorpusPlan, Harness, Plan, Seeds, Source};

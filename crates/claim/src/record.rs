@@ -1,4 +1,4 @@
-//! The body of a `claim` or `replay` line.
+//! The body of a `claim`, `replay` or `challenge` line.
 
 use benchclaim_gate::{Evidence, RULE, Verdict};
 use benchclaim_ledger::{BlobRef, FORMAT, Id, Kind, Line};
@@ -54,6 +54,9 @@ pub struct Record {
     /// Set if this run is a replay of another.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub replay: Option<crate::Replay>,
+    /// Set if this run is another's claim against a rival of the writer's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<crate::Challenge>,
 }
 
 /// Where and when one shard ran.
@@ -176,15 +179,16 @@ impl Record {
             resumes: None,
             shards: Vec::new(),
             replay: None,
+            challenge: None,
         }
     }
 
     /// The kind of line that holds this record.
     pub fn kind(&self) -> Kind {
-        if self.replay.is_some() {
-            Kind::Replay
-        } else {
-            Kind::Claim
+        match (&self.replay, &self.challenge) {
+            (Some(_), _) => Kind::Replay,
+            (None, Some(_)) => Kind::Challenge,
+            (None, None) => Kind::Claim,
         }
     }
 
@@ -204,7 +208,7 @@ impl Record {
             return Err(RecordError::Unjudged(Unjudged::Format(line.version())));
         }
         match line.kind() {
-            Some(Kind::Claim | Kind::Replay) => {}
+            Some(Kind::Claim | Kind::Replay | Kind::Challenge) => {}
             Some(kind) => return Err(RecordError::NotARun(kind)),
             None => return Err(RecordError::Unjudged(Unjudged::Kind)),
         }

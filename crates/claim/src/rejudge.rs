@@ -57,7 +57,7 @@ pub enum Refutation {
 pub fn rejudge(line: &Line) -> Judgement {
     match Record::of(line) {
         Ok(record) if line.kind() != Some(record.kind()) => Judgement::Refuted(Refutation::Plan(
-            "a replay, and only a replay, names an original",
+            "a replay or a challenge, and no other line, names an original",
         )),
         Ok(record) => match record.check() {
             Ok(()) => Judgement::Upheld(record.verdict.outcome),
@@ -97,6 +97,10 @@ impl Record {
                     .as_ref()
                     .is_none_or(|replay| replay.agreement == replay.agreement_with(&self.verdict)),
                 "its agreement with the original does not follow",
+            ),
+            (
+                self.challenge.is_none() || (self.replay.is_none() && plan.engine().is_some()),
+                "a challenge has an engine, and is no replay",
             ),
             (
                 plan.caveats().iter().all(|c| evidence.caveats.contains(c)),

@@ -47,7 +47,8 @@ impl Remark {
     /// Reads `line`, if it is of one of the three kinds.
     pub fn of(line: &Line) -> Option<Result<Self, serde_json::Error>> {
         let kind = line.kind().filter(|_| line.version() == Some(FORMAT))?;
-        (!matches!(kind, Kind::Claim | Kind::Replay)).then(|| Self::read(kind, line))
+        (!matches!(kind, Kind::Claim | Kind::Replay | Kind::Challenge))
+            .then(|| Self::read(kind, line))
     }
 
     fn read(kind: Kind, line: &Line) -> Result<Self, serde_json::Error> {
@@ -113,30 +114,52 @@ impl fmt::Display for Says {
 pub struct Remarks {
     retractions: HashMap<Id, (Id, String)>,
     attestations: HashMap<Id, Vec<Id>>,
+    challenges: HashMap<Id, Vec<Id>>,
 }
 
 impl Remarks {
-    /// The retractions and attestations in `ledger`, by way of its cache.
+    /// The retractions, attestations and challenges in `ledger`, by way of its cache.
     pub fn in_ledger(ledger: &Ledger) -> Result<Self, LedgerError> {
+        const COLUMNS: [&str; 5] = [
+            "/kind",
+            "/target",
+            "/why",
+            "/challenge/of",
+            "/line/body/challenge/of",
+        ];
+        let id = |value: &Value| value.as_str()?.parse::<Id>().ok();
+        // Each line gives what it says, or else the claim that it challenges.
         let says = |values: &[Value]| {
-            let [kind, target, why] = values else {
+            let [kind, target, why, own, imported] = values else {
                 return None;
             };
-            let target = target.as_str()?.parse().ok()?;
             match Kind::deserialize(kind).ok()? {
-                Kind::Retract => Some(Says::Retract {
-                    target,
+                Kind::Retract => Some(Ok(Says::Retract {
+                    target: id(target)?,
                     why: why.as_str()?.into(),
-                }),
-                Kind::Attest => Some(Says::Attest { target }),
+                })),
+                Kind::Attest => Some(Ok(Says::Attest {
+                    target: id(target)?,
+                })),
+                Kind::Challenge => id(own).map(Err),
+                Kind::Import => id(imported).map(Err),
                 _ => None,
             }
         };
         let mut remarks = Self::default();
-        for (id, says) in ledger.sift(&["/kind", "/target", "/why"], says)? {
-            remarks.add(id, says);
+        for (id, says) in ledger.sift(&COLUMNS, says)? {
+            match says {
+                Ok(says) => remarks.add(id, says),
+                Err(claim) => remarks.challenges.entry(claim).or_default().push(id),
+            }
         }
         Ok(remarks)
+    }
+
+    /// The lines that name `id` as the claim that they challenge, and are not withdrawn. They are not judged again.
+    pub fn challenges(&self, id: Id) -> impl Iterator<Item = Id> {
+        let all = self.challenges.get(&id).into_iter().flatten().copied();
+        all.filter(|challenge| !self.retractions.contains_key(challenge))
     }
 
     /// The retractions and attestations among lines that are already in memory.

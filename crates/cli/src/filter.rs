@@ -26,7 +26,7 @@ pub struct FilterArgs {
     /// Only runs that stand so today: pass, fail, undecided, interrupted, baseline, retracted or unverified
     #[arg(long,  value_parser = status)]
     outcome: Vec<Status>,
-    /// Only this kind of line: claim, replay, retract, attest or import
+    /// Only this kind of line: claim, replay, challenge, retract, attest or import
     #[arg(long, value_parser = kind)]
     kind: Vec<Kind>,
     /// Only lines from this time on: a UTC date, an RFC 3339 time, or an age such as 36h or 7d

@@ -37,6 +37,8 @@ pub enum Kind {
     Attest,
     /// A record from another ledger.
     Import,
+    /// An earlier claim, run again against a rival of the writer's own.
+    Challenge,
 }
 
 impl fmt::Display for Kind {

@@ -28,6 +28,7 @@
 
 #![warn(unreachable_pub)]
 
+mod challenged;
 mod clip_times;
 mod clips;
 mod curves;
@@ -55,6 +56,7 @@ mod sweep;
 mod terminal;
 mod words;
 
+pub use challenged::{challenged, challenged_by};
 pub use clip_times::clip_times;
 pub use clips::{Clip, ToolClips};
 pub use data::envelope;

@@ -65,9 +65,8 @@ impl ReleaseReport {
     pub fn text(&self) -> String {
         let row = |answer: &Answer| {
             let (title, attempts) = (answer.title(), answer.support.attempts);
-            let earlier = answer
-                .earlier()
-                .map_or(String::new(), |it| format!("  {it}\n"));
+            let remarks = answer.earlier().into_iter().chain(answer.challenged());
+            let earlier: String = remarks.map(|it| format!("  {it}\n")).collect();
             match answer.holds() {
                 Some(holds) => format!("✓ {title}: {holds} (attempts: {attempts})\n{earlier}"),
                 None => format!("✗ {title}:\n  {}\n{earlier}", answer.messages.join("\n  ")),
@@ -87,6 +86,7 @@ impl ReleaseReport {
             let why = [why]
                 .into_iter()
                 .chain(answer.earlier())
+                .chain(answer.challenged())
                 .collect::<Vec<_>>()
                 .join("; ");
             let attempts = answer.support.attempts.to_string();
@@ -114,6 +114,14 @@ impl Answer {
                 latest.join(", ")
             )
         })
+    }
+
+    /// The challenges of the claims on this corpus, the latest first.
+    fn challenged(&self) -> Option<String> {
+        let all = &self.support.challenges;
+        let latest: Vec<_> = all.iter().rev().take(10).map(Id::short).collect();
+        let (count, lines) = (counted(all.len() as u64, "challenge"), latest.join(", "));
+        (!all.is_empty()).then(|| format!("{count}, with no say in a release: {lines}"))
     }
 
     fn holds(&self) -> Option<String> {

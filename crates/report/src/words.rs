@@ -6,6 +6,7 @@ use benchclaim_claim::{
 use benchclaim_gate::{GateName, GateOutcome, RULE};
 use chrono::{DateTime, Utc};
 
+use crate::challenged;
 use crate::figures::{counted, part, quality, shown, spent};
 use crate::pace::clock_name;
 use crate::prose::{Findings, headline};
@@ -42,6 +43,8 @@ pub(crate) fn references(run: &Outline) -> String {
 pub(crate) fn matchup(run: &Outline) -> String {
     let (references, corpus) = (references(run), &run.subject.corpus);
     let lead = match (run.imported, run.replay) {
+        (true, _) if run.challenge.is_some() => "imported challenge of ",
+        (false, _) if run.challenge.is_some() => "challenge of ",
         (true, Some(_)) => "imported replay of ",
         (true, None) => "imported claim of ",
         (false, Some(_)) => "replay of ",
@@ -59,7 +62,13 @@ pub(crate) fn verdict(run: &Run) -> String {
     match (&run.refutation, &run.retraction) {
         (Some(why), _) => format!("This line does not verify: {why}"),
         (_, Some((by, why))) => format!("Retracted by line {}: {why}", by.short()),
-        _ => headline(&run.record).to_owned(),
+        _ => match (run.departure, run.challenge) {
+            (Some(why), _) => {
+                format!("This line says nothing of the claim that it names, since {why}")
+            }
+            (None, Some((_, fared))) => challenged::outcome(fared).to_owned(),
+            (None, None) => headline(&run.record).to_owned(),
+        },
     }
 }
 
@@ -93,9 +102,13 @@ pub(crate) fn earlier_rule(rule: u32, has_lapsed: bool) -> Option<String> {
     })
 }
 
-/// What a run found. The figures of a line that does not verify are nobody's finding.
+/// What a run found, and then what its challengers found. The figures of a line that does not verify are nobody's finding.
 pub(crate) fn sentence(run: &Run) -> Option<String> {
-    (run.status() != Status::Unverified).then(|| sentences(&run.record).join(" "))
+    (run.status() != Status::Unverified).then(|| {
+        [sentences(&run.record), challenged::findings(run)]
+            .concat()
+            .join(" ")
+    })
 }
 
 /// What a reader must know beside the status.
@@ -108,6 +121,7 @@ pub(crate) fn cautions(run: &Outline) -> Vec<String> {
         run.dirty.then(|| "dirty tree".into()),
         (run.replayable == Some(false)).then(|| "not replayable".into()),
         earlier_rule(run.rule, run.has_lapsed),
+        challenged::mark(run),
     ];
     cautions.into_iter().flatten().collect()
 }
@@ -117,11 +131,16 @@ pub(crate) fn notes(run: &Outline) -> Vec<String> {
     let replay = run.replay.zip(agreement(run));
     let replay =
         replay.map(|((of, _), agreement)| format!("{agreement} (original {})", of.short()));
+    let challenge = run.challenge.map(|(of, _)| match run.departure {
+        Some(_) => format!("not the claim of line {}", of.short()),
+        None => format!("original {}", of.short()),
+    });
     let superseded = run.superseded_by.map(|_| "superseded".to_owned());
     run.attempt
         .map(attempt)
         .into_iter()
         .chain(replay)
+        .chain(challenge)
         .chain(cautions(run))
         .chain(superseded)
         .collect()
@@ -263,7 +282,8 @@ pub(crate) fn tool_table(run: &Run) -> (Vec<String>, Vec<Vec<String>>) {
 }
 
 pub(crate) fn replay_command(run: &Outline) -> String {
-    let original = run.replay.map_or(run.id, |(original, _)| original);
+    let original = (run.replay.map(|(of, _)| of)).or(run.challenge.map(|(of, _)| of));
+    let original = original.unwrap_or(run.id);
     format!("bench replay {}", original.short())
 }
 

@@ -10,7 +10,7 @@ use crate::{Judgement, Outline, Record, Remark, Run, Says, rejudge};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Entry {
-    /// A claim or a replay.
+    /// A claim, a replay or a challenge.
     Run(Box<Outline>),
     /// A retraction, an attestation, or another tool's record.
     Remark(Id, Box<Remark>),
@@ -35,6 +35,7 @@ impl Run {
         record_in(line).map(|record| Self {
             outline: *outline,
             record,
+            challenges: Vec::new(),
         })
     }
 }
@@ -114,10 +115,11 @@ impl Entry {
         }
     }
 
-    /// The line that it withdraws, attests or replays.
+    /// The line that it withdraws, attests, replays or challenges.
     pub fn target(&self) -> Option<Id> {
         match self {
-            Self::Run(run) => run.replay.map(|(original, _)| original),
+            Self::Run(run) => (run.replay.map(|(original, _)| original))
+                .or(run.challenge.map(|(original, _)| original)),
             Self::Remark(_, remark) => match remark.says {
                 Says::Retract { target, .. } | Says::Attest { target } => Some(target),
                 Says::Import(_) | Says::Foreign { .. } => None,

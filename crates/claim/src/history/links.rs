@@ -1,4 +1,4 @@
-//! What lines mean for each other: retractions, replays, attempts, and which attempt is the latest.
+//! What lines mean for each other: retractions, replays, challenges, attempts, and which attempt is the latest.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use benchclaim_gate::Outcome;
 use benchclaim_ledger::Id;
 use benchclaim_types::Digest;
 
-use super::{Entry, Outline};
+use super::{Challenger, Entry, Outline};
 use crate::{Attempt, Remarks, Says};
 
 /// An engine on one split of a corpus, which is known by its name, its digest or both.
@@ -29,12 +29,15 @@ pub(super) fn tie(entries: &mut [Entry]) {
     let (mut remarks, mut replays) = (Remarks::default(), HashMap::<Id, Vec<Id>>::new());
     for entry in entries.iter() {
         match (entry, entry.target()) {
-            (Entry::Run(run), Some(original)) => replays.entry(original).or_default().push(run.id),
+            (Entry::Run(run), Some(original)) if run.replay.is_some() => {
+                replays.entry(original).or_default().push(run.id)
+            }
             (Entry::Remark(id, remark), Some(_)) => remarks.add(*id, Says::clone(&remark.says)),
             _ => {}
         }
     }
     let mut runs = Vec::new();
+    let mut challengers = HashMap::<Id, Vec<Challenger>>::new();
     for entry in entries {
         let Entry::Run(run) = entry else { continue };
         run.retraction = remarks
@@ -42,10 +45,36 @@ pub(super) fn tie(entries: &mut [Entry]) {
             .map(|(by, why)| (by, why.to_owned()));
         run.attestations = remarks.attestations(run.id).collect();
         run.replays = replays.remove(&run.id).unwrap_or_default();
+        if let Some((original, fared)) = run.challenge.filter(|_| run.departure.is_none()) {
+            challengers.entry(original).or_default().push(Challenger {
+                id: run.id,
+                fared,
+                stands: run.is_sound(),
+                is_of_earlier: false,
+            });
+        }
         runs.extend(Some(&mut **run).filter(|run| run.is_own()));
     }
     count_attempts(&mut runs);
     supersede(&mut runs);
+    attach(challengers, &mut runs);
+}
+
+/// Gives each claim its challengers. The attempt that takes its place gets them too, so that claiming again hides none.
+fn attach(mut own: HashMap<Id, Vec<Challenger>>, runs: &mut [&mut Outline]) {
+    let mut inherited = HashMap::<Id, Vec<Challenger>>::new();
+    for run in runs.iter_mut() {
+        run.challengers = own.remove(&run.id).unwrap_or_default();
+        let earlier = inherited.remove(&run.id).into_iter().flatten();
+        run.challengers.extend(earlier);
+        if let Some(later) = run.superseded_by.filter(|_| !run.challengers.is_empty()) {
+            let earlier = run.challengers.iter().map(|it| Challenger {
+                is_of_earlier: true,
+                ..*it
+            });
+            inherited.entry(later).or_default().extend(earlier);
+        }
+    }
 }
 
 /// The count of [`Attempts`](crate::Attempts), for all runs in one pass.

@@ -12,6 +12,6 @@ pub use entry::Entry;
 pub use filter::Filter;
 pub use leaderboard::{Board, Place};
 pub use links::current;
-pub use outline::{Outline, Run, Status, Subject};
+pub use outline::{Challenger, Outline, Run, Status, Subject};
 pub use read::History;
 pub use trend::{Measure, Shift, Trend};

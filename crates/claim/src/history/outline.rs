@@ -12,7 +12,7 @@ use benchclaim_types::sync::lock;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 
-use crate::{Agreement, Attempt, Comparison, Record, SweepPoint, Tool};
+use crate::{Agreement, Attempt, Comparison, Fared, Record, SweepPoint, Tool};
 
 /// What may be said of a run today. Only [`Holds`](Self::Holds) is a claim that holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -146,7 +146,21 @@ impl Subjects {
     }
 }
 
-/// A claim or a replay in its place in the ledger. [`History::load`](super::History::load) adds its record.
+/// A challenge, as the claim that it bears on knows it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Challenger {
+    /// The line that holds the challenge.
+    pub id: Id,
+    /// How the claim fared in it.
+    pub fared: Fared,
+    /// Whether the challenge verifies, is not withdrawn and ran to its end.
+    pub stands: bool,
+    /// Whether it is of an earlier attempt, which this claim supersedes.
+    pub is_of_earlier: bool,
+}
+
+/// A claim, a replay or a challenge in its place in the ledger. [`History::load`](super::History::load) adds its record.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Outline {
@@ -168,6 +182,12 @@ pub struct Outline {
     pub gates: [GateOutcome; 4],
     /// The line that it replays, and what it found.
     pub replay: Option<(Id, Agreement)>,
+    /// The claim that it challenges, and how that fared.
+    pub challenge: Option<(Id, Fared)>,
+    /// What it changed of that claim beside the rivals. It then says nothing of the claim.
+    pub departure: Option<&'static str>,
+    /// The challenges of this claim, and of the attempts that it supersedes.
+    pub challengers: Vec<Challenger>,
     /// Its place in a sweep.
     pub sweep: Option<Box<SweepPoint>>,
     /// Whether it is somebody else's word.
@@ -220,6 +240,9 @@ impl Outline {
             outcome: record.verdict.outcome,
             gates: record.verdict.gates.each().map(|(_, gate)| gate.outcome),
             replay: (record.replay.as_ref()).map(|replay| (replay.of, replay.agreement)),
+            challenge: (record.challenge.as_ref()).map(|it| (it.of, it.fared(&record.verdict))),
+            departure: None,
+            challengers: Vec::new(),
             sweep: record.sweep.clone().map(Box::new),
             imported: false,
             signers: Vec::new(),
@@ -256,9 +279,17 @@ impl Outline {
         self.subject.engine.as_deref()
     }
 
-    /// Whether it is this ledger's own claim or baseline, and no replay.
+    /// Whether it is this ledger's own claim or baseline, and no replay or challenge.
     pub fn is_own(&self) -> bool {
-        !self.imported && self.replay.is_none()
+        self.kind() == Kind::Claim
+    }
+
+    /// The challenges of this very line that stand, with the worst for the claim first, and then the latest.
+    pub fn standing_challengers(&self) -> Vec<Challenger> {
+        let all = self.challengers.iter().rev().copied();
+        let mut standing: Vec<_> = all.filter(|it| it.stands && !it.is_of_earlier).collect();
+        standing.sort_by_key(|it| it.fared);
+        standing
     }
 
     /// Whether its figures may be used: it verifies, stands and ran to its end.
@@ -278,6 +309,7 @@ impl Outline {
         match self.replay {
             _ if self.imported => Kind::Import,
             Some(_) => Kind::Replay,
+            None if self.challenge.is_some() => Kind::Challenge,
             None => Kind::Claim,
         }
     }
@@ -301,6 +333,8 @@ pub struct Run {
     pub outline: Outline,
     /// What it recorded.
     pub record: Record,
+    /// The first three of its [`standing_challengers`](Outline::standing_challengers), in full.
+    pub challenges: Vec<Run>,
 }
 
 impl Deref for Run {

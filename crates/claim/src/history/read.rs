@@ -7,7 +7,7 @@ use benchclaim_ledger::{Id, Ledger, LedgerError, Line, Located, Store};
 use super::entry::record_in;
 use super::links;
 use super::outline::Subjects;
-use crate::{Entry, Outline, Run};
+use crate::{Entry, Outline, Record, Run};
 
 /// Every intact line of a ledger: parents before children, and otherwise in the order of their times.
 ///
@@ -64,8 +64,32 @@ impl History {
                 history.entries.push(entry);
             }
         }
+        history.note_departures()?;
         links::tie(&mut history.entries);
         Ok(history)
+    }
+
+    /// Compares each challenge with its claim, since a line that was merged in was never checked as an import is.
+    fn note_departures(&mut self) -> Result<(), LedgerError> {
+        for place in 0..self.entries.len() {
+            let pair = self.entries[place]
+                .run()
+                .and_then(|run| Some((run, self.get(run.challenge?.0)?.run()?)));
+            let Some((run, original)) = pair else {
+                continue;
+            };
+            let departure = self
+                .record(run.id)?
+                .departure_from(&self.record(original.id)?);
+            if let Entry::Run(run) = &mut self.entries[place] {
+                run.departure = departure;
+            }
+        }
+        Ok(())
+    }
+
+    fn record(&self, id: Id) -> Result<Record, LedgerError> {
+        record_in(&self.line(id)?).ok_or_else(|| self.located.lacks(id))
     }
 
     /// The lines.
@@ -93,10 +117,14 @@ impl History {
 
     /// One of its runs in full.
     pub fn load(&self, run: &Outline) -> Result<Run, LedgerError> {
-        let record = record_in(&self.line(run.id)?).ok_or_else(|| self.located.lacks(run.id))?;
+        let challengers = run.standing_challengers().into_iter().take(3);
+        let challenges: Vec<_> = challengers
+            .filter_map(|it| self.get(it.id)?.run())
+            .collect();
         Ok(Run {
             outline: run.clone(),
-            record,
+            record: self.record(run.id)?,
+            challenges: self.load_all(&challenges)?,
         })
     }
 

@@ -27,6 +27,8 @@ enum Found {
     /// For each requirement on its corpus, by that one's place.
     Claim(Vec<(usize, Claim)>),
     Witness(Id, Witness),
+    /// The claim that a challenge names.
+    Challenge(Id),
     Retraction(Id, String),
     Fault(String),
     Unjudged(String),
@@ -38,6 +40,8 @@ pub struct ReleaseHistory<'a> {
     pub(super) requirements: Vec<(&'a Requirement<'a>, Vec<Claim>)>,
     /// By the claim that they replay.
     witnesses: HashMap<Id, Vec<Witness>>,
+    /// By the claim that they challenge.
+    challenges: HashMap<Id, Vec<Id>>,
     /// The lines that an allowed signer vouches for, if that is asked for.
     vouched: Option<HashSet<Id>>,
     retractions: HashMap<Id, Retraction>,
@@ -62,6 +66,7 @@ impl<'a> ReleaseHistory<'a> {
         let mut history = Self {
             requirements: requirements.iter().map(|one| (one, Vec::new())).collect(),
             witnesses: HashMap::new(),
+            challenges: HashMap::new(),
             vouched,
             retractions: HashMap::new(),
             faults: checked.problems.iter().map(ToString::to_string).collect(),
@@ -77,6 +82,7 @@ impl<'a> ReleaseHistory<'a> {
                 Found::Witness(of, witness) => {
                     history.witnesses.entry(of).or_default().push(witness)
                 }
+                Found::Challenge(of) => history.challenges.entry(of).or_default().push(id),
                 Found::Retraction(target, why) => {
                     let trusted = history.is_trusted(id);
                     let first = history.retractions.entry(target);
@@ -115,6 +121,17 @@ impl<'a> ReleaseHistory<'a> {
         let replays = self.witnesses.get(&claim.id).into_iter().flatten();
         let people: BTreeSet<_> = replays.filter(counts).map(|replay| &replay.who).collect();
         people.len()
+    }
+
+    /// The lines that challenge `claim`, and are not withdrawn.
+    pub(super) fn challenges(&self, claim: &Claim) -> impl Iterator<Item = Id> {
+        let all = self
+            .challenges
+            .get(&claim.id)
+            .into_iter()
+            .flatten()
+            .copied();
+        all.filter(|id| self.retraction(*id).is_none())
     }
 
     /// Why a line was withdrawn. Anybody's word is enough to take support away.
@@ -159,7 +176,10 @@ fn find(
     };
     let claim = || {
         let (record, keys) = read(line)?;
-        record.plan.engine().filter(|_| record.replay.is_none())?;
+        record
+            .plan
+            .engine()
+            .filter(|_| record.kind() == Kind::Claim)?;
         let own = requirements
             .iter()
             .enumerate()
@@ -187,8 +207,13 @@ fn find(
         let id = line.id();
         Some(Found::Witness(replay.of, Witness { id, keys, who }))
     };
+    let challenge = |line: &Line| Some(Found::Challenge(read(line)?.0.challenge?.of));
     match Remark::of(line).map(|remark| remark.map(|remark| remark.says)) {
+        None if line.kind() == Some(Kind::Challenge) => challenge(line),
         None => claim(),
+        Some(Ok(Says::Import(wrapped))) if wrapped.kind() == Some(Kind::Challenge) => {
+            challenge(&wrapped)
+        }
         Some(Ok(Says::Import(wrapped))) => witness(&wrapped),
         Some(Ok(Says::Retract { target, why })) => Some(Found::Retraction(target, why)),
         Some(_) => None,

@@ -22,6 +22,9 @@ pub struct Support {
     /// The claims on this corpus in which another build of the engine failed, and that are not
     /// retracted. They block nothing.
     pub earlier_failures: Vec<Id>,
+    /// The challenges of the claims on this corpus. They neither support nor block anything.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub challenges: Vec<Id>,
     /// The release may go only if this is empty.
     pub blockers: Vec<Blocker>,
 }
@@ -91,6 +94,10 @@ impl Requirement<'_> {
                     run.is_a_loss && run.attempt.is_none() && history.retraction(run.id).is_none()
                 })
                 .map(|run| run.id)
+                .collect(),
+            challenges: claims
+                .iter()
+                .flat_map(|run| history.challenges(run))
                 .collect(),
             blockers,
         }

@@ -1,5 +1,6 @@
 //! The commands: a module each, with its `Args` and its `run`.
 
+mod challenge;
 mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;
@@ -66,6 +67,8 @@ enum Command {
     Verify(verify::Args),
     /// Run a line's claim again, and say whether the result agrees
     Replay(replay::Args),
+    /// Run a line's claim again against a rival that you set up yourself
+    Challenge(challenge::Args),
     /// Say whether the ledger supports a release of this checkout
     Gate(gate::Args),
     /// List the ledger's lines
@@ -121,6 +124,7 @@ impl Arguments {
             Command::Verify(args) => verify::run(args, context),
             Command::Gate(args) => gate::run(args, context),
             Command::Replay(args) => replay::run(args, context),
+            Command::Challenge(args) => challenge::run(args, context),
             Command::Log(args) => log::run(args, context),
             Command::Show(args) => show::run(args, context),
             Command::Diff(args) => diff::run(args, context),

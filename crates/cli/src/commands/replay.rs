@@ -3,7 +3,8 @@
 use std::io::{IsTerminal, stdin};
 use std::path::{Path, PathBuf};
 
-use benchclaim_claim::Agreement;
+use benchclaim_claim::{Agreement, Plan};
+use benchclaim_ledger::Signer;
 use benchclaim_runner::{Consent, ReplayOptions, bundled_line};
 use benchclaim_types::Digest;
 
@@ -12,9 +13,10 @@ use crate::exit::{Exit, Failure, Result};
 use crate::print;
 
 #[derive(clap::Args)]
+#[group(skip)]
 pub struct Args {
     /// An id or its prefix, a file that holds one line, a bundle, or -
-    line: String,
+    pub(super) line: String,
     /// A checkout, git URL or bundle that has the source [default: this repository, or the line's remote]
     #[arg(long, value_name = "PATH")]
     from: Option<String>,
@@ -64,38 +66,53 @@ fn obtain(consent: &Consent, args: &Args) -> Result<()> {
     }
 }
 
+impl Args {
+    /// Obtains the user's consent to `plan`, and gives the options and the signer of its run. With `--plan` it only prints the plan.
+    pub(super) fn agreed(
+        self,
+        consent: &Consent,
+        plan: &Plan,
+        context: &Context,
+    ) -> Result<Option<(ReplayOptions<'static>, Option<Signer>)>> {
+        if self.plan {
+            context.answer(consent, consent)?;
+            return Ok(None);
+        }
+        if let Some(why) = (!self.unconfined
+            && (consent.has_setup() || plan.conditions.container.is_none()))
+        .then(benchclaim_exec::confinement)
+        .and_then(std::result::Result::err)
+        {
+            return Err(Failure::new(format_args!(
+                "{why}; if you trust the line's commands, run them with --unconfined"
+            )));
+        }
+        obtain(consent, &self)?;
+        let signer = self.sign.proven_signer()?;
+
+        let mut options = ReplayOptions {
+            from: self
+                .from
+                .or_else(|| bundled_line(Path::new(&self.line)).map(|_| self.line.clone())),
+            unconfined: self.unconfined,
+            commit_only: self.commit_only,
+            ..ReplayOptions::default()
+        };
+        options.fetch.mirrors = self.mirrors;
+        options.fetch.cache = benchclaim_corpus::default_cache();
+        options.fetch.generators = super::corpus::generators();
+        Ok(Some((options, signer)))
+    }
+}
+
 pub fn run(args: Args, context: &Context) -> Result {
     let line = context.line(&args.line)?;
     require_sound(&line)?;
     let original = record_of(&line)?;
     let consent = Consent::of(line.id(), &original.plan);
-    if args.plan {
-        context.answer(&consent, &consent)?;
+    let Some((options, signer)) = args.agreed(&consent, &original.plan, context)? else {
         return Ok(Exit::Yes);
-    }
-    if let Some(why) = (!args.unconfined
-        && (consent.has_setup() || original.plan.conditions.container.is_none()))
-    .then(benchclaim_exec::confinement)
-    .and_then(std::result::Result::err)
-    {
-        return Err(Failure::new(format_args!(
-            "{why}; if you trust the line's commands, run them with --unconfined"
-        )));
-    }
-    obtain(&consent, &args)?;
-    let signer = args.sign.proven_signer()?;
-
-    let mut options = ReplayOptions {
-        from: args
-            .from
-            .or_else(|| bundled_line(Path::new(&args.line)).map(|_| args.line.clone())),
-        unconfined: args.unconfined,
-        commit_only: args.commit_only,
-        ..ReplayOptions::default()
     };
-    options.fetch.mirrors = args.mirrors;
-    options.fetch.cache = benchclaim_corpus::default_cache();
-    options.fetch.generators = super::corpus::generators();
     let mut finished =
         context.with_runner(true, |runner| runner.replay(line.id(), &original, &options))?;
     let appended = context.append(&mut finished, signer.as_ref())?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use benchclaim_claim::{Attempts, Record, Remark, Remarks, Says};
+use benchclaim_claim::{Attempts, Record, Remark, Remarks, Run, Says};
 
 use benchclaim_ledger::{Ledger, Line};
 
@@ -52,7 +52,14 @@ fn whole(line: &Line, clips: usize, context: &Context) -> Result<()> {
         Some(line.id()),
         attempt.or(record.attempt),
     ))?;
-    standing(line, &ledger)?;
+    let remarks = standing(line, &ledger)?;
+    for id in remarks.challenges(line.id()) {
+        let run = Run::alone(&ledger.find(&id.to_string())?);
+        let stands = |run: &Run| run.is_sound() && run.record.departure_from(&record).is_none();
+        (run.filter(stands).iter())
+            .try_for_each(|run| print::view(benchclaim_report::challenged_by(run)))?;
+    }
+    print::view(beside_its_claim(&record, &ledger))?;
     let clips = benchclaim_report::clip_times(&record, &ledger.evidence(), clips);
     print::view(
         benchclaim_report::replayed(&record) + &clips + &benchclaim_report::details(&record),
@@ -81,11 +88,19 @@ fn remark_in_full(line: &Line, remark: &Remark, ledger: &Ledger) -> Result<()> {
         None,
     ))?;
     signers("Signed", wrapped)?;
+    print::view(beside_its_claim(&record, ledger))?;
     print::view(benchclaim_report::details(&record))
 }
 
-/// Who signed a line, and what later lines say of it.
-fn standing(line: &Line, ledger: &Ledger) -> Result<()> {
+/// The claim that `record` challenges, if it is a challenge.
+fn beside_its_claim(record: &Record, ledger: &Ledger) -> String {
+    let original = (record.challenge.as_ref()).and_then(|it| ledger.find(&it.of.to_string()).ok());
+    let original = original.and_then(|line| Record::of(&line).ok());
+    benchclaim_report::challenged(record, original.as_ref())
+}
+
+/// Prints who signed a line and what later lines say of it, and gives all that they say.
+fn standing(line: &Line, ledger: &Ledger) -> Result<Remarks> {
     let remarks = Remarks::in_ledger(ledger)?;
     if let Some((by, why)) = remarks.retraction(line.id()) {
         print::text(format_args!(
@@ -95,8 +110,9 @@ fn standing(line: &Line, ledger: &Ledger) -> Result<()> {
         ))?;
     }
     signers("Signed", line)?;
-    let mut attestations = remarks.attestations(line.id());
-    attestations.try_for_each(|id| signers("Attested", &ledger.find(&id.to_string())?))
+    (remarks.attestations(line.id()))
+        .try_for_each(|id| signers("Attested", &ledger.find(&id.to_string())?))?;
+    Ok(remarks)
 }
 
 fn signers(verb: &str, line: &Line) -> Result<()> {

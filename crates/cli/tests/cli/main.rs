@@ -8,6 +8,7 @@
 
 mod answers;
 mod bad_input;
+mod challenge;
 mod claim;
 #[cfg(feature = "codegen")]
 mod codegen;

@@ -38,6 +38,7 @@ bench() {
     case "$*" in
     *--plan* | *--allow* | *--help*) ;;
     replay*) set -- "$@" --allow "$(plan_digest "$2")" ;;
+    challenge*) set -- "$@" --allow "$("$BENCH" "$@" --plan | sed -n 's/.*"digest": *"\([0-9a-f]*\)".*/\1/p')" ;;
     # Two rounds show that a race works, and a close one would take ten seconds.
     race*\ -r\ *) ;;
     race*) set -- "$@" --runs 2 ;;
@@ -48,7 +49,7 @@ bench() {
     case "$any_verdict $code $*" in
     *--no-append*) case "$any_verdict $code" in true\ [13]) return ;; esac ;;
     *--shard\ *) ;;
-    true\ [013]\ claim* | true\ [013]\ replay*)
+    true\ [013]\ claim* | true\ [013]\ replay* | true\ [013]\ challenge*)
         tail -n 1 ledger.jsonl >> "$NOTES/claims"
         return
         ;;

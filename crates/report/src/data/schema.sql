@@ -9,16 +9,16 @@ DROP TABLE IF EXISTS bench_lines;
 CREATE TABLE bench_lines (          -- every intact line
     line TEXT PRIMARY KEY,          -- its id
     ordinal BIGINT NOT NULL,        -- its place by ancestry, from 1
-    kind TEXT,                      -- claim, replay, retract, attest or import; null if it cannot be read
-    target TEXT,                    -- the line that it replays, retracts or attests
+    kind TEXT,                      -- claim, replay, challenge, retract, attest or import; null if it cannot be read
+    target TEXT,                    -- the line that it replays, challenges, retracts or attests
     summary TEXT NOT NULL           -- what `bench log` says of it
 );
 
-CREATE TABLE bench_runs (           -- every claim and replay
+CREATE TABLE bench_runs (           -- every claim, replay and challenge
     line TEXT PRIMARY KEY REFERENCES bench_lines,
     started TEXT NOT NULL,          -- RFC 3339, in UTC
     started_epoch BIGINT NOT NULL,  -- the same in seconds
-    kind TEXT NOT NULL,             -- claim or replay
+    kind TEXT NOT NULL,             -- claim, replay or challenge
     imported BOOLEAN NOT NULL,      -- whether it is from somebody else's ledger
     status TEXT NOT NULL,           -- holds, fails, undecided, interrupted, baseline, retracted or unverified
     holds BOOLEAN NOT NULL,

@@ -1,13 +1,13 @@
 //! A badge, as SVG.
 
-use benchclaim_claim::{Outline, Run, Status};
+use benchclaim_claim::{Fared, Outline, Run, Status};
 use benchclaim_gate::RULE;
 use benchclaim_types::text::{head, printable};
 use maud::html;
 
 use crate::markup::finished;
 use crate::sentence::Statement;
-use crate::{Report, words};
+use crate::{Report, challenged, words};
 
 /// What a badge says of `runs`: a label, a message and a colour.
 fn wording(runs: &[&Outline], intact: bool) -> (String, String, &'static str) {
@@ -44,7 +44,18 @@ fn wording(runs: &[&Outline], intact: bool) -> (String, String, &'static str) {
         message
             .extend(words::earlier_rule(run.rule, run.has_lapsed).map(|mark| format!(" · {mark}")));
     }
-    let holds = holds && !runs.iter().any(|run| run.has_lapsed);
+    let is_disputed = |run: &&Outline| {
+        run.standing_challengers()
+            .first()
+            .is_some_and(|it| it.fared == Fared::Fails)
+    };
+    let disputed = runs.iter().any(is_disputed);
+    let mark = match runs {
+        [run] if !run.standing_challengers().is_empty() => challenged::mark(run),
+        _ => disputed.then(|| "a challenge was lost".into()),
+    };
+    message.extend(mark.map(|mark| format!(" · {mark}")));
+    let holds = holds && !disputed && !runs.iter().any(|run| run.has_lapsed);
     let lost = runs.iter().any(|run| {
         matches!(
             run.status(),

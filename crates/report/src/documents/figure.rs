@@ -6,7 +6,7 @@ use benchclaim_gate::Clock;
 use crate::figures::number;
 use crate::pace::{clock_name, factor};
 use crate::sentence::Statement;
-use crate::words;
+use crate::{challenged, words};
 
 /// Which figure a block gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -55,6 +55,7 @@ impl Figure {
         conditions
             .push((run.status() != Status::Holds).then(|| format!("claim: {}", run.status())));
         conditions.push(words::earlier_rule(run.rule, run.has_lapsed));
+        conditions.push(challenged::mark(run).filter(|_| !run.challenges.is_empty()));
         let conditions: Vec<String> = conditions.into_iter().flatten().collect();
         Some(match conditions.is_empty() {
             true => figure,

@@ -54,6 +54,11 @@ pub(super) fn checking(run: &Run, beside: &Beside) -> Markup {
                 (step("Run the tools on your own machine. This shows every command, and asks before it runs any.", html! {
                     "bench replay " (file) (from)
                 }))
+                @if run.is_own() && run.engine().is_some() {
+                    (step("If the rival was badly set up, describe yours as a [[reference]] in a bench.toml, and send challenge.json to the claim's author.", html! {
+                        "bench challenge " (file) (from) " --reference NAME --json > challenge.json"
+                    }))
+                }
             }
             @if !has_remote { p.dim { "The line names no repository, so ask its author for a checkout or a bundle." } }
         }

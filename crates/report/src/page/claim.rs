@@ -11,7 +11,7 @@ use crate::clip_times::ClipTable;
 use crate::figures::{NONE, number, shown, spent};
 use crate::pace::{clock_name, factor, pace};
 use crate::sentence::{footprint_name, size};
-use crate::{Clip, ToolClips, details, style, words};
+use crate::{Clip, ToolClips, challenged, details, style, words};
 
 /// How many of a claim's attempts, and of its replays, its card lists.
 pub(super) const MOST_LISTED: usize = 30;
@@ -185,6 +185,7 @@ impl Page<'_> {
             b { (words::verdict(run)) "." }
             @if let Some(later) = run.superseded_by { " Superseded by " (self.link(later)) "." }
             @if let Some(replay) = &run.record.replay { " It replays " (self.link(replay.of)) "." }
+            @if let Some((original, _)) = run.challenge { " It challenges " (self.link(original)) "." }
             @if run.imported { " It comes from somebody else's ledger." }
         }
     }
@@ -267,6 +268,9 @@ impl Page<'_> {
         html! {
             @for replay in self.report.replays_of(run).iter().rev().take(MOST_LISTED) {
                 p { "Replay " (self.link(replay.id)) " " (agreement(replay)) " " span.dim { (words::time(replay.started)) " UTC" } }
+            }
+            @for challenger in run.challengers.iter().rev().filter(|it| it.stands && self.index.is_empty()).take(MOST_LISTED) {
+                p { "Challenge " (self.link(challenger.id)) " " (pill(challenged::label(challenger.fared))) @if challenger.is_of_earlier { " of an earlier attempt" } }
             }
             @for key in &run.signers { p.dim { "Signed by " code { (key) } } }
             @for id in run.attestations.iter().take(MOST_LISTED) { p.dim { "Attested in " (self.link(*id)) } }

@@ -5,6 +5,7 @@
 
 mod boards;
 mod browser;
+mod challenges;
 mod charts;
 mod checking;
 mod claim;

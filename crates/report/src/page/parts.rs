@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use benchclaim_claim::{Contrast, Outline};
+use benchclaim_claim::{Contrast, Outline, Spec};
 use benchclaim_ledger::{BlobRef, Id};
 use benchclaim_types::text::{head, inert_in_logs};
 use maud::{Markup, html};
@@ -131,6 +131,13 @@ pub(super) fn facts(facts: impl IntoIterator<Item = (&'static str, String)>) -> 
 /// Text from a tool or a clip, with its lines and spaces kept.
 pub(super) fn verbatim(text: &str) -> Markup {
     html! { pre tabindex="0" { (inert_in_logs(&head(text, 4000).replace('\t', "    "))) } }
+}
+
+/// The command of `spec` as a shell would take it, unless it has none, or one that no shell could take.
+pub(super) fn command(spec: &Spec) -> Markup {
+    let line = shlex::try_join(spec.command.iter().map(String::as_str)).ok();
+    let line = line.filter(|line| !line.is_empty() && line.len() < 4000);
+    html! { @if let Some(line) = line { .wrapped { (verbatim(&line)) } } }
 }
 
 pub(super) fn texts(cells: impl IntoIterator<Item = String>) -> Vec<Markup> {

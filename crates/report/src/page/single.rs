@@ -4,17 +4,18 @@
 
 use benchclaim_claim::{Pins, Record, Run, Spec, Status};
 use benchclaim_gate::ClipFault;
+use benchclaim_ledger::LedgerError;
 use maud::{Markup, html};
 
 use super::browser::browser;
 use super::checking::checking;
 use super::claim::{MOST_CLIPS, charts_of, gate_marks, gates, tool_table, worst_clips};
-use super::parts::{Beside, Page, facts, pill, table, texts, verbatim};
+use super::parts::{Beside, Page, command, facts, pill, table, texts};
 use super::tiles::tiles;
 use crate::clip_times::ClipTable;
 use crate::sentence::{sentences, size};
 use crate::style::unpainted;
-use crate::{details, terminal, words};
+use crate::{challenged, details, terminal, words};
 
 /// How many cases are shown before the reader asks for more.
 const FIRST_CASES: usize = 12;
@@ -66,17 +67,14 @@ fn figures(run: &Run) -> Markup {
 
 /// A tool's command as a shell would take it, and then its other facts. The files that it used are folded away.
 fn tool(spec: &Spec, pins: Option<&Pins>) -> Markup {
-    let words = spec.command.iter().map(String::as_str);
-    let line = shlex::try_join(words)
-        .ok()
-        .filter(|line| !line.is_empty() && line.len() < 4000);
+    let line = command(spec);
     let all = details::tool_facts(spec, pins).into_iter();
-    let all = all.filter(|(name, _)| line.is_none() || *name != "command");
+    let all = all.filter(|(name, _)| line.0.is_empty() || *name != "command");
     let (used, rest): (Vec<_>, Vec<_>) = all.partition(|(name, _)| name.ends_with("used"));
     html! {
         article.panel {
             h3 { (spec.name) }
-            @if let Some(line) = &line { .wrapped { (verbatim(line)) } }
+            (line)
             (facts(rest))
             @if !used.is_empty() { details.more { summary { "Files that it was seen to use" } (facts(used)) } }
         }
@@ -110,6 +108,12 @@ impl Page<'_> {
                     None => { h1 { (words::title(run)) } }
                 }
                 p.alert[is_stale] { (self.standing(run)) }
+                @if !run.challenges.is_empty() {
+                    .disputed {
+                        @for finding in challenged::findings(run) { p { (finding) } }
+                        a href="#record" { "See both runs side by side" }
+                    }
+                }
                 (gate_marks(run))
                 p.dim {
                     (run.record.plan.corpus.task) " · " (size(&run.record)) " · " (words::time(run.started)) " UTC"
@@ -136,19 +140,27 @@ impl Page<'_> {
         }
     }
 
-    fn answers(&self, run: &Run) -> Markup {
-        html! {
-            .panel {
-                (self.attempts(run))
-                h3 { "Replays" }
-                @if run.replays.is_empty() { p.dim { "This ledger has no replay of it." } }
-                (self.witnesses(run))
+    fn answers(&self, run: &Run) -> Result<Markup, LedgerError> {
+        let witnesses = self.witnesses(run);
+        Ok(html! {
+            @if run.is_own() {
+                .panel {
+                    (self.attempts(run))
+                    h3 { "Replays" }
+                    @if run.replays.is_empty() { p.dim { "This ledger has no replay of it." } }
+                    (witnesses)
+                    @if run.challengers.is_empty() && run.engine().is_some() { h3 { "Challenges" } p.dim { "This ledger has no challenge of it." } }
+                }
+            } @else if run.challenge.is_none() && !witnesses.0.is_empty() {
+                .panel { (witnesses) }
             }
-        }
+            (self.dispute(run)?)
+            (self.challenges_of(run)?)
+        })
     }
 
     /// The whole page of `run`.
-    pub(super) fn single(&self, run: &Run, beside: &Beside) -> String {
+    pub(super) fn single(&self, run: &Run, beside: &Beside) -> Result<String, LedgerError> {
         let title = format!("{}: {}", words::matchup(run), run.status());
         let contrast = beside
             .contrast
@@ -187,8 +199,8 @@ impl Page<'_> {
             (
                 "record",
                 "Record",
-                "Every attempt counts, losses included.",
-                self.answers(run),
+                "Attempts, replays and challenges. Every attempt counts, losses included.",
+                self.answers(run)?,
             ),
             (
                 "check",
@@ -199,6 +211,6 @@ impl Page<'_> {
         ];
         // The figures of a line that does not verify are nobody's finding.
         sections.retain(|_| run.status() != Status::Unverified);
-        self.framed(&title, self.top(run), sections)
+        Ok(self.framed(&title, self.top(run), sections))
     }
 }

@@ -46,10 +46,16 @@ impl<'a> Site<'a> {
     /// The name of the page of every line.
     pub const HISTORY: &'static str = "history.html";
 
-    /// The site of `report`. The leading claims and their replays have pages, and so have the `latest` runs.
+    /// The site of `report`. The leading claims, their replays and their challenges have pages, and so have the `latest` runs.
     pub fn new(report: &'a Report<'a>, options: &'a PageOptions, latest: usize) -> Self {
         let leading = report.featured.iter().copied();
-        let answers = leading.clone().flat_map(|run| report.replays_of(run));
+        let answers = leading.clone().flat_map(|run| {
+            let challenges = run
+                .challengers
+                .iter()
+                .filter_map(|it| report.history.get(it.id)?.run());
+            challenges.chain(report.replays_of(run))
+        });
         let latest = report.runs.iter().copied().rev().take(latest);
         let mut paged = HashSet::<Id>::new();
         let runs = leading.chain(answers).chain(latest);
@@ -98,10 +104,15 @@ impl<'a> Site<'a> {
     }
 
     /// The page of `run`, its badge, its `line`, and the pictures and recordings that the page shows.
-    pub fn files_of(&self, run: &Run, line: &Line, beside: Beside) -> Vec<SiteFile> {
+    pub fn files_of(
+        &self,
+        run: &Run,
+        line: &Line,
+        beside: Beside,
+    ) -> Result<Vec<SiteFile>, LedgerError> {
         let id = run.id.short();
         let mut files = vec![
-            file(format!("{id}.html"), self.page.single(run, &beside)),
+            file(format!("{id}.html"), self.page.single(run, &beside)?),
             file(format!("{id}.svg"), self.badge(&[run], Some(run))),
         ];
         files.extend(
@@ -110,7 +121,7 @@ impl<'a> Site<'a> {
                 .then(|| file(line_file(run), format!("{line}\n"))),
         );
         files.extend(beside.contrast.into_iter().flat_map(browser::media));
-        files
+        Ok(files)
     }
 
     /// For each engine and corpus, a badge and an address that follow the current claim. Where

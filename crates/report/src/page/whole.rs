@@ -50,6 +50,12 @@ impl Page<'_> {
                 self.replays()?,
             ),
             (
+                "challenges",
+                "Challenges",
+                "A claim that somebody else ran again, against a rival that they set up themselves.",
+                self.challenges(),
+            ),
+            (
                 "retractions",
                 "Retractions",
                 "A withdrawn line stays in the ledger, and still counts as an attempt.",

@@ -123,6 +123,7 @@ pub(super) fn with_earlier(
     Ok(Project {
         earlier: Some(Arc::new(Earlier {
             project,
+            rivals: Vec::new(),
             _checkout: checkout,
         })),
         ..context.project.clone()

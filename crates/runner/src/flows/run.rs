@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use benchclaim_claim::{Plan, Record};
 use benchclaim_corpus::Corpus;
-use benchclaim_ledger::Journal;
+use benchclaim_ledger::{Journal, Kind};
 use benchclaim_scoring::Answer;
 
 use crate::base::paths::{first_few, slashed};
@@ -157,7 +157,7 @@ fn open(
             record.resumes = journal::line_begun_at(ledger, started)?;
         }
         context.tell(Event::Resuming(record.resumes));
-    } else if order.shard.is_some() || (context.recorded && record.replay.is_none()) {
+    } else if order.shard.is_some() || (context.recorded && record.kind() == Kind::Claim) {
         run.checkpoint = Some(Checkpoint::begin(ledger, record, order.shard)?);
     }
     if context.recorded {

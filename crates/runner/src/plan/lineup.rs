@@ -11,7 +11,7 @@ use crate::base::RunError;
 
 impl Config {
     /// Any tool can take either side when it is named.
-    fn named(&self, task: &str, name: &str) -> Result<&Declared, RunError> {
+    pub(super) fn named(&self, task: &str, name: &str) -> Result<&Declared, RunError> {
         let all = || self.engines.iter().chain(&self.references);
         match all().find(|tool| tool.spec.name == name) {
             Some(tool) if tool.task == task => Ok(tool),

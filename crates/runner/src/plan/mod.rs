@@ -4,6 +4,7 @@
 
 mod baseline;
 mod bins;
+mod challenge;
 mod choice;
 pub(crate) mod config;
 pub(crate) mod corpus;

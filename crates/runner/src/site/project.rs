@@ -44,10 +44,12 @@ impl Provided {
     }
 }
 
-/// A project at an earlier commit.
+/// A second project in one run: the same at an earlier commit, or a challenger's own.
 #[derive(Debug)]
 pub(crate) struct Earlier {
     pub(crate) project: Project,
+    /// The tools that run in it although they name no commit. They are the rivals of a challenge.
+    pub(crate) rivals: Vec<String>,
     /// Its folder, if that is its own to remove.
     pub(crate) _checkout: Option<tempfile::TempDir>,
 }
@@ -70,11 +72,11 @@ impl Project {
         })
     }
 
-    /// The project that `spec` runs in: this one, unless it is a baseline.
+    /// The project that `spec` runs in: this one, unless it is a baseline or a challenger's rival.
     pub(crate) fn of(&self, spec: &Spec) -> &Self {
         self.earlier
             .as_ref()
-            .filter(|_| spec.at.is_some())
+            .filter(|earlier| spec.at.is_some() || earlier.rivals.contains(&spec.name))
             .map_or(self, |earlier| &earlier.project)
     }
 

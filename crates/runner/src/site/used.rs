@@ -97,7 +97,8 @@ impl Project {
             true => relative(&self.of(spec).folder, path),
             false => path.to_string_lossy().into_owned(),
         };
-        self.lightly_scrubbed(spec, &name)
+        // A challenger's rival has the real home folder, where the engine may have been given another.
+        (self.of(spec)).lightly_scrubbed(spec, &self.lightly_scrubbed(spec, &name))
     }
 
     /// The program that `name` means on the `PATH` of `spec`.

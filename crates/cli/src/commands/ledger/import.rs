@@ -28,7 +28,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Tool {
-    /// Replay lines, which keep their ids and signatures
+    /// Replays and challenges, which keep their ids and signatures
     Bench,
     /// FFai's records, which never count as claims
     Ffai,
@@ -59,8 +59,11 @@ pub fn run(args: Args, context: &Context) -> Result {
     let name = file.display();
     if report.imported + report.already == 0 && !report.tampered {
         let why = match report.refused.first() {
+            Some(first) if first.message.contains("it challenges line") => {
+                format!(": {}", first.message)
+            }
             Some(first) => format!(": {}; {remedy}", first.message),
-            None => "; for lines other than replays use `bench ledger merge`".into(),
+            None => "; for lines other than replays and challenges use `bench ledger merge`".into(),
         };
         return Err(Failure::new(format!("{name} holds nothing to import{why}")));
     }
@@ -89,7 +92,7 @@ fn summary(report: &Imported) -> String {
         (report.already, "Already in the ledger"),
         (
             report.passed_over,
-            "Passed over, as not replays or as withdrawn",
+            "Passed over, as neither replays nor challenges, or as withdrawn",
         ),
         (
             report.uncheckable.len(),

@@ -25,7 +25,7 @@ pub enum Args {
     Attest(remark::AttestArgs),
     /// Put a line and all that its replay needs into one file
     Bundle(bundle::Args),
-    /// Take in somebody else's replay lines, or another tool's records
+    /// Take in somebody else's replays and challenges, or another tool's records
     Import(import::Args),
     /// Write claims in another tool's format
     Export(export::Args),

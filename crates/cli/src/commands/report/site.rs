@@ -207,7 +207,7 @@ pub(super) fn write(
             true => beside.evidence = copy_evidence(&run, &mut folder, context)?,
             false => withheld.extend(is_verified.then(|| run.id.short())),
         }
-        (site.files_of(&run, &line, beside).into_iter()).try_for_each(|file| folder.put(file))?;
+        (site.files_of(&run, &line, beside)?.into_iter()).try_for_each(|file| folder.put(file))?;
     }
     site.lasting()?
         .into_iter()

@@ -3,10 +3,11 @@
 //! The user first gives their `consent`. `restore` then gets a `checkout` of the source and the
 //! `corpus`, either of which may come from a `bundle`, whose file format is in `archive`. It builds the
 //! `python` environments, and says what the machine `lacks`. `rerun` runs the plan there, and a
-//! `rehearsal` does the same for a claim that has no line yet.
+//! `rehearsal` does the same for a claim that has no line yet. A `challenge` runs it against other rivals.
 
 mod archive;
 mod bundle;
+mod challenge;
 mod checkout;
 mod consent;
 mod corpus;

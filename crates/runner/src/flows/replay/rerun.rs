@@ -4,7 +4,7 @@ use benchclaim_claim::{Plan, Record, Replay};
 use benchclaim_ledger::{Id, Journal};
 
 use super::lacks::require_outputs;
-use super::restore::{ReplayOptions, restore};
+use super::restore::{ReplayOptions, Restored, restore};
 use crate::base::RunError;
 use crate::flows::Runner;
 use crate::flows::run::{Order, run};
@@ -33,15 +33,31 @@ pub(super) fn rerun(
     mut plan: Plan,
     options: &ReplayOptions<'_>,
 ) -> Result<Finished, RunError> {
-    let could_not_run = |error| match error {
-        RunError::Tool { .. } => RunError::CouldNotRun(error.to_string()),
-        other => other,
-    };
     let restored = restore(context, original, &mut plan, options).map_err(could_not_run)?;
     let provenance = restored.checkout.provenance;
     let compare = |record: &mut Record| {
         record.replay = Some(Replay::compare(id, original, record, provenance))
     };
+    run_restored(context, original, plan, &restored, &compare)
+}
+
+/// `error`, or if a tool is at fault, the finding that the line could not be run here.
+pub(super) fn could_not_run(error: RunError) -> RunError {
+    match error {
+        RunError::Tool { .. } => RunError::CouldNotRun(error.to_string()),
+        other => other,
+    }
+}
+
+/// Runs `plan` in the `restored` project of `original`. `compare` adds to the record what it says of that
+/// original, before the run and again after it.
+pub(super) fn run_restored(
+    context: Context<'_>,
+    original: &Record,
+    plan: Plan,
+    restored: &Restored,
+    compare: &dyn Fn(&mut Record),
+) -> Result<Finished, RunError> {
     let order = Order {
         log: &restored.log,
         // A line cannot have answers published by naming those that are kept here.
@@ -51,7 +67,7 @@ pub(super) fn rerun(
     };
     let context = context.within(&restored.project);
     let (mut finished, _) =
-        run(context, plan, &restored.corpus, &order, &compare).map_err(could_not_run)?;
+        run(context, plan, &restored.corpus, &order, compare).map_err(could_not_run)?;
     if let Err(error) = require_outputs(original, &revealed(&finished.record, context.ledger)) {
         // With its journal left, the next writer would record the run.
         finished.journal.take().map(Journal::finish).transpose()?;

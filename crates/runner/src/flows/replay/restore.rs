@@ -154,6 +154,7 @@ fn with(project: &Project, provided: Provided) -> Project {
     };
     let earlier = project.earlier.as_ref().map(|earlier| Earlier {
         project: given(&earlier.project),
+        rivals: earlier.rivals.clone(),
         _checkout: None,
     });
     Project {

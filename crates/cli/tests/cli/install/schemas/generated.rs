@@ -185,7 +185,8 @@ fn line() -> Value {
         },
         "required": ["v", "kind", "parents"],
         "allOf": [
-            when(&["claim", "replay"], of("Record")),
+            when(&["claim", "replay", "challenge"], of("Record")),
+            when(&["challenge"], json!({ "required": ["challenge"] })),
             when(&["replay"], json!({ "required": ["replay"] })),
             when(&["retract"], of("Retract")),
             when(&["attest"], of("Attest")),
