@@ -132,7 +132,7 @@ fn a_claim_names_each_thing_that_a_stranger_would_lack() {
         "reads what is in no commit (ignored/model)",
         "uses what is outside the repository (",
         "the file ignored/declared of ours is in no commit",
-        "the corpus c has 1 file in no commit",
+        "the corpus c has files that are in no commit",
     ] {
         assert!(why(&line).contains(reason), "{reason}: {}", why(&line));
     }
@@ -190,6 +190,38 @@ fn a_rehearsal_settles_what_setup_makes_and_keeps_the_line_if_it_fails() {
     assert!(why(&ran.json()).contains("could not be run in a clean checkout"));
     assert_eq!(ran.json()["body"]["verdict"]["outcome"], "pass");
     assert_eq!(author.ledger().len(), 3);
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_rehearsal_shows_whether_the_authors_own_settings_matter() {
+    for (script, exit) in [
+        (
+            r#"cat {home}/.toolrc {home}/.gitconfig >/dev/null; cat "$1""#,
+            0,
+        ),
+        (r#"grep -q on {home}/.toolrc && cat "$1"; true"#, 3),
+    ] {
+        let author = project(script, "");
+        std::fs::write(author.home().join(".toolrc"), "on").unwrap();
+        std::fs::write(author.home().join(".gitconfig"), "# none").unwrap();
+        let reasons = why(&claim(&author, &[]).json());
+        assert!(reasons.contains("settings ({home}/.toolrc)"), "{reasons}");
+        let line = claim(&author, &["--rehearse"]).exits(exit).json();
+        std::fs::remove_file(author.home().join(".toolrc")).unwrap();
+        let replayed = replay(&line, &place(&author, ""), &[], &[]).0;
+        replayed.exits(if exit == 0 { 0 } else { 2 });
+    }
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_confined_replay_sees_the_repository_above_its_project() {
+    let author = project(r#"sh ../tools/tool.sh "$1""#, "");
+    author.write("tools/tool.sh", r#"cat "$1""#);
+    author.write("suite/bench.toml", author.read("bench.toml"));
+    author.commit("a suite");
+    claim(&author, &["--config", "suite/bench.toml", "--rehearse"]).exits(0);
 }
 
 #[test]
@@ -411,7 +443,11 @@ fn the_same_verdict_with_a_far_smaller_lead_only_partly_agrees() {
         "bench.toml",
         author.read("bench.toml") + "footprint.max_ratio = 100",
     );
-    let line = author.claim(&["--rounds", "12"]).json();
+    let mut line = author.claim(&["--rounds", "12"]).json();
+    // The real rounds' waits for a processor are not those of the scripted ones.
+    for tool in line["body"]["evidence"]["tools"].as_array_mut().unwrap() {
+        tool["waits_ns"] = json!([]);
+    }
     let record = |millis: u64| {
         let line = with_rounds(line.clone(), [&[millis; 12], &[1000; 12]]);
         Record::from_json(&line.parse::<Value>().unwrap()["body"].to_string()).unwrap()

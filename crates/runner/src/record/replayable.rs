@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use benchclaim_claim::{Needs, Plan, PythonNeeds, Record, Replayable, Spec, UsedAs, UsedFile};
+use benchclaim_types::Bytes;
 
 use crate::measure::Used;
 use crate::site::obstacles::{DOUBT, has_setup, listed, setup_names};
@@ -13,6 +14,16 @@ pub(crate) const MOST_LACKING: usize = 100;
 
 /// What a reason calls the packages that no index is known to have.
 pub(crate) const LOCAL_PACKAGES: &str = "Python packages that came from a folder or an address";
+
+/// What a reason says of a tool that reads files for which [`is_a_setting`] holds.
+pub(crate) const SETTINGS: &str = "reads your own settings";
+
+/// Whether `file` is one of the user's own settings, which a tool may do just as well without.
+pub(crate) fn is_a_setting(file: &UsedFile) -> bool {
+    let name = file.path.strip_prefix("{home}/.");
+    file.size <= Bytes::mib(1)
+        && name.is_some_and(|it| !it.contains('/') || it.starts_with("config/"))
+}
 
 /// Joins the `parts` of one Python environment.
 fn joined<'a>(parts: impl Iterator<Item = &'a PythonNeeds>) -> Option<PythonNeeds> {
@@ -88,7 +99,10 @@ pub(super) fn needs_of(plan: &Plan, spec: &Spec, used: &[Used]) -> (Needs, Vec<S
         names(|it| it.is_own() && it.used_as != UsedAs::File).map(|names| {
             format!("{tool} runs what is in no commit ({names}); build or install it in `setup`{doubt}")
         }),
-        names(|it| !it.is_own()).map(|names| {
+        names(is_a_setting).map(|names| {
+            format!("{tool} {SETTINGS} ({names}); turn them off, or commit them. If they make no difference, {DOUBT}")
+        }),
+        names(|it| !it.is_own() && !is_a_setting(it)).map(|names| {
             format!("{tool} uses what is outside the repository ({names}); commit it, {declare}, or install it as a package or as a program on PATH")
         }),
         listed(locals).map(|names| {

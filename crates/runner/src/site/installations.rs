@@ -11,7 +11,7 @@ use super::used::INSTALLATION;
 use crate::base::paths::slashed;
 
 /// The folders that differ from machine to machine only as the system does.
-const COMMON: [&str; 8] = [
+const COMMON: [&str; 10] = [
     "/dev",
     "/gnu/store",
     "/nix/store",
@@ -19,6 +19,8 @@ const COMMON: [&str; 8] = [
     "/proc",
     "/snap",
     "/sys",
+    "/usr/local/etc",
+    "/usr/local/ssl",
     "/var/run",
 ];
 const LOCAL: &str = "/usr/local";

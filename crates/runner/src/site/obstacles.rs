@@ -1,5 +1,6 @@
 //! What would keep a stranger from replaying a claim, as far as that is known before it runs.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -97,13 +98,18 @@ impl Claimed<'_> {
     fn of_corpus(&self, repository: &Repository) -> Vec<String> {
         let (corpus, manifest) = (self.corpus, self.corpus.manifest());
         let is_committed = |path: &Path| disclosure::is_tracked(repository, path);
-        let unsourced = disclosure::unsupplied(manifest, is_fetchable).into_iter();
-        let lacking = unsourced.filter(|path| !is_committed(&corpus.root().join(path)));
-        let files = Some(lacking.count()).filter(|count| *count > 0).map(|count| {
+        // A folder may also be put together from a source for each of its files.
+        let sources = manifest.sources.iter().filter(|it| is_fetchable(it));
+        let folders = sources.flat_map(|source| Path::new(&source.path).ancestors());
+        let assembled: BTreeSet<&Path> = folders.collect();
+        let mut unsourced = disclosure::unsupplied(manifest, is_fetchable).into_iter();
+        let lacks_files = unsourced.any(|path| {
+            !assembled.contains(Path::new(path)) && !is_committed(&corpus.root().join(path))
+        });
+        let files = lacks_files.then(|| {
             format!(
-                "the corpus {} has {} in no commit and with no source that others can fetch; commit the data, or add a [[source]] to its manifest",
-                manifest.name,
-                benchclaim_types::text::counted(count, "file")
+                "the corpus {} has files that are in no commit and have no source that others can fetch; commit the data, or add a [[source]] to its manifest",
+                manifest.name
             )
         });
         // The evidence holds a copy of the manifest, unless that lacks private texts.

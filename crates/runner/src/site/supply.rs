@@ -33,6 +33,9 @@ const START_UP: [&str; 6] = [
     "usercustomize",
 ];
 
+/// The user's settings for git, which every tool that heeds `.gitignore` reads, and everybody has their own of.
+const GIT_SETTINGS: [&str; 2] = ["{home}/.gitconfig", "{home}/.config/git/"];
+
 /// Where a stranger gets one file.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) enum Supply {
@@ -104,7 +107,11 @@ impl Supplier<'_> {
     pub(crate) fn of(&self, facts: &Facts<'_>, packages: &mut Packages) -> Supply {
         let (path, is_own) = (facts.path, facts.path.starts_with(self.top));
         let environment = self.installations.environment_of(path);
-        if facts.is_given {
+        if facts.is_given
+            || GIT_SETTINGS
+                .iter()
+                .any(|it| facts.file.path.starts_with(it))
+        {
             return Supply::Given;
         }
         // An environment in the repository is the business of the tool's own setup, if it has one.

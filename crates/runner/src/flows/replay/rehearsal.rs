@@ -1,6 +1,6 @@
 //! Replaying a claim as a stranger would, before its line is written.
 
-use benchclaim_claim::{Record, Replayable};
+use benchclaim_claim::{Plan, Record, Replayable};
 use benchclaim_corpus::FetchOptions;
 use benchclaim_ledger::Line;
 
@@ -9,8 +9,10 @@ use super::restore::ReplayOptions;
 use crate::base::{Event, RunError, Step, Warning};
 use crate::flows::Runner;
 use crate::record::Finished;
+use crate::record::replayable::{SETTINGS, is_a_setting};
 use crate::site::Context;
 use crate::site::obstacles::{DOUBT, listed};
+use crate::site::pins::pinnable;
 use crate::site::publish::Private;
 
 impl Runner<'_> {
@@ -19,7 +21,11 @@ impl Runner<'_> {
     ///
     /// A claim that is already known not to be replayable is left as it is. No failure loses the claim.
     pub fn rehearse(&self, finished: &mut Finished, fetch: FetchOptions<'_>) {
-        let is_open = |own: &Replayable| own.why.iter().all(|why| why.ends_with(DOUBT));
+        // Only confinement hides the user's settings from a tool.
+        let is_confined = benchclaim_exec::confinement().is_ok();
+        let can_settle =
+            |why: &String| why.ends_with(DOUBT) && (is_confined || !why.contains(SETTINGS));
+        let is_open = |own: &Replayable| own.why.iter().all(can_settle);
         if !finished.record.replayable.as_ref().is_some_and(is_open) {
             return;
         }
@@ -28,7 +34,16 @@ impl Runner<'_> {
             let _ = finished.note_end(self.context().ledger);
         }
         let record = &mut finished.record;
-        let failure = match self.differences(record, fetch) {
+        let mut plan = record.plan.clone();
+        let traced = pinnable(&mut plan).filter_map(|(_, pins)| pins.as_mut()?.traced.as_mut());
+        traced.for_each(|traced| traced.needs.files.retain(|file| !is_a_setting(file)));
+        let options = ReplayOptions {
+            from: None,
+            fetch,
+            unconfined: !is_confined,
+            commit_only: true,
+        };
+        let failure = match self.differences(record, plan.clone(), &options) {
             Ok(None) => None,
             Ok(Some(tools)) => Some(format!(
                 "in a clean checkout, these tools gave other results: {tools}; look for a file, variable or program that they have only here"
@@ -48,14 +63,18 @@ impl Runner<'_> {
             }
         };
         record.rehearsed = failure.is_none();
+        if record.rehearsed {
+            record.plan = plan;
+        }
         record.replayable = Some(Replayable::unless(failure));
     }
 
-    /// The tools of `record` that give other results in a clean checkout.
+    /// The tools of `record` that give other results when its `plan` is run in a clean checkout.
     fn differences(
         &self,
         record: &Record,
-        fetch: FetchOptions<'_>,
+        mut plan: Plan,
+        options: &ReplayOptions<'_>,
     ) -> Result<Option<String>, RunError> {
         let outer = self.context();
         outer.begin(Step::Setup("a rehearsal in a clean checkout"));
@@ -71,20 +90,13 @@ impl Runner<'_> {
             watcher: &watcher,
             ..outer
         };
-        let mut plan = record.plan.clone();
         let scenarios = plan.policy.scenarios.values_mut().map(|own| &mut own.speed);
         scenarios.for_each(|speed| speed.rounds = Some(1));
         plan.policy.speed.rounds = Some(1);
-        let options = ReplayOptions {
-            from: None,
-            fetch,
-            unconfined: benchclaim_exec::confinement().is_err(),
-            commit_only: true,
-        };
         let id = Line::seal(record.kind(), &[], record.fields()?)
             .map_err(RunError::unreplayable)?
             .id();
-        let again = rerun(context, id, record, plan, &options)?.record;
+        let again = rerun(context, id, record, plan, options)?.record;
         if again.evidence.interrupted {
             return Err(RunError::Interrupted);
         }
