@@ -141,3 +141,18 @@ given_race_data() {
     cp "${RACE_TOOLS:?run .ci/setup/race.sh}"/wheels/*.whl wheels
     PATH=$RACE_TOOLS/bin:$PATH
 }
+
+# The Python package of this checkout, with the program under test.
+given_python_package() {
+    export PYTHONPATH="$CHECKOUT/python" PATH="${BENCH%/*}:$PATH"
+}
+
+# MiniLM in models/, and a table of twelve reviews.
+given_minilm() {
+    given_python_package
+    cp -R "${MINILM:?run .ci/setup/python.sh}" models
+    echo text,label > reviews.csv
+    for subject in "The film" "Her second novel" "This small hotel" "The soup"; do
+        printf '%s\n' "$subject is a delight.,good" "\"$subject, sadly, is dull.\",bad" "$subject was worth the money.,good"
+    done >> reviews.csv
+}
