@@ -20,7 +20,7 @@ inputs:
     description: The folder of bench.toml and the ledger
     default: .
   bench:
-    description: A bench program that is already installed. Without it, the action builds its own
+    description: A bench program that is already installed. Without it, the action takes that of its release, or builds and caches one
     default: ""
   artifact:
     description: The name under which the reports are uploaded
@@ -38,11 +38,34 @@ outputs:
 runs:
   using: composite
   steps:
-    - name: Build bench
+    - name: Download bench
+      id: download
       if: inputs.bench == ''
       shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
+      run: bash "$GITHUB_ACTION_PATH/install.sh"
+    - name: Look for an earlier build
+      id: cache
+      if: steps.download.outputs.key != ''
+      uses: actions/cache/restore@v4
+      with:
+        key: ${{ steps.download.outputs.key }}
+        path: ${{ runner.temp }}/bench
+    - name: Build bench
+      id: build
+      if: steps.download.outputs.key != '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
       # The project may pin a Rust that is too old for bench.
-      run: rustup run --install stable cargo install --locked --path "$GITHUB_ACTION_PATH/../crates/cli" --root "$RUNNER_TEMP/bench"
+      run: rustup run --install stable cargo install --locked --features parquet --path "$GITHUB_ACTION_PATH/../crates/cli" --root "$RUNNER_TEMP/bench"
+    # It is saved now, since a claim that loses fails the job.
+    - name: Keep the build
+      if: steps.build.outcome == 'success'
+      uses: actions/cache/save@v4
+      with:
+        key: ${{ steps.download.outputs.key }}
+        path: ${{ runner.temp }}/bench
     - name: Run bench
       id: run
       shell: bash

@@ -156,6 +156,38 @@ fn the_action_cuts_a_long_report_and_allows_the_sandbox_only_on_github_s_own_mac
 }
 
 #[test]
+#[ignore = "needs bash and curl"]
+fn the_action_takes_a_release_s_program_if_its_hash_is_right_and_else_names_a_build() {
+    let project = Project::new();
+    project.write(
+        "action/install.sh",
+        std::fs::read(repository("action/install.sh")).unwrap(),
+    );
+    for file in ["Cargo.toml", "Cargo.lock", "crates/a.rs", "bench"] {
+        project.write(file, "released");
+    }
+    let release = "o/r/releases/download/v1.0.0";
+    let publish = format!(
+        "mkdir -p {release}; cd {release}; tar -czf bench-$(uname -m)-unknown-linux-gnu.tar.gz -C $OLDPWD bench; sha256sum *.gz > SHA256SUMS"
+    );
+    run(&project, "sh", &["-ec", &publish]).exits(0);
+    let install = |tag: &str| {
+        let script = "export GITHUB_SERVER_URL=file://$PWD REPOSITORY=o/r REF=$0 RUNNER_TEMP=$HOME GITHUB_OUTPUT=$PWD/out
+            : > out; bash action/install.sh; cat out";
+        run(&project, "sh", &["-ec", script, tag])
+    };
+    let key = install("main").exits(0).says("key=bench-").stdout;
+    assert_eq!(install("v2.0.0").exits(0).stdout, key);
+    project.write("crates/a.rs", "changed");
+    assert_ne!(install("main").exits(0).stdout, key);
+
+    assert_eq!(install("v1.0.0").exits(0).stdout, "");
+    assert_eq!(project.read("../home-of-alice/bench/bin/bench"), "released");
+    project.write(&format!("{release}/SHA256SUMS"), "");
+    install("v1.0.0").exits(2).says("does not have the hash");
+}
+
+#[test]
 #[ignore = "needs actionlint and shellcheck"]
 fn the_example_workflows_and_their_use_of_the_action_pass_actionlint() {
     let (project, read) = (Project::new(), |path: &str| {
@@ -168,12 +200,17 @@ fn the_example_workflows_and_their_use_of_the_action_pass_actionlint() {
             .replace("OWNER/bench/action@main", "./action");
         project.write(&format!(".github/workflows/{name}.yml"), workflow);
     }
+    let own = read(".github/workflows/release.yml");
+    project.write(".github/workflows/own-release.yml", own);
     project.commit("Add workflows");
     run(&project, "actionlint", &[]).exits(0);
     run(
         &project,
         "shellcheck",
-        &[repository("action/run.sh").to_str().unwrap()],
+        &["action/run.sh", "action/install.sh"]
+            .map(repository)
+            .each_ref()
+            .map(|it| it.to_str().unwrap()),
     )
     .exits(0);
     project.write(
