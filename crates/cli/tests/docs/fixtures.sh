@@ -147,10 +147,11 @@ given_python_package() {
     export PYTHONPATH="$CHECKOUT/python" PATH="${BENCH%/*}:$PATH"
 }
 
-# MiniLM in models/, and a table of twelve reviews.
+# MiniLM in models/, and a table of twelve reviews. Two rounds show that a claim works.
 given_minilm() {
     given_python_package
     cp -R "${MINILM:?run .ci/setup/python.sh}" models
+    printf '[gate]\nspeed.rounds = 2\n' >> bench.toml
     echo text,label > reviews.csv
     for subject in "The film" "Her second novel" "This small hotel" "The soup"; do
         printf '%s\n' "$subject is a delight.,good" "\"$subject, sadly, is dull.\",bad" "$subject was worth the money.,good"
