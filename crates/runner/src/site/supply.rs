@@ -84,7 +84,7 @@ pub(crate) fn is_like_a_build(inside: &Path) -> bool {
 
 /// The version that a folder such as `python3.12` on the way to `path` names.
 fn python_version(path: &Path) -> Option<String> {
-    let versions = path
+    let mut versions = path
         .iter()
         .filter_map(|part| part.to_str()?.strip_prefix("python"));
     let is_version = |text: &&str| {
@@ -92,7 +92,7 @@ fn python_version(path: &Path) -> Option<String> {
             major.parse::<u8>().is_ok() && minor.parse::<u8>().is_ok()
         })
     };
-    versions.filter(is_version).next_back().map(Into::into)
+    versions.rfind(is_version).map(Into::into)
 }
 
 /// Tells the supply of the files of one tool.
