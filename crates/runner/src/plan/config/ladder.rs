@@ -60,9 +60,7 @@ pub(crate) fn ladder_problem(spec: &Spec, has_curves: bool) -> Option<&'static s
         (_, Drive::Command) if !is_used => {
             "its ladder changes nothing; put {setting} in its command"
         }
-        (_, Drive::Batch | Drive::Api) => {
-            "it cannot be told a setting; give it a command or a serve_command"
-        }
-        _ => return None,
+        (_, Drive::Command | Drive::Serve) => return None,
+        _ => "it cannot be told a setting; give it a command or a serve_command",
     })
 }
