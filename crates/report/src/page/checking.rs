@@ -60,6 +60,7 @@ pub(super) fn checking(run: &Run, beside: &Beside) -> Markup {
                     }))
                 }
             }
+            @for why in run.record.replayable.iter().flat_map(|own| &own.why) { p.note { "Not replayable: " (why) "." } }
             @if !has_remote { p.dim { "The line names no repository, so ask its author for a checkout or a bundle." } }
         }
     }

@@ -15,7 +15,7 @@ use super::tiles::tiles;
 use crate::clip_times::ClipTable;
 use crate::sentence::{sentences, size};
 use crate::style::unpainted;
-use crate::{challenged, details, terminal, words};
+use crate::{challenged, details, repeated, terminal, words};
 
 /// How many cases are shown before the reader asks for more.
 const FIRST_CASES: usize = 12;
@@ -43,7 +43,12 @@ fn figures(run: &Run) -> Markup {
         .panel {
             (gates(run))
             (tool_table(run))
-            @for (_, tools) in evidence.parts() {
+            @for (scenario, tools) in evidence.parts() {
+                @if let Some([header, rows @ ..]) = repeated::traffic_table(tools).as_deref() {
+                    h3 { (words::within("Under load", scenario)) }
+                    (table(header, 1, rows.iter().cloned().map(texts)))
+                }
+                @if let Some(note) = repeated::overhead(&record, scenario, tools) { p.note { (note) } }
                 // Advice on bench.toml is for the author alone.
                 @for note in unpainted(&terminal::remarks(tools)).lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('→')) {
                     p.note { (note) }

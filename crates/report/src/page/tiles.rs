@@ -60,7 +60,9 @@ fn against(run: &Run, one: &Statement) -> Markup {
                 (tile(&better(metric), &number(gap.bd_rate), html! {}, [ends, one.quality_bound().map(passes), one.quality_caution()]))
             } @else if !is_flawless(run) && pair.engine.curve.is_none() {
                 @let theirs = metric.value(&pair.reference.metrics).map(|value| format!("against {}", number(value)));
-                (quality(pair.engine, metric, [theirs, one.quality_bound().map(passes), one.quality_caution()]))
+                @let caution = one.quality_caution();
+                @let bound = one.quality_bound().filter(|bound| !caution.as_ref().is_some_and(|it| it.contains(bound)));
+                (quality(pair.engine, metric, [theirs, bound.map(passes), caution]))
             }
             @if let Some(ratio) = pair.footprint {
                 @let both = spent(pair.engine).zip(spent(pair.reference)).map(|(own, theirs)| format!("{own} against {theirs}"));
