@@ -4,16 +4,16 @@
 set -eu
 . "$(dirname "$0")/common.sh"
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- harness corpus ledger report growth scale speech tables minilm detect lossy pipeline race build
+[ $# -gt 0 ] || set -- harness corpus ledger report growth scale speech tables minilm detect lossy pipeline race functions servers build
 for suite; do
     [ -f "benchmarks/$suite/run.sh" ] || { echo "no suite $suite; name a folder of benchmarks/" >&2 && exit 2; }
 done
 
 cargo build --quiet --release --locked
 PATH=$PWD/data/benchmarks/peers/bin:${CARGO_TARGET_DIR:-$PWD/target}/release:$PATH
-case " $* " in *" speech "* | *" tables "* | *" minilm "* | *" detect "*)
+case " $* " in *" speech "* | *" tables "* | *" minilm "* | *" detect "* | *" functions "*)
     [ -x data/benchmarks/peers/bin/pip ] || python3 -m venv data/benchmarks/peers
-    pip install --quiet jiwer spy-der pyannote.metrics regex more-itertools pycocotools sacrebleu onnxruntime 'tokenizers>=1'
+    pip install --quiet jiwer spy-der pyannote.metrics regex more-itertools pycocotools orjson pyperf sacrebleu onnxruntime 'tokenizers>=1'
     pip install --quiet --no-deps openai-whisper
     ;;
 esac

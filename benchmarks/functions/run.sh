@@ -4,5 +4,5 @@
 set -eu
 . "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
-# `peers.py bench . self` races a function against itself 50 times.
+# `beside_peers.py bench . self` races a function against itself 50 times.
 claims "${CLAIMS:-orjson-json rust-functions orjson-pyperf rust-criterion}" "$@"

@@ -1,6 +1,6 @@
 """Prints, as JSON, how a figure of `bench` stands beside a peer's.
 
-peers.py BENCH SCRATCH pyperf|criterion|self
+beside_peers.py BENCH SCRATCH pyperf|criterion|self
 """
 
 import json
