@@ -307,6 +307,7 @@ for kind in ["none", "snappy", "gzip", "zstd", "lz4"]:
     pq.write_table(table, kind, compression=kind, row_group_size=90)
 pq.write_table(table, "pages", data_page_version="2.0", data_page_size=64, write_batch_size=7, use_dictionary=False)
 pq.write_table(table.slice(0, 9).select(["text", "image", "list", "flag"]), "small", compression="none", store_schema=False)
+pq.write_table(table, "summed", compression="none", write_page_checksum=True)
 "#;
 
     fn written() -> tempfile::TempDir {
@@ -353,6 +354,20 @@ pq.write_table(table.slice(0, 9).select(["text", "image", "list", "flag"]), "sma
             );
             assert!(read("day", "").unwrap_err().contains("convert it to text"));
         }
+    }
+
+    #[test]
+    #[ignore = "needs pyarrow"]
+    fn a_page_that_differs_from_its_checksum_is_refused() {
+        let folder = written();
+        let path = folder.path().join("summed");
+        assert!(import(&path, &columns("text", "label")).is_ok());
+        let mut bytes = std::fs::read(&path).unwrap();
+        let cell = bytes.windows(4).position(|it| it == "é17".as_bytes());
+        bytes[cell.unwrap() + 3] = b'x';
+        std::fs::write(&path, bytes).unwrap();
+        let error = import(&path, &columns("text", "label")).unwrap_err();
+        assert!(error.contains("cannot be read as Parquet"), "{error}");
     }
 
     #[test]

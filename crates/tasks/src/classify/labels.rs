@@ -16,8 +16,20 @@ pub(super) type Label = u64;
 
 pub(super) const FIRST_STRAY: Label = 1 << 32;
 
-/// Whole numbers below this are their own numbers, since they tell nothing about a private corpus.
+/// Whole numbers below this size are their own numbers, since they tell nothing about a private corpus.
 const SMALL: u32 = 100_000;
+
+/// The number of a label that is a small whole number. A negative one has its two's complement.
+fn own_number(label: &str) -> Option<Label> {
+    let whole: i32 = label.parse().ok()?;
+    (whole.unsigned_abs() < SMALL && whole.to_string() == label)
+        .then(|| whole.cast_unsigned().into())
+}
+
+/// What a label is called where its name is not published.
+pub(super) fn numeral(label: Label) -> String {
+    u32::try_from(label).map_or_else(|_| label.to_string(), |it| it.cast_signed().to_string())
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -58,12 +70,22 @@ impl Settings {
     }
 }
 
+/// The value of a whole number as NumPy's `savetxt` writes it, such as `1.000000000000000000e+00`.
+fn whole_with_exponent(label: &str) -> Option<i32> {
+    let (digits, _) = label.split_once("e+")?;
+    let value: f64 = label.parse().ok()?;
+    (digits.contains('.') && f64::from(value as i32) == value).then_some(value as i32)
+}
+
 /// A label as it is compared. Tables and languages spell whole numbers and booleans in several ways.
 pub(super) fn spelt(label: &str) -> Cow<'_, str> {
     let label = label.trim();
     let is_whole = |(whole, zeros): &(&str, &str)| {
         whole.parse::<i64>().is_ok() && !zeros.is_empty() && zeros.bytes().all(|it| it == b'0')
     };
+    if let Some(whole) = whole_with_exponent(label) {
+        return whole.to_string().into();
+    }
     match label {
         "True" | "TRUE" => "true".into(),
         "False" | "FALSE" => "false".into(),
@@ -86,19 +108,16 @@ pub(super) struct Labels {
 impl Labels {
     /// The labels that are `listed`, or if none is, those among `truths`, which are [`spelt`] already.
     pub(super) fn new(listed: &[String], truths: BTreeSet<String>) -> Self {
-        let own = |label: &String| {
-            label
-                .parse()
-                .ok()
-                .filter(|it: &u32| *it < SMALL && it.to_string() == *label)
-        };
         let numbered: Vec<(Label, String)> = if !listed.is_empty() {
             (0..).zip(listed.iter().cloned()).collect()
-        } else if truths.iter().all(|label| own(label).is_some()) {
-            let with_own = |label| Some((own(&label)?.into(), label));
-            truths.into_iter().filter_map(with_own).collect()
         } else {
-            (0..).zip(truths).collect()
+            // No label takes a number that another spells, so `f1.1` is never the F1 of a label beside `1`.
+            let (small, others): (Vec<_>, Vec<_>) =
+                (truths.into_iter()).partition(|label| own_number(label).is_some());
+            let first = if small.is_empty() { 0 } else { SMALL.into() };
+            let with_own = |label: String| Some((own_number(&label)?, label));
+            let small = small.into_iter().filter_map(with_own);
+            small.chain((first..).zip(others)).collect()
         };
         let mut numbers = HashMap::from_iter(numbered.iter().map(|(at, name)| (name.clone(), *at)));
         // Hugging Face's sets give a label as its place in a list of names.

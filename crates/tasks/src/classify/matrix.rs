@@ -7,7 +7,7 @@ use benchclaim_text::columns_view;
 use benchclaim_types::text::shown;
 
 use super::confusion::Confusion;
-use super::labels::{FIRST_STRAY, Label};
+use super::labels::{FIRST_STRAY, Label, numeral};
 
 /// With more labels than this the matrix would not fit a screen, and its largest errors stand for it.
 const MOST_LABELS: usize = 20;
@@ -19,7 +19,7 @@ pub(super) fn lines(tally: &Confusion, name: impl Fn(Label) -> Option<String>) -
     let name = |label: Label| match name(label) {
         _ if label >= FIRST_STRAY => OTHER.to_owned(),
         Some(name) => shown(&name, 24),
-        None => label.to_string(),
+        None => numeral(label),
     };
     let (mut labels, margins) = tally.margins();
     labels.retain(|&label| label < FIRST_STRAY);

@@ -14,7 +14,7 @@ use benchclaim_types::Digest;
 use benchclaim_types::text::{Encoding, head, shown};
 
 use super::confusion::{Confusion, Margin, Places, accuracy, macro_f1};
-use super::labels::{Gated, Label, Labels, Settings, spelt};
+use super::labels::{Gated, Label, Labels, Settings, numeral, spelt};
 use super::{matrix, score_files};
 
 pub(crate) const CLASSIFY: Definition = Definition {
@@ -137,7 +137,7 @@ impl Scorer for Classify {
                 .labels
                 .name(label)
                 .filter(|_| self.settings.labels.is_empty())?;
-            (name != label.to_string()).then(|| (label, head(name, 40)))
+            (name != numeral(label)).then(|| (label, head(name, 40)))
         };
         Ok(Confusion {
             counts: [((truth, said), 1)].into(),
@@ -148,7 +148,7 @@ impl Scorer for Classify {
 
     fn metrics(&self, tally: &Confusion) -> Metrics {
         tally.metrics(MOST_IN_A_LINE, |label| {
-            self.listed(label).unwrap_or_else(|| label.to_string())
+            self.listed(label).unwrap_or_else(|| numeral(label))
         })
     }
 

@@ -74,6 +74,14 @@ pub fn read_answers(
             shown(own)
         )));
     }
+    if let (Some(truth), Some(said)) = (&mut truth, &mut said)
+        && let (Some(own), Some(other)) = (truth.first.take(), said.first.take())
+        && own.is_reordered_in(other)
+    {
+        return Err(request.predictions.refuse(
+            "its first column has the values of the truth's in another order; name it `id` in both files to pair the rows by it, or remove it to pair them by order",
+        ));
+    }
     if let (Some(Read { keyed: truth, .. }), Some(Read { keyed: said, .. })) =
         (&mut truth, &mut said)
         && truth.keys != said.keys
@@ -107,6 +115,37 @@ pub fn read_lines(file: TextPath<'_>) -> Result<Vec<String>, TaskError> {
 struct Read {
     keyed: Keyed,
     column: Option<String>,
+    first: Option<FirstColumn>,
+}
+
+/// The first column of a table with no ids. It may be a key under another name, or pandas's index.
+struct FirstColumn {
+    name: String,
+    cells: Vec<String>,
+}
+
+impl FirstColumn {
+    /// A column that cannot be read as text is no key.
+    fn of(table: &Table<'_>) -> Option<Self> {
+        let mut cells = Vec::new();
+        let read = table.read(&[0], &mut |place, row| {
+            for cell in row {
+                cells.push(cell.into_text().map_err(|it| table.refuse(place, 0, it))?);
+            }
+            Ok(())
+        });
+        let name = table.name(0).to_owned();
+        read.is_ok().then_some(Self { name, cells })
+    }
+
+    fn is_reordered_in(mut self, mut other: Self) -> bool {
+        if self.name != other.name || self.cells == other.cells {
+            return false;
+        }
+        self.cells.sort_unstable();
+        other.cells.sort_unstable();
+        self.cells == other.cells
+    }
 }
 
 /// One side, unless it is left to the formats of transcripts.
@@ -140,6 +179,7 @@ fn read_side(
     Ok(Some(Read {
         keyed,
         column: None,
+        first: None,
     }))
 }
 
@@ -204,5 +244,10 @@ fn read_column(
         keyed.unread = table.names().iter().rfind(is_other).cloned();
     }
     let column = Some(table.name(columns[0]).to_owned());
-    Ok(Some(Read { keyed, column }))
+    let first = (id.is_none() && columns[0] != 0).then(|| FirstColumn::of(&table));
+    Ok(Some(Read {
+        keyed,
+        column,
+        first: first.flatten(),
+    }))
 }

@@ -107,6 +107,11 @@ fn numbers_booleans_and_places_in_a_list_are_the_labels_that_they_spell() {
     let project = Project::new();
     for (truth, said, flags) in [
         ("1.0\n0.0\nTrue\n", "1\n 0 \ntrue\n", ""),
+        (
+            "12\n0\n",
+            "1.200000000000000000e+01\n0.000000000000000000e+00\n",
+            "",
+        ),
         ("1\n0\n", "pos\nneg\n", r#"--option labels=["neg","pos"]"#),
         ("caf\u{e9}\n", "cafe\u{301}\n", ""),
     ] {
@@ -182,4 +187,58 @@ fn a_folder_s_name_is_the_label_of_its_files() {
         project.claim(&["--rounds", "1"]).exits(0).tool(0)["metrics"]["accuracy"],
         0.5
     );
+}
+
+#[test]
+fn the_f1_under_a_number_is_that_of_the_label_which_spells_it() {
+    let project = Project::new();
+    project.write("t.csv", "text,label\n-1,-1\n0,0\n1,1\n1+,1+\n");
+    import(
+        &project,
+        "t.csv --task classify --holdout 1 --input text --truth label",
+    )
+    .exits(0);
+    let bound = "quality.metrics.'f1.1'.floor = 0.9\n";
+    project.write(
+        "bench.toml",
+        engine("classify", r#"sed 's/^1$/-1/' "$1""#) + bound,
+    );
+    let ran = project.claim(&["--rounds", "1"]).exits(1);
+    assert_eq!(ran.gates()[..2], ["pass", "fail"]);
+    for (name, wanted) in [
+        ("f1.-1", 2.0 / 3.0),
+        ("f1.0", 1.0),
+        ("f1.1", 0.0),
+        ("f1.100000", 1.0),
+    ] {
+        let found = ran.tool(0)["metrics"][name].as_f64().unwrap();
+        assert!((found - wanted).abs() < 1e-12, "{name} is {found}");
+    }
+    bench(&project, "verify --deep").exits(0);
+}
+
+#[test]
+fn tables_whose_first_columns_show_another_order_are_not_paired_by_order() {
+    let project = Project::new();
+    let score = |key: &str, rows: &str| {
+        project.write("t.csv", format!("{key},label\n2,c\n0,a\n1,b\n"));
+        project.write("p.csv", format!("{key},prediction\n{rows}"));
+        bench(
+            &project,
+            "score classify --json --truth t.csv --predictions p.csv",
+        )
+    };
+    for key in ["PassengerId", ""] {
+        score(key, "0,a\n1,b\n2,c\n")
+            .exits(2)
+            .says("in another order")
+            .says("name it `id`");
+    }
+    for (key, rows) in [
+        ("id", "0,a\n1,b\n2,c\n"),
+        ("", "2,c\n0,a\n1,b\n"),
+        ("", "7,c\n8,a\n9,b\n"),
+    ] {
+        assert_eq!(score(key, rows).exits(0).json()["metrics"]["accuracy"], 1.0);
+    }
 }
