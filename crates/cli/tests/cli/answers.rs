@@ -69,3 +69,47 @@ fn a_wrong_final_answer_costs_accuracy_and_a_further_metric_is_tested_against_th
     shown.says("unanswered 9 against 0 for theirs; at most 1 passes");
     project.bench(&["verify", "--deep"]).exits(0);
 }
+
+#[test]
+fn a_number_within_an_expression_is_not_the_answer() {
+    #[rustfmt::skip]
+    let wrong = [
+        r"\boxed{2\sqrt{3}}", r"\boxed{\sqrt{2}}", r"\boxed{2\pi}", r"\boxed{x^2}", r"\boxed{\frac{\pi}{2}}",
+        r"\boxed{\frac{2}{\pi}}", r"\boxed{(2, 4)}", r"\boxed{2 + i}", r"\boxed{2 \times 10^{3}}", "The answer is 2^10",
+        "The answer is 2e5", "The answer is 2:30", "The answer is not 2, it is 20", "It is √2", "It is 3^2",
+    ];
+    #[rustfmt::skip]
+    let right = [
+        r"\boxed{2^\circ}", r"\boxed{2 \text{ cm}^3}", r"\boxed{x = 2}", r"\boxed{\mathbf{2}}", r"So it is \(2\).",
+        "The area is 2 cm^3.", "The answer is 2, as 1 + 1 shows.", "The answer is 2!", "The answer is 2/day",
+    ];
+    for (replies, accuracy) in [(&wrong[..], 0), (&right[..], 1)] {
+        let project = Project::new();
+        for (number, reply) in replies.iter().enumerate() {
+            project.write(&format!("data/{number}.txt"), reply);
+            project.write(&format!("data/{number}.expected"), "2");
+        }
+        project.import("output");
+        project.write(
+            "bench.toml",
+            shell_tool("engine", "ours", r#"cat "$1""#) + BUDGETS,
+        );
+        let ran = project.claim(&["--rounds", "1", "--option", "compare=answer"]);
+        assert_eq!(ran.tool(0)["metrics"]["accuracy"], accuracy);
+        assert_eq!(ran.tool(0)["metrics"]["unanswered"], 0);
+    }
+}
+
+#[test]
+fn any_of_several_truths_is_a_right_answer() {
+    let project = Project::new();
+    project.write("t.csv", "reply,name,alias\nParis,Paris,\nSo it is 7.,seven,7\nRome,Oslo,Christiania\nBern,Berne,Bern\n");
+    let import = "corpus import t.csv --name c --task output --holdout 1 --input reply --truth name --truth alias";
+    project.bench(&Vec::from_iter(import.split(' '))).exits(0);
+    project.write(
+        "bench.toml",
+        shell_tool("engine", "ours", r#"cat "$1""#) + BUDGETS,
+    );
+    let ran = project.claim(&["--rounds", "1", "--option", "compare=answer"]);
+    assert_eq!(ran.tool(0)["metrics"]["accuracy"], 0.75);
+}

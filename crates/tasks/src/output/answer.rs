@@ -1,5 +1,7 @@
 //! Final answers to questions, as in GSM8K. A wrong one costs accuracy, and is no fault.
 
+use std::ops::Range;
+
 use benchclaim_corpus::{Clip, Corpus};
 use benchclaim_gate::{Metric, Metrics};
 use benchclaim_scoring::{
@@ -28,6 +30,12 @@ const DRESS: [(&str, &str); 10] = [
     ("}{", "/"),
 ];
 
+/// The signs that make a number on either side of them a part of an expression.
+#[rustfmt::skip]
+const OPERATORS: [&str; 14] = [
+    "^", "√", "π", "×", "±", "\\sqrt", "\\pi", "\\times", "\\pm", "\\log", "\\ln", "\\sin", "\\cos", "\\tan",
+];
+
 /// A final answer.
 #[derive(Debug)]
 enum Final {
@@ -54,8 +62,8 @@ fn decimal_length(text: &[u8]) -> usize {
     end
 }
 
-/// The numbers of `text` in plain digits, each with its length there. A fraction is one number.
-fn numbers(text: &str) -> Vec<(String, usize)> {
+/// The numbers of `text` in plain digits, each with its place there. A fraction is one number.
+fn numbers(text: &str) -> Vec<(String, Range<usize>)> {
     let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
     while at < bytes.len() {
         let mut end = at + decimal_length(&bytes[at..]);
@@ -76,7 +84,7 @@ fn numbers(text: &str) -> Vec<(String, usize)> {
                 (number, end) = (format!("{:?}", above / divisor), end + 1 + below.len());
             }
         }
-        found.push((number, end - start));
+        found.push((number, start..end));
         at = end;
     }
     found
@@ -92,8 +100,39 @@ fn bare(text: &str) -> &str {
 fn lone_number(text: &str) -> Option<String> {
     let plain = undressed(text);
     let plain = bare(&plain).trim_end_matches('}');
-    let (number, length) = numbers(plain).pop()?;
-    (length == plain.len()).then_some(number)
+    let (number, place) = numbers(plain).pop()?;
+    (place.len() == plain.len()).then_some(number)
+}
+
+/// What stands before `place` in `text`, less the brackets that open there.
+fn before<'a>(text: &'a str, place: &Range<usize>) -> &'a str {
+    text[..place.start].trim_end_matches([' ', '{', '('])
+}
+
+/// Whether the number at `place` is denied, or is only a part of an expression or a list, as 2 is in `2\sqrt{3}`.
+fn is_partial(text: &str, place: &Range<usize>) -> bool {
+    let (before, next) = (before(text, place), &text[place.end..]);
+    let after = next.trim_start_matches([' ', '}']);
+    let is_digit = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit());
+    // Degrees and the endings of ordinals are raised, and are no powers.
+    let raised = after.strip_prefix('^').map(|it| it.trim_start_matches('{'));
+    let is_unit = raised.is_some_and(|it| it.starts_with("\\circ") || it.starts_with("\\text"));
+    (OPERATORS.iter().chain(&["/", " not"])).any(|it| before.ends_with(it))
+        || (!is_unit && OPERATORS.iter().any(|it| after.starts_with(it)))
+        || ["+", "²", "³", "/\\", "\\cdot"]
+            .iter()
+            .any(|it| after.starts_with(it))
+        || [",", ", ", ":", "e", "e-", "e+"]
+            .iter()
+            .any(|it| next.strip_prefix(it).is_some_and(is_digit))
+}
+
+/// The answer that a number of `text` gives. An expression is left as words, which equal no number.
+fn answer_at(text: &str, (number, place): (String, Range<usize>)) -> Final {
+    match is_partial(text, &place) {
+        true => Final::Words(format!("{number}, which does not stand alone")),
+        false => Final::Number(number),
+    }
 }
 
 fn words(text: &str) -> Option<Final> {
@@ -137,17 +176,23 @@ impl Final {
         }
         // A statement may show its working, as "3 + 4 = 7" does.
         let stated = |text: &str| {
-            let result = text.rsplit('=').next()?;
-            Some(numbers(&undressed(result)).into_iter().next()?.0)
+            let result = undressed(text.rsplit('=').next()?);
+            Some(answer_at(&result, numbers(&result).into_iter().next()?))
         };
-        let number = match marked {
+        // The power of a unit, as in "18 cm^2", is not the last number.
+        let last = || {
+            let plain = undressed(whole);
+            let mut all = numbers(&plain).into_iter();
+            let found = all.rfind(|(_, place)| !before(&plain, place).ends_with('^'))?;
+            Some(answer_at(&plain, found))
+        };
+        match marked {
             Some(marked) => stated(marked),
             // In Markdown `####` begins a heading, so only a number may follow it.
-            None => (hashed(whole).find_map(lone_number))
+            None => (hashed(whole).find_map(lone_number).map(Self::Number))
                 .or_else(|| stated(cued(whole)?))
-                .or_else(|| Some(numbers(&undressed(whole)).pop()?.0)),
-        };
-        number.map(Self::Number)
+                .or_else(last),
+        }
     }
 
     fn text(&self) -> &str {
@@ -186,20 +231,26 @@ impl Tally for Marks {
 }
 
 impl Answers {
-    fn truth(&self, corpus: &Corpus, clip: &Clip) -> Result<Final, TaskError> {
+    /// The right answers, of which there is at least one. A JSON list of strings is several.
+    fn truths(&self, corpus: &Corpus, clip: &Clip) -> Result<Vec<Final>, TaskError> {
         let problem =
             "compare = \"answer\" needs its right answer; give it a truth that is not empty";
         let lacking = || TaskError::clip(&clip.id, problem);
         let bytes = corpus.read(clip.truth.as_ref().ok_or_else(lacking)?)?;
         let text = self.encoding.decode(&bytes);
-        Final::of_truth(&text.map_err(|error| TaskError::clip(&clip.id, error))?)
-            .ok_or_else(lacking)
+        let text = text.map_err(|error| TaskError::clip(&clip.id, error))?;
+        let texts: Vec<String> =
+            serde_json::from_str(&text).unwrap_or_else(|_| vec![text.to_string()]);
+        let truths = Vec::from_iter(texts.iter().filter_map(|it| Final::of_truth(it)));
+        (!truths.is_empty()).then_some(truths).ok_or_else(lacking)
     }
 
-    /// The right answer, and the tool's if it gave one.
+    /// A right answer, and the tool's if it gave one. Of several, it is the one that the tool gave, or else the first.
     fn both(&self, case: &Case<'_>) -> Result<(Final, Option<Final>), ScoreError> {
-        let truth = self.truth(case.corpus, case.clip)?;
-        let given = truth.like_it_in(&case.output.text()?);
+        let (mut truths, reply) = (self.truths(case.corpus, case.clip)?, case.output.text()?);
+        let is_given = |truth: &Final| truth.like_it_in(&reply).is_some_and(|it| truth.is(&it));
+        let truth = truths.swap_remove(truths.iter().position(is_given).unwrap_or(0));
+        let given = truth.like_it_in(&reply);
         Ok((truth, given))
     }
 }
@@ -210,7 +261,7 @@ impl Task for Answers {
     }
 
     fn prepare(&mut self, corpus: &Corpus, clips: &[&Clip]) -> Result<Vec<String>, TaskError> {
-        (clips.iter()).try_for_each(|clip| self.truth(corpus, clip).map(drop))?;
+        (clips.iter()).try_for_each(|clip| self.truths(corpus, clip).map(drop))?;
         Ok(Vec::new())
     }
 
