@@ -7,14 +7,16 @@ flag, and `option={"compare": "json"}` is `--option compare=json`.
 import json
 import os
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import _frames
-from ._program import Flag, Location, run, words_of
+from ._program import BenchError, Flag, Location, plain_list, run, words_of
 from ._results import Claim, Race
 
 LEDGER = "ledger.jsonl"
+
+Column = str | int
 
 
 def import_table(
@@ -22,11 +24,11 @@ def import_table(
     *,
     name: str,
     task: str,
-    input: str | Sequence[str],
-    truth: str | Sequence[str] | None = None,
-    id: str | None = None,
-    group: str | None = None,
-    class_: str | None = None,
+    input: Column | Iterable[Column],
+    truth: Column | Iterable[Column] | None = None,
+    id: Column | None = None,
+    group: Column | None = None,
+    class_: Column | None = None,
     output: Location | None = None,
     **flags: Flag,
 ) -> Path:
@@ -37,26 +39,40 @@ def import_table(
     `class_` name its columns.
     """
     columns = {
-        "input": input,
-        "truth": truth,
-        "id": id,
-        "group": group,
-        "class": class_,
+        "input": _names(input),
+        "truth": _names(truth),
+        "id": _names(id),
+        "group": _names(group),
+        "class": _names(class_),
     }
     manifest = Path("corpora", f"{name}.toml") if output is None else Path(output)
     words = words_of(
         {"name": name, "task": task, "output": manifest, **columns, **flags}
     )
+    command = ["corpus", "import", *words, "--"]
+    if isinstance(table, str | os.PathLike):
+        run([*command, os.fspath(table)])
+        return manifest
     with tempfile.TemporaryDirectory() as folder:
-        if not isinstance(table, str | os.PathLike):
-            lists = (
-                [it] if isinstance(it, str) else it or [] for it in columns.values()
-            )
-            table = _frames.save(
-                table, [it for names in lists for it in names], Path(folder)
-            )
-        run(["corpus", "import", *words, "--", os.fspath(table)])
+        named = [it for names in columns.values() for it in names]
+        saved = str(_frames.save(table, named, Path(folder)))
+        try:
+            run([*command, saved])
+        except BenchError as error:
+            # The caller has never seen the file, in which each line is a row.
+            message = str(error).replace(f"{saved}, line", f"{saved}, row")
+            raise BenchError(
+                message.replace(saved, "the table"), error.exit_code
+            ) from None
     return manifest
+
+
+def _names(columns: object) -> list[str]:
+    """The names of no column, one or several, as text. A frame made from an array numbers its own."""
+    given = plain_list(columns)
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return [str(it) for it in given]
+    return [] if given is None else [str(given)]
 
 
 def claim(

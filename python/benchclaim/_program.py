@@ -55,10 +55,16 @@ def environment() -> dict[str, str]:
     return {**os.environ, "PATH": path}
 
 
-def words_of(flags: Mapping[str, Flag]) -> list[str]:
+def plain_list(value: object) -> object:
+    """An array of NumPy or an index of pandas as a list, and NumPy's numbers as Python's."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def words_of(flags: Mapping[str, object]) -> list[str]:
     """Keyword arguments as flags. A value is joined to its flag, so it can never be read as one."""
     words = []
-    for key, value in flags.items():
+    for key, given in flags.items():
+        value = plain_list(given)
         flag = "--" + key.rstrip("_").replace("_", "-")
         if value is True:
             words.append(flag)
@@ -86,7 +92,11 @@ def _text(value: object) -> str:
 
 def _setting(key: str, value: object) -> str:
     # A task's option is read as JSON, where the text "1" and the number 1 differ.
-    return json.dumps(value, default=_text) if key == "option" else _text(value)
+    return json.dumps(value, default=_for_json) if key == "option" else _text(value)
+
+
+def _for_json(value: object) -> object:
+    return plain_list(value) if hasattr(value, "tolist") else _text(value)
 
 
 def run(

@@ -71,12 +71,23 @@ class InAProject(unittest.TestCase):
         self.assertIn('id = "2020-01-02', manifest)
         self.assertIn(hashlib.sha256(b"\xff\x00").hexdigest(), manifest)
 
+    def test_columns_and_options_may_be_named_as_pandas_gives_them(self):
+        frame = pandas.DataFrame([[5, 2, 0], [7, 4, 1]])
+        names = pandas.Series(["no", "yes"]).to_numpy()
+        ours = {"input": frame.columns[:-1], "truth": 2, "option": {"labels": names}}
+        plain = {"input": ["0", "1"], "truth": "2", "option": {"labels": ["no", "yes"]}}
+        first, second = (
+            benchclaim.import_table(frame, name=name, task="classify", holdout=1, **it)
+            for name, it in [("ours", ours), ("plain", plain)]
+        )
+        self.assertEqual(digest(first), digest(second))
+
     def test_a_bad_frame_is_refused_with_the_reason(self):
         for table, reason in [
             ({"key": ["a"], "text": ["b"]}, "no column 'loud'"),
             (
                 pandas.DataFrame(COLUMNS | {"text": ["a", pandas.NA, "c"]}),
-                "has no value",
+                "^the table, row 2: `text` has no value",
             ),
             (COLUMNS | {"text": [object()] * 3}, "of the type object"),
         ]:
