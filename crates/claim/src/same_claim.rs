@@ -3,7 +3,7 @@
 use benchclaim_gate::GateOutcome;
 use benchclaim_ledger::{Id, Kind};
 
-use crate::{Challenge, Plan, Provenance, Record, Spec};
+use crate::{Challenge, Plan, Provenance, Record, Spec, Tool};
 
 /// Whether the engine of `original` passed correctness, and gave the same outputs in every scenario of `run`.
 fn has_same_outputs(original: &Record, run: &Record) -> bool {
@@ -85,6 +85,8 @@ impl Record {
         let commit = |plan: &Plan| plan.source.as_ref().map(|source| source.commit.clone());
         let (before, after) = (fixed_tools(was), fixed_tools(now));
         let same_outputs = self.challenge.as_ref().is_some_and(|it| it.same_outputs);
+        let repeated = |tool: &Tool| Some(tool.spec.drive).filter(|it| it.is_repeated());
+        let is_timed_alike = |two: &[Tool]| repeated(&two[0]) == repeated(&two[1]);
         let rules = [
             (
                 original.kind() == Kind::Claim && was.engine().is_some(),
@@ -97,6 +99,10 @@ impl Record {
                         .zip(after)
                         .all(|(was, now)| is_same_tool(was, now)),
                 "it ran the engine, the judge or the scorer in another way",
+            ),
+            (
+                now.tools.windows(2).all(is_timed_alike),
+                "it set the time of a call or a request against another kind of time",
             ),
             (commit(was) == commit(now), "it ran another commit"),
             (

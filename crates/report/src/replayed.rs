@@ -1,7 +1,9 @@
 //! A replay beside its original, gate by gate.
 
 use anstyle::Style;
-use benchclaim_claim::{Agreement, Difference, Provenance, Record, Recurrence, Replay, Shortfall};
+use benchclaim_claim::{
+    Agreement, Difference, Provenance, Record, Recurrence, Replay, Shortfall, Topic,
+};
 use benchclaim_gate::GateName;
 use benchclaim_types::text::head;
 use serde_json::Value;
@@ -27,7 +29,13 @@ pub fn replayed(record: &Record) -> String {
         );
     }
     if !replay.differences.is_empty() {
-        text += &format!("\n{}", differences(&replay.differences));
+        let (rows, more) = abridged(&replay.differences);
+        text += &format!("\n{}", differences(&rows));
+        if more > 0 {
+            text += &format!(
+                "  {more} more of the files that the tools used differ; --json lists them.\n"
+            );
+        }
     }
     if replay.provenance != Provenance::Commit {
         text += "\n  The project did not come from git, so only its pinned files are known to be the original's.\n";
@@ -47,6 +55,20 @@ pub fn replayed(record: &Record) -> String {
         replay.outcome,
         record.verdict.outcome
     )
+}
+
+/// How many of the files that tools were seen to use are listed. Another Python differs in dozens.
+const MOST_USED: usize = 6;
+
+/// The differences to list, and how many are left out. Files that changed come before those that only one run used.
+fn abridged(all: &[Difference]) -> (Vec<Difference>, usize) {
+    let is_used = |one: &Difference| one.topic == Topic::Tools && one.what.contains(": used ");
+    let mut used: Vec<_> = all.iter().filter(|one| is_used(one)).collect();
+    used.sort_by_key(|one| one.was.is_null() || one.now.is_null());
+    let more = used.len().saturating_sub(MOST_USED);
+    used.truncate(MOST_USED);
+    let kept = all.iter().filter(|one| !is_used(one) || used.contains(one));
+    (kept.cloned().collect(), more)
 }
 
 /// Both figures of a speed that did not come back, as a sentence.
@@ -95,10 +117,16 @@ fn findings(replay: &Replay, gate: GateName, metric: &str) -> Vec<String> {
         }),
         _ => (replay.ratios.iter().filter(|ratio| ratio.gate == gate))
             .map(|ratio| {
+                // The sentence gives the median, which this figure must not be taken for.
+                let of = if gate == GateName::Speed {
+                    "best rounds' "
+                } else {
+                    ""
+                };
                 let [was, now] = [ratio.was, ratio.now]
                     .map(|ratio| shown(ratio.map(|ratio| format!("{ratio:.3}×"))));
                 format!(
-                    "ratio to {}: was {was}, now {now}",
+                    "{of}ratio to {}: was {was}, now {now}",
                     named(&ratio.reference, &ratio.scenario)
                 )
             })

@@ -224,6 +224,7 @@ fn a_challenge_that_changed_more_than_the_rival_is_refused_and_if_merged_is_void
     };
     for (pointer, value, why) in [
         ("/plan/tools/0/command/1", json!("slow.sh"), "the engine"),
+        ("/plan/tools/1/drive", json!("function"), "kind of time"),
         ("/plan/policy/speed/max_ratio", json!(0.5), "other bounds"),
         ("/plan/corpus/digest", json!("0".repeat(64)), "other clips"),
         (
@@ -288,6 +289,7 @@ fn a_rival_that_cannot_take_part_is_refused_before_any_line() {
             "command = ['cat']\nconfig = 'fast'",
             "remove its `config`",
         ),
+        ("tuned", "function_command = ['cat']", "do not compare"),
     ] {
         stranger.write("bench.toml", rival(name, rest));
         bench(

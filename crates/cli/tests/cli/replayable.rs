@@ -144,6 +144,114 @@ fn a_claim_names_each_thing_that_a_stranger_would_lack() {
     assert!(why(&claim(&loose, &[]).json()).contains("no git commit"));
 }
 
+/// What `bench ledger bundle` says of `line`.
+fn bundled(author: &Project, line: &Value) -> String {
+    let id = line["id"].as_str().unwrap();
+    let ran = author.bench(&["ledger", "bundle", id, "-o", "../b.tar"]);
+    ran.exits(0).stdout
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_claim_that_works_only_in_its_authors_folder_is_not_replayable() {
+    let refused = |author: &Project, reason: &str| {
+        let line = claim(author, &[]).exits(0).json();
+        assert!(why(&line).contains(reason), "{reason}: {}", why(&line));
+        assert!(!bundled(author, &line).contains("Anybody"), "{reason}");
+    };
+    let author = project(r#"echo 1 >ignored/run.log && cat "$1""#, "");
+    author.write("ignored/unread", "");
+    refused(&author, "ours writes into the repository, which");
+
+    let author = project(r#"cat "$1""#, "cwd = 'ignored'");
+    author.write("ignored/unread", "");
+    refused(&author, "a folder that is in no commit (ignored)");
+    author.git(&["add", "-f", "ignored/unread"]);
+    author.commit("the folder");
+    assert_eq!(why(&claim(&author, &[]).json()), "null");
+
+    let author = project(r#"sh tool.sh "$1""#, "");
+    author.write("table", "1");
+    let table = author.path("table").canonicalize().unwrap();
+    let reading = |name: &str| {
+        author.write("tool.sh", format!(r#"cat {name} >/dev/null && cat "$1""#));
+        author.commit("the script");
+    };
+    reading(table.to_str().unwrap());
+    refused(&author, "by its path on this machine (in tool.sh)");
+    std::os::unix::fs::symlink(&table, author.path("link")).unwrap();
+    reading("link");
+    refused(&author, "by its path on this machine (in link)");
+    reading("table");
+    assert_eq!(why(&claim(&author, &[]).json()), "null");
+}
+
+#[test]
+#[ignore = "needs a sandbox"]
+fn a_write_that_confinement_forbids_refutes_nothing() {
+    let script = r#"case "$1" in *0.txt) echo 1 >run.log || exit 1;; esac; cat "$1""#;
+    let author = project(script, "");
+    let line = claim(&author, &[]).exits(0).json();
+    let (ran, stranger) = replay(&line, &place(&author, ""), &[], &[]);
+    ran.exits(2).says("use --unconfined");
+    assert!(stranger.ledger().is_empty());
+
+    let author = project(r#"(echo 1 >run.log) 2>/dev/null; cat "$1""#, "");
+    let line = claim(&author, &["--rehearse"]).exits(0).json();
+    assert_eq!(why(&line), "null");
+}
+
+#[test]
+fn a_rehearsal_fails_if_other_outputs_cost_a_gate() {
+    let author = Project::new();
+    (0..2).for_each(|clip| author.write(&format!("data/{clip}.txt"), format!("clip {clip}\n")));
+    author.import("output");
+    let script = r#"if test -d ignored; then cat "$1"; else echo nothing; fi"#;
+    let tools = shell_tool("engine", "ours", script) + &shell_tool("reference", "theirs", script);
+    let bounds = "[gate]\nspeed = { max_ratio = 1000, confidence = 0 }\nfootprint.max_ratio = 1000";
+    author.write("bench.toml", tools + bounds);
+    author.write(".gitignore", "/ignored");
+    author.write("ignored/unread", "");
+    author.commit("the tools");
+    let line = claim(&author, &["--rehearse"]).exits(3).json();
+    assert!(why(&line).contains("gave other results: ours, theirs"));
+    assert!(bundled(&author, &line).contains("whatever its rehearsal lacked"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_program_that_is_only_probed_for_is_not_required() {
+    let tools = Project::new();
+    write_program(&tools, "kit/bin/lscpu", "true");
+    write_program(&tools, "kit/bin/helper", "true");
+    let author = project(r#"sh tool.sh "$1""#, "");
+    author.write("tool.sh", r#"lscpu; helper; cat "$1""#);
+    author.commit("the script");
+    let words = "claim --corpus corpora/c.toml --json --rounds 1";
+    let path = [path_with(place(&tools, "kit/bin"))];
+    let line = bench_with(&author, &Vec::from_iter(words.split(' ')), &path).json();
+    assert!(line.to_string().contains("lscpu"));
+    let plan = author.bench(&["replay", line["id"].as_str().unwrap(), "--plan"]);
+    assert!(!plan.says("helper").stdout.contains("lscpu"));
+}
+
+#[test]
+fn a_replay_lists_few_of_the_used_files_that_differ() {
+    let author = project(r#"cat "$1""#, "");
+    let mut line = claim(&author, &[]).json();
+    let id = line["id"].as_str().unwrap().parse().unwrap();
+    let was = Record::from_json(&line["body"].to_string()).unwrap();
+    let mut traced = json!({ "count": 20, "sha256": Digest::of(""), "system": 0 });
+    let file = |n| json!({ "used_as": "file", "path": format!("m{n}.py"), "sha256": Digest::of(""), "size": 0 });
+    traced["files"] = (0..20).map(file).collect();
+    line["body"]["plan"]["tools"][0]["pins"]["traced"] = traced;
+    let mut now = Record::from_json(&line["body"].to_string()).unwrap();
+    now.replay = Some(Replay::compare(id, &was, &now, Provenance::Commit));
+    let text = benchclaim_report::replayed(&now);
+    assert_eq!(text.matches(": used ").count(), 6, "{text}");
+    assert!(text.contains("more of the files"), "{text}");
+}
+
 #[test]
 fn a_release_may_demand_a_replayable_claim() {
     let author = project(r#"cat ignored/model >/dev/null; cat "$1""#, "");
@@ -244,6 +352,8 @@ fn a_replay_that_lacks_a_file_or_gets_no_output_refutes_nothing() {
     let line = claim(&author, &[]).exits(0).json();
     let (ran, stranger) = replay(&line, &place(&author, ""), UNCONFINED, &[]);
     ran.exits(2).says("gave no output").says("no folder");
+    let evidence = std::fs::read_dir(stranger.path("evidence"));
+    assert_eq!(evidence.into_iter().flatten().count(), 0);
     // No journal is left from which the next writer would record the run.
     for name in [
         "bench.toml",

@@ -5,8 +5,8 @@ use benchclaim_gate::{Role, Standing};
 use benchclaim_ledger::Kind;
 use benchclaim_scoring::FollowUp;
 
-use super::Config;
 use super::corpus::task_of;
+use super::{Config, repeated};
 use crate::base::RunError;
 use crate::site::Project;
 
@@ -60,6 +60,7 @@ impl Config {
                 });
             }
         }
+        repeated::check(&plan).map_err(|why| RunError::config("the challenge", why))?;
         if task_of(&plan.corpus)?.follow_up() == Some(FollowUp::Decode) {
             self.require_decoders(&plan.tools[1..])?;
         }

@@ -30,7 +30,7 @@ pub(crate) fn store<'a>(
         (true, _) => {}
         (false, true) => {
             record.files.answers =
-                Some(Private(context.ledger).evidence(|store| store.put(&lines))?)
+                Some(Private(context.ledger).evidence(record.kind(), |store| store.put(&lines))?)
         }
         (false, false) => {
             context.ledger.ensure_state_dir()?;

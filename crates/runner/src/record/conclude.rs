@@ -100,7 +100,7 @@ pub(crate) fn conclude(
     pool::fill_all(plan, subject, &rows, &mut record.evidence)?;
     if context.recorded {
         let task = (!record.public).then_some(subject.task);
-        record.files.clips = Some(rows::store(&rows, context.ledger, task)?);
+        record.files.clips = Some(rows::store(&rows, context.ledger, record.kind(), task)?);
     }
     record.verdict = judge(&plan.policy, &record.evidence);
     traced::warn(context, &withheld::revealed(record, context.ledger));

@@ -104,11 +104,14 @@ pub(crate) fn keep_inputs(
     log: &str,
 ) -> Result<(), RunError> {
     let manifest = withheld::manifest(context.project, corpus.manifest(), record.public);
-    let store = context.ledger.evidence();
-    record.files.manifest = Some(store.put(manifest.to_toml().as_bytes())?);
-    record.files.log = (!log.is_empty())
-        .then(|| store.put(log.as_bytes()))
-        .transpose()?;
+    let (ledger, kind) = (context.ledger, record.kind());
+    let keep = |text: &str| match kind {
+        // A claim whose evidence cannot be written stops here, before anything is measured.
+        Kind::Claim => Ok(ledger.evidence().put(text.as_bytes())?),
+        _ => Private(ledger).evidence(kind, |store| store.put(text.as_bytes())),
+    };
+    record.files.manifest = Some(keep(&manifest.to_toml())?);
+    record.files.log = (!log.is_empty()).then(|| keep(log)).transpose()?;
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use benchclaim_claim::{Needs, Plan, PythonNeeds, Record, Replayable, Spec, UsedAs, UsedFile};
 use benchclaim_types::Bytes;
 
-use crate::measure::Used;
+use crate::measure::{Sight, Used};
 use crate::site::obstacles::{DOUBT, has_setup, listed, setup_names};
 use crate::site::supply::Supply;
 
@@ -17,6 +17,18 @@ pub(crate) const LOCAL_PACKAGES: &str = "Python packages that came from a folder
 
 /// What a reason says of a tool that reads files for which [`is_a_setting`] holds.
 pub(crate) const SETTINGS: &str = "reads your own settings";
+
+/// What a reason says of a tool that changes files of the repository while it is measured.
+pub(crate) const WRITES: &str = "writes into the repository";
+
+/// What a reason says of a tool whose committed files hold the whole path of the repository.
+pub(crate) const OWN_FOLDER: &str = "reaches the repository by its path on this machine";
+
+/// What a reason says of a tool that needs somebody else's process.
+pub(crate) const OTHER_SERVER: &str = "needs a server that it does not start";
+
+/// What the reason that a failed rehearsal gives holds.
+pub(crate) const CLEAN_CHECKOUT: &str = "in a clean checkout";
 
 /// Whether `file` is one of the user's own settings, which a tool may do just as well without.
 pub(crate) fn is_a_setting(file: &UsedFile) -> bool {
@@ -42,11 +54,11 @@ fn joined<'a>(parts: impl Iterator<Item = &'a PythonNeeds>) -> Option<PythonNeed
     Some(whole).filter(|whole| *whole != PythonNeeds::default())
 }
 
-/// What a replay must provide for `spec`, which `used` these files, and why it could not provide all.
-pub(super) fn needs_of(plan: &Plan, spec: &Spec, used: &[Used]) -> (Needs, Vec<String>) {
+/// What a replay must provide for `spec`, of which there is this `sight`, and why it could not provide all.
+pub(super) fn needs_of(plan: &Plan, spec: &Spec, sight: &Sight) -> (Needs, Vec<String>) {
     let (mut programs, mut locals, mut lacking) = (BTreeSet::new(), Vec::new(), Vec::new());
     let (mut parts, may_be_built) = (Vec::new(), has_setup(plan));
-    for Used { file, supply, .. } in used {
+    for Used { file, supply, .. } in &sight.used {
         match supply {
             Supply::Given => {}
             Supply::Program(name) => programs.extend([name.clone()]),
@@ -105,6 +117,13 @@ pub(super) fn needs_of(plan: &Plan, spec: &Spec, used: &[Used]) -> (Needs, Vec<S
         names(|it| !it.is_own() && !is_a_setting(it)).map(|names| {
             format!("{tool} uses what is outside the repository ({names}); commit it, {declare}, or install it as a package or as a program on PATH")
         }),
+        // The names of the files that a tool makes may come from private clips.
+        sight.writes_repository.then(|| {
+            format!("{tool} {WRITES}, which a replay may only read; have it write under {{cache}}. If it works without, {DOUBT}")
+        }),
+        listed(sight.unmovable.clone()).map(|names| {
+            format!("{tool} {OWN_FOLDER} (in {names}); make that path relative. If it makes no difference, {DOUBT}")
+        }),
         listed(locals).map(|names| {
             format!("{tool} uses {LOCAL_PACKAGES} ({names}); install them from an index, from this repository, or in `setup`")
         }),
@@ -126,7 +145,7 @@ pub(super) fn settle(record: &mut Record, reasons: Vec<String>) {
             let (name, conduct) = (&tool.name, &tool.conduct);
             let servers = conduct.outside.iter().filter(|it| !it.starts_with("/dev/"));
             why.extend(listed(servers.cloned()).map(|servers| {
-                format!("{name} needs a server that it does not start ({servers}); have its command start that")
+                format!("{name} {OTHER_SERVER} ({servers}); have its command start that")
             }));
             why.extend(conduct.untraced.as_ref().map(|_| {
                 format!("{name} was not traced, so it may use files that others lack; {DOUBT}")

@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Write};
 use benchclaim_claim::{Plan, Tool};
 use benchclaim_corpus::Clip;
 use benchclaim_gate::{Fault, Summary};
-use benchclaim_ledger::{BlobRef, Ledger};
+use benchclaim_ledger::{BlobRef, Kind, Ledger};
 use benchclaim_scoring::Task;
 use benchclaim_types::{Digest, Nanos};
 use serde::{Deserialize, Serialize};
@@ -109,6 +109,7 @@ impl Row<'_> {
 pub(crate) fn store(
     tools: &[Vec<Row<'_>>],
     ledger: &Ledger,
+    kind: Kind,
     private: Option<&dyn Task>,
 ) -> Result<BlobRef, RunError> {
     let folder = &ledger.ensure_state_dir()?;
@@ -132,7 +133,7 @@ pub(crate) fn store(
         Ok((file.into_inner()?, is_whole))
     };
     let (file, is_whole) = write(private).map_err(RunError::io(folder))?;
-    let blob = Private(ledger).evidence(|store| store.put_file(file.path()))?;
+    let blob = Private(ledger).evidence(kind, |store| store.put_file(file.path()))?;
     if !is_whole {
         let path = Private(ledger).whole(blob);
         let keep = || {

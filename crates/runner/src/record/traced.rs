@@ -32,7 +32,7 @@ pub(super) fn pin(
         let Some(pins) = pins.as_mut() else {
             continue;
         };
-        let (needs, why) = replayable::needs_of(&plan, spec, &sight.used);
+        let (needs, why) = replayable::needs_of(&plan, spec, &sight);
         reasons.extend(why);
         let is_named = |file: &UsedFile| {
             pins.programs
@@ -63,8 +63,9 @@ pub(super) fn pin(
     }
     replayable::settle(record, reasons);
     if context.recorded && !rows.is_empty() {
-        record.files.pins =
-            Some(Private(context.ledger).evidence(|store| store.put(rows.as_bytes()))?);
+        record.files.pins = Some(
+            Private(context.ledger).evidence(record.kind(), |store| store.put(rows.as_bytes()))?,
+        );
     }
     if let Some(source) = record
         .plan

@@ -20,6 +20,9 @@ use crate::base::paths::{first_few, relative};
 /// How a reason ends if the claim may be replayable all the same, so that a rehearsal can settle it.
 pub(crate) const DOUBT: &str = "claim with --rehearse to find out";
 
+/// What a reason says of a tool whose `cwd` a checkout lacks.
+pub(crate) const NO_FOLDER: &str = "runs in a folder that is in no commit";
+
 /// The first few of `names`, for a sentence.
 pub(crate) fn listed(names: impl IntoIterator<Item = String>) -> Option<String> {
     Some(first_few(names).join(", ")).filter(|list| !list.is_empty())
@@ -88,6 +91,7 @@ impl Claimed<'_> {
         }
         for (spec, _) in pinned(self.plan).filter(|(spec, _)| spec.at.is_none()) {
             found.extend(self.of_programs(spec));
+            found.extend(self.of_working_folder(repository, spec));
             let declared = spec.files.keys();
             found.extend(declared.filter_map(|name| self.of_file(repository, spec, name)));
         }
@@ -146,6 +150,32 @@ impl Claimed<'_> {
             })
         };
         words.filter_map(reason).collect()
+    }
+
+    /// The `cwd` of `spec`, if a checkout would not have it. Git keeps no folder that has no tracked file.
+    fn of_working_folder(&self, repository: &Repository, spec: &Spec) -> Option<String> {
+        let (tool, name) = (&spec.name, spec.cwd.as_ref()?);
+        // A folder that depends on the clip is not found here.
+        let real = self.project.locate(spec, name).canonicalize().ok()?;
+        if !real.starts_with(self.project.top()) {
+            let is_everybodys = is_system(&real) || real.parent().is_none();
+            return (!is_everybodys && self.plan.conditions.container.is_none()).then(|| {
+                format!("{tool} {NO_FOLDER} ({name}); move that into the repository. If every machine has it, {DOUBT}")
+            });
+        }
+        let declared = spec.files.keys().map(|it| self.project.locate(spec, it));
+        let mut declared = declared.filter_map(|it| it.canonicalize().ok());
+        let is_declared = declared.any(|it| it.starts_with(&real) || real.starts_with(&it));
+        let is_built = || setup_names(self.plan, name) || is_newer(&real, self.began);
+        let remedy = match has_setup(self.plan) {
+            _ if is_declared || repository.tracks_below(&real) => return None,
+            true if is_built() => return None,
+            true => format!(". If `setup` makes it, {DOUBT}"),
+            false => String::new(),
+        };
+        Some(format!(
+            "{tool} {NO_FOLDER} ({name}); commit a file in it, or make it in `setup`{remedy}"
+        ))
     }
 
     fn of_file(&self, repository: &Repository, spec: &Spec, name: &str) -> Option<String> {

@@ -284,13 +284,22 @@ impl Repository {
 
     /// Whether git tracks the file at the whole `path`.
     pub(crate) fn tracks(&self, path: &Path) -> bool {
+        path.starts_with(&self.top) && self.tracked_files().contains(path)
+    }
+
+    /// Whether git tracks any file below the whole path `folder`.
+    pub(crate) fn tracks_below(&self, folder: &Path) -> bool {
+        self.tracked_files().iter().any(|it| it.starts_with(folder))
+    }
+
+    fn tracked_files(&self) -> &HashSet<PathBuf> {
         let list = || {
             let names = self
                 .git(&["ls-files", "--recurse-submodules", "-z"])
                 .unwrap_or_default();
             names.split('\0').map(|name| self.top.join(name)).collect()
         };
-        path.starts_with(&self.top) && self.tracked.get_or_init(list).contains(path)
+        self.tracked.get_or_init(list)
     }
 
     /// Whether the commit has the file at the whole `path`, as it is now.

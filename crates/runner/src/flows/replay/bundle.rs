@@ -21,11 +21,13 @@ use super::redirect::named_part;
 use crate::base::paths::{confined_join, copy_tree, first_few, relative};
 use crate::base::{RunError, scratch};
 use crate::plan::corpus::require_corpus;
-use crate::record::replayable::{LOCAL_PACKAGES, MOST_LACKING};
+use crate::record::replayable::{
+    CLEAN_CHECKOUT, LOCAL_PACKAGES, MOST_LACKING, OTHER_SERVER, OWN_FOLDER, WRITES,
+};
 use crate::record::stored_corpus;
 use crate::site::Project;
 use crate::site::installations::is_searched;
-use crate::site::obstacles::has_setup;
+use crate::site::obstacles::{NO_FOLDER, has_setup};
 use crate::site::pins::{Pinner, pinned};
 use crate::site::publish::redaction::declared_secrets;
 use crate::site::publish::secrets::Secrets;
@@ -237,14 +239,31 @@ fn unknowns(record: &Record) -> Vec<String> {
     let is_whole = record.replayable.is_some() && !is_unseen && !pinned(plan).any(is_long);
     let is_committed = plan.source.as_ref().is_some_and(|source| !source.dirty);
     let image = plan.conditions.container.as_ref();
-    let mut why = record.replayable.iter().flat_map(|own| &own.why);
+    let because = |reason: &str, lack: &str| {
+        let mut why = record.replayable.iter().flat_map(|own| &own.why);
+        why.any(|why| why.contains(reason)).then(|| lack.to_owned())
+    };
     let found = [
         (!is_whole).then(|| "any file that its tools read and its line does not name".into()),
         (has_setup(plan) && !is_committed)
             .then(|| "any uncommitted file that its setup reads".into()),
         (image.filter(|it| it.registry_digest.is_none()))
             .map(|it| format!("the image {}", it.image)),
-        (why.any(|why| why.contains(LOCAL_PACKAGES))).then(|| LOCAL_PACKAGES.into()),
+        because(LOCAL_PACKAGES, LOCAL_PACKAGES),
+        because(
+            NO_FOLDER,
+            "the folder in which a tool runs, unless a file of the bundle lies there",
+        ),
+        because(OTHER_SERVER, "a server that its tools do not start"),
+        because(
+            OWN_FOLDER,
+            "what its tools reach by the path of your own folder",
+        ),
+        because(
+            WRITES,
+            "a rehearsal, to show that its tools need not write into the repository",
+        ),
+        because(CLEAN_CHECKOUT, "whatever its rehearsal lacked"),
     ];
     found.into_iter().flatten().collect()
 }

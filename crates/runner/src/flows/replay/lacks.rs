@@ -37,6 +37,18 @@ pub(super) fn needed(plan: &Plan) -> impl Iterator<Item = (&Spec, &Pins)> {
     })
 }
 
+/// The programs that only describe the machine. Libraries ask them if they are there, and go on if not.
+const DESCRIBERS: [&str; 4] = ["lsb_release", "lscpu", "nvidia-smi", "uname"];
+
+/// Whether `spec` only probed for the program `name`, which it was seen to start.
+fn is_probed(spec: &Spec, pins: &Pins, name: &str) -> bool {
+    // Pip puts the version of rustc into its user agent. A build would start cargo too.
+    let mut packages = pins.traced.iter().flat_map(|traced| &traced.packages);
+    let is_pips = name == "rustc" && packages.any(|package| package.name == "pip");
+    let is_named = spec.texts().iter().any(|text| text.contains(name));
+    (is_pips || DESCRIBERS.contains(&name)) && !is_named
+}
+
 /// The programs that `spec` takes from the machine, beside those of its setup.
 pub(super) fn programs_of<'a>(spec: &'a Spec, pins: &'a Pins) -> Vec<&'a str> {
     let python = needs_in(pins).and_then(|needs| needs.python.as_ref());
@@ -48,6 +60,7 @@ pub(super) fn programs_of<'a>(spec: &'a Spec, pins: &'a Pins) -> Vec<&'a str> {
     };
     let first = spec.commands().filter_map(|command| command.first());
     let traced = needs_in(pins).into_iter().flat_map(|needs| &needs.programs);
+    let traced = traced.filter(|name| !is_probed(spec, pins, name));
     let mut words: Vec<_> = first.chain(traced).map(String::as_str).collect();
     words.retain(|word| is_searched(word) && !is_pythons(word));
     words.sort_unstable();
@@ -151,6 +164,31 @@ pub(super) fn require_files(
     let problem =
         "files that its tools read are neither in its source nor here; ask its author for a bundle";
     refuse(problem, rows.into_iter())
+}
+
+/// Refuses a confined `replay` in which a tool failed clips that it did in the `original`, because it was
+/// not allowed to write. That is the doing of the confinement.
+pub(super) fn require_no_barred_write(original: &Record, replay: &Record) -> Result<(), RunError> {
+    let mut rows = BTreeMap::new();
+    let parts = (original.evidence.parts().into_iter()).zip(replay.evidence.parts());
+    for ((_, was), (_, now)) in parts.filter(|_| replay.plan.conditions.confined.is_some()) {
+        let is_worse = |now: &&ToolEvidence| {
+            let did_better = |was: &ToolEvidence| was.clips.failed < now.clips.failed;
+            now.standing != Standing::Context
+                && was
+                    .iter()
+                    .any(|was| was.name == now.name && did_better(was))
+        };
+        for now in now.iter().filter(is_worse) {
+            let mut faults = now.faults.iter().map(|fault| &fault.detail);
+            let barred = faults.find(|it| it.to_lowercase().contains("read-only file system"));
+            rows.extend(barred.map(|it| (&now.name, benchclaim_types::text::single_spaced(it))));
+        }
+    }
+    let rows = rows.iter().map(|(name, fault)| format!("{name}: {fault}"));
+    let problem =
+        "its tools write where confinement forbids it; if you trust them, use --unconfined";
+    refuse(problem, rows)
 }
 
 /// Refuses the `replay` if a tool that worked in the `original` gave no output at all. Nothing was then

@@ -1,7 +1,8 @@
 //! Replaying a claim as a stranger would, before its line is written.
 
-use benchclaim_claim::{Plan, Record, Replayable};
+use benchclaim_claim::{Plan, Record, Recurrence, Replayable};
 use benchclaim_corpus::FetchOptions;
+use benchclaim_gate::GateOutcome;
 use benchclaim_ledger::Line;
 
 use super::rerun::rerun;
@@ -9,7 +10,7 @@ use super::restore::ReplayOptions;
 use crate::base::{Event, RunError, Step, Warning};
 use crate::flows::Runner;
 use crate::record::Finished;
-use crate::record::replayable::{SETTINGS, is_a_setting};
+use crate::record::replayable::{CLEAN_CHECKOUT, OWN_FOLDER, SETTINGS, WRITES, is_a_setting};
 use crate::site::Context;
 use crate::site::obstacles::{DOUBT, listed};
 use crate::site::pins::pinnable;
@@ -21,10 +22,15 @@ impl Runner<'_> {
     ///
     /// A claim that is already known not to be replayable is left as it is. No failure loses the claim.
     pub fn rehearse(&self, finished: &mut Finished, fetch: FetchOptions<'_>) {
-        // Only confinement hides the user's settings from a tool.
+        // Only confinement hides the user's settings and folder from a tool, and keeps it from writing.
         let is_confined = benchclaim_exec::confinement().is_ok();
+        let needs_confinement = |why: &str| {
+            [SETTINGS, WRITES, OWN_FOLDER]
+                .iter()
+                .any(|it| why.contains(it))
+        };
         let can_settle =
-            |why: &String| why.ends_with(DOUBT) && (is_confined || !why.contains(SETTINGS));
+            |why: &String| why.ends_with(DOUBT) && (is_confined || !needs_confinement(why));
         let is_open = |own: &Replayable| own.why.iter().all(can_settle);
         if !finished.record.replayable.as_ref().is_some_and(is_open) {
             return;
@@ -46,12 +52,12 @@ impl Runner<'_> {
         let failure = match self.differences(record, plan.clone(), &options) {
             Ok(None) => None,
             Ok(Some(tools)) => Some(format!(
-                "in a clean checkout, these tools gave other results: {tools}; look for a file, variable or program that they have only here"
+                "{CLEAN_CHECKOUT}, these tools gave other results: {tools}; look for a file, variable or program that they have only here"
             )),
             Err(RunError::Interrupted) => return,
             Err(error) => {
                 // What a tool printed may be private, so the line only says where it is kept.
-                let words = "it could not be run in a clean checkout";
+                let words = format!("it could not be run {CLEAN_CHECKOUT}");
                 let cause = match error {
                     RunError::CouldNotRun(cause) => cause,
                     other => other.to_string(),
@@ -59,7 +65,7 @@ impl Runner<'_> {
                 let context = self.context();
                 let whole = format!("{words}: {}", context.project.publishable(&[], &cause));
                 context.warn(Warning::Rehearsal(whole.clone()));
-                Some((Private(context.ledger).withhold(words, &whole)).unwrap_or(words.into()))
+                Some((Private(context.ledger).withhold(&words, &whole)).unwrap_or(words))
             }
         };
         record.rehearsed = failure.is_none();
@@ -108,8 +114,21 @@ impl Runner<'_> {
         let pairs = parts.flat_map(|((_, was), (_, now))| was.iter().zip(now));
         let worse = pairs.filter(|(was, now)| now.clips.faulty() > was.clips.faulty());
         let tools = again.replay.iter().flat_map(|replay| &replay.tools);
+        // Outputs may differ in no more than the names of their folders, so they count only if they cost a gate.
+        let (was, now) = (&record.verdict.gates, &again.verdict.gates);
+        let has_lost = [
+            (&was.correctness, &now.correctness),
+            (&was.quality, &now.quality),
+        ]
+        .iter()
+        .any(|(was, now)| was.outcome == GateOutcome::Pass && now.outcome != was.outcome);
+        let is_changed = |tool: &Recurrence| {
+            let mut specs = record.plan.tools.iter().map(|it| &it.spec);
+            tool.outputs_equal == Some(false)
+                && specs.any(|spec| spec.name == tool.name && spec.deterministic)
+        };
         let contradicted = tools
-            .filter(|tool| tool.contradicted)
+            .filter(|tool| tool.contradicted || (has_lost && is_changed(tool)))
             .map(|tool| &tool.name);
         let names = contradicted.chain(worse.map(|(_, now)| &now.name));
         Ok(listed(names.cloned()))

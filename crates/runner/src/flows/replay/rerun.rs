@@ -3,7 +3,7 @@
 use benchclaim_claim::{Plan, Record, Replay};
 use benchclaim_ledger::{Id, Journal};
 
-use super::lacks::require_outputs;
+use super::lacks::{require_no_barred_write, require_outputs};
 use super::restore::{ReplayOptions, Restored, restore};
 use crate::base::RunError;
 use crate::flows::Runner;
@@ -68,7 +68,11 @@ pub(super) fn run_restored(
     let context = context.within(&restored.project);
     let (mut finished, _) =
         run(context, plan, &restored.corpus, &order, compare).map_err(could_not_run)?;
-    if let Err(error) = require_outputs(original, &revealed(&finished.record, context.ledger)) {
+    let ran = {
+        let whole = revealed(&finished.record, context.ledger);
+        require_no_barred_write(original, &whole).and(require_outputs(original, &whole))
+    };
+    if let Err(error) = ran {
         // With its journal left, the next writer would record the run.
         finished.journal.take().map(Journal::finish).transpose()?;
         return Err(error);

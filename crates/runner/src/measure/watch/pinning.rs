@@ -6,6 +6,7 @@ use std::time::SystemTime;
 
 use benchclaim_claim::{Spec, UsedAs, UsedFile};
 use benchclaim_exec::{Access, Trace};
+use benchclaim_types::Bytes;
 use rayon::prelude::*;
 
 use super::leftovers::{is_bytecode, is_code};
@@ -55,6 +56,20 @@ fn is_binary(path: &Path) -> bool {
     let mut head = Vec::new();
     let read = std::fs::File::open(path).and_then(|file| file.take(1024).read_to_end(&mut head));
     read.is_ok() && head.contains(&0)
+}
+
+/// The largest file that is taken for a script or for settings.
+const LARGEST_SCRIPT: Bytes = Bytes::mib(1);
+
+/// Whether the text at `path` holds the whole path of the folder `top`.
+fn names_folder(path: &Path, top: &Path) -> bool {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let is_in_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    let is_in_path = |c: char| is_in_name(c) || "})".contains(c);
+    text.match_indices(&*top.to_string_lossy())
+        .any(|(at, found)| {
+            !text[..at].ends_with(is_in_path) && !text[at + found.len()..].starts_with(is_in_name)
+        })
 }
 
 impl Watch<'_> {
@@ -176,6 +191,16 @@ impl Watch<'_> {
             };
             if used_as != UsedAs::System && (self.began..=now).contains(&mark.modified) {
                 sight.conduct.changed.push(file.path.clone());
+            }
+            // A baseline's checkout is new, so its files cannot name it.
+            if is_tracked && spec.at.is_none() {
+                let is_text = size <= LARGEST_SCRIPT && names_folder(path, top);
+                let ways = routes.get(path).into_iter().flatten();
+                let links = ways.flat_map(|route| route.ancestors()).filter(|part| {
+                    part.starts_with(top) && part.read_link().is_ok_and(|it| it.is_absolute())
+                });
+                let holders = links.chain(is_text.then_some(path.as_path()));
+                sight.unmovable.extend(holders.map(name_of));
             }
             let is_built = !spec.setup.is_empty()
                 && (name.is_some() || installed.is_some() || is_binary(path));

@@ -225,6 +225,12 @@ impl<'a> Watch<'a> {
         let used_up = trace.files.iter().filter(is_used_up);
         let used_up = used_up.map(|(path, _)| format!("the lack of {}", self.name(spec, path)));
         found.conduct.state = kept.chain(used_up).collect();
+        let is_in_repository = |(path, access): (&PathBuf, &Access)| {
+            let is_users = path.starts_with(top) && !path.starts_with(&self.scratch);
+            let is_gits = path.iter().any(|part| part == ".git");
+            access.written && is_users && !is_gits && !is_bytecode(path)
+        };
+        found.writes_repository = trace.files.iter().any(is_in_repository);
         found.leaves_files = !lasting.is_empty();
         if watched == Watched::Tool {
             self.remember(&lasting)?;

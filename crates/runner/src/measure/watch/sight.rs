@@ -41,6 +41,12 @@ pub(crate) struct Sight {
     pub(crate) untracked: BTreeSet<String>,
     /// The folders of the project that it listed.
     pub(crate) listed: BTreeSet<String>,
+    /// Whether it wrote a file of the repository, as a confined replay may not.
+    #[serde(default)]
+    pub(crate) writes_repository: bool,
+    /// The committed files and links that it used, and that hold the repository's whole path.
+    #[serde(default)]
+    pub(crate) unmovable: BTreeSet<String>,
     /// Whether it changed a file that outlived the pass.
     pub(crate) leaves_files: bool,
     /// Whether a baseline read tracked files of today's project.
@@ -73,6 +79,8 @@ impl Sight {
         self.packages.extend(other.packages);
         self.untracked.extend(other.untracked);
         self.listed.extend(other.listed);
+        self.writes_repository |= other.writes_repository;
+        self.unmovable.extend(other.unmovable);
         self.is_traced |= other.is_traced;
         self.leaves_files |= other.leaves_files;
         self.reads_today |= other.reads_today;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use benchclaim_claim::Files;
-use benchclaim_ledger::{BlobRef, Ledger, Store, StoreError};
+use benchclaim_ledger::{BlobRef, Kind, Ledger, Store, StoreError};
 use benchclaim_types::{Digest, fs};
 
 use crate::base::RunError;
@@ -26,11 +26,17 @@ impl Private<'_> {
     }
 
     /// Stores a finished run's evidence by `put`. If its folder cannot be written, the file waits here,
-    /// so that the run still gets its verdict.
+    /// so that the run still gets its verdict. That of another `kind` than a claim always waits, since a replay
+    /// that could not run has no line.
     pub(crate) fn evidence(
         &self,
+        kind: Kind,
         put: impl Fn(&Store) -> Result<BlobRef, StoreError>,
     ) -> Result<BlobRef, RunError> {
+        if kind != Kind::Claim {
+            self.0.ensure_state_dir()?;
+            return Ok(put(&self.store())?);
+        }
         let first = put(&self.0.evidence());
         Ok(first.or_else(|error| put(&self.store()).map_err(|_| error))?)
     }
