@@ -9,13 +9,17 @@ tool needs no package for it. Run as a program, it times an expression as timeit
 from __future__ import annotations
 
 import ast
+import gc
 import json
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
+from functools import lru_cache, partial
 from itertools import repeat
+from time import perf_counter_ns
 from typing import Any
 
 # A loop makes so many calls, and gives the result of the last.
@@ -25,6 +29,14 @@ Fields = dict[str, Any]
 # The methods by which arrays, frames and models give all that they hold. Their
 # printed forms leave out the middle.
 WHOLE_FORMS = ("to_dicts", "to_pylist", "tolist", "to_list", "to_dict", "model_dump")
+
+# The modules whose values are printed with all that they hold.
+SHOWN_WHOLE = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid")
+
+# `bench` itself sees a first call that is slower than this. It needs help with the rest.
+QUICK_NS = 200_000
+# A clip that takes longer than this to load is not loaded again for that.
+QUICK_LOAD_NS = 20_000_000
 
 
 def read_bytes(path: str) -> bytes:
@@ -82,8 +94,11 @@ def plain(value: Any) -> Any:
     if isinstance(value, (bytes, bytearray)):
         return value.decode("latin-1")
     if isinstance(value, Mapping):
-        return {str(key): plain(item) for key, item in value.items()}
-    if isinstance(value, (list, tuple)):
+        members = {str(key): plain(item) for key, item in value.items()}
+        if len(members) < len(value):
+            raise TypeError("two keys are spelt alike; give list(items()) in its place")
+        return members
+    if isinstance(value, (list, tuple, deque)):
         return [plain(item) for item in value]
     if isinstance(value, AbstractSet):
         return sorted((plain(item) for item in value), key=repr)
@@ -97,12 +112,16 @@ def plain(value: Any) -> Any:
         return {
             name: plain(getattr(value, name)) for name in value.__dataclass_fields__
         }
-    if re.search(r" at 0x[0-9a-fA-F]+|\.\.\.", repr(value)):
-        raise TypeError(
-            f"a {type(value).__name__} does not show all that it holds, so it cannot "
-            "be compared; give text, bytes, numbers, lists or dicts"
-        )
-    return repr(value)
+    if isinstance(value, re.Match):
+        return plain([value.span(), value.group(), value.groups()])
+    if type(value).__module__.partition(".")[0] in SHOWN_WHOLE or isinstance(
+        value, (complex, range)
+    ):
+        return repr(value)
+    raise TypeError(
+        f"a {type(value).__name__} may not show all that it holds, so it cannot be "
+        "compared; give text, bytes, numbers, lists or dicts"
+    )
 
 
 def encoded(value: Any) -> bytes:
@@ -114,6 +133,40 @@ def encoded(value: Any) -> bytes:
     if not isinstance(value, str):
         value = json.dumps(plain(value), sort_keys=True, ensure_ascii=False)
     return str(value).encode("utf-8", "surrogatepass")
+
+
+def find_caches() -> list[Any]:
+    """Every cache of functools in this process."""
+    kind = type(lru_cache(len))
+    return [it for it in gc.get_objects() if type(it) is kind]
+
+
+def first_call_ns(
+    loop: Loop, load: Callable[[], Loop] | None, caches: list[Any]
+) -> int:
+    """The time of a first call, if a second is far quicker even with warm code; or else 0.
+
+    Before each try, the clip is loaded afresh if that can be done, and those of `caches`
+    that the function uses are emptied. The best try counts.
+    """
+    hits = [cache.cache_info().hits for cache in caches]
+    loop(1)
+    used = [
+        it for it, was in zip(caches, hits, strict=True) if it.cache_info().hits > was
+    ]
+    tries = []
+    for _ in range(5):
+        loop, times = load() if load else loop, []
+        for cache in used:
+            cache.cache_clear()
+        for calls in (0, 0, 1, 1):
+            began = perf_counter_ns()
+            loop(calls)
+            times.append(perf_counter_ns() - began)
+        tries.append(times[1:])
+    idle, first, second = (min(each) for each in zip(*tries, strict=True))
+    is_slow = first - idle >= 5 * (second - idle) and first - second >= 1000
+    return first - idle if is_slow else 0
 
 
 def converse(
@@ -133,22 +186,33 @@ def converse(
     send({"ready": True})
     loop: Loop | None = None
     result = None
+    clip: Fields = {}
+    # Finding the caches takes long in a large process, so it is done once.
+    caches: list[Any] = []
+    load_ns = call_ns = 0
     for line in requests:
         request = json.loads(line)
         reply = {"id": request["id"]}
         try:
-            step = request.get("step")
+            step, began = request.get("step"), perf_counter_ns()
             if step == "load":
                 # The last clip's data is let go first, or two would count as memory.
                 loop = result = None
                 loop = prepare(request)
+                clip, load_ns, call_ns = request, perf_counter_ns() - began, QUICK_NS
             elif step == "call" and loop:
                 result = loop(request["calls"])
                 reply["calls"] = request["calls"]
+                if request["calls"] > 1:
+                    call_ns = (perf_counter_ns() - began) // request["calls"]
             elif step == "result":
                 refuse_lazy(result)
                 with open(request["output"], "wb") as file:
                     file.write(encoded(dump(result) if dump else result))
+                if call_ns < QUICK_NS and loop:
+                    caches = caches or find_caches()
+                    again = partial(prepare, clip) if load_ns < QUICK_LOAD_NS else None
+                    reply["first_call_ns"] = first_call_ns(loop, again, caches)
             else:
                 reply["error"] = "this adapter is for a function_command"
         except Exception as error:  # noqa: BLE001 - one bad clip must not end the rest

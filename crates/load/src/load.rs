@@ -60,9 +60,10 @@ impl Request {
         port: u16,
     ) -> Result<Self, String> {
         if !path.starts_with('/') || !path.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(format!(
-                "{path:?} is no path; begin it with /, name no host, and write a space as %20"
-            ));
+            // The path is not quoted, since it may hold a secret.
+            return Err(
+                "its path must begin with /, name no host, and have %20 for a space".into(),
+            );
         }
         let (mut head, mut has_host) = (format!("{method} {path} HTTP/1.1\r\n"), false);
         let mut count = 0;

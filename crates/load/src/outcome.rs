@@ -51,6 +51,8 @@ pub struct Responses {
 pub struct Body {
     /// Its bytes, with the chunks joined.
     pub bytes: Vec<u8>,
+    /// Whether the response said that they are compressed with gzip.
+    pub is_gzipped: bool,
     /// How many of them had come at each time since the request, if that was asked for.
     pub arrivals: Vec<(usize, Nanos)>,
 }

@@ -89,18 +89,18 @@ impl Generator<'_> {
             return Ok(());
         };
         self.phase(requests, Pace::Count(kinds), 1, responses)?;
+        let pace = |time: Nanos, least: u64| match rate {
+            Some(rate) => {
+                let total = (rate * time.as_secs_f64()).ceil() as u64;
+                Pace::Rate(total.next_multiple_of(kinds.max(1)), rate)
+            }
+            None => Pace::Closed(time.into(), least),
+        };
         if duration.0 > 0 && warmup.0 > 0 && !has_failed(responses) {
-            let pace = Pace::Closed(warmup.into(), 0);
-            self.phase(requests, pace, connections, responses)?;
+            self.phase(requests, pace(warmup, 0), connections, responses)?;
         }
         if duration.0 > 0 && !has_failed(responses) {
-            let pace = match rate {
-                Some(rate) => {
-                    let total = (rate * duration.as_secs_f64()).ceil() as u64;
-                    Pace::Rate(total.next_multiple_of(kinds.max(1)), rate)
-                }
-                None => Pace::Closed(duration.into(), LEAST_A_CONNECTION * u64::from(connections)),
-            };
+            let pace = pace(duration, LEAST_A_CONNECTION * u64::from(connections));
             outcome.timed = self.phase(requests, pace, connections, responses)?;
         }
         Ok(())

@@ -29,6 +29,7 @@ pub(crate) struct Response {
     framing: Option<Framing>,
     joined: Vec<u8>,
     pub(crate) status: u16,
+    pub(crate) is_gzipped: bool,
     /// Whether the connection can take another request.
     pub(crate) keeps_alive: bool,
 }
@@ -102,7 +103,7 @@ impl Response {
             words.any(|it| it.trim_ascii().eq_ignore_ascii_case(word))
         };
         let (mut declared, mut is_chunked) = (None, false);
-        self.keeps_alive = head.version == Some(1);
+        (self.keeps_alive, self.is_gzipped) = (head.version == Some(1), false);
         for &mut httparse::Header { name, value } in head.headers {
             if name.eq_ignore_ascii_case("content-length") {
                 let number = str::from_utf8(value).ok().and_then(|it| it.parse().ok());
@@ -110,6 +111,8 @@ impl Response {
                 declared = Some(number.ok_or_else(|| malformed("its length is no one number"))?);
             } else if name.eq_ignore_ascii_case("transfer-encoding") {
                 is_chunked |= has(value, b"chunked");
+            } else if name.eq_ignore_ascii_case("content-encoding") {
+                self.is_gzipped = has(value, b"gzip");
             } else if name.eq_ignore_ascii_case("connection") {
                 self.keeps_alive =
                     !has(value, b"close") && (self.keeps_alive || has(value, b"keep-alive"));

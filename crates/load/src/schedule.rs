@@ -83,6 +83,11 @@ impl Schedule {
                 elapsed >= duration && ended >= least && ended % self.kinds == 0
             }
         };
+        // The last request at a fixed rate has its share of the time too, however soon it is answered.
+        let elapsed = match self.pace {
+            Pace::Rate(total, rate) => elapsed.max(Duration::from_secs_f64(total as f64 / rate)),
+            _ => elapsed,
+        };
         if is_last {
             let _ = self.window.set((ended, elapsed));
         }
@@ -118,6 +123,8 @@ mod tests {
         assert!(matches!(schedule.next(late), Next::Send(1, due) if due == began + MILLI));
         assert!(matches!(schedule.next(late), Next::Send(0, due) if due == began + 2 * MILLI));
         assert!(matches!(schedule.next(late), Next::Over));
+        (0..3).for_each(|_| schedule.note_end(began + 2 * MILLI));
+        assert_eq!(schedule.window(), Some((3, 3 * MILLI)));
     }
 
     #[test]

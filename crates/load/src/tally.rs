@@ -1,12 +1,13 @@
 //! What one thread has seen in one phase.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use benchclaim_types::{Bytes, Nanos};
 use hdrhistogram::Histogram;
 
 use crate::outcome::{Body, Failure, Responses};
+use crate::response::Response;
 
 /// The most that is kept of bodies which differ from the first one to their request.
 pub(crate) const MOST_OTHER_BYTES: Bytes = Bytes::mib(24);
@@ -19,7 +20,8 @@ const QUOTED_BYTES: usize = 300;
 #[derive(Default)]
 struct Seen {
     first: Option<Body>,
-    others: HashSet<Vec<u8>>,
+    /// Each other body, and whether it is compressed.
+    others: HashMap<Vec<u8>, bool>,
     has_more: bool,
     failure: Option<Failure>,
     errors: u64,
@@ -72,17 +74,18 @@ impl Tally {
         self.fail(index, Failure::Status(status, quoted.into_owned()));
     }
 
-    /// Checks a `body` against the one that an earlier phase has `known`, and keeps it if it is new.
+    /// Checks the body of a `response` against the one that an earlier phase has `known`, and keeps it if it is new.
     pub(crate) fn check(
         &mut self,
         index: usize,
         known: Option<&Body>,
-        body: &[u8],
+        response: &Response,
         arrivals: &[(usize, Nanos)],
     ) {
-        let seen = &mut self.seen[index];
+        let (seen, body, is_gzipped) =
+            (&mut self.seen[index], response.body(), response.is_gzipped);
         let first = known.or(seen.first.as_ref());
-        if first.is_some_and(|first| first.bytes == body) || seen.others.contains(body) {
+        if first.is_some_and(|first| first.bytes == body) || seen.others.contains_key(body) {
             return;
         }
         let room = self.room.checked_sub(body.len() as u64 + BYTES_A_BODY);
@@ -90,10 +93,14 @@ impl Tally {
         match (first, room) {
             (None, None) => self.fail(index, Failure::TooLarge),
             (Some(_), None) => seen.has_more = true,
-            (Some(_), Some(_)) => drop(seen.others.insert(body.to_vec())),
+            (Some(_), Some(_)) => drop(seen.others.insert(body.to_vec(), is_gzipped)),
             (None, Some(_)) => {
                 let (bytes, arrivals) = (body.to_vec(), arrivals.to_vec());
-                seen.first = Some(Body { bytes, arrivals });
+                seen.first = Some(Body {
+                    bytes,
+                    is_gzipped,
+                    arrivals,
+                });
             }
         }
     }
@@ -104,8 +111,9 @@ impl Tally {
             let (mut count, mut latency) = (0, Duration::ZERO);
             for tally in &mut *tallies {
                 let seen = std::mem::take(&mut tally.seen[index]);
-                let others = seen.others.into_iter().map(|bytes| Body {
+                let others = seen.others.into_iter().map(|(bytes, is_gzipped)| Body {
                     bytes,
+                    is_gzipped,
                     arrivals: Vec::new(),
                 });
                 responses

@@ -19,6 +19,9 @@ const CHECK_EVERY: Duration = Duration::from_millis(50);
 /// A sleep may last this much longer than asked, so the last stretch before a request is due is spent awake.
 const SLEEP_SLACK: Duration = Duration::from_millis(2);
 
+/// How long a thread stays awake for the next response. Waking it would take the server's time.
+const EAGER_TIME: Duration = Duration::from_micros(50);
+
 /// What all threads of one phase share.
 pub(crate) struct Phase<'a> {
     pub(crate) address: SocketAddr,
@@ -58,7 +61,7 @@ impl Phase<'_> {
             free: (0..connections).collect(),
             tally: Tally::new(self.requests.len(), room)?,
         };
-        let (mut idle, mut next_check) = (Duration::ZERO, began);
+        let (mut idle, mut next_check, mut last_event) = (Duration::ZERO, began, began);
         // After a look that has found nothing to do, the time until the next event is idle.
         let mut idle_since: Option<Instant> = None;
         while !self.stop.load(Relaxed) && !self.schedule.is_given_up() {
@@ -72,7 +75,7 @@ impl Phase<'_> {
                 next_check = now + CHECK_EVERY;
             }
             let nap = match due {
-                _ if idle_since.is_none() => Duration::ZERO,
+                _ if idle_since.is_none() || now - last_event < EAGER_TIME => Duration::ZERO,
                 Some(due) => (due - now).saturating_sub(SLEEP_SLACK).min(CHECK_EVERY),
                 None => CHECK_EVERY,
             };
@@ -90,6 +93,7 @@ impl Phase<'_> {
                 let can_read = event.is_readable() || event.is_read_closed() || event.is_error();
                 worker.tend(event.token().0, can_read)?;
                 worker.send_due()?;
+                last_event = Instant::now();
             }
         }
         let whole = began.elapsed().max(Duration::from_nanos(1));
@@ -141,7 +145,7 @@ impl Worker<'_> {
         match ended {
             Ok(()) if self.phase.requests[index].accepts(response.status) => {
                 let known = self.phase.known.get(index).and_then(|it| it.bodies.first());
-                (self.tally).check(index, known, response.body(), &connection.arrivals);
+                (self.tally).check(index, known, response, &connection.arrivals);
             }
             Ok(()) => (self.tally).fail_by_status(index, response.status, response.body()),
             Err(failure) => self.tally.fail(index, failure),

@@ -128,3 +128,18 @@ fn at_a_fixed_rate_a_stall_counts_for_every_request_that_was_due_meanwhile() {
     assert_eq!(timed.answered, 400);
     assert!(late.map(|(_, count)| count).sum::<u64>() >= 199);
 }
+
+#[test]
+fn the_warm_up_keeps_to_a_fixed_rate_too() {
+    let (warmup, duration) = (Nanos::millis(100), Nanos::millis(100));
+    let shape = Shape::Sustained {
+        rate: Some(100.0),
+        warmup,
+        duration,
+    };
+    let outcome = against(shape, (64, usize::MAX), |nth, _| {
+        response(200, &nth.to_string())
+    });
+    let bodies = outcome.responses.iter().map(|own| own.bodies.len());
+    assert_eq!(bodies.sum::<usize>(), 2 + 10 + 10);
+}

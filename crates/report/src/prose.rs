@@ -75,6 +75,11 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// Whether the tools could be timed by the CPU clock, as functions and servers cannot.
+    fn has_cpu_clock(&self) -> bool {
+        !(self.record.plan.tools.iter()).any(|tool| tool.spec.drive.is_repeated())
+    }
+
     fn pair(&self, reference: &str) -> Option<&Comparison<'a>> {
         self.pairs
             .iter()
@@ -288,7 +293,7 @@ impl<'a> Findings<'a> {
                 Finding {
                     text: self.rounds(reference, duel) + &self.would_hold(gate, reference, ratio),
                     advice: (check.outcome == GateOutcome::Inconclusive)
-                        .then(|| more_rounds(duel, &self.policy.speed)),
+                        .then(|| more_rounds(duel, &self.policy.speed, self.has_cpu_clock())),
                 }
             }
             Reason::Waited { reference, duel } => advises(
@@ -298,7 +303,10 @@ impl<'a> Findings<'a> {
                     duel.wins,
                     counted(duel.rounds, "round")
                 ),
-                "claim again on an idle machine, or set speed.clock = \"cpu\"",
+                match self.has_cpu_clock() {
+                    true => "claim again on an idle machine, or set speed.clock = \"cpu\"",
+                    false => "claim again on an idle machine",
+                },
             ),
             Reason::Memory {
                 reference,
@@ -488,7 +496,7 @@ fn clips(total: u64, counts: &ClipCounts) -> String {
     format!("{} of {} good", counts.good, counted(total, "clip")) + &others.collect::<String>()
 }
 
-fn more_rounds(duel: &Duel, policy: &SpeedPolicy) -> String {
+fn more_rounds(duel: &Duel, policy: &SpeedPolicy, has_cpu_clock: bool) -> String {
     let least = (1..=1000)
         .find(|&rounds| wins_needed(rounds, policy.confidence).is_some())
         .unwrap_or(1000);
@@ -505,6 +513,9 @@ fn more_rounds(duel: &Duel, policy: &SpeedPolicy) -> String {
             format!(
                 "enough wins, but the best rounds are out of bound; raise {knob}, or use a quieter machine"
             )
+        }
+        Some(needed) if !has_cpu_clock => {
+            format!("{needed} wins or losses would decide; raise {knob}, or use a quieter machine")
         }
         Some(needed) => format!(
             "{needed} wins or losses would decide; raise {knob}, use larger clips, or try speed.clock = \"cpu\""

@@ -116,7 +116,7 @@ pub(crate) fn generator_bound(tool: &ToolEvidence) -> Option<String> {
 }
 
 pub(crate) const GENERATOR_ADVICE: &str = "pin the servers to fewer processors than the machine has, use requests that are more work, or compare latencies at a lower fixed rate";
-pub(crate) const REMEMBERS_ADVICE: &str = "turn its cache off; or, if that time is a one-off start, call it once on other data while it loads";
+pub(crate) const REMEMBERS_ADVICE: &str = "turn its cache off, or give it a copy if it changes its argument; or, if that time is a one-off start, call it once on other data while it loads";
 
 /// A header and a row for each of `tools`, if they are servers. The first column is text.
 pub(crate) fn traffic_table(tools: &[ToolEvidence]) -> Option<Vec<Vec<String>>> {

@@ -174,13 +174,18 @@ fn own_conditions(
         &engine.conduct,
     );
     let writes_input = record.plan.tools.iter().any(|it| it.spec.writes_input);
+    let unchecked = match (&engine.timing.traffic, engine.timing.repeats) {
+        (Some(_), _) => "only statuses were checked",
+        (None, Some(_)) => "no value was checked",
+        (None, None) => "only exit codes were checked",
+    };
     let outputs = match (engine.sameness, engine.empty_outputs) {
-        _ if mode(record) == Some("none") => Some("only exit codes were checked".into()),
+        _ if mode(record) == Some("none") => Some(unchecked.into()),
         (Some(Sameness::Empty), _) if is_race && writes_input => {
             Some("the input was left as it was, so only exit codes were checked".into())
         }
         (Some(Sameness::Empty), _) if is_race => {
-            Some("the outputs were empty, so only exit codes were checked".into())
+            Some(format!("the outputs were empty, so {unchecked}"))
         }
         (Some(Sameness::Empty), _) => {
             Some("the outputs were all empty, so nothing was checked".into())

@@ -138,6 +138,9 @@ fn import(file: TextPath<'_>, _: &Options) -> Result<Draft, TaskError> {
         return Err(refuse("it is a folder".into()));
     }
     let rows: Vec<Row> = json_records(&file.text()?).map_err(refuse)?;
+    if rows.is_empty() {
+        return Err(refuse("it holds no request".into()));
+    }
     let text = |value: Value| Content::Text(json_text(&value).into_bytes());
     let clip = |(at, row): (usize, Row)| {
         if let Some(key) = row.unknown.keys().next() {

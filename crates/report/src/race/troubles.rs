@@ -102,7 +102,7 @@ fn remedy(raced: &Raced, trouble: &Trouble) -> String {
     match (trouble.fault, trouble.status, mode, &raced.folder) {
         (Fault::Unstable | Fault::Mismatch | Fault::Malformed, _, None, _) if drive == Some(Drive::Server) => "Have every response be the same, or check only their statuses with --compare none.".into(),
         (Fault::TimedOut, ..) if drive == Some(Drive::Server) => "Have it listen on {port} of 127.0.0.1, lighten the load, or allow it more time with --timeout.".into(),
-        (Fault::Refused | Fault::NoOutput | Fault::Protocol | Fault::Flooded, ..) if drive == Some(Drive::Server) => "Every response must be plain HTTP with a status from 200 to 299. Mend the path or the server, or use fewer --connections.".into(),
+        (Fault::Refused | Fault::NoOutput | Fault::Protocol | Fault::Flooded, ..) if drive == Some(Drive::Server) => "Every response must be plain HTTP with a status from 200 to 299. Mend the request or the server.".into(),
         (Fault::Unstable | Fault::Mismatch | Fault::Malformed, _, None, _) if drive == Some(Drive::Function) => "Have the expressions give one value in every call, allow for rounding with --tolerance, or only time them with --compare none.".into(),
         (Fault::Refused, ..) if drive == Some(Drive::Function) => "Mend the expression or --setup. They run in the python3 that is first on your PATH.".into(),
         (Fault::ChangedInput, ..) if drive == Some(Drive::Function) => "It worked on a copy, so your files are as they were. Every call must find the same input.".into(),

@@ -2,6 +2,7 @@
 
 use benchclaim_gate::Summary;
 use benchclaim_types::Nanos;
+use serde::{Deserialize, Serialize};
 
 /// A first call that takes this many times a later one has worked out what later ones look up...
 const FACTOR: u64 = 5;
@@ -11,12 +12,31 @@ const COLD_CODE: Nanos = Nanos(200_000);
 /// What is remembered counts if it takes at least this share off the time of all clips.
 const TELLING: f64 = 0.2;
 
+/// The time of a function's first call on one clip.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct FirstCall {
+    /// The harness's own time, unless the process had met the clip before.
+    pub(crate) timed: Option<Nanos>,
+    /// What the adapter found with warm code, a fresh argument and empty caches, or else 0. A tool's word
+    /// can thus count against it, and never for it.
+    pub(crate) reported: Nanos,
+}
+
+impl FirstCall {
+    pub(super) fn quicker(self, other: Self) -> Self {
+        Self {
+            timed: self.timed.into_iter().chain(other.timed).min(),
+            reported: self.reported.min(other.reported),
+        }
+    }
+}
+
 /// The time of a first call on each clip, if later calls are much quicker.
 ///
 /// Each clip gives its quickest first call of any round, so that one disturbed call shows nothing, and
 /// the time of a later call in each round.
 pub(super) fn remembered<'a>(
-    clips: impl ExactSizeIterator<Item = (Option<Nanos>, &'a [Nanos])>,
+    clips: impl ExactSizeIterator<Item = (Option<FirstCall>, &'a [Nanos])>,
 ) -> Option<Nanos> {
     let cold = if clips.len() > 1 {
         COLD_DATA
@@ -28,8 +48,13 @@ pub(super) fn remembered<'a>(
         let Some((first, later)) = first.and_then(|it| Some((it, Summary::median(times)?))) else {
             continue;
         };
-        let is_slow = first.0 / FACTOR >= later.0 && first >= later + cold;
-        firsts += if is_slow { first } else { later };
+        let timed = first.timed.filter(|timed| *timed >= later + cold);
+        let slowest = first.reported.max(timed.unwrap_or_default());
+        firsts += if slowest.0 / FACTOR >= later.0 {
+            slowest
+        } else {
+            later
+        };
         laters += later;
     }
     Some(firsts).filter(|firsts| (laters.0 as f64) < firsts.0 as f64 * (1.0 - TELLING))
@@ -46,11 +71,15 @@ mod tests {
                 .iter()
                 .map(|it| (Nanos(it.0 * 1000), [Nanos(it.1 * 1000)])),
         );
-        remembered(
-            times
-                .iter()
-                .map(|(first, later)| (Some(*first), &later[..])),
-        )
+        remembered(times.iter().map(|(first, later)| {
+            (
+                Some(FirstCall {
+                    timed: Some(*first),
+                    reported: Nanos(0),
+                }),
+                &later[..],
+            )
+        }))
         .map(|it| it.0 / 1000)
     }
 

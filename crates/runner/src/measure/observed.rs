@@ -11,7 +11,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::first_calls::remembered;
+use super::first_calls::{FirstCall, remembered};
 use super::pass::{Pass, REPEATS, Times};
 use super::served::Served;
 use super::watch::Sight;
@@ -60,7 +60,7 @@ pub(crate) struct ClipRun {
     pub(crate) times: Vec<Nanos>,
     /// The quickest first call of a function in any round.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    first_call: Option<Nanos>,
+    first_call: Option<FirstCall>,
     /// The tokens that a model took in each round, where its provider counted them.
     #[serde(skip)]
     pub(crate) tokens: Vec<Option<u64>>,
@@ -208,7 +208,7 @@ impl Observed {
         (self.clips.iter_mut().zip(pass.tokens))
             .for_each(|(clip, tokens)| clip.tokens.push(tokens));
         for (clip, first) in self.clips.iter_mut().zip(pass.first_calls) {
-            clip.first_call = clip.first_call.into_iter().chain(first).min();
+            clip.first_call = Some(clip.first_call.map_or(first, |own| own.quicker(first)));
         }
         if let Some(served) = pass.served {
             self.served.get_or_insert_default().absorb(served, timed);

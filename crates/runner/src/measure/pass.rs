@@ -11,6 +11,7 @@ use benchclaim_types::{Bytes, Digest, Nanos};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::first_calls::FirstCall;
 use super::served::Served;
 use super::watch::{Sight, Traces};
 
@@ -82,9 +83,9 @@ pub(crate) struct Pass {
     pub(crate) times: Times,
     /// The time to first audio, of each request for which the tool signalled it.
     pub(crate) first_audio: Vec<Nanos>,
-    /// The time of a function's first call on each clip, where that was new to its process.
+    /// A function's first call on each clip.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(crate) first_calls: Vec<Option<Nanos>>,
+    pub(crate) first_calls: Vec<FirstCall>,
     /// What a server did under load.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) served: Option<Served>,

@@ -31,6 +31,12 @@ fn work_that_is_put_off_or_changes_its_argument_or_fails_gives_no_result() {
         ("map(abs, a)", "whose work is yet to be done"),
         ("[map(abs, a)]", "whose work is yet to be done"),
         ("a[0] += 1; a", "differs from run to run"),
+        (
+            "__import__(\"re\").compile(\"a\")",
+            "may not show all that it holds",
+        ),
+        ("{1: 1, str(1): 2}", "two keys are spelt alike"),
+        ("\" [3]\"", "differs from that of"),
         ("nobody(a)", "NameError"),
         ("a b", "SyntaxError"),
     ] {
@@ -117,5 +123,32 @@ fn a_race_that_is_mostly_starts_says_so_and_points_to_functions() {
             "{shown}"
         );
         assert_eq!(shown.contains("bench race --python"), is_said);
+    }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_quick_function_is_seen_to_keep_results_in_a_cache_or_in_its_argument() {
+    let project = Project::new();
+    project.write(
+        "kept.py",
+        "import functools\ntotal = functools.cache(lambda n: sum(range(n)))",
+    );
+    let setup = "-s 'import kept, random; a = random.Random(1).sample(range(999), 999)'";
+    for (expression, is_kept) in [
+        ("kept.total(999)", true),
+        ("a.sort(); 498501", true),
+        ("sum(a)", false),
+    ] {
+        let ran = race(
+            &project,
+            &format!("--python {setup} '{expression}' 'sum(range(999))'"),
+        )
+        .exits(0);
+        assert_eq!(
+            ran.stdout.contains("it keeps results between calls"),
+            is_kept,
+            "{ran:?}"
+        );
     }
 }

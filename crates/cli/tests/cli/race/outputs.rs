@@ -173,7 +173,10 @@ fn what_cannot_be_raced_is_refused_before_anything_runs() {
         ("'cat {input}'", "with --in"),
         ("true --in nowhere", "give a file or a folder"),
         ("true --compare tree", "add --writes"),
-        ("true --compare lines --tolerance 0.1", "numbers or json"),
+        (
+            "true --compare lines --tolerance 0.1",
+            "numbers, json or cosine",
+        ),
         ("true true -p a -p b", "once for each"),
         ("true -L input 1", "choose another name"),
         ("true -P n 3 1", "least number first"),

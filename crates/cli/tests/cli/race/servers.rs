@@ -22,9 +22,9 @@ fn server(table: &str, habit: &str) -> String {
 
 #[test]
 #[ignore = "needs Python"]
-fn servers_are_raced_on_each_case_and_saved_even_if_one_is_a_daemon() {
+fn servers_are_raced_on_each_case_and_saved_even_if_they_fork_or_compress() {
     let project = project();
-    let servers = "'python3 server.py {port} forks' 'python3 server.py {port} plain' -n a -n b";
+    let servers = "'python3 server.py {port} forks' 'python3 server.py {port} gzips' -n a -n b";
     race(
         &project,
         &format!(
@@ -155,4 +155,51 @@ fn what_cannot_be_raced_is_refused_with_its_remedy() {
     ] {
         race(&Project::new(), arguments).exits(code).says(words);
     }
+}
+
+#[test]
+fn a_credential_in_a_request_is_neither_saved_nor_repeated() {
+    let key = "q8Zr2LmX9vKp4Tn7Wc";
+    for request in [
+        "/ -H 'Authorization: Bearer @'",
+        "/ -H 'X-Api-Key: @'",
+        "/ -H 'Cookie: id=@'",
+        "'/?access_token=@'",
+    ] {
+        let project = Project::new();
+        let arguments = format!(
+            "--http {} 'echo {{port}}' --save c",
+            request.replace('@', key)
+        );
+        let ran = race(&project, &arguments)
+            .exits(2)
+            .says("write {secret:NAME}");
+        assert!(
+            !ran.stderr.contains(key) && !project.path("corpora").exists(),
+            "{ran:?}"
+        );
+    }
+    race(
+        &Project::new(),
+        "--http / -H 'A: {secret:OF_THE_USER}' 'echo {port}'",
+    )
+    .exits(2)
+    .says("add --env NAME");
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_secret_reaches_the_server_and_no_line() {
+    let arguments = "--http / -H 'A: {secret:OF_THE_USER}' --env OF_THE_USER --duration 9ms --json";
+    let ran = race(
+        &project(),
+        &format!("{arguments} --compare text 'python3 server.py {{port}} plain'"),
+    )
+    .exits(0);
+    let digest = benchclaim_types::Digest::of("GET / secret value ");
+    assert_eq!(
+        ran.tool(0)["outputs"],
+        serde_json::json!(benchclaim_types::Digest::of(digest.0))
+    );
+    assert!(!ran.stdout.contains("secret value"));
 }

@@ -19,6 +19,7 @@ use super::driver::Turns;
 use super::serve::{await_ready, read_reply, request_for};
 use super::{Driver, Items, Rules, Work, take_turns};
 use crate::base::{RunError, scratch};
+use crate::measure::first_calls::FirstCall;
 use crate::measure::pass::{Pass, Repeated, Times};
 use crate::measure::stage::Stage;
 
@@ -230,10 +231,20 @@ impl Calls<'_, '_> {
     fn result(&mut self, index: usize) -> Result<Kept, RunError> {
         let request = json!({ "step": "result", "output": self.run.output.to_string_lossy() });
         let kept = match self.ask(index, request)? {
-            Ok((reply, _, stderr)) => match self.run.keep_inline(index, &reply)? {
-                Some(kept) => kept,
-                None => self.run.keep_file(index, &self.run.output, &stderr)?,
-            },
+            Ok((reply, _, stderr)) => {
+                if let Some(first) = self.run.pass.first_calls.get_mut(index) {
+                    first.reported = Nanos(
+                        reply["first_call_ns"]
+                            .as_u64()
+                            .unwrap_or(0)
+                            .min(self.run.program.spec.timeout_ns.0),
+                    );
+                }
+                match self.run.keep_inline(index, &reply)? {
+                    Some(kept) => kept,
+                    None => self.run.keep_file(index, &self.run.output, &stderr)?,
+                }
+            }
             Err(flaw) => Err(flaw),
         };
         scratch::remove(&self.run.output)?;
@@ -261,7 +272,10 @@ impl Calls<'_, '_> {
         let first = self.load(stage, index)?;
         if rules.is_timed && rules.cache != Some(Cache::Warm) {
             let is_new = self.primer != Some(index);
-            (self.run.pass.first_calls).push(first.as_ref().ok().copied().filter(|_| is_new));
+            self.run.pass.first_calls.push(FirstCall {
+                timed: first.as_ref().ok().copied().filter(|_| is_new),
+                reported: Nanos(0),
+            });
         }
         self.counted = Some((0, Nanos(0)));
         Ok(first.map(|_| !rules.is_timed))

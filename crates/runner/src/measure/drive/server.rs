@@ -3,6 +3,8 @@
 //! For the task `http` the clips are requests, which are sent over and over. For a model each clip is put
 //! into its prompt and sent once, and the reply is streamed.
 
+use std::borrow::Cow;
+use std::io::Read;
 use std::net::{Ipv4Addr, TcpListener};
 
 use benchclaim_claim::CorpusPlan;
@@ -13,7 +15,8 @@ use benchclaim_load::{Body, Failure, Load, MOST_BYTES, Outcome, Request, Respons
 use benchclaim_scoring::{Flaw, Streamer, TaskError, own_options};
 use benchclaim_tasks::http::{Head, Pacing};
 use benchclaim_types::text::Encoding;
-use benchclaim_types::{Bytes, Limit, Nanos};
+use benchclaim_types::{Bytes, Limit, Nanos, slots};
+use flate2::read::MultiGzDecoder;
 
 use super::collector::{Collector, Kept, Process};
 use super::{Driver, Work};
@@ -52,7 +55,8 @@ impl<'a> Server<'a> {
             true => {
                 let heads = subject.clips.iter().map(|clip| {
                     let head = Head::of(clip)?;
-                    let checked = request(&head, b"", 0).map(|_| head);
+                    let checked = with_secrets(head, &process)
+                        .and_then(|head| request(&head, b"", 0).map(|_| head));
                     checked.map_err(|why| TaskError::clip(&clip.id, why))
                 });
                 Client::Http(Pacing::of(&options)?, heads.collect::<Result<_, _>>()?)
@@ -181,18 +185,25 @@ impl<'a> Server<'a> {
                         (None, Some(first), Client::Http(..)) => {
                             keep_bodies(&run, index, first, own)?
                         }
-                        (None, Some(Body { bytes, arrivals }), Client::Model(streamer, _)) => {
-                            match streamer.read(bytes) {
-                                Ok(reply) => {
-                                    tokens += reply.tokens;
-                                    let first =
-                                        arrivals.iter().find(|it| it.0 >= reply.first_token_end);
-                                    served.first_tokens.extend(first.map(|it| it.1));
-                                    Ok(run.keep_bytes(index, reply.output.as_bytes())?)
-                                }
-                                Err((fault, what, said)) => Err(run.flaw(fault, what, &said)),
+                        (
+                            None,
+                            Some(Body {
+                                bytes, arrivals, ..
+                            }),
+                            Client::Model(streamer, _),
+                        ) => match streamer.read(bytes) {
+                            Ok(reply) => {
+                                tokens += reply.tokens;
+                                let first =
+                                    arrivals.iter().find(|it| it.0 >= reply.first_token_end);
+                                served.first_tokens.extend(first.map(|it| it.1));
+                                Ok(run.keep_bytes(index, reply.output.as_bytes())?)
                             }
-                        }
+                            Err((fault, what, said)) => {
+                                served.errors += 1;
+                                Err(run.flaw(fault, what, &said))
+                            }
+                        },
                     };
                     run.reply_unless_interrupted(work.stage, kept, own.latency, "")?;
                 }
@@ -240,6 +251,24 @@ impl Driver for Server<'_> {
             ..loaded
         })
     }
+}
+
+/// `head` with the secrets of the server's tool in place of their names.
+fn with_secrets(mut head: Head, Process { program, .. }: &Process<'_>) -> Result<Head, String> {
+    for text in head.headers.values_mut().chain([&mut head.path]) {
+        let value = |word: &str| {
+            let name = word.strip_prefix("secret:")?;
+            std::env::var(program.spec.secrets.iter().find(|own| *own == name)?).ok()
+        };
+        *text = slots::filled(text, value).collect();
+        if text.contains("{secret:") {
+            let tool = &program.spec.name;
+            return Err(format!(
+                "it names a secret that {tool:?} does not have; list that under its `secrets`, or in a race add --env NAME"
+            ));
+        }
+    }
+    Ok(head)
 }
 
 fn request(head: &Head, body: &[u8], port: u16) -> Result<Request, String> {
@@ -298,11 +327,22 @@ fn keep_bodies(
     first: &Body,
     responses: &Responses,
 ) -> Result<Kept, RunError> {
-    let blob = run.keep_bytes(index, &first.bytes)?;
-    let others = responses.bodies[1..].iter().map(|body| &body.bytes[..]);
-    for other in others.chain(responses.has_more.then_some(NOT_KEPT)) {
-        if BlobRef::of(&run.steadied(other, Some(blob))?) != blob {
-            let (first, other) = (first.bytes.len(), other.len());
+    let broken = || {
+        Ok(Err(run.flaw(
+            Fault::Malformed,
+            "sent gzip that is broken or too large",
+            "",
+        )))
+    };
+    let Some(first) = decoded(first) else {
+        return broken();
+    };
+    let blob = run.keep_bytes(index, &first)?;
+    let others = responses.bodies[1..].iter().map(decoded);
+    for other in others.chain(responses.has_more.then_some(Some(NOT_KEPT.into()))) {
+        let Some(other) = other else { return broken() };
+        if BlobRef::of(&run.steadied(&other, Some(blob))?) != blob {
+            let (first, other) = (first.len(), other.len());
             let what = format!(
                 "gave another body under load, of {other} bytes where the first had {first}"
             );
@@ -310,4 +350,17 @@ fn keep_bodies(
         }
     }
     Ok(Ok(blob))
+}
+
+/// The content of `body`, unless it is compressed and cannot be unpacked within the limit.
+fn decoded(body: &Body) -> Option<Cow<'_, [u8]>> {
+    if !body.is_gzipped || body.bytes.is_empty() {
+        return Some(body.bytes[..].into());
+    }
+    let (mut content, decoder) = (Vec::new(), MultiGzDecoder::new(&body.bytes[..]));
+    let size = decoder
+        .take(MOST_BYTES.0 + 1)
+        .read_to_end(&mut content)
+        .ok()?;
+    (size as u64 <= MOST_BYTES.0).then_some(content.into())
 }

@@ -160,6 +160,8 @@ impl Race {
             Some(mode) => mode,
             None if self.tolerance.is_some() => Compare::Numbers,
             None if self.lines.len() == 1 && self.save.is_none() => Compare::None,
+            // A value has no line end to be forgiven.
+            None if matches!(self.kind, Entrants::Python) => Compare::Bytes,
             None => Compare::Text,
         };
         Comparer::new(mode, self.tolerance).map_err(|why| RunError::config("--tolerance", why))

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use benchclaim_claim::{Plan, Spec};
 use benchclaim_corpus::{Manifest, Origin, Source};
+use benchclaim_tasks::http;
 use benchclaim_types::text;
 use serde_json::Value;
 
@@ -136,6 +137,28 @@ pub(crate) fn refuse_credentials(plan: &Plan, manifest: &Manifest) -> Result<(),
             "its id holds {leak}, and a claim would publish that. Rename the clip, or in a race pass the secret with --env NAME"
         );
         return Err(RunError::config(place, problem));
+    }
+    let requests = (manifest.clips.iter()).filter(|_| manifest.task == http::NAME);
+    for (number, head) in (1..).zip(requests.map(http::Head::of)) {
+        let Ok(head) = head else { continue };
+        let in_header = |(name, value): (&String, &String)| {
+            leak_in(&format!("{name}: {value}"), &secrets).map(|it| it.to_string())
+        };
+        let in_path = leak_in(&head.path, &secrets).map(|it| it.to_string());
+        let has_cookie = head.headers.iter().any(|(name, value)| {
+            name.eq_ignore_ascii_case("cookie")
+                && value
+                    .split([';', '=', ' '])
+                    .any(|it| credentials::named("token", it).is_some())
+        });
+        let leak = in_path.or_else(|| head.headers.iter().find_map(in_header));
+        if let Some(leak) = leak.or(has_cookie.then(|| "a cookie".into())) {
+            let place = format!("the corpus {:?}, request {number}", manifest.name);
+            let problem = format!(
+                "its path or a header holds {leak}, and a claim would publish that. Export it, write {{secret:NAME}} in its place, and list NAME under each server's `secrets`, or in a race add --env NAME"
+            );
+            return Err(RunError::config(place, problem));
+        }
     }
     let (value, mut first) = (plan.to_value(), None);
     each_text(&value, "", &mut |place, text| {
