@@ -79,7 +79,11 @@ fn each_request_has_its_own_body_and_a_closed_connection_is_opened_again() {
         assert_eq!(own.bodies[0].bytes, wanted.as_bytes());
     }
     let timed = outcome.timed.unwrap();
-    assert!(timed.answered >= 16 && timed.answered % 2 == 0 && timed.elapsed >= Nanos::millis(20));
+    assert!(
+        timed.answered >= 16
+            && timed.answered.is_multiple_of(2)
+            && timed.elapsed >= Nanos::millis(20)
+    );
 }
 
 #[test]

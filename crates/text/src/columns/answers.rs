@@ -76,7 +76,7 @@ pub fn read_answers(
     }
     if let (Some(truth), Some(said)) = (&mut truth, &mut said)
         && let (Some(own), Some(other)) = (truth.first.take(), said.first.take())
-        && own.is_reordered_in(other)
+        && own.reappears_shuffled_in(other)
     {
         return Err(request.predictions.refuse(
             "its first column has the values of the truth's in another order; name it `id` in both files to pair the rows by it, or remove it to pair them by order",
@@ -138,7 +138,7 @@ impl FirstColumn {
         read.is_ok().then_some(Self { name, cells })
     }
 
-    fn is_reordered_in(mut self, mut other: Self) -> bool {
+    fn reappears_shuffled_in(mut self, mut other: Self) -> bool {
         if self.name != other.name || self.cells == other.cells {
             return false;
         }
