@@ -4,8 +4,4 @@
 set -eu
 . "$(dirname "$0")/../common.sh"
 cd "$(dirname "$0")"
-made=../../data/benchmarks/detect
-[ -e "$made/coco/results.json" ] || python3 workload.py make "$made/coco"
-# What `workload.py peer` prints. The claim checks both tools against it.
-cp expected.json "$made"
 claims map-pycocotools "$@"

@@ -1,9 +1,9 @@
 #!/bin/sh
 # job.sh BENCH SCALE FOLDER COMMAND: runs COMMAND in the project of that size, and says "done" if it succeeds.
-# FOLDER is empty, and COMMAND knows it as $TMPDIR.
+# copy.sh has filled FOLDER. COMMAND has an empty folder in $TMPDIR.
 set -eu
 program=$1 scale=$2
-export TMPDIR="$3"
+export TMPDIR="$3/tmp"
 bench() { "$program" "$@"; }
 long() { bench --ledger long.jsonl "$@"; }
 # The id of a claim in the long ledgers: the Nth of those listed, or one that no job has had yet.
@@ -11,6 +11,6 @@ id() { sed -n "$1p" claims.ids; }
 unused_id() { echo >>used && id "$(wc -l <used)"; }
 score() { bench score "$2" --truth "../$1/$2/truth${3-}" --predictions "../$1/$2/guess${3-}"; }
 
-cd "../../data/benchmarks/growth/$scale/project"
+cd "$3/job/project"
 eval "$4" >/dev/null
 echo "done"

@@ -1,16 +1,21 @@
 #!/bin/sh
-# make.sh BENCH SCALE: makes the inputs of one size anew, since `gate` wants claims by this very BENCH.
+# make.sh BENCH FOLDER SCALE: makes the inputs of one size, anew for another BENCH, since `gate` wants its claims.
 set -eu
-program=$1 scale=$2 here=$(cd "$(dirname "$0")" && pwd)
+program=$1 scale=$3 here=$(cd "$(dirname "$0")" && pwd)
 bench() { "$program" "$@"; }
-made=$here/../../data/benchmarks/growth/$scale
+made=$2/$scale
 mkdir -p "$made" && cd "$made"
+stamp=$(cat "$program" "$here/make.sh" "$here/inputs.py" "$here/project.toml" | sha256sum)
+[ "$stamp" != "$(cat stamp 2>/dev/null)" ] || exit 0
+rm -f stamp
 if ! cmp -s "$here/inputs.py" made-by; then
     rm -rf ./* && python3 "$here/inputs.py" files "$scale" && cp "$here/inputs.py" made-by
 fi
 rm -rf corpora key key.pub && ssh-keygen -q -t ed25519 -N '' -f key
 bench corpus import corpus --task output --name corpus --license MIT >/dev/null
 
+# A replay may not write to /tmp.
+mkdir -p tmp && export TMPDIR="$PWD/tmp"
 cd project
 rm -rf .git .bench corpora evidence ./*.json ./*.jsonl
 cp "$here/project.toml" bench.toml
@@ -30,3 +35,4 @@ python3 "$here/inputs.py" ledgers "$scale"
 cp long.jsonl appended.jsonl
 : >used
 printf '<!-- bench:claim corpus=few -->\n<!-- /bench:claim -->\n' >claims.md
+echo "$stamp" >../stamp

@@ -16,8 +16,8 @@ set -eu
 cd "$(dirname "$0")"
 # What it costs to make a file on a disk depends on how many were deleted lately.
 [ -n "${TMPDIR-}" ] || [ ! -d /dev/shm ] || export TMPDIR=/dev/shm
-for scale in 1 10; do sh make.sh "$(command -v bench)" $scale; done
 
+mkdir -p ../../data/benchmarks/growth
 line=../../data/benchmarks/growth/line.json
 for family in ${FAMILIES:-clips ledger reports items length}; do
     rm -f $line

@@ -3,6 +3,8 @@
 set -eu
 starts=$(cat)
 rm -rf "$2/run" && mkdir "$2/run"
+# A replay may not write to /tmp.
+export TMPDIR="$2/run"
 cd ../../data/benchmarks/harness
 "$1" claim --ledger "$2/run/ledger.jsonl" --corpus corpora/true.toml --engine true --rounds "$starts" >/dev/null ||
     [ $? = 3 ]
