@@ -1,16 +1,17 @@
 #!/bin/sh
 # job.sh BENCH SCALE FOLDER COMMAND: runs COMMAND in the project of that size, and says "done" if it succeeds.
-# copy.sh has filled FOLDER. COMMAND has an empty folder in $TMPDIR.
+# copy.sh has filled FOLDER. COMMAND has an empty folder in $TMPDIR, and the inputs in $made.
 set -eu
 program=$1 scale=$2
+made=$(cd "../../data/benchmarks/growth/$scale" && pwd)
 export TMPDIR="$3/tmp"
 bench() { "$program" "$@"; }
 long() { bench --ledger long.jsonl "$@"; }
 # The id of a claim in the long ledgers: the Nth of those listed, or one that no job has had yet.
 id() { sed -n "$1p" claims.ids; }
 unused_id() { echo >>used && id "$(wc -l <used)"; }
-score() { bench score "$2" --truth "../$1/$2/truth${3-}" --predictions "../$1/$2/guess${3-}"; }
+score() { bench score "$2" --truth "$made/$1/$2/truth${3-}" --predictions "$made/$1/$2/guess${3-}"; }
 
-cd "$3/job/project"
+cd "$3/project"
 eval "$4" >/dev/null
 echo "done"
