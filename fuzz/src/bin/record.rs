@@ -21,7 +21,7 @@ fn report(line: Line) {
     let options = PageOptions {
         title: String::new(),
         plots: 1,
-        worst: Default::default(),
+        ..PageOptions::default()
     };
     let json: String = report.json().map(Result::unwrap).collect();
     serde_json::from_str::<serde_json::Value>(&json).unwrap();

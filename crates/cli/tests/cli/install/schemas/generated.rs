@@ -150,6 +150,7 @@ fn manifest() -> Value {
     for table in [
         "Gate",
         "Quality",
+        "Further",
         "Speed",
         "Footprint",
         "Clock",
