@@ -13,7 +13,7 @@ cargo build --quiet --release --locked
 PATH=$PWD/data/benchmarks/peers/bin:${CARGO_TARGET_DIR:-$PWD/target}/release:$PATH
 case " $* " in *" speech "* | *" tables "* | *" minilm "* | *" detect "* | *" functions "*)
     [ -x data/benchmarks/peers/bin/pip ] || python3 -m venv data/benchmarks/peers
-    pip install --quiet jiwer spy-der pyannote.metrics regex more-itertools pycocotools orjson pyperf sacrebleu onnxruntime 'tokenizers>=1'
+    pip install --quiet jiwer spy-der pyannote.metrics regex more-itertools pycocotools hotcoco orjson pyperf sacrebleu onnxruntime 'tokenizers>=1'
     pip install --quiet --no-deps openai-whisper
     ;;
 esac

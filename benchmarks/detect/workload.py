@@ -1,8 +1,9 @@
-"""The workload of the detection benchmark, its peer, and the scorer that compares the two.
+"""The workload of the detection benchmark, its peers, and the scorer that compares their figures.
 
-make FOLDER   writes 5,000 images' truth and 500,000 detections, from a fixed seed
-peer FOLDER   prints the twelve figures that pycocotools gives for them
-compare       as an outside scorer: the largest difference between output and truth
+make FOLDER          writes 5,000 images' truth and 500,000 detections, from a fixed seed
+pycocotools FOLDER   prints the twelve figures that pycocotools gives for them
+hotcoco FOLDER       prints those of hotcoco
+compare              as an outside scorer: the largest difference between output and truth
 """
 
 import contextlib
@@ -91,9 +92,12 @@ def make(folder: Path) -> None:
     (folder / "results.json").write_text(json.dumps(results))
 
 
-def peer(folder: Path) -> None:
-    from pycocotools.coco import COCO
-    from pycocotools.cocoeval import COCOeval
+def peer(name: str, folder: Path) -> None:
+    if name == "hotcoco":
+        from hotcoco import COCO, COCOeval
+    else:
+        from pycocotools.coco import COCO
+        from pycocotools.cocoeval import COCOeval
 
     with contextlib.redirect_stdout(sys.stderr):
         truth = COCO(str(folder / "instances.json"))
@@ -103,7 +107,7 @@ def peer(folder: Path) -> None:
         evaluation.evaluate()
         evaluation.accumulate()
         evaluation.summarize()
-    figures = evaluation.stats.round(12).tolist()
+    figures = [round(float(figure), 12) for figure in evaluation.stats]
     print(json.dumps({"metrics": dict(zip(NAMES, figures, strict=True))}))
 
 
@@ -118,5 +122,7 @@ def compare() -> None:
 if __name__ == "__main__":
     if sys.argv[1] == "compare":
         compare()
+    elif sys.argv[1] == "make":
+        make(Path(sys.argv[2]))
     else:
-        {"make": make, "peer": peer}[sys.argv[1]](Path(sys.argv[2]))
+        peer(sys.argv[1], Path(sys.argv[2]))
