@@ -1,6 +1,7 @@
 #!/bin/sh
-# copy.sh SCALE FOLDER: copies the project of that size into FOLDER.
+# copy.sh SCALE FOLDER NEEDS: copies the project of that size into FOLDER, with its many clips or its long ledgers.
 # The jobs write to their project, and a replay may not write to the repository.
 set -eu
-mkdir "$2/tmp"
-cp -a "../../data/benchmarks/growth/$1/project" "$2"
+made=../../data/benchmarks/growth/$1
+mkdir "$2/tmp" "$2/project"
+[ "$3" = nothing ] || cp -a "$made/project/." "$made/$3/." "$2/project"

@@ -1,7 +1,7 @@
 """The inputs of the growth benchmark, from a fixed seed. Both commands write in the current folder.
 
 files SCALE    corpora, truths and predictions, at SCALE times the usual size
-ledgers SCALE  long ledgers, from the real lines in seeds.jsonl and replay.json
+ledgers SCALE  long ledgers, from the real lines in seeds.jsonl, replay.json and challenge.json
 """
 
 import hashlib
@@ -151,6 +151,75 @@ def clips(folder: str, number: int, words: int) -> None:
         write(f"{folder}/class{n % 5}/{n}.expected", [truth])
 
 
+def outputs(rows: int) -> None:
+    """For each mode of comparison, two outputs that are equal by it and differ in their bytes."""
+    lines = [text(10) for _ in range(rows)]
+    write("outputs/one.lines", lines)
+    write("outputs/other.lines", reversed(lines))
+    vectors = [[rng.randrange(1, 999) / 8 for _ in range(8)] for _ in range(rows // 2)]
+    for name, comma in (("one", ","), ("other", ", ")):
+        spelt = [json.dumps(vector, separators=(comma, ":")) for vector in vectors]
+        for mode in ("json", "numbers", "cosine"):
+            write(f"outputs/{name}.{mode}", spelt)
+
+
+def tables(rows: int) -> None:
+    """The number of labels grows with the number of rows."""
+    cells = [(text(10), f"label{rng.randrange(rows // 100)}") for _ in range(rows)]
+    write("formats/rows.csv", ["text,label", *(f'"{a}",{b}' for a, b in cells)])
+    write("formats/rows.jsonl", (json.dumps({"text": a, "label": b}) for a, b in cells))
+    requests = ({"path": f"/{b}", "method": "POST", "body": a} for a, b in cells)
+    write("formats/requests.jsonl", map(json.dumps, requests))
+    for side in ("truth", "guess"):
+        labels = (f"c{n}\tlabel{rng.randrange(rows // 10)}" for n in range(rows * 2))
+        write(f"items/classify/{side}.tsv", labels)
+
+
+def timed_words(lines: int) -> None:
+    """One recording as subtitles and in sclite's formats, and its words as one page."""
+    said = list(enumerate(rng.choices(WORDS[:2000], k=5) for _ in range(lines)))
+    times = "00:00:00,000 --> 00:00:01,000"
+    cues = (f"{n + 1}\n{times}\n<i>{' '.join(words)}</i>\n" for n, words in said)
+    write("formats/said.srt", cues)
+    segments = (
+        f"call A ann {n} {n + 1} {{ um / @ }} {' '.join(words)}" for n, words in said
+    )
+    write("formats/said.stm", segments)
+    each = (
+        f"call A {n + place / 5:.1f} 0.1 {word}"
+        for n, words in said
+        for place, word in enumerate(words)
+    )
+    write("formats/said.ctm", each)
+    order = (f'<RegionRefIndexed index="{n}" regionRef="r{n}"/>' for n, _ in said)
+    regions = (
+        f'<TextRegion id="r{n}"><TextEquiv><Unicode>{words[0]}</Unicode></TextEquiv></TextRegion>'
+        for n, words in said
+    )
+    start = ["<PcGts><Page><ReadingOrder><OrderedGroup>", *order]
+    middle = ["</OrderedGroup></ReadingOrder>", *regions]
+    write("formats/page.xml", [*start, *middle, "</Page></PcGts>"])
+
+
+def yolo_labels(folder: str, pictures: int) -> None:
+    """Of each picture only the header is read, so it has no more than that."""
+    header = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\2\0\0\0\2\0\x08" + bytes(8)
+    Path(f"{folder}/truth/images").mkdir(parents=True)
+    for n in range(pictures):
+        Path(f"{folder}/truth/images/p{n}.png").write_bytes(header)
+        boxes = [
+            f"{k % 5} {rng.uniform(0.1, 0.9):.3f} {rng.uniform(0.1, 0.9):.3f} 0.1 0.1"
+            for k in range(20)
+        ]
+        write(f"{folder}/truth/labels/p{n}.txt", boxes)
+        write(f"{folder}/guess/p{n}.txt", (f"{b} {rng.random():.3f}" for b in boxes))
+
+
+def grey_picture(name: str, rows: int) -> None:
+    Path(name).parent.mkdir(parents=True)
+    Path(name).write_bytes(b"P5\n500 %d\n255\n" % rows + rng.randbytes(500 * rows))
+
+
 def files(scale: int) -> None:
     clips("project/few", 5, 10)
     clips("project/many", 200 * scale, 10)
@@ -172,6 +241,16 @@ def files(scale: int) -> None:
     programs("length/repair", 1, 1000 * scale)
     write("items/lines.txt", (text(20) for _ in range(10_000 * scale)))
     write("length/lines.txt", [text(200_000 * scale)])
+    clips("tree", 25 * scale, 10)
+    outputs(5000 * scale)
+    tables(2000 * scale)
+    timed_words(3000 * scale)
+    transcripts("items/translate", 1000 * scale, 20)
+    transcripts("length/translate", 1, 10_000 * scale)
+    yolo_labels("formats/detect", 100 * scale)
+    grey_picture("formats/pictures/noise.pgm", 200 * scale)
+    write("formats/answers/sum.txt", [f"{text(100_000 * scale)} 7"])
+    write("formats/answers/sum.expected", ["7"])
 
 
 def canonical(body: Json) -> str:
@@ -226,6 +305,7 @@ def ledgers(scale: int) -> None:
     # Copies that still match their evidence files.
     copies = islice(cycle(bodies("seeds.jsonl")), 100 * scale)
     write("deep.jsonl", map(Chain().seal, copies))
+    write("challenges.jsonl", map(Chain().seal, bodies("challenge.json") * 20 * scale))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ def figures($unit; $name):
 
 "\n\(.body.plan.corpus.name): \(.body.verdict.outcome), line \(.id[7:19])",
 (.body | [.evidence.scenarios, .verdict.scenarios] | transpose[] | .[0] as {$name, $tools} | [
-    ($name | pad(24)),
+    ($name | pad(26)),
     ($tools | map(.rounds_ns | min) | figures(1e6; "ms")),
     ($tools | map(.peak_bytes) | figures(1e6; "MB")),
     (.[1].gates | to_entries[] | select(.value.outcome != "pass") | "\(.key): \(.value.outcome)")
