@@ -21,7 +21,7 @@ pub enum Event<'a> {
         /// How many there are.
         total: u64,
     },
-    /// The warm-up is over, and has shown what a round costs.
+    /// The first round, or else a long warm-up, has shown what a round costs.
     Estimate {
         /// One round of all tools.
         round: Nanos,

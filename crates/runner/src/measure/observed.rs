@@ -319,6 +319,14 @@ impl Observed {
             .unwrap_or_default()
     }
 
+    /// Writes into `tool` all that decides when the rounds end. This runs after every round, so it does no more.
+    pub(super) fn describe_rounds(&self, tool: &mut ToolEvidence, speed: &SpeedPolicy) {
+        tool.rounds_ns = self.rounds_on(speed.clock);
+        let waits = self.rounds.iter().map(|times| times.wait_on(speed.clock));
+        tool.waits_ns = waits.collect::<Option<_>>().unwrap_or_default();
+        tool.timing.traffic = (self.served.as_ref()).map(|served| served.traffic(speed.confidence));
+    }
+
     /// Writes the times and memory into `tool`. The rest of its evidence is pooled from the clips.
     pub(crate) fn describe(
         &self,
@@ -334,9 +342,7 @@ impl Observed {
             time.filter(|time| time.0 > 0)
                 .map(|time| amount as f64 / time.as_secs_f64())
         };
-        tool.rounds_ns = self.rounds_on(speed.clock);
-        let waits = self.rounds.iter().map(|times| times.wait_on(speed.clock));
-        tool.waits_ns = waits.collect::<Option<_>>().unwrap_or_default();
+        self.describe_rounds(tool, speed);
         let is_repeated = self.rounds.iter().any(|times| times.repeated.is_some());
         tool.timing.repeats = is_repeated.then_some(REPEATS);
         tool.timing.rounds = Summary::of(&tool.round_times());
@@ -348,7 +354,6 @@ impl Observed {
         timing.cpu_use = timing
             .cpu_ns
             .and_then(|cpu| Some(per(cpu.0, timing.end_to_end_ns)? / 1e9));
-        timing.traffic = (self.served.as_ref()).map(|served| served.traffic(speed.confidence));
         let (repeats, warm) = (
             timing.repeats.unwrap_or(1),
             warm.filter(|_| self.served.is_none()),

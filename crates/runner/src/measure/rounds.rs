@@ -9,6 +9,9 @@ use super::stopping::Progress;
 use super::{Contest, Rig, Times};
 use crate::base::{Event, RunError};
 
+/// After a warm-up that took less than this, the estimate of the run's length can wait for the first round.
+const SOON: Nanos = Nanos::secs(20);
+
 /// This is told the scenario and the times of each whole round, a tool each.
 type OnRound<'a> = &'a dyn Fn(usize, &[Option<Times>]) -> Result<(), RunError>;
 
@@ -90,27 +93,30 @@ fn rounds(
     mut cost: Nanos,
     on_round: OnRound<'_>,
 ) -> Result<(), RunError> {
-    let most = contest.most_rounds(0, Nanos(0), cost);
-    if cost > Nanos(0) && most > 0 && !contest.is_race {
-        let (round, least) = (cost, contest.least_rounds(most));
-        rig.site
-            .context
-            .tell(Event::Estimate { round, least, most });
-    }
+    // A warm-up is traced, and calls a function only once, so a real round is awaited where it can be.
+    let has_repeats = (contest.plan.tools.iter()).any(|tool| tool.spec.drive.is_repeated());
+    let estimated_after = u32::from(has_repeats || cost < SOON);
     let (began, mut earlier) = (rig.executor.now(), Nanos(0));
     let mut decided_at = None;
     for done in 0.. {
         let spent = earlier + Nanos::from(rig.executor.now() - began);
         cost = spent.0.checked_div(done.into()).map_or(cost, Nanos);
         let most = contest.most_rounds(done, spent, cost);
-        let is_done = match contest.progress() {
-            progress if contest.is_race => contest.has_answered(progress, done, spent),
-            Progress::Open => false,
-            Progress::Decided => {
-                let allowed = *decided_at.get_or_insert(spent) + SpeedPolicy::USUAL_OVERTIME;
-                contest.plan.policy.speed.precision.is_none() && spent + cost > allowed
-            }
-            Progress::Precise => true,
+        if done == estimated_after && cost > Nanos(0) && most > 0 && !contest.is_race {
+            let (round, least) = (cost, contest.least_rounds(most));
+            (rig.site.context).tell(Event::Estimate { round, least, most });
+        }
+        let mut is_decided_for_long = || {
+            let allowed = *decided_at.get_or_insert(spent) + SpeedPolicy::USUAL_OVERTIME;
+            contest.plan.policy.speed.precision.is_none() && spent + cost > allowed
+        };
+        let is_done = match contest.is_race {
+            true => contest.has_answered(done, spent),
+            false => match contest.progress() {
+                Progress::Open => false,
+                Progress::Decided => is_decided_for_long(),
+                Progress::Precise => true,
+            },
         };
         if done >= most || is_over(rig, contest) || is_done {
             break;

@@ -3,22 +3,34 @@
 use benchclaim_gate::{
     Role, SpeedPolicy, Standing, TimeRatio, ToolEvidence, speed_is_settled, wins_needed,
 };
-use benchclaim_types::{Bytes, Nanos};
+use benchclaim_types::Nanos;
 
 use super::{Contest, Observed};
 use crate::plan::shards::PLAIN_ROUNDS;
 
-/// The rounds that `bench race` runs at least, and the time after which it begins no more: if it is
-/// decided, if it is close, if it has one command, and if a command has gone wrong.
-const DECIDED: (u32, Nanos) = (1, Nanos::millis(2500));
-const CLOSE: (u32, Nanos) = (15, Nanos::secs(9));
-const ALONE: (u32, Nanos) = (10, Nanos::millis(2500));
-const SPOILT: (u32, Nanos) = (1, Nanos::millis(500));
+/// The rounds that `bench race` runs at least, and the time after which it begins no more.
+type Patience = (u32, Nanos);
+
+/// One command is clearly faster, and the figure is precise.
+const PRECISE: Patience = (0, Nanos(0));
+/// One command is clearly faster and the figure is still rough, or the commands are level.
+const DECIDED: Patience = (1, Nanos::millis(2500));
+/// One command is faster, but the interval vouches for under half of its lead.
+const NARROW: Patience = (1, Nanos::secs(9));
+/// Either command may be the faster.
+const CLOSE: Patience = (15, Nanos::secs(9));
+/// There is only one command.
+const ALONE: Patience = (10, Nanos::millis(2500));
+/// A command has gone wrong.
+const SPOILT: Patience = (1, Nanos::millis(500));
+
+/// Two commands are level if the whole interval of their ratio is within this share of 1.
+const LEVEL: f64 = 0.01;
 
 /// The rounds after which it is believed that the load generator is the limit.
 const MOOT_AFTER: usize = 9;
 
-/// How far a race has come.
+/// How far the race of a claim has come.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Progress {
     /// The speed gate is not decided.
@@ -27,6 +39,34 @@ pub(super) enum Progress {
     Decided,
     /// The gate is decided, and the figure is as precise as was asked.
     Precise,
+}
+
+/// How long `bench race` goes on for one rival, against which the engine has `time` so far.
+///
+/// A race answers with the interval, which may be read after every round, so any rule for stopping is valid.
+/// A first decision is often a lucky one. Going on while it is narrow tightens a true lead, and undoes a false one.
+fn patience(time: Option<TimeRatio>) -> Patience {
+    let Some((time, low, high)) = time.and_then(|it| Some((it, it.low?, it.high?))) else {
+        return CLOSE;
+    };
+    // These are the shares of the slower command's time that the faster one saves.
+    let (lead, certain) = match time.ratio <= 1.0 {
+        true => (1.0 - time.ratio, 1.0 - high),
+        false => (1.0 - 1.0 / time.ratio, 1.0 - 1.0 / low),
+    };
+    let is_clear = certain > lead / 2.0;
+    let is_level = 1.0 - LEVEL <= low && high <= 1.0 + LEVEL;
+    match () {
+        () if is_clear && time.is_within(SpeedPolicy::USUAL_PRECISION) => PRECISE,
+        () if is_clear || is_level => DECIDED,
+        () if certain > 0.0 => NARROW,
+        () => CLOSE,
+    }
+}
+
+/// Whether the figure of `engine` is the load generator's, which more rounds cannot mend.
+fn is_moot(engine: &ToolEvidence) -> bool {
+    engine.rounds_ns.len() >= MOOT_AFTER && engine.is_generator_bound()
 }
 
 impl Contest<'_> {
@@ -55,16 +95,20 @@ impl Contest<'_> {
     }
 
     /// Whether `bench race` has kept its user waiting long enough, after `done` rounds that took `spent`.
-    pub(super) fn has_answered(&self, progress: Progress, done: u32, spent: Nanos) -> bool {
-        let (least, allowed) = match progress {
-            _ if self.plan.policy.speed.rounds.is_some() => return false,
-            _ if self.observed.iter().any(Observed::is_faulty) => SPOILT,
-            _ if self.rivals().is_none() => ALONE,
-            Progress::Open => CLOSE,
-            Progress::Decided => DECIDED,
-            Progress::Precise => return true,
+    pub(super) fn has_answered(&self, done: u32, spent: Nanos) -> bool {
+        let speed = &self.plan.policy.speed;
+        let is_spent = |(least, allowed): Patience| done >= least && spent >= allowed;
+        if speed.rounds.is_some() {
+            return false;
+        }
+        if self.observed.iter().any(Observed::is_faulty) {
+            return is_spent(SPOILT);
+        }
+        let Some((engine, rivals)) = self.timed() else {
+            return is_spent(ALONE);
         };
-        done >= least && spent >= allowed
+        let is_answered = |rival| is_spent(patience(TimeRatio::of(speed, &engine, rival)));
+        is_moot(&engine) || rivals.iter().all(is_answered)
     }
 
     /// Whether the engine's only reference is a baseline that is not raced, and no budget needs its time.
@@ -92,27 +136,31 @@ impl Contest<'_> {
         (!rivals.is_empty() && rivals.iter().all(sound)).then_some(rivals)
     }
 
-    /// How far the rounds so far have brought the race.
-    pub(super) fn progress(&self) -> Progress {
-        let policy = &self.plan.policy;
-        let speed = &policy.speed;
-        let Some(rivals) = self.rivals().filter(|_| speed.rounds.is_none()) else {
-            return Progress::Open;
-        };
+    /// The rounds so far of the engine and of its rivals, if those rounds can end the race.
+    fn timed(&self) -> Option<(ToolEvidence, Vec<ToolEvidence>)> {
+        let speed = &self.plan.policy.speed;
+        let rivals = self.rivals().filter(|_| speed.rounds.is_none())?;
         let timed = |index: usize| {
             let tool = &self.plan.tools[index];
             let mut timed = ToolEvidence::new(&tool.spec.name, tool.role, tool.standing);
-            self.observed[index].describe(&mut timed, speed, 0, Bytes(0));
+            self.observed[index].describe_rounds(&mut timed, speed);
             timed
         };
-        let (engine, rivals): (_, Vec<_>) = (timed(0), rivals.into_iter().map(timed).collect());
+        Some((timed(0), rivals.into_iter().map(timed).collect()))
+    }
+
+    /// How far the rounds so far have brought the race of a claim.
+    pub(super) fn progress(&self) -> Progress {
+        let policy = &self.plan.policy;
+        let speed = &policy.speed;
+        let Some((engine, rivals)) = self.timed() else {
+            return Progress::Open;
+        };
         let precision = speed.precision.unwrap_or(SpeedPolicy::USUAL_PRECISION);
         let is_precise = |rival| {
             TimeRatio::of(speed, &engine, rival).is_none_or(|time| time.is_within(precision))
         };
-        // More rounds cannot mend a figure that is the load generator's.
-        let is_moot = engine.rounds_ns.len() >= MOOT_AFTER && engine.is_generator_bound();
-        if is_moot {
+        if is_moot(&engine) {
             Progress::Precise
         } else if !speed_is_settled(policy, &engine, &rivals) {
             Progress::Open

@@ -20,6 +20,8 @@ pub struct Act {
     /// How many pieces of work that program has had, this one included.
     pub nth: usize,
     pub millis: u64,
+    /// These microseconds are added to the milliseconds.
+    pub micros: u64,
     pub mebibytes: u64,
     /// The milliseconds of CPU time, if they are known.
     pub cpu: Option<u64>,
@@ -64,6 +66,7 @@ impl Fake {
             nth: state.log.iter().filter(|name| **name == tool).count(),
             tool,
             millis: text.split(' ').next().unwrap().parse().unwrap(),
+            micros: 0,
             mebibytes: 10,
             cpu: None,
             waits: None,
@@ -78,8 +81,9 @@ impl Fake {
         if act.is_fatal {
             return Err(ExecError::Lost("as scripted".into()));
         }
-        state.now += Duration::from_millis(act.millis);
-        let mut seen = Observation::new(act.end, Nanos::millis(act.millis));
+        let wall = Duration::from_millis(act.millis) + Duration::from_micros(act.micros);
+        state.now += wall;
+        let mut seen = Observation::new(act.end, wall.into());
         seen.cpu = act.cpu.map(Nanos::millis);
         seen.max_rss = Some(Bytes::mib(act.mebibytes));
         let waits = act.waits.filter(|_| job.watch_waits);

@@ -3,6 +3,7 @@
 use benchclaim_claim::race::Raced;
 use benchclaim_gate::{GateOutcome, Outcome};
 use benchclaim_runner::Race;
+use benchclaim_types::Rng;
 
 use crate::lab::{Lab, RACE, rounds, speed};
 
@@ -61,6 +62,86 @@ fn a_close_race_ends_within_ten_seconds_undecided() {
     let (raced, spent) = race(&lab, &BOTH, None);
     assert_eq!(speed(&raced.record).0, GateOutcome::Inconclusive);
     assert!((9000..10_000).contains(&spent), "{spent}");
+}
+
+/// Races `ours`, which takes each of `times` in turn, against `theirs`, which takes 200 ms.
+/// It gives the interval of the ratio and the milliseconds of all rounds.
+fn race_against_200(times: &'static [u64]) -> ((f64, f64), u64) {
+    let lab = Lab::new(1, "");
+    lab.script(|act| {
+        act.millis = match &*act.tool {
+            "ours" => times[act.nth % times.len()],
+            _ => 200,
+        }
+    });
+    let (raced, spent) = race(&lab, &BOTH, None);
+    let time = raced.record.verdict.against[0].time.unwrap();
+    ((time.low.unwrap(), time.high.unwrap()), spent)
+}
+
+#[test]
+fn a_narrow_win_goes_on_until_the_interval_vouches_for_half_of_the_lead() {
+    // Nine wins decide, and the interval then ends at the worst of them.
+    let mut times = [194; 40];
+    times[3] = 199;
+    let (interval, spent) = race_against_200(times.to_vec().leak());
+    assert_eq!((interval, spent / 394), ((0.97, 0.97), 14));
+}
+
+#[test]
+fn a_lucky_start_does_not_tell_equal_commands_apart() {
+    let lucky = [199, 194, 194].repeat(4);
+    let times = [lucky, [201, 206, 206].repeat(4)].concat();
+    let ((low, high), spent) = race_against_200(times.leak());
+    assert!(low < 1.0 && 1.0 < high && spent < 10_000, "{low} {high}");
+}
+
+#[test]
+fn commands_that_are_level_to_a_hundredth_are_raced_no_further() {
+    let (interval, spent) = race_against_200(&[199, 201]);
+    assert_eq!((interval, spent / 399), ((0.995, 1.005), 9));
+}
+
+#[test]
+fn a_race_goes_on_for_a_close_rival_when_another_has_won() {
+    let lab = Lab::new(1, "");
+    lab.write("third", "10");
+    lab.script(|act| {
+        if act.tool == "theirs" {
+            act.millis = [45, 55][act.nth % 2];
+        }
+    });
+    let (_, spent) = race(&lab, &["./ours", "./theirs", "./third"], None);
+    assert!((9000..10_000).contains(&spent), "{spent}");
+}
+
+/// Races commands of 10 ms and `slower` times that, of which every run is off by a share with a standard deviation of 5%.
+/// It gives the interval of their ratio and the time of all rounds.
+fn noisy_race(seed: u64, slower: f64) -> ((f64, f64), u64) {
+    let (lab, mut rng) = (Lab::new(1, ""), Rng::new(seed));
+    lab.script(move |act| {
+        let normal = (0..12).map(|_| rng.fraction()).sum::<f64>() - 6.0;
+        let usual = if act.tool == "ours" { 1.0 } else { slower };
+        (act.millis, act.micros) = (0, (10_000.0 * usual * (1.0 + 0.05 * normal)) as u64);
+    });
+    let record = race(&lab, &BOTH, None).0.record;
+    let time = record.verdict.against[0].time.unwrap();
+    let rounds = record.evidence.tools.iter().flat_map(|it| &it.rounds_ns);
+    let spent = rounds.map(|time| time.0).sum::<u64>() / 1_000_000;
+    ((time.low.unwrap(), time.high.unwrap()), spent)
+}
+
+#[test]
+fn three_percent_of_ten_milliseconds_is_found_in_noise_of_five_and_no_difference_is_invented() {
+    for seed in 0..5 {
+        let ((_, high), spent) = noisy_race(seed, 1.03);
+        assert!(high < 1.0 && spent < 9100, "{seed}: {high} in {spent}");
+        let ((low, high), spent) = noisy_race(seed, 1.0);
+        assert!(
+            low < 1.0 && 1.0 < high && spent < 9100,
+            "{seed}: {low} {high}"
+        );
+    }
 }
 
 #[test]

@@ -1,8 +1,11 @@
 //! When rounds end: by the sign test, by number, by the budget, and on a fault.
 
+use std::sync::Mutex;
+
 use benchclaim_exec::End;
 use benchclaim_gate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
 use benchclaim_gate::Outcome;
+use benchclaim_runner::Event;
 use benchclaim_types::{Bytes, Nanos};
 
 use crate::lab::{Lab, RACE, rounds, speed};
@@ -123,6 +126,27 @@ fn the_budget_follows_what_rounds_really_cost() {
         (Inconclusive, 3),
         "only the warm-up was quick"
     );
+}
+
+#[test]
+fn the_estimate_is_that_of_a_real_round_unless_the_warm_up_was_long() {
+    let estimates = |warm_up: u64| {
+        let (lab, told) = (Lab::new(1, RACE), Mutex::new(Vec::new()));
+        lab.script(move |act| act.millis *= if act.nth == 1 { warm_up } else { 1 });
+        let watcher = |event: Event<'_>| {
+            if let Event::Estimate { round, .. } = event {
+                told.lock().unwrap().push(round);
+            }
+        };
+        lab.with_runner(|usual, config, corpus| {
+            let mut runner = usual.clone();
+            runner.watcher = &watcher;
+            runner.claim(config, corpus, &lab.choice).unwrap();
+        });
+        told.into_inner().unwrap()
+    };
+    assert_eq!(estimates(4), [Nanos::millis(150)]);
+    assert_eq!(estimates(1000), [Nanos::secs(150)]);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use benchclaim_claim::race::Raced;
+use benchclaim_gate::MOST_SEQUENTIAL_ROUNDS;
 use benchclaim_ledger::Ledger;
 use benchclaim_types::Nanos;
 
@@ -24,8 +25,6 @@ const UNSAVED: &str = "race";
 /// The time allowed for one run, unless the user gives another. Somebody is there to press Ctrl-C.
 /// A server that never listens shows no sign of that, so it has only a tool's usual time.
 const TIMEOUT: Nanos = Nanos::secs(3600);
-/// The rounds of quick commands end here at the latest. Those of others end by the clock.
-const MOST_ROUNDS: u32 = 400;
 
 /// `entrants` as a config, of which the first is the engine unless it is alone.
 fn config_of(entrants: &[Entrant], path: &Path) -> Result<Config, RunError> {
@@ -33,8 +32,9 @@ fn config_of(entrants: &[Entrant], path: &Path) -> Result<Config, RunError> {
         .iter()
         .enumerate()
         .map(|(at, it)| it.table(at == 0 && entrants.len() > 1));
+    // A race ends by the clock, so quick commands may have all the rounds that the test reads.
     let text = format!(
-        "gate.speed.max_rounds = {MOST_ROUNDS}\n{}",
+        "gate.speed.max_rounds = {MOST_SEQUENTIAL_ROUNDS}\n{}",
         tables.collect::<String>()
     );
     Config::parse(&text, path).map_err(|error| match error {
