@@ -5,10 +5,10 @@
 //! other tools, and gives the result of the last call. Every pass starts the tool afresh.
 
 use std::path::PathBuf;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use benchclaim_claim::Cache;
-use benchclaim_exec::{Answer, End, Executor, Job, Session};
+use benchclaim_exec::{Answer, End, Executor, Job, Session, Waits};
 use benchclaim_gate::{Fault, Summary};
 use benchclaim_scoring::Flaw;
 use benchclaim_types::Nanos;
@@ -309,12 +309,48 @@ impl Turns for Calls<'_, '_> {
     fn end(self: Box<Self>) -> Result<Pass, RunError> {
         let mut run = self.run;
         run.account(&mut self.session.close()?);
-        let Times { wall, waits, .. } = run.pass.times;
-        let waited = waits.map(|it| it.whole.0.saturating_sub(it.loading.0));
-        let share = waited.map(|waited| waited as f64 / self.busy.0.max(1) as f64);
+        let wall = run.pass.times.wall;
+        let processors = thread::available_parallelism().map_or(1, usize::from);
+        let share = share_lost(run.pass.times, self.busy, processors as u64);
         let (ready, spent) = (wall, wall + self.busy);
         run.pass.times = Times::repeated(self.sum, share, Repeated { ready, spent });
         run.pass.show_replies_as_runs();
         Ok(run.pass)
+    }
+}
+
+/// The share of the time `busy` of a process's requests that it may have lost to other work. The `wall` of
+/// its `times` is that of its start.
+///
+/// A process also waits after it has replied, so its waits can outlast its requests. But it cannot have answered
+/// faster than all `processors` together could do the work.
+fn share_lost(times: Times, busy: Nanos, processors: u64) -> Option<f64> {
+    let Waits { whole, loading } = times.waits?;
+    let start = times.wall.0.saturating_sub(loading.0);
+    let fastest = times.cpu.unwrap_or_default().0.saturating_sub(start) / processors;
+    let waited = whole.0.saturating_sub(loading.0);
+    Some(waited.min(busy.0.saturating_sub(fastest)) as f64 / busy.0.max(1) as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn waits_never_take_all_the_time_of_a_function_that_computes() {
+        // The start takes 100 ms, of which 70 are waits. The requests take 300 ms, with 60 of CPU time.
+        let share = |waited: u64| {
+            let times = Times {
+                wall: Nanos::millis(100),
+                cpu: Some(Nanos::millis(30 + 60)),
+                waits: Some(Waits {
+                    whole: Nanos::millis(70 + waited),
+                    loading: Nanos::millis(70),
+                }),
+                ..Times::default()
+            };
+            share_lost(times, Nanos::millis(300), 2).unwrap()
+        };
+        assert_eq!([0, 240, 400].map(share), [0.0, 0.8, 0.9]);
     }
 }
