@@ -161,8 +161,15 @@ impl Store {
         below.map(|value| self.copy_referenced(value, other)).sum()
     }
 
-    fn temporary(&self) -> io::Result<(NamedTempFile, TempDir)> {
-        let make = || benchclaim_types::fs::sheltered_file(&self.folder);
+    fn temporary(&self) -> io::Result<(NamedTempFile, Option<TempDir>)> {
+        let make = || match self.scratch_in {
+            // Git ignores all of this store, so a file that a kill leaves behind needs no shelter.
+            Some(_) => tempfile::Builder::new()
+                .make_in(&self.folder, |name| File::create_new(name))
+                .map(|file| (file, None)),
+            None => benchclaim_types::fs::sheltered_file(&self.folder)
+                .map(|(file, shelter)| (file, Some(shelter))),
+        };
         make().or_else(|_| {
             self.scratch_in.as_deref().map_or(Ok(()), make_ignored)?;
             fs::create_dir_all(&self.folder)?;

@@ -106,7 +106,7 @@ impl Meter {
 
     fn sample(&mut self, tree: &mut Tree) -> Bytes {
         let now = Instant::now();
-        let members = tree.members();
+        let members = tree.sampled_members();
         let mut held = self.held_by(&members);
         if held > self.peak && members.len() > 1 {
             // A fork or an exit between two reads shifts shares of the same pages from one process

@@ -5,14 +5,13 @@
 //! it is reaped.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::ops::Add;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use benchclaim_types::Nanos;
 
-use super::tree::{Process, Tree};
+use super::tree::{Process, Tree, children, line_of, threads_of};
 
 /// The readings of a job that is being timed are at least this far apart...
 const SHORTEST_GAP: Duration = Duration::from_millis(20);
@@ -94,10 +93,7 @@ impl Threads {
         let mut met = HashSet::new();
         while let Some(pid) = processes.pop() {
             self.read_disposition(pid);
-            let entries = fs::read_dir(format!("/proc/{pid}/task"));
-            let ids = (entries.into_iter().flatten().flatten())
-                .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-            for id in ids.filter(|&id| met.insert(id)) {
+            for id in threads_of(pid).filter(|&id| met.insert(id)) {
                 let folder = format!("/proc/{pid}/task/{id}");
                 self.read_thread(id, &folder);
                 processes.extend(children(&folder).into_iter().flatten());
@@ -123,8 +119,9 @@ impl Threads {
     }
 
     fn read_thread(&mut self, id: i32, folder: &str) {
-        let text = fs::read_to_string(format!("{folder}/schedstat")).unwrap_or_default();
-        if let Some(now) = Schedstat::parse(&text)
+        let mut buffer = [0; 96];
+        let line = line_of(&format!("{folder}/schedstat"), &mut buffer);
+        if let Some(now) = line.and_then(|line| Schedstat::parse(str::from_utf8(line).ok()?))
             && let Some(before) = self.living.insert(id, now)
             && before.ran > now.ran
         {
@@ -145,12 +142,6 @@ impl Threads {
     pub(super) fn has_lost_time(&self, reaped: Nanos) -> bool {
         self.discards_children || self.total().ran > reaped + ROUNDING
     }
-}
-
-/// The children of the thread whose folder in `/proc` is `folder`, if this kernel lists them.
-fn children(folder: &str) -> Option<Vec<i32>> {
-    let text = fs::read_to_string(format!("{folder}/children")).ok()?;
-    Some(text.split_ascii_whitespace().flat_map(str::parse).collect())
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@
 //! tree. Not every kernel lists a process's children, so parents are read from every `stat`.
 
 use std::collections::HashSet;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::os::unix::fs::DirEntryExt;
 
 use benchclaim_types::Bytes;
@@ -26,7 +27,7 @@ pub(super) struct Process {
 
 impl Process {
     pub(super) fn read(pid: i32) -> Option<Self> {
-        Self::parse(pid, &fs::read(format!("/proc/{pid}/stat")).ok()?)
+        Self::parse(pid, line_of(&format!("/proc/{pid}/stat"), &mut [0; 2048])?)
     }
 
     fn parse(pid: i32, stat: &[u8]) -> Option<Self> {
@@ -60,6 +61,25 @@ impl Process {
             Err(_) => Self::read(self.pid).map_or(Bytes(0), |now| now.rss),
         }
     }
+}
+
+/// The content of a file in `/proc` that has one short line. The kernel gives all of it to the first read.
+pub(super) fn line_of<'a>(path: &str, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let length = File::open(path).ok()?.read(buffer).ok()?;
+    buffer.get(..length)
+}
+
+/// The ids of the threads of the process `pid`.
+pub(super) fn threads_of(pid: i32) -> impl Iterator<Item = i32> {
+    let entries = fs::read_dir(format!("/proc/{pid}/task"));
+    (entries.into_iter().flatten().flatten())
+        .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+}
+
+/// The children of the thread whose folder in `/proc` is `folder`, if this kernel lists them.
+pub(super) fn children(folder: &str) -> Option<Vec<i32>> {
+    let text = fs::read_to_string(format!("{folder}/children")).ok()?;
+    Some(text.split_ascii_whitespace().flat_map(str::parse).collect())
 }
 
 /// The amount on a line such as `Pss:   120 kB`.
@@ -117,6 +137,28 @@ impl Tree {
                 .collect();
             parents = children.iter().map(|child| child.pid).collect();
             members.extend(children);
+        }
+        members
+    }
+
+    /// The descendants for a sample, from the kernel's lists of children where it has those. That costs nothing
+    /// for the machine's other processes, but may miss one while another ends.
+    pub(super) fn sampled_members(&mut self) -> Vec<Process> {
+        let Some(mut found) = children("/proc/thread-self") else {
+            return self.members();
+        };
+        let (mut members, mut met) = (Vec::new(), HashSet::new());
+        while let Some(pid) = found.pop() {
+            let Some(process) = Process::read(pid).filter(|_| met.insert(pid)) else {
+                continue;
+            };
+            let threads = match process.threads {
+                1 => vec![pid],
+                _ => threads_of(pid).collect(),
+            };
+            let listed = |id| children(&format!("/proc/{pid}/task/{id}"));
+            found.extend(threads.into_iter().filter_map(listed).flatten());
+            members.push(process);
         }
         members
     }

@@ -3,9 +3,10 @@
 //! The time that its threads spent in a run queue says too much, since a tool with more threads than
 //! processors waits for itself. [`Span::lost`] therefore holds that time to what others can have taken.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use benchclaim_types::Nanos;
 
@@ -16,11 +17,16 @@ use crate::{CpuSet, Waits};
 /// No line of `/proc/stat` about a processor is longer than this.
 const LINE_BYTES: usize = 256;
 
+/// Idle time is counted in ticks of 10 ms, so a reading of this age is as good as a new one.
+const STILL_FRESH: Duration = Duration::from_millis(1);
+
 /// The processors that jobs run on, and the files that tell of their load.
 pub(super) struct Processors {
     allowed: Vec<usize>,
     stat: Option<File>,
     launcher: Option<File>,
+    /// The last reading of their idle time, and when it was taken.
+    last_idle: Cell<Option<(Nanos, Instant)>>,
 }
 
 impl Processors {
@@ -29,6 +35,7 @@ impl Processors {
             allowed: affinity().iter().flat_map(CpuSet::iter).collect(),
             stat: File::open("/proc/stat").ok(),
             launcher: File::open("/proc/self/schedstat").ok(),
+            last_idle: Cell::default(),
         }
     }
 
@@ -39,7 +46,17 @@ impl Processors {
         let tick = Nanos::secs(1)
             .0
             .checked_div(rustix::param::clock_ticks_per_second())?;
-        Some(Nanos(ticks.saturating_mul(tick)))
+        let idle = Nanos(ticks.saturating_mul(tick));
+        self.last_idle.set(Some((idle, Instant::now())));
+        Some(idle)
+    }
+
+    /// The idle time and when it was read. The reading at the end of one job mostly serves the start of the next.
+    fn recent_idle(&self) -> (Option<Nanos>, Instant) {
+        match self.last_idle.get() {
+            Some((idle, at)) if at.elapsed() < STILL_FRESH => (Some(idle), at),
+            _ => (self.idle(), Instant::now()),
+        }
     }
 
     /// How long the launcher has waited for a processor in its whole life.
@@ -85,9 +102,10 @@ pub(super) struct WaitWatch {
 impl WaitWatch {
     /// Takes the readings before a job's spawn, if this kernel counts waits.
     pub(super) fn begin(processors: &Processors) -> Option<Self> {
+        let (idle_before, since) = processors.recent_idle();
         Some(Self {
-            idle_before: processors.idle(),
-            since: Instant::now(),
+            idle_before,
+            since,
             launcher_before: processors.launcher_queued()?,
             launcher_late: Nanos(0),
             at_ready: None,

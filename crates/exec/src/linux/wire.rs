@@ -2,14 +2,15 @@
 //!
 //! Both ends are the same build, so the format has no version and promises nothing.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{self, Path};
 
 use benchclaim_load::{Load, Outcome};
 use benchclaim_types::{Bytes, Nanos};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::confine::Blueprint;
 use super::tracer::Fact;
@@ -67,7 +68,7 @@ pub(super) enum Reply {
 pub(super) struct Spec {
     pub argv: Vec<OsString>,
     pub cwd: OsString,
-    pub env: Vec<(OsString, OsString)>,
+    pub env: Vec<(Text, Text)>,
     pub stdin: Option<OsString>,
     pub stdout: Option<OsString>,
     pub outputs: Vec<OsString>,
@@ -76,6 +77,27 @@ pub(super) struct Spec {
     pub watch_memory: bool,
     pub watch_waits: bool,
     pub tracing: Tracing,
+}
+
+/// A string that is sent in one piece. serde sends an `OsString` byte by byte, and a job's variables are kilobytes long.
+pub(super) struct Text(OsString);
+
+impl AsRef<OsStr> for Text {
+    fn as_ref(&self) -> &OsStr {
+        &self.0
+    }
+}
+
+impl Serialize for Text {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_bytes(self.0.as_bytes())
+    }
+}
+
+impl<'de> Deserialize<'de> for Text {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Ok(Self(OsStr::from_bytes(<&[u8]>::deserialize(from)?).into()))
+    }
 }
 
 pub(super) fn absolute(path: impl AsRef<Path>) -> OsString {
@@ -90,7 +112,9 @@ impl From<&Job> for Spec {
         Self {
             argv: job.argv.clone(),
             cwd: absolute(&job.cwd),
-            env: job.env.clone(),
+            env: (job.env.iter().cloned())
+                .map(|(name, value)| (Text(name), Text(value)))
+                .collect(),
             stdin: job.stdin.as_ref().map(absolute),
             stdout: job.stdout.as_ref().map(absolute),
             outputs: job.outputs.iter().map(absolute).collect(),

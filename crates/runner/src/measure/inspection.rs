@@ -1,6 +1,8 @@
 //! The steps of a scenario that find out what its tools do: the comparison with a baseline, the search
 //! for kept results, and the last look at the files.
 
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -9,7 +11,7 @@ use benchclaim_exec::Tracing;
 use benchclaim_gate::{Kinship, Standing};
 use benchclaim_types::Nanos;
 
-use super::drive::{Items, Rules, Work};
+use super::drive::{Items, Rules, Work, time_idle};
 use super::padding::Padding;
 use super::pass::{Pass, Phase};
 use super::stage::{Original, Stage};
@@ -70,11 +72,20 @@ impl Contest<'_> {
     pub(super) fn time_idle_starts(&mut self, rig: &mut Rig<'_>) -> Result<(), RunError> {
         let allowed = Nanos(QUICK.0.saturating_mul(rig.stage.len() as u64));
         let is_raced = self.drivers.len() > 1 && !rig.interrupted && self.plan.policy.rule > 1;
+        // Tools that share an interpreter and its variables share its time.
+        let mut known = HashMap::new();
         for (driver, seen) in self.drivers.iter().zip(&mut self.observed) {
             let is_quick = is_raced && seen.rounds.iter().any(|times| times.wall < allowed);
-            if let Some(driver) = driver.as_ref().filter(|_| is_quick) {
-                seen.idle_start = driver.idle_start(&mut *rig.executor)?;
-            }
+            let Some(job) = driver
+                .iter()
+                .find_map(|it| it.idle_job().filter(|_| is_quick))
+            else {
+                continue;
+            };
+            seen.idle_start = match known.entry((job.argv.clone(), job.env.clone())) {
+                Entry::Occupied(time) => *time.get(),
+                Entry::Vacant(place) => *place.insert(time_idle(&job, &mut *rig.executor)?),
+            };
         }
         Ok(())
     }

@@ -27,6 +27,8 @@ use crate::site::{Program, Site};
 const PATIENCE: usize = 5;
 /// How much of standard output is read to show its end.
 const TAIL_BYTES: u64 = 2048;
+/// An output up to this size is read whole, and so is not stored again if another tool gave the same.
+const READ_WHOLE: Bytes = Bytes::mib(1);
 /// Of a tree, at most so many files of at most this size are kept to be shown.
 const MOST_MEMBERS: usize = 2000;
 const MEMBER_BYTES: u64 = 256 << 10;
@@ -294,7 +296,7 @@ impl<'a> Collector<'a> {
             Some(blob) if self.is_known(index, blob) => Ok(blob),
             Some(blob) => Ok(match self.unpadded(blob.size, || fs::read(path).ok()) {
                 Some(output) => self.keep_bytes(index, &output)?,
-                None if self.lenient_task().is_some() => {
+                None if blob.size <= READ_WHOLE || self.lenient_task().is_some() => {
                     self.keep_bytes(index, &fs::read(path).map_err(RunError::io(path))?)?
                 }
                 None => self.site.outputs.put_file(path)?,
@@ -360,6 +362,7 @@ impl<'a> Collector<'a> {
                 false => self.keep_file(index, path, stderr),
             };
         }
+        machine::require_room(&self.site.out)?;
         let Ok(listing) = tree::result_listing(path) else {
             return Ok(Err(self.flaw(
                 Fault::Malformed,

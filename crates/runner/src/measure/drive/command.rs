@@ -7,7 +7,7 @@ use std::path::Path;
 use benchclaim_corpus::tree;
 use benchclaim_exec::{End, Executor, Job};
 use benchclaim_gate::Fault;
-use benchclaim_types::{Digest, Nanos};
+use benchclaim_types::Digest;
 
 use super::collector::{Collector, Kept, Process, Step, content};
 use super::{Driver, Work, idle};
@@ -165,7 +165,7 @@ fn keep(
     let mut treatments = run.rules.treatments.iter();
     // A check that is given nothing, or the untouched input, prints the same whatever the tool did.
     let is_idle = |check: &Job| {
-        let is_empty = ran.output.metadata().is_ok_and(|it| it.len() == 0) && ran.output.is_file();
+        let is_empty = (ran.output.metadata()).is_ok_and(|it| it.is_file() && it.len() == 0);
         run.is_compared(index)
             && match is_empty {
                 true => !names_other_file(check, ran),
@@ -188,8 +188,11 @@ impl Driver for Command<'_> {
     fn pass(&mut self, mut work: Work<'_, '_>) -> Result<Pass, RunError> {
         let mut run = Collector::begin(&self.process, &work)?;
         while let Some(index) = run.next_clip() {
+            // Every pass begins with an empty folder, so the last clip's needs no clearing.
+            if index > 0 {
+                run.clear_out()?;
+            }
             self.answer(&mut run, &mut work, index)?;
-            run.clear_out()?;
             if self.process.program.spec.writes_input {
                 scratch::clear(&self.process.site.work)?;
             }
@@ -197,7 +200,7 @@ impl Driver for Command<'_> {
         Ok(run.pass)
     }
 
-    fn idle_start(&self, executor: &mut dyn Executor) -> Result<Option<Nanos>, RunError> {
-        idle::start(&self.process.program, executor)
+    fn idle_job(&self) -> Option<Job> {
+        Some(idle::job(&self.process.program))
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use benchclaim_claim::{Cache, Guard, Pins};
-use benchclaim_exec::{Executor, Tracing};
+use benchclaim_exec::{Executor, Job, Tracing};
 use benchclaim_scoring::Answer;
 use benchclaim_types::Nanos;
 
@@ -41,9 +41,9 @@ pub(crate) trait Driver {
         Ok(None)
     }
 
-    /// The time of a start that does nothing, if the tool pays for a start on each clip.
-    fn idle_start(&self, _executor: &mut dyn Executor) -> Result<Option<Nanos>, RunError> {
-        Ok(None)
+    /// A start that does nothing, if the tool pays for a start on each clip.
+    fn idle_job(&self) -> Option<Job> {
+        None
     }
 
     /// Whether the tool is to be given a pass of this kind now.

@@ -1,6 +1,6 @@
 //! The time of a start that does nothing, which shows whether a race is mostly of starts.
 
-use benchclaim_exec::Executor;
+use benchclaim_exec::{Executor, Job};
 use benchclaim_types::Nanos;
 
 use crate::base::RunError;
@@ -20,11 +20,8 @@ const INTERPRETERS: [(&str, [&str; 2]); 7] = [
 const ANY_PROCESS: &str = "/usr/bin/true";
 const TRIES: usize = 3;
 
-/// The best of a few idle starts of `program` if that is an interpreter, and else of any process.
-pub(super) fn start(
-    program: &Program<'_>,
-    executor: &mut dyn Executor,
-) -> Result<Option<Nanos>, RunError> {
+/// An idle start of `program` if that is an interpreter, and else of any process.
+pub(super) fn job(program: &Program<'_>) -> Job {
     let name = program
         .path
         .file_name()
@@ -36,9 +33,14 @@ pub(super) fn start(
         Some((_, [flag, code])) => vec![program.path.clone().into(), flag.into(), code.into()],
         None => vec![ANY_PROCESS.into()],
     };
+    job
+}
+
+/// The best time of a few runs of an idle `job`.
+pub(crate) fn time_idle(job: &Job, executor: &mut dyn Executor) -> Result<Option<Nanos>, RunError> {
     let mut times = Vec::new();
     for _ in 0..TRIES {
-        let seen = executor.run(&job)?;
+        let seen = executor.run(job)?;
         times.extend(seen.end.is_success().then_some(seen.wall));
     }
     Ok(times.into_iter().min())

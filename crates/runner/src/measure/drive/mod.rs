@@ -17,6 +17,7 @@ mod server;
 mod start;
 
 pub(crate) use self::driver::{Driver, Items, Rules, Work, take_turns};
+pub(crate) use self::idle::time_idle;
 pub(crate) use self::ladder::{at_setting, put_rungs, rungs_of};
 #[cfg(fuzzing)]
 pub use self::serve::properties::check_reply;
