@@ -1,4 +1,4 @@
-"""share.py BENCH SCRATCH ROUNDS_FILE: what a request costs in a whole claim and with a bare client, as JSON.
+"""share.py BENCH SCRATCH ROUNDS: what a request costs in a whole claim and with a bare client, as JSON.
 
 The harness's share is the difference. Staging, hashing, scoring and the append are all charged to it.
 """
@@ -28,16 +28,16 @@ def bare_pass() -> None:
             assert os.read(replies, 4096)
 
 
-def main(bench: str, scratch: str, rounds_file: str) -> None:
+def main(bench: str, scratch: str, rounds: str) -> None:
     """Times both, and prints microseconds for each request."""
-    passes = int(Path(rounds_file).read_text()) + 1
+    passes = int(rounds) + 1
     claim = [
         "sh",
         "whole.sh",
         bench,
         scratch,
         "served",
-        rounds_file,
+        rounds,
         "--engine",
         "responder",
     ]

@@ -1,8 +1,8 @@
 #!/bin/sh
-# whole.sh BENCH SCRATCH CORPUS ROUNDS_FILE [ARGUMENT...]: a whole claim into a new ledger. Prints "done" if every
+# whole.sh BENCH SCRATCH CORPUS ROUNDS [ARGUMENT...]: a whole claim into a new ledger. Prints "done" if every
 # clip was right and every round was run.
 set -eu
-bench=$1 run=$2/run corpus=$3 rounds=$(cat "$4")
+bench=$1 run=$2/run corpus=$3 rounds=$4
 shift 4
 rm -rf "$run" && mkdir "$run"
 # A replay may not write to /tmp.
