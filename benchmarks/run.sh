@@ -4,7 +4,7 @@
 set -eu
 . "$(dirname "$0")/common.sh"
 cd "$(dirname "$0")/.."
-[ $# -gt 0 ] || set -- harness corpus ledger report growth scale speech tables minilm detect lossy pipeline race functions servers build
+[ $# -gt 0 ] || set -- harness precision corpus ledger report growth scale speech tables minilm detect lossy pipeline race functions servers build
 for suite; do
     [ -f "benchmarks/$suite/run.sh" ] || { echo "no suite $suite; name a folder of benchmarks/" >&2 && exit 2; }
 done
