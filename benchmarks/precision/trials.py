@@ -51,6 +51,11 @@ def race(first: str, second: str) -> Any:
     return json.loads(printed(bench, "race", "--json", first, second))["body"]
 
 
+def interval(ratio: Any) -> tuple[float, float]:
+    """The ends of a ratio. A race with too few sound rounds has none, and so rules out nothing."""
+    return (0, math.inf) if ratio["high"] is None else (ratio["low"], ratio["high"])
+
+
 def searches(*seconds: float) -> list[str]:
     """A command for each time, which its whole process takes on this machine now."""
     probe = 5_000_000
@@ -68,7 +73,8 @@ def apart() -> Figures:
     body = race(quick, slow) if is_quick_first else race(slow, quick)
     seconds = time.perf_counter() - began
     ratio = body["verdict"]["against"][0]["time"]
-    is_told = ratio["high"] < 1 if is_quick_first else ratio["low"] > 1
+    low, high = interval(ratio)
+    is_told = high < 1 if is_quick_first else low > 1
     slowdown = 1 / ratio["ratio"] if is_quick_first else ratio["ratio"]
     quicker = body["evidence"]["tools"][0 if is_quick_first else 1]
     return {
@@ -106,8 +112,10 @@ def build(job: int, is_over: threading.Event) -> None:
 def our_error(command: str) -> Figures:
     """How far a race of `command` against itself is from 1."""
     ratio = race(command, command)["verdict"]["against"][0]["time"]
+    low, high = interval(ratio)
     return {
-        "left_out": float(not ratio["low"] <= 1 <= ratio["high"]),
+        "left_out": float(not low <= 1 <= high),
+        "without_interval": float(high == math.inf),
         "off_by_5_percent": float(abs(math.log(ratio["ratio"])) > math.log(1.05)),
         "error_percent": 100 * abs(ratio["ratio"] - 1),
         "bias_percent": 100 * (ratio["ratio"] - 1),
