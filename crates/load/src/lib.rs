@@ -22,3 +22,5 @@ mod worker;
 pub use load::{Load, MOST_BYTES, Request, Shape};
 pub use outcome::{Body, Failure, Outcome, Responses, Timed};
 pub use phases::{Room, run};
+#[cfg(fuzzing)]
+pub use response::check_response;

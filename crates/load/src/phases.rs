@@ -11,7 +11,7 @@ use crate::load::{Load, MOST_BYTES, Request, Shape};
 use crate::outcome::{Failure, Outcome, Responses, Timed};
 use crate::schedule::{Pace, Schedule};
 use crate::tally::{MOST_OTHER_BYTES, Tally};
-use crate::worker::Phase;
+use crate::worker::{MOST_HELD, Phase};
 
 /// The pause before a server that is still loading is asked again.
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(20);
@@ -159,6 +159,7 @@ impl Generator<'_> {
             schedule: Schedule::new(pace, requests.len(), Instant::now()),
             timeout: self.load.timeout.into(),
             notes_arrivals: matches!(self.load.shape, Shape::Once { .. }),
+            most_held: MOST_HELD.0 / threads as u64,
             stop: self.stop,
         };
         let work = |nth: usize| {

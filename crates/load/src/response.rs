@@ -2,12 +2,15 @@
 
 use std::io::{self, Read};
 
+use benchclaim_types::Bytes;
 use httparse::Status;
 
 use crate::load::MOST_BYTES;
 use crate::outcome::Failure;
 
 const MOST_HEADERS: usize = 100;
+/// A head is parsed again whenever more of it comes, and so are a chunk's first line and the trailers.
+const LONGEST_HEAD: Bytes = Bytes::mib(1);
 const LEAST_ROOM: usize = 16 << 10;
 
 /// How the end of a body is known.
@@ -38,6 +41,14 @@ fn malformed(what: impl ToString) -> Failure {
     Failure::Malformed(what.to_string())
 }
 
+/// Refuses a head, or a line of a chunked body, that has not ended within `rest`.
+fn check_unfinished(rest: &[u8]) -> Result<(), Failure> {
+    match rest.len() as u64 > LONGEST_HEAD.0 {
+        true => Err(malformed(format!("its headers are over {LONGEST_HEAD}"))),
+        false => Ok(()),
+    }
+}
+
 impl Response {
     /// Makes it ready for the next response, and keeps its buffers.
     pub(crate) fn reset(&mut self) {
@@ -47,6 +58,11 @@ impl Response {
 
     pub(crate) fn has_begun(&self) -> bool {
         self.filled > 0
+    }
+
+    /// The size of its buffers, which never shrink.
+    pub(crate) fn held(&self) -> usize {
+        self.raw.len() + self.joined.capacity()
     }
 
     /// Reads once from `source`, and gives the number of bytes.
@@ -94,9 +110,9 @@ impl Response {
     fn read_head(&mut self, is_head: bool) -> Result<bool, Failure> {
         let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
         let mut head = httparse::Response::new(&mut headers);
-        let parsed = head.parse(&self.raw[self.at..self.filled]);
-        let Status::Complete(length) = parsed.map_err(malformed)? else {
-            return Ok(false);
+        let rest = &self.raw[self.at..self.filled];
+        let Status::Complete(length) = head.parse(rest).map_err(malformed)? else {
+            return check_unfinished(rest).map(|()| false);
         };
         let has = |value: &[u8], word: &[u8]| {
             let mut words = value.split(|&byte| byte == b',');
@@ -138,16 +154,16 @@ impl Response {
             let rest = &self.raw[self.at..self.filled];
             let parsed = httparse::parse_chunk_size(rest);
             let Status::Complete((line, size)) = parsed.map_err(malformed)? else {
-                return Ok(None);
+                return check_unfinished(rest).map(|()| None);
             };
             let rest = &rest[line..];
             if size == 0 {
                 let mut trailers = [httparse::EMPTY_HEADER; MOST_HEADERS];
                 let parsed = httparse::parse_headers(rest, &mut trailers).map_err(malformed)?;
-                return Ok(match parsed {
-                    Status::Complete((length, _)) => Some(self.at + line + length),
-                    Status::Partial => None,
-                });
+                return match parsed {
+                    Status::Complete((length, _)) => Ok(Some(self.at + line + length)),
+                    Status::Partial => check_unfinished(rest).map(|()| None),
+                };
             }
             let size = usize::try_from(size).unwrap_or(usize::MAX);
             match rest.split_at_checked(size) {
@@ -160,23 +176,39 @@ impl Response {
     }
 }
 
+/// The body of `wire` as it comes in pieces of `step` bytes, and whether the connection lasts.
+#[cfg(any(test, fuzzing))]
+fn read(wire: &[u8], step: usize, is_head: bool) -> Result<(Vec<u8>, bool), Failure> {
+    let mut response = Response::default();
+    for mut piece in wire.chunks(step).chain([&[][..]]) {
+        let is_closed = response.fill(&mut piece).map_err(malformed)? == 0;
+        if response.advance(is_head, is_closed)? {
+            break;
+        }
+    }
+    Ok((response.body().to_vec(), response.keeps_alive))
+}
+
+/// Panics if a response is read in another way when it comes in pieces, or if its body is longer than `wire`.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_response(wire: &[u8]) {
+    for is_head in [false, true] {
+        let Ok(whole) = read(wire, LEAST_ROOM / 2, is_head) else {
+            continue;
+        };
+        assert!(whole.0.len() < wire.len());
+        for step in [1, 7] {
+            assert_eq!(read(wire, step, is_head).as_ref(), Ok(&whole));
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
 
     use super::*;
-
-    /// The body of `wire` as it comes in pieces of `step` bytes, and whether the connection lasts.
-    fn read(wire: &[u8], step: usize, is_head: bool) -> Result<(Vec<u8>, bool), Failure> {
-        let mut response = Response::default();
-        for mut piece in wire.chunks(step).chain([&[][..]]) {
-            let is_closed = response.fill(&mut piece).unwrap() == 0;
-            if response.advance(is_head, is_closed)? {
-                break;
-            }
-        }
-        Ok((response.body().to_vec(), response.keeps_alive))
-    }
 
     #[test]
     fn the_head_says_where_a_body_ends_and_whether_the_connection_lasts() {
@@ -219,6 +251,22 @@ mod tests {
         }
     }
 
+    #[test]
+    fn a_head_that_never_ends_is_refused_at_its_limit() {
+        let chunked = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n";
+        for start in [
+            "HTTP/1.1 200 OK\r\nA: ".to_owned(),
+            format!("{chunked}1;"),
+            format!("{chunked}0\r\nA: "),
+        ] {
+            let wire = start + &"a".repeat(LONGEST_HEAD.0 as usize + 1);
+            let (mut response, mut wire) = (Response::default(), wire.as_bytes());
+            while response.fill(&mut wire).unwrap() > 0 {}
+            let refusal = malformed(format!("its headers are over {LONGEST_HEAD}"));
+            assert_eq!(response.advance(false, false), Err(refusal));
+        }
+    }
+
     proptest! {
         #[test]
         fn chunks_are_joined_wherever_the_bytes_are_parted(
@@ -234,13 +282,10 @@ mod tests {
         }
 
         #[test]
-        fn no_body_is_longer_than_what_came(
+        fn any_response_reads_the_same_in_pieces(
             rest in "(Content-Length: [0-9]{1,22}\r\n|Transfer-Encoding: chunked\r\n|\r\n|[0-9a-f]{1,17}|.){0,9}",
-            step in 1..60_usize,
         ) {
-            if let Ok((body, _)) = read(format!("HTTP/1.1 200 OK\r\n{rest}").as_bytes(), step, false) {
-                prop_assert!(body.len() <= rest.len());
-            }
+            check_response(format!("HTTP/1.1 200 OK\r\n{rest}").as_bytes());
         }
     }
 }

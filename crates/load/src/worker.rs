@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use benchclaim_types::Bytes;
 use mio::{Events, Poll, Token};
 
 use crate::connection::{Connection, Flight, Progress, Route};
@@ -22,6 +23,9 @@ const SLEEP_SLACK: Duration = Duration::from_millis(2);
 /// How long a thread stays awake for the next response. Waking it would take the server's time.
 const EAGER_TIME: Duration = Duration::from_micros(50);
 
+/// The most memory that the responses on all connections may take together.
+pub(crate) const MOST_HELD: Bytes = Bytes::mib(2 * 1024);
+
 /// What all threads of one phase share.
 pub(crate) struct Phase<'a> {
     pub(crate) address: SocketAddr,
@@ -31,6 +35,8 @@ pub(crate) struct Phase<'a> {
     pub(crate) schedule: Schedule,
     pub(crate) timeout: Duration,
     pub(crate) notes_arrivals: bool,
+    /// Each thread's share of [`MOST_HELD`].
+    pub(crate) most_held: u64,
     pub(crate) stop: &'a AtomicBool,
 }
 
@@ -40,6 +46,8 @@ struct Worker<'a> {
     connections: Vec<Connection>,
     /// The indices of those that carry no request.
     free: Vec<usize>,
+    /// The size of the buffers of all its connections.
+    held: usize,
     tally: Tally,
 }
 
@@ -59,6 +67,7 @@ impl Phase<'_> {
                 (0..connections).map(|it| Connection::new(Token(it), began)),
             ),
             free: (0..connections).collect(),
+            held: 0,
             tally: Tally::new(self.requests.len(), room)?,
         };
         let (mut idle, mut next_check, mut last_event) = (Duration::ZERO, began, began);
@@ -130,7 +139,14 @@ impl Worker<'_> {
             connection.tend_idle();
             return Ok(());
         };
+        let before = connection.response.held();
         let progress = connection.tend(&self.route, &self.phase.requests[flight.index], can_read);
+        self.held += connection.response.held() - before;
+        if self.held as u64 > self.phase.most_held {
+            return Err(io::Error::other(format!(
+                "the responses on all connections take more than the limit of {MOST_HELD}"
+            )));
+        }
         self.settle(own, progress)
     }
 
