@@ -128,8 +128,8 @@ impl Link {
     /// `seen` with what this side has seen of its job.
     fn completed(&mut self, mut seen: Observation) -> Observation {
         let journal = mem::take(&mut self.journal);
-        if let Some(Ok(trace)) = &mut seen.trace {
-            *trace = journal.finish();
+        if matches!(seen.trace, Some(Ok(_))) {
+            seen.trace = Some(journal.finish());
         }
         let held = self.gpu_meter.take().and_then(GpuMeter::finish);
         if let Some(memory) = &mut seen.memory {

@@ -15,6 +15,9 @@ const READ: Access = Access {
     removed: false,
 };
 
+/// The most files, folders, sockets and starts of programs that are kept of one job.
+const MOST_ENTRIES: usize = 2_000_000;
+
 /// What one job has done so far.
 #[derive(Default)]
 pub(in crate::platform) struct Journal {
@@ -26,7 +29,17 @@ pub(in crate::platform) struct Journal {
 }
 
 impl Journal {
+    fn is_overfull(&self) -> bool {
+        let trace = &self.trace;
+        let paths = trace.files.len() + trace.routes.len() + trace.folders.len();
+        let sockets = self.bound.len() + self.connected.len();
+        paths + trace.devices.len() + sockets + trace.starts.len() > MOST_ENTRIES
+    }
+
     pub(in crate::platform) fn add(&mut self, fact: Fact) {
+        if self.is_overfull() {
+            return;
+        }
         match fact {
             Fact::Started {
                 path,
@@ -129,16 +142,40 @@ impl Journal {
         })
     }
 
+    /// Gives the trace, or the reason why it is not complete.
+    ///
     /// Sockets are matched only now, since a client's call may be seen to end before its server's.
-    pub(in crate::platform) fn finish(self) -> Trace {
+    pub(in crate::platform) fn finish(self) -> Result<Trace, String> {
+        if self.is_overfull() {
+            return Err(format!(
+                "it used more than the limit of {MOST_ENTRIES} files, folders, sockets and programs"
+            ));
+        }
         let outside = self.connected.iter().filter(|it| !self.is_own(it));
         let servers = outside.map(|endpoint| match endpoint {
             Endpoint::Unix(name) => name.to_string_lossy().into_owned(),
             Endpoint::Internet { address, .. } => address.to_string(),
         });
-        Trace {
+        Ok(Trace {
             servers: servers.collect(),
             ..self.trace
-        }
+        })
     }
+}
+
+#[test]
+fn a_job_that_does_too_much_has_no_trace_and_takes_no_more_memory() {
+    let mut journal = Journal::default();
+    journal.trace.starts.resize_with(MOST_ENTRIES, || Start {
+        path: PathBuf::new(),
+        name: String::new(),
+        at: Default::default(),
+        is_first_process: false,
+    });
+    assert!(!journal.is_overfull());
+    for name in ["/a", "/b"] {
+        journal.add(Fact::Used(name.into(), READ));
+    }
+    assert_eq!(journal.trace.files.len(), 1);
+    assert!(journal.finish().unwrap_err().contains("limit of 2000000"));
 }
