@@ -40,7 +40,8 @@ pub fn nearest_readings(
     };
     let [rows, columns] = texts.map(|(text, is_marked)| steps(text, is_marked, &mut number));
     let (rows, columns) = (rows?, columns?);
-    if rows.len().saturating_mul(columns.len()) > MOST_PAIRS {
+    let ways = |steps: &[Step]| 1 + steps.iter().map(|it| it.after.len()).sum::<usize>();
+    if ways(&rows).saturating_mul(ways(&columns)) > MOST_PAIRS {
         return Err("it is too long for its alternatives to be weighed; score it in segments");
     }
     let width = columns.len();

@@ -311,11 +311,15 @@ pq.write_table(table, "summed", compression="none", write_page_checksum=True)
 "#;
 
     fn written() -> tempfile::TempDir {
+        written_by(WRITE)
+    }
+
+    fn written_by(script: &str) -> tempfile::TempDir {
         let folder = tempfile::tempdir().unwrap();
         let mut python = std::process::Command::new("python3");
         assert!(
             python
-                .args(["-c", WRITE])
+                .args(["-c", script])
                 .current_dir(&folder)
                 .status()
                 .unwrap()
@@ -354,6 +358,23 @@ pq.write_table(table, "summed", compression="none", write_page_checksum=True)
             );
             assert!(read("day", "").unwrap_err().contains("convert it to text"));
         }
+    }
+
+    #[test]
+    #[ignore = "needs pyarrow"]
+    fn a_small_file_that_stands_for_too_much_is_refused() {
+        let folder = written_by(
+            r#"
+import pyarrow as pa, pyarrow.parquet as pq
+shared = pa.DictionaryArray.from_arrays([0] * 64, ["a" * (17 << 20)])
+pq.write_table(pa.table({"text": shared}), "repeated", compression="zstd", store_schema=False, dictionary_pagesize_limit=1 << 30, write_statistics=False)
+"#,
+        );
+        let error = import(&folder.path().join("repeated"), &columns("text", "")).unwrap_err();
+        assert!(
+            error.contains("its cells hold more than the limit of 1"),
+            "{error}"
+        );
     }
 
     #[test]

@@ -17,6 +17,9 @@ type Object = Map<String, Value>;
 /// The columns are the keys of so many of the first objects.
 const SAMPLE: usize = 1000;
 
+/// The parts of a column with a longer name are no columns, since each of their names would repeat it.
+const LONGEST_OUTER_NAME: usize = 256;
+
 pub(super) struct Records<'a> {
     path: &'a Path,
     text: String,
@@ -72,7 +75,10 @@ impl<'a> Records<'a> {
 fn add_names(object: &Object, outer: &str, names: &mut BTreeSet<String>) {
     for (key, value) in object {
         let name = format!("{outer}{key}");
-        if let Value::Object(inner) = value {
+        if let Some(inner) = value
+            .as_object()
+            .filter(|_| name.len() <= LONGEST_OUTER_NAME)
+        {
             add_names(inner, &format!("{name}."), names);
         }
         names.insert(name);

@@ -4,6 +4,7 @@
 //! together here from the leaves of the schema.
 
 use std::cell::Cell as Slot;
+use std::fmt;
 use std::fs::File;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use benchclaim_corpus::limits;
 use benchclaim_scoring::TaskError;
 use parquet::basic::{ConvertedType, LogicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{AsBytes, DataType};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
@@ -24,6 +25,8 @@ use crate::keyed::shown;
 
 /// So many rows are read at once.
 const BATCH: usize = 64;
+/// A value counts as at least so many bytes, since a few bytes of a file can stand for billions of nulls.
+const LEAST_A_VALUE: u64 = 16;
 
 pub(super) struct Parquet<'a> {
     path: &'a Path,
@@ -99,7 +102,10 @@ impl<'a> Parquet<'a> {
             let groups = self.file.metadata().row_groups().iter();
             groups
                 .filter_map(|it| it.columns().get(at))
-                .map(|it| it.uncompressed_size())
+                .map(|it| {
+                    it.uncompressed_size()
+                        .max(it.num_values().saturating_mul(LEAST_A_VALUE as i64))
+                })
                 .max()
         };
         if parts
@@ -140,8 +146,26 @@ fn guarded<T>(path: &Path, work: impl FnOnce() -> Result<T, TaskError>) -> Resul
     done.unwrap_or_else(|_| Err(unsound(path)))
 }
 
+#[derive(Debug)]
+struct TooLarge;
+
+impl std::error::Error for TooLarge {}
+
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "its cells hold more than the limit of {}; split the table",
+            limits::PACK
+        )
+    }
+}
+
 fn damaged(path: &Path) -> impl Fn(ParquetError) -> TaskError {
     move |error| {
+        if matches!(&error, ParquetError::External(cause) if cause.is::<TooLarge>()) {
+            return TaskError::input(path.display(), TooLarge);
+        }
         let cause = shown(&error.to_string());
         let problem = format!(
             "it cannot be read as Parquet ({cause}); get it again, or write it again with Snappy or Zstandard"
@@ -179,11 +203,12 @@ fn is_plain(column: &ColumnDescriptor) -> bool {
         && column.physical_type() != parquet::basic::Type::INT96
 }
 
-/// The next `count` rows of one leaf.
+/// The next `count` rows of one leaf. Their size is taken from `room`.
 fn next_cells(
     reader: &mut ColumnReader,
     column: &ColumnDescriptor,
     count: usize,
+    room: &mut u64,
 ) -> Result<Vec<Cell>, ParquetError> {
     let kind = column.converted_type();
     let number = |value: Value| {
@@ -198,20 +223,34 @@ fn next_cells(
         _ => Cell::Bytes(bytes.to_owned()),
     };
     match reader {
-        ColumnReader::BoolColumnReader(it) => rows(it, column, count, |it| number(it.into())),
+        ColumnReader::BoolColumnReader(it) => rows(it, column, count, room, |it| number(it.into())),
         ColumnReader::Int32ColumnReader(it) if kind == ConvertedType::UINT_32 => {
-            rows(it, column, count, |it| number(it.cast_unsigned().into()))
+            rows(it, column, count, room, |it| {
+                number(it.cast_unsigned().into())
+            })
         }
-        ColumnReader::Int32ColumnReader(it) => rows(it, column, count, |it| number(it.into())),
+        ColumnReader::Int32ColumnReader(it) => {
+            rows(it, column, count, room, |it| number(it.into()))
+        }
         ColumnReader::Int64ColumnReader(it) if kind == ConvertedType::UINT_64 => {
-            rows(it, column, count, |it| number(it.cast_unsigned().into()))
+            rows(it, column, count, room, |it| {
+                number(it.cast_unsigned().into())
+            })
         }
-        ColumnReader::Int64ColumnReader(it) => rows(it, column, count, |it| number(it.into())),
-        ColumnReader::FloatColumnReader(it) => rows(it, column, count, |it| number(it.into())),
-        ColumnReader::DoubleColumnReader(it) => rows(it, column, count, |it| number(it.into())),
-        ColumnReader::ByteArrayColumnReader(it) => rows(it, column, count, |it| bytes(it.data())),
+        ColumnReader::Int64ColumnReader(it) => {
+            rows(it, column, count, room, |it| number(it.into()))
+        }
+        ColumnReader::FloatColumnReader(it) => {
+            rows(it, column, count, room, |it| number(it.into()))
+        }
+        ColumnReader::DoubleColumnReader(it) => {
+            rows(it, column, count, room, |it| number(it.into()))
+        }
+        ColumnReader::ByteArrayColumnReader(it) => {
+            rows(it, column, count, room, |it| bytes(it.data()))
+        }
         ColumnReader::FixedLenByteArrayColumnReader(it) => {
-            rows(it, column, count, |it| bytes(it.data()))
+            rows(it, column, count, room, |it| bytes(it.data()))
         }
         ColumnReader::Int96ColumnReader(_) => Err(ParquetError::NYI("INT96".into())),
     }
@@ -222,11 +261,18 @@ fn rows<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     column: &ColumnDescriptor,
     count: usize,
+    room: &mut u64,
     cell: impl Fn(T::T) -> Cell,
 ) -> Result<Vec<Cell>, ParquetError> {
     let (mut defined, mut repeated, mut values) = (Vec::new(), Vec::new(), Vec::new());
     let (.., levels) =
         reader.read_records(count, Some(&mut defined), Some(&mut repeated), &mut values)?;
+    // The values of a dictionary are shared until they become cells, so they are counted first.
+    let beyond_least = |it: &T::T| (it.as_bytes().len() as u64).saturating_sub(LEAST_A_VALUE);
+    let size = levels as u64 * LEAST_A_VALUE + values.iter().map(beyond_least).sum::<u64>();
+    *room = room
+        .checked_sub(size)
+        .ok_or_else(|| ParquetError::External(Box::new(TooLarge)))?;
     let (mut values, mut rows) = (values.into_iter().map(cell), Vec::with_capacity(count));
     let fault = |what: &str| ParquetError::General(what.into());
     for at in 0..levels {
@@ -304,7 +350,7 @@ impl Parquet<'_> {
     fn visit_rows(&self, columns: &[usize], visit: Visit<'_>) -> Result<(), TaskError> {
         let parts = columns.iter().map(|&at| self.parts(&self.names[at]));
         let parts = parts.collect::<Result<Vec<_>, _>>()?;
-        let (damaged, mut place) = (damaged(self.path), 0);
+        let (damaged, mut place, mut room) = (damaged(self.path), 0, limits::PACK.0);
         for group in 0..self.file.num_row_groups() {
             let group = self.file.get_row_group(group).map_err(&damaged)?;
             let mut readers = Vec::new();
@@ -317,9 +363,9 @@ impl Parquet<'_> {
             let mut left = usize::try_from(group.metadata().num_rows()).unwrap_or(0);
             while left > 0 {
                 let count = left.min(BATCH);
-                let next = readers
-                    .iter_mut()
-                    .map(|(reader, column)| next_cells(reader, column, count).map(Vec::into_iter));
+                let next = readers.iter_mut().map(|(reader, column)| {
+                    next_cells(reader, column, count, &mut room).map(Vec::into_iter)
+                });
                 let mut batch = next.collect::<Result<Vec<_>, _>>().map_err(&damaged)?;
                 for _ in 0..count {
                     let mut cells = batch.iter_mut().filter_map(Iterator::next);

@@ -90,11 +90,16 @@ pub(super) fn read(source: &Source) -> Result<Keyed, TaskError> {
 /// `line` less its tags, such as `<i>`, `<v Ann>` and `{\an8}`, and with its entities spelt out.
 fn without_markup(line: &str) -> String {
     let (mut plain, mut rest) = (String::new(), line);
+    // A tag that cannot end is known at once, so a line of many is not searched again for each.
+    let after_last = ['>', '}'].map(|end| line.rfind(end).map_or(line.len(), |at| line.len() - at));
     while let Some(at) = rest.find(['<', '{']) {
         let (before, tag) = rest.split_at(at);
+        let find = |end: char, after: usize| (tag.len() > after).then(|| tag.find(end))?;
         let end = match tag.as_bytes() {
-            [b'<', next, ..] if next.is_ascii_alphanumeric() || *next == b'/' => tag.find('>'),
-            [b'{', b'\\', ..] => tag.find('}'),
+            [b'<', next, ..] if next.is_ascii_alphanumeric() || *next == b'/' => {
+                find('>', after_last[0])
+            }
+            [b'{', b'\\', ..] => find('}', after_last[1]),
             _ => None,
         };
         plain.extend([before, if end.is_some() { "" } else { &tag[..1] }]);
