@@ -45,6 +45,11 @@ pub use model_tools::{Declaration, start_model, stream_model};
 #[doc(hidden)]
 pub use output::{Compare, Comparer, Difference};
 pub use registry::{Entry, TASKS, find};
+#[cfg(fuzzing)]
+pub use {
+    lossy::check_picture,
+    output::{check_answer, check_comparison},
+};
 
 // The program reaches the families through this crate, which knows which of them were built.
 #[cfg(feature = "repair")]

@@ -6,4 +6,6 @@
 mod picture;
 mod task;
 
+#[cfg(fuzzing)]
+pub use self::picture::check_picture;
 pub(crate) use self::task::LOSSY;

@@ -159,6 +159,16 @@ impl Picture {
     }
 }
 
+/// Panics if `bytes` are read as a picture that differs from itself, or that is not written back the same.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_picture(bytes: &[u8]) {
+    if let Ok(picture) = Picture::read(bytes) {
+        assert_eq!(picture.squared_error(&picture), Some(0.0));
+        assert_eq!(Picture::read(&picture.as_pnm().1), Ok(picture));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use png::{BitDepth, ColorType};
@@ -251,10 +261,7 @@ mod tests {
             header in "P[56]( |\n|#x\n)[0-2] [12] (0|1|255|256|65535|65536|18446744073709551616)\n?",
             data in prop::collection::vec(0u8..2, 0..7),
         ) {
-            if let Ok(picture) = Picture::read(&[header.as_bytes(), &data].concat()) {
-                prop_assert_eq!(picture.squared_error(&picture), Some(0.0));
-                prop_assert_eq!(Picture::read(&picture.as_pnm().1), Ok(picture));
-            }
+            super::check_picture(&[header.as_bytes(), &data].concat());
         }
     }
 }

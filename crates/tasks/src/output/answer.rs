@@ -306,6 +306,22 @@ impl Scorer for Answers {
     }
 }
 
+/// Panics if `text`, as a reply, gives a number that it has no digit of, or hides a marked answer after it.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_answer(text: &str) {
+    let truth = Final::Number("7".into());
+    if let Some(Final::Number(_)) = truth.like_it_in(text) {
+        assert!(text.contains(|c: char| c.is_ascii_digit()));
+    }
+    Final::of_truth(text).and_then(|own| own.like_it_in(text));
+    // Thinking that is left open takes in all that follows it.
+    if !text.contains(['<', '[']) {
+        let given = truth.like_it_in(&format!("{text}\n\\boxed{{7}}"));
+        assert!(given.is_some_and(|given| truth.is(&given)));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -371,6 +387,11 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn any_reply_is_read_soundly(text in r"([-0-9.,/ $*(){}é−=^\n]|\\frac\{|\\boxed\{|####|answer is){0,12}") {
+            super::check_answer(&text);
+        }
+
         #[test]
         fn any_truth_is_its_own_right_answer(text in "([-0-9.,/ $*(){}é−]|\\\\frac\\{){0,14}") {
             prop_assert!(Final::of_truth(&text).is_none() || is_right(&text, &text));

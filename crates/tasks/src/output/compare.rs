@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use benchclaim_corpus::tree::HEADER;
+use benchclaim_gate::Fault;
 use benchclaim_scoring::Flaw;
 use benchclaim_scoring::difference::{self, with_long_integers_quoted};
-use benchclaim_types::{Digest, text};
+use benchclaim_types::{Bytes, Digest, text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -18,6 +19,12 @@ const SHOWN: usize = 200;
 const LEAD: usize = 30;
 /// How far below 1 a cosine may be, unless a tolerance is given.
 const COSINE_TOLERANCE: f64 = 0.01;
+/// The most lines that are sorted, each of which takes 16 bytes however short it is.
+const MOST_LINES: usize = 20_000_000;
+/// The most that is parsed as JSON, which can take a hundred times its size.
+const LARGEST_JSON: Bytes = Bytes::mib(64);
+/// The most that is parsed as JSON only to suggest that mode.
+const LARGEST_TRIED_JSON: Bytes = Bytes::mib(4);
 
 /// A sense in which two outputs can be equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -139,17 +146,20 @@ impl Comparer {
             (Compare::Numbers, _) if is_npy(expected) || is_npy(got) => {
                 self.in_arrays(expected, got)
             }
-            _ if is_tree(expected) || is_tree(got) => {
-                in_trees(expected, got).or_else(|| Some(in_bytes(expected, got)))
+            _ if is_tree(expected) || is_tree(got) => past_limit(expected, got, too_many_lines)
+                .or_else(|| in_trees(expected, got))
+                .or_else(|| Some(in_bytes(expected, got))),
+            (Compare::Lines, _) => {
+                past_limit(expected, got, too_many_lines).or_else(|| in_any_order(expected, got))
             }
-            (Compare::Lines, _) => in_any_order(expected, got),
             (Compare::Text | Compare::Json | Compare::Numbers, Ok(expected)) => {
                 let Ok(got) = str::from_utf8(got) else {
                     return Some(Flaw::malformed("the output is not valid UTF-8").into());
                 };
                 let got = got.trim_start_matches('\u{feff}');
                 match self.mode {
-                    Compare::Json => in_json(&expected, got, self.tolerance),
+                    Compare::Json => past_limit(expected.as_bytes(), got.as_bytes(), too_much_json)
+                        .or_else(|| in_json(&expected, got, self.tolerance)),
                     Compare::Numbers => {
                         in_order(&expected, got, |a, b| lines_are_close(a, b, self.tolerance))
                     }
@@ -188,7 +198,11 @@ impl Comparer {
         ];
         // Equal outputs that are refused hold no vectors, and another mode would only hide that.
         (expected != got).then_some(())?;
-        others.into_iter().find(|&mode| {
+        let is_small = expected.len().max(got.len()) as u64 <= LARGEST_TRIED_JSON.0;
+        let mut others = others
+            .into_iter()
+            .filter(|&mode| is_small || mode != Compare::Json);
+        others.find(|&mode| {
             let other = Self {
                 mode,
                 tolerance: None,
@@ -196,6 +210,32 @@ impl Comparer {
             mode != self.mode && other.difference(expected, got).is_none()
         })
     }
+}
+
+/// Why the lines of `output` cannot be sorted, if there are too many.
+pub(super) fn too_many_lines(output: &[u8]) -> Option<String> {
+    let count = || output.iter().filter(|&&byte| byte == b'\n').count();
+    (output.len() > MOST_LINES && count() > MOST_LINES).then(|| {
+        format!("has more than the limit of {MOST_LINES} lines; sort them with a check, and compare as text")
+    })
+}
+
+fn too_much_json(output: &[u8]) -> Option<String> {
+    (output.len() as u64 > LARGEST_JSON.0).then(|| {
+        format!("is over the limit of {LARGEST_JSON} for JSON; put it in one form with a check such as `jq -S .`, and compare as text")
+    })
+}
+
+/// The flaw of two outputs of which one is too large to be compared, for the reason that `why` gives.
+fn past_limit(expected: &[u8], got: &[u8], why: fn(&[u8]) -> Option<String>) -> Option<Difference> {
+    let flaw = match why(got) {
+        Some(why) => Flaw {
+            fault: Fault::Flooded,
+            detail: format!("the output {why}"),
+        },
+        None => Flaw::mismatch(format!("what was expected {}", why(expected)?)),
+    };
+    Some(flaw.into())
 }
 
 fn in_bytes(expected: &[u8], got: &[u8]) -> Difference {
@@ -341,6 +381,41 @@ fn in_trees(expected: &[u8], got: &[u8]) -> Option<Difference> {
     })
 }
 
+/// Panics unless the modes are consistent on two outputs: each is symmetric, a looser one takes what a
+/// stricter one takes, and the order of lines does not matter to `lines`.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_comparison(a: &[u8], b: &[u8]) {
+    let agree = |mode, a: &[u8], b: &[u8]| {
+        let tolerance = None;
+        Comparer { mode, tolerance }.difference(a, b).is_none()
+    };
+    // Only what was expected may be in another encoding, or have a mark of one.
+    let is_plain = |it: &[u8]| {
+        let text = str::from_utf8(it);
+        text.is_ok_and(|it| !it.contains(['\0', '\u{feff}']) && !it.starts_with(HEADER))
+    };
+    let are_plain = is_plain(a) && is_plain(b);
+    for (name, mode) in Compare::NAMED {
+        let (there, back) = (agree(mode, a, b), agree(mode, b, a));
+        assert!(there == back || !are_plain, "{name}");
+    }
+    assert_eq!(agree(Compare::Bytes, a, b), a == b);
+    assert!(!agree(Compare::Text, a, b) || agree(Compare::Numbers, a, b) || !are_plain);
+    if is_plain(a) {
+        let [there, back] = [[a, b"\nz\n"].concat(), [b"z\n", a, b"\n"].concat()];
+        assert!(agree(
+            Compare::Lines,
+            &[&there[..], b"."].concat(),
+            &[&back[..], b"."].concat()
+        ));
+        assert!(!agree(Compare::Lines, a, &there) && !agree(Compare::Numbers, a, &there));
+    }
+    if let Ok(vectors) = Vectors::read(a) {
+        assert_eq!(Vectors::read(vectors.text().as_bytes()), Ok(vectors));
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::Compare::*;
@@ -359,6 +434,36 @@ mod tests {
             .map(|(a, b)| comparer.difference(a.as_bytes(), b.as_bytes()).is_none());
         assert_eq!(there, back, "{a:?} and {b:?}");
         there
+    }
+
+    #[test]
+    fn an_output_past_a_limit_is_not_parsed() {
+        let (lines, json) = (
+            vec![b'\n'; super::MOST_LINES + 1],
+            " ".repeat((64 << 20) + 1),
+        );
+        assert!(
+            detail(Lines, b"a", &lines)
+                .unwrap()
+                .contains("limit of 20000000 lines")
+        );
+        assert!(
+            detail(Json, b"1", json.as_bytes())
+                .unwrap()
+                .contains("limit of 64")
+        );
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn the_modes_are_consistent(
+            a in r#"([-+0-9e.,: \r\né\[\]{}]|"a"|99999999999999999999){0,8}"#,
+            slip in r"[0 \r\n.]?",
+            place in 0..9_usize,
+        ) {
+            let (start, end) = a.split_at(a.char_indices().nth(place).map_or(a.len(), |it| it.0));
+            super::check_comparison(a.as_bytes(), [start, &slip, end].concat().as_bytes());
+        }
     }
 
     #[test]

@@ -11,3 +11,5 @@ mod vectors;
 
 pub use self::compare::{Compare, Comparer, Difference};
 pub(crate) use self::task::OUTPUT;
+#[cfg(fuzzing)]
+pub use self::{answer::check_answer, compare::check_comparison};

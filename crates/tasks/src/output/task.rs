@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::answer::Answers;
-use super::compare::{Compare, Comparer, Difference, sorted_lines};
+use super::compare::{Compare, Comparer, Difference, sorted_lines, too_many_lines};
 use super::vectors;
 
 pub(crate) const OUTPUT: Definition = Definition {
@@ -208,9 +208,11 @@ impl Task for OutputTask {
         Ok(match (self.comparer.mode, first) {
             (Compare::None, _) => Vec::new(),
             _ if output.starts_with(tree::HEADER.as_bytes()) => output,
+            (Compare::Lines, _) if too_many_lines(&output).is_some() => output,
             (Compare::Lines, _) => {
-                let lines = sorted_lines(&output).into_iter();
-                Vec::from_iter(lines.flat_map(|line| [line, b"\n"])).concat()
+                let mut lines = sorted_lines(&output);
+                lines.push(b"");
+                lines.join(&b'\n')
             }
             (_, Some(first)) => Some(first.bytes()?)
                 .filter(|first| self.comparer.difference(first, &output).is_none())

@@ -6,6 +6,10 @@ use benchclaim_types::text::{counted, number};
 /// What a file of NumPy's own format begins with.
 const NPY: &[u8] = b"\x93NUMPY";
 
+/// The most numbers in one output.
+const MOST_NUMBERS: usize = 50_000_000;
+const TOO_MANY: &str = "has more than the limit of 50,000,000 numbers; split it into several clips";
+
 /// Vectors of finite numbers. There is at least one, and none is empty.
 #[derive(Debug, PartialEq)]
 pub(super) struct Vectors(Vec<Vec<f64>>);
@@ -24,13 +28,21 @@ fn of_text(text: &str) -> Result<Vec<Vec<f64>>, &'static str> {
     if text.matches('[').count() != text.matches(']').count() {
         return Err("has a bracket that is not closed");
     }
-    let row = |row: &str| {
+    let (mut rows, mut count) = (Vec::new(), 0);
+    for row in text.split(ends) {
         let words = row.split(|c: char| c == ',' || c.is_whitespace());
-        let numbers = words.filter(|word| !word.is_empty()).map(str::parse);
-        numbers.collect::<Result<Vec<f64>, _>>()
-    };
-    let rows = text.split(ends).map(row).collect::<Result<_, _>>();
-    rows.map_err(|_| "holds more than numbers, commas and square brackets")
+        let words = words
+            .filter(|word| !word.is_empty())
+            .take(MOST_NUMBERS + 1 - count);
+        let numbers: Result<Vec<f64>, _> = words.map(str::parse).collect();
+        let numbers = numbers.map_err(|_| "holds more than numbers, commas and square brackets")?;
+        count += numbers.len();
+        if count > MOST_NUMBERS {
+            return Err(TOO_MANY);
+        }
+        rows.extend((!numbers.is_empty()).then_some(numbers));
+    }
+    Ok(rows)
 }
 
 /// A number of half precision.
@@ -44,8 +56,8 @@ fn half(bits: u16) -> f64 {
     if bits >> 15 == 1 { -size } else { size }
 }
 
-/// The rows along the last axis of an array in NumPy's format.
-fn of_npy(bytes: &[u8]) -> Option<Vec<Vec<f64>>> {
+/// The rows along the last axis of an array in NumPy's format, unless it is no such array.
+fn of_npy(bytes: &[u8]) -> Option<Result<Vec<Vec<f64>>, &'static str>> {
     let (length, rest) = match bytes.strip_prefix(NPY)? {
         [1, _, a, b, rest @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
         [2 | 3, _, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
@@ -70,23 +82,25 @@ fn of_npy(bytes: &[u8]) -> Option<Vec<Vec<f64>>> {
         return None;
     }
     let rows = data.chunks(size * shape.last().unwrap_or(&1));
-    rows.map(|row| row.chunks(size).map(read).collect())
-        .collect()
+    if whole / size > MOST_NUMBERS {
+        return Some(Err(TOO_MANY));
+    }
+    let rows = rows.map(|row| row.chunks(size).map(read).collect());
+    rows.collect::<Option<_>>().map(Ok)
 }
 
 impl Vectors {
     /// Reads `bytes`, or says what is wrong with them. A column of single numbers is one vector.
     pub(super) fn read(bytes: &[u8]) -> Result<Self, &'static str> {
-        let mut rows = match is_npy(bytes) {
+        let rows = match is_npy(bytes) {
             true => of_npy(bytes).ok_or(
                 "is no whole .npy array of float16, float32, float64, int8 or uint8 in C order",
-            )?,
+            )??,
             false => {
                 let text = str::from_utf8(bytes).map_err(|_| "is neither text nor a .npy file")?;
                 of_text(text.trim_start_matches('\u{feff}'))?
             }
         };
-        rows.retain(|row| !row.is_empty());
         if rows.is_empty() {
             return Err("is empty");
         }
@@ -199,6 +213,14 @@ mod tests {
             assert!(cosines(same.as_bytes(), same.as_bytes()).is_err(), "{same}");
         }
         assert!(cosines(b"1 2 3", b"1 2").is_err() && cosines(b"1 2\n1 2", b"1 2").is_err());
+    }
+
+    #[test]
+    fn an_array_past_the_limit_is_refused_unread() {
+        let count = MOST_NUMBERS + 1;
+        let array = npy("|u1", &format!("({count}, 1)"), &vec![0; count]);
+        let refusal = Vectors::read(&array).unwrap_err().replace(',', "");
+        assert!(refusal.contains(&format!("limit of {MOST_NUMBERS} numbers")));
     }
 
     proptest! {
