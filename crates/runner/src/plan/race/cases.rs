@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use benchclaim_types::{saved, slots};
+use benchclaim_types::{Bytes, saved, slots};
 
 use crate::base::RunError;
 
 /// More cases than this would be a mistake in a range.
 const MOST_CASES: usize = 10_000;
+/// The most that the values of all cases may hold together. Each case has its own copy of them.
+const MOST_IN_CASES: Bytes = Bytes::mib(16);
 
 /// The placeholders that mean something else.
 const TAKEN: [&str; 8] = [
@@ -112,6 +114,19 @@ impl Cases {
         if self.0.len().saturating_mul(values.len()) > MOST_CASES {
             return Err(format!(
                 "a race has at most {MOST_CASES} cases; give fewer values"
+            ));
+        }
+        let earlier: usize = self
+            .0
+            .iter()
+            .flatten()
+            .map(|(name, it)| name.len() + it.len())
+            .sum();
+        let own: usize = values.iter().map(|it| name.len() + it.len()).sum();
+        if earlier as u64 * values.len() as u64 + own as u64 * self.0.len() as u64 > MOST_IN_CASES.0
+        {
+            return Err(format!(
+                "the values of all cases may hold {MOST_IN_CASES} together; give fewer, or put long ones in files"
             ));
         }
         let with = |case: &Values, value: &String| {

@@ -166,6 +166,9 @@ pub(crate) fn named(name: &str, value: &str) -> Option<&'static str> {
     }
 }
 
+/// A value is judged by so many of its first characters.
+const LONGEST_JUDGED: usize = 256;
+
 /// Each credential in `text`. They may overlap.
 pub(crate) fn find(text: &str) -> Vec<Credential> {
     static ALL: LazyLock<Vec<(&str, Regex)>> = LazyLock::new(|| {
@@ -188,11 +191,17 @@ pub(crate) fn find(text: &str) -> Vec<Credential> {
             span: it.range(),
         }));
     }
+    // Many pairs may share the end of one long word, which is looked for once.
+    let mut end = 0;
     for pair in PAIRS.iter().flat_map(|pairs| pairs.captures_iter(text)) {
         let part = |number| pair.get(number).map_or("", |it| it.as_str());
         let start = pair.get(0).map_or(0, |whole| whole.end());
         let ends = |c: char| c.is_whitespace() || "'\"&;,\\".contains(c);
-        let value = text[start..].split(ends).next().unwrap_or_default();
+        if end < start {
+            end = text[start..].find(ends).map_or(text.len(), |at| start + at);
+        }
+        let judged = text[start..end].char_indices().nth(LONGEST_JUDGED);
+        let value = &text[start..judged.map_or(end, |it| start + it.0)];
         let name = [part(2), part(3)].concat().to_lowercase();
         let signs = matches!(part(1), "?" | "&")
             && (QUERY_NAMES.contains(&&*name) || name.ends_with("-signature"))
@@ -207,7 +216,7 @@ pub(crate) fn find(text: &str) -> Vec<Credential> {
             kind.filter(|_| !is_slot && !is_prose)
                 .map(|kind| Credential {
                     kind,
-                    span: start..start + value.len(),
+                    span: start..end,
                 }),
         );
     }
