@@ -8,8 +8,8 @@ seconds=${2:-90}
 
 corpus=work/$target/corpus
 mkdir -p "$corpus"
-# Each of seeds/ holds some first inputs, parted by lines of %%.
+# Each of seeds/ holds some first inputs, parted by lines of %%. A line that ends in \r gets a carriage return.
 [[ ! -f seeds/$target.txt ]] || awk -v to="$corpus/seed-" \
-    '$0 == "%%" { n++; next } { print > (to (n + 0)) }' "seeds/$target.txt"
+    '$0 == "%%" { n++; next } { sub(/\\r$/, "\r"); print > (to (n + 0)) }' "seeds/$target.txt"
 exec ./cargo.sh run --bin "$target" -- -max_total_time="$seconds" -max_len=2048 -timeout=20 \
     -artifact_prefix="work/$target/" "${@:3}" "$corpus"

@@ -35,3 +35,5 @@ pub use self::config::{Api, BadModel, Model, Price};
 pub use self::prompted::Prompted;
 pub use self::replies::Replies;
 pub use self::streaming::Streaming;
+#[cfg(fuzzing)]
+pub use self::streaming::check_stream;

@@ -93,6 +93,26 @@ impl Streamer for Streaming {
     }
 }
 
+/// Panics if the figures of `stream` lie outside it, or if its line ends or a comment change its reply.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_stream(stream: &[u8]) {
+    let tool = Prompted {
+        model: crate::Model::new("m", Api::OpenAi),
+        prompt: String::new(),
+        system: None,
+    };
+    let (most, wants_code) = (u64::from(tool.model.max_tokens), false);
+    let streaming = Streaming { tool, wants_code };
+    let reply = |stream: &[u8]| {
+        let reply = streaming.read(stream).map_err(|it| it.0)?;
+        assert!(reply.first_token_end <= stream.len() && reply.tokens <= most);
+        Ok::<_, Fault>((reply.output, reply.tokens))
+    };
+    let lines = Vec::from_iter(stream.split(|&byte| byte == b'\n'));
+    assert_eq!(reply(stream), reply(&lines.join(&b"\r\n: ping\r\n"[..])));
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -156,6 +176,13 @@ mod tests {
     }
 
     proptest! {
+        #[test]
+        fn any_stream_is_read_soundly(
+            stream in r#"(data: ?\{"delta":\{"(text|thinking|stop_reason)":("a"|"error"|null|1)\}(,"usage":\{"output_tokens":-?[0-9]{1,21}\})?\}?\n?|event: a\n|\n){0,6}"#,
+        ) {
+            check_stream(stream.as_bytes());
+        }
+
         #[test]
         fn the_pieces_are_joined_and_counted(pieces in prop::collection::vec("[a-zé:\"]{1,5}", 1..9)) {
             let mut events = Vec::from_iter(pieces.iter().map(|it| chunk(json!({ "content": it }), None)));

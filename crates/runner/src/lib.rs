@@ -67,11 +67,14 @@ pub use flows::replay::{
     write_bundle_with,
 };
 pub use flows::shards::{Merge, Slurm};
-#[cfg(fuzzing)]
-pub use measure::drive::check_reply;
 pub use plan::{Axis, Choice, Config, Pinning};
 pub use record::{DeepError, Depth, Finished, Leaks, Verification, reaggregate};
 pub use site::Project;
+#[cfg(fuzzing)]
+pub use {
+    flows::replay::check_bundle, measure::drive::check_reply, plan::race::check_command_line,
+    site::publish::secrets::check_masking,
+};
 
 // These shape what the program prints, and change with it.
 #[doc(hidden)]

@@ -1,6 +1,8 @@
 //! Input past its limits, figures that no run would give, and output that nobody reads.
 
 mod closed;
+#[cfg(all(feature = "speech", feature = "vision"))]
+mod files;
 mod odd;
 #[cfg(all(
     feature = "codegen",
@@ -36,6 +38,7 @@ fn a_line_with_a_right_id_and_odd_figures_is_judged_and_shown() {
         "log",
         "log --trend",
         "report --format html --worst 0",
+        "report --site site --pages 20 --json",
         "report --format md",
         "report --format csv",
         "report --format json",
@@ -49,4 +52,21 @@ fn a_line_with_a_right_id_and_odd_figures_is_judged_and_shown() {
         }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[cfg(all(feature = "speech", feature = "vision"))]
+#[test]
+fn a_file_with_slips_in_it_is_refused_or_read_however_it_was_saved() {
+    let seeds = std::fs::read_to_string(repository("fuzz/seeds/tables.txt")).unwrap();
+    let (slips, mut rng) = (Vec::from_iter("\n\t ,\"{}<>/-.:09eé".chars()), Rng::new(1));
+    for seed in seeds.split("%%\n") {
+        assert!(files::check(seed), "{seed}");
+        let (kind, text) = seed.split_once('\n').unwrap();
+        for _ in 0..12 {
+            let mut text = Vec::from_iter(text.chars());
+            let (at, slip) = (rng.below(text.len() - 1), slips[rng.below(slips.len())]);
+            text.splice(at..at + rng.below(3), [slip]);
+            files::check(&format!("{kind}\n{}", String::from_iter(text)));
+        }
+    }
 }

@@ -12,6 +12,8 @@ mod checkout;
 mod consent;
 mod corpus;
 mod lacks;
+#[cfg(any(test, fuzzing))]
+mod properties;
 mod python;
 mod redirect;
 mod rehearsal;
@@ -21,4 +23,6 @@ mod restore;
 pub use self::archive::{bundled_evidence, bundled_line};
 pub use self::bundle::{BundleOptions, Bundled, write_bundle, write_bundle_with};
 pub use self::consent::Consent;
+#[cfg(fuzzing)]
+pub use self::properties::check_bundle;
 pub use self::restore::ReplayOptions;

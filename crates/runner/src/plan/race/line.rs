@@ -196,6 +196,42 @@ pub(super) fn command(
     }
 }
 
+/// Panics if `line` is started directly though only a shell can read it, or if quoting does not keep it whole.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_command_line(line: &str) {
+    let mut cases = Cases::default();
+    let escaped = line.replace('\\', r"\\").replace(',', r"\,");
+    assert!(cases.add_list("v", &escaped).is_ok());
+    assert!(cases.iter().map(|case| filled("{v}", case)).eq([line]));
+    assert!(variables(line).iter().all(|name| name.chars().all(in_name)));
+    assert!(possible_paths(line).iter().all(|path| !path.is_empty()));
+    assert!(program_name(line).is_none_or(|name| !name.contains('/')));
+    assert!(function_name(line).is_none_or(|name| line.contains(&name)));
+
+    let cases = Cases::default();
+    if let Ok(words) = command(line, &cases, false)
+        && !line.contains(['\'', '"', '\\'])
+        && !words
+            .last()
+            .is_some_and(|script| words.len() == 3 && script.ends_with(line) && words[1] == "-c")
+    {
+        assert!(!line.contains(['|', '&', ';', '<', '>', '(', ')', '*', '?', '`', '\n']));
+        assert!(
+            words
+                .iter()
+                .eq(line.split([' ', '\t']).filter(|it| !it.is_empty()))
+        );
+    }
+    if !line.contains('\0') {
+        let quoted = format!("a '{}'", line.replace('\'', r"'\''"));
+        assert_eq!(
+            command(&quoted, &cases, false),
+            Ok(vec!["a".into(), line.into()])
+        );
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -229,6 +265,16 @@ mod tests {
         );
         for line in ["", " ", "a 'b", "''"] {
             assert!(command(line, &Cases::default(), false).is_err(), "{line}");
+        }
+    }
+
+    #[test]
+    fn any_line_is_parted_soundly() {
+        let letters = Vec::from_iter("aaaé   ,'\"\\#$={}|~(*\n\t".chars());
+        let mut rng = benchclaim_types::Rng::new(1);
+        for length in (0..10).cycle().take(3000) {
+            let line = (0..length).map(|_| letters[rng.below(letters.len())]);
+            check_command_line(&String::from_iter(line));
         }
     }
 

@@ -10,4 +10,6 @@ mod tables;
 
 pub use self::cases::Cases;
 pub use self::flags::{Entrants, Race, Requests};
+#[cfg(fuzzing)]
+pub use self::line::check_command_line;
 pub(crate) use self::tables::Entrant;

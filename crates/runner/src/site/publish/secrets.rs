@@ -144,6 +144,34 @@ pub(crate) fn masked(text: &str, mut spans: Vec<(Range<usize>, String)>) -> Stri
     kept + &text[done.unwrap_or(0)..]
 }
 
+/// Panics if a secret or a password that stands between `before` and `after` is left in the masked text.
+#[cfg(any(test, fuzzing))]
+#[allow(unreachable_pub, reason = "it is exported only for fuzzing")]
+pub fn check_masking(before: &str, after: &str) {
+    const VALUE: &str = "Qx7kZr4Wm2Lp8Tn5";
+    let hidden = |text: &str, spans: Vec<Range<usize>>| {
+        let spans = spans.into_iter().map(|span| (span, "#".to_owned()));
+        masked(text, spans.collect()).matches(VALUE).count() < text.matches(VALUE).count()
+    };
+    let (secrets, text) = (
+        Secrets(vec![Secret::new("T", VALUE)]),
+        [before, VALUE, after].concat(),
+    );
+    assert!(hidden(
+        &text,
+        secrets.parts(&text).into_iter().map(|it| it.0).collect()
+    ));
+    for form in [
+        "https://ann:VALUE@example.org",
+        "API_TOKEN=VALUE",
+        "Authorization: Bearer VALUE",
+    ] {
+        let text = format!("{before}\n{}\n{after}", form.replace("VALUE", VALUE));
+        let found = credentials::find(&text).into_iter().map(|it| it.span);
+        assert!(hidden(&text, found.collect()), "{text:?}");
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -173,6 +201,30 @@ mod tests {
         }
         assert_eq!(scrubbed(VALUE), "#");
         assert_eq!(scrubbed("Qx7 is no part"), "Qx7 is no part");
+    }
+
+    #[test]
+    fn no_text_around_a_secret_keeps_it_from_being_masked() {
+        let pieces = [
+            "token",
+            "=",
+            ":",
+            "//",
+            "@",
+            " ",
+            "\n",
+            "é",
+            "\"",
+            "{",
+            "--password",
+            "Qx7kZr4W",
+            "Bearer",
+        ];
+        let mut rng = benchclaim_types::Rng::new(1);
+        for _ in 0..100 {
+            let mut text = || String::from_iter((0..5).map(|_| pieces[rng.below(pieces.len())]));
+            check_masking(&text(), &text());
+        }
     }
 
     #[test]
