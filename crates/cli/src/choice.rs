@@ -9,41 +9,42 @@ use clap::value_parser;
 use crate::options::TaskOptions;
 
 const HEADING: &str = "Containers and processors";
+const MODELS: &str = "Language models";
 
 /// The flags that shape a plan.
 #[derive(clap::Args)]
 pub struct ChoiceArgs {
-    /// The tool that the claim is about [default: the task's only engine]
+    /// Your tool, by its name in bench.toml [default: the task's only engine]
     #[arg(long, value_name = "NAME")]
     engine: Option<String>,
-    /// Measure the references alone, as a baseline that claims nothing
+    /// Measure only the references, and claim nothing
     #[arg(long, conflicts_with = "engine")]
     no_engine: bool,
     /// A tool to compare with; repeat for more [default: all of the task's references]
     #[arg(long = "reference", value_name = "NAME")]
     references: Vec<String>,
     /// A `[[model]]` to ask; repeat for more. Each is paired with each language, and the first pair is the engine
-    #[arg(long = "model", value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
+    #[arg(long = "model", help_heading = MODELS, value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
     models: Vec<String>,
     /// A language for the models to write; repeat for more
-    #[arg(long = "language", value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
+    #[arg(long = "language", help_heading = MODELS, value_name = "NAME", value_delimiter = ',', conflicts_with_all = ["engine", "references"])]
     languages: Vec<String>,
     /// How many answers a model gives to each problem [default: 1]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
+    #[arg(long, help_heading = MODELS, value_name = "N", value_parser = value_parser!(u32).range(1..=10_000))]
     samples: Option<u32>,
     /// How many tries a model has at each answer, seeing its error after each [default: 1]
-    #[arg(long, value_name = "N")]
+    #[arg(long, help_heading = MODELS, value_name = "N")]
     attempts: Option<std::num::NonZeroU32>,
-    /// Also build the engine at this git ref, and hold today's to it
+    /// Also build the engine at this git ref, and compare the current engine with that build
     #[arg(long, value_name = "REF", conflicts_with = "no_engine")]
     baseline: Option<String>,
     /// The judge, for a task that needs one
     #[arg(long, value_name = "NAME")]
     judge: Option<String>,
-    /// `train` is for tuning, and can never hold as a claim [default: holdout]
+    /// Which inputs to use: `holdout` for a claim, or `train` for tuning [default: holdout]
     #[arg(long)]
     split: Option<Split>,
-    /// Run this clip alone; repeat for more. Such a run can never hold as a claim
+    /// Run only this input; repeat for more. The claim then cannot hold
     #[arg(long = "clip", visible_alias = "problem", value_name = "ID")]
     clips: Vec<String>,
     /// Run exactly this many rounds, and judge them at the end
@@ -52,16 +53,16 @@ pub struct ChoiceArgs {
     /// Stop the rounds after this long, such as 90s or 10m
     #[arg(long, value_name = "DURATION")]
     budget: Option<Nanos>,
-    /// Untimed passes before the rounds; memory is taken in these [default: 1]
+    /// Untimed runs before the timed rounds, which also measure memory [default: 1]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=1000))]
     warmups: Option<u32>,
     /// Draw the order of rounds, the bootstrap samples and models' answers from this number [default: a random one]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Run the tools as a replay does: no network, no home folder, no truths
+    /// Run the tools as a replay does, with no network, no home folder and no access to the right answers
     #[arg(long)]
     confined: bool,
-    /// Let the evidence hold prompts and answers, though git does not track the clips
+    /// Publish prompts and answers in evidence/, although the inputs are not in git
     #[arg(long)]
     public: bool,
     /// Run the tools in this Docker or Podman image, with no network

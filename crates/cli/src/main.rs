@@ -11,6 +11,7 @@ mod commands;
 mod context;
 mod exit;
 mod filter;
+mod help;
 mod job_summary;
 mod options;
 mod output;
@@ -25,13 +26,11 @@ mod task_context;
 
 use std::process::ExitCode;
 
-use clap::Parser;
-
 fn main() -> ExitCode {
     benchclaim_exec::launcher_entry();
     #[cfg(feature = "parquet")]
     refuse_damaged_parquet();
-    let exit = commands::Arguments::parse()
+    let exit = commands::Arguments::of_process()
         .run()
         .unwrap_or_else(|failure| {
             print::error(failure.message);

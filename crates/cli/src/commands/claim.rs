@@ -18,24 +18,32 @@ use crate::signing::SignArgs;
 /// The version of what `--output` writes.
 const SCHEMA_VERSION: u32 = 1;
 
+const EXAMPLES: &str = "\
+Examples:
+  bench claim --corpus corpora/mine.toml
+  bench claim --corpus corpora/mine.toml --baseline main --no-append
+
+A claim exits 0 if it holds, 1 if it fails, 3 if it is undecided, and 2 if it could not be run.";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The corpus's manifest
+    /// The file that `bench corpus import` wrote, such as corpora/mine.toml
     #[arg(long, value_name = "MANIFEST")]
     corpus: PathBuf,
-    /// Judge, and write nothing to the ledger
+    /// Give the verdict without recording it in the ledger
     #[arg(long, conflicts_with = "sign")]
     no_append: bool,
-    /// Also write the line to this file, as indented JSON
+    /// Also write the recorded result to this file, as indented JSON
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Go on from the last run of this claim that was stopped, keeping its finished rounds
+    /// Continue an interrupted claim, keeping its finished rounds
     #[arg(long, conflicts_with = "no_append")]
     resume: bool,
     /// Do not run the tools' setup commands, since they are built already
-    #[arg(long, requires = "shard")]
+    #[arg(long, help_heading = spread::HEADING, requires = "shard")]
     skip_setup: bool,
-    /// Before the line is written, run the claim once more in a clean checkout, as a stranger would
+    /// Before recording, run the claim once more in a clean checkout, as a stranger would
     #[arg(long, conflicts_with = "shard")]
     rehearse: bool,
     #[command(flatten)]

@@ -25,10 +25,10 @@ const ENTRY: &str = "tool.toml";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Add a ready entry and adapter for a known tool; repeat for more
+    /// Add a ready-made entry for a known tool to bench.toml; repeat for more
     #[arg(long = "recipe", value_name = "NAME", value_parser = recipe_names())]
     recipes: Vec<String>,
-    /// Write the built-in corpus and its tools, for a claim that needs nothing else
+    /// Write a complete example, with data and tools, that is ready for `bench claim`
     #[cfg(feature = "repair")]
     #[arg(long, conflicts_with = "recipes")]
     example: bool,

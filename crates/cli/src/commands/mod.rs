@@ -31,15 +31,16 @@ mod show;
 mod sweep;
 mod verify;
 
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use crate::context::Context;
 use crate::exit::{EXIT_CODES, Result};
 
 /// Benchmark claims that a stranger can check.
 ///
-/// bench runs an engine against reference tools on hash-pinned data, judges correctness, quality,
-/// speed and footprint, and appends the verdict to a ledger. Begin with `bench race`, or with `bench init`.
+/// bench measures your tool against its rivals on the same inputs, judges correctness, quality, speed
+/// and memory, and records the verdict in a ledger. Begin with `bench race 'COMMAND' 'RIVAL'`.
+/// `bench COMMAND --help` explains a command.
 #[derive(Parser)]
 #[command(name = "bench", version, after_help = EXIT_CODES)]
 pub struct Arguments {
@@ -49,39 +50,53 @@ pub struct Arguments {
     context: Context,
 }
 
+// The help lists them in this order, under the headings in `crate::help`.
 #[derive(clap::Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "there is one, made once")]
 enum Command {
     /// Time commands against each other, and check that their outputs agree; needs no config
     Race(race::Args),
-    /// Write a commented bench.toml, or a whole example, and the git settings for the ledger
+    /// Write a commented bench.toml to start from, or a whole example
     Init(init::Args),
-    /// Pin, check and describe the data that claims are made on
+    /// Import, fetch and check the input files that claims are made on
     #[command(subcommand)]
     Corpus(corpus::Args),
-    /// Measure an engine against references, judge it, and append the verdict
+    /// Measure your tool against its rivals, judge it, and record the verdict
     Claim(claim::Args),
-    /// Run a claim over values of a parameter or of a clip property
+    /// Repeat a claim over a range of sizes or settings
     Sweep(sweep::Args),
-    /// Check one line or the whole ledger; runs nothing
-    Verify(verify::Args),
-    /// Run a line's claim again, and say whether the result agrees
-    Replay(replay::Args),
-    /// Run a line's claim again against a rival that you set up yourself
-    Challenge(challenge::Args),
-    /// Say whether the ledger supports a release of this checkout
-    Gate(gate::Args),
-    /// List the ledger's lines
+    /// List the recorded claims
     Log(log::Args),
-    /// Show one line in full
+    /// Show one claim in full
     Show(show::Args),
-    /// Compare two lines: what was changed, the figures, and the clips that got worse
+    /// Compare two claims: what changed, and which inputs got worse
     Diff(diff::Args),
-    /// Write a page, a table or a badge, or keep the claims in a document true
+    /// Write a web page, a table or a badge, or update the claims in a document
     Report(report::Args),
-    /// Merge, repair, sign, import and export lines
+    /// Merge, repair, sign, import and export recorded claims
     #[command(subcommand)]
     Ledger(ledger::Args),
+    /// Check hashes and verdicts, of one claim or of all; runs nothing
+    Verify(verify::Args),
+    /// Run a recorded claim again, and say whether the result agrees
+    Replay(replay::Args),
+    /// Run a recorded claim again, against a rival that you set up yourself
+    Challenge(challenge::Args),
+    /// Say whether the recorded claims support a release of this checkout
+    Gate(gate::Args),
+    /// Score a file of predictions against the right answers
+    Score(score::Args),
+    /// Normalise text as the speech scorers do, line by line, from standard input
+    #[cfg(feature = "speech")]
+    Normalize(normalize::Args),
+    /// Read code-generation results and problems
+    #[cfg(feature = "codegen")]
+    #[command(subcommand)]
+    Codegen(codegen::Args),
+    /// Ask a language model
+    #[cfg(feature = "codegen")]
+    #[command(subcommand)]
+    Model(model::Args),
     /// Repair a Rholang program
     #[cfg(feature = "repair")]
     Repair(repair::Args),
@@ -91,28 +106,22 @@ enum Command {
     /// Run a built-in rival of the repair engine
     #[cfg(feature = "repair")]
     Reference(reference::Args),
-    /// Score predictions against truth, with no run
-    Score(score::Args),
-    /// Read code-generation results and problems
-    #[cfg(feature = "codegen")]
-    #[command(subcommand)]
-    Codegen(codegen::Args),
-    /// Ask a language model
-    #[cfg(feature = "codegen")]
-    #[command(subcommand)]
-    Model(model::Args),
-    /// Normalise text as the speech scorers do, line by line, from standard input
-    #[cfg(feature = "speech")]
-    Normalize(normalize::Args),
-    /// Print the JSON Schema of a manifest, of bench.toml or of a ledger line
-    Schema(schema::Args),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the manual page, or write one for every command
     Man(man::Args),
+    /// Print the JSON Schema of a manifest, of bench.toml or of a ledger line
+    Schema(schema::Args),
 }
 
 impl Arguments {
+    /// Reads the command line, or prints the help or the fault and exits.
+    pub fn of_process() -> Self {
+        let mut program = crate::help::grouped(Self::command());
+        let mut matches = program.get_matches_mut();
+        Self::from_arg_matches_mut(&mut matches).unwrap_or_else(|it| it.format(&mut program).exit())
+    }
+
     pub fn run(self) -> Result {
         let context = &self.context;
         match self.command {

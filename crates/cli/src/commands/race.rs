@@ -26,6 +26,7 @@ Examples:
   bench race --python --setup 'a = range(99)' 'sum(a)' 'sum(list(a))'
   bench race --http /index.html './serve {port}' 'python3 -m http.server {port}'
 
+A command's output is what it prints, or the file that it writes to {output}.
 A race exits 0 if all commands ran and their outputs agree, 1 if not, and 2 if it could not be run.";
 
 const INPUT: &str = "What the commands work on";
@@ -47,23 +48,23 @@ const OF_A_PROCESS: [&str; 6] = [
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The commands, each in quotes. The first is the engine, and one alone is just measured
+    /// The commands, each in quotes. The first is compared with each of the others, and a single command is only measured
     #[arg(required = true, value_name = "CMD")]
     commands: Vec<String>,
 
-    /// A folder, in a copy of which the commands run; or a file, whose copy is {input} or standard input
+    /// Run in a copy of this folder, or give a copy of this file as {input} or on standard input
     #[arg(long = "in", help_heading = INPUT, value_name = "PATH")]
     within: Option<PathBuf>,
-    /// The same as --in for a file; `null` is none
+    /// Like --in for a file, as in hyperfine; `null` means no input
     #[arg(long, help_heading = INPUT, value_name = "FILE", conflicts_with = "within")]
     input: Option<PathBuf>,
-    /// Copy what .git holds too
+    /// Include the contents of .git in the copy
     #[arg(long, help_heading = INPUT, requires = "within")]
     with_git: bool,
-    /// Give each run a fresh copy, and compare what it leaves there [default input: this folder]
+    /// For commands that edit files: give each run a fresh copy of --in, or of this folder, and compare the edited copies
     #[arg(long, help_heading = INPUT)]
     writes: bool,
-    /// Run a case for each value, which {NAME} stands for; repeat for every combination
+    /// Run a case for each value, which replaces {NAME}; repeat for every combination
     #[arg(short = 'L', long, help_heading = INPUT, num_args = 2, value_names = ["NAME", "A,B"], allow_hyphen_values = true)]
     parameter_list: Vec<String>,
     /// Run a case for each number from MIN to MAX
@@ -72,30 +73,30 @@ pub struct Args {
     /// The step of --parameter-scan
     #[arg(short = 'D', long, help_heading = INPUT, value_name = "STEP", default_value = "1", requires = "parameter_scan")]
     parameter_step_size: String,
-    /// Pass a variable of yours on, or set one; repeat for more
+    /// Pass on one of your environment variables, or set one; repeat for more
     #[arg(long, help_heading = INPUT, value_name = "NAME[=VALUE]")]
     env: Vec<String>,
 
-    /// The sense in which the outputs must be equal [default: text]
+    /// How the outputs are compared [default: text]
     #[arg(long, help_heading = OUTPUT, value_name = "MODE", value_parser = mode())]
     compare: Option<Compare>,
-    /// The share by which two numbers may differ, which below 1 is absolute
+    /// How far two numbers may differ, such as 0.001: relative, but absolute for numbers below 1
     #[arg(long, help_heading = OUTPUT, value_name = "SHARE")]
     tolerance: Option<f64>,
-    /// Compare what this prints of each output, which is its {input} or standard input; once, or for each command
+    /// Give each output to this command, as {input} or on standard input, and compare what it prints. Give it once, or once for each command
     #[arg(long, help_heading = OUTPUT, value_name = "CMD")]
     check: Vec<String>,
-    /// The statuses that are no failure [default: 0]
+    /// The exit codes that count as success [default: 0]
     #[arg(long, help_heading = OUTPUT, value_name = "LIST", value_delimiter = ',')]
     exit_codes: Option<Vec<u8>>,
-    /// Take no status for a failure
+    /// Accept every exit code
     #[arg(short, long, help_heading = OUTPUT, conflicts_with = "exit_codes")]
     ignore_failure: bool,
 
-    /// The commands are Python expressions, whose values are compared; --setup is Python too
+    /// Time Python expressions and compare their values; --setup is then Python too
     #[arg(long, help_heading = KINDS, conflicts_with_all = OF_A_PROCESS, conflicts_with_all = ["http", "no_shell"])]
     python: bool,
-    /// The commands are servers that listen on {port}, and get requests for this path. A file given with --in is the body
+    /// Start each command as a server on {port}, and send it requests for this path. A file given with --in is the body
     #[arg(long, help_heading = KINDS, value_name = "PATH", conflicts_with_all = OF_A_PROCESS)]
     http: Option<String>,
     /// The method of the requests [default: GET, or POST with a body]
@@ -107,20 +108,20 @@ pub struct Args {
     /// The connections that are open at once [default: 16, or at most 64 with --rate]
     #[arg(long, help_heading = KINDS, value_name = "N", requires = "http")]
     connections: Option<u32>,
-    /// Send so many requests a second, and compare the latencies from when each was due
+    /// Send N requests a second, and measure each latency from when its request was due
     #[arg(long, help_heading = KINDS, value_name = "N", requires = "http")]
     rate: Option<f64>,
-    /// The timed load of each server in each round [default: 1s, or 3s with --rate]
+    /// How long each server is under timed load in each round [default: 1s, or 3s with --rate]
     #[arg(long, help_heading = KINDS, value_name = "DURATION", requires = "http")]
     duration: Option<String>,
 
-    /// Untimed runs before the timed ones. There is always one, in which memory is taken
+    /// Untimed runs before the timed ones. There is always at least one, which measures memory
     #[arg(short, long, help_heading = RUNS, value_name = "N", value_parser = value_parser!(u32).range(0..=1000))]
     warmup: Option<u32>,
     /// Time each command exactly this often [default: until the race is decided]
     #[arg(short, long, visible_alias = "rounds", help_heading = RUNS, value_name = "N", value_parser = value_parser!(u32).range(1..=100_000))]
     runs: Option<u32>,
-    /// Run this before each run, untimed; once, or for each command
+    /// Run this before each run, untimed. Give it once, or once for each command
     #[arg(short, long, help_heading = RUNS, value_name = "CMD")]
     prepare: Vec<String>,
     /// Run this once before the race; repeat for more lines
@@ -139,7 +140,7 @@ pub struct Args {
     #[arg(long, help_heading = RUNS)]
     confined: bool,
 
-    /// What to call a command; once, or for each
+    /// The name to show for a command. Give it once, or once for each command
     #[arg(short = 'n', long, help_heading = RESULTS, value_name = "NAME", allow_hyphen_values = true)]
     command_name: Vec<String>,
     /// Write the commands to bench.toml and the cases to corpora/NAME.toml, ready for `bench claim`

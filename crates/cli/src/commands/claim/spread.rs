@@ -9,7 +9,7 @@ use crate::choice::ChoiceArgs;
 use crate::context::this_program;
 use crate::exit::Result;
 
-const HEADING: &str = "Shards and clusters";
+pub const HEADING: &str = "Shards and clusters";
 
 /// The flags that concern the submitting process alone, with a value and without.
 const OWN_WITH_VALUE: [&str; 6] = [

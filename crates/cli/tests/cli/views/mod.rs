@@ -103,3 +103,9 @@ impl Screen {
         settings.bind(|| insta::assert_snapshot!(name, std::mem::take(&mut self.text)));
     }
 }
+
+#[test]
+#[cfg(all(feature = "repair", feature = "speech", feature = "codegen"))]
+fn the_help_groups_the_commands() {
+    Screen::of(Project::new()).run("--help").shows("help", &[]);
+}
