@@ -38,6 +38,7 @@ mod portable;
 mod sandbox;
 mod tail;
 mod trace;
+mod under_load;
 #[cfg(unix)]
 mod usage;
 

@@ -4,21 +4,27 @@
 //! container, and is no part of its tree. The launcher's first thread tends the job meanwhile.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
-use std::{fs, io, thread};
+use std::time::Instant;
+use std::{fs, io};
 
-use benchclaim_load::{Load, Outcome, Room};
-use benchclaim_types::Nanos;
+use benchclaim_load::{Load, Outcome};
 
 use super::machine::{affinity, pin};
 use super::running::{Running, Surroundings};
 use super::sockets::{Row, rows};
 use super::wire::Spec;
+use crate::under_load::{self, LOOK_EVERY, Server};
 use crate::{CpuSet, End, Observation};
 
-/// How long the job is tended between two looks at its port, or at the generator.
-const LOOK_EVERY: Duration = Duration::from_millis(10);
+impl Server for Running<'_> {
+    fn tend(&mut self) -> io::Result<Option<End>> {
+        self.tend_server(LOOK_EVERY)
+    }
+
+    fn address(&mut self, port: u16) -> Result<SocketAddr, &'static str> {
+        own_address(self, port)
+    }
+}
 
 /// Starts the server of `spec`, waits until it listens, sends it `load`, and ends it.
 pub(super) fn under_load(
@@ -34,40 +40,9 @@ pub(super) fn under_load(
             return Ok((seen, Outcome::default()));
         }
     };
-    let address = loop {
-        if let Some(end) = job.tend_server(LOOK_EVERY)? {
-            return Ok((job.finish(end)?, Outcome::default()));
-        }
-        let why = match own_address(&mut job, load.port) {
-            Ok(address) => break address,
-            Err(why) => why,
-        };
-        if Nanos::from(started.elapsed()) > load.ready_timeout {
-            return Ok((job.finish(End::Exited(0))?, Outcome::unready(why)));
-        }
-    };
-    let stop = AtomicBool::new(false);
-    let generate = || {
-        let room = match spare.filter(|cpus| pin(cpus).is_ok()) {
-            Some(cpus) => Room::Own(cpus.iter().len()),
-            None => Room::Shared(thread::available_parallelism().map_or(1, Into::into)),
-        };
-        benchclaim_load::run(load, (address, started), room, &stop)
-    };
-    let (end, outcome) = thread::scope(|scope| -> io::Result<_> {
-        let generator = thread::Builder::new().spawn_scoped(scope, generate)?;
-        let mut end = Ok(None);
-        while matches!(end, Ok(None)) && !generator.is_finished() {
-            end = job.tend_server(LOOK_EVERY);
-        }
-        stop.store(true, Ordering::Relaxed);
-        let outcome = generator.join();
-        Ok((
-            end?,
-            outcome.unwrap_or_else(|it| std::panic::resume_unwind(it)),
-        ))
-    })?;
-    Ok((job.finish(end.unwrap_or(End::Exited(0)))?, outcome))
+    let own_processors = || Some(spare.filter(|cpus| pin(cpus).is_ok())?.iter().len());
+    let (end, outcome) = under_load::under_load(&mut job, started, load, own_processors)?;
+    Ok((job.finish(end)?, outcome))
 }
 
 /// The processors that pinning has left free of jobs, if there are any.

@@ -23,6 +23,7 @@ use benchclaim_types::Nanos;
 use self::family::Family;
 use crate::executor::{CLOSING_TIME, LONGEST_LINE};
 use crate::tail::Tail;
+use crate::under_load::under_load;
 use crate::{Answer, End, ExecError, Executor, Host, Job, Observation, Session};
 use crate::{Unavailable, interrupt};
 
@@ -55,8 +56,11 @@ impl Executor for Portable {
         Ok(match Process::start(job, false) {
             Ok(mut process) => {
                 let began = process.began;
+                let mut server = server::Polled(|| process.look(began, Duration::MAX));
                 let (end, outcome) =
-                    server::under_load(load, began, &mut || process.look(began, Duration::MAX));
+                    under_load(&mut server, began, load, || None).map_err(|why| {
+                        ExecError::Refused(format!("cannot start the load generator: {why}"))
+                    })?;
                 (process.finish(end), outcome)
             }
             Err(end) => (Observation::never_ran(end), Outcome::default()),

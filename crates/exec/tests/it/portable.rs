@@ -1,9 +1,11 @@
 //! What the portable executor measures on any Unix.
 
 use std::fs;
+use std::net::TcpListener;
 use std::path::Path;
 
 use benchclaim_exec::{End, Executor, Job, Observation, Portable};
+use benchclaim_load::{Load, Request, Shape};
 use benchclaim_types::{Bytes, Nanos};
 
 use crate::{eventually, shell};
@@ -75,4 +77,29 @@ fn the_whole_tree_ends_with_the_job() {
             stat.ok().is_none_or(|stat| stat.contains(") Z "))
         });
     }
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn a_server_gets_its_load_once_it_listens_and_one_that_ends_first_gets_none() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("page"), "hello").unwrap();
+    let free = TcpListener::bind("127.0.0.1:0").and_then(|it| it.local_addr());
+    let port = free.unwrap().port();
+    let request = || Request::new(("GET", "/page"), [], b"", None, port).unwrap();
+    let load = Load {
+        port,
+        requests: vec![request()],
+        connections: 1,
+        shape: Shape::Once { warmer: request() },
+        timeout: Nanos::secs(60),
+        ready_timeout: Nanos::secs(60),
+    };
+    let under = |script: &str| Portable.load(&shell(script, folder.path()), &load).unwrap();
+
+    let (seen, outcome) = under(&format!("exec python3 -m http.server -b 127.0.0.1 {port}"));
+    assert_eq!(seen.end, End::Exited(0));
+    assert_eq!(outcome.responses[0].bodies[0].bytes, b"hello");
+    let (seen, outcome) = under("exit 3");
+    assert_eq!((seen.end, outcome.ready_after), (End::Exited(3), None));
 }

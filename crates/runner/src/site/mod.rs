@@ -28,6 +28,6 @@ pub(crate) use self::context::Context;
 pub(crate) use self::enclosure::Enclosure;
 pub(crate) use self::program::Program;
 pub use self::project::Project;
-pub(crate) use self::project::{Earlier, Provided};
+pub(crate) use self::project::{Earlier, Provided, secret};
 pub(crate) use self::venue::{Venue, require_confinement};
 pub(crate) use self::workplace::Site;

@@ -112,10 +112,8 @@ impl Project {
             "project" => Some(self.folder.clone().into()),
             "tmp-folder" => Some(env::temp_dir().components().collect::<PathBuf>().into()),
             "home" => self.home.clone().map(Into::into),
-            _ => match word.strip_prefix("secret:") {
-                Some(name) => env::var_os(spec.secrets.iter().find(|secret| *secret == name)?),
-                None => more(word),
-            },
+            _ if word.starts_with("secret:") => secret(spec, word),
+            _ => more(word),
         };
         slots::filled(template, value).collect()
     }
@@ -125,4 +123,10 @@ impl Project {
         let own = self.of(spec);
         own.folder.join(own.expand(spec, path, &|_| None))
     }
+}
+
+/// The value of the placeholder `word`, if that is `secret:NAME` for one of the secrets that `spec` lists.
+pub(crate) fn secret(spec: &Spec, word: &str) -> Option<OsString> {
+    let name = word.strip_prefix("secret:")?;
+    env::var_os(spec.secrets.iter().find(|secret| *secret == name)?)
 }

@@ -24,6 +24,7 @@ use crate::base::RunError;
 use crate::measure::Subject;
 use crate::measure::pass::{Pass, Repeated, Times};
 use crate::measure::served::{Served, ServedRound};
+use crate::site::secret;
 
 /// What a model is asked before its clips.
 const GREETING: &str = "Hello.";
@@ -144,7 +145,39 @@ impl<'a> Server<'a> {
         }
     }
 
-    /// Starts the server once, and gives what came of that.
+    /// Keeps the answer to the request at `index`. A model's reply also adds to `served` and to the count of `tokens`.
+    fn keep(
+        &self,
+        run: &Collector<'_>,
+        (index, responses): (usize, &Responses),
+        served: &mut Served,
+        tokens: &mut u64,
+    ) -> Result<Kept, RunError> {
+        if let Some(failure) = &responses.failure {
+            return Ok(Err(flaw_of(run, failure, responses.errors)));
+        }
+        let Some(first) = responses.bodies.first() else {
+            let why = "the load was given up before it was answered";
+            return Ok(Err(Flaw::unchecked(why)));
+        };
+        let Client::Model(streamer, _) = &self.client else {
+            return keep_bodies(run, index, first, responses);
+        };
+        match streamer.read(&first.bytes) {
+            Ok(reply) => {
+                *tokens += reply.tokens;
+                let arrival = (first.arrivals.iter()).find(|it| it.0 >= reply.first_token_end);
+                served.first_tokens.extend(arrival.map(|it| it.1));
+                run.keep_bytes(index, reply.output.as_bytes()).map(Ok)
+            }
+            Err((fault, what, said)) => {
+                served.errors += 1;
+                Ok(Err(run.flaw(fault, what, &said)))
+            }
+        }
+    }
+
+    /// Starts the server once, and gives what came of that. With `is_brief` each request is sent only once, and none is timed.
     fn start(&self, work: &mut Work<'_, '_>, is_brief: bool) -> Result<Pass, RunError> {
         let (load, program) = (self.load(work, is_brief)?, &self.process.program);
         let words = |word: &str| (word == "port").then(|| load.port.to_string().into());
@@ -168,43 +201,11 @@ impl<'a> Server<'a> {
             served.rate = rate;
         }
         let mut tokens = 0;
-        match flaw_of_all(
-            &run,
-            &seen,
-            &outcome,
-            is_brief && matches!(self.client, Client::Http(..)),
-        ) {
+        match flaw_of_all(&run, &seen, &outcome, is_brief) {
             Some(flaw) => run.fail_rest(&flaw)?,
             None => {
                 for (index, own) in outcome.responses.iter().enumerate() {
-                    let kept = match (&own.failure, own.bodies.first(), &self.client) {
-                        (Some(failure), ..) => Err(flaw_of(&run, failure, own.errors)),
-                        (None, None, _) => Err(Flaw::unchecked(
-                            "the load was given up before it was answered",
-                        )),
-                        (None, Some(first), Client::Http(..)) => {
-                            keep_bodies(&run, index, first, own)?
-                        }
-                        (
-                            None,
-                            Some(Body {
-                                bytes, arrivals, ..
-                            }),
-                            Client::Model(streamer, _),
-                        ) => match streamer.read(bytes) {
-                            Ok(reply) => {
-                                tokens += reply.tokens;
-                                let first =
-                                    arrivals.iter().find(|it| it.0 >= reply.first_token_end);
-                                served.first_tokens.extend(first.map(|it| it.1));
-                                Ok(run.keep_bytes(index, reply.output.as_bytes())?)
-                            }
-                            Err((fault, what, said)) => {
-                                served.errors += 1;
-                                Err(run.flaw(fault, what, &said))
-                            }
-                        },
-                    };
+                    let kept = self.keep(&run, (index, own), &mut served, &mut tokens)?;
                     run.reply_unless_interrupted(work.stage, kept, own.latency, "")?;
                 }
             }
@@ -237,10 +238,9 @@ impl<'a> Server<'a> {
 impl Driver for Server<'_> {
     fn pass(&mut self, mut work: Work<'_, '_>) -> Result<Pass, RunError> {
         let rules = work.rules;
-        let is_brief = rules.tracing != Tracing::Off;
+        let is_brief = rules.tracing != Tracing::Off && matches!(self.client, Client::Http(..));
         let first = self.start(&mut work, is_brief)?;
-        let is_http = matches!(self.client, Client::Http(..));
-        if !(is_http && is_brief && rules.watch_memory) || first.has_failed() {
+        if !(is_brief && rules.watch_memory) || first.has_failed() {
             return Ok(first);
         }
         // A tracer slows a server so much that its memory under load needs a start of its own.
@@ -256,11 +256,8 @@ impl Driver for Server<'_> {
 /// `head` with the secrets of the server's tool in place of their names.
 fn with_secrets(mut head: Head, Process { program, .. }: &Process<'_>) -> Result<Head, String> {
     for text in head.headers.values_mut().chain([&mut head.path]) {
-        let value = |word: &str| {
-            let name = word.strip_prefix("secret:")?;
-            std::env::var(program.spec.secrets.iter().find(|own| *own == name)?).ok()
-        };
-        *text = slots::filled(text, value).collect();
+        *text =
+            slots::filled(text, |word| secret(program.spec, word)?.into_string().ok()).collect();
         if text.contains("{secret:") {
             let tool = &program.spec.name;
             return Err(format!(
