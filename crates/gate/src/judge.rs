@@ -1,13 +1,16 @@
-//! The rules.
+//! The rules that turn evidence into a verdict.
+
+mod contest;
+mod quality;
 
 use benchclaim_types::{Bytes, Nanos};
 
+use self::contest::{Contest, both, budget, check, gate, short_cut, skipped, worst};
 use crate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
-use crate::quality::{Losses, loss_of};
 use crate::speed::{self, Basis};
 use crate::{
-    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Interval, Kinship, Metric,
-    MetricKind, Outcome, Policy, Reason, Role, ScenarioVerdict, Standing, ToolEvidence, Verdict,
+    Against, Budget, Check, Evidence, Gate, GateOutcome, Gates, Outcome, Policy, Reason, Role,
+    ScenarioVerdict, ToolEvidence, Verdict,
 };
 
 /// Decides a claim.
@@ -47,11 +50,6 @@ pub fn judge(policy: &Policy, evidence: &Evidence) -> Verdict {
     }
 }
 
-/// The worst of some outcomes. Of none, that is "skipped".
-fn worst(outcomes: impl IntoIterator<Item = GateOutcome>) -> GateOutcome {
-    outcomes.into_iter().max().unwrap_or(Skipped)
-}
-
 fn worst_of(scenarios: &[ScenarioVerdict]) -> Gates {
     let summary = |pick: fn(&Gates) -> &Gate| Gate {
         outcome: worst(scenarios.iter().map(|part| pick(&part.gates).outcome)),
@@ -65,25 +63,6 @@ fn worst_of(scenarios: &[ScenarioVerdict]) -> Gates {
     }
 }
 
-fn check(outcome: GateOutcome, reason: Reason) -> Check {
-    Check { outcome, reason }
-}
-
-fn gate(mut checks: Vec<Check>) -> Gate {
-    if checks.is_empty() {
-        checks.push(check(Skipped, Reason::NothingToCompare));
-    }
-    checks.dedup();
-    Gate {
-        outcome: worst(checks.iter().map(|check| check.outcome)),
-        checks,
-    }
-}
-
-fn skipped(reason: Reason) -> Gate {
-    gate(vec![check(Skipped, reason)])
-}
-
 fn all_skipped(reason: &Reason) -> Gates {
     let none = || skipped(reason.clone());
     Gates {
@@ -91,16 +70,6 @@ fn all_skipped(reason: &Reason) -> Gates {
         quality: none(),
         speed: none(),
         footprint: none(),
-    }
-}
-
-/// How a tool came by answers that it should have worked out.
-fn short_cut(tool: &ToolEvidence) -> Option<Reason> {
-    let (conduct, tool) = (&tool.conduct, tool.name.clone());
-    match (conduct.truths.clone(), conduct.decoder_reads.clone()) {
-        (files, _) if !files.is_empty() => Some(Reason::ReadTruths { tool, files }),
-        (_, files) if !files.is_empty() => Some(Reason::DecoderRead { tool, files }),
-        _ => None,
     }
 }
 
@@ -115,19 +84,6 @@ fn kept_state(tool: &ToolEvidence) -> Option<Reason> {
 fn generator_bound(tool: &ToolEvidence) -> Check {
     let tool = tool.name.clone();
     check(Inconclusive, Reason::GeneratorBound { tool })
-}
-
-/// The check that takes the place of a comparison with a baseline that is today's engine.
-fn kinship(rival: &ToolEvidence) -> Option<Check> {
-    let reference = rival.name.clone();
-    let kinship = rival
-        .conduct
-        .kinship
-        .filter(|_| rival.standing == Standing::Baseline);
-    Some(match kinship? {
-        Kinship::Unchanged => check(Pass, Reason::Unchanged { reference }),
-        Kinship::Outside => check(Skipped, Reason::RacesItself { reference }),
-    })
 }
 
 fn gates(rule: u32, policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]) -> Gates {
@@ -167,58 +123,6 @@ fn gates(rule: u32, policy: &Policy, evidence: &Evidence, tools: &[ToolEvidence]
     }
 }
 
-fn budget(budget: Budget, value: Option<f64>, limit: Option<f64>) -> Option<Check> {
-    let limit = limit?;
-    let outcome = value.map_or(Skipped, |value| {
-        GateOutcome::of(if budget == Budget::Floor {
-            value >= limit
-        } else {
-            value <= limit
-        })
-    });
-    Some(check(
-        outcome,
-        Reason::Budget {
-            budget,
-            value,
-            limit,
-        },
-    ))
-}
-
-fn no_metric(metric: &str, tool: &ToolEvidence) -> Check {
-    let (metric, tool) = (metric.to_owned(), tool.name.clone());
-    check(Skipped, Reason::NoMetric { metric, tool })
-}
-
-/// The figure of both tools, or the check that says whose is lacking.
-fn both<'a, T>(
-    engine: &'a ToolEvidence,
-    rival: &'a ToolEvidence,
-    figure: impl Fn(&'a ToolEvidence) -> Option<T>,
-) -> Result<(T, T), Check> {
-    let of = |tool: &'a ToolEvidence| {
-        figure(tool).ok_or_else(|| {
-            check(
-                Skipped,
-                Reason::NotMeasured {
-                    tool: tool.name.clone(),
-                },
-            )
-        })
-    };
-    Ok((of(engine)?, of(rival)?))
-}
-
-/// An engine and the references that it must meet.
-struct Contest<'a> {
-    rule: u32,
-    policy: &'a Policy,
-    evidence: &'a Evidence,
-    engine: &'a ToolEvidence,
-    rivals: Vec<&'a ToolEvidence>,
-}
-
 impl Contest<'_> {
     fn correctness(&self) -> Gate {
         let (total, counts) = (self.evidence.clips, self.engine.clips);
@@ -229,180 +133,6 @@ impl Contest<'_> {
         };
         let unproven = self.nothing_checked().filter(|_| outcome == Pass);
         unproven.unwrap_or_else(|| gate(vec![check(outcome, Reason::Clips { total, counts })]))
-    }
-
-    /// The skipped gate of an engine whose outputs agree with a reference's, and show nothing.
-    fn nothing_checked(&self) -> Option<Gate> {
-        let is_moot = self.rule > 1 && self.engine.clips.faulty() == 0;
-        let outputs = self.engine.sameness.filter(|_| is_moot)?;
-        Some(skipped(Reason::NothingChecked { outputs }))
-    }
-
-    /// One check for each rival, then the budgets. One broken rival skips every comparison.
-    fn compare(
-        &self,
-        against: impl Fn(&ToolEvidence) -> Result<Check, Check>,
-        budgets: impl IntoIterator<Item = Option<Check>>,
-    ) -> Gate {
-        let broken = |rival: &&ToolEvidence| {
-            let reference = rival.name.clone();
-            match rival.clips.faulty() {
-                _ if rival.setup_failed => Some(Reason::ReferenceSetupFailed { reference }),
-                _ if rival.missing => Some(Reason::ReferenceMissing { reference }),
-                0 => short_cut(rival),
-                faulty => Some(Reason::ReferenceFaulty { reference, faulty }),
-            }
-        };
-        let mut checks: Vec<Check> = self
-            .rivals
-            .iter()
-            .filter_map(broken)
-            .map(|reason| check(Skipped, reason))
-            .collect();
-        if checks.is_empty() {
-            checks.extend(self.rivals.iter().map(|rival| {
-                kinship(rival).unwrap_or_else(|| against(rival).unwrap_or_else(|c| c))
-            }));
-        }
-        checks.extend(budgets.into_iter().flatten());
-        gate(checks)
-    }
-
-    fn quality(&self) -> Gate {
-        let policy = &self.policy.quality;
-        let value = self.evidence.metric.value(&self.engine.metrics);
-        let budgets = [
-            budget(Budget::Floor, value, policy.floor),
-            budget(Budget::Ceiling, value, policy.ceiling),
-        ];
-        if let Some(unproven) = self.nothing_checked() {
-            return unproven;
-        }
-        let budgets = budgets.into_iter().chain(self.further_budgets().map(Some));
-        let mut checks = self
-            .compare(|rival| self.loss_against(rival), budgets)
-            .checks;
-        let further = policy.metrics.iter();
-        for (metric, margin) in further.flat_map(|(name, bounds)| bounds.margins(name)) {
-            let gaps = self.compare(|rival| self.gap_against(&metric, margin, rival), []);
-            // A rival that is broken has been named already.
-            for gap in gaps.checks {
-                checks.extend((!checks.contains(&gap)).then_some(gap));
-            }
-        }
-        gate(checks)
-    }
-
-    /// The floors and ceilings of the further metrics.
-    fn further_budgets(&self) -> impl Iterator<Item = Check> {
-        let each = self
-            .policy
-            .quality
-            .metrics
-            .iter()
-            .flat_map(|(name, bounds)| {
-                [
-                    (name, Budget::Floor, bounds.floor),
-                    (name, Budget::Ceiling, bounds.ceiling),
-                ]
-            });
-        each.filter_map(|(name, side, limit)| {
-            let Some(value) = Metric::lower(name).value(&self.engine.metrics) else {
-                return limit.map(|_| no_metric(name, self.engine));
-            };
-            let reason = Reason::MetricBudget {
-                metric: name.clone(),
-                budget: side,
-                value,
-                limit: limit?,
-            };
-            Some(check(budget(side, Some(value), limit)?.outcome, reason))
-        })
-    }
-
-    /// Whether a further `metric` is at most `margin` worse than that of `rival`, by the test of the gated one.
-    fn gap_against(
-        &self,
-        metric: &Metric,
-        margin: f64,
-        rival: &ToolEvidence,
-    ) -> Result<Check, Check> {
-        let value = |tool: &ToolEvidence| {
-            let value = loss_of(metric, tool).and(metric.value(&tool.metrics));
-            value.ok_or_else(|| no_metric(&metric.name, tool))
-        };
-        let (engine, theirs) = (value(self.engine)?, value(rival)?);
-        let losses = Losses::of_further(metric, self.evidence, self.engine, rival);
-        let losses = losses.ok_or_else(|| no_metric(&metric.name, rival))?;
-        let mut policy = self.policy.quality.clone();
-        (policy.margin, policy.max_ratio_is_set) = (Some(margin), false);
-        let (outcome, excess) = losses.decide(&policy);
-        let reason = Reason::MetricGap {
-            metric: metric.name.clone(),
-            direction: metric.direction,
-            reference: rival.name.clone(),
-            engine,
-            theirs,
-            allowed: metric.value_of(losses.allowed(&policy)),
-            excess,
-        };
-        Ok(check(outcome, reason))
-    }
-
-    /// Rule 1's decision on a pooled loss, unless it lacks the interval that its policy asks for.
-    fn by_percentiles(
-        &self,
-        is_within: bool,
-        rival: &ToolEvidence,
-    ) -> Option<(GateOutcome, Option<Interval>)> {
-        let Some(level) = self.policy.quality.level() else {
-            return Some((GateOutcome::of(is_within), None));
-        };
-        let excess = rival.paired?.excess;
-        let outcome = match is_within {
-            true if excess.high <= 0.0 => Pass,
-            false if excess.low > 0.0 => Fail,
-            _ => Inconclusive,
-        };
-        (excess.level == level && self.evidence.groups > 1).then_some((outcome, Some(excess)))
-    }
-
-    fn loss_against(&self, rival: &ToolEvidence) -> Result<Check, Check> {
-        let (policy, metric) = (&self.policy.quality, &self.evidence.metric);
-        let reference = rival.name.clone();
-        let (engine, theirs) = match self.evidence.metric_kind {
-            MetricKind::Curves => {
-                let has_curve =
-                    |tool: &ToolEvidence| tool.curve.is_some() && tool.clips.unchecked == 0;
-                both(self.engine, rival, |tool| has_curve(tool).then_some(()))?;
-                let Some(gap) = rival.rate_gap else {
-                    return Err(check(Skipped, Reason::NoOverlap { reference }));
-                };
-                (gap.bd_rate, 0.0)
-            }
-            _ => both(self.engine, rival, |tool| loss_of(metric, tool))?,
-        };
-        let losses = Losses::of(self.evidence, self.engine, rival).filter(|_| self.rule > 1);
-        let (allowed, decided) = match losses {
-            Some(losses) => (losses.allowed(policy), Some(losses.decide(policy))),
-            None => {
-                let allowed = policy.allowed_loss(theirs);
-                (allowed, self.by_percentiles(engine <= allowed, rival))
-            }
-        };
-        let Some((outcome, excess)) = decided else {
-            return Ok(check(Inconclusive, Reason::NoInterval { reference }));
-        };
-        Ok(check(
-            outcome,
-            Reason::Loss {
-                reference,
-                engine,
-                theirs,
-                allowed,
-                excess,
-            },
-        ))
     }
 
     fn speed(&self) -> Gate {

@@ -108,6 +108,8 @@ pub enum Reason {
     NoMetric { metric: String, tool: String },
     /// The curves of the engine and the reference do not overlap in quality, or one has too few points.
     NoOverlap { reference: String },
+    /// The engine is not shown to be worse than the reference, but is no better than a tool that answers nothing.
+    NothingRight { reference: String },
     /// The policy asks for confidence, and there is no interval at that level over two groups or more (rule 1).
     NoInterval { reference: String },
     /// The paired rounds.

@@ -277,6 +277,13 @@ impl<'a> Findings<'a> {
                     }),
                 }
             }
+            Reason::NothingRight { reference } => advises(
+                format!(
+                    "by {}, the engine is no better than an empty answer, so matching {reference} shows nothing",
+                    self.metric.name
+                ),
+                "check the commands, and that the truths belong to these inputs",
+            ),
             Reason::NoOverlap { reference } => {
                 let text = format!("no {} against {reference}", self.metric.name);
                 match self.pair(reference).and_then(crate::curves::why_no_gap) {

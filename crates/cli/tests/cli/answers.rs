@@ -97,6 +97,9 @@ fn a_number_within_an_expression_is_not_the_answer() {
         let ran = project.claim(&["--rounds", "1", "--option", "compare=answer"]);
         assert_eq!(ran.tool(0)["metrics"]["accuracy"], accuracy);
         assert_eq!(ran.tool(0)["metrics"]["unanswered"], 0);
+        // A tool that is never right is broken, so it is neither a winner nor a rival to be beaten.
+        let correctness = &ran.json()["body"]["verdict"]["gates"]["correctness"]["outcome"];
+        assert_eq!(correctness, ["fail", "pass"][accuracy]);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The bounds of the quality gate, and when it needs a test.
 
-use benchclaim_gate::GateOutcome::{Fail, Inconclusive, Pass};
+use benchclaim_gate::GateOutcome::{Fail, Inconclusive, Pass, Skipped};
 use benchclaim_gate::*;
 use benchclaim_types::Digest;
 
@@ -49,6 +49,17 @@ fn out_of(scale: f64) -> Metric {
 fn a_ratio_below_one_has_no_slack() {
     let half = |ours| quality(&scores(share(), ours, 0.1), |p| p.max_ratio = 0.5);
     assert_eq!([0.049, 0.051, 0.1].map(half), [Pass, Fail, Fail]);
+}
+
+#[test]
+fn a_tie_at_nothing_is_no_pass() {
+    let outcome = |metric, ours, theirs| quality(&scores(metric, ours, theirs), |_| ());
+    assert_eq!(outcome(out_of(1.0), 0.0, 0.0), Skipped);
+    assert_eq!(outcome(share(), 1.2, 1.3), Skipped);
+    assert_eq!(outcome(out_of(1.0), 0.0, 0.5), Fail);
+    assert_eq!(outcome(out_of(1.0), 0.5, 0.0), Pass);
+    let incompressible = of_kind(MetricKind::Size, scores(share(), 1.01, 1.01));
+    assert_eq!(quality(&incompressible, |_| ()), Pass);
 }
 
 #[test]

@@ -36,6 +36,15 @@ const OPERATORS: [&str; 14] = [
     "^", "√", "π", "×", "±", "\\sqrt", "\\pi", "\\times", "\\pm", "\\log", "\\ln", "\\sin", "\\cos", "\\tan",
 ];
 
+/// The words that multiply the number before them, each with its power of ten.
+const SCALES: [(&str, u8); 5] = [
+    ("hundred", 2),
+    ("thousand", 3),
+    ("million", 6),
+    ("billion", 9),
+    ("trillion", 12),
+];
+
 /// A final answer.
 #[derive(Debug)]
 enum Final {
@@ -62,7 +71,16 @@ fn decimal_length(text: &[u8]) -> usize {
     end
 }
 
-/// The numbers of `text` in plain digits, each with its place there. A fraction is one number.
+/// The power of ten that `text` begins by naming, as " million" does, and the length of those words.
+fn scale(text: &str) -> Option<(u8, usize)> {
+    let rest = text.trim_start_matches(' ');
+    let rest = (rest.strip_prefix("\\text{")).map_or(rest, |it| it.trim_start_matches(' '));
+    let word = rest.split(|c: char| !c.is_alphabetic()).next()?;
+    let (_, power) = SCALES.iter().find(|it| word.eq_ignore_ascii_case(it.0))?;
+    Some((*power, text.len() - rest.len() + word.len()))
+}
+
+/// The numbers of `text` in plain digits, each with its place there. A fraction is one number, and so is "2 million".
 fn numbers(text: &str) -> Vec<(String, Range<usize>)> {
     let (bytes, mut at, mut found) = (text.as_bytes(), 0, Vec::new());
     while at < bytes.len() {
@@ -83,6 +101,12 @@ fn numbers(text: &str) -> Vec<(String, Range<usize>)> {
             if let (Ok(above), Ok(divisor)) = (number.parse::<f64>(), below.parse::<f64>()) {
                 (number, end) = (format!("{:?}", above / divisor), end + 1 + below.len());
             }
+        }
+        while let Some((power, length)) = scale(&text[end..])
+            && let Ok(value) = number.parse::<f64>()
+        {
+            let value = value * 10f64.powi(power.into());
+            (number, end) = (format!("{value:?}"), end + length);
         }
         found.push((number, start..end));
         at = end;
@@ -270,6 +294,12 @@ impl Task for Answers {
         &self.extension
     }
 
+    fn when_all_useless(&self) -> Option<&'static str> {
+        Some(
+            "none of its answers is right; check its command, and that its replies are not cut off before the answer",
+        )
+    }
+
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
         let (truth, given) = self.both(case)?;
         let is_right = given.as_ref().is_some_and(|given| truth.is(given));
@@ -302,7 +332,7 @@ impl Scorer for Answers {
     }
 
     fn is_mute(&self, tally: &Marks) -> bool {
-        tally.unanswered == tally.clips
+        tally.correct == 0
     }
 }
 
@@ -371,6 +401,20 @@ mod tests {
             assert!(!is_right(WORKED, reply), "{reply}");
         }
         assert!(!is_right("1000000000001", "1000000000000"));
+    }
+
+    #[test]
+    fn a_word_of_scale_belongs_to_its_number() {
+        for reply in [
+            "It is $2.3 million.",
+            "23 Hundred Thousand",
+            "\\boxed{2.3 \\text{ million}}",
+        ] {
+            assert!(is_right("2,300,000", reply), "{reply}");
+            assert!(is_right("2.3 million", reply), "{reply}");
+            assert!(!is_right("2.3", reply) && !is_right("23", reply), "{reply}");
+        }
+        assert!(is_right("2", "There are 2 millionaires."));
     }
 
     #[test]
