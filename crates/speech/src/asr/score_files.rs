@@ -10,7 +10,8 @@ use crate::audio::Length;
 
 pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
     let (named, options) = Named::among(&request.options)?;
-    let Settings { normalize: mode } = parse_options(&options)?;
+    let settings: Settings = parse_options(&options)?;
+    let mode = settings.mode();
     let normalize = |text: &str| mode.apply(text).to_string();
     let [truth, predictions] =
         read_sides(request, named, Wanted::Utterances, [None, None], &normalize)?;
@@ -32,7 +33,8 @@ pub(super) fn score(request: &Scoring<'_>) -> Result<Scores, TaskError> {
         let view = word_errors::view(mode, pair.truth, pair.prediction).unwrap_or_default();
         notes.extend(view.lines().map(String::from));
     }
-    let lossy = pairs.iter().find_map(|pair| mode.warning(pair.truth));
+    let mut checks = pairs.iter().map(|pair| settings.check(pair.id, pair.truth));
+    let lossy = checks.find_map(Result::transpose).transpose()?;
     matched.doubts.extend(lossy);
     Ok(matched.scores(metrics, notes))
 }

@@ -14,7 +14,6 @@ use benchclaim_types::text::Encoding;
 use super::word_errors::{Errors, Settings};
 use super::{import, score_files, word_errors};
 use crate::audio::Recordings;
-use crate::normalize::Mode;
 use crate::truths::{WANTED, truth_id};
 
 /// The task `asr`.
@@ -22,9 +21,8 @@ pub const ASR: Definition = Definition {
     import: import::import,
     score: Some(score_files::score),
     ..Definition::new("asr", |options, encoding| {
-        let Settings { normalize: mode } = parse_options(options)?;
         Ok(Box::new(Asr {
-            mode,
+            settings: parse_options(options)?,
             encoding,
             ..Asr::default()
         }))
@@ -33,7 +31,7 @@ pub const ASR: Definition = Definition {
 
 #[derive(Default)]
 struct Asr {
-    mode: Mode,
+    settings: Settings,
     encoding: Encoding,
     recordings: Recordings,
     transcripts: SharedFiles<HashMap<String, Transcript>>,
@@ -72,7 +70,7 @@ impl Asr {
         let heard = running_text("the output".as_ref(), &output);
         let heard = heard.map_err(|error| Flaw::malformed(error.to_string()))?;
         let texts = [(&*truth, has_alternatives), (&*heard, false)];
-        let nearest = nearest_readings(texts, &|text| self.mode.apply(text).to_string());
+        let nearest = nearest_readings(texts, &|text| self.settings.mode().apply(text).to_string());
         Ok(nearest.map_err(|problem| TaskError::clip(&case.clip.id, problem))?)
     }
 }
@@ -86,7 +84,7 @@ impl Task for Asr {
         let mut lossy = None;
         for clip in clips {
             let (truth, _) = self.truth(corpus, clip)?;
-            lossy = lossy.or_else(|| self.mode.warning(&truth));
+            lossy = lossy.or(self.settings.check(&clip.id, &truth)?);
         }
         Ok(lossy
             .into_iter()
@@ -104,7 +102,7 @@ impl Task for Asr {
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
         let [truth, heard] = self.texts(case)?;
-        Ok(word_errors::view(self.mode, &truth, &heard))
+        Ok(word_errors::view(self.settings.mode(), &truth, &heard))
     }
 }
 
@@ -113,7 +111,13 @@ impl Scorer for Asr {
 
     fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
         let [truth, heard] = self.texts(case)?;
-        Ok(Errors::between(self.mode, &truth, &heard, self.recordings.length(case.clip)).into())
+        Ok(Errors::between(
+            self.settings.mode(),
+            &truth,
+            &heard,
+            self.recordings.length(case.clip),
+        )
+        .into())
     }
 
     fn metrics(&self, tally: &Errors) -> Metrics {

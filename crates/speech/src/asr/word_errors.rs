@@ -1,7 +1,7 @@
 //! Word and character errors, as `asr` and `tts` both count them.
 
 use benchclaim_gate::Metrics;
-use benchclaim_scoring::{Tally, metrics};
+use benchclaim_scoring::{Tally, TaskError, metrics};
 use benchclaim_text::{Counts, aligned_view, count_chars, count_words};
 use serde::{Deserialize, Serialize};
 
@@ -11,10 +11,29 @@ use crate::normalize::Mode;
 /// The most blocks of one clip's aligned view.
 const VIEW_BLOCKS: usize = 6;
 
-#[derive(Default, Deserialize)]
+#[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
-    pub(crate) normalize: Mode,
+    normalize: Option<Mode>,
+}
+
+impl Settings {
+    pub(crate) fn mode(self) -> Mode {
+        self.normalize.unwrap_or_default()
+    }
+
+    /// A warning if the mode that the user chose would destroy the `truth` of the clip `id`. If the default would, that is an error.
+    pub(crate) fn check(self, id: &str, truth: &str) -> Result<Option<String>, TaskError> {
+        match (self.mode().warning(truth), self.normalize) {
+            (Some(why), None) => Err(TaskError::clip(
+                id,
+                format_args!(
+                    "{why}: give --normalize unicode, or --normalize english for Whisper's figures, which miss those errors"
+                ),
+            )),
+            (warning, _) => Ok(warning),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

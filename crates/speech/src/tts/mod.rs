@@ -15,15 +15,13 @@ use benchclaim_types::text::Encoding;
 
 use crate::asr::word_errors::{self, Errors, Settings};
 use crate::audio::{Audio, AudioError, Length, duration, file_name};
-use crate::normalize::Mode;
 
 /// The task `tts`.
 pub const TTS: Definition = Definition {
     import: import::import,
     ..Definition::new("tts", |options, encoding| {
-        let Settings { normalize: mode } = parse_options(options)?;
         Ok(Box::new(Tts {
-            mode,
+            settings: parse_options(options)?,
             encoding,
             texts: HashMap::new(),
         }))
@@ -34,7 +32,7 @@ pub const TTS: Definition = Definition {
 const JUDGE_RATE: u32 = 16_000;
 
 struct Tts {
-    mode: Mode,
+    settings: Settings,
     encoding: Encoding,
     /// What each clip asks a tool to say.
     texts: HashMap<String, String>,
@@ -78,7 +76,7 @@ impl Task for Tts {
                     "it has no text to speak; remove it from the corpus",
                 ));
             }
-            lossy = lossy.or(self.mode.warning(&self.truth(corpus, clip)?));
+            lossy = lossy.or(self.settings.check(&clip.id, &self.truth(corpus, clip)?)?);
             self.texts.insert(clip.id.clone(), text);
         }
         Ok(lossy.into_iter().collect())
@@ -123,7 +121,11 @@ impl Task for Tts {
 
     fn explain(&self, case: &Case<'_>) -> Result<Option<String>, ScoreError> {
         let truth = self.truth(case.corpus, case.clip)?;
-        Ok(word_errors::view(self.mode, &truth, &heard(case)?))
+        Ok(word_errors::view(
+            self.settings.mode(),
+            &truth,
+            &heard(case)?,
+        ))
     }
 }
 
@@ -133,7 +135,7 @@ impl Scorer for Tts {
     fn score(&self, case: &Case<'_>) -> Result<Scored<Errors>, ScoreError> {
         let length = Length::of(Some(duration(case.output.bytes()?).map_err(bad_audio)?));
         let truth = self.truth(case.corpus, case.clip)?;
-        Ok(Errors::between(self.mode, &truth, &heard(case)?, length).into())
+        Ok(Errors::between(self.settings.mode(), &truth, &heard(case)?, length).into())
     }
 
     fn metrics(&self, tally: &Errors) -> Metrics {

@@ -197,7 +197,10 @@ fn hindi_is_two_words_under_unicode_and_warned_of_under_english() {
         (figure(&scores.metrics, "words"), scores.warnings.len()),
         (2.0, 0)
     );
-    assert!(score("asr", text, text, &json!({})).unwrap().warnings[0].contains("vowel signs"));
+    let chosen = score("asr", text, text, &json!({"normalize": "english"}));
+    assert!(chosen.unwrap().warnings[0].contains("vowel signs"));
+    let refusal = score("asr", text, text, &json!({})).err().unwrap();
+    assert!(refusal.to_string().contains("--normalize unicode"));
 }
 
 #[test]
