@@ -51,6 +51,7 @@ impl Toolchain {
     ) -> Result<Workspace<'_>, Unrunnable> {
         let mut space = self.empty_workspace()?;
         space.time = Nanos(space.time.0.saturating_mul(time_limits(problem)));
+        space.is_roomy = time_limits(problem) > 1;
         space.write(&space.file, code)?;
         if let Some(driver) = driver {
             space.file = self.language.driver_file();
@@ -78,6 +79,7 @@ impl Toolchain {
             entrypoint: "main".into(),
             caps: String::new(),
             time: self.language.limits.time,
+            is_roomy: false,
         })
     }
 
@@ -133,6 +135,8 @@ pub(crate) struct Workspace<'a> {
     caps: String,
     /// How long the program may run.
     time: Nanos,
+    /// Whether it may use twice the memory, as some of EvalPlus's own solutions must.
+    is_roomy: bool,
 }
 
 impl Workspace<'_> {
@@ -206,7 +210,12 @@ impl Workspace<'_> {
         job.env = environment(&self.toolchain.language, &self.toolchain.project);
         (job.stdout, job.timeout, job.max_output) = (Some(stdout.clone()), timeout, max_output);
         let station = self.station.as_mut().ok_or(Unrunnable::Interrupted)?;
-        job.sandbox = Some(Arc::clone(&station.sandbox));
+        let mut sandbox = Arc::clone(&station.sandbox);
+        if self.is_roomy {
+            let memory = &mut Arc::make_mut(&mut sandbox).limits.memory;
+            *memory = memory.map(|usual| usual + usual);
+        }
+        job.sandbox = Some(sandbox);
         let seen = station.executor.run(&job)?;
         match &seen.end {
             End::Interrupted => return Err(Unrunnable::Interrupted),
