@@ -9,6 +9,7 @@ tool needs no package for it. Run as a program, it times an expression as timeit
 from __future__ import annotations
 
 import ast
+import builtins
 import gc
 import json
 import os
@@ -20,6 +21,7 @@ from collections.abc import Set as AbstractSet
 from functools import lru_cache, partial
 from itertools import repeat
 from time import perf_counter_ns
+from types import CellType, FunctionType
 from typing import Any
 
 # A loop makes so many calls, and gives the result of the last.
@@ -37,6 +39,8 @@ SHOWN_WHOLE = ("datetime", "decimal", "fractions", "ipaddress", "pathlib", "uuid
 QUICK_NS = 200_000
 # A clip that takes longer than this to load is not loaded again for that.
 QUICK_LOAD_NS = 20_000_000
+# A larger container is data, and no cache is looked for among its members.
+MOST_MEMBERS = 200
 
 
 def read_bytes(path: str) -> bytes:
@@ -87,6 +91,18 @@ def refuse_lazy(value: Any) -> None:
         )
 
 
+def has_labels(value: Any) -> bool:
+    """Whether `value` is of pandas, and its index holds more than the numbers of rows."""
+    if not hasattr(value, "iloc"):
+        return False
+    index = value.index
+    is_count = value.ndim == 1 and value.name in ("count", "proportion")
+    is_plain_range = type(index).__name__ == "RangeIndex" and index.name is None
+    return not is_plain_range and (
+        is_count or index.name is not None or index.dtype.kind not in "iu"
+    )
+
+
 def plain(value: Any) -> Any:
     """`value` as JSON can hold it, in an order that no hash seed decides."""
     if value is None or isinstance(value, (bool, int, float, str)):
@@ -103,6 +119,12 @@ def plain(value: Any) -> Any:
     if isinstance(value, AbstractSet):
         return sorted((plain(item) for item in value), key=repr)
     refuse_lazy(value)
+    if has_labels(value):
+        rows = plain(value.reset_index(drop=True))
+        if value.ndim == 1:
+            return [list(pair) for pair in zip(plain(value.index), rows, strict=True)]
+        labels = plain(value.index.to_frame(index=False))
+        return [label | row for label, row in zip(labels, rows, strict=True)]
     for name in WHOLE_FORMS:
         if callable(getattr(value, name, None)):
             # pandas gives a frame's rows, as polars and pyarrow do, only if asked.
@@ -139,6 +161,50 @@ def find_caches() -> list[Any]:
     """Every cache of functools in this process."""
     kind = type(lru_cache(len))
     return [it for it in gc.get_objects() if type(it) is kind]
+
+
+def own_containers(loop: Loop) -> list[tuple[Any, int]]:
+    """The dicts, sets and lists near the top of the user's own code, with their sizes."""
+    installed = (sys.prefix, sys.base_prefix)
+    modules = {
+        name: vars(module)
+        for name, module in list(sys.modules.items())
+        if type(module) is type(sys)
+        and (path := vars(module).get("__file__"))
+        and not str(path).startswith(installed)
+        and "site-packages" not in str(path)
+        and path != __file__
+    }
+    # The setup of an expression runs under this name.
+    own = {*modules, "__main__"}
+    level: list[Any] = [*modules.values(), *gc.get_referents(loop)]
+    seen, found = {id(vars(builtins))}, []
+    for _ in range(5):
+        level, last = [], level
+        for value in last:
+            if id(value) in seen:
+                continue
+            seen.add(id(value))
+            kind = type(value)
+            if issubclass(kind, (dict, set, list)):
+                found.append((value, len(value)))
+                is_open = len(value) <= MOST_MEMBERS
+            elif kind in (tuple, CellType):
+                is_open = kind is CellType or len(value) <= MOST_MEMBERS
+            else:
+                maker = value if kind in (FunctionType, type) else kind
+                is_open = getattr(maker, "__module__", None) in own
+            if is_open and len(seen) < 20 * MOST_MEMBERS:
+                level += gc.get_referents(value)
+    return found
+
+
+def has_filled(loop: Loop, containers: list[tuple[Any, int]]) -> bool:
+    """Whether one of `containers` has grown, and a further call adds no more to it."""
+    grown = [(it, len(it)) for it, size in containers if len(it) > size]
+    if grown:
+        loop(1)
+    return any(len(it) == size for it, size in grown)
 
 
 def first_call_ns(
@@ -189,7 +255,10 @@ def converse(
     clip: Fields = {}
     # Finding the caches takes long in a large process, so it is done once.
     caches: list[Any] = []
-    load_ns = call_ns = 0
+    load_ns = call_ns = first_ns = 0
+    # A cache that is written by hand cannot be emptied, but is seen to fill.
+    containers: list[tuple[Any, int]] = []
+    filled_in: dict[str, int] = {}
     for line in requests:
         request = json.loads(line)
         reply = {"id": request["id"]}
@@ -198,11 +267,15 @@ def converse(
             if step == "load":
                 # The last clip's data is let go first, or two would count as memory.
                 loop = result = None
+                containers.clear()
                 loop = prepare(request)
                 clip, load_ns, call_ns = request, perf_counter_ns() - began, QUICK_NS
+                containers, first_ns = own_containers(loop), 0
             elif step == "call" and loop:
                 result = loop(request["calls"])
                 reply["calls"] = request["calls"]
+                if request["calls"] == 1 and not first_ns:
+                    first_ns = perf_counter_ns() - began
                 if request["calls"] > 1:
                     call_ns = (perf_counter_ns() - began) // request["calls"]
             elif step == "result":
@@ -210,9 +283,13 @@ def converse(
                 with open(request["output"], "wb") as file:
                     file.write(encoded(dump(result) if dump else result))
                 if call_ns < QUICK_NS and loop:
+                    if has_filled(loop, containers):
+                        filled_in[clip["id"]] = first_ns
                     caches = caches or find_caches()
                     again = partial(prepare, clip) if load_ns < QUICK_LOAD_NS else None
-                    reply["first_call_ns"] = first_call_ns(loop, again, caches)
+                    reply["first_call_ns"] = max(
+                        first_call_ns(loop, again, caches), filled_in.get(clip["id"], 0)
+                    )
             else:
                 reply["error"] = "this adapter is for a function_command"
         except Exception as error:  # noqa: BLE001 - one bad clip must not end the rest
