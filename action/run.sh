@@ -105,6 +105,8 @@ append)
     ;;
 gate)
     [[ -z ${BASE:-} ]] || arguments+=(--base "$BASE")
+    # The gate looks through the history for lines that were dropped, and the usual checkout has none.
+    [[ $(git rev-parse --is-shallow-repository 2> /dev/null) != true ]] || git fetch --quiet --unshallow
     noting "$bench" gate "${arguments[@]}"
     [[ ! -f ledger.jsonl ]] || report
     site

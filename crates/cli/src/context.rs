@@ -22,7 +22,7 @@ const LINE_FILE: Limit = Limit {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Options of every command")]
 pub struct Context {
-    /// The ledger; its evidence is kept beside it
+    /// The file of recorded claims; evidence/ is kept beside it
     #[arg(
         long = "ledger",
         global = true,
@@ -30,7 +30,7 @@ pub struct Context {
         default_value = "ledger.jsonl"
     )]
     pub ledger_path: PathBuf,
-    /// The tools and bounds
+    /// The file that declares the tools and their bounds
     #[arg(
         long = "config",
         global = true,
@@ -153,10 +153,16 @@ impl Context {
 
     /// Says so if lost lines cannot be looked for here.
     pub fn warn_if_shallow(&self) {
-        if benchclaim_types::git::is_shallow(folder_of(&self.ledger_path)) {
-            print::warning(
+        self.whole_history().unwrap_or_else(print::warning);
+    }
+
+    /// Fails in a shallow clone, with the reason and the remedy.
+    pub fn whole_history(&self) -> std::result::Result<(), &'static str> {
+        match benchclaim_types::git::is_shallow(folder_of(&self.ledger_path)) {
+            true => Err(
                 "this clone is shallow, so a line that an earlier commit dropped cannot be seen; run `git fetch --unshallow`",
-            );
+            ),
+            false => Ok(()),
         }
     }
 

@@ -8,7 +8,7 @@ use benchclaim_types::Nanos;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::exit::{Exit, Result};
+use crate::exit::{Exit, Failure, Result};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub fn run(args: Args, context: &Context) -> Result {
         allowed_signers: args.allowed_signers,
         base: args.base,
     };
-    context.warn_if_shallow();
+    context.whole_history().map_err(Failure::new)?;
     let (mut runner, mut report) = (Runner::new(&project, &ledger), ReleaseReport::default());
     runner.watcher = &|event| Progress::new().watch(event);
     for (needed, support) in runner.release(&config, &options)? {

@@ -128,7 +128,7 @@ fn the_source_tree_counts_but_for_prose_badges_and_what_is_ignored() {
 }
 
 #[test]
-fn a_shallow_clone_knows_the_source_by_its_digest() {
+fn the_gate_refuses_a_shallow_clone_since_that_may_hide_a_dropped_loss() {
     let project = project("cat $1", &[("src/tool.c", "1")]);
     project.claim(&ONCE).exits(0);
     project.write("README.md", "Fast.");
@@ -141,6 +141,8 @@ fn a_shallow_clone_knows_the_source_by_its_digest() {
             .current_dir(project.path("../clone"))
             .output()
     };
+    assert_eq!(gate().unwrap().status.code(), Some(2));
+    project.git(&["-C", "../clone", "fetch", "-q", "--unshallow"]);
     assert!(gate().unwrap().status.success());
     project.write("../clone/src/tool.c", "2");
     assert_eq!(gate().unwrap().status.code(), Some(1));
