@@ -9,6 +9,16 @@ use serde_json::{Value, json};
 
 use crate::support::{BENCH, BUDGETS, Project, Ran, shell_tool, with_rounds};
 
+/// The words of a claim of one round, which prints its line.
+const ONE_ROUND: [&str; 6] = [
+    "claim",
+    "--corpus",
+    "corpora/c.toml",
+    "--json",
+    "--rounds",
+    "1",
+];
+
 /// A committed project whose engine runs `script`, with `more` keys, and in which git ignores `ignored/`.
 fn project(script: &str, more: &str) -> Project {
     let engine = shell_tool("engine", "ours", script);
@@ -161,7 +171,7 @@ fn a_claim_that_works_only_in_its_authors_folder_is_not_replayable() {
     };
     let author = project(r#"echo 1 >ignored/run.log && cat "$1""#, "");
     author.write("ignored/unread", "");
-    refused(&author, "ours writes into the repository, which");
+    refused(&author, "ours writes into the repository, or");
 
     let author = project(r#"cat "$1""#, "cwd = 'ignored'");
     author.write("ignored/unread", "");
@@ -227,9 +237,8 @@ fn a_program_that_is_only_probed_for_is_not_required() {
     let author = project(r#"sh tool.sh "$1""#, "");
     author.write("tool.sh", r#"lscpu; helper; cat "$1""#);
     author.commit("the script");
-    let words = "claim --corpus corpora/c.toml --json --rounds 1";
     let path = [path_with(place(&tools, "kit/bin"))];
-    let line = bench_with(&author, &Vec::from_iter(words.split(' ')), &path).json();
+    let line = bench_with(&author, &ONE_ROUND, &path).json();
     assert!(line.to_string().contains("lscpu"));
     let plan = author.bench(&["replay", line["id"].as_str().unwrap(), "--plan"]);
     assert!(!plan.says("helper").stdout.contains("lscpu"));
@@ -390,15 +399,7 @@ fn missing_programs_are_listed_together_before_anything_runs() {
     );
     author.commit("the tool");
     let path = [path_with(place(&tools, "kit/bin"))];
-    let words = [
-        "claim",
-        "--corpus",
-        "corpora/c.toml",
-        "--json",
-        "--rounds",
-        "1",
-    ];
-    let line = bench_with(&author, &words, &path).json();
+    let line = bench_with(&author, &ONE_ROUND, &path).json();
     assert_eq!(why(&line), "null");
     let traced = line["body"]["plan"]["tools"][0]["pins"]["traced"].to_string();
     assert!(traced.contains("{install:first}/kit/lib/data"), "{traced}");
@@ -647,15 +648,11 @@ fn python_packages_are_installed_at_their_recorded_versions() {
         let engine = format!("[[engine]]\nname = 'ours'\ntask = 'output'\ncommand = {command}\n");
         author.write("bench.toml", engine + BUDGETS);
         author.commit("the tool");
-        let words = [
-            "claim",
-            "--corpus",
-            "corpora/c.toml",
-            "--json",
-            "--rounds",
-            "1",
-        ];
-        lines.push(bench_with(&author, &words, path.as_slice()).exits(0).json());
+        lines.push(
+            bench_with(&author, &ONE_ROUND, path.as_slice())
+                .exits(0)
+                .json(),
+        );
     }
     assert!(!lines[0].to_string().contains(&place(&elsewhere, "")));
     drop(elsewhere);

@@ -67,6 +67,7 @@ impl Draft {
             version: 1,
             task: options.task.clone(),
             root: paths::root_entry(&root, &options.manifest_path)?,
+            table_sha256: self.table_sha256,
             options: self.options,
             gate: None,
             clips,

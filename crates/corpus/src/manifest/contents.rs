@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs;
+use benchclaim_types::{Digest, fs};
 
 use crate::{Clip, Map, Source};
 
@@ -17,6 +17,8 @@ pub struct Manifest {
     pub task: String,
     /// The folder of the files, relative to the manifest's own.
     pub root: Option<String>,
+    /// The hash of the table that its truths were imported from. A tool that reads that table has the answers.
+    pub table_sha256: Option<Digest>,
     /// The task's settings.
     pub options: Map,
     /// Gate settings of this corpus, which this crate only carries.

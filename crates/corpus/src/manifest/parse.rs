@@ -43,6 +43,8 @@ pub struct Document {
     /// The folder of its files, from the manifest.
     #[schemars(extend("default" = "."))]
     root: Option<String>,
+    /// The hash of the table that its truths were imported from.
+    table_sha256: Option<benchclaim_types::Digest>,
     /// The task's settings.
     #[schemars(with = "Option<Map>")]
     options: Option<Spanned<toml::Table>>,
@@ -236,6 +238,7 @@ fn finish(document: Document, piece: Piece<'_>, clips: Vec<Clip>) -> Result<Mani
         version: document.version.unwrap_or(1),
         task: document.task,
         root: document.root,
+        table_sha256: document.table_sha256,
         options: options.transpose()?.unwrap_or_default(),
         gate: document.gate,
         clips,

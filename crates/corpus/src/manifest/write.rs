@@ -57,6 +57,8 @@ impl Display for Toml<'_> {
         writeln!(f, "version = {}", manifest.version)?;
         text(f, "task", &manifest.task)?;
         optional(f, "root", manifest.root.as_deref())?;
+        let table = manifest.table_sha256.map(|it| it.to_string());
+        optional(f, "table_sha256", table.as_deref())?;
         if !manifest.options.is_empty() {
             f.write_str("\n[options]\n")?;
             for (key, value) in present(&manifest.options) {

@@ -86,6 +86,11 @@ impl Meter {
         }
     }
 
+    /// Takes the tracer's word on whether the job may have put a file in the folder of shared memory.
+    pub(super) fn heed_trace(&mut self, may_have_files: bool) {
+        self.shared.may_have_files = may_have_files;
+    }
+
     pub(super) fn due(&self) -> Instant {
         self.due
     }

@@ -330,6 +330,9 @@ impl<'a> Running<'a> {
         };
         if let Some(tracer) = tracer {
             tracer.resume_all();
+            if let Some(meter) = &mut self.meter {
+                meter.heed_trace(tracer.may_have_shared());
+            }
             self.resumed = Some(Instant::now());
         }
     }

@@ -68,6 +68,8 @@ pub(super) struct SharedMemory {
     before: Sizes,
     /// A handle tells a file's size when it is only mapped, and its last size once it is closed.
     handles: HashMap<Object, File>,
+    /// Whether the job may have written in the folder. If a trace shows that it has not, new files there are another program's.
+    pub may_have_files: bool,
     /// Whether a process had a GPU open. This tells of a GPU even where nothing can be traced.
     pub has_seen_gpu: bool,
 }
@@ -85,6 +87,7 @@ impl SharedMemory {
             folder,
             before: Sizes::new(),
             handles: HashMap::new(),
+            may_have_files: true,
             has_seen_gpu: false,
         };
         shared.before = shared.named();
@@ -134,7 +137,7 @@ impl SharedMemory {
         let user = rustix::process::geteuid().as_raw();
         let table = fs::read_to_string("/proc/sysvipc/shm").unwrap_or_default();
         let mut sizes: Sizes = segments(&table, user).collect();
-        let mut folders = vec![self.folder.clone()];
+        let mut folders = Vec::from_iter(self.may_have_files.then(|| self.folder.clone()));
         while let Some(folder) = folders.pop() {
             let entries = fs::read_dir(folder).into_iter().flatten().flatten();
             for entry in entries.filter(|entry| !self.spared.contains(&entry.path())) {
@@ -258,5 +261,7 @@ mod tests {
         write("run/out/output", 4);
         write("tool/table", 1);
         assert_eq!(shared.sample(&[]).held.0 >> 20, 1);
+        shared.may_have_files = false;
+        assert_eq!(shared.sample(&[]).held.0 >> 20, 0);
     }
 }

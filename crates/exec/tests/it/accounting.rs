@@ -115,6 +115,8 @@ fn files_in_dev_shm_count_although_they_are_closed() {
     let mut job = shell(script, Path::new("/"));
     (job.watch_memory, job.sandbox) = (true, Some(Arc::new(Sandbox::default())));
     assert_peak(&job, 60);
+    job.tracing = benchclaim_exec::Tracing::Opens;
+    assert_peak(&job, 60);
 }
 
 #[test]

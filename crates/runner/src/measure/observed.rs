@@ -256,8 +256,10 @@ impl Observed {
             .copied()
             .zip(other.rounds)
             .map(|(mut own, other)| {
-                own.wall += other.wall;
-                own.load = sum(own.load, other.load);
+                // One machine would have loaded a served tool once, and not once for each shard.
+                let again = own.load.zip(other.load).map_or(Nanos(0), |(a, b)| a.min(b));
+                own.wall = Nanos((own.wall + other.wall).0.saturating_sub(again.0));
+                own.load = own.load.zip(other.load).map(|(a, b)| a.max(b));
                 own.add_use(other.cpu, other.waits);
                 own
             });

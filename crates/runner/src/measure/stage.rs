@@ -191,7 +191,13 @@ impl<'a> Stage<'a> {
         let path = room.join(self.file_name(&match &original {
             Original::Corpus(corpus, blob) => corpus.name_of(blob).into(),
             Original::Made(Input { name, .. }) | Original::File { name, .. } => name.into(),
-            Original::Lengthened { path, .. } => path.to_string_lossy(),
+            Original::Lengthened { path, .. } if path.is_dir() => path.to_string_lossy(),
+            // A cache may go by the name, so that must be new too.
+            Original::Lengthened { path, ending } => {
+                let name = path.file_name().unwrap_or_default().to_string_lossy();
+                let mark = benchclaim_types::Digest::of(ending).0;
+                format!("{:02x}{:02x}{:02x}-{name}", mark[0], mark[1], mark[2]).into()
+            }
         }));
         let is_nothing = matches!(&original, Original::Corpus(_, blob) if blob.is_nothing());
         let mut cut_links = Vec::new();

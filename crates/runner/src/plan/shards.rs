@@ -2,7 +2,7 @@
 
 use benchclaim_claim::{Drive, HelperKind, Plan};
 use benchclaim_corpus::Corpus;
-use benchclaim_gate::Standing;
+use benchclaim_gate::{Clock, Standing};
 
 use super::corpus::clips_of;
 use super::paid;
@@ -31,6 +31,19 @@ pub(crate) fn check(plan: &Plan, corpus: &Corpus, count: u32) -> Result<(), RunE
     if let Some(tool) = (plan.tools.iter()).find(|tool| tool.spec.drive == Drive::Server) {
         return refuse(format!(
             "{:?} is a server, whose load is the mix of all clips; run it on one machine",
+            tool.spec.name
+        ));
+    }
+    // A batch does not say how long it took to start, and CPU time cannot be parted either.
+    let on_cpu_time = (plan.parts().iter()).any(|part| part.policy.speed.clock == Clock::Cpu);
+    let pays_again = |drive| drive == Drive::Batch || (drive == Drive::Serve && on_cpu_time);
+    let mut rivals = plan
+        .tools
+        .iter()
+        .filter(|it| it.standing == Standing::Rival);
+    if let Some(tool) = rivals.find(|tool| pays_again(tool.spec.drive)) {
+        return refuse(format!(
+            "the rival {:?} would be charged for its start once in each shard, which flatters the engine; give it a serve_command on the wall clock, or run it on one machine",
             tool.spec.name
         ));
     }

@@ -119,7 +119,7 @@ pub(super) fn needs_of(plan: &Plan, spec: &Spec, sight: &Sight) -> (Needs, Vec<S
         }),
         // The names of the files that a tool makes may come from private clips.
         sight.writes_repository.then(|| {
-            format!("{tool} {WRITES}, which a replay may only read; have it write under {{cache}}. If it works without, {DOUBT}")
+            format!("{tool} {WRITES}, or elsewhere outside /tmp, as a replay may not; have it write under {{cache}}. If it works without, {DOUBT}")
         }),
         listed(sight.unmovable.clone()).map(|names| {
             format!("{tool} {OWN_FOLDER} (in {names}); make that path relative. If it makes no difference, {DOUBT}")

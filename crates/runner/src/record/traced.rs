@@ -1,7 +1,10 @@
 //! From what the traced passes showed to a record's pins, and to the user's warnings.
 
-use benchclaim_claim::{Record, Traced, UsedFile};
+use std::collections::BTreeMap;
+
+use benchclaim_claim::{Record, Traced, UsedAs, UsedFile};
 use benchclaim_gate::{Kinship, Role};
+use benchclaim_types::Bytes;
 
 use super::replayable;
 use crate::base::paths::first_few;
@@ -18,7 +21,7 @@ pub(super) fn pin(
     record: &mut Record,
 ) -> Result<(), RunError> {
     let (tools, mut rows, mut untracked) = (record.plan.tools.len(), String::new(), Vec::new());
-    let (plan, mut reasons) = (record.plan.clone(), Vec::new());
+    let (plan, mut reasons, mut sizes) = (record.plan.clone(), Vec::new(), Vec::new());
     for (index, (spec, pins)) in pinnable(&mut record.plan).enumerate() {
         let mut sight = Sight::default();
         for (tool, seen) in parts.iter().flat_map(|part| part.iter().enumerate()) {
@@ -49,6 +52,9 @@ pub(super) fn pin(
         if !sight.is_traced && files.is_empty() {
             continue;
         }
+        let own = files.iter().filter(|file| file.used_as != UsedAs::System);
+        let own: BTreeMap<_, _> = own.map(|file| (file.sha256, file.size)).collect();
+        sizes.push((index, pins.size() + own.into_values().sum::<Bytes>()));
         rows += &Traced::rows(&spec.name, &files)?;
         let is_pinned = |name: &String| {
             files
@@ -60,6 +66,17 @@ pub(super) fn pin(
         let mut traced = Traced::of(&files, sight.packages);
         traced.needs = needs;
         pins.traced = Some(traced);
+    }
+    if plan.policy.rule > 1 {
+        let evidence = &mut record.evidence;
+        let scenarios = evidence.scenarios.iter_mut().map(|it| &mut it.tools);
+        for tools in scenarios.chain([&mut evidence.tools]) {
+            for (index, size) in &sizes {
+                if let Some(tool) = tools.get_mut(*index) {
+                    tool.program_bytes = Some(*size);
+                }
+            }
+        }
     }
     replayable::settle(record, reasons);
     if context.recorded && !rows.is_empty() {

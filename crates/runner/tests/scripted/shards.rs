@@ -71,3 +71,17 @@ fn shards_of_two_builds_do_not_merge() {
     let refusal = merge(&lab).unwrap_err().to_string();
     assert!(refusal.contains("plan.tools[0].pins"), "{refusal}");
 }
+
+#[test]
+fn a_rival_is_not_charged_for_its_start_in_every_shard() {
+    let driven_by = |way: &str| RACE.replace("command = ['./th", &format!("{way} = ['./th"));
+    let lab = Lab::new(2, &driven_by("serve_command"));
+    let whole = rounds(&lab.claim(), 1)[0];
+    shard(&lab, "1/2").unwrap();
+    shard(&lab, "2/2").unwrap();
+    assert_eq!(rounds(&merge(&lab).unwrap(), 1)[0], whole);
+
+    let batch = driven_by("batch_command").replace("theirs']", "theirs', '{filelist}']");
+    let refusal = shard(&Lab::new(2, &batch), "1/2").unwrap_err();
+    assert!(refusal.to_string().contains("once in each shard"));
+}

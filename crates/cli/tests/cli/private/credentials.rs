@@ -126,6 +126,13 @@ fn a_report_quotes_clips_only_if_they_are_public_or_the_user_asks() {
         &[],
         &[]
     ));
+    let git = format!(
+        "\n[[source]]\ngit = 'https://example.org/data.git'\ncommit = '{}'\n",
+        "1".repeat(40)
+    );
+    let from_git =
+        |project: &Project| project.write("corpora/c.toml", project.read("corpora/c.toml") + &git);
+    assert!(!quotes(&from_git, &[], &[]));
     let stage = |project: &Project| drop(project.git(&["add", "-f", "data"]));
     assert!(!quotes(&stage, &[], &[]));
     let deny = |project: &Project| {
@@ -213,6 +220,8 @@ fn a_bundle_leaves_out_files_of_credentials_and_says_so() {
     let project = Project::with_corpus(1, &cat("secrets = ['TOKEN']"));
     project.write(".env", "KEY=made-up-1");
     project.write("conf/tool.ini", "key = made-up-2");
+    // The secret lies across the end of the first piece that is searched.
+    project.write("large", "-".repeat((1 << 20) - 4) + "made-up-2");
     project.write("deploy", format!("ghp_{}", "a1".repeat(18)));
     project.write(".env.example", "KEY=stand-in");
     project.commit("all");
@@ -224,8 +233,9 @@ fn a_bundle_leaves_out_files_of_credentials_and_says_so() {
         &["ledger", "bundle", "line.json", "-o", "b.tar"],
         &env,
     );
-    ran.exits(0)
-        .says("may hold credentials: source/.env, source/conf/tool.ini, source/deploy");
+    ran.exits(0).says(
+        "may hold credentials: source/.env, source/conf/tool.ini, source/deploy, source/large",
+    );
     let bundle = super::texts(&project, "b.tar");
     assert!(!bundle.contains("made-up") && bundle.contains("stand-in"));
 }

@@ -150,19 +150,7 @@ fn a_claim_has_an_interval_and_publishes_no_private_label() {
 #[test]
 fn shards_give_the_figures_of_the_whole() {
     let project = project(r#"--option labels=["emu","dog","cat"]"#);
-    for shard in 1..=2 {
-        project
-            .claim(&[
-                "--rounds",
-                "1",
-                "--shard",
-                &format!("{shard}/2"),
-                "--output",
-                &format!("{shard}.json"),
-            ])
-            .exits(0);
-    }
-    let merged = project.claim(&["--merge", "1.json", "2.json"]);
+    let merged = super::in_shards(&project);
     assert_figures(&merged.tool(0)["metrics"], ["f1.cat", "f1.dog", "f1.emu"]);
 }
 

@@ -23,3 +23,12 @@ fn engine(task: &str, script: &str) -> String {
     let gate = "[gate]\nquality.floor = 0.1\nspeed.p99 = '60s'\nfootprint.max_memory = '1GiB'\n";
     tool.replace("'output'", &format!("'{task}'")) + gate
 }
+
+/// Runs a claim in two shards, and merges them.
+fn in_shards(project: &Project) -> Ran {
+    for shard in 1..=2 {
+        let words = format!("--rounds 1 --shard {shard}/2 --output {shard}.json");
+        project.claim(&Vec::from_iter(words.split(' '))).exits(0);
+    }
+    project.claim(&["--merge", "1.json", "2.json"])
+}

@@ -77,19 +77,7 @@ fn a_claim_and_its_shards_give_the_same_figures() {
         "{tool}"
     );
     bench(&project, "verify --deep").exits(0);
-    for shard in 1..=2 {
-        project
-            .claim(&[
-                "--rounds",
-                "1",
-                "--shard",
-                &format!("{shard}/2"),
-                "--output",
-                &format!("{shard}.json"),
-            ])
-            .exits(0);
-    }
-    assert_figures(&project.claim(&["--merge", "1.json", "2.json"]).tool(0)["metrics"]);
+    assert_figures(&super::in_shards(&project).tool(0)["metrics"]);
     project.write("bench.toml", engine("translate", "true"));
     assert_eq!(
         project.claim(&["--rounds", "1"]).exits(1).gates()[0],

@@ -31,6 +31,69 @@ fn a_cache_is_found_when_it_is_filled_when_it_was_filled_before_and_when_that_is
 }
 
 #[test]
+fn a_cache_is_found_whatever_its_files_are_called() {
+    for file in [
+        "memo/$(cksum <$1 | tr -d \" \").js",
+        "memo/${1##*/}",
+        "__pycache__/${1##*/}.pkl",
+    ] {
+        let script = format!("mkdir -p memo __pycache__; k={file}; test -f $k || cp $1 $k; cat $k");
+        let project = project(&script, &[(".gitignore", "memo\n__pycache__")]);
+        // The second claim finds a cache that is full, and of which nothing is remembered.
+        for _ in 0..2 {
+            assert_eq!(project.claim(&ONCE).gates()[2], "skipped", "{file}");
+            std::fs::remove_dir_all(project.path(".bench")).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_model_that_is_not_declared_counts_in_the_size_of_the_program() {
+    let project = project("wc -c <model >/dev/null; cat $1", &[]);
+    let size = || {
+        project.claim(&ONCE).tool(0)["program_bytes"]
+            .as_u64()
+            .unwrap()
+    };
+    project.write("model", "1");
+    let small = size();
+    project.write("model", "1".repeat(1001));
+    assert_eq!(size(), small + 1000);
+}
+
+#[test]
+fn a_tool_that_reads_the_table_that_was_imported_proves_nothing() {
+    let project = project("grep ^$(cat $1), t.csv | cut -d, -f2", &[]);
+    project.write("t.csv", "question,answer\na,1\nb,2\n");
+    std::fs::remove_file(project.path("corpora/c.toml")).unwrap();
+    let import =
+        "corpus import t.csv --name c --task output --holdout 1 --input question --truth answer";
+    project.bench(&Vec::from_iter(import.split(' '))).exits(0);
+    assert_eq!(project.claim(&ONCE).says("t.csv").gates(), ["skipped"; 4]);
+}
+
+#[test]
+fn a_race_stops_when_a_command_changes_the_original_of_its_input() {
+    let project = Project::new();
+    let original = project.path("src/a.txt");
+    project.write("src/a.txt", "");
+    project.write("src/edit.sh", format!("echo run >>{}", original.display()));
+    let ran = project.bench(&["race", "sh edit.sh", "--in", "src", "--writes"]);
+    ran.exits(2)
+        .says("src/a.txt, which is in your own input folder");
+    assert_eq!(project.read("src/a.txt"), "run\n");
+}
+
+#[test]
+fn a_tool_that_writes_in_the_home_folder_is_not_replayable_and_one_that_writes_in_tmp_is() {
+    for (file, is_replayable) in [("$HOME/log", false), ("$(mktemp)", true)] {
+        let project = project(&format!("f={file}; echo >$f; rm $f; cat $1"), &[]);
+        let line = project.claim(&ONCE).json();
+        assert_eq!(line["body"]["replayable"]["is"], is_replayable, "{file}");
+    }
+}
+
+#[test]
 fn a_cache_that_is_declared_warm_holds_and_one_in_its_own_folder_is_emptied() {
     let warm = project(&format!("d=memo; {MEMO}"), &[]);
     configure(&warm, "[release]", "[[scenario]]\nname = 'warm'\n[release]");

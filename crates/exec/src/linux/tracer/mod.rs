@@ -15,6 +15,7 @@ mod tracee;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
+use std::path::Path;
 use std::time::Instant;
 use std::{io, mem};
 
@@ -49,6 +50,8 @@ pub(super) struct Tracer {
     facts: Vec<Fact>,
     /// Whether so many facts have had to wait that the launcher grew.
     has_grown: bool,
+    /// Whether the job has written or named a file in the folder of shared memory.
+    wrote_shared: bool,
     /// The first reason why the trace is not complete.
     gap: Option<String>,
 }
@@ -63,6 +66,7 @@ impl Tracer {
             pending: HashMap::new(),
             facts: Vec::new(),
             has_grown: false,
+            wrote_shared: false,
             gap: None,
         }
     }
@@ -70,6 +74,11 @@ impl Tracer {
     /// The id of the job's first process.
     pub(super) fn first(&self) -> i32 {
         self.first
+    }
+
+    /// Whether the job may have put a file in the folder of shared memory.
+    pub(super) fn may_have_shared(&self) -> bool {
+        self.wrote_shared || self.gap.is_some()
     }
 
     /// The CPU time of the processes that have ended.
@@ -115,7 +124,9 @@ impl Tracer {
             (0, CALL_ENDED) => {
                 if let Some(pending) = pending {
                     let result = sys::stopped_call(thread)?.result();
+                    let known = self.facts.len();
                     pending.end(tracee, result, &mut self.facts)?;
+                    self.wrote_shared |= self.facts[known..].iter().any(writes_shared_memory);
                 }
             }
             (0, signal) => return Ok(Resume::Run(signal)),
@@ -179,4 +190,13 @@ impl Tracer {
         }
         Ok(self.gap.map_or(Ok(()), Err))
     }
+}
+
+fn writes_shared_memory(fact: &Fact) -> bool {
+    let path = match fact {
+        Fact::Used(path, access) if access.written => path,
+        Fact::Named { to, .. } => to,
+        _ => return false,
+    };
+    Path::new(path).starts_with(super::shared::FOLDER)
 }

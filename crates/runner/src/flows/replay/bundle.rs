@@ -34,7 +34,7 @@ use crate::site::publish::secrets::Secrets;
 use crate::site::publish::{Private, credentials};
 use crate::site::used::is_system;
 
-/// A larger file is a program or a model, and no file of settings.
+/// A larger file is a program or a model, and no file of settings, so only known secrets are looked for in it.
 const LARGEST_SEARCHED: Bytes = Bytes::mib(1);
 
 const SOURCE_CODE: [&str; 10] = ["c", "cc", "cpp", "go", "h", "java", "js", "py", "rs", "ts"];
@@ -343,6 +343,20 @@ fn holds_one(bytes: &[u8], secrets: &Secrets) -> bool {
     !secrets.wholes(&String::from_utf8_lossy(bytes)).is_empty()
 }
 
+/// Searches the file at `path` in pieces, of which each begins with the end of the last.
+fn large_file_holds_one(path: &Path, secrets: &Secrets) -> std::io::Result<bool> {
+    use std::io::Read;
+    const OVERLAP: usize = 64 << 10;
+    let (file, mut piece) = (fs::File::open(path)?, Vec::new());
+    while (&file).take(LARGEST_SEARCHED.0).read_to_end(&mut piece)? > 0 {
+        if holds_one(&piece, secrets) {
+            return Ok(true);
+        }
+        piece.drain(..piece.len().saturating_sub(OVERLAP));
+    }
+    Ok(false)
+}
+
 /// Removes each file at `path` that is named like a store of credentials, or holds a key or one of `secrets`,
 /// and adds its name within `work` to `names`.
 fn leave_out(
@@ -354,14 +368,19 @@ fn leave_out(
     let Ok(found) = path.symlink_metadata() else {
         return Ok(());
     };
-    let is_small = found.is_file() && found.len() <= LARGEST_SEARCHED.0;
+    let is_small = found.len() <= LARGEST_SEARCHED.0;
     // Source code may quote the keys of its tests, and a build needs it.
     let has_a_key = |bytes: &[u8]| {
         !has_ending(path, &SOURCE_CODE) && credentials::has_a_key(&String::from_utf8_lossy(bytes))
     };
-    let holds_one =
-        || fs::read(path).is_ok_and(|bytes| holds_one(&bytes, secrets) || has_a_key(&bytes));
-    if credentials::is_kept_in(path) || (is_small && holds_one()) {
+    let holds_one = match found.is_file() {
+        true if is_small => {
+            fs::read(path).is_ok_and(|it| holds_one(&it, secrets) || has_a_key(&it))
+        }
+        true => large_file_holds_one(path, secrets).map_err(RunError::io(path))?,
+        false => false,
+    };
+    if credentials::is_kept_in(path) || holds_one {
         names.push(relative(work, path));
         scratch::remove(path)?;
     } else if found.is_dir() {

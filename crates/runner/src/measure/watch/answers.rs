@@ -49,7 +49,10 @@ impl<'a> Watch<'a> {
             places.contains(*path) || outputs.iter().any(|it| path.starts_with(it))
         };
         let direct = read.iter().map(|(path, _)| path).filter(is_answer);
-        let digests: HashSet<Digest> = self.answers(watched).map(|blob| blob.sha256).collect();
+        let mut digests: HashSet<Digest> = self.answers(watched).map(|blob| blob.sha256).collect();
+        if matches!(watched, Watched::Tool | Watched::Check) {
+            digests.extend(self.corpus.manifest().table_sha256);
+        }
         let is_copy = |file: &&UsedFile| {
             file.used_as == UsedAs::File && file.size >= TELLING && digests.contains(&file.sha256)
         };

@@ -25,8 +25,7 @@ pub(super) fn is_code(path: &Path) -> bool {
 
 /// The folders and endings of the caches in which runtimes keep compiled code, and of the notes that
 /// ONNX Runtime keeps for its telemetry. They hold no results.
-const BYTECODE: [&str; 10] = [
-    "/__pycache__/",
+const BYTECODE: [&str; 9] = [
     ".pyc",
     "/node-compile-cache",
     "/v8-compile-cache",
@@ -47,7 +46,10 @@ pub(super) fn is_bytecode(path: &Path) -> bool {
             path.ends_with(*sign)
         }
     };
-    BYTECODE.iter().any(is_it)
+    // Python and Numba write such a file under a longer name, and then rename it.
+    let is_pythons =
+        |(_, name): (_, &str)| [".pyc", ".nbi", ".nbc"].iter().any(|it| name.contains(it));
+    BYTECODE.iter().any(is_it) || path.split_once("/__pycache__/").is_some_and(is_pythons)
 }
 
 /// Each file, with the time at which a tool last changed it.

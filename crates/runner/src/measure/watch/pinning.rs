@@ -9,7 +9,7 @@ use benchclaim_exec::{Access, Trace};
 use benchclaim_types::Bytes;
 use rayon::prelude::*;
 
-use super::leftovers::{is_bytecode, is_code};
+use super::leftovers::is_bytecode;
 use super::reading::{CLOCK_LAG, Watch, was_changed_since};
 use super::sight::{Sight, Used};
 use crate::base::RunError;
@@ -229,10 +229,7 @@ impl Watch<'_> {
                     && (was_set_up
                         || name.is_some_and(|name| !is_system(path) && is_engine_like(name))
                         || installed.as_ref().is_some_and(|it| it.is_local)),
-                is_loose: used_as == UsedAs::File
-                    && !is_tracked
-                    && !is_code(path)
-                    && !is_declared(path),
+                is_loose: used_as == UsedAs::File && !is_tracked && !is_declared(path),
             };
             let is_by_path = !matches!(used_as, UsedAs::System | UsedAs::Command);
             for route in routes

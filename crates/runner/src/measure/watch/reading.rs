@@ -34,6 +34,9 @@ const SERVICES: [&str; 7] = [
     "/avahi-daemon/",
 ];
 
+/// The folders in which even a confined tool may write.
+const TEMPORARY: [&str; 2] = ["/tmp", "/dev"];
+
 /// Whose pass was traced.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Watched {
@@ -167,6 +170,29 @@ impl<'a> Watch<'a> {
             .collect()
     }
 
+    /// Stops the run if a tool has reached past its copy of an input folder, and changed the user's own.
+    fn refuse_changed_originals(&self, spec: &Spec, trace: &Trace) -> Result<(), RunError> {
+        let inputs = self.clips.iter().map(|clip| &clip.input);
+        let folders = inputs.filter(|input| input.is_folder());
+        let originals: BTreeSet<_> = folders
+            .flat_map(|input| self.corpus.locate(input).canonicalize())
+            .collect();
+        let changed = trace.files.iter().find(|(path, access)| {
+            (access.removed || (access.written && was_changed_since(path, self.began)))
+                && !is_bytecode(path)
+                && !path.starts_with(&self.scratch)
+                && path.ancestors().any(|folder| originals.contains(folder))
+        });
+        let Some((path, _)) = changed else {
+            return Ok(());
+        };
+        let problem = format!(
+            "it changed {}, which is in your own input folder and not in its copy, so the run was stopped; check that file, and have the tool use relative paths. --confined forbids such writes",
+            path.display()
+        );
+        Err(RunError::tool(&spec.name, problem))
+    }
+
     /// What the `traces` of a pass of `spec`, which `began` then, show.
     pub(crate) fn read(
         &mut self,
@@ -182,6 +208,7 @@ impl<'a> Watch<'a> {
             return Ok(found);
         };
         found.is_traced = true;
+        self.refuse_changed_originals(spec, &trace)?;
         // A module whose bytecode is cached is not opened, and is used all the same.
         let opened = trace.files.iter().filter(|(_, access)| access.read);
         let read: Vec<_> = opened
@@ -225,12 +252,16 @@ impl<'a> Watch<'a> {
         let used_up = trace.files.iter().filter(is_used_up);
         let used_up = used_up.map(|(path, _)| format!("the lack of {}", self.name(spec, path)));
         found.conduct.state = kept.chain(used_up).collect();
-        let is_in_repository = |(path, access): (&PathBuf, &Access)| {
-            let is_users = path.starts_with(top) && !path.starts_with(&self.scratch);
+        let is_forbidden = |(path, access): (&PathBuf, &Access)| {
+            let is_users =
+                path.starts_with(top) || project.home.iter().any(|it| path.starts_with(it));
+            let is_free = self.site.venue.is_container() && !path.starts_with(top);
+            let is_temporary = !is_users && TEMPORARY.iter().any(|it| path.starts_with(it));
             let is_gits = path.iter().any(|part| part == ".git");
-            access.written && is_users && !is_gits && !is_bytecode(path)
+            let is_allowed = is_free || is_temporary || path.starts_with(&self.scratch);
+            access.written && !is_allowed && !is_gits && !is_bytecode(path)
         };
-        found.writes_repository = trace.files.iter().any(is_in_repository);
+        found.writes_repository = trace.files.iter().any(is_forbidden);
         found.leaves_files = !lasting.is_empty();
         if watched == Watched::Tool {
             self.remember(&lasting)?;

@@ -24,7 +24,7 @@ pub(crate) struct Used {
     pub(super) mark: Option<Mark>,
     /// Whether it may be the engine itself, installed where no commit decides what it is.
     pub(crate) is_installed: bool,
-    /// Whether it is data that git does not track and `files` does not name, and so may be a kept result.
+    /// Whether it is a file that git does not track and `files` does not name, and so may be a kept result.
     pub(crate) is_loose: bool,
 }
 
@@ -41,7 +41,7 @@ pub(crate) struct Sight {
     pub(crate) untracked: BTreeSet<String>,
     /// The folders of the project that it listed.
     pub(crate) listed: BTreeSet<String>,
-    /// Whether it wrote a file of the repository, as a confined replay may not.
+    /// Whether it wrote a file in the repository, or in another place where a confined replay may not.
     #[serde(default)]
     pub(crate) writes_repository: bool,
     /// The committed files and links that it used, and that hold the repository's whole path.

@@ -78,7 +78,9 @@ pub(crate) fn is_public(corpus: &Corpus, repository: Option<&Repository>) -> boo
     let is_tracked = |path: &Path| repository.is_some_and(|it| is_tracked(it, path));
     // All of a clip with no input is in the manifest.
     let has_cases = (corpus.manifest().clips.iter()).any(|clip| clip.input.is_nothing());
-    let mut files = unsourced(corpus.manifest()).into_iter();
+    // Git fetches with the user's own credentials, so a private repository has the address of a public one.
+    let is_anybodys = |it: &Source| is_open_source(it) && !matches!(it.origin, Origin::Git { .. });
+    let mut files = unsupplied(corpus.manifest(), is_anybodys).into_iter();
     files.all(|path| is_tracked(&corpus.root().join(path)))
         && (!has_cases || corpus.manifest_path().is_some_and(is_tracked))
 }
