@@ -20,7 +20,7 @@ pub struct Challenge {
 }
 
 /// How a claim fares against a challenger's rival. The variants go from the worst for the claim to the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Fared {

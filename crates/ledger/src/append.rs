@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 
+use benchclaim_types::Digest;
 use chrono::{SecondsFormat, Utc};
 use serde_json::{Map, Value};
 
@@ -132,8 +133,9 @@ impl Appender<'_> {
             }
             self.index.lines += 1;
             let span = end + start as u64..end + text.len() as u64;
+            let (digest, number) = (Digest::of(&text[start..]), self.index.lines);
             self.index
-                .push(line.id(), self.index.lines, span, Some(line.parents()));
+                .push(line.id(), digest, number, span, Some(line.parents()));
             text.push('\n');
         }
         let file = &self.locked.0;

@@ -1,11 +1,11 @@
 //! Reading a whole ledger. Nothing here trusts a cache.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Mutex;
 
 use benchclaim_types::sync::lock;
-use foldhash::{HashMap, HashMapExt};
+use foldhash::{HashMap, HashMapExt, HashSet};
 
 use crate::file::Snapshot;
 use crate::graph::{self, Node};
@@ -84,15 +84,8 @@ pub(crate) fn check<T: Send>(
     let mut kept = lock(&kept);
     let found = numbers.into_iter().zip(&all.ids);
     let found = found.filter_map(|(number, id)| Some((number, *id, *kept.remove(&number)?)));
-    Ok(Checked {
-        found: found.collect(),
-        lines: all.lines,
-        heads: all.heads,
-        ids: all.ids,
-        signatures: all.signatures,
-        problems: all.problems,
-        forks: all.forks,
-    })
+    let found = found.collect();
+    Ok(all.with(found))
 }
 
 /// The part of a check that is compiled only once. It also gives the number of each of the ids.
@@ -123,23 +116,44 @@ fn pass(
         .iter()
         .map(|(_, id, parents)| (*id, &**parents))
         .collect();
-    let order = trace(&nodes, |at| seen[at].0, &mut problems);
-    let (numbers, ids) = order.iter().map(|&at| (seen[at].0, seen[at].1)).unzip();
-    let is_chain = (order.windows(2)).all(|pair| nodes[pair[1]].1.contains(&nodes[pair[0]].0));
-    let forks = order
-        .iter()
-        .filter(|_| !is_chain)
-        .map(|&at| seen[at].2.clone());
-    let checked = Checked {
-        forks: forks.collect(),
-        lines: order.len(),
-        heads: graph::heads(&nodes),
-        ids,
-        signatures,
-        problems,
-        found: Vec::new(),
-    };
-    Ok((checked, numbers))
+    let (mut checked, order) = Checked::of_nodes(&nodes, |at| seen[at].0, problems);
+    checked.signatures = signatures;
+    Ok((checked, order.into_iter().map(|at| seen[at].0).collect()))
+}
+
+impl Checked<()> {
+    /// What follows from the ancestry of the intact lines, and the place in `nodes` of each of the ids.
+    pub(crate) fn of_nodes(
+        nodes: &[Node],
+        number: impl Fn(usize) -> usize,
+        mut problems: Vec<Problem>,
+    ) -> (Self, Vec<usize>) {
+        let order = trace(nodes, number, &mut problems);
+        let is_chain = (order.windows(2)).all(|pair| nodes[pair[1]].1.contains(&nodes[pair[0]].0));
+        let forks = order.iter().filter(|_| !is_chain);
+        let checked = Self {
+            forks: forks.map(|&at| nodes[at].1.into()).collect(),
+            lines: order.len(),
+            heads: graph::heads(nodes),
+            ids: order.iter().map(|&at| nodes[at].0).collect(),
+            signatures: BTreeSet::new(),
+            problems,
+            found: Vec::new(),
+        };
+        (checked, order)
+    }
+
+    pub(crate) fn with<T>(self, found: Vec<(usize, Id, T)>) -> Checked<T> {
+        Checked {
+            found,
+            lines: self.lines,
+            heads: self.heads,
+            ids: self.ids,
+            signatures: self.signatures,
+            problems: self.problems,
+            forks: self.forks,
+        }
+    }
 }
 
 impl Line {
@@ -166,13 +180,18 @@ fn trace(
     problems: &mut Vec<Problem>,
 ) -> Vec<usize> {
     let order = graph::order(nodes);
-    let mut accounted: HashSet<Id> = nodes.iter().map(|(id, _)| *id).collect();
-    accounted.extend(problems.iter().filter_map(|problem| match problem {
-        Problem::Altered { stated, .. } => Some(*stated),
-        _ => None,
-    }));
+    let mut accounted: Option<HashSet<Id>> = None;
     for &at in &order {
-        for &parent in nodes[at].1 {
+        // Most lines follow the one before, which needs no table to see.
+        let previous = at.checked_sub(1).map(|before| nodes[before].0);
+        for &parent in nodes[at].1.iter().filter(|it| Some(**it) != previous) {
+            let accounted = accounted.get_or_insert_with(|| {
+                let altered = problems.iter().filter_map(|problem| match problem {
+                    Problem::Altered { stated, .. } => Some(*stated),
+                    _ => None,
+                });
+                nodes.iter().map(|(id, _)| *id).chain(altered).collect()
+            });
             if accounted.insert(parent) {
                 problems.push(Problem::MissingParent {
                     number: number(at),

@@ -35,6 +35,14 @@ pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     ]
 }
 
+/// Stays the same while a file is written, and differs in any copy of the file.
+pub(crate) fn identity(metadata: &Metadata) -> [u8; 16] {
+    let created = metadata.created().ok();
+    let created = created.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    let inode = u128::from(inode_and_change_time(metadata).0);
+    (created.unwrap_or_default().as_nanos() << 64 | inode).to_le_bytes()
+}
+
 #[cfg(unix)]
 fn inode_and_change_time(metadata: &Metadata) -> (u64, u64) {
     use std::os::unix::fs::MetadataExt;
@@ -196,12 +204,26 @@ impl Snapshot {
 
     /// The record at `span`, which begins on the line `number`.
     pub(crate) fn record(&self, number: usize, span: &Range<u64>) -> io::Result<Record> {
-        let (bytes, span) = (self.bytes(span.clone())?, span.clone());
+        let found = Records::new(self.reader(span.clone())?).next_record()?;
         Ok(Record {
             number,
-            span,
-            bytes,
+            span: span.clone(),
+            bytes: found.map(|record| record.bytes).unwrap_or_default(),
         })
+    }
+
+    /// Whether the text begins with `start`.
+    pub(crate) fn starts_with(&self, mut start: &[u8]) -> io::Result<bool> {
+        let mut reader = self.reader(0..self.len().min(start.len() as u64))?;
+        loop {
+            let buffer = reader.fill_buf()?;
+            let length = buffer.len();
+            match start.strip_prefix(buffer) {
+                Some(rest) if length > 0 => start = rest,
+                _ => return Ok(start.is_empty()),
+            }
+            reader.consume(length);
+        }
     }
 
     pub(crate) fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {

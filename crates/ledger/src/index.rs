@@ -1,27 +1,33 @@
 //! Where each line lies and what it follows, so that an append or a look-up need not read them all.
 //!
 //! The saved index carries the stamp of the file that it describes. Our own appends keep it up to
-//! date, and any other change to the file makes it stale.
+//! date. After any other change, such as a `git pull`, each record of the file is hashed, and only
+//! those whose text the index has not seen are parsed. So it does not matter where lines were added,
+//! moved, changed or removed: the result is that of reading the file afresh.
 
 use std::io;
 use std::ops::Range;
 
 use benchclaim_types::{Digest, text};
+use foldhash::HashMap;
 
 use crate::cache::{Fields, WORTHWHILE_BYTES};
 use crate::file::{Snapshot, Stamp};
 use crate::graph::{self, Node};
 use crate::id::Prefix;
+use crate::records::Record;
 use crate::{Id, Ledger, LedgerError, Line, Problem};
 
 const CACHE_NAME: &str = "index-1";
 
 /// The size of a saved entry with one parent.
-const USUAL_ENTRY_BYTES: usize = 97;
+const USUAL_ENTRY_BYTES: usize = 129;
 
 /// Where one copy of a line lies in the file.
 pub(crate) struct Place {
     pub id: Id,
+    /// The digest of its text as the file has it, signatures included.
+    pub text: Digest,
     pub number: usize,
     pub span: Range<u64>,
     /// False if the body does not match the id.
@@ -31,31 +37,36 @@ pub(crate) struct Place {
 
 #[derive(Default)]
 pub(crate) struct Index {
-    /// The file's stamp when it was last read in full. Since then, entries have only been added.
-    pub origin: Stamp,
     pub entries: Vec<Place>,
+    /// The number and the span of each record that is no line at all.
+    pub unreadable: Vec<(usize, Range<u64>)>,
     /// How many lines the file has, blank and unreadable ones included.
     pub lines: usize,
     parents: Vec<Id>,
 }
 
 impl Index {
-    fn build(snapshot: &Snapshot) -> io::Result<Self> {
-        let mut index = Self::default();
-        let mut records = snapshot.records()?;
-        records.scan(
-            |record| {
-                let (id, parents) = match record.parse() {
+    /// Reads `snapshot`, and parses only the records that `earlier` lacks.
+    fn build(snapshot: &Snapshot, earlier: &Self) -> io::Result<Self> {
+        let known: HashMap<&Digest, &Place> = earlier.intact().map(|it| (&it.text, it)).collect();
+        let read = |record: &Record| {
+            let text = Digest::of(&record.bytes);
+            let (id, parents) = match known.get(&text) {
+                Some(place) => (place.id, Some(earlier.parents_of(place).to_vec())),
+                None => match record.parse() {
                     Ok(line) => (line.id(), Some(line.parents().to_vec())),
                     Err(Problem::Altered { stated, .. }) => (stated, None),
                     Err(_) => return None,
-                };
-                Some((id, record.number, record.span.clone(), parents))
-            },
-            |found| {
-                if let Some((id, number, span, parents)) = found {
-                    index.push(id, number, span, parents.as_deref());
-                }
+                },
+            };
+            Some((id, text, parents))
+        };
+        let (mut index, mut records) = (Self::default(), snapshot.records()?);
+        records.scan(
+            |record| (record.number, record.span.clone(), read(record)),
+            |(number, span, found)| match found {
+                Some((id, text, parents)) => index.push(id, text, number, span, parents.as_deref()),
+                None => index.unreadable.push((number, span)),
             },
         )?;
         index.lines = records.lines();
@@ -63,17 +74,29 @@ impl Index {
     }
 
     /// Adds an entry. An altered line has no `parents` that can be believed.
-    pub(crate) fn push(&mut self, id: Id, number: usize, span: Range<u64>, parents: Option<&[Id]>) {
+    pub(crate) fn push(
+        &mut self,
+        id: Id,
+        text: Digest,
+        number: usize,
+        span: Range<u64>,
+        parents: Option<&[Id]>,
+    ) {
         let (start, intact) = (self.parents.len(), parents.is_some());
         self.parents.extend(parents.unwrap_or_default());
         let parents = start..self.parents.len();
         self.entries.push(Place {
             id,
+            text,
             number,
             span,
             intact,
             parents,
         });
+    }
+
+    fn parents_of(&self, entry: &Place) -> &[Id] {
+        &self.parents[entry.parents.clone()]
     }
 
     pub(crate) fn intact(&self) -> impl Iterator<Item = &Place> {
@@ -82,7 +105,7 @@ impl Index {
 
     /// A node for each of [`intact`](Self::intact).
     pub(crate) fn nodes(&self) -> Vec<Node<'_>> {
-        let node = |entry: &Place| (entry.id, &self.parents[entry.parents.clone()]);
+        let node = |entry: &Place| (entry.id, self.parents_of(entry));
         self.intact().map(node).collect()
     }
 
@@ -92,11 +115,16 @@ impl Index {
 
     fn encode(&self, stamp: Stamp) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(self.entries.len() * USUAL_ENTRY_BYTES + 128);
-        let header = [&stamp[..], &self.origin, &[self.lines as u64]].concat();
-        bytes.extend(header.into_iter().flat_map(u64::to_le_bytes));
+        let counts = [self.lines as u64, self.unreadable.len() as u64];
+        let unreadable = self.unreadable.iter();
+        let unreadable =
+            unreadable.flat_map(|(number, span)| [*number as u64, span.start, span.end]);
+        let header = stamp.into_iter().chain(counts).chain(unreadable);
+        bytes.extend(header.flat_map(u64::to_le_bytes));
         for entry in &self.entries {
-            let (span, parents) = (&entry.span, &self.parents[entry.parents.clone()]);
+            let (span, parents) = (&entry.span, self.parents_of(entry));
             bytes.extend_from_slice(&entry.id.0.0);
+            bytes.extend_from_slice(&entry.text.0);
             for field in [
                 entry.number as u64,
                 span.start,
@@ -113,20 +141,22 @@ impl Index {
         bytes
     }
 
-    fn decode(bytes: &[u8], stamp: Stamp) -> Option<Self> {
-        let mut fields = Fields(bytes);
-        if !stamp.iter().all(|part| fields.number() == Some(*part)) {
-            return None;
-        }
-        let mut index = Self::default();
-        for part in &mut index.origin {
+    /// The index, and the stamp of the file that it describes.
+    fn decode(bytes: &[u8]) -> Option<(Self, Stamp)> {
+        let (mut fields, mut index, mut stamp) = (Fields(bytes), Self::default(), Stamp::default());
+        for part in &mut stamp {
             *part = fields.number()?;
         }
         index.lines = fields.number()? as usize;
+        for _ in 0..fields.number()? {
+            let (number, span) = (fields.number()?, fields.number()?..fields.number()?);
+            index.unreadable.push((number as usize, span));
+        }
         index.entries.reserve(bytes.len() / USUAL_ENTRY_BYTES + 1);
         index.parents.reserve(bytes.len() / USUAL_ENTRY_BYTES + 1);
         let mut parents = Vec::new();
         while let Some(id) = fields.array() {
+            let text = Digest(fields.array()?);
             let (number, span) = (fields.number()?, fields.number()?..fields.number()?);
             let (count, intact) = (fields.number()?, fields.array()? == [1]);
             parents.clear();
@@ -134,25 +164,23 @@ impl Index {
                 parents.push(Id(Digest(fields.array()?)));
             }
             let believed = intact.then_some(&*parents);
-            index.push(Id(Digest(id)), number as usize, span, believed);
+            index.push(Id(Digest(id)), text, number as usize, span, believed);
         }
-        Some(index)
+        Some((index, stamp))
     }
 }
 
 impl Ledger {
     pub(crate) fn index(&self, snapshot: &Snapshot) -> io::Result<Index> {
         let Snapshot::OnDisk(_, stamp) = *snapshot else {
-            return Index::build(snapshot);
+            return Index::build(snapshot, &Index::default());
         };
         let saved = self.load_cache(CACHE_NAME);
-        if let Some(index) = saved.and_then(|bytes| Index::decode(&bytes, stamp)) {
-            return Ok(index);
-        }
-        let index = Index {
-            origin: stamp,
-            ..Index::build(snapshot)?
+        let earlier = match saved.and_then(|bytes| Index::decode(&bytes)) {
+            Some((index, described)) if described == stamp => return Ok(index),
+            saved => saved.unwrap_or_default().0,
         };
+        let index = Index::build(snapshot, &earlier)?;
         self.save_index(&index, stamp);
         Ok(index)
     }

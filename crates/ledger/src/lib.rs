@@ -47,11 +47,13 @@ mod located;
 mod lost;
 mod merge;
 mod problem;
+mod recall;
 mod records;
 mod repair;
 mod sift;
 mod ssh;
 mod store;
+mod table;
 mod trust;
 mod vouch;
 
@@ -74,6 +76,8 @@ pub use store::{BlobRef, Store, StoreError};
 pub use trust::{Finding, Since, SinceError, Trust};
 pub use vouch::Voucher;
 
-// The files in `.bench` are not promised, and this is one of them.
+// The files in `.bench` are not promised, and these items are about them.
 #[doc(hidden)]
 pub use journal::Journal;
+#[doc(hidden)]
+pub use {recall::NoteTaker, table::Note};

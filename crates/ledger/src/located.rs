@@ -26,8 +26,27 @@ pub struct Located {
     path: PathBuf,
     /// Reading moves the file's position.
     snapshot: Mutex<Snapshot>,
-    /// Each copy of each line, by id.
-    spans: Vec<(Id, Range<u64>)>,
+    spans: Spans,
+}
+
+/// Where each copy of each line lies.
+pub(crate) struct Spans {
+    by_id: Vec<(Id, Range<u64>)>,
+    has_repeats: bool,
+}
+
+impl Spans {
+    pub(crate) fn sorted(mut by_id: Vec<(Id, Range<u64>)>) -> Self {
+        by_id.sort_unstable_by_key(|(id, _)| sort_key(id));
+        let has_repeats = by_id.windows(2).any(|pair| pair[0].0 == pair[1].0);
+        Self { by_id, has_repeats }
+    }
+}
+
+/// An id as two numbers, which compare much sooner than its bytes.
+fn sort_key(id: &Id) -> [u128; 2] {
+    let (halves, _) = id.0.0.as_chunks();
+    [0, 1].map(|half| u128::from_ne_bytes(halves[half]))
 }
 
 impl fmt::Debug for Located {
@@ -61,27 +80,31 @@ impl Ledger {
             lock(&spans).push((line.id(), record.span.clone()));
             each(line)
         });
-        let mut spans = std::mem::take(&mut *lock(&spans));
-        spans.sort_unstable_by_key(|(id, _)| *id);
-        let located = Located {
-            path: self.path().to_owned(),
-            snapshot: Mutex::new(snapshot),
-            spans,
-        };
+        let spans = Spans::sorted(std::mem::take(&mut *lock(&spans)));
+        let located = Located::new(self, snapshot, spans);
         Ok((checked.map_err(LedgerError::io(self.path()))?, located))
     }
 }
 
 impl Located {
+    pub(crate) fn new(ledger: &Ledger, snapshot: Snapshot, spans: Spans) -> Self {
+        Self {
+            path: ledger.path().to_owned(),
+            snapshot: Mutex::new(snapshot),
+            spans,
+        }
+    }
+
     fn copies(&self, id: Id) -> impl Iterator<Item = &Range<u64>> {
-        let from_first = &self.spans[self.spans.partition_point(|(other, _)| *other < id)..];
+        let all = &self.spans.by_id;
+        let from_first = &all[all.partition_point(|(other, _)| sort_key(other) < sort_key(&id))..];
         let same = from_first.iter().take_while(move |(other, _)| *other == id);
         same.map(|(_, span)| span)
     }
 
     /// Whether the ledger holds the line `id` more than once.
     pub fn is_repeated(&self, id: Id) -> bool {
-        self.copies(id).nth(1).is_some()
+        self.spans.has_repeats && self.copies(id).nth(1).is_some()
     }
 
     /// The error for a line that is not there.

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::{Line, LineError, MAX_LINE_BYTES, Problem};
 
 /// How much is read ahead of the workers. It bounds memory.
-const BATCH_BYTES: usize = 2 << 20;
+pub(crate) const BATCH_BYTES: usize = 2 << 20;
 
 /// Each damaged line is remembered and told, so a file with more than this is taken for no ledger.
 const MOST_JUNK: usize = 100_000;

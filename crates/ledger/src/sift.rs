@@ -1,19 +1,16 @@
 //! A few values from every line, without reading every line each time.
 
-use std::collections::{BTreeMap, HashMap};
-use std::io;
+use std::collections::BTreeMap;
 
 use benchclaim_types::Digest;
-use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::cache::WORTHWHILE_BYTES;
 use crate::canonical::{rewrite, value_of};
-use crate::file::Snapshot;
-use crate::index::{Index, Place};
+use crate::index::Place;
 use crate::records::Record;
+use crate::table::Note;
 use crate::{Id, Ledger, LedgerError, graph};
 
 impl Ledger {
@@ -29,16 +26,22 @@ impl Ledger {
         let failed = LedgerError::io(self.path());
         let snapshot = self.snapshot()?;
         let index = self.index(&snapshot).map_err(&failed)?;
-        let table = self.table(&snapshot, &index, pointers).map_err(&failed)?;
-        let mut answers: HashMap<&str, Option<T>> = HashMap::new();
-        let answer = |text| {
-            let ask = |text: &&str| {
-                let cells = text.split('\t').take(pointers.len());
-                keep(&cells.map(value_of).collect::<Vec<_>>())
-            };
-            answers.entry(text).or_insert_with_key(ask).clone()
+        let topic = format!("{pointers:?}");
+        let name = format!("rows-1-{}", Digest::of(&topic).short());
+        let paths: Vec<Vec<String>> = pointers.iter().map(|pointer| steps(pointer)).collect();
+        let note = |record: &Record| Note {
+            shared: cells(record, &paths).into(),
+            own: Vec::new(),
         };
-        let mut kept: Vec<Option<T>> = table.lines().skip(1).map(answer).collect();
+        let mut table = self.table(&snapshot, &name, &topic);
+        let rows = table.complete(&index, &note).map_err(&failed)?;
+        let ask = |text| {
+            let cells = str::from_utf8(text).ok()?.split('\t').take(pointers.len());
+            keep(&cells.map(value_of).collect::<Vec<_>>())
+        };
+        let answers: Vec<Option<T>> = table.shared().map(ask).collect();
+        let answer = |row| answers[table.row(row).0].clone();
+        let mut kept: Vec<Option<T>> = rows.into_iter().map(answer).collect();
         if kept.iter().all(Option::is_none) {
             return Ok(Vec::new());
         }
@@ -49,36 +52,6 @@ impl Ledger {
             .filter_map(row)
             .collect())
     }
-
-    /// A heading that ties the table to `index`, then the tab-separated values of each intact entry.
-    fn table(&self, snapshot: &Snapshot, index: &Index, pointers: &[&str]) -> io::Result<String> {
-        let name = format!("rows-1-{}", Digest::of(format!("{pointers:?}")).short());
-        let heading = format!("{:?} {pointers:?}\n", index.origin);
-        let cached = matches!(snapshot, Snapshot::OnDisk(..)) && snapshot.len() >= WORTHWHILE_BYTES;
-        let saved = cached.then(|| self.load_cache(&name)).flatten();
-        let saved = saved.and_then(|bytes| String::from_utf8(bytes).ok());
-        let mut table = saved
-            .filter(|table| table.starts_with(&heading))
-            .unwrap_or(heading);
-        let done = memchr::memchr_iter(b'\n', table.as_bytes()).count() - 1;
-        let missing: Vec<&Place> = index.intact().skip(done).collect();
-        let paths: Vec<Vec<String>> = pointers.iter().map(|pointer| steps(pointer)).collect();
-        for batch in missing.chunks(512) {
-            let records = batch.iter().map(|it| snapshot.record(it.number, &it.span));
-            let records: Vec<Record> = records.collect::<io::Result<_>>()?;
-            let row = |record| cells(record, &paths);
-            if records.len() < 64 {
-                table.extend(records.iter().map(row));
-            } else {
-                table.par_extend(records.par_iter().map(row));
-            }
-        }
-        // Reading a few lines again is quicker than writing the whole table.
-        if cached && missing.len() > done / 1000 {
-            self.save_cache(&name, table.as_bytes());
-        }
-        Ok(table)
-    }
 }
 
 /// The keys that lead from a line to the value at a pointer into its body.
@@ -87,7 +60,7 @@ fn steps(pointer: &str) -> Vec<String> {
     format!("body{pointer}").split('/').map(unescape).collect()
 }
 
-/// One line of the table, from a record that the index found intact.
+/// The tab-separated values of a record that the index found intact.
 fn cells(record: &Record, paths: &[Vec<String>]) -> String {
     let mut cells = vec!["null"; paths.len()];
     let line = str::from_utf8(&record.bytes).unwrap_or_default();
@@ -98,11 +71,11 @@ fn cells(record: &Record, paths: &[Vec<String>]) -> String {
     };
     let wanted = paths.iter().map(|path| &path[taken..]).enumerate();
     pick(json, wanted.collect(), &mut cells);
-    // Canonical JSON holds no tab and no line end.
+    // Canonical JSON holds no tab.
     let cells = cells
         .into_iter()
         .map(|cell| rewrite(cell).unwrap_or_default());
-    cells.collect::<Vec<_>>().join("\t") + "\n"
+    cells.collect::<Vec<_>>().join("\t")
 }
 
 /// Fills each wanted cell with the text at its path below `json`, splitting each level only once.

@@ -1,28 +1,49 @@
 //! What lines mean for each other: retractions, replays, challenges, attempts, and which attempt is the latest.
 
-use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
+use std::sync::Arc;
 
 use benchclaim_gate::Outcome;
 use benchclaim_ledger::Id;
-use benchclaim_types::Digest;
+use foldhash::{HashMap, HashMapExt, HashSet};
 
-use super::{Challenger, Entry, Outline};
+use super::{Challenger, Entry, Outline, Subject};
 use crate::{Attempt, Remarks, Says};
 
-/// An engine on one split of a corpus, which is known by its name, its digest or both.
-type Key = (Option<String>, String, Option<String>, Option<Digest>);
+/// A subject as small numbers, so that no names are compared for each of its runs.
+struct Keys {
+    /// The engine on the split of the corpus, which is known by its name, by its digest, and by both.
+    /// A corpus is the same if either is.
+    corpus: [usize; 3],
+    rivals: Vec<usize>,
+}
 
-/// The keys by name, by digest, and by both. A corpus is the same if either is.
-fn keys(run: &Outline) -> [Key; 3] {
-    let subject = &run.subject;
-    [(true, false), (false, true), (true, true)].map(|(name, digest)| {
-        (
-            subject.engine.clone(),
-            subject.split.clone(),
-            name.then(|| subject.corpus.clone()),
-            digest.then_some(subject.digest),
-        )
-    })
+/// The number of `key` among those in `known`, which it joins if it is new.
+fn number<K: Hash + Eq>(known: &mut HashMap<K, usize>, key: K) -> usize {
+    let next = known.len();
+    *known.entry(key).or_insert(next)
+}
+
+/// The keys of each subject of `runs` by its address, and how many keys of corpora there are.
+fn keys(runs: &[&mut Outline]) -> (HashMap<*const Subject, Keys>, usize) {
+    let (mut all, mut corpora, mut rivals) = (HashMap::new(), HashMap::new(), HashMap::new());
+    for subject in runs.iter().map(|run| &run.subject) {
+        all.entry(Arc::as_ptr(subject)).or_insert_with(|| Keys {
+            corpus: [(true, false), (false, true), (true, true)].map(|(name, digest)| {
+                let corpus = (
+                    name.then_some(&subject.corpus),
+                    digest.then_some(subject.digest),
+                );
+                number(&mut corpora, (&subject.engine, &subject.split, corpus))
+            }),
+            rivals: (subject
+                .rivals
+                .iter()
+                .map(|rival| number(&mut rivals, rival)))
+            .collect(),
+        });
+    }
+    (all, corpora.len())
 }
 
 pub(super) fn tie(entries: &mut [Entry]) {
@@ -55,9 +76,13 @@ pub(super) fn tie(entries: &mut [Entry]) {
         }
         runs.extend(Some(&mut **run).filter(|run| run.is_own()));
     }
-    count_attempts(&mut runs);
-    supersede(&mut runs);
-    attach(challengers, &mut runs);
+    let (keys, corpora) = keys(&runs);
+    let keys_of = |run: &Outline| &keys[&Arc::as_ptr(&run.subject)];
+    count_attempts(&mut runs, keys_of, corpora);
+    supersede(&mut runs, keys_of, corpora);
+    if !challengers.is_empty() {
+        attach(challengers, &mut runs);
+    }
 }
 
 /// Gives each claim its challengers. The attempt that takes its place gets them too, so that claiming again hides none.
@@ -78,19 +103,20 @@ fn attach(mut own: HashMap<Id, Vec<Challenger>>, runs: &mut [&mut Outline]) {
 }
 
 /// The count of [`Attempts`](crate::Attempts), for all runs in one pass.
-fn count_attempts(runs: &mut [&mut Outline]) {
-    type Counts = HashMap<Key, [u64; 2]>;
-    let union = |counts: &Counts, run: &Outline, column: usize| {
-        let [name, digest, both] =
-            keys(run).map(|key| counts.get(&key).map_or(0, |count| count[column]));
+fn count_attempts<'a>(
+    runs: &mut [&mut Outline],
+    keys: impl Fn(&Outline) -> &'a Keys,
+    corpora: usize,
+) {
+    let union = |counts: &[[u64; 2]], run: &Outline, column: usize| {
+        let [name, digest, both] = keys(run).corpus.map(|key| counts[key][column]);
         name + digest - both
     };
-    let mut counts = Counts::new();
+    let mut counts = vec![[0; 2]; corpora];
     for run in runs.iter_mut().filter(|run| run.engine().is_some()) {
         let held = run.refutation.is_none() && run.outcome == Outcome::Pass;
-        for key in keys(run) {
-            let count = counts.entry(key).or_default();
-            *count = [count[0] + 1, count[1] + u64::from(held)];
+        for key in keys(run).corpus {
+            counts[key] = [counts[key][0] + 1, counts[key][1] + u64::from(held)];
         }
         run.attempt = Some(Attempt {
             number: union(&counts, run, 0),
@@ -109,15 +135,15 @@ fn count_attempts(runs: &mut [&mut Outline]) {
 }
 
 /// The latest runs under one key, each as its place and id.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Latest {
     of_all: Option<(usize, Id)>,
     with_no_rival: Option<(usize, Id)>,
-    against: HashMap<Option<String>, (usize, Id)>,
+    against: HashMap<usize, (usize, Id)>,
 }
 
 /// A later run that counts takes the place of an earlier one, unless each has rivals and they share none.
-fn supersede(runs: &mut [&mut Outline]) {
+fn supersede<'a>(runs: &mut [&mut Outline], keys: impl Fn(&Outline) -> &'a Keys, corpora: usize) {
     // Shards may be merged long after they ran, so such a line goes before the runs that began later.
     let mut runs: Vec<&mut Outline> = runs.iter_mut().map(|run| &mut **run).collect();
     for place in 0..runs.len() {
@@ -126,12 +152,11 @@ fn supersede(runs: &mut [&mut Outline]) {
         let later = runs[..place].iter().rev().take_while(is_later).count();
         runs[place - later..=place].rotate_right(1);
     }
-    let mut latest = HashMap::<Key, Latest>::new();
+    let (mut latest, mut later) = (vec![Latest::default(); corpora], Vec::new());
     for (place, run) in runs.iter_mut().enumerate().rev() {
-        let ([name, digest, _], rivals) = (keys(run), &run.subject.rivals);
-        let mut later = Vec::new();
-        for key in [name, digest] {
-            let latest = latest.entry(key).or_default();
+        let Keys { corpus, rivals } = keys(run);
+        for &key in &corpus[..2] {
+            let latest = &mut latest[key];
             later.extend(if rivals.is_empty() {
                 latest.of_all
             } else {
@@ -143,11 +168,14 @@ fn supersede(runs: &mut [&mut Outline]) {
                 latest.of_all.get_or_insert(this);
                 latest.with_no_rival = latest.with_no_rival.or(rivals.is_empty().then_some(this));
                 for rival in rivals {
-                    latest.against.entry(rival.clone()).or_insert(this);
+                    latest.against.entry(*rival).or_insert(this);
                 }
             }
         }
-        run.superseded_by = later.into_iter().max().map(|(_, id)| id);
+        run.superseded_by = later
+            .drain(..)
+            .max_by_key(|(place, _)| *place)
+            .map(|(_, id)| id);
     }
 }
 

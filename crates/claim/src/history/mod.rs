@@ -4,6 +4,7 @@ mod entry;
 mod filter;
 mod leaderboard;
 mod links;
+mod notes;
 mod outline;
 mod read;
 mod trend;

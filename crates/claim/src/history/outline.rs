@@ -10,7 +10,7 @@ use benchclaim_ledger::{Id, Kind};
 use benchclaim_types::Digest;
 use benchclaim_types::sync::lock;
 use chrono::{DateTime, Utc};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Agreement, Attempt, Comparison, Fared, Record, SweepPoint, Tool};
 
@@ -41,7 +41,7 @@ impl fmt::Display for Status {
 }
 
 /// Who was measured on what. Runs that are alike in this share one.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Subject {
     /// The corpus's name.
@@ -136,7 +136,7 @@ pub(super) fn scoring(record: &Record) -> String {
 pub(super) struct Subjects(Mutex<HashSet<Arc<Subject>>>);
 
 impl Subjects {
-    fn share(&self, subject: Subject) -> Arc<Subject> {
+    pub(super) fn share(&self, subject: Subject) -> Arc<Subject> {
         let mut known = lock(&self.0);
         known.get(&subject).cloned().unwrap_or_else(|| {
             let subject = Arc::new(subject);
@@ -215,7 +215,7 @@ pub struct Outline {
     pub(super) sharded: bool,
     /// The ratios of time, footprint and loss for each of the subject's pairs.
     pub(super) ratios: Box<[[Option<f64>; 3]]>,
-    best_of_n: bool,
+    pub(super) best_of_n: bool,
 }
 
 impl Outline {

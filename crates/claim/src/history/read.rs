@@ -1,8 +1,7 @@
 //! Reading a whole ledger into a history.
 
-use std::collections::HashMap;
-
-use benchclaim_ledger::{Id, Ledger, LedgerError, Line, Located, Store};
+use benchclaim_ledger::{Checked, Id, Ledger, LedgerError, Line, Located, Store};
+use foldhash::{HashMap, HashMapExt};
 
 use super::entry::record_in;
 use super::links;
@@ -26,8 +25,24 @@ impl History {
     /// Reads and judges all of `ledger`, and after it those of `more` that it lacks.
     pub fn read(ledger: &Ledger, more: &[Line]) -> Result<Self, LedgerError> {
         let subjects = Subjects::default();
-        let entry = |line: &Line| Entry::of(line, &subjects);
-        let (mut checked, located) = ledger.check_and_locate(|line| Some(entry(line)))?;
+        let read = ledger.check_and_locate(|line| Some(Entry::of(line, &subjects)))?;
+        Self::of(ledger, read, more, &subjects)
+    }
+
+    /// Gives what [`read`](Self::read) gives, but takes from a cache what this very program has
+    /// already made of a line's text. It is for showing a ledger, and never for passing one.
+    pub fn recall(ledger: &Ledger) -> Result<Self, LedgerError> {
+        let subjects = Subjects::default();
+        Self::of(ledger, ledger.recall(&subjects)?, &[], &subjects)
+    }
+
+    fn of(
+        ledger: &Ledger,
+        (mut checked, located): (Checked<(Entry, Option<String>)>, Located),
+        more: &[Line],
+        subjects: &Subjects,
+    ) -> Result<Self, LedgerError> {
+        let entry = |line: &Line| Entry::of(line, subjects);
         checked.order_by_time(|(entry, _)| entry.run().map(|run| run.ended).or(entry.time()));
         let mut history = Self {
             entries: Vec::with_capacity(checked.lines + more.len()),

@@ -1,5 +1,7 @@
 //! `bench log`.
 
+use std::mem::ManuallyDrop;
+
 use benchclaim_claim::{Entry, Filter, History, Status, Trend};
 use benchclaim_report::Report;
 
@@ -21,10 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result {
-    let (history, filter) = (
-        History::read(&context.ledger(), &[])?,
-        Filter::from(args.filter),
-    );
+    // The program is about to end, and freeing a long history piece by piece would only delay that.
+    let history = ManuallyDrop::new(History::recall(&context.ledger())?);
+    let filter = Filter::from(args.filter);
     history.problems().iter().for_each(print::warning);
     let chosen = filter.select(&history);
     let chosen = &chosen[args
