@@ -55,18 +55,24 @@ pub enum Refutation {
 
 /// Judges `line` again and compares. It reads no file and runs nothing.
 pub fn rejudge(line: &Line) -> Judgement {
-    match Record::of(line) {
+    read_and_rejudge(line).0
+}
+
+/// Does what [`rejudge`] does, and also gives the line's record if its verdict is upheld.
+pub(crate) fn read_and_rejudge(line: &Line) -> (Judgement, Option<Record>) {
+    let judgement = match Record::of(line) {
         Ok(record) if line.kind() != Some(record.kind()) => Judgement::Refuted(Refutation::Plan(
             "a replay or a challenge, and no other line, names an original",
         )),
         Ok(record) => match record.check() {
-            Ok(()) => Judgement::Upheld(record.verdict.outcome),
+            Ok(()) => return (Judgement::Upheld(record.verdict.outcome), Some(record)),
             Err(refutation) => Judgement::Refuted(refutation),
         },
         Err(RecordError::NotARun(_)) => rejudge_remark(line),
         Err(RecordError::Unjudged(why)) => Judgement::Unjudged(why),
         Err(RecordError::Malformed(error)) => Judgement::Refuted(Refutation::Malformed(error)),
-    }
+    };
+    (judgement, None)
 }
 
 /// An imported line must stand up like one of ours, though its verdict never becomes ours.

@@ -27,6 +27,16 @@ impl Ledger {
             if last.starts_with(&bytes) {
                 return Ok(());
             }
+            // A version with which the file begins has lost nothing, and need not be parsed.
+            let is_start = bytes.ends_with(b"\n")
+                && self
+                    .snapshot()?
+                    .starts_with(&bytes)
+                    .map_err(LedgerError::io(self.path()))?;
+            if is_start {
+                last = Arc::new(bytes);
+                return Ok(());
+            }
             let known = match &mut known {
                 Some(known) => known,
                 None => known.insert(self.check(|_, _| None::<()>)?.ids.into_iter().collect()),

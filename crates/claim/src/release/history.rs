@@ -6,7 +6,8 @@ use benchclaim_ledger::{AllowedSigners, Id, Kind, Ledger, LedgerError, Line};
 
 use super::Requirement;
 use super::weighed::Claim;
-use crate::{Agreement, Judgement, Record, Remark, Says, rejudge};
+use crate::rejudge::read_and_rejudge;
+use crate::{Agreement, Judgement, Record, Remark, Says};
 
 /// Somebody's imported replay, which agrees and is trusted.
 struct Witness {
@@ -155,7 +156,8 @@ fn find(
     requirements: &[Requirement],
     allowed: Option<&AllowedSigners>,
 ) -> Option<Found> {
-    match rejudge(line) {
+    let (judgement, own) = read_and_rejudge(line);
+    match judgement {
         Judgement::Refuted(why) => {
             return Some(Found::Fault(format!(
                 "line {number} does not verify: {why}"
@@ -168,14 +170,14 @@ fn find(
         }
         _ => {}
     }
-    let read = |of: &Line| {
-        let record = Record::of(of).ok()?;
+    let bearing = |of: &Line, record: Record| {
         requirements.iter().find(|one| one.is_on_corpus(&record))?;
         let keys: Vec<_> = of.signers().ok()?.iter().map(ToString::to_string).collect();
         Some((record, keys))
     };
+    let read = |of: &Line| bearing(of, Record::of(of).ok()?);
     let claim = || {
-        let (record, keys) = read(line)?;
+        let (record, keys) = bearing(line, own?)?;
         record
             .plan
             .engine()
@@ -184,10 +186,8 @@ fn find(
             .iter()
             .enumerate()
             .filter(|(_, one)| one.is_on_corpus(&record));
-        let mut weighed: Vec<_> = own
-            .map(|(place, one)| (place, one.weigh(line.id(), &record, &keys)))
-            .collect();
-        weighed.shrink_to_fit();
+        let mut weighed = Vec::with_capacity(own.clone().count());
+        weighed.extend(own.map(|(place, one)| (place, one.weigh(line.id(), &record, &keys))));
         Some(Found::Claim(weighed))
     };
     let witness = |wrapped: &Line| {

@@ -8,10 +8,9 @@ use benchclaim_ledger::Id;
 use benchclaim_types::{Digest, Nanos};
 use chrono::{DateTime, Utc};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{ChangedFile, Present};
-use crate::{Pins, Plan, Record, Source, Spec, Tool};
+use crate::{Conditions, ContainerPlan, Pins, Plan, Record, Source, Spec, Tool};
 
 /// How many files a mismatch names.
 const MOST_NAMED: usize = 20;
@@ -120,42 +119,48 @@ fn is_own(spec: &Spec, path: &str) -> bool {
     path == "{bench}" || (!searched && Path::new(path).is_relative() && !is_elsewhere)
 }
 
-/// The parts of a plan that say under what the tools ran, by name. A part that a later release adds
-/// is among them, so it can never be overlooked.
-fn settings(plan: &Plan) -> serde_json::Map<String, Value> {
-    let mut value = plan.to_value();
-    value["options"] = plan.corpus.options.clone().into();
-    let elsewhere = [
+/// The names of the parts that say under what the tools ran, and in which `own` differs from `asked`.
+/// Each part is named here, so one that a later release adds can never be overlooked.
+fn other_settings(own: &Plan, asked: &Plan) -> impl Iterator<Item = &'static str> {
+    let Plan {
+        corpus,
+        conditions,
+        scenarios,
+        digest,
+        tools: _,
+        helpers: _,
+        policy: _,
+        source: _,
+        harness: _,
+        seeds: _,
+        resamples: _,
+        warmups: _,
+    } = own;
+    let compared = |conditions: &Conditions| Conditions {
+        confined: None,
+        gpu: false,
+        max_memory: None,
+        max_processes: None,
+        container: conditions.container.clone().map(|container| ContainerPlan {
+            engine: None,
+            digest: None,
+            registry_digest: None,
+            ..container
+        }),
+        ..conditions.clone()
+    };
+    let parts = [
         (
-            "",
-            &[
-                "corpus",
-                "tools",
-                "helpers",
-                "policy",
-                "source",
-                "harness",
-                "seeds",
-                "resamples",
-                "warmups",
-                "shards",
-            ][..],
+            "conditions",
+            compared(conditions) != compared(&asked.conditions),
         ),
-        (
-            "/conditions",
-            &["confined", "gpu", "max_memory", "max_processes"],
-        ),
-        (
-            "/conditions/container",
-            &["engine", "digest", "registry_digest"],
-        ),
+        ("digest", *digest != asked.digest),
+        ("options", corpus.options != asked.corpus.options),
+        ("scenarios", *scenarios != asked.scenarios),
     ];
-    for (pointer, keys) in elsewhere {
-        if let Some(Value::Object(members)) = value.pointer_mut(pointer) {
-            members.retain(|key, _| !keys.contains(&key.as_str()));
-        }
-    }
-    serde_json::from_value(value).unwrap_or_default()
+    parts
+        .into_iter()
+        .filter_map(|(name, differs)| differs.then_some(name))
 }
 
 impl Requirement<'_> {
@@ -187,14 +192,6 @@ impl Requirement<'_> {
             true => is_clean(plan) && is_clean(today) && same_code,
             false => is_traced || code(source).is_none() || same_code,
         };
-        let (own_settings, asked_settings) = (settings(plan), settings(today));
-        let parts = own_settings
-            .keys()
-            .chain(asked_settings.keys())
-            .collect::<BTreeSet<_>>();
-        let parts = parts
-            .into_iter()
-            .filter(|part| own_settings.get(*part) != asked_settings.get(*part));
         let found = [
             (!same_build || !files.is_empty()).then_some(Mismatch::Engine { files }),
             (!same_source).then_some(Mismatch::Source { files: Vec::new() }),
@@ -205,7 +202,7 @@ impl Requirement<'_> {
         found
             .into_iter()
             .flatten()
-            .chain(parts.map(|part| Mismatch::Setting { part: part.clone() }))
+            .chain(other_settings(plan, today).map(|part| Mismatch::Setting { part: part.into() }))
             .collect()
     }
 

@@ -1,12 +1,14 @@
 //! All attempts at one claim, judged under today's rules, so that trying again does not help.
 
-use std::collections::{HashMap, HashSet};
+use std::cell::LazyCell;
 
 use benchclaim_gate::{
-    Duel, GateOutcome, Outcome, Reason, Role, Standing, ToolEvidence, judge, wins_needed,
+    Duel, Evidence, GateOutcome, Outcome, Reason, Role, Standing, ToolEvidence, Verdict, judge,
+    wins_needed,
 };
 use benchclaim_ledger::Id;
 use benchclaim_types::Nanos;
+use foldhash::{HashMap, HashSet};
 
 use super::{Blocker, Requirement};
 use crate::{Record, Tool};
@@ -52,6 +54,14 @@ pub(super) fn lost_to(record: &Record, reference: &str) -> bool {
             } => name == reference,
             _ => false,
         })
+}
+
+/// Whether an attempt with this verdict counts against its claim.
+fn blocks(verdict: &Verdict) -> bool {
+    // A cache that no trace can see shows only while it is filled, and then every attempt wins.
+    let mut checks = verdict.gates.speed.checks.iter();
+    verdict.outcome == Outcome::Fail
+        || checks.any(|check| matches!(check.reason, Reason::QuickerLater { .. }))
 }
 
 /// The attempts that another resumed, and whose rounds it holds. Those must not count twice.
@@ -110,20 +120,34 @@ impl Requirement<'_> {
                     .map_or(Standing::Context, |asked| asked.standing)
             })
             .collect();
-        let present = record.present_evidence();
-        present.parts().into_iter().any(|(scenario, tools)| {
+        let present = LazyCell::new(|| record.present_evidence());
+        let mut parts = record.evidence.parts().into_iter().enumerate();
+        parts.any(|(place, (scenario, tools))| {
             let then = &record.plan.policy.of_part(scenario).speed;
             let mut policy = self.today.policy.of_part(scenario).clone();
             // It keeps its own stopping rule, and a level at which it could be decided.
             (policy.speed.rounds, policy.speed.max_rounds) = (then.rounds, then.max_rounds);
             policy.speed.confidence = policy.speed.confidence.min(then.confidence);
             let tested_then = record.plan.policy.of_part(scenario).quality.level();
-            if tested_then.is_none() && tools.iter().all(|tool| tool.spread.is_none()) {
+            // Where nothing has changed, the line's own verdict is today's, and it was just judged again.
+            let is_unchanged = |(tool, standing): (&ToolEvidence, &Standing)| {
+                tool.role != Role::Reference
+                    || (tool.standing == *standing && tool.clips.faulty() == 0)
+            };
+            if tested_then.is_some()
+                && policy == record.plan.policy
+                && !record.is_of_earlier_rule()
+                && record.evidence.scenarios.is_empty()
+                && tools.iter().zip(&standings).all(is_unchanged)
+            {
+                return blocks(&record.verdict);
+            }
+            let mut evidence = Evidence::clone(&present);
+            evidence.tools = present.parts()[place].1.to_vec();
+            evidence.scenarios.clear();
+            if tested_then.is_none() && evidence.tools.iter().all(|tool| tool.spread.is_none()) {
                 policy.quality.confidence = None;
             }
-            let mut evidence = present.clone();
-            evidence.scenarios.clear();
-            evidence.tools = tools.to_vec();
             for (tool, standing) in evidence
                 .tools
                 .iter_mut()
@@ -140,11 +164,7 @@ impl Requirement<'_> {
                     tool.rounds_ns.clear();
                 }
             }
-            let verdict = judge(&policy, &evidence);
-            // A cache that no trace can see shows only while it is filled, and then every attempt wins.
-            let mut checks = verdict.gates.speed.checks.iter();
-            verdict.outcome == Outcome::Fail
-                || checks.any(|check| matches!(check.reason, Reason::QuickerLater { .. }))
+            blocks(&judge(&policy, &evidence))
         })
     }
 

@@ -1,7 +1,8 @@
 //! Whether what a line recorded is still what is here: the files that its tools used, and its source tree.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use benchclaim_claim::{
@@ -28,7 +29,12 @@ pub(super) struct Here<'a> {
     ledger: &'a Ledger,
     /// The repository, and the digest of its files that count.
     repository: Option<(Repository, Digest)>,
-    hashes: Hashes,
+    /// The digest of each file that was looked at, so that many lines cost one look.
+    digests: Mutex<HashMap<PathBuf, Option<Digest>>>,
+    /// Whether git tracks each file that has changed.
+    tracked: Mutex<HashMap<PathBuf, bool>>,
+    /// The Markdown that has changed since each commit.
+    unseen: Mutex<HashMap<String, Vec<String>>>,
     /// What was found of each list of traced files, since many lines share one.
     compared: Mutex<HashMap<Listing, Vec<ChangedFile>>>,
 }
@@ -43,6 +49,19 @@ fn present(path: String) -> ChangedFile {
         is_built: false,
         is_missing: false,
     }
+}
+
+/// What `find` gives, which is asked only if `known` lacks `key`.
+fn once<K, V: Clone>(known: &Mutex<HashMap<K::Owned, V>>, key: &K, find: impl FnOnce() -> V) -> V
+where
+    K: ToOwned<Owned: Hash + Eq> + Hash + Eq + ?Sized,
+{
+    let found = lock(known).get(key).cloned();
+    found.unwrap_or_else(|| {
+        let found = find();
+        lock(known).insert(key.to_owned(), found.clone());
+        found
+    })
 }
 
 /// The programs, scripts and declared files in `pins`.
@@ -75,13 +94,16 @@ impl<'a> Here<'a> {
             project,
             ledger,
             repository: repository.zip(code),
-            hashes: Hashes::default(),
+            digests: Mutex::default(),
+            tracked: Mutex::default(),
+            unseen: Mutex::default(),
             compared: Mutex::default(),
         })
     }
 
     fn digest(&self, path: &Path) -> Option<Digest> {
-        self.hashes.of(path).map(|(_, digest, _)| digest)
+        let hash = || Hashes::default().of(path).map(|(_, digest, _)| digest);
+        once(&self.digests, path, hash)
     }
 
     /// The files of an engine that are at hand and differ, less the system's programs and what its `setup` builds.
@@ -132,18 +154,21 @@ impl<'a> Here<'a> {
             .as_ref()
             .zip(record.plan.source.as_ref())
             .filter(|_| is_unseen);
-        both.and_then(|((repository, _), source)| repository.unseen_changes_since(&source.commit))
-            .unwrap_or_default()
+        both.map_or(Vec::new(), |((repository, _), source)| {
+            let ask = || repository.unseen_changes_since(&source.commit);
+            once(&self.unseen, &source.commit, || ask().unwrap_or_default())
+        })
     }
 
     /// How `file` differs from what is in its place now, if it does.
     fn changed(&self, spec: &Spec, file: UsedFile) -> Option<ChangedFile> {
         let place = self.project.place_of(spec, &file);
         let now = place.as_ref().and_then(|path| self.digest(path));
-        let is_tracked = || {
-            let real = place.and_then(|path| path.canonicalize().ok());
+        let tracks = |path: &PathBuf| {
+            let real = path.canonicalize().ok();
             (self.repository.as_ref().zip(real)).is_some_and(|((it, _), path)| it.tracks(&path))
         };
+        let is_tracked = || place.is_some_and(|path| once(&self.tracked, &path, || tracks(&path)));
         (now != Some(file.sha256)).then(|| ChangedFile {
             is_built: file.is_own() && !is_tracked(),
             is_missing: now.is_none(),

@@ -86,13 +86,17 @@ impl Config {
     fn required_corpus(&self, name: &str, ledger: &Ledger) -> Result<(Corpus, PathBuf), RunError> {
         let folder = self.path.parent().unwrap_or("".as_ref());
         let usual = folder.join("corpora").join(format!("{name}.toml"));
-        let recorded = ledger.sift(&["/plan/corpus/name", "/plan/corpus/manifest"], |values| {
+        let manifest = |values: &[serde_json::Value]| {
             values
                 .get(1)?
                 .as_str()
                 .filter(|_| values[0] == name)
                 .map(|path| folder.join(path))
-        })?;
+        };
+        let recorded = match usual.is_file() {
+            true => Vec::new(),
+            false => ledger.sift(&["/plan/corpus/name", "/plan/corpus/manifest"], manifest)?,
+        };
         let found = [usual.clone()]
             .into_iter()
             .chain(recorded.into_iter().rev().map(|(_, path)| path))
