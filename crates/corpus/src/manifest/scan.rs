@@ -5,6 +5,7 @@
 //! the piece before it is not valid TOML, which tells the caller not to trust the cuts.
 
 use std::borrow::Cow;
+use std::str::FromStr;
 
 use super::raw_clip::RawClip;
 
@@ -90,7 +91,8 @@ pub(super) fn cut(text: &str, limit: usize) -> Option<Pieces<'_>> {
 const HEADER: &str = "[[clips]]";
 const BLANK: [char; 2] = [' ', '\t'];
 
-/// Reads a clip whose every line is blank, a comment, `key = "text"` with no escape, or `key = 123`.
+/// Reads a clip whose every line is blank, a comment, `key = "text"` with no escape, `key = 123`,
+/// or `meta = { ... }` of such pairs.
 ///
 /// Anything else, faults included, is `None` and left to the TOML parser.
 pub(super) fn plain_clip(text: &str) -> Option<RawClip<'_>> {
@@ -109,25 +111,55 @@ pub(super) fn plain_clip(text: &str) -> Option<RawClip<'_>> {
     let mut clip = RawClip::default();
     let mut rest = end_of_line(text.strip_prefix(HEADER)?)?;
     while !rest.is_empty() {
-        rest = rest.trim_start_matches(BLANK);
-        let key_length = rest
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-            .count();
-        if key_length > 0 {
-            let (key, after) = rest.split_at(key_length);
-            let value = after
-                .trim_start_matches(BLANK)
-                .strip_prefix('=')?
-                .trim_start_matches(BLANK);
-            rest = match value.strip_prefix('"') {
-                Some(quoted) => set_text(&mut clip, key, quoted)?,
-                None => set_number(&mut clip, key, value)?,
+        if let Some((key, value)) = key_and_rest(rest) {
+            rest = match value.as_bytes().first() {
+                Some(b'"') => set_text(&mut clip, key, &value[1..])?,
+                Some(b'{') if key == "meta" => set_meta(&mut clip, &value[1..])?,
+                _ => set_number(&mut clip, key, value)?,
             };
         }
         rest = end_of_line(rest)?;
     }
     Some(clip)
+}
+
+/// The bare key with which `text` begins, and what follows its `=`.
+fn key_and_rest(text: &str) -> Option<(&str, &str)> {
+    let text = text.trim_start_matches(BLANK);
+    let in_key = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let (key, after) = text.split_at(text.bytes().take_while(in_key).count());
+    let value = after.trim_start_matches(BLANK).strip_prefix('=')?;
+    (!key.is_empty()).then(|| (key, value.trim_start_matches(BLANK)))
+}
+
+/// The text up to the closing quote, and what follows that.
+fn text_and_rest(quoted: &str) -> Option<(&str, &str)> {
+    let (value, rest) = quoted.split_at(memchr::memchr2(b'"', b'\n', quoted.as_bytes())?);
+    Some((value, rest.strip_prefix('"')?))
+}
+
+/// The whole number with which `text` begins, and what follows it.
+fn number_and_rest<N: FromStr>(text: &str) -> Option<(N, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    let leading_zero = digits.len() > 1 && digits.starts_with('0');
+    Some((digits.parse().ok().filter(|_| !leading_zero)?, rest))
+}
+
+fn set_meta<'a>(clip: &mut RawClip<'a>, mut rest: &'a str) -> Option<&'a str> {
+    let mut meta = toml::Table::new();
+    loop {
+        let (key, written) = key_and_rest(rest)?;
+        let (value, after) = match written.strip_prefix('"') {
+            Some(quoted) => text_and_rest(quoted).map(|(text, after)| (text.into(), after))?,
+            None => number_and_rest(written).map(|(n, after)| (toml::Value::Integer(n), after))?,
+        };
+        meta.insert(key.to_owned(), value).is_none().then_some(())?;
+        let after = after.trim_start_matches(BLANK);
+        if let Some(after) = after.strip_prefix('}') {
+            return clip.meta.replace(meta).is_none().then_some(after);
+        }
+        rest = after.strip_prefix(',')?;
+    }
 }
 
 /// Skips blanks, a comment and the line's end.
@@ -155,10 +187,8 @@ fn set_text<'a>(clip: &mut RawClip<'a>, key: &str, quoted: &'a str) -> Option<&'
         "license" => &mut clip.license,
         _ => return None,
     };
-    let (value, rest) = quoted.split_at(memchr::memchr2(b'"', b'\n', quoted.as_bytes())?);
-    slot.replace(Cow::Borrowed(value))
-        .is_none()
-        .then_some(rest.strip_prefix('"')?)
+    let (value, rest) = text_and_rest(quoted)?;
+    slot.replace(Cow::Borrowed(value)).is_none().then_some(rest)
 }
 
 fn set_number<'a>(clip: &mut RawClip<'a>, key: &str, value: &'a str) -> Option<&'a str> {
@@ -169,7 +199,6 @@ fn set_number<'a>(clip: &mut RawClip<'a>, key: &str, value: &'a str) -> Option<&
         "ground_truth_length" => &mut clip.ground_truth_length,
         _ => return None,
     };
-    let (digits, rest) = value.split_at(value.bytes().take_while(u8::is_ascii_digit).count());
-    let leading_zero = digits.len() > 1 && digits.starts_with('0');
-    (!leading_zero && slot.replace(digits.parse().ok()?).is_none()).then_some(rest)
+    let (number, rest) = number_and_rest(value)?;
+    slot.replace(number).is_none().then_some(rest)
 }

@@ -411,4 +411,13 @@ proptest! {
         let read = |header| parse(&format!("{HEAD}{header}\n{before}{noise}{after}")).ok();
         prop_assert_eq!(read("[[clips]]"), read("[[ clips ]]"));
     }
+
+    #[test]
+    fn the_fast_reader_of_meta_agrees_with_the_toml_parser(at in 0..36usize, noise in "[\"#=,{} \n.09a_-]{0,2}") {
+        let body = clip("a", "train").replace("\n[[clips]]\n", "");
+        let (before, after) = "meta = { a = 10, aa = \"x, y\", b=0 }\n".split_at(at);
+        let read = |header| parse(&format!("{HEAD}{header}\n{body}{before}{noise}{after}")).ok();
+        prop_assert!(!noise.is_empty() || read("[[clips]]").is_some());
+        prop_assert_eq!(read("[[clips]]"), read("[[ clips ]]"));
+    }
 }

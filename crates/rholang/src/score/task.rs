@@ -2,7 +2,7 @@
 
 use benchclaim_gate::{Metric, Metrics};
 use benchclaim_scoring::{
-    Case, Options, ScoreError, Scored, Scorer, Tally, Task, TaskError, is_zero, metrics,
+    Case, Options, Resampler, ScoreError, Scored, Scorer, Tally, Task, TaskError, is_zero, metrics,
     parse_options, share, text_of, truth_of,
 };
 use benchclaim_text as text;
@@ -270,5 +270,53 @@ impl Scorer for Repair {
             all.insert("heap_mb".into(), Some(counts.heap as f64 / 1e6));
         }
         all
+    }
+
+    fn resampler<'a>(&'a self, clips: &'a [Counts]) -> Option<Resampler<'a>> {
+        let whole_and_lost = |counts: &Counts| match self.gated {
+            Gated::Exact => Some((counts.clips, counts.inexact)),
+            Gated::FirstLine => Some((counts.diagnosed, counts.misplaced)),
+            Gated::HeapMb => None,
+        };
+        let pairs: Vec<_> = clips.iter().map(whole_and_lost).collect::<Option<_>>()?;
+        Some(Box::new(move |drawn| {
+            let add = |sum: (u64, u64), own: &(u64, u64)| {
+                (sum.0.saturating_add(own.0), sum.1.saturating_add(own.1))
+            };
+            let (whole, lost) =
+                (drawn.iter().filter_map(|&clip| pairs.get(clip))).fold((0, 0), add);
+            share(whole.saturating_sub(lost), whole)
+        }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_has_the_gated_metric_of_its_merged_counts() {
+        let clips =
+            [(0, 0, 0), (1, 1, 0), (1, 1, 1)].map(|(inexact, diagnosed, misplaced)| Counts {
+                clips: 2,
+                inexact,
+                diagnosed,
+                misplaced,
+                ..Counts::default()
+            });
+        for gated in [Gated::Exact, Gated::FirstLine] {
+            let task = Repair {
+                gated,
+                ..Repair::default()
+            };
+            let resampler = task.resampler(&clips).unwrap();
+            for drawn in [&[][..], &[0, 0], &[0, 1, 2], &[2, 2, 1]] {
+                let merged = Counts::sum(drawn.iter().map(|&clip| &clips[clip]));
+                assert_eq!(
+                    resampler(drawn),
+                    task.metric().value(&task.metrics(&merged))
+                );
+            }
+        }
     }
 }

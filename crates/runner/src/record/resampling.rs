@@ -41,10 +41,18 @@ impl<'a> Resampling<'a> {
 
     /// What `score` makes of the clips of each bootstrap sample.
     pub(super) fn each_sample<T: Send>(&self, score: impl Fn(&Vec<usize>) -> T + Sync) -> Vec<T> {
+        // Most groups are one clip, which is then found with no look into the group.
+        let alone = |group: &Vec<usize>| group.first().copied().filter(|_| group.len() == 1);
+        let alone: Vec<Option<usize>> = self.groups.iter().map(alone).collect();
         let sample = |index| {
-            let drawn = resample(self.plan.seeds.bootstrap, index, self.groups.len());
-            let clips = drawn.into_iter().flat_map(|group| &self.groups[group]);
-            score(&clips.copied().collect())
+            let mut clips = Vec::with_capacity(self.subject.clips.len());
+            for group in resample(self.plan.seeds.bootstrap, index, self.groups.len()) {
+                match alone[group] {
+                    Some(clip) => clips.push(clip),
+                    None => clips.extend(&self.groups[group]),
+                }
+            }
+            score(&clips)
         };
         let indices = (0..self.plan.resamples.min(MOST_RESAMPLES)).into_par_iter();
         indices.map(sample).collect()
