@@ -15,7 +15,7 @@ use crate::site::download::download_missing;
 use crate::site::obstacles::Claimed;
 use crate::site::pins::{Pinner, pinnable};
 use crate::site::publish::disclosure;
-use crate::site::publish::redaction::refuse_credentials;
+use crate::site::publish::redaction::{refuse_credentials, refuse_credentials_in_meta};
 use crate::site::source::{self, Repository};
 use crate::site::{Context, Project, Venue, setup};
 
@@ -100,6 +100,9 @@ pub(super) fn prepare(
     }
     let asked = (choice.public.then_some(true)).or(config.table_of(corpus)?.public);
     let public = asked.unwrap_or_else(|| disclosure::is_public(corpus, repository.as_ref()));
+    if public {
+        refuse_credentials_in_meta(&plan, corpus.manifest())?;
+    }
     let claimed = Claimed {
         project: &project,
         repository: repository.as_ref(),

@@ -1,20 +1,28 @@
 //! Looking through stored lines and their evidence for what should not have been published.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::Mutex;
 
 use benchclaim_claim::Record;
+use benchclaim_corpus::{Corpus, Manifest};
 use benchclaim_ledger::{BlobRef, Finding, Id, Ledger, LedgerError, Line, Store};
+use benchclaim_types::fs::folder_of;
 use benchclaim_types::sync::lock;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::{stored_corpus, withheld};
+use crate::base::paths::confined_join;
+use crate::plan::Config;
+use crate::site::Project;
 use crate::site::publish::redaction::{
-    HOMES, declared_secrets, each_text, in_name, leak_in, names_own_folder,
+    HOMES, declared_secrets, each_text, in_name, leak_in, leak_in_meta, names_own_folder,
 };
 use crate::site::publish::secrets::Secrets;
 use crate::site::publish::{Private, disclosure};
+use crate::site::source::Repository;
 
 /// What `bench verify --secrets` found. No message repeats what it found.
 #[derive(Debug, Default, Serialize)]
@@ -89,6 +97,12 @@ impl Search<'_> {
                 .filter_map(|row| serde_json::from_str(row).ok());
             rows.for_each(|row| self.value(&row, Some(&place)));
         }
+        let manifest = (kind == "manifest").then(|| Manifest::parse(&text, place.as_ref()).ok());
+        for clip in manifest.flatten().iter().flat_map(|it| &it.clips) {
+            let leak = leak_in_meta(clip, self.secrets);
+            self.found
+                .extend(leak.map(|what| (true, place.clone(), what)));
+        }
         let is_ours =
             |row: &str| row.is_empty() || (row.starts_with('"') && row.contains("\": [\""));
         if kind == "log" && !text.lines().all(is_ours) {
@@ -112,16 +126,43 @@ impl Search<'_> {
             .any(|it| it.meta.contains_key("prompt"));
         let prompts =
             (record.files.manifest).filter(|_| has_prompts && !withheld::lacks_texts(manifest));
+        let is_public = LazyCell::new(|| is_public_here(record, store) == Some(true));
         for (blob, what) in [
             (prompts, "the prompts"),
             (record.files.answers, "the answers"),
         ] {
-            if let Some(blob) = blob {
+            if let Some(blob) = blob.filter(|_| !*is_public) {
                 let what = format!("{what} of a corpus with no public source");
                 self.quote(&format!("evidence/{}", blob.sha256), &what);
             }
         }
     }
+}
+
+/// Whether a claim made today would find the corpus of `record` public, in the repository around
+/// `store`. An early line does not say, and yet git may track all of its corpus.
+fn is_public_here(record: &Record, store: &Store) -> Option<bool> {
+    let (plan, beside) = (&record.plan, folder_of(store.folder()));
+    let project_at = |folder: &Path| Project::at(folder, "bench".as_ref()).ok();
+    let around = project_at(beside)?;
+    let top = around.top();
+    let project = project_at(&confined_join(
+        top,
+        top,
+        plan.source.as_ref()?.folder.as_ref(),
+    )?)?;
+    let manifest = confined_join(
+        top,
+        &project.folder,
+        plan.corpus.manifest.as_ref()?.as_ref(),
+    )?;
+    let corpus = Corpus::open(manifest)
+        .ok()
+        .filter(|it| it.digest() == plan.corpus.digest)?;
+    let config = Config::load(&project.folder.join("bench.toml")).ok()?;
+    let repository = Repository::around(&project, &Ledger::at(beside.join("ledger.jsonl")));
+    let asked = config.table_of(&corpus).ok()?.public;
+    Some(asked.unwrap_or_else(|| disclosure::is_public(&corpus, repository.as_ref())))
 }
 
 impl Leaks {

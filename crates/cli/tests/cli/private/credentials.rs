@@ -216,6 +216,63 @@ fn stored_lines_that_look_like_leaks_are_named_and_not_repeated() {
 }
 
 #[test]
+fn a_credential_in_a_clip_s_meta_is_refused_where_it_would_be_published_and_found_where_it_was() {
+    for meta in [
+        "{ headers = { X-Api-Key = 'q8Zr2LmX9vKp4Tn7Wc' } }",
+        "{ headers = { Cookie = 'a=1; id=q8Zr2LmX9vKp4Tn7Wc' } }",
+        "{ args = ['--token', 'q8Zr2LmX9vKp4Tn7Wc'] }",
+    ] {
+        let project = Project::with_corpus(1, &cat(""));
+        let manifest = project.read("corpora/c.toml") + &format!("meta = {meta}\n");
+        project.write("corpora/c.toml", &manifest);
+        let refused = project.claim(&["--public"]).exits(2);
+        assert!(!refused.says("its `meta` holds").stderr.contains("q8Zr"));
+
+        let mut line = project.claim(&["--rounds", "1"]).json();
+        project.bench(&["verify", "--secrets"]).exits(0);
+        let hash = benchclaim_types::Digest::of(&manifest);
+        project.write(&format!("evidence/{hash}"), &manifest);
+        line["body"]["files"]["manifest"] =
+            serde_json::json!({ "sha256": hash, "size": manifest.len() });
+        project.write("ledger.jsonl", resealed(&line));
+        let found = project.bench(&["verify", "--secrets"]).exits(1);
+        assert!(
+            !found
+                .says(&format!("evidence/{hash} holds a"))
+                .stdout
+                .contains("q8Zr")
+        );
+    }
+}
+
+#[test]
+fn the_answers_of_an_early_line_are_no_finding_if_git_tracks_its_corpus() {
+    let project = Project::with_corpus(1, &cat(""));
+    project.commit("Add a corpus");
+    let mut line = project.claim(&["--rounds", "1"]).json();
+    line["body"]
+        .as_object_mut()
+        .unwrap()
+        .remove("public")
+        .unwrap();
+    line["body"]["files"]["answers"] = line["body"]["files"]["clips"].clone();
+    project.write("ledger.jsonl", resealed(&line));
+    let search = || project.bench(&["verify", "--secrets"]);
+    search().exits(0);
+
+    project.write("bench.toml", cat("[corpus.c]\npublic = false"));
+    search()
+        .exits(3)
+        .says("the answers of a corpus with no public source");
+    project.write("bench.toml", cat(""));
+    project.git(&["rm", "-rq", "--cached", "data"]);
+    project.git(&["commit", "-qm", "Keep the clips out of git"]);
+    search()
+        .exits(3)
+        .says("the answers of a corpus with no public source");
+}
+
+#[test]
 fn a_bundle_leaves_out_files_of_credentials_and_says_so() {
     let project = Project::with_corpus(1, &cat("secrets = ['TOKEN']"));
     project.write(".env", "KEY=made-up-1");

@@ -17,7 +17,7 @@ use crate::plan::race::{Entrant, Entrants, Race};
 use crate::plan::{Choice, Config};
 use crate::record::revealed;
 use crate::site::checkout::work_folder;
-use crate::site::publish::redaction::refuse_credentials;
+use crate::site::publish::redaction::{refuse_credentials, refuse_credentials_in_meta};
 use crate::site::{Context, Program, Venue, setup};
 
 /// The name of the corpus of a race that is not saved.
@@ -141,6 +141,7 @@ fn measure(
     let mut plan = tools.plan(project, &corpus, &choice)?;
     if race.is_printed || saving.is_some() {
         refuse_credentials(&plan, corpus.manifest())?;
+        refuse_credentials_in_meta(&plan, corpus.manifest())?;
     }
     pin(context, &mut plan, true)?;
     let order = Order {

@@ -16,7 +16,7 @@ use crate::flows::Runner;
 use crate::flows::prepare::pin;
 use crate::record::Finished;
 use crate::site::download::download_missing;
-use crate::site::publish::redaction::refuse_credentials;
+use crate::site::publish::redaction::{refuse_credentials, refuse_credentials_in_meta};
 use crate::site::{Context, Earlier, require_confinement};
 
 /// The part of a challenge's `plan` that is the claim's author's: all but the rivals.
@@ -75,6 +75,9 @@ impl Runner<'_> {
         let mut plan = authors_part(plan);
         let mut restored = restore(own, original, &mut plan, options).map_err(could_not_run)?;
         refuse_credentials(&rivals, restored.corpus.manifest())?;
+        if original.public {
+            refuse_credentials_in_meta(&rivals, restored.corpus.manifest())?;
+        }
         restored.log += &log;
         restored.project.earlier = Some(Arc::new(Earlier {
             project: own.project.clone(),

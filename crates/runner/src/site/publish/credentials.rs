@@ -58,7 +58,10 @@ const FORMS: [(&str, &str); 8] = [
         "a proxy's password",
         r"(?i)(?:proxy[= ]|\s-x ?)['\x22]?[\w.-]+:([^\s/'\x22][^\s'\x22]*)@",
     ),
-    ("a cookie", r"(?i)\bcookie: *[\w.-]+=([^\s;'\x22]{8,})"),
+    (
+        "a cookie",
+        r"(?i)\bcookie(?:: *|=)[\w.-]+=([^\s;'\x22]{8,})",
+    ),
     (
         "a password in a URL",
         r"[A-Za-z]://[^\s/:@'\x22]*:([^\s/'\x22]+)@",

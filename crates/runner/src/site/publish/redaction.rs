@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use benchclaim_claim::{Plan, Spec};
-use benchclaim_corpus::{Manifest, Origin, Source};
-use benchclaim_tasks::http;
+use benchclaim_corpus::{Clip, Manifest, Origin, Source};
 use benchclaim_types::text;
 use serde_json::Value;
 
@@ -115,6 +114,38 @@ pub(crate) fn holds_credentials(spec: &Spec) -> bool {
     found
 }
 
+/// What the `meta` of `clip` holds, in words, if any of its texts is a whole secret or plainly a credential.
+pub(crate) fn leak_in_meta(clip: &Clip, secrets: &Secrets) -> Option<String> {
+    let mut first = None;
+    each_text(&clip.meta.clone().into(), "", &mut |place, text| {
+        // A header may hold many cookies, and any of them may be a session's.
+        let is_key = |piece| credentials::named("token", piece).is_some();
+        let has_cookie = || {
+            place.to_ascii_lowercase().ends_with("/cookie")
+                && text.split([';', '=', ' ']).any(is_key)
+        };
+        if first.is_none() {
+            first = leak_in(text, secrets).or_else(|| has_cookie().then(|| "a cookie".into()));
+        }
+    });
+    first
+}
+
+/// Refuses a manifest with a credential in a clip's `meta`. Call it only if those texts will be published.
+pub(crate) fn refuse_credentials_in_meta(plan: &Plan, manifest: &Manifest) -> Result<(), RunError> {
+    let secrets = Secrets::with(&declared_secrets(plan));
+    let mut clips = (1..).zip(&manifest.clips);
+    let Some((number, leak)) = clips.find_map(|(at, it)| Some((at, leak_in_meta(it, &secrets)?)))
+    else {
+        return Ok(());
+    };
+    let place = format!("the corpus {:?}, clip {number}", manifest.name);
+    let problem = format!(
+        "its `meta` holds {leak}, and a claim would publish that. In a request, write {{secret:NAME}} in its place, export it, and list NAME under each server's `secrets`, or in a race add --env NAME. To publish no `meta`, set `public = false` in the corpus's table in bench.toml"
+    );
+    Err(RunError::config(place, problem))
+}
+
 /// Refuses a plan or a source that would publish a credential. The message does not repeat it.
 pub(crate) fn refuse_credentials(plan: &Plan, manifest: &Manifest) -> Result<(), RunError> {
     let secrets = Secrets::with(&declared_secrets(plan));
@@ -137,28 +168,6 @@ pub(crate) fn refuse_credentials(plan: &Plan, manifest: &Manifest) -> Result<(),
             "its id holds {leak}, and a claim would publish that. Rename the clip, or in a race pass the secret with --env NAME"
         );
         return Err(RunError::config(place, problem));
-    }
-    let requests = (manifest.clips.iter()).filter(|_| manifest.task == http::NAME);
-    for (number, head) in (1..).zip(requests.map(http::Head::of)) {
-        let Ok(head) = head else { continue };
-        let in_header = |(name, value): (&String, &String)| {
-            leak_in(&format!("{name}: {value}"), &secrets).map(|it| it.to_string())
-        };
-        let in_path = leak_in(&head.path, &secrets).map(|it| it.to_string());
-        let has_cookie = head.headers.iter().any(|(name, value)| {
-            name.eq_ignore_ascii_case("cookie")
-                && value
-                    .split([';', '=', ' '])
-                    .any(|it| credentials::named("token", it).is_some())
-        });
-        let leak = in_path.or_else(|| head.headers.iter().find_map(in_header));
-        if let Some(leak) = leak.or(has_cookie.then(|| "a cookie".into())) {
-            let place = format!("the corpus {:?}, request {number}", manifest.name);
-            let problem = format!(
-                "its path or a header holds {leak}, and a claim would publish that. Export it, write {{secret:NAME}} in its place, and list NAME under each server's `secrets`, or in a race add --env NAME"
-            );
-            return Err(RunError::config(place, problem));
-        }
     }
     let (value, mut first) = (plan.to_value(), None);
     each_text(&value, "", &mut |place, text| {
