@@ -79,7 +79,10 @@ impl Table {
     /// The edit distance, found by widening the band until the best path must lie within it.
     pub(super) fn distance<S: Symbol>(&mut self, rows: &[S], columns: &[S]) -> usize {
         let longest = rows.len().max(columns.len());
-        let mut bound = rows.len().abs_diff(columns.len()) + longest / 32 + STRIPE;
+        let least = rows.len().abs_diff(columns.len()) + STRIPE;
+        let usual = least + longest / 32;
+        // The usual band grows with the length, so long texts that barely differ get a narrow one first.
+        let mut bound = if usual > 16 * least { least } else { usual };
         loop {
             let band = Band::new(rows.len(), columns.len(), bound);
             let found = self
@@ -89,7 +92,7 @@ impl Table {
             if found <= bound {
                 return found;
             }
-            bound = found.min(bound * 4);
+            bound = found.min(usual.max(bound * 4));
         }
     }
 

@@ -82,6 +82,16 @@ fn tables_too_large_to_keep_give_the_cheapest_alignment() {
 }
 
 #[test]
+fn long_texts_that_barely_differ_have_their_exact_distance() {
+    let a = Vec::from_iter(0..40_000);
+    // The larger shift leaves the narrow band that is tried first.
+    for shift in [5, 100] {
+        let b = Vec::from_iter(shift..40_000 + shift);
+        assert_eq!(distance(&a, &b), 2 * shift);
+    }
+}
+
+#[test]
 fn words_invented_on_silence_are_insertions() {
     let counts = count_words("", "hello there");
     assert_eq!((counts.insertions, counts.rate()), (2, 2.0));
