@@ -1,6 +1,6 @@
 #!/bin/sh
 # Expands the Rholang corpora, sweeps the repair engine over length, and makes a claim on each of its targets.
-# Needs `bench`, and the programs of RChain and F1R3FLY: from GitHub, or from the folder that MIRROR names.
+# Needs `bench`, aspell, hunspell, and the programs of RChain and F1R3FLY: from GitHub, or from the folder that MIRROR names.
 # Arguments go to `bench claim` and `bench sweep`. LEDGER names another ledger than the project's.
 set -eu
 . "$(dirname "$0")/../common.sh"
@@ -19,14 +19,13 @@ claim() {
     try bench claim --ledger "$LEDGER" --corpus "corpora/rholang-$name.toml" "$@"
 }
 
-for name in valid fixes f1r3fly; do
+# The last three are broken copies of fetched programs. Their manifests are committed, as hashes and sources alone,
+# and were made by `expand NAME --holdout 0.7`.
+for name in valid fixes f1r3fly real real-syntax f1r3fly-slips; do
     try bench corpus fetch "corpora/rholang-$name.toml" ${mirror:+--mirror "$mirror"}
 done
 for name in syntax types synthetic syntax-50 types-50 mixed-50 typos adversarial f1r3fly-types short; do
     expand "$name"
-done
-for name in real real-syntax f1r3fly-slips; do
-    expand "$name" --holdout 0.7
 done
 
 # The sweep comes first, so that the claim on the whole corpus is its latest attempt.
@@ -42,7 +41,7 @@ for name in syntax-50 types-50 mixed-50 real real-syntax f1r3fly-slips fixes val
 done
 claim typos --reference spellbook "$@"
 claim f1r3fly --engine repair-fast "$@"
-claim f1r3fly --engine repair-spelling --reference spellbook "$@"
+claim f1r3fly --engine repair-spelling --reference spellbook --reference aspell --reference hunspell "$@"
 claim f1r3fly --config benchmarks/pipeline/bench.toml "$@"
 claim real-syntax --config benchmarks/pipeline/bench.toml --option gated=first_line "$@"
 exit "$worst"

@@ -135,7 +135,7 @@ impl Blob {
     }
 
     /// Whether the hash is known. Only a truth's may not be.
-    pub(crate) fn is_pinned(&self) -> bool {
+    pub fn is_pinned(&self) -> bool {
         self.sha256 != Self::UNPINNED
     }
 

@@ -140,6 +140,8 @@ pub enum Problem {
     },
     #[error("a [[source]] needs exactly one of `url`, `archive`, `git` and `generator`")]
     SourceKind,
+    #[error("`params.inputs` must list files, each as {{ path = \"...\", sha256 = \"...\" }}")]
+    Inputs,
     #[error("{0:?} is not a URL that can be fetched; begin it with https:// or http://")]
     Url(String),
     #[error(

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 
 use benchclaim_types::Digest;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::Map;
+use crate::{Blob, Map, Problem, paths};
 
 /// A place to get missing files. The clips' own hashes decide whether what comes is kept.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,9 +57,39 @@ pub enum Origin {
     },
 }
 
+/// A file from which a generator makes others.
+#[derive(Deserialize)]
+struct Input {
+    path: String,
+    sha256: Digest,
+}
+
+impl Source {
+    /// The files that a generator reads, which its `params.inputs` lists by `path` and `sha256`.
+    /// The manifest's other sources supply them. They are no clips, and are not put under the root.
+    pub fn inputs(&self) -> Result<Vec<Blob>, Problem> {
+        let Origin::Generator { params, .. } = &self.origin else {
+            return Ok(Vec::new());
+        };
+        let listed = params.get("inputs").map(Vec::<Input>::deserialize);
+        let listed = listed.transpose().map_err(|_| Problem::Inputs)?;
+        let blob = |Input { path, sha256 }| {
+            let blob = Blob {
+                path: paths::clean(&path)?,
+                sha256,
+                range: None,
+                tree: None,
+            };
+            let is_file = blob.is_pinned() && !blob.is_nothing() && !blob.is_folder();
+            is_file.then_some(blob).ok_or(Problem::Inputs)
+        };
+        listed.into_iter().flatten().map(blob).collect()
+    }
+}
+
 /// Makes a corpus's files from a seed. Implemented by the crates that know how.
 pub trait Generator: Sync {
-    /// Writes the files of the generator `name` into the empty `folder`.
+    /// Writes the files of the generator `name` into `folder`, which holds only its [inputs](Source::inputs).
     ///
     /// Files are then matched by hash, so their names do not matter, and clips that the manifest
     /// packs may be written one to a file. A `name` that is not known is an error.

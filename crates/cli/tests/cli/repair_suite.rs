@@ -42,6 +42,30 @@ fn a_generated_corpus_is_fetched_from_its_manifest_alone() {
 }
 
 #[test]
+fn a_corpus_of_broken_copies_is_made_again_from_the_fetched_programs() {
+    let project = Project::new();
+    let run = |words: &str| project.bench(&Vec::from_iter(words.split(' ')));
+    project.write(
+        "theirs/a/b.rho",
+        "new a, b in { a!(1) | for (@x <- a) { b!(x + 1) } }",
+    );
+    run("corpus import theirs --task repair --name valid --holdout 1").exits(0);
+    let source = "\n[[source]]\nurl = 'https://example.org/programs/'\n";
+    project.write(
+        "corpora/valid.toml",
+        project.read("corpora/valid.toml") + source,
+    );
+    project.write("r.toml", "seed = 9\nclips = 3\nfrom = 'corpora/valid.toml'");
+    run("corpus import r.toml --task repair --name c --holdout 1").exits(0);
+    let manifest = project.read("corpora/c.toml");
+    assert!(manifest.contains("https://example.org/programs/"));
+    project.write("elsewhere/c.toml", manifest);
+    run("corpus fetch elsewhere/c.toml --offline --cache none").exits(2);
+    run("corpus fetch elsewhere/c.toml --offline --cache none --mirror theirs").exits(0);
+    run("corpus verify elsewhere/c.toml").exits(0);
+}
+
+#[test]
 fn the_built_in_tools_are_served_and_scored() {
     let project = Project::new();
     let original = "new counter in { counter!(1) }\n";

@@ -62,6 +62,8 @@ pub enum Reason {
     TooManyEntries,
     #[error("this program cannot run it: {0}")]
     Generator(String),
+    #[error("no source gave its input {0:?}; give a folder that holds it to --mirror")]
+    Input(String),
     #[error("{0}")]
     Io(#[from] io::Error),
 }

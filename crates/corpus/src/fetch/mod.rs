@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::root::Root;
-use crate::{Change, Corpus, CorpusError, Generator, OnProgress, Source, verify};
+use crate::{Change, Corpus, CorpusError, Generator, OnProgress, Origin, Source, verify};
 use cache::Cache;
 use want::{Shelf, Want};
 
@@ -79,9 +79,17 @@ impl Corpus {
         let blobs = verify::distinct(&self.manifest().clips);
         let mut missing = Want::all(&blobs);
         missing.retain(|want| !self.root.locate(want.path).exists());
+        let sources = self.manifest().sources.iter();
+        let used = sources.filter(|it| missing.iter().any(|want| want.below(&it.path).is_some()));
+        let inputs: Vec<_> = used.flat_map(Source::inputs).flatten().collect();
+        let inputs = Vec::from_iter(&inputs);
+        let inputs = Want::all(&inputs);
         let plan = |source: &Source| {
-            let supplied = (missing.iter())
-                .filter(|want| want.below(&source.path).is_some() || want.member(source).is_some());
+            let is_generator = matches!(source.origin, Origin::Generator { .. });
+            let supplied = (missing
+                .iter()
+                .chain(inputs.iter().filter(|_| !is_generator)))
+            .filter(|want| want.below(&source.path).is_some() || want.member(source).is_some());
             let (files, source) = (supplied.count(), source.clone());
             (files > 0).then_some(PlannedFetch { source, files })
         };
@@ -122,7 +130,12 @@ impl Corpus {
         let (fetched, failures) = if missing.is_empty() {
             Default::default()
         } else {
-            Fetch::new(self, options, missing)?.run(secrets)?
+            let sources = self.manifest().sources.iter();
+            let sources: Vec<_> = sources.map(|it| secrets::filled(it, secrets)).collect();
+            let fetch = Fetch::new(self, &self.root, &sources, options, missing)?;
+            let (fetched, mut failures) = fetch.run()?;
+            (failures.iter_mut()).for_each(|failure| secrets::conceal(failure, secrets));
+            (fetched, failures)
         };
         let mut reader = self.root.reader();
         let still_wrong = |want: &Want<'_>| {
@@ -143,6 +156,10 @@ impl Corpus {
 /// One fetch under way.
 struct Fetch<'a> {
     corpus: &'a Corpus,
+    /// Where the files go.
+    root: &'a Root,
+    /// The sources to try, with their secrets filled in.
+    sources: &'a [Source],
     options: &'a FetchOptions<'a>,
     shelf: Shelf<'a>,
     cache: Cache,
@@ -154,15 +171,19 @@ struct Fetch<'a> {
 impl<'a> Fetch<'a> {
     fn new(
         corpus: &'a Corpus,
+        root: &'a Root,
+        sources: &'a [Source],
         options: &'a FetchOptions<'a>,
         mut wants: Vec<Want<'a>>,
     ) -> Result<Self, CorpusError> {
         // A file in a missing folder comes with that folder, which sorts just before it.
         wants.dedup_by(|next, kept| kept.is_folder() && next.path.starts_with(kept.path));
-        let shelf = Shelf::new(&corpus.root)?;
+        let shelf = Shelf::new(root)?;
         let cache = Cache::open(options.cache.as_deref(), shelf.scratch());
         Ok(Self {
             corpus,
+            root,
+            sources,
             options,
             shelf,
             cache,
@@ -171,7 +192,7 @@ impl<'a> Fetch<'a> {
         })
     }
 
-    fn run(mut self, secrets: &[(String, String)]) -> Result<(Fetched, Vec<Failure>), CorpusError> {
+    fn run(mut self) -> Result<(Fetched, Vec<Failure>), CorpusError> {
         let missing = self.wants.len();
         self.take_cached()?;
         let uncached = self.wants.len();
@@ -179,14 +200,12 @@ impl<'a> Fetch<'a> {
             self.take_from(mirror, "", &format!("mirror {mirror:?}"))?;
         }
         let from_sources = self.wants.clone();
-        let sources = self.corpus.manifest().sources.iter();
-        let sources: Vec<_> = sources.map(|it| secrets::filled(it, secrets)).collect();
+        let sources = self.sources;
         sources.iter().try_for_each(|it| self.take_sourced(it))?;
-        self.strike_off(|fetch, want| fetch.assemble(want, &sources))?;
-        (self.failures.iter_mut()).for_each(|failure| secrets::conceal(failure, secrets));
+        self.strike_off(|fetch, want| fetch.assemble(want, sources))?;
         for want in from_sources.iter().filter(|want| want.is_pinned()) {
             self.cache
-                .keep(want.key(), &self.corpus.root.locate(want.path), want.tree());
+                .keep(want.key(), &self.root.locate(want.path), want.tree());
         }
         let fetched = Fetched {
             present: 0,

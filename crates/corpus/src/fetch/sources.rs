@@ -12,6 +12,7 @@ use super::http::Client;
 use super::want::{Want, below};
 use super::{Fetch, Reason, archive, git, secrets};
 use crate::progress::Counter;
+use crate::root::Root;
 use crate::{CorpusError, Map, Origin, Source, Stage, paths};
 
 /// The characters of a path that a URL cannot carry as they are.
@@ -98,11 +99,36 @@ impl<'a> Fetch<'a> {
                 Ok(())
             }
             Origin::Generator { name, seed, params } => {
+                if !self.gather_inputs(source, work)? {
+                    return Ok(());
+                }
                 self.waiting_for(name);
                 self.generate(name, *seed, params, work)?;
                 Ok(self.take_from(work, &source.path, &source.origin.to_string())?)
             }
         }
+    }
+
+    /// Fetches the inputs of the generator `source` into `folder`, and says whether all came.
+    fn gather_inputs(&mut self, source: &Source, folder: &Path) -> Result<bool, CorpusError> {
+        let mut inputs = (source.inputs()).map_err(|it| CorpusError::manifest(folder, None, it))?;
+        if inputs.is_empty() {
+            return Ok(true);
+        }
+        inputs.sort();
+        let (blobs, root) = (Vec::from_iter(&inputs), Root::at(folder));
+        // No generator may supply an input, or it could wait for itself.
+        let mut others = self.sources.to_vec();
+        others.retain(|it| !matches!(it.origin, Origin::Generator { .. }));
+        let fetch = Fetch::new(self.corpus, &root, &others, self.options, Want::all(&blobs))?;
+        let (_, failures) = fetch.run()?;
+        let Some(lacking) = inputs.iter().find(|it| !root.locate(&it.path).is_file()) else {
+            return Ok(true);
+        };
+        self.failures.extend(failures);
+        let reason = Reason::Input(lacking.path.clone());
+        self.fail(source.origin.to_string(), reason);
+        Ok(false)
     }
 
     /// Makes the folder `want` of the files that sources give one by one, and says whether that was it.

@@ -71,10 +71,12 @@ impl RawSource {
             },
             _ => return Err(Problem::SourceKind),
         };
-        Ok(Source {
+        let source = Source {
             path: bare(self.path)?,
             origin,
-        })
+        };
+        source.inputs()?;
+        Ok(source)
     }
 
     fn refuse_stray_keys(&self) -> Result<(), Problem> {

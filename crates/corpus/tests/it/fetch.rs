@@ -321,6 +321,52 @@ fn a_generator_is_given_its_seed_and_parameters() {
 }
 
 #[test]
+fn a_generator_is_given_its_inputs_from_the_other_sources() {
+    struct Shout;
+    impl Generator for Shout {
+        fn generate(
+            &self,
+            _: &str,
+            _: u64,
+            _: &Map,
+            folder: &Path,
+        ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
+            let said = fs::read_to_string(folder.join("from/said"))?;
+            Ok(fs::write(folder.join("out"), said.to_uppercase())?)
+        }
+    }
+    let server = Server::with(&[("/said", b"hello")]);
+    let sources = |path: &str| {
+        format!(
+            "generator = 'shout'\nseed = 1\nparams.inputs = [{{ path = '{path}', sha256 = '{}' }}]\n\
+             [[source]]\nurl = '{}/'\npath = 'from'",
+            Digest::of("hello"),
+            server.url
+        )
+    };
+    let bare = Bare::of(&[("f", "HELLO")], &sources("from/said"));
+    let planned = bare.corpus.planned_fetches();
+    assert_eq!(Vec::from_iter(planned.iter().map(|it| it.files)), [1, 1]);
+    let fetch = |offline| {
+        bare.corpus.fetch(&FetchOptions {
+            generators: vec![&Shout],
+            offline,
+            ..FetchOptions::default()
+        })
+    };
+    assert_says(fetch(true).unwrap_err(), &["offline", "from/said"]);
+    assert_eq!(fetch(false).unwrap().sourced, 1);
+    assert_eq!(files_in(&bare.place), 1);
+
+    let escaping = format!(
+        "name = 'c'\nversion = 1\ntask = 'output'\n[[source]]\n{}",
+        sources("../said")
+    );
+    let refusal = Manifest::parse(&escaping, Path::new("m.toml")).unwrap_err();
+    assert_says(refusal, &["../said"]);
+}
+
+#[test]
 fn the_scratch_folder_of_a_killed_fetch_is_swept_and_a_live_one_is_not() {
     let bare = Bare::of(&[("f", "1")], "");
     let [dead, live] =

@@ -10,7 +10,7 @@ mod synthetic;
 
 use std::path::Path;
 
-use benchclaim_corpus::{Draft, Origin, Source};
+use benchclaim_corpus::Draft;
 use benchclaim_scoring::{Options, TaskError, TextPath, parse_options};
 use benchclaim_types::fs;
 use serde::Deserialize;
@@ -51,31 +51,18 @@ fn from_recipe(path: &Path) -> Result<Draft, TaskError> {
     let text = fs::read_text(path).map_err(TaskError::reading(path))?;
     let recipe: Recipe = toml::from_str(&benchclaim_types::saved::toml_with_lf(&text))
         .map_err(|e| TaskError::input(path.display(), e))?;
-    let samples = recipe.samples(fs::folder_of(path));
-    let samples = samples.map_err(|error| TaskError::input(path.display(), error))?;
+    let refused = |error: RecipeError| TaskError::input(path.display(), error);
+    let folder = fs::folder_of(path);
+    let samples = recipe.samples(folder).map_err(refused)?;
     let clip = |sample: Sample| {
         let mut clip = pair(sample.id, sample.broken, sample.original, sample.group);
         clip.class = Some(sample.class.into());
         clip.meta.insert("errors".into(), sample.kinds.len().into());
         clip
     };
-    let (name, seed, params) = (
-        generator::name_of(recipe.dialect).into(),
-        recipe.seed,
-        recipe.params(),
-    );
-    let source = Source {
-        path: String::new(),
-        origin: Origin::Generator { name, seed, params },
-    };
     Ok(Draft {
         clips: samples.into_iter().map(clip).collect(),
-        sources: recipe
-            .from
-            .is_none()
-            .then_some(source)
-            .into_iter()
-            .collect(),
+        sources: recipe.sources(folder).map_err(refused)?,
         ..Draft::default()
     })
 }

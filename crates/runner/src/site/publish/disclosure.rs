@@ -41,7 +41,8 @@ fn is_open(url: &str) -> bool {
 fn is_open_source(source: &Source) -> bool {
     match &source.origin {
         Origin::Url { url } | Origin::Archive { url, .. } | Origin::Git { url, .. } => is_open(url),
-        Origin::Generator { .. } => true,
+        // What is made from other files is as private as they may be.
+        Origin::Generator { .. } => source.inputs().is_ok_and(|inputs| inputs.is_empty()),
         _ => false,
     }
 }
@@ -53,11 +54,21 @@ pub(crate) fn unsourced(manifest: &Manifest) -> BTreeSet<&str> {
 
 /// The files and folders of `manifest` that no source supplies which `counts`.
 pub(crate) fn unsupplied(manifest: &Manifest, counts: fn(&Source) -> bool) -> BTreeSet<&str> {
-    let sources = manifest.sources.iter().filter(|source| counts(source));
-    let supplied: BTreeSet<&Path> = sources.map(|source| Path::new(&source.path)).collect();
+    let places = |works: &dyn Fn(&Source) -> bool| -> BTreeSet<&Path> {
+        let sources = manifest.sources.iter().filter(|it| counts(it) && works(it));
+        sources.map(|source| Path::new(&source.path)).collect()
+    };
+    let is_in = |places: &BTreeSet<&Path>, path: &str| {
+        Path::new(path).ancestors().any(|it| places.contains(it))
+    };
+    // A generator supplies nothing unless other sources supply its inputs.
+    let fetched = places(&|source| !matches!(source.origin, Origin::Generator { .. }));
+    let supplied = places(&|source| {
+        (source.inputs()).is_ok_and(|inputs| inputs.iter().all(|it| is_in(&fetched, &it.path)))
+    });
     let blobs = manifest.clips.iter().flat_map(Clip::blobs);
     let paths = blobs.map(|blob| &*blob.path);
-    (paths.filter(|path| !Path::new(path).ancestors().any(|it| supplied.contains(it)))).collect()
+    paths.filter(|path| !is_in(&supplied, path)).collect()
 }
 
 /// Whether git tracks the file at `path`, or every file in the folder there. Of a link it tracks
@@ -88,6 +99,25 @@ pub(crate) fn is_public(corpus: &Corpus, repository: Option<&Repository>) -> boo
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_generator_with_inputs_is_private_and_needs_a_source_for_them() {
+        let lacking = |more: &str| {
+            let hash = benchclaim_types::Digest::of("");
+            let text = format!(
+                "name = 'c'\nversion = 1\ntask = 'repair'\n\
+                 [[clips]]\nid = 'a'\npath = 'a'\nsha256 = '{hash}'\nsplit = 'holdout'\nlicense = 'MIT'\n\
+                 [[source]]\ngenerator = 'g'\nseed = 1\n\
+                 params.inputs = [{{ path = 'from/a', sha256 = '{hash}' }}]\n{more}"
+            );
+            let manifest = Manifest::parse(&text, Path::new("c.toml")).unwrap();
+            let unsupplied = unsupplied(&manifest, |_| true).len();
+            (unsupplied, unsourced(&manifest).len())
+        };
+        assert_eq!(lacking(""), (1, 1));
+        let source = "[[source]]\nurl = 'https://example.org/'\npath = 'from'";
+        assert_eq!(lacking(source), (0, 1));
+    }
 
     #[test]
     fn an_address_that_needs_a_login_or_a_private_network_is_not_public() {
