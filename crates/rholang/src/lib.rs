@@ -29,7 +29,7 @@ pub use corpora::{Generator, Recipe, RecipeError, Sample};
 pub use inject::ErrorKind;
 pub use lang::{Dialect, error_line, parses};
 pub use load::zipf_requests;
-pub use reference::{Speller, cpct};
+pub use reference::{Grammar, Speller, TOP, Terminal, patched};
 
 /// The task `repair`.
 pub const REPAIR: Definition = Definition {

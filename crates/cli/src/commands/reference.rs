@@ -3,7 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
-use benchclaim_tasks::repair::{Dialect, Speller, cpct, error_line};
+use benchclaim_cpct::cpct;
+use benchclaim_tasks::repair::{Dialect, Speller, error_line};
 use benchclaim_types::fs::read_encoded;
 use serde_json::{Value, json};
 

@@ -20,6 +20,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("speech", &["corpus", "gate", "scoring", "text"]),
     ("vision", &["corpus", "gate", "scoring", "text"]),
     ("rholang", &["corpus", "gate", "scoring", "text"]),
+    ("cpct", &["rholang"]),
     ("models", &["corpus", "exec", "gate", "scoring"]),
     ("codegen", &["corpus", "exec", "gate", "scoring", "models"]),
     (
@@ -40,7 +41,7 @@ const ALLOWED: &[(&str, &[&str])] = &[
         "cli",
         &[
             "ledger", "gate", "corpus", "exec", "pipeline", "scoring", "tasks", "claim", "runner",
-            "report",
+            "report", "cpct",
         ],
     ),
 ];

@@ -3,31 +3,58 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use cfgrammar::{RIdx, TIdx, yacc::YaccGrammar};
-use lrtable::{Action, StateTable};
-
 use super::dialect::Dialect;
 use super::lexer::{Kind, Token};
 
+/// The symbols and productions of a grammar, each by its number.
+pub(crate) struct Shape {
+    terminals: &'static [&'static str],
+    pub rules: &'static [&'static str],
+    /// The rule that each production makes, and the number of its symbols.
+    productions: &'static [(u16, usize)],
+    /// The first state.
+    start: usize,
+    /// The terminal that follows the last token.
+    end: u16,
+}
+
 pub(crate) struct Tables {
-    pub grammar: YaccGrammar<u16>,
-    pub states: StateTable<u16>,
-    terminals: HashMap<String, TIdx<u16>>,
+    pub shape: Shape,
+    /// Two bytes for each state and symbol, as build.rs writes them.
+    cells: &'static [u8],
+    /// The grammar and the table as `wincode` has them.
+    pub serialized: [&'static [u8]; 2],
+    terminals: HashMap<&'static str, u16>,
 }
 
 macro_rules! built {
     ($name:literal) => {
         LazyLock::new(|| {
-            Tables::read(
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".grammar")),
-                include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".table")),
-            )
+            let shape = include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"));
+            Tables {
+                terminals: shape.terminals.iter().copied().zip(0..).collect(),
+                shape,
+                cells: include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".cells")),
+                serialized: [
+                    include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".grammar")),
+                    include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".table")),
+                ],
+            }
         })
     };
 }
 
 /// The tables of each dialect, in its order.
 static TABLES: [LazyLock<Tables>; 2] = [built!("rchain"), built!("f1r3fly")];
+
+enum Action {
+    Error,
+    /// Goes to this state.
+    Shift(usize),
+    /// Reduces by this production.
+    Reduce(usize),
+    Accept,
+}
 
 /// Tokens that the grammar calls by a name, each with the text that stands for an inserted one.
 const NAMED: [(Kind, &str, &str); 10] = [
@@ -48,31 +75,32 @@ impl Tables {
         &TABLES[dialect as usize]
     }
 
-    fn read(grammar: &[u8], states: &[u8]) -> Self {
-        let grammar: YaccGrammar<u16> =
-            wincode::deserialize(grammar).expect("the build wrote the grammar");
-        let terminals = grammar.tokens_map().into_iter();
-        Self {
-            terminals: terminals
-                .map(|(name, index)| (name.into(), index))
-                .collect(),
-            grammar,
-            states: wincode::deserialize(states).expect("the build wrote the table"),
+    /// What `state` does with `symbol`. The rules are numbered after the terminals.
+    fn action(&self, state: usize, symbol: usize) -> Action {
+        let width = self.shape.terminals.len() + self.shape.rules.len();
+        let cell = self.cells.as_chunks().0[state * width + symbol];
+        let cell = usize::from(u16::from_le_bytes(cell));
+        match cell % 4 {
+            0 => Action::Error,
+            1 => Action::Shift(cell / 4),
+            2 => Action::Reduce(cell / 4),
+            _ => Action::Accept,
         }
     }
 
-    pub(crate) fn terminal(&self, kind: Kind) -> TIdx<u16> {
+    pub(crate) fn terminal(&self, kind: Kind) -> u16 {
         let name = match (NAMED.iter().find(|named| named.0 == kind), kind) {
-            (Some(named), _) => named.1,
-            (None, Kind::Fixed(text)) => text,
-            (None, _) => "",
+            (Some(named), _) => Some(named.1),
+            (None, Kind::Fixed(text)) => Some(text),
+            (None, _) => None,
         };
-        *(self.terminals.get(name)).expect("the grammar has every token of its dialect's lexer")
+        *(name.and_then(|name| self.terminals.get(name)))
+            .expect("the grammar has every token of its dialect's lexer")
     }
 
     /// Some text that lexes as `terminal`.
-    pub(crate) fn spelling(&self, terminal: TIdx<u16>) -> &str {
-        let name = self.grammar.token_name(terminal).unwrap_or("");
+    pub(crate) fn spelling(&self, terminal: u16) -> &'static str {
+        let name = self.shape.terminals[usize::from(terminal)];
         NAMED
             .iter()
             .find(|named| named.1 == name)
@@ -82,7 +110,7 @@ impl Tables {
 
 pub(crate) enum Step {
     Shift,
-    Reduce { rule: RIdx<u16>, length: usize },
+    Reduce { rule: u16, length: usize },
 }
 
 /// Parses `tokens`, telling `observe` of each step. An error is the number of the first bad token.
@@ -91,19 +119,17 @@ pub(crate) fn run(
     tokens: &[Token],
     mut observe: impl FnMut(Step),
 ) -> Result<(), usize> {
-    let tables @ Tables {
-        grammar, states, ..
-    } = Tables::of(dialect);
+    let tables @ Tables { shape, .. } = Tables::of(dialect);
     let ahead = |at: usize| {
         tokens
             .get(at)
-            .map_or(grammar.eof_token_idx(), |t| tables.terminal(t.kind))
+            .map_or(shape.end, |t| tables.terminal(t.kind))
     };
-    let mut state = states.start_state();
+    let mut state = shape.start;
     let mut stack = vec![state];
     let (mut at, mut next) = (0, ahead(0));
     loop {
-        state = match states.action(state, next) {
+        state = match tables.action(state, next.into()) {
             Action::Shift(to) => {
                 observe(Step::Shift);
                 at += 1;
@@ -111,14 +137,14 @@ pub(crate) fn run(
                 to
             }
             Action::Reduce(production) => {
-                let rule = grammar.prod_to_rule(production);
-                let length = grammar.prod(production).len();
+                let (rule, length) = shape.productions[production];
                 observe(Step::Reduce { rule, length });
                 stack.truncate(stack.len() - length);
-                stack
-                    .last()
-                    .and_then(|&under| states.goto(under, rule))
-                    .ok_or(at)?
+                let symbol = shape.terminals.len() + usize::from(rule);
+                match stack.last().map(|&under| tables.action(under, symbol)) {
+                    Some(Action::Shift(to)) => to,
+                    _ => return Err(at),
+                }
             }
             Action::Accept => return Ok(()),
             Action::Error => return Err(at),

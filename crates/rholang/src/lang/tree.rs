@@ -37,11 +37,8 @@ static RULES: [LazyLock<Vec<Option<Rule>>>; 2] = [
 ];
 
 fn rules_of(dialect: Dialect) -> Vec<Option<Rule>> {
-    let grammar = &Tables::of(dialect).grammar;
-    grammar
-        .iter_rules()
-        .map(|rule| named(grammar.rule_name_str(rule)))
-        .collect()
+    let rules = Tables::of(dialect).shape.rules;
+    rules.iter().map(|rule| named(rule)).collect()
 }
 
 #[derive(Debug)]

@@ -1,18 +1,22 @@
-//! The built-in rivals. Each returns whole programs, best first.
+//! The built-in rivals, and what the crate `benchclaim-cpct` needs for one more. Each returns whole
+//! programs, best first.
 
-mod cpct;
+mod grammar;
 mod spell;
 
 use std::ops::Range;
 
-pub use cpct::cpct;
+pub use grammar::{Grammar, Terminal};
 pub use spell::Speller;
 
 /// How many candidates a rival offers.
-const TOP: usize = 5;
+pub const TOP: usize = 5;
 
 /// `source` with each range replaced by its text. The ranges are in order and do not overlap.
-fn patched<'t>(source: &str, edits: impl IntoIterator<Item = (Range<usize>, &'t str)>) -> String {
+pub fn patched<'t>(
+    source: &str,
+    edits: impl IntoIterator<Item = (Range<usize>, &'t str)>,
+) -> String {
     let (mut text, mut done) = (String::with_capacity(source.len()), 0);
     for (range, replacement) in edits {
         text += source.get(done..range.start).unwrap_or_default();

@@ -1,4 +1,4 @@
-use benchclaim_rholang::{Dialect, Fault, Speller, cpct, error_line, faults, parses};
+use benchclaim_rholang::{Fault, Speller, error_line, faults, parses};
 use proptest::prelude::*;
 
 fn found(source: &str) -> Vec<Fault> {
@@ -156,19 +156,6 @@ fn deep_nesting_parses_but_is_not_checked() {
     assert_eq!(
         found(&format!("{}1{}", "[".repeat(390), "]".repeat(390))),
         []
-    );
-}
-
-#[test]
-fn cpct_mends_syntax_and_keeps_comments() {
-    let repair = &cpct(Dialect::Rchain, "new x { // note\n  x!(1 $ ) }")[0];
-    assert_eq!(
-        repair.split_whitespace().collect::<String>(),
-        "newxin{//notex!(1)}"
-    );
-    assert_eq!(
-        cpct(Dialect::F1r3fly, "x!({| 1n |}) // fine"),
-        ["x!({| 1n |}) // fine"]
     );
 }
 

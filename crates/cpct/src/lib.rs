@@ -1,15 +1,31 @@
 //! CPCT+ (Diekmann and Tratt, "Don't Panic!", ECOOP 2020), as `lrpar` implements it.
+//!
+//! It is a rival of the task `repair`. It has a crate of its own, which only the program imports, because
+//! `lrpar` brings in crates that are built unoptimised; the workspace's Cargo.toml says why that matters.
+//!
+//! This crate is internal to `bench` and carries no promise.
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use cfgrammar::Span;
+use benchclaim_rholang::{Dialect, Grammar, TOP, Terminal, patched};
+use cfgrammar::{Span, yacc::YaccGrammar};
 use lrpar::{LexParseError, ParseError, ParseRepair, RTParserBuilder};
+use lrtable::StateTable;
 
-use super::{TOP, patched};
-use crate::lang::Dialect;
-use crate::lang::lexer::{self, Kind, Token};
-use crate::lang::table::Tables;
+type Tables = (YaccGrammar<u16>, StateTable<u16>);
+
+fn tables_of(dialect: Dialect) -> &'static Tables {
+    static TABLES: [OnceLock<Tables>; 2] = [const { OnceLock::new() }; 2];
+    TABLES[dialect as usize].get_or_init(|| {
+        let [grammar, states] = Grammar(dialect).serialized();
+        (
+            wincode::deserialize(grammar).expect("the build wrote the grammar"),
+            wincode::deserialize(states).expect("the build wrote the table"),
+        )
+    })
+}
 
 /// Repairs of `source` by CPCT+, best first. An error that it cannot mend is left as it is.
 ///
@@ -18,10 +34,11 @@ use crate::lang::table::Tables;
 pub fn cpct(dialect: Dialect, source: &str) -> Vec<String> {
     let input = Input {
         source,
-        tokens: lexer::lex_in(dialect, source),
-        tables: Tables::of(dialect),
+        tokens: Grammar(dialect).lex(source),
+        grammar: Grammar(dialect),
     };
-    let parser = RTParserBuilder::<u16, Types>::new(&input.tables.grammar, &input.tables.states);
+    let (grammar, states) = tables_of(dialect);
+    let parser = RTParserBuilder::<u16, Types>::new(grammar, states);
     let (_, errors) = parser.parse_map(&input, &|_| (), &|_, _| ());
     let mended = errors.iter().filter_map(|error| match error {
         LexParseError::ParseError(error) if !error.repairs().is_empty() => Some(error),
@@ -51,8 +68,8 @@ pub fn cpct(dialect: Dialect, source: &str) -> Vec<String> {
 
 struct Input<'a> {
     source: &'a str,
-    tokens: Vec<Token>,
-    tables: &'static Tables,
+    tokens: Vec<Terminal>,
+    grammar: Grammar,
 }
 
 impl Input<'_> {
@@ -60,7 +77,7 @@ impl Input<'_> {
     fn edits(&self, error: &ParseError<Lexeme, u16>, choice: usize) -> Vec<(Range<usize>, String)> {
         let mut next = self
             .tokens
-            .partition_point(|token| token.start < error.lexeme().start);
+            .partition_point(|token| token.span.start < error.lexeme().start);
         let mut edits = Vec::new();
         for repair in &error.repairs()[choice] {
             match repair {
@@ -71,13 +88,13 @@ impl Input<'_> {
                 }
                 ParseRepair::Insert(terminal) => {
                     let before = &self.tokens[..next.min(self.tokens.len())];
-                    let at = before.last().map_or(0, |token| token.end);
-                    let variable = before.iter().rfind(|token| token.kind == Kind::Var);
-                    let text =
-                        match variable.filter(|_| *terminal == self.tables.terminal(Kind::Var)) {
-                            Some(nearest) => nearest.text(self.source),
-                            None => self.tables.spelling(*terminal),
-                        };
+                    let at = before.last().map_or(0, |token| token.span.end);
+                    let variable = self.grammar.variable();
+                    let nearest = before.iter().rfind(|token| token.number == variable);
+                    let text = match nearest.filter(|_| terminal.0 == variable) {
+                        Some(nearest) => &self.source[nearest.span.clone()],
+                        None => self.grammar.spelling(terminal.0),
+                    };
                     edits.push((at..at, format!(" {text} ")));
                 }
             }
@@ -154,12 +171,8 @@ impl lrpar::Lexeme<u16> for Lexeme {
 impl lrpar::Lexer<Types> for Input<'_> {
     fn iter<'a>(&'a self) -> Box<dyn Iterator<Item = Result<Lexeme, Never>> + 'a> {
         Box::new(self.tokens.iter().map(|token| {
-            let terminal = self.tables.terminal(token.kind).0;
-            Ok(lrpar::Lexeme::new(
-                terminal,
-                token.start,
-                token.end - token.start,
-            ))
+            let Terminal { number, span } = token;
+            Ok(lrpar::Lexeme::new(*number, span.start, span.len()))
         }))
     }
 }
@@ -186,5 +199,23 @@ impl<'a> lrpar::NonStreamingLexer<'a, Types> for Input<'a> {
             )
         };
         (place(span.start()), place(span.end()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_mends_syntax_and_keeps_comments() {
+        let repair = &cpct(Dialect::Rchain, "new x { // note\n  x!(1 $ ) }")[0];
+        assert_eq!(
+            repair.split_whitespace().collect::<String>(),
+            "newxin{//notex!(1)}"
+        );
+        assert_eq!(
+            cpct(Dialect::F1r3fly, "x!({| 1n |}) // fine"),
+            ["x!({| 1n |}) // fine"]
+        );
     }
 }
