@@ -15,9 +15,12 @@ printf '*.jsonl\n*.part\n/evidence\n/tmp\n' >.gitignore
 for n in 1 2 3 4; do echo "clip $n" | tee "clips/$n.txt" >"clips/$n.expected"; done
 "$bench" corpus import clips --task output --name words --holdout 1 >/dev/null
 git init -q .
+commit() { git -c user.name=bench -c user.email=bench@example.invalid -c commit.gpgsign=false commit -q -m "$1"; }
 git add .
-git -c user.name=bench -c user.email=bench@example.invalid -c commit.gpgsign=false commit -q -m 'Add a claim'
+commit 'Add a claim'
 "$bench" claim --ledger first.jsonl --corpus corpora/words.toml >/dev/null
 python3 "$here/grow.py" 100000 <first.jsonl >ledger.part
 sync ledger.part
 mv ledger.part ledger.jsonl
+git add --force ledger.jsonl
+commit 'Record the attempts'
