@@ -346,7 +346,7 @@ pub fn check_answer(text: &str) {
     }
     Final::of_truth(text).and_then(|own| own.like_it_in(text));
     // Thinking that is left open takes in all that follows it.
-    if !text.contains(['<', '[']) {
+    if !text.contains(['<', '[', '◁']) {
         let given = truth.like_it_in(&format!("{text}\n\\boxed{{7}}"));
         assert!(given.is_some_and(|given| truth.is(&given)));
     }
