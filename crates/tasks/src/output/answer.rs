@@ -345,9 +345,10 @@ pub fn check_answer(text: &str) {
         assert!(text.contains(|c: char| c.is_ascii_digit()));
     }
     Final::of_truth(text).and_then(|own| own.like_it_in(text));
-    // Thinking that is left open takes in all that follows it.
-    if !text.contains(['<', '[', '◁']) {
-        let given = truth.like_it_in(&format!("{text}\n\\boxed{{7}}"));
+    // A tag may mark another answer, and thinking that is left open takes in all that follows it.
+    let reply = format!("{text}\n\\boxed{{7}}");
+    if !text.contains('<') && without_thinking(&reply).ends_with("{7}") {
+        let given = truth.like_it_in(&reply);
         assert!(given.is_some_and(|given| truth.is(&given)));
     }
 }
