@@ -43,7 +43,10 @@ fn entry(choices: &[u8]) -> Vec<u8> {
 fn size_of(path: &Path, inside: &Path) -> u64 {
     let found = path.symlink_metadata().unwrap();
     assert!(path.starts_with(inside) || inside.starts_with(path));
-    assert!(!path.ends_with(".git") && !path.ends_with(".GIT"));
+    assert!(
+        path.file_name()
+            .is_none_or(|it| !it.eq_ignore_ascii_case(".git"))
+    );
     if found.is_file() {
         return found.len();
     }
