@@ -17,8 +17,8 @@ pub struct Draft {
     pub sources: Vec<Source>,
     /// If this is set, every folder that is an input is pinned as it is.
     pub tree: Option<Tree>,
-    /// The hash of the table that the truths come from.
-    pub table_sha256: Option<benchclaim_types::Digest>,
+    /// The table that the truths come from.
+    pub table: Option<PathBuf>,
     /// What the importer had to guess, in words for people.
     pub warnings: Vec<String>,
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use benchclaim_types::fs;
+use benchclaim_types::{Digest, fs};
 use rayon::prelude::*;
 
 use super::pack::{Pack, Packer};
@@ -62,12 +62,20 @@ impl Draft {
             let groups: BTreeSet<_> = clips.iter().map(|clip| &clip.group).collect();
             return self.refuse(ImportProblem::EmptyHoldout(groups.len()));
         }
+        let (table, table_sha256) = match &self.table {
+            Some(path) => (
+                paths::root_entry(path, &options.manifest_path)?,
+                Some(Digest::of_file(path).map_err(CorpusError::io(path))?.0),
+            ),
+            None => (None, None),
+        };
         let manifest = Manifest {
             name: options.name.clone(),
             version: 1,
             task: options.task.clone(),
             root: paths::root_entry(&root, &options.manifest_path)?,
-            table_sha256: self.table_sha256,
+            table,
+            table_sha256,
             options: self.options,
             gate: None,
             clips,

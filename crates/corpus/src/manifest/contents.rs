@@ -17,7 +17,9 @@ pub struct Manifest {
     pub task: String,
     /// The folder of the files, relative to the manifest's own.
     pub root: Option<String>,
-    /// The hash of the table that its truths were imported from. A tool that reads that table has the answers.
+    /// The table that its truths were imported from, relative to the manifest's folder. A tool that reads it has the answers.
+    pub table: Option<String>,
+    /// The hash that the table had then, by which a copy of it is known.
     pub table_sha256: Option<Digest>,
     /// The task's settings.
     pub options: Map,

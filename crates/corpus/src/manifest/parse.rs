@@ -43,7 +43,9 @@ pub struct Document {
     /// The folder of its files, from the manifest.
     #[schemars(extend("default" = "."))]
     root: Option<String>,
-    /// The hash of the table that its truths were imported from.
+    /// The table that its truths were imported from, from the manifest.
+    table: Option<String>,
+    /// The hash that the table had then.
     table_sha256: Option<benchclaim_types::Digest>,
     /// The task's settings.
     #[schemars(with = "Option<Map>")]
@@ -238,6 +240,7 @@ fn finish(document: Document, piece: Piece<'_>, clips: Vec<Clip>) -> Result<Mani
         version: document.version.unwrap_or(1),
         task: document.task,
         root: document.root,
+        table: document.table,
         table_sha256: document.table_sha256,
         options: options.transpose()?.unwrap_or_default(),
         gate: document.gate,

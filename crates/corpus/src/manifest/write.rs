@@ -57,6 +57,7 @@ impl Display for Toml<'_> {
         writeln!(f, "version = {}", manifest.version)?;
         text(f, "task", &manifest.task)?;
         optional(f, "root", manifest.root.as_deref())?;
+        optional(f, "table", manifest.table.as_deref())?;
         let table = manifest.table_sha256.map(|it| it.to_string());
         optional(f, "table_sha256", table.as_deref())?;
         if !manifest.options.is_empty() {

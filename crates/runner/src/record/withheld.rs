@@ -46,8 +46,9 @@ pub(super) fn names(context: Context<'_>, record: &mut Record) -> Result<(), Run
 /// What the evidence keeps of `manifest`. A clip's `meta` may hold its prompt.
 pub(super) fn manifest(project: &Project, manifest: &Manifest, is_public: bool) -> Manifest {
     let mut kept = Manifest {
-        // The root is no part of the corpus, and may name folders of this machine.
+        // These are no part of the corpus, and may name folders of this machine.
         root: None,
+        table: None,
         sources: project.published_sources(manifest),
         ..manifest.clone()
     };

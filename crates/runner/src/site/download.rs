@@ -72,6 +72,7 @@ fn fetch(
         version: 1,
         task: String::new(),
         root: None,
+        table: None,
         table_sha256: None,
         options: Default::default(),
         gate: None,

@@ -100,10 +100,8 @@ pub fn import_rows(file: TextPath<'_>, columns: &Columns, rows: Rows) -> Result<
     let root = reading.find_files(file, columns)?;
     // A pipe cannot be read twice, by us or by a tool.
     let has_answers = !found.truth.is_empty() && file.path.is_file();
-    let hashed = has_answers.then(|| benchclaim_types::Digest::of_file(file.path));
-    let hashed = hashed.transpose().map_err(TaskError::reading(file.path))?;
     Ok(Draft {
-        table_sha256: hashed.map(|(sha256, _)| sha256),
+        table: has_answers.then(|| file.path.to_owned()),
         warnings: table.warnings(),
         ..Draft::of(&root, reading.clips)
     })

@@ -69,7 +69,12 @@ fn a_tool_that_reads_the_table_that_was_imported_proves_nothing() {
     let import =
         "corpus import t.csv --name c --task output --holdout 1 --input question --truth answer";
     project.bench(&Vec::from_iter(import.split(' '))).exits(0);
+    let table = project.read("t.csv");
+    project.write("t.csv", format!("{table}c,3\n"));
     assert_eq!(project.claim(&ONCE).says("t.csv").gates(), ["skipped"; 4]);
+    project.write("copy.csv", table);
+    configure(&project, "t.csv", "copy.csv");
+    assert_eq!(project.claim(&ONCE).gates(), ["skipped"; 4]);
 }
 
 #[test]

@@ -143,6 +143,7 @@ pub fn write_bundle_with(
     }
     let manifest = Manifest {
         root: None,
+        table: None,
         sources: Vec::new(),
         ..corpus.manifest().clone()
     };

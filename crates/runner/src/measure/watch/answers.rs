@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use benchclaim_claim::{Spec, UsedAs, UsedFile};
 use benchclaim_corpus::Blob;
 use benchclaim_exec::Access;
+use benchclaim_types::fs::folder_of;
 use benchclaim_types::{Bytes, Digest};
 
 use super::reading::{Watch, Watched};
@@ -43,16 +44,21 @@ impl<'a> Watch<'a> {
             .map(|blob| self.corpus.root().join(&blob.path));
         let suspects =
             places.filter(|path| path.file_name().is_some_and(|name| names.contains(name)));
-        let places: HashSet<PathBuf> = suspects.filter_map(|path| real(&path)).collect();
+        let (manifest, is_tool) = (
+            self.corpus.manifest(),
+            matches!(watched, Watched::Tool | Watched::Check),
+        );
+        let table = (manifest.table.as_ref().zip(self.corpus.manifest_path()))
+            .filter(|_| is_tool)
+            .map(|(table, from)| folder_of(from).join(table));
+        let places: HashSet<PathBuf> = suspects.chain(table).filter_map(|it| real(&it)).collect();
         let outputs = real(self.site.outputs.folder()).filter(|_| watched != Watched::Helper);
         let is_answer = |path: &&PathBuf| {
             places.contains(*path) || outputs.iter().any(|it| path.starts_with(it))
         };
         let direct = read.iter().map(|(path, _)| path).filter(is_answer);
         let mut digests: HashSet<Digest> = self.answers(watched).map(|blob| blob.sha256).collect();
-        if matches!(watched, Watched::Tool | Watched::Check) {
-            digests.extend(self.corpus.manifest().table_sha256);
-        }
+        digests.extend(manifest.table_sha256.filter(|_| is_tool));
         let is_copy = |file: &&UsedFile| {
             file.used_as == UsedAs::File && file.size >= TELLING && digests.contains(&file.sha256)
         };

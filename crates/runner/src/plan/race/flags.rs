@@ -226,6 +226,7 @@ impl Race {
             version: 1,
             task: self.task().into(),
             root,
+            table: None,
             table_sha256: None,
             options,
             gate: None,
