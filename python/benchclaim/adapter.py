@@ -12,6 +12,7 @@ import ast
 import builtins
 import gc
 import json
+import operator
 import os
 import re
 import sys
@@ -27,6 +28,8 @@ from typing import Any
 # A loop makes so many calls, and gives the result of the last.
 Loop = Callable[[int], Any]
 Fields = dict[str, Any]
+# The size and the members of a container at one moment.
+Contents = tuple[int, list[Any]]
 
 # The methods by which arrays, frames and models give all that they hold. Their
 # printed forms leave out the middle.
@@ -41,6 +44,8 @@ QUICK_NS = 200_000
 QUICK_LOAD_NS = 20_000_000
 # A larger container is data, and no cache is looked for among its members.
 MOST_MEMBERS = 200
+# Of a larger one only the size is watched, since a copy would count as memory.
+MOST_COMPARED = 5000
 
 
 def read_bytes(path: str) -> bytes:
@@ -163,8 +168,20 @@ def find_caches() -> list[Any]:
     return [it for it in gc.get_objects() if type(it) is kind]
 
 
-def own_containers(loop: Loop) -> list[tuple[Any, int]]:
-    """The dicts, sets and lists near the top of the user's own code, with their sizes."""
+def contents(container: Any) -> Contents:
+    """The size of `container`, and its members unless they are many."""
+    size = len(container)
+    return size, gc.get_referents(container) if size <= MOST_COMPARED else []
+
+
+def is_as_before(container: Any, before: Contents) -> bool:
+    """Whether `container` holds the very objects that it held, in the same order."""
+    size, members = contents(container)
+    return size == before[0] and all(map(operator.is_, members, before[1]))
+
+
+def own_containers(loop: Loop) -> list[tuple[Any, Contents]]:
+    """The dicts, sets and lists near the top of the user's own code, as they are now."""
     installed = (sys.prefix, sys.base_prefix)
     modules = {
         name: vars(module)
@@ -187,24 +204,28 @@ def own_containers(loop: Loop) -> list[tuple[Any, int]]:
             seen.add(id(value))
             kind = type(value)
             if issubclass(kind, (dict, set, list)):
-                found.append((value, len(value)))
+                found.append((value, contents(value)))
                 is_open = len(value) <= MOST_MEMBERS
             elif kind in (tuple, CellType):
                 is_open = kind is CellType or len(value) <= MOST_MEMBERS
             else:
                 maker = value if kind in (FunctionType, type) else kind
                 is_open = getattr(maker, "__module__", None) in own
+                if is_open and maker is kind and hasattr(value, "__dict__"):
+                    level.append(vars(value))
             if is_open and len(seen) < 20 * MOST_MEMBERS:
                 level += gc.get_referents(value)
     return found
 
 
-def has_filled(loop: Loop, containers: list[tuple[Any, int]]) -> bool:
-    """Whether one of `containers` has grown, and a further call adds no more to it."""
-    grown = [(it, len(it)) for it, size in containers if len(it) > size]
-    if grown:
+def has_filled(loop: Loop, containers: list[tuple[Any, Contents]]) -> bool:
+    """Whether the calls have changed one of `containers`, and a further call does not."""
+    changed = [
+        (it, contents(it)) for it, was in containers if not is_as_before(it, was)
+    ]
+    if changed:
         loop(1)
-    return any(len(it) == size for it, size in grown)
+    return any(is_as_before(it, now) for it, now in changed)
 
 
 def first_call_ns(
@@ -257,7 +278,7 @@ def converse(
     caches: list[Any] = []
     load_ns = call_ns = first_ns = 0
     # A cache that is written by hand cannot be emptied, but is seen to fill.
-    containers: list[tuple[Any, int]] = []
+    containers: list[tuple[Any, Contents]] = []
     filled_in: dict[str, int] = {}
     for line in requests:
         request = json.loads(line)

@@ -134,12 +134,14 @@ fn a_quick_function_is_seen_to_keep_results_in_a_cache_or_in_its_argument() {
         "kept.py",
         "import functools\ntotal = functools.cache(lambda n: sum(range(n)))\nmemo, log = {}, []\n\
          by_hand = lambda n: memo.get(n) or memo.setdefault(n, sum(range(n)))\n\
+         def last(n):\n global kept\n kept = kept or sum(range(n))\n return kept\nkept = 0\n\
          logged = lambda n: log.append(n) or sum(range(n))",
     );
     let setup = "-s 'import kept, random; a = random.Random(1).sample(range(999), 999)'";
     for (expression, is_kept) in [
         ("kept.total(999)", true),
         ("kept.by_hand(999)", true),
+        ("kept.last(999)", true),
         ("kept.logged(999)", false),
         ("a.sort(); 498501", true),
         ("sum(a)", false),
@@ -168,6 +170,6 @@ fn the_labels_of_a_pandas_index_are_compared_and_the_numbers_of_rows_are_not() {
         ("'S([3]).value_counts()' 'S([4]).value_counts()'", 1),
         ("'S([1], [5])' '[1]'", 0),
     ] {
-        race(&project, &format!("--python -r 1 {setup} {pair}")).exits(code);
+        race(&project, &format!("--python {setup} {pair}")).exits(code);
     }
 }
