@@ -196,7 +196,9 @@ pub(crate) fn overhead(
         }
     };
     let is_raced = tools.len() > 1 && !record.is_of_earlier_rule();
-    let all = Vec::from_iter(tools.iter().zip(&record.plan.tools).filter_map(own));
+    let raced = (tools.iter().zip(&record.plan.tools))
+        .filter(|(tool, _)| tool.standing != benchclaim_gate::Standing::Context);
+    let all = Vec::from_iter(raced.filter_map(own));
     (is_raced && !all.is_empty())
         .then(|| format!("This race is mostly overhead: {}.", all.join("; ")))
 }

@@ -287,11 +287,22 @@ impl<'a> Statement<'a> {
             )
         });
         let bound = [self.pair.engine, self.pair.reference].map(repeated::generator_bound);
-        [waited, wrapped]
+        [waited, self.worse_on_average(), wrapped]
             .into_iter()
             .chain(bound)
             .flatten()
             .collect()
+    }
+
+    /// The ratio of the mean times, if a few slow rounds make that another story than the median tells.
+    fn worse_on_average(&self) -> Option<String> {
+        let time = self.pair.median?;
+        let total = |tool: &ToolEvidence| tool.rounds_ns.iter().map(|it| it.0 as f64).sum::<f64>();
+        let mean = total(self.pair.engine) / total(self.pair.reference);
+        let high = time.high.unwrap_or(time.ratio);
+        let is_telling = mean > 1.5 * high || (high < 1.0 && mean > 1.05);
+        (is_telling && mean.is_finite())
+            .then(|| format!("{} on average, since some rounds were slow", pace(mean)))
     }
 
     /// What a figure of speed needs beside it where its interval is not shown: that there is none, or

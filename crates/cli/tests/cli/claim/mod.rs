@@ -305,3 +305,25 @@ fn zstd_is_measured_against_gzip_and_xz_on_real_text() {
     assert!(!ran.gates().contains(&"skipped".to_owned()));
     project.bench(&["verify", "--deep"]).exits(0);
 }
+
+#[test]
+fn the_sentence_says_when_a_few_slow_rounds_undo_the_win() {
+    let cat = |role, name| crate::support::shell_tool(role, name, "cat $1");
+    let project = Project::with_corpus(2, &(cat("engine", "ours") + &cat("reference", "theirs")));
+    let mut line = project.claim(&["--rounds", "16"]).json();
+    // The real rounds' waits for a processor are not those of the scripted ones.
+    for tool in line["body"]["evidence"]["tools"].as_array_mut().unwrap() {
+        tool["waits_ns"] = serde_json::json!([]);
+    }
+    for (slowest, is_told) in [(12, false), (1450, true)] {
+        let ours = [&[10; 15][..], &[slowest]].concat();
+        project.write(
+            "line.json",
+            crate::support::with_rounds(line.clone(), [&ours, &[50; 16]]),
+        );
+        let shown = project.bench(&["show", "line.json"]).says("5.0× as fast");
+        let text = benchclaim_types::text::single_spaced(&shown.stdout);
+        assert_eq!(text.contains("2.0× as long on average"), is_told, "{text}");
+        assert_eq!(text.contains("on average"), is_told, "{text}");
+    }
+}
