@@ -115,6 +115,7 @@ fn shards_merge_to_a_local_run_s_quality_and_a_bad_set_is_refused() {
     let merged = project.claim(&["--merge", "s"]).exits(1);
     assert_eq!(quality(&merged.tool(0)), quality(&run(&[]).tool(0)));
     assert_eq!(merged.json()["body"]["shards"][1]["clips"], 2);
+    assert_eq!(merged.json()["body"]["replayable"]["is"], true);
     project.claim(&["--merge", "s"]).exits(2).says("already");
     let id = merged.json()["id"].as_str().unwrap().to_owned();
     let plan = project.bench(&["replay", &id, "--plan", "--json"]).json();

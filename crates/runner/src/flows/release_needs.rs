@@ -28,7 +28,7 @@ impl Config {
     pub(super) fn needed_claims(&self, context: Context<'_>) -> Result<Vec<Needed>, RunError> {
         let (project, ledger) = (context.project, context.ledger);
         if self.release().require.is_empty() {
-            return Err(self.refuse("nothing is required, so nothing can be vouched for; list corpus names under [release] require",
+            return Err(self.refuse("it names no claim that a release needs; add `[release]` with `require = [\"NAME\"]`, where NAME is a corpus",
             ));
         }
         let (repository, mut pinner, mut needed) = (

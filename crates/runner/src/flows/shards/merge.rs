@@ -104,6 +104,10 @@ impl Merge {
             .fold(first.started, Ord::min);
         record.finished = records().filter_map(|own| own.finished).max();
         record.public = records().all(|own| own.public);
+        let reasons: Option<Vec<_>> = records()
+            .map(|own| Some(own.replayable.clone()?.why))
+            .collect();
+        record.replayable = reasons.map(|why| benchclaim_claim::Replayable::unless(why.concat()));
         let describe = |file: &ShardFile| ShardRun {
             node: file.node.clone(),
             machine: file.record.machine.clone(),
