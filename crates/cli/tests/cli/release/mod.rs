@@ -187,7 +187,9 @@ fn a_ledger_that_does_not_verify_supports_nothing() {
     );
     gate(&project, &[]).exits(4).says("line 2");
     project.write("bench.toml", ENGINE);
-    gate(&project, &[]).exits(2).says("[release] require");
+    gate(&project, &[])
+        .exits(2)
+        .says("add `[release]` with `require");
 }
 
 #[test]
