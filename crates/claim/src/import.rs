@@ -64,13 +64,15 @@ impl Imported {
         }
         let ours: HashSet<_> = ledger.sift(&[], |_| Some(()))?.into_iter().collect();
         let remarks = Remarks::among(lines.iter().map(|(_, line)| line));
-        for (number, line) in &lines {
+        // Each line is dropped in its turn, with the tree that was parsed from it.
+        for (number, line) in lines {
+            let line = &line;
             if line.kind() == Some(Kind::Retract) || remarks.retraction(line.id()).is_some() {
                 report.passed_over += 1;
             } else if ours.contains(&(line.id(), ())) {
                 report.already += 1;
-            } else if report.stands_up(*number, line)
-                && report.is_of_our_claim(*number, line, ledger)?
+            } else if report.stands_up(number, line)
+                && report.is_of_our_claim(number, line, ledger)?
             {
                 ledger.copy_evidence(line, theirs)?;
                 records.push(Foreign::line(line));

@@ -212,18 +212,28 @@ impl Snapshot {
         })
     }
 
-    /// Whether the text begins with `start`.
-    pub(crate) fn starts_with(&self, mut start: &[u8]) -> io::Result<bool> {
-        let mut reader = self.reader(0..self.len().min(start.len() as u64))?;
+    /// All that `version` holds, unless that is whole lines with which this text begins. Those are never held in memory.
+    pub(crate) fn unless_it_starts_with(
+        &self,
+        version: &mut dyn BufRead,
+    ) -> io::Result<Option<Vec<u8>>> {
+        let (mut own, mut same, mut last) = (self.reader(0..self.len())?, 0, b'\n');
         loop {
-            let buffer = reader.fill_buf()?;
-            let length = buffer.len();
-            match start.strip_prefix(buffer) {
-                Some(rest) if length > 0 => start = rest,
-                _ => return Ok(start.is_empty()),
+            let (ours, theirs) = (own.fill_buf()?, version.fill_buf()?);
+            if theirs.is_empty() && last == b'\n' {
+                return Ok(None);
             }
-            reader.consume(length);
+            let length = ours.len().min(theirs.len());
+            if length == 0 || ours[..length] != theirs[..length] {
+                break;
+            }
+            (same, last) = (same + length as u64, theirs[length - 1]);
+            own.consume(length);
+            version.consume(length);
         }
+        let mut bytes = self.bytes(0..same)?;
+        version.read_to_end(&mut bytes)?;
+        Ok(Some(bytes))
     }
 
     pub(crate) fn bytes(&self, span: Range<u64>) -> io::Result<Vec<u8>> {

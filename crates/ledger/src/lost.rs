@@ -1,6 +1,7 @@
 //! Lines that git's history has and the file has lost, as after `git revert`.
 
 use std::collections::HashSet;
+use std::io::BufRead;
 use std::sync::Arc;
 
 use benchclaim_types::git;
@@ -22,21 +23,14 @@ impl Ledger {
     pub fn lost_lines(&self) -> Result<Vec<Line>, LedgerError> {
         let (mut known, mut lost) = (None::<HashSet<Id>>, Vec::new());
         let (mut last, mut failure) = (Arc::new(Vec::new()), Ok(()));
-        let mut search = |bytes: Vec<u8>| {
-            // Most versions are only the start of the next.
-            if last.starts_with(&bytes) {
-                return Ok(());
-            }
+        let mut search = |version: &mut dyn BufRead| {
             // A version with which the file begins has lost nothing, and need not be parsed.
-            let is_start = bytes.ends_with(b"\n")
-                && self
-                    .snapshot()?
-                    .starts_with(&bytes)
-                    .map_err(LedgerError::io(self.path()))?;
-            if is_start {
-                last = Arc::new(bytes);
+            let other = self.snapshot()?.unless_it_starts_with(version);
+            let other = other.map_err(LedgerError::io(self.path()))?;
+            // Most of the others are only the start of the one that was searched before them.
+            let Some(bytes) = other.filter(|bytes| !last.starts_with(bytes)) else {
                 return Ok(());
-            }
+            };
             let known = match &mut known {
                 Some(known) => known,
                 None => known.insert(self.check(|_, _| None::<()>)?.ids.into_iter().collect()),
@@ -53,9 +47,9 @@ impl Ledger {
             }
             Ok::<_, LedgerError>(())
         };
-        let mut each = |bytes| {
+        let mut each = |version: &mut dyn BufRead| {
             if failure.is_ok() {
-                failure = search(bytes);
+                failure = search(version);
             }
         };
         let read = self
@@ -83,10 +77,11 @@ impl Ledger {
             let mut kept = None;
             for place in places.iter().filter(|_| store.get(&blob).is_err()) {
                 let path = place.evidence().path(&blob.sha256);
-                let mut take = |bytes: Vec<u8>| {
-                    kept = kept
-                        .take()
-                        .or(Some(bytes).filter(|it| BlobRef::of(it) == blob))
+                let mut take = |version: &mut dyn BufRead| {
+                    let mut bytes = Vec::new();
+                    if version.read_to_end(&mut bytes).is_ok() && BlobRef::of(&bytes) == blob {
+                        kept = Some(bytes);
+                    }
                 };
                 git::each_version(&path, &mut take).map_err(LedgerError::io(&path))?;
             }

@@ -140,9 +140,9 @@ pub fn file_at(name: &str, file: &Path) -> std::io::Result<Past> {
     Ok(Past::File(copy))
 }
 
-/// Calls `each` with every content that `file` has had in the history of `HEAD`, newest first and
+/// Calls `each` with a reader of every content that `file` has had in the history of `HEAD`, newest first and
 /// each once, merged branches included. A file outside git has none.
-pub fn each_version(file: &Path, each: &mut dyn FnMut(Vec<u8>)) -> std::io::Result<()> {
+pub fn each_version(file: &Path, each: &mut dyn FnMut(&mut dyn BufRead)) -> std::io::Result<()> {
     let real = file.canonicalize().unwrap_or_else(|_| file.to_owned());
     let name = format!("./{}", real.file_name().unwrap_or_default().display());
     let folder = folder_of(&real);
@@ -189,9 +189,9 @@ pub fn each_version(file: &Path, each: &mut dyn FnMut(Vec<u8>)) -> std::io::Resu
         .stdout(Stdio::piped())
         .spawn()?;
     if let (Some(mut ask), Some(answers)) = (reader.stdin.take(), reader.stdout.take()) {
-        let mut answers = BufReader::new(answers);
+        let mut answers = BufReader::with_capacity(1 << 16, answers);
         for blob in blobs.filter(|blob| seen.insert(*blob)) {
-            let (mut header, mut bytes) = (String::new(), Vec::new());
+            let mut header = String::new();
             writeln!(ask, "{blob}").and_then(|()| answers.read_line(&mut header))?;
             let size = header
                 .trim_end()
@@ -203,9 +203,14 @@ pub fn each_version(file: &Path, each: &mut dyn FnMut(Vec<u8>)) -> std::io::Resu
                     "git lacks its earlier version {blob}; run `git fetch --refetch`"
                 ))
             })?;
-            (&mut answers).take(size + 1).read_to_end(&mut bytes)?;
-            bytes.pop();
-            each(bytes);
+            let mut content = (&mut answers).take(size);
+            each(&mut content);
+            // What was not read is passed over, with the line end that follows it.
+            let rest = content.limit() + 1;
+            if std::io::copy(&mut (&mut answers).take(rest), &mut std::io::sink())? < rest {
+                let why = format!("git could not give its earlier version {blob}; run `git fsck`");
+                return Err(std::io::Error::other(why));
+            }
         }
     }
     reader.wait().map(drop)

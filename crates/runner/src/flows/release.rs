@@ -60,8 +60,19 @@ impl Runner<'_> {
                 replayable: release.replayable,
             });
         }
-        let lost: Vec<_> = context.ledger.lost_lines()?.iter().map(Line::id).collect();
-        let mut history = ReleaseHistory::read(context.ledger, &requirements, allowed.as_ref())?;
+        // Git unpacks the earlier versions on one processor, while the lines are weighed.
+        let ledger = context.ledger;
+        let (lost, history) = std::thread::scope(|scope| {
+            let lost = scope.spawn(|| ledger.lost_lines());
+            let history = ReleaseHistory::read(ledger, &requirements, allowed.as_ref());
+            (
+                lost.join()
+                    .unwrap_or_else(|it| std::panic::resume_unwind(it)),
+                history,
+            )
+        });
+        let lost: Vec<_> = lost?.iter().map(Line::id).collect();
+        let mut history = history?;
         if !history.faults.is_empty() {
             let remedy = "git's history has lines that the file has lost; bring them back with `bench ledger restore`";
             history
