@@ -19,7 +19,7 @@ cd "$(dirname "$0")"
 
 mkdir -p ../../data/benchmarks/growth
 line=../../data/benchmarks/growth/line.json
-for family in ${FAMILIES:-clips ledger reports items length races formats}; do
+for family in ${FAMILIES:-clips ledger reports items length races formats codegen}; do
     rm -f $line
     try bench claim --ledger "$LEDGER" --corpus "growth-$family.toml" --output $line "$@" >/dev/null
     jq -r -f rows.jq $line
